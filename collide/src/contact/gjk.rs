@@ -1,0 +1,143 @@
+//! The distance between two convex cores, by the Gilbert-Johnson-Keerthi method.
+//!
+//! It looks for the point of the difference B - A nearest the origin. The vertices are integers, so
+//! every test of which region holds the origin is exact; only directions are rounded.
+
+use super::convex::{Convex, Proximity};
+use ninepin_fixed::narrow::{Dir, I3, L3};
+use smallvec::{SmallVec, smallvec};
+
+/// Distances that differ by this many grid units or fewer are one: the rounding of two vertices.
+pub(super) const TOLERANCE: i32 = 4;
+const MAX_STEPS: usize = 48;
+
+/// A vertex of B - A.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Vertex {
+    pub at: I3,
+    on_b: I3,
+}
+
+impl Vertex {
+    /// The one furthest along `direction`.
+    #[inline]
+    pub fn furthest(a: &Convex, b: &Convex, direction: Dir) -> Vertex {
+        let on_b = b.support(direction);
+        Vertex { at: on_b - a.support(-direction), on_b }
+    }
+}
+
+pub(super) type Simplex = SmallVec<[Vertex; 4]>;
+
+/// The face, edge or corner of a simplex that is nearest the origin, and the direction from the
+/// origin to it. There is none if it holds the origin.
+type Nearest = (Simplex, Option<Dir>);
+
+pub(super) fn proximity(a: &Convex, b: &Convex) -> Proximity {
+    let start = (b.middle() - a.middle()).direction().unwrap_or(Dir::UP);
+    let mut simplex: Simplex = smallvec![Vertex::furthest(a, b, -start)];
+    let mut best = (start.along(simplex[0].at), start);
+    for _ in 0..MAX_STEPS {
+        let direction;
+        (simplex, direction) = nearest(&simplex);
+        let Some(direction) = direction else { return super::epa::proximity(a, b, simplex) };
+        let vertex = Vertex::furthest(a, b, -direction);
+        let (at_least, at_most) = (direction.along(vertex.at), direction.along(simplex[0].at));
+        if at_least >= best.0 {
+            best = (at_least, direction);
+        }
+        if at_most - at_least <= TOLERANCE {
+            break;
+        }
+        simplex.push(vertex);
+    }
+    let (distance, normal) = best;
+    Proximity { normal, distance, witness: Some(witness(&simplex[..simplex.len().min(3)])) }
+}
+
+fn nearest(simplex: &[Vertex]) -> Nearest {
+    match *simplex {
+        [a, b] => nearest_on_edge(a, b),
+        [a, b, c] => nearest_on_triangle(a, b, c),
+        [a, b, c, d] => nearest_on_tetrahedron([a, b, c, d]),
+        _ => corner(simplex[0]),
+    }
+}
+
+fn corner(a: Vertex) -> Nearest {
+    (smallvec![a], a.at.direction())
+}
+
+fn nearest_on_edge(a: Vertex, b: Vertex) -> Nearest {
+    let edge = b.at - a.at;
+    if a.at.dot(edge) >= 0 {
+        return corner(a);
+    }
+    if b.at.dot(edge) <= 0 {
+        return corner(b);
+    }
+    (smallvec![a, b], edge.cross(a.at.cross(edge).reduced()).direction())
+}
+
+fn nearest_on_triangle(a: Vertex, b: Vertex, c: Vertex) -> Nearest {
+    let (normal, weights) = weights([a.at, b.at, c.at]);
+    if normal != L3::ZERO && weights.iter().all(|&weight| weight >= 0) {
+        let direction = match normal.dot(a.at) {
+            0 => None,
+            ..0 => normal.direction().map(|direction| -direction),
+            _ => normal.direction(),
+        };
+        return (smallvec![a, b, c], direction);
+    }
+    let edges =
+        [(b, c), (c, a), (a, b)].into_iter().zip(weights).filter(|&(_, weight)| weight <= 0);
+    best_of(edges.map(|((from, to), _)| nearest_on_edge(from, to)), &[a, b, c])
+}
+
+fn nearest_on_tetrahedron(all: [Vertex; 4]) -> Nearest {
+    let [a, b, c, d] = all;
+    let faces = [[a, b, c, d], [a, b, d, c], [a, c, d, b], [b, c, d, a]];
+    let facing_origin = faces.into_iter().filter(|[a, b, c, other]| {
+        let normal = (b.at - a.at).cross(c.at - a.at);
+        let inward = normal.dot(other.at - a.at).signum();
+        inward == 0 || normal.dot(a.at).signum() == inward
+    });
+    best_of(facing_origin.map(|[a, b, c, _]| nearest_on_triangle(a, b, c)), &all)
+}
+
+/// The candidate along whose direction the whole simplex is furthest from the origin. That tells
+/// close candidates apart far better than their own distances do.
+fn best_of(candidates: impl Iterator<Item = Nearest>, all: &[Vertex]) -> Nearest {
+    let clearance = |direction: Dir| all.iter().map(|vertex| direction.0.dot(vertex.at)).min();
+    let best =
+        candidates.max_by_key(|(_, direction)| direction.and_then(clearance).unwrap_or(i64::MAX));
+    best.unwrap_or_else(|| (all.into(), None))
+}
+
+/// A triangle's normal, and its corners' weights for the point of its plane nearest the origin.
+pub(super) fn weights([a, b, c]: [I3; 3]) -> (L3, [i128; 3]) {
+    let normal = (b - a).cross(c - a);
+    (normal, [b.cross(c), c.cross(a), a.cross(b)].map(|area| normal.wide_dot(area)))
+}
+
+/// The point of B behind the point of a corner, edge or triangle that is nearest the origin.
+pub(super) fn witness(simplex: &[Vertex]) -> I3 {
+    let weights = match *simplex {
+        [a, b] => [b.at.dot(b.at - a.at).into(), a.at.dot(a.at - b.at).into(), 0],
+        [a, b, c] => weights([a.at, b.at, c.at]).1,
+        _ => return simplex[0].on_b,
+    };
+    let weights = weights.map(|weight| weight.max(0));
+    let down = 98_u32.saturating_sub(weights.iter().sum::<i128>().leading_zeros());
+    let weights = weights.map(|weight| (weight >> down) as i64);
+    let total: i64 = weights.iter().sum();
+    let mean = |k: usize| {
+        simplex
+            .iter()
+            .zip(weights)
+            .map(|(vertex, weight)| i64::from(vertex.on_b[k]) * weight)
+            .sum::<i64>()
+            / total
+    };
+    if total == 0 { simplex[0].on_b } else { I3([0, 1, 2].map(|k| mean(k) as i32)) }
+}

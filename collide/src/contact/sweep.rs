@@ -1,0 +1,73 @@
+//! When, within a tick, two convex shapes come closest.
+//!
+//! A contact made ahead of time along today's normal would stop a ball that is only going to pass
+//! close by. So the pair is first advanced along its travel until it touches, and the contact is
+//! made there: a miss makes none, and a glancing blow gets the normal that it will really have.
+
+use super::convex::{Convex, Proximity, proximity};
+use super::{Grid, Pair};
+use ninepin_fixed::narrow::{Dir, I3, UNIT, fraction, unscale};
+use ninepin_fixed::{Fx, fx};
+
+/// A pair is advanced until it overlaps by this. A box that slides onto the next tile, sunk a
+/// little into its own, then finds that tile's top nearer than its side.
+const OVERLAP: Fx = fx!(0.0005);
+const MAX_STEPS: usize = 16;
+
+/// A pair's travel and margin on its grid.
+pub(super) struct Sweep {
+    pub grid: Grid,
+    pub travel: I3,
+    pub margin: i32,
+    pub overlap: i32,
+}
+
+pub(super) struct Meeting {
+    /// The share of the travel done, in Q30.
+    pub time: i32,
+    pub proximity: Proximity,
+}
+
+impl Sweep {
+    #[inline]
+    pub fn new(pair: &Pair, grid: Grid) -> Sweep {
+        Sweep {
+            grid,
+            travel: grid.point(pair.travel),
+            margin: grid.length(pair.margin),
+            overlap: grid.length(OVERLAP),
+        }
+    }
+
+    pub fn advanced<'a>(&self, b: &Convex<'a>, time: i32) -> Convex<'a> {
+        Convex { at: b.at + self.travel.scaled(time), ..*b }
+    }
+
+    /// How much a gap along `normal` closes in a Q30 share of the tick. Zero if it opens.
+    pub fn closing(&self, normal: Dir, time: i32) -> i32 {
+        unscale(i64::from((-normal.along(self.travel)).max(0)) * i64::from(time))
+    }
+
+    /// Newton's method on the distance, which is convex in time, so no step overshoots.
+    pub fn approach(&self, a: &Convex, b: &Convex) -> Option<Meeting> {
+        let mut meeting = Meeting { time: 0, proximity: proximity(a, b) };
+        for _ in 0..MAX_STEPS {
+            let Meeting { time, proximity: Proximity { normal, distance, .. } } = meeting;
+            let to_come = self.closing(normal, UNIT - time);
+            if distance - to_come > self.margin {
+                return None;
+            }
+            let room = distance + self.overlap;
+            let time = match room < to_come {
+                true if room > self.overlap / 2 => {
+                    time + fraction(room.into(), self.closing(normal, UNIT).into())
+                }
+                false if distance > self.margin => UNIT,
+                _ => break,
+            };
+            let time = time.min(UNIT);
+            meeting = Meeting { time, proximity: proximity(a, &self.advanced(b, time)) };
+        }
+        Some(meeting)
+    }
+}

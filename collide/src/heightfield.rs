@@ -1,0 +1,178 @@
+//! Ground as a grid of heights.
+
+use crate::error::{ShapeError, check_count, check_size};
+use crate::{Aabb, Ray, RayHit};
+use ninepin_fixed::{Fx, Vec3, fx};
+use serde::{Deserialize, Serialize, Serializer};
+use std::ops::RangeInclusive;
+
+const MAX_SIDE: u64 = 4097;
+const MIN_CELL: Fx = fx!(0.01);
+
+/// A vertex's column (along x) and row (along z).
+pub(crate) type Node = (i32, i32);
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Samples")]
+pub(crate) struct Heightfield {
+    samples: Samples,
+    rows: i32,
+    pub bounds: Aabb,
+    /// No edge of a triangle is longer than this.
+    pub longest_edge: Fx,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Samples {
+    cell: Fx,
+    columns: u32,
+    heights: Vec<Fx>,
+}
+
+impl Serialize for Heightfield {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.samples.serialize(serializer)
+    }
+}
+
+impl TryFrom<Samples> for Heightfield {
+    type Error = ShapeError;
+    fn try_from(samples: Samples) -> Result<Heightfield, ShapeError> {
+        Heightfield::new(samples.cell, samples.columns as usize, samples.heights)
+    }
+}
+
+impl Heightfield {
+    pub fn new(cell: Fx, columns: usize, heights: Vec<Fx>) -> Result<Heightfield, ShapeError> {
+        if columns < 2 || heights.len() / columns < 2 || !heights.len().is_multiple_of(columns) {
+            return Err(ShapeError::RaggedHeights);
+        }
+        let rows = heights.len() / columns;
+        check_count("heights along a heightfield's side", columns.max(rows) as u64, MAX_SIDE)?;
+        if cell < MIN_CELL {
+            return Err(ShapeError::SmallCell(cell));
+        }
+        let (low, high) =
+            heights.iter().fold((Fx::MAX, Fx::MIN), |(low, high), &h| (low.min(h), high.max(h)));
+        let max = Vec3::new(cell * (columns as i32 - 1), high, cell * (rows as i32 - 1));
+        let bounds = Aabb { min: Vec3::Y * low, max };
+        check_size("a height", high.max(-low))?;
+        check_size("the heightfield's size", bounds.size().largest_component())?;
+
+        let step = |by: usize| {
+            let pairs = heights.iter().zip(&heights[by..]).enumerate();
+            let beside = pairs.filter(|(index, _)| by > 1 || (index + 1) % columns != 0);
+            beside.map(|(_, (a, b))| (*a - *b).abs()).max().unwrap_or_default()
+        };
+        let longest_edge = cell * 2 + step(1) + step(columns);
+        let samples = Samples { cell, columns: columns as u32, heights };
+        Ok(Heightfield { samples, rows: rows as i32, bounds, longest_edge })
+    }
+
+    fn columns(&self) -> i32 {
+        self.samples.columns as i32
+    }
+
+    fn height(&self, (column, row): Node) -> Fx {
+        self.samples.heights[(row * self.columns() + column) as usize]
+    }
+
+    pub fn vertex(&self, node: Node) -> Vec3 {
+        Vec3::new(self.samples.cell * node.0, self.height(node), self.samples.cell * node.1)
+    }
+
+    /// The two triangles of the cell whose least corner is the node, anticlockwise from above.
+    pub fn triangles((i, j): Node) -> [[Node; 3]; 2] {
+        [[(i, j), (i, j + 1), (i + 1, j)], [(i + 1, j), (i, j + 1), (i + 1, j + 1)]]
+    }
+
+    /// The nodes that an edge joins to this one.
+    pub fn neighbours(&self, (i, j): Node) -> impl Iterator<Item = Node> {
+        let all = [(i + 1, j), (i - 1, j), (i, j + 1), (i, j - 1), (i + 1, j - 1), (i - 1, j + 1)];
+        all.into_iter()
+            .filter(|(i, j)| (0..self.columns()).contains(i) && (0..self.rows).contains(j))
+    }
+
+    /// The cell over a place, or the nearest one.
+    fn cell_at(&self, x: Fx, z: Fx) -> Node {
+        let index = |at: Fx, count: i32| {
+            (at.to_bits() / self.samples.cell.to_bits()).clamp(0, i64::from(count) - 2) as i32
+        };
+        (index(x, self.columns()), index(z, self.rows))
+    }
+
+    /// The columns and the rows of the cells under `bounds`.
+    pub fn cells_under(&self, bounds: &Aabb) -> [RangeInclusive<i32>; 2] {
+        let (first, last) =
+            (self.cell_at(bounds.min.x, bounds.min.z), self.cell_at(bounds.max.x, bounds.max.z));
+        [first.0..=last.0, first.1..=last.1]
+    }
+
+    /// The triangle over a place, or the nearest one, as its square corner and the rises over one
+    /// cell along x and along z.
+    fn slope_at(&self, x: Fx, z: Fx) -> (Vec3, Fx, Fx) {
+        let (i, j) = self.cell_at(x, z);
+        let (first, along_x, along_z) =
+            (self.vertex((i, j)), self.height((i + 1, j)), self.height((i, j + 1)));
+        if (x - first.x) + (z - first.z) <= self.samples.cell {
+            return (first, along_x - first.y, along_z - first.y);
+        }
+        let last = self.vertex((i + 1, j + 1));
+        (last, last.y - along_z, last.y - along_x)
+    }
+
+    fn nearest_height(&self, x: Fx, z: Fx) -> Fx {
+        let (corner, rise_x, rise_z) = self.slope_at(x, z);
+        corner.y
+            + (rise_x.wide_mul(x - corner.x) + rise_z.wide_mul(z - corner.z)) / self.samples.cell
+    }
+
+    pub fn height_at(&self, x: Fx, z: Fx) -> Option<Fx> {
+        let point = Vec3::new(x, self.bounds.min.y, z);
+        self.bounds.contains(&Aabb { min: point, max: point }).then(|| self.nearest_height(x, z))
+    }
+
+    /// Where a ray first crosses the surface, from either side.
+    ///
+    /// The ray's height over the ground is linear between the places where it crosses an edge, so
+    /// this walks those and looks for a change of sign. Each is measured once, which leaves no crack
+    /// between two triangles for a ray to slip through.
+    pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
+        // Grown, so that a flat field has a thickness and its rim is not lost to rounding.
+        let margin = Vec3::new(Fx::ULP * 4, fx!(0.001), Fx::ULP * 4);
+        let span =
+            ray.span_in(&Aabb { min: self.bounds.min - margin, max: self.bounds.max + margin })?;
+        let (start, length) = (ray.at(span.enter), span.leave - span.enter);
+        let at = |distance: Fx| start + ray.direction * distance;
+        let clearance =
+            |distance: Fx| at(distance).y - self.nearest_height(at(distance).x, at(distance).z);
+
+        let Vec3 { x, z, .. } = ray.direction;
+        let mut lines = [(start.x, x), (start.z, z), (start.x + start.z, x + z)]
+            .map(|(from, rate)| crossings(from, rate, self.samples.cell, length).peekable());
+        let (mut near, mut above) = (Fx::ZERO, clearance(Fx::ZERO));
+        while near < length {
+            let far =
+                lines.iter_mut().filter_map(|line| line.peek().copied()).min().unwrap_or(length);
+            lines.iter_mut().for_each(|line| _ = line.next_if_eq(&far));
+            let next = clearance(far);
+            if (above < Fx::ZERO) != (next < Fx::ZERO) {
+                let middle = at((near + far) / 2);
+                let (_, rise_x, rise_z) = self.slope_at(middle.x, middle.z);
+                let up = Vec3::new(-rise_x, self.samples.cell, -rise_z).normalized()?;
+                let distance = span.enter + near + (far - near).wide_mul(above) / (above - next);
+                return Some(RayHit { distance, normal: if above < Fx::ZERO { -up } else { up } });
+            }
+            (near, above) = (far, next);
+        }
+        None
+    }
+}
+
+/// The distances, up to `length`, at which `from + rate × distance` is a multiple of `spacing`.
+fn crossings(from: Fx, rate: Fx, spacing: Fx, length: Fx) -> impl Iterator<Item = Fx> {
+    let (from, rate) = if rate < Fx::ZERO { (-from, -rate) } else { (from, rate) };
+    let first = spacing - Fx::from_bits(from.to_bits().rem_euclid(spacing.to_bits()));
+    let gaps = (0..).map(move |count| first + spacing * count);
+    gaps.take_while(move |&gap| gap < rate * length).map(move |gap| (gap / rate).min(length))
+}

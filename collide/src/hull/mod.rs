@@ -1,0 +1,128 @@
+//! Convex hulls.
+
+mod faces;
+mod wrap;
+
+use crate::Aabb;
+use crate::contact::Grid;
+use crate::error::{MIN_THICKNESS, ShapeError, check_count, check_size};
+use ninepin_fixed::narrow::{Dir, I3, to_fx};
+use ninepin_fixed::{Fx, Vec3};
+use serde::{Deserialize, Serialize, Serializer};
+
+pub(crate) const MAX_POINTS: u64 = 4096;
+
+/// A convex solid with flat faces. Its serde form is its points, from which the rest follows.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Vec<Vec3>")]
+pub(crate) struct Hull {
+    points: Vec<Vec3>,
+    pub bounds: Aabb,
+    /// The middle of the bounds, which vertices and faces are measured from.
+    pub centre: Vec3,
+    /// The fraction bits of vertices and face offsets.
+    pub bits: u32,
+    pub vertices: Vec<I3>,
+    pub faces: Vec<Face>,
+    /// For each vertex, the faces that meet there.
+    faces_at: Vec<Vec<u16>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Face {
+    pub normal: Dir,
+    pub offset: i32,
+    /// Anticlockwise from outside.
+    pub corners: Vec<u16>,
+}
+
+impl TryFrom<Vec<Vec3>> for Hull {
+    type Error = ShapeError;
+
+    fn try_from(mut points: Vec<Vec3>) -> Result<Hull, ShapeError> {
+        points.sort_unstable();
+        points.dedup();
+        check_count("points in a hull", points.len() as u64, MAX_POINTS)?;
+        let bounds = Aabb::of_points(points.iter().copied()).ok_or(ShapeError::FlatHull)?;
+        check_size(
+            "a point's distance from the origin",
+            bounds.min.largest_component().max(bounds.max.largest_component()),
+        )?;
+        check_size("the hull's size", bounds.size().largest_component())?;
+
+        let centre = bounds.centre();
+        let grid = Grid::reaching(bounds.size().length() / 2);
+        let on_grid: Vec<I3> = points.iter().map(|&point| grid.point(point - centre)).collect();
+        let thickness = grid.length(MIN_THICKNESS * 9 / 10);
+        let triangles = wrap::triangles(&on_grid, thickness).ok_or(ShapeError::FlatHull)?;
+        let mut faces = faces::merge(&on_grid, &triangles);
+
+        // Keep only the points that are corners.
+        let mut renumbered = vec![None; on_grid.len()];
+        let (mut vertices, mut faces_at) = (Vec::new(), Vec::new());
+        for (index, face) in faces.iter_mut().enumerate() {
+            for corner in &mut face.corners {
+                *corner = *renumbered[usize::from(*corner)].get_or_insert_with(|| {
+                    vertices.push(on_grid[usize::from(*corner)]);
+                    faces_at.push(Vec::new());
+                    (vertices.len() - 1) as u16
+                });
+                faces_at[usize::from(*corner)].push(index as u16);
+            }
+        }
+        if faces.len() < 4 {
+            return Err(ShapeError::FlatHull);
+        }
+        Ok(Hull { points, bounds, centre, bits: grid.bits, vertices, faces, faces_at })
+    }
+}
+
+impl Serialize for Hull {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.points.serialize(serializer)
+    }
+}
+
+impl Hull {
+    /// The vertices in the shape's frame.
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+        self.vertices.iter().map(|vertex| self.centre + vertex.to_fx(self.bits))
+    }
+
+    /// Each face's outward normal and its distance along it, in the shape's frame.
+    pub fn planes(&self) -> impl Iterator<Item = (Vec3, Fx)> {
+        self.faces.iter().map(|face| {
+            let normal = face.normal.to_fx();
+            (normal, to_fx(face.offset, self.bits) + normal.dot(self.centre))
+        })
+    }
+
+    /// The faces as fans of triangles.
+    pub fn triangles(&self) -> impl Iterator<Item = [I3; 3]> {
+        self.faces.iter().flat_map(move |face| {
+            let fan = face.corners[1..].windows(2).map(|edge| [face.corners[0], edge[0], edge[1]]);
+            fan.map(|corners| corners.map(|corner| self.vertices[usize::from(corner)]))
+        })
+    }
+
+    /// The index of the vertex furthest along `direction`.
+    #[inline]
+    pub fn furthest(&self, direction: I3) -> usize {
+        let mut best = (i64::MIN, 0);
+        for (index, vertex) in self.vertices.iter().enumerate() {
+            let along = vertex.dot(direction);
+            if along > best.0 {
+                best = (along, index);
+            }
+        }
+        best.1
+    }
+
+    /// Of the faces at the furthest vertex, the one that looks most nearly along `direction`.
+    pub fn facing(&self, direction: I3) -> &Face {
+        let faces = self.faces_at[self.furthest(direction)]
+            .iter()
+            .map(|&face| &self.faces[usize::from(face)]);
+        faces.max_by_key(|face| face.normal.0.dot(direction)).unwrap_or(&self.faces[0])
+    }
+}

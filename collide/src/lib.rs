@@ -1,0 +1,33 @@
+//! Geometry with no notion of time or force: shapes and their mass, a tree of bounding boxes,
+//! contact manifolds and ray casts. It imports only `ninepin-fixed`.
+//!
+//! ```
+//! use ninepin_collide::{Ray, Shape};
+//! use ninepin_fixed::{Vec3, fx, vec3};
+//!
+//! let ball = Shape::sphere(fx!(0.5))?;
+//! let hit = ball.cast_ray(&Ray::new(vec3!(0, 3, 0), -Vec3::Y, fx!(10))).unwrap();
+//! assert_eq!((hit.distance, hit.normal), (fx!(2.5), Vec3::Y));
+//! # Ok::<(), ninepin_collide::ShapeError>(())
+//! ```
+
+#![deny(clippy::float_arithmetic)]
+
+#[doc(hidden)]
+pub mod contact;
+#[doc(hidden)]
+pub mod tree;
+
+mod aabb;
+mod error;
+mod heightfield;
+mod hull;
+mod mass;
+mod ray;
+mod shape;
+
+pub use aabb::Aabb;
+pub use error::ShapeError;
+pub use mass::MassProperties;
+pub use ray::{Ray, RayHit};
+pub use shape::Shape;

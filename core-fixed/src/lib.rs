@@ -1,0 +1,43 @@
+//! The ground that the rest of Ninepin stands on: Q32.32 numbers, vectors and rotations, a seeded
+//! random generator, 32-bit SIMD lanes, copy-on-write state with a blake3 hash, and the
+//! [`Simulation`] trait. It imports no other Ninepin crate.
+//!
+//! ```
+//! use ninepin_fixed::{Fx, Quat, Vec3, fx, vec3};
+//!
+//! let quarter = Quat::from_axis_angle(Vec3::Y, Fx::PI / 2);
+//! assert!((quarter * vec3!(0, 0, 2) - vec3!(2, 0, 0)).length() < fx!(0.00000001));
+//! ```
+
+#![deny(clippy::float_arithmetic)]
+
+#[doc(hidden)]
+pub mod lanes;
+#[doc(hidden)]
+pub mod narrow;
+pub mod state;
+
+mod matrix;
+mod number;
+mod pose;
+mod random;
+mod rotation;
+mod saturation;
+mod simulation;
+mod trig;
+mod vector;
+mod wide;
+
+pub use lanes::Simd;
+pub use matrix::Mat3;
+pub use number::{Fx, ParseFxError};
+pub use pose::Pose;
+pub use random::Random;
+pub use rotation::Quat;
+pub use saturation::saturations;
+pub use simulation::{
+    Identity, Input, MAX_INPUT_BYTES, MAX_PLAYERS, Player, Simulation, StartError,
+    TICKS_PER_SECOND, TickChanges, TickInputs,
+};
+pub use vector::Vec3;
+pub use wide::Wide;

@@ -1,0 +1,61 @@
+//! A place and a rotation together.
+
+use crate::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+use std::ops::Mul;
+
+/// Where a thing is and how it lies. `parent * child` composes two, and `pose * point` takes a
+/// point from the thing's own frame to the frame that the pose is in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Pose {
+    /// The place of its origin.
+    pub at: Vec3,
+    /// How it is turned about its origin.
+    pub rotation: Quat,
+}
+
+impl Pose {
+    /// At the origin, not turned.
+    pub const IDENTITY: Pose = Pose::at(Vec3::ZERO);
+
+    /// A pose from its two halves.
+    #[inline]
+    pub const fn new(at: Vec3, rotation: Quat) -> Pose {
+        Pose { at, rotation }
+    }
+
+    /// At a place, not turned.
+    #[inline]
+    pub const fn at(at: Vec3) -> Pose {
+        Pose::new(at, Quat::IDENTITY)
+    }
+
+    /// A point as seen from this pose. It subtracts first, so it is as precise far from the origin
+    /// as near it.
+    #[inline]
+    pub fn to_local(self, point: Vec3) -> Vec3 {
+        self.rotation.inverse() * (point - self.at)
+    }
+
+    /// This pose as seen from `frame`.
+    #[inline]
+    pub fn relative_to(self, frame: Pose) -> Pose {
+        Pose::new(frame.to_local(self.at), frame.rotation.inverse() * self.rotation)
+    }
+}
+
+impl Mul for Pose {
+    type Output = Pose;
+    #[inline]
+    fn mul(self, child: Pose) -> Pose {
+        Pose::new(self * child.at, self.rotation * child.rotation)
+    }
+}
+
+impl Mul<Vec3> for Pose {
+    type Output = Vec3;
+    #[inline]
+    fn mul(self, point: Vec3) -> Vec3 {
+        self.at + self.rotation * point
+    }
+}

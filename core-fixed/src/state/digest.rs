@@ -1,0 +1,108 @@
+//! A state's bytes and its hash.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::{cell::Cell, fmt};
+
+/// What a page writes when serde reaches it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    /// Its contents.
+    Contents,
+    /// Its hash, remembered if it can be.
+    Hash,
+    /// Its hash, worked out afresh.
+    FreshHash,
+}
+
+thread_local! {
+    // Serde gives a value no way to ask which serializer is visiting it, so the pass lives here.
+    static PASS: Cell<Pass> = const { Cell::new(Pass::Contents) };
+}
+
+impl Pass {
+    pub(super) fn current() -> Pass {
+        PASS.get()
+    }
+
+    fn encode<T: Serialize + ?Sized>(self, value: &T) -> Vec<u8> {
+        struct Restore(Pass);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                PASS.set(self.0);
+            }
+        }
+        let _outer = Restore(PASS.replace(self));
+        postcard::to_stdvec(value).expect("a state's sequences and maps must know their lengths")
+    }
+
+    pub(super) fn digest<T: Serialize + ?Sized>(self, value: &T) -> Digest {
+        Digest(*blake3::hash(&self.encode(value)).as_bytes())
+    }
+}
+
+/// The bytes of a state. They are positional, so only the same revision can read them.
+///
+/// # Panics
+/// If the type's `Serialize` fails or needs a self-describing format, as `#[serde(flatten)]` does.
+pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+    Pass::Contents.encode(value)
+}
+
+/// Reads what [`to_bytes`] wrote.
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
+    match postcard::take_from_bytes(bytes) {
+        Ok((value, [])) => Ok(value),
+        Ok(_) => Err(DecodeError("bytes are left over")),
+        Err(postcard::Error::DeserializeUnexpectedEnd) => Err(DecodeError("it ends too soon")),
+        Err(_) => Err(DecodeError("it holds an impossible value")),
+    }
+}
+
+/// Bytes that are not a value of the type that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct DecodeError(&'static str);
+
+/// The blake3 root of a state: the hash of its bytes, with each page standing as its own hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Digest([u8; 32]);
+
+impl Digest {
+    /// Hashes a state, using the hashes that its pages remember. It panics as [`to_bytes`] does.
+    pub fn of<T: Serialize + ?Sized>(state: &T) -> Digest {
+        Pass::Hash.digest(state)
+    }
+
+    /// The same hash, past all that the pages remember.
+    pub fn from_scratch<T: Serialize + ?Sized>(state: &T) -> Digest {
+        Pass::FreshHash.digest(state)
+    }
+
+    /// The first 8 bytes.
+    pub fn short(self) -> TickHash {
+        TickHash(std::array::from_fn(|k| self.0[k]))
+    }
+}
+
+/// A tick's hash, as it stands on the wire, in a replay and in a trace. It prints as 16 hex digits.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TickHash([u8; 8]);
+
+impl TickHash {
+    /// The bytes, in the order that they print.
+    pub const fn to_bytes(self) -> [u8; 8] {
+        self.0
+    }
+}
+
+impl fmt::Display for TickHash {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:016x}", u64::from_be_bytes(self.0))
+    }
+}
+
+impl fmt::Debug for TickHash {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,217 @@
+//! An ordered map made of pages.
+
+use super::{Page, digest::Pass};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeMap};
+use std::collections::BTreeMap;
+
+/// Each branch splits on this many bits of the key, from the top.
+const DIGIT_BITS: u32 = 4;
+const FAN_OUT: usize = 1 << DIGIT_BITS;
+const TOP_SHIFT: u32 = u32::BITS - DIGIT_BITS;
+
+/// A map from `u32` keys, iterated in key order, whose clones share all that neither has written.
+///
+/// Cloning costs nothing, and a write or a hash costs one path down the tree.
+#[derive(Debug)]
+pub struct PagedMap<V> {
+    root: Page<Node<V>>,
+}
+
+/// A subtree is a leaf exactly when it has at most `FAN_OUT` entries. So the tree's shape, and its
+/// hash, depend on the entries alone and not on the order in which they came and went.
+#[derive(Clone, Debug, Serialize)]
+enum Node<V> {
+    Leaf(Vec<(u32, V)>),
+    Branch { len: u32, children: [Option<Page<Node<V>>>; FAN_OUT] },
+}
+
+fn digit(key: u32, shift: u32) -> usize {
+    (key >> shift) as usize % FAN_OUT
+}
+
+fn position<V>(entries: &[(u32, V)], key: u32) -> Result<usize, usize> {
+    entries.binary_search_by_key(&key, |entry| entry.0)
+}
+
+impl<V> Node<V> {
+    fn len(&self) -> usize {
+        match self {
+            Node::Leaf(entries) => entries.len(),
+            Node::Branch { len, .. } => *len as usize,
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (u32, &V)> {
+        let mut pending = vec![self];
+        let leaves = std::iter::from_fn(move || {
+            loop {
+                match pending.pop()? {
+                    Node::Leaf(entries) => return Some(entries),
+                    Node::Branch { children, .. } => {
+                        pending.extend(children.iter().rev().flatten().map(|child| &**child));
+                    }
+                }
+            }
+        });
+        leaves.flatten().map(|(key, value)| (*key, value))
+    }
+}
+
+impl<V: Clone> Node<V> {
+    /// Adds a key that is not there.
+    fn add(&mut self, key: u32, value: V, shift: u32) {
+        match self {
+            Node::Leaf(entries) if entries.len() < FAN_OUT => {
+                entries.insert(entries.partition_point(|entry| entry.0 < key), (key, value));
+            }
+            Node::Leaf(entries) => {
+                let entries = std::mem::take(entries);
+                *self = Node::Branch { len: 0, children: Default::default() };
+                for (key, value) in entries.into_iter().chain([(key, value)]) {
+                    self.add(key, value, shift);
+                }
+            }
+            Node::Branch { len, children } => {
+                *len += 1;
+                let child = children[digit(key, shift)]
+                    .get_or_insert_with(|| Page::new(Node::Leaf(Vec::new())));
+                child.write().add(key, value, shift - DIGIT_BITS);
+            }
+        }
+    }
+
+    /// Takes out a key that is there.
+    fn take(&mut self, key: u32, shift: u32) -> Option<V> {
+        match self {
+            Node::Leaf(entries) => Some(entries.remove(position(entries, key).ok()?).1),
+            Node::Branch { len, children } => {
+                let child = &mut children[digit(key, shift)];
+                let value = child.as_mut()?.write().take(key, shift - DIGIT_BITS)?;
+                child.take_if(|child| child.len() == 0);
+                *len -= 1;
+                if self.len() <= FAN_OUT {
+                    *self =
+                        Node::Leaf(self.iter().map(|(key, value)| (key, value.clone())).collect());
+                }
+                Some(value)
+            }
+        }
+    }
+
+    fn get_mut(&mut self, key: u32, shift: u32) -> Option<&mut V> {
+        match self {
+            Node::Leaf(entries) => position(entries, key).ok().map(|at| &mut entries[at].1),
+            Node::Branch { children, .. } => {
+                children[digit(key, shift)].as_mut()?.write().get_mut(key, shift - DIGIT_BITS)
+            }
+        }
+    }
+}
+
+impl<V> PagedMap<V> {
+    /// How many entries there are.
+    pub fn len(&self) -> usize {
+        self.root.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The value at `key`.
+    pub fn get(&self, key: u32) -> Option<&V> {
+        let (mut node, mut shift) = (&*self.root, TOP_SHIFT);
+        loop {
+            match node {
+                Node::Leaf(entries) => return position(entries, key).ok().map(|at| &entries[at].1),
+                Node::Branch { children, .. } => node = children[digit(key, shift)].as_ref()?,
+            }
+            shift -= DIGIT_BITS;
+        }
+    }
+
+    /// The entries, in key order.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &V)> {
+        self.root.iter()
+    }
+
+    /// In order, every key whose entry may differ between two maps. It skips the pages that they
+    /// share, so between a map and its snapshot it costs what was written.
+    pub fn keys_that_may_differ(&self, other: &PagedMap<V>) -> Vec<u32> {
+        type Subtree<'a, V> = Option<&'a Page<Node<V>>>;
+        fn walk<V>(a: Subtree<V>, b: Subtree<V>, keys: &mut Vec<u32>) {
+            if let (Some(a), Some(b)) = (a, b) {
+                if a.is_shared_with(b) {
+                    return;
+                }
+                if let (Node::Branch { children: a, .. }, Node::Branch { children: b, .. }) =
+                    (&**a, &**b)
+                {
+                    return a.iter().zip(b).for_each(|(a, b)| walk(a.as_ref(), b.as_ref(), keys));
+                }
+            }
+            keys.extend(a.into_iter().chain(b).flat_map(|node| node.iter()).map(|entry| entry.0));
+        }
+        let mut keys = Vec::new();
+        walk(Some(&self.root), Some(&other.root), &mut keys);
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+}
+
+impl<V: Clone> PagedMap<V> {
+    /// The value at `key`, to write.
+    pub fn get_mut(&mut self, key: u32) -> Option<&mut V> {
+        self.get(key)?;
+        self.root.write().get_mut(key, TOP_SHIFT)
+    }
+
+    /// Sets the value at `key`.
+    pub fn insert(&mut self, key: u32, value: V) {
+        match self.get_mut(key) {
+            Some(old) => *old = value,
+            None => self.root.write().add(key, value, TOP_SHIFT),
+        }
+    }
+
+    /// Takes out the value at `key`.
+    pub fn remove(&mut self, key: u32) -> Option<V> {
+        self.get(key)?;
+        self.root.write().take(key, TOP_SHIFT)
+    }
+}
+
+impl<V> Default for PagedMap<V> {
+    fn default() -> Self {
+        PagedMap { root: Page::new(Node::Leaf(Vec::new())) }
+    }
+}
+
+impl<V> Clone for PagedMap<V> {
+    fn clone(&self) -> Self {
+        PagedMap { root: self.root.clone() }
+    }
+}
+
+impl<V: Serialize> Serialize for PagedMap<V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if Pass::current() != Pass::Contents {
+            return self.root.serialize(serializer);
+        }
+        let mut map = serializer.serialize_map(Some(self.len()))?;
+        self.iter().try_for_each(|(key, value)| map.serialize_entry(&key, value))?;
+        map.end()
+    }
+}
+
+impl<'de, V: Clone + Deserialize<'de>> Deserialize<'de> for PagedMap<V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut root = Node::Leaf(Vec::new());
+        for (key, value) in BTreeMap::<u32, V>::deserialize(deserializer)? {
+            root.add(key, value, TOP_SHIFT);
+        }
+        Ok(PagedMap { root: Page::new(root) })
+    }
+}

@@ -1,0 +1,121 @@
+//! The Q64.64 number.
+
+use crate::{Fx, saturation};
+use serde::{Deserialize, Serialize};
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+/// A number with 64 whole and 64 fraction bits. It holds any product of two [`Fx`] exactly, so
+/// squared lengths, volumes and forces use it, and sums of products round once. It saturates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Wide(i128);
+
+impl Wide {
+    /// 0.
+    pub const ZERO: Wide = Wide(0);
+
+    /// The number `bits` × 2⁻⁶⁴.
+    #[inline]
+    pub const fn from_bits(bits: i128) -> Wide {
+        Wide(bits)
+    }
+
+    /// The number × 2⁶⁴.
+    #[inline]
+    pub const fn to_bits(self) -> i128 {
+        self.0
+    }
+
+    /// The nearest [`Fx`], ties away from zero.
+    #[inline]
+    pub fn round(self) -> Fx {
+        let half = (1 << 31) - i128::from(self.0 < 0);
+        Fx::saturate(self.0.saturating_add(half) >> 32)
+    }
+
+    /// The square root, rounded to nearest. A negative number gives 0.
+    pub fn sqrt(self) -> Fx {
+        let square = self.0.max(0).unsigned_abs();
+        let root = match u64::try_from(square) {
+            Ok(small) => u128::from(small.isqrt()),
+            Err(_) => square.isqrt(),
+        };
+        // (root + ½)² lies between root² + root and root² + root + 1.
+        Fx::saturate((root + u128::from(square - root * root > root)) as i128)
+    }
+
+    /// `self / other`, to at least 62 significant bits, for a quotient that fits an [`Fx`].
+    pub fn ratio(self, other: Wide) -> Fx {
+        let up = self.0.unsigned_abs().leading_zeros().saturating_sub(1).min(32);
+        Wide(self.0 << up).quotient(other.0 >> (32 - up))
+    }
+
+    #[inline]
+    fn quotient(self, divisor: i128) -> Fx {
+        let negative = (self.0 < 0) != (divisor < 0);
+        let (top, bottom) = (self.0.unsigned_abs(), divisor.unsigned_abs());
+        if bottom == 0 {
+            return if top == 0 { Fx::ZERO } else { Fx::overflowed(negative) };
+        }
+        let size = ((top + bottom / 2) / bottom).min(1 << 64) as i128;
+        Fx::saturate(if negative { -size } else { size })
+    }
+
+    #[inline]
+    fn overflowed(negative: bool) -> Wide {
+        saturation::note();
+        Wide(if negative { -i128::MAX } else { i128::MAX })
+    }
+}
+
+impl From<Fx> for Wide {
+    #[inline]
+    fn from(value: Fx) -> Wide {
+        Wide(i128::from(value.to_bits()) << 32)
+    }
+}
+
+impl Add for Wide {
+    type Output = Wide;
+    #[inline]
+    fn add(self, other: Wide) -> Wide {
+        self.0.checked_add(other.0).map_or_else(|| Wide::overflowed(self.0 < 0), Wide)
+    }
+}
+
+impl Sub for Wide {
+    type Output = Wide;
+    #[inline]
+    fn sub(self, other: Wide) -> Wide {
+        self.0.checked_sub(other.0).map_or_else(|| Wide::overflowed(self.0 < 0), Wide)
+    }
+}
+
+impl Neg for Wide {
+    type Output = Wide;
+    #[inline]
+    fn neg(self) -> Wide {
+        Wide(self.0.saturating_neg())
+    }
+}
+
+impl Mul<Fx> for Wide {
+    type Output = Wide;
+    fn mul(self, other: Fx) -> Wide {
+        let negative = (self.0 < 0) != (other < Fx::ZERO);
+        let (size, factor) = (self.0.unsigned_abs(), u128::from(other.to_bits().unsigned_abs()));
+        let low = ((size & 0xffff_ffff) * factor + (1 << 31)) >> 32;
+        let product = (size >> 32).checked_mul(factor).and_then(|high| high.checked_add(low));
+        match product.and_then(|product| i128::try_from(product).ok()) {
+            Some(product) => Wide(if negative { -product } else { product }),
+            None => Wide::overflowed(negative),
+        }
+    }
+}
+
+impl Div<Fx> for Wide {
+    type Output = Fx;
+    #[inline]
+    fn div(self, other: Fx) -> Fx {
+        self.quotient(other.to_bits().into())
+    }
+}

@@ -1,0 +1,107 @@
+//! Each lane operation against the portable back end, and the portable one against integers.
+
+use ninepin_fixed::Simd;
+use ninepin_fixed::lanes::{Kernel, Lanes, Pack, Q, WIDTH, clamp_to_disc, reciprocal};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn pack() -> impl Strategy<Value = Pack> {
+    let any_size = (any::<i32>(), 0..32_u32).prop_map(|(bits, down)| bits >> down);
+    let lane = prop_oneof![8 => any_size, 1 => Just(i32::MIN), 1 => Just(i32::MAX)];
+    proptest::array::uniform8(lane).prop_map(Pack)
+}
+
+#[derive(Clone, Copy)]
+struct EveryOperation([Pack; WIDTH], u32, Pack);
+
+impl Kernel for EveryOperation {
+    type Output = Vec<(&'static str, Pack)>;
+    fn run<L: Lanes>(self) -> Self::Output {
+        let EveryOperation(packs, bits, counts) = self;
+        let rows = packs.map(|pack| L::load(&pack));
+        let [a, b, c, d, ..] = rows;
+        let (ab, cd) = (a.mul_wide(b), c.mul_wide(d));
+        let mut results = vec![
+            ("splat", L::splat(a.as_array()[3])),
+            ("add", a.add(b)),
+            ("sub", a.sub(b)),
+            ("min", a.min(b)),
+            ("max", a.max(b)),
+            ("abs", a.abs()),
+            ("and", a.and(b)),
+            ("or", a.or(b)),
+            ("shl", a.shl(bits - 1)),
+            ("shr", a.shr(bits - 1)),
+            ("less", a.less(b)),
+            ("select", a.less(b).select(c, d)),
+            ("any", L::splat(a.less(b).and(c.less(d)).and(a.less(d)).any().into())),
+            ("narrow", L::narrow(ab, bits)),
+            ("wide_add", L::narrow(L::wide_add(ab, cd), bits)),
+            ("wide_sub", L::narrow(L::wide_sub(ab, cd), bits)),
+            ("narrow_by", L::narrow_by(ab, L::load(&counts))),
+        ];
+        results.extend(L::transpose(rows).map(|column| ("transpose", column)));
+        results.into_iter().map(|(name, lanes)| (name, lanes.store())).collect()
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(2), ..Default::default() })]
+
+    #[test]
+    fn the_best_back_end_matches_the_portable_one(
+        packs in proptest::array::uniform8(pack()),
+        bits in 1..=32_u32,
+        counts in proptest::array::uniform8(1..=32),
+    ) {
+        let kernel = EveryOperation(packs, bits, Pack(counts));
+        prop_assert_eq!(Simd::best().run(kernel), Simd::OFF.run(kernel));
+    }
+
+    #[test]
+    fn a_narrowed_product_is_the_exact_one_rounded_half_up(a in pack(), b in pack(), bits in 1..=32_u32) {
+        let product = Pack::narrow(a.mul_wide(b), bits);
+        for lane in 0..WIDTH {
+            let twice = 2 * i128::from(a.0[lane]) * i128::from(b.0[lane]);
+            prop_assert_eq!(product.0[lane], (twice + (1 << bits)).div_euclid(2 << bits) as i32);
+        }
+    }
+
+    #[test]
+    fn a_reciprocal_is_right_to_the_last_bits(value in pack()) {
+        let inverse = reciprocal(Q(value));
+        for lane in 0..WIDTH {
+            let truth = 2f64.powi(44) / f64::from(value.0[lane].clamp(1 << 14, 1000 << 20));
+            prop_assert!((f64::from(inverse.get(lane)) - truth).abs() <= 1.0 + truth * 1e-8);
+        }
+    }
+
+    #[test]
+    fn a_disc_shortens_only_what_is_longer(x in pack(), y in pack(), radius in pack()) {
+        let (x, y, radius) = (x.shr(2), y.shr(2), radius.shr(2).abs());
+        let ([u, v], _) = clamp_to_disc([Q::<_, 22>(x), Q(y)], Q(radius));
+        for lane in 0..WIDTH {
+            let [x, y, radius] = [x, y, radius].map(|pack| f64::from(pack.0[lane]));
+            let share = (radius / x.hypot(y).max(1e-9)).min(1.0);
+            let error = (f64::from(u.get(lane)) - x * share).hypot(f64::from(v.get(lane)) - y * share);
+            prop_assert!(error <= 1.5 + radius * 1e-5, "{x} {y} {radius}: {error}");
+        }
+    }
+
+    #[test]
+    fn a_lane_of_the_disc_does_not_depend_on_its_neighbours(x in pack(), y in pack(), radius in pack()) {
+        let inputs = [x.shr(2), y.shr(2), radius.shr(2).max(Pack::splat(0))];
+        let clamp = |[x, y, radius]: [Pack; 3]| clamp_to_disc([Q::<_, 22>(x), Q(y)], Q(radius));
+        let ([u, v], long) = clamp(inputs);
+        for lane in 0..WIDTH {
+            let ([alone_u, alone_v], alone_long) = clamp(inputs.map(|pack| Pack::splat(pack.0[lane])));
+            prop_assert_eq!((u.get(lane), v.get(lane), long.get(lane)), (alone_u.get(0), alone_v.get(0), alone_long.get(0)));
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn avx2_is_chosen_where_the_processor_has_it() {
+    assert_eq!(Simd::best().name() == "avx2", is_x86_feature_detected!("avx2"));
+}

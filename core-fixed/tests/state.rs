@@ -1,0 +1,110 @@
+//! Pages, maps and tick inputs.
+
+use ninepin_fixed::state::{Derived, Digest, Page, PagedMap, from_bytes, to_bytes};
+use ninepin_fixed::{Input, Player, TickInputs};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+fn edits() -> impl Strategy<Value = Vec<(u32, Option<u8>)>> {
+    proptest::collection::vec((prop_oneof![0..80_u32, any::<u32>()], any::<Option<u8>>()), 0..300)
+}
+
+fn apply(map: &mut PagedMap<u8>, model: &mut BTreeMap<u32, u8>, edits: &[(u32, Option<u8>)]) {
+    for &(key, value) in edits {
+        match value {
+            Some(value) => drop((map.insert(key, value), model.insert(key, value))),
+            None => assert_eq!(map.remove(key), model.remove(&key)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Pad {
+    stick: i8,
+    jump: bool,
+}
+
+impl Input for Pad {
+    fn held(&self) -> Pad {
+        Pad { jump: false, ..*self }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(3), ..Default::default() })]
+
+    #[test]
+    fn a_paged_map_acts_as_a_map_and_leaves_its_snapshots_alone(first in edits(), second in edits()) {
+        let (mut map, mut model) = (PagedMap::default(), BTreeMap::new());
+        apply(&mut map, &mut model, &first);
+        let (snapshot, old_model, old_digest) = (map.clone(), model.clone(), Digest::of(&map));
+        apply(&mut map, &mut model, &second);
+
+        prop_assert!(map.iter().eq(model.iter().map(|(key, value)| (*key, value))));
+        prop_assert_eq!(Digest::from_scratch(&snapshot), old_digest);
+        prop_assert_eq!(Digest::of(&map) == old_digest, model == old_model);
+        let listed = map.keys_that_may_differ(&snapshot);
+        for key in model.keys().chain(old_model.keys()) {
+            prop_assert!(model.get(key) == old_model.get(key) || listed.contains(key));
+        }
+        // Decoding builds the tree by another history, and must reach the same hash.
+        let decoded: PagedMap<u8> = from_bytes(&to_bytes(&map)).unwrap();
+        prop_assert_eq!(Digest::of(&decoded), Digest::of(&map));
+        prop_assert_eq!(Digest::from_scratch(&map), Digest::of(&map));
+    }
+
+    #[test]
+    fn changes_rebuild_each_tick(ticks in proptest::collection::vec(proptest::collection::vec((0..4_usize, any::<Option<(bool, bool)>>()), 0..5), 0..20)) {
+        let mut before = TickInputs::<Pad>::default();
+        for edits in ticks {
+            let mut tick = before.next();
+            for (seat, edit) in edits {
+                match edit {
+                    Some((stick, jump)) => tick.set(Player::new(seat).unwrap(), Pad { stick: stick.into(), jump }),
+                    None => tick.remove(Player::new(seat).unwrap()),
+                }
+            }
+            prop_assert_eq!(&before.followed_by(&tick.changes_since(&before)), &tick);
+            before = tick;
+        }
+    }
+}
+
+#[test]
+fn hashing_after_one_write_visits_one_page() {
+    static VISITS: AtomicU32 = AtomicU32::new(0);
+    #[derive(Clone)]
+    struct Counted(u32);
+    impl Serialize for Counted {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            VISITS.fetch_add(1, Ordering::Relaxed);
+            self.0.serialize(serializer)
+        }
+    }
+    let mut map = PagedMap::default();
+    (0..100_000).for_each(|key| map.insert(key, Counted(key)));
+    let (snapshot, before) = (map.clone(), Digest::of(&map));
+    VISITS.store(0, Ordering::Relaxed);
+    map.get_mut(54_321).unwrap().0 += 1;
+    assert_ne!(Digest::of(&map), before);
+    assert_eq!(VISITS.load(Ordering::Relaxed), 16);
+    assert_eq!(map.keys_that_may_differ(&snapshot).len(), 16);
+}
+
+#[test]
+fn a_page_stands_in_its_parent_as_its_blake3_hash() {
+    let root = blake3::hash(blake3::hash(&[7]).as_bytes());
+    assert_eq!(Digest::of(&Page::new(7_u8)).short().to_string(), root.to_hex()[..16]);
+    assert_eq!(to_bytes(&Page::new(7_u8)), [7]);
+}
+
+#[test]
+fn derived_data_is_not_saved_cloned_or_hashed() {
+    let mut cache = Derived::<Vec<u8>>::default();
+    let empty = Digest::of(&cache);
+    cache.push(1);
+    assert_eq!((Digest::of(&cache), cache.clone().len(), to_bytes(&cache).len()), (empty, 0, 0));
+}
