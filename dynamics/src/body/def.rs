@@ -1,0 +1,171 @@
+//! The description that a body is made from.
+
+use super::traits::{Mass, Spec};
+use crate::{BodyKind, Error, Layers, Material, limits};
+use ninepin_collide::Shape;
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
+use serde::{Deserialize, Serialize};
+
+/// All about a body that is yet to be added. Numbers are checked when it is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
+pub struct BodyDef {
+    pub(crate) spec: Spec,
+    pub(crate) pose: Pose,
+    pub(crate) velocity: Vec3,
+    pub(crate) spin: Vec3,
+    pub(crate) asleep: bool,
+    pub(crate) tag: u64,
+}
+
+impl BodyDef {
+    /// A body of the given kind: at the origin, of the standard material, on all layers, and as
+    /// dense as water.
+    pub fn new(kind: BodyKind, shape: Shape) -> BodyDef {
+        let spec = Spec {
+            kind,
+            shape,
+            material: Material::STANDARD,
+            layers: Layers::ALL,
+            mass: Mass::Density(fx!(1000)),
+            damping: Fx::ZERO,
+            spin_damping: Fx::ZERO,
+            gravity_factor: Fx::ONE,
+            continuous: false,
+            can_sleep: true,
+        };
+        BodyDef {
+            spec,
+            pose: Pose::IDENTITY,
+            velocity: Vec3::ZERO,
+            spin: Vec3::ZERO,
+            asleep: false,
+            tag: 0,
+        }
+    }
+
+    /// A static body: one that stands still.
+    pub fn fixed(shape: Shape) -> BodyDef {
+        BodyDef::new(BodyKind::Static, shape)
+    }
+
+    /// A body that moves as it is told to.
+    pub fn kinematic(shape: Shape) -> BodyDef {
+        BodyDef::new(BodyKind::Kinematic, shape)
+    }
+
+    /// A body that physics moves.
+    pub fn dynamic(shape: Shape) -> BodyDef {
+        BodyDef::new(BodyKind::Dynamic, shape)
+    }
+
+    /// Where its origin is.
+    pub fn at(self, at: Vec3) -> BodyDef {
+        let rotation = self.pose.rotation;
+        self.pose(Pose::new(at, rotation))
+    }
+
+    /// How it is turned.
+    pub fn rotation(self, rotation: Quat) -> BodyDef {
+        let at = self.pose.at;
+        self.pose(Pose::new(at, rotation))
+    }
+
+    /// Its place and rotation together.
+    pub fn pose(self, pose: Pose) -> BodyDef {
+        BodyDef { pose, ..self }
+    }
+
+    /// The velocity of its centre of mass, in m/s.
+    pub fn velocity(self, velocity: Vec3) -> BodyDef {
+        BodyDef { velocity, ..self }
+    }
+
+    /// Its spin, in rad/s about the world's axes.
+    pub fn spin(self, spin: Vec3) -> BodyDef {
+        BodyDef { spin, ..self }
+    }
+
+    /// Whether it starts asleep. One that moves or cannot sleep starts awake all the same.
+    pub fn asleep(self, asleep: bool) -> BodyDef {
+        BodyDef { asleep, ..self }
+    }
+
+    /// A number of your own to keep with it.
+    pub fn tag(self, tag: u64) -> BodyDef {
+        BodyDef { tag, ..self }
+    }
+
+    /// Its mass in kg, in place of a density.
+    pub fn mass(mut self, mass: Fx) -> BodyDef {
+        self.spec.mass = Mass::Total(mass);
+        self
+    }
+
+    /// Its density in kg/m³, in place of a mass.
+    pub fn density(mut self, density: Fx) -> BodyDef {
+        self.spec.mass = Mass::Density(density);
+        self
+    }
+
+    /// How its surface grips and bounces.
+    pub fn material(mut self, material: Material) -> BodyDef {
+        self.spec.material = material;
+        self
+    }
+
+    /// What it collides with.
+    pub fn layers(mut self, layers: Layers) -> BodyDef {
+        self.spec.layers = layers;
+        self
+    }
+
+    /// The rate `c` at which its speed dies away: each tick multiplies it by 1 / (1 + c / 60).
+    pub fn damping(mut self, rate: Fx) -> BodyDef {
+        self.spec.damping = rate;
+        self
+    }
+
+    /// The same for its spin.
+    pub fn spin_damping(mut self, rate: Fx) -> BodyDef {
+        self.spec.spin_damping = rate;
+        self
+    }
+
+    /// The share of gravity that it feels.
+    pub fn gravity_factor(mut self, factor: Fx) -> BodyDef {
+        self.spec.gravity_factor = factor;
+        self
+    }
+
+    /// Whether its whole path is tested after each step, so that it cannot pass through a still
+    /// body even in the tick in which it is struck.
+    pub fn continuous(mut self, continuous: bool) -> BodyDef {
+        self.spec.continuous = continuous;
+        self
+    }
+
+    /// Whether it falls asleep by itself.
+    pub fn can_sleep(mut self, can_sleep: bool) -> BodyDef {
+        self.spec.can_sleep = can_sleep;
+        self
+    }
+
+    /// Its shape.
+    pub fn shape(&self) -> &Shape {
+        &self.spec.shape
+    }
+
+    pub(crate) fn check_motion(
+        kind: BodyKind,
+        reach: Fx,
+        velocity: Vec3,
+        spin: Vec3,
+    ) -> Result<(), Error> {
+        if kind == BodyKind::Static && (velocity, spin) != (Vec3::ZERO, Vec3::ZERO) {
+            return Err(Error::StaticMotion);
+        }
+        limits::SPEED.check_length(velocity)?;
+        limits::SPEED.check(limits::SPIN.check_length(spin)?.length() * reach).map(drop)
+    }
+}

@@ -1,0 +1,271 @@
+//! Where every body is, and which pairs are near each other. All of it is derived from the state.
+
+use crate::body::{Motion, Traits};
+use crate::snapshot::State;
+use crate::{BodyId, tuning};
+use ninepin_collide::Aabb;
+use ninepin_collide::tree::{Cells, Leaf, Tree};
+use ninepin_fixed::narrow::{Basis, Turn};
+use ninepin_fixed::state::Page;
+use ninepin_fixed::{Fx, Pose, Vec3};
+use std::collections::BTreeMap;
+use std::ops::{Index as Lookup, IndexMut};
+
+/// A place in the table of proxies. Which one a body has depends on history, so it orders nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ProxyId(u32);
+
+/// A body's place, in the forms that a step needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Frame {
+    pub pose: Pose,
+    pub centre: Vec3,
+    pub basis: Basis,
+    pub turn: Turn,
+    /// How far its centre will go in a tick if nothing stops it.
+    pub travel: Vec3,
+    /// How far its spin will move its surface in a tick, or a little more.
+    pub swing: Fx,
+    /// All that it may touch in the next tick.
+    pub bounds: Aabb,
+}
+
+impl Frame {
+    #[inline]
+    fn new(traits: &Traits, motion: &Motion) -> Frame {
+        let Motion { pose, velocity, spin, .. } = *motion;
+        let basis = Basis::from_fx(pose.rotation);
+        let centre = if traits.centre == Vec3::ZERO {
+            pose.at
+        } else {
+            pose.at + basis.turn_fx(traits.centre)
+        };
+        let travel = velocity / tuning::TICK_RATE;
+        let rim =
+            if traits.shape.is_sphere() { traits.centre.length_bound() } else { traits.reach };
+        let swing = (rim * (spin.length_bound() / tuning::TICK_RATE).min(Fx::ONE))
+            .min(tuning::MAX_SPIN_MARGIN);
+        let bounds = traits
+            .shape
+            .placed_bounds(pose.at, &basis)
+            .swept(travel)
+            .grown(traits.margin / 2 + swing);
+        Frame { pose, centre, basis, turn: Turn::from_fx(pose.rotation), travel, swing, bounds }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Proxy {
+    pub id: BodyId,
+    pub traits: Page<Traits>,
+    pub frame: Frame,
+    pub awake: bool,
+    /// Where an awake body's motion is. [`Index::line_up`] sets it.
+    pub slot: u32,
+    /// Its box in the tree, which holds its bounds with room to move.
+    cells: Cells,
+    /// `None` once the body is gone.
+    leaf: Option<Leaf>,
+    /// Its pairs must be found again.
+    changed: bool,
+}
+
+impl Proxy {
+    /// Whether the two can ever push each other.
+    #[inline]
+    pub fn can_meet(&self, other: &Proxy) -> bool {
+        (self.traits.is_dynamic() || other.traits.is_dynamic())
+            && self.traits.layers.collides_with(other.traits.layers)
+    }
+
+    #[inline]
+    pub fn is_sleeper(&self) -> bool {
+        !self.awake && self.traits.is_dynamic()
+    }
+}
+
+/// Two bodies whose boxes in the tree overlap, at least one of them awake. The lower id is first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct NearPair {
+    pub ids: [BodyId; 2],
+    pub proxies: [ProxyId; 2],
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Index {
+    proxies: Vec<Proxy>,
+    free: Vec<ProxyId>,
+    by_id: BTreeMap<BodyId, ProxyId>,
+    pub tree: Tree,
+    changed: Vec<ProxyId>,
+    /// In order. It holds every pair whose bounds overlap, and some that do not.
+    pub pairs: Vec<NearPair>,
+    /// The proxy of each awake body, beside its motion. [`Index::line_up`] sets it.
+    pub lined_up: Vec<ProxyId>,
+}
+
+impl Lookup<ProxyId> for Index {
+    type Output = Proxy;
+    #[inline]
+    fn index(&self, proxy: ProxyId) -> &Proxy {
+        &self.proxies[proxy.0 as usize]
+    }
+}
+
+impl IndexMut<ProxyId> for Index {
+    #[inline]
+    fn index_mut(&mut self, proxy: ProxyId) -> &mut Proxy {
+        &mut self.proxies[proxy.0 as usize]
+    }
+}
+
+impl Index {
+    pub fn of(state: &State) -> Index {
+        let mut index = Index::default();
+        state.bodies.iter().for_each(|(id, _)| index.update(state, BodyId(id)));
+        index
+    }
+
+    pub fn find(&self, id: BodyId) -> Option<ProxyId> {
+        self.by_id.get(&id).copied()
+    }
+
+    pub fn item(&self, item: u32) -> &Proxy {
+        &self[ProxyId(item)]
+    }
+
+    /// Brings one body's entry in line with the state, whether it is new, changed or gone.
+    pub fn update(&mut self, state: &State, id: BodyId) {
+        let Some((body, traits)) = state.body(id).zip(state.traits_of(id)) else {
+            if let Some(proxy) = self.by_id.remove(&id) {
+                self.unplant(proxy);
+                self[proxy].awake = false;
+                self.free.push(proxy);
+            }
+            return;
+        };
+        let proxy = self.find(id).unwrap_or_else(|| self.allocate(id, traits));
+        let wakes = !body.at_rest && !self[proxy].awake;
+        if wakes || !self[proxy].traits.is_shared_with(traits) {
+            self[proxy].traits = traits.clone();
+            self.mark_changed(proxy);
+        }
+        self[proxy].awake = !body.at_rest;
+        self.place(proxy, &body.motion);
+    }
+
+    /// Follows a body to where it is now.
+    #[inline]
+    pub fn place(&mut self, proxy: ProxyId, motion: &Motion) {
+        let entry = &mut self[proxy];
+        entry.frame = Frame::new(&entry.traits, motion);
+        if entry.leaf.is_none() || !entry.cells.contains(&Cells::from(&entry.frame.bounds)) {
+            let roomy = entry
+                .frame
+                .bounds
+                .grown(tuning::BROAD_MARGIN.min(entry.traits.reach))
+                .swept(entry.frame.travel * 2);
+            self.unplant(proxy);
+            let cells = Cells::from(&roomy);
+            (self[proxy].cells, self[proxy].leaf) = (cells, Some(self.tree.insert(cells, proxy.0)));
+        }
+    }
+
+    /// Sets the slot of every awake body's proxy, and [`Index::lined_up`].
+    pub fn line_up(&mut self, awake: &[Motion]) {
+        self.lined_up.resize(awake.len(), ProxyId(0));
+        for (slot, motion) in awake.iter().enumerate() {
+            let known = &self[self.lined_up[slot]];
+            if known.id != motion.id || known.leaf.is_none() {
+                self.lined_up[slot] = self.by_id[&motion.id];
+            }
+            let proxy = self.lined_up[slot];
+            self[proxy].slot = slot as u32;
+        }
+    }
+
+    /// The other bodies that a body can meet within `bounds`, in id order.
+    pub fn neighbours(&self, proxy: ProxyId, bounds: &Aabb) -> Vec<ProxyId> {
+        let mut found = Vec::new();
+        self.tree.query(&Cells::from(bounds), |item| {
+            let other = self.item(item);
+            if item != proxy.0
+                && other.frame.bounds.overlaps(bounds)
+                && other.can_meet(&self[proxy])
+            {
+                found.push(ProxyId(item));
+            }
+        });
+        found.sort_unstable_by_key(|&other| self[other].id);
+        found
+    }
+
+    /// Brings [`Index::pairs`] up to date.
+    pub fn find_pairs(&mut self) {
+        let Index { proxies, tree, changed, pairs, .. } = self;
+        pairs.retain(|pair| {
+            let [a, b] = pair.proxies.map(|proxy| &proxies[proxy.0 as usize]);
+            !(a.changed | b.changed) & (a.awake | b.awake)
+        });
+        let kept = pairs.len();
+        for &proxy in changed.iter() {
+            let own = &proxies[proxy.0 as usize];
+            if own.leaf.is_none() {
+                continue;
+            }
+            tree.query(&own.cells, |item| {
+                let other = &proxies[item as usize];
+                // Where both changed, the lower id finds the pair.
+                let is_mine = own.id < other.id || !other.changed;
+                if is_mine && (own.awake || other.awake) && own.can_meet(other) {
+                    pairs.push(match own.id < other.id {
+                        true => {
+                            NearPair { ids: [own.id, other.id], proxies: [proxy, ProxyId(item)] }
+                        }
+                        false => {
+                            NearPair { ids: [other.id, own.id], proxies: [ProxyId(item), proxy] }
+                        }
+                    });
+                }
+            });
+        }
+        changed.drain(..).for_each(|proxy| proxies[proxy.0 as usize].changed = false);
+        if pairs.len() > kept {
+            pairs[kept..].sort_unstable_by_key(|pair| pair.ids);
+            pairs.sort_by_key(|pair| pair.ids);
+        }
+    }
+
+    fn allocate(&mut self, id: BodyId, traits: &Page<Traits>) -> ProxyId {
+        let new = Proxy {
+            id,
+            traits: traits.clone(),
+            frame: Frame::default(),
+            awake: false,
+            slot: 0,
+            cells: Cells::default(),
+            leaf: None,
+            changed: false,
+        };
+        let proxy = self.free.pop().unwrap_or(ProxyId(self.proxies.len() as u32));
+        match self.proxies.get_mut(proxy.0 as usize) {
+            Some(old) => *old = Proxy { changed: old.changed, ..new },
+            None => self.proxies.push(new),
+        }
+        self.by_id.insert(id, proxy);
+        proxy
+    }
+
+    fn unplant(&mut self, proxy: ProxyId) {
+        if let Some(leaf) = self[proxy].leaf.take() {
+            self.tree.remove(leaf);
+        }
+        self.mark_changed(proxy);
+    }
+
+    fn mark_changed(&mut self, proxy: ProxyId) {
+        if !std::mem::replace(&mut self[proxy].changed, true) {
+            self.changed.push(proxy);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The ranges within which nothing overflows. A call that goes past one is refused with its name.
+
+use crate::Error;
+use ninepin_fixed::{Fx, Vec3, fx};
+
+/// The range of one quantity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limit {
+    /// What it limits.
+    pub name: &'static str,
+    /// The range in words.
+    pub range: &'static str,
+    /// The least value, in SI units.
+    pub min: Fx,
+    /// The greatest value, in SI units.
+    pub max: Fx,
+}
+
+const fn limit(name: &'static str, range: &'static str, min: Fx, max: Fx) -> Limit {
+    Limit { name, range, min, max }
+}
+
+/// How far a body may be from the origin along each axis. One that gets there is held there.
+pub const DISTANCE: Limit = limit("distance from the origin", "10,000 km", Fx::ZERO, fx!(10000000));
+/// The longest side of a dynamic body's bounds.
+pub const SIZE: Limit =
+    limit("a moving body's size", "1 cm to 100 m", fx!(0.00999999), fx!(100.000001));
+/// How far any point of a dynamic body may be from its centre of mass.
+pub const REACH: Limit =
+    limit("a moving body's reach from its centre of mass", "127 m", Fx::ZERO, fx!(127));
+/// A dynamic body's mass.
+pub const MASS: Limit = limit("mass", "1 g to 1,000,000 t", fx!(0.00099999), fx!(1000000000));
+/// The speed of any point of a body. A step clamps to it.
+pub const SPEED: Limit =
+    limit("speed", "200 m/s at any point of a body", Fx::ZERO, fx!(200.000001));
+/// A body's spin. A step clamps to it.
+pub const SPIN: Limit = limit("spin", "1,000 rad/s", Fx::ZERO, fx!(1000.000001));
+/// The strength of gravity.
+pub const GRAVITY: Limit = limit("gravity", "1,000 m/s²", Fx::ZERO, fx!(1000));
+/// The share of gravity that one body feels.
+pub const GRAVITY_FACTOR: Limit = limit("a gravity factor", "-10 to 10", fx!(-10), fx!(10));
+/// A rate of damping.
+pub const DAMPING: Limit = limit("damping", "0 to 1,000,000 a second", Fx::ZERO, fx!(1000000));
+/// A coefficient of friction.
+pub const FRICTION: Limit = limit("friction", "0 to 100", Fx::ZERO, fx!(100));
+/// A coefficient of restitution.
+pub const BOUNCE: Limit = limit("bounce", "0 to 1", Fx::ZERO, Fx::ONE);
+/// A coefficient of rolling resistance.
+pub const ROLLING_RESISTANCE: Limit = limit("rolling resistance", "0 to 1", Fx::ZERO, Fx::ONE);
+
+impl Limit {
+    /// The value, if it is in range.
+    pub fn check(&'static self, value: Fx) -> Result<Fx, Error> {
+        if (self.min..=self.max).contains(&value) {
+            Ok(value)
+        } else {
+            Err(Error::PastLimit { limit: self, value })
+        }
+    }
+
+    /// The vector, if its length is in range.
+    pub fn check_length(&'static self, vector: Vec3) -> Result<Vec3, Error> {
+        self.check(vector.largest_component())?;
+        self.check(vector.length()).map(|_| vector)
+    }
+}
+
+/// The place, if it is within [`DISTANCE`].
+pub fn check_place(at: Vec3) -> Result<Vec3, Error> {
+    DISTANCE.check(at.largest_component()).map(|_| at)
+}

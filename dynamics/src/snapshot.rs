@@ -1,0 +1,123 @@
+//! The state of a world: all that can change a later result, and nothing else.
+
+use crate::body::{Motion, Record, Traits, TraitsTable};
+use crate::contact::Contact;
+use crate::{Body, BodyDef, BodyId, BodyKind, limits};
+use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Vec3, vec3};
+use serde::{Deserialize, Serialize};
+
+/// A saved world. It shares its pages with the world and with other snapshots, so making and
+/// keeping one costs only what changes afterward. Serialize it for bytes, or for its hash.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "State")]
+pub struct Snapshot(pub(crate) State);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub gravity: Vec3,
+    pub next_id: u32,
+    pub traits: TraitsTable,
+    pub bodies: PagedMap<Record>,
+    /// In id order.
+    pub awake: Page<Vec<Motion>>,
+    /// Those of awake bodies, in the order of their pairs.
+    pub contacts: Page<Vec<Contact>>,
+    /// Keyed by the first member.
+    pub groups: PagedMap<Page<Group>>,
+}
+
+/// Bodies that fell asleep together, with the contacts that will be theirs when they wake.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub members: Vec<BodyId>,
+    pub contacts: Vec<Contact>,
+}
+
+impl Default for State {
+    fn default() -> State {
+        State {
+            gravity: vec3!(0, -9.81, 0),
+            next_id: 0,
+            traits: TraitsTable::default(),
+            bodies: PagedMap::default(),
+            awake: Page::default(),
+            contacts: Page::default(),
+            groups: PagedMap::default(),
+        }
+    }
+}
+
+impl State {
+    /// Where an awake body's motion is, or where it would go.
+    pub fn slot(&self, id: BodyId) -> Result<usize, usize> {
+        self.awake.binary_search_by_key(&id, |motion| motion.id)
+    }
+
+    pub fn traits_of(&self, id: BodyId) -> Option<&Page<Traits>> {
+        self.traits.get(self.bodies.get(id.0)?.traits)
+    }
+
+    pub fn body(&self, id: BodyId) -> Option<Body<'_>> {
+        let record = self.bodies.get(id.0)?;
+        let motion = match record.rest {
+            Some(rest) => Motion::at_rest(id, rest.pose),
+            None => self.awake[self.slot(id).ok()?],
+        };
+        Some(Body {
+            traits: self.traits.get(record.traits)?,
+            motion,
+            tag: record.tag,
+            at_rest: record.rest.is_some(),
+        })
+    }
+
+    /// Whether a decoded state is one that a world could have been in.
+    fn is_sound(&self) -> bool {
+        let group_of = |id: &BodyId| self.bodies.get(id.0).and_then(|record| record.rest?.group);
+        let sound_body = |(id, record): (u32, &Record)| {
+            let Some(body) = self.body(BodyId(id)) else { return false };
+            let group = group_of(&BodyId(id));
+            // A step may leave a speed a rounding past its limit.
+            let motion = BodyDef::check_motion(
+                body.kind(),
+                body.traits.reach,
+                body.velocity() / 2,
+                body.spin() / 2,
+            );
+            id < self.next_id
+                && limits::check_place(body.pose().at).is_ok()
+                && motion.is_ok()
+                && (record.rest.is_some() || body.kind() != BodyKind::Static)
+                && group.is_none_or(|group| {
+                    let members = self.groups.get(group.0).map(|group| &group.members);
+                    body.traits.is_dynamic()
+                        && members.is_some_and(|all| all.binary_search(&body.id()).is_ok())
+                })
+        };
+        let sound_group = |(key, group): (u32, &Page<Group>)| {
+            group.members.is_sorted_by(|a, b| a < b)
+                && group.members.first() == Some(&BodyId(key))
+                && group.members.iter().all(|id| group_of(id) == Some(BodyId(key)))
+                && group.contacts.iter().all(Contact::is_sound)
+        };
+        limits::GRAVITY.check_length(self.gravity).is_ok()
+            && self.traits.is_used_by(self.bodies.iter().map(|(_, record)| record.traits))
+            && self
+                .bodies
+                .iter()
+                .filter(|(_, record)| record.rest.is_none())
+                .map(|(id, _)| id)
+                .eq(self.awake.iter().map(|motion| motion.id.0))
+            && self.bodies.iter().all(sound_body)
+            && self.groups.iter().all(sound_group)
+            && self.contacts.iter().all(Contact::is_sound)
+    }
+}
+
+impl TryFrom<State> for Snapshot {
+    type Error = &'static str;
+    fn try_from(state: State) -> Result<Snapshot, &'static str> {
+        if state.is_sound() { Ok(Snapshot(state)) } else { Err("the snapshot contradicts itself") }
+    }
+}

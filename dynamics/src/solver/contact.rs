@@ -1,0 +1,321 @@
+//! Solving eight contacts at a time.
+//!
+//! A contact has a row for each point, two rows of sliding friction and one of twisting friction at
+//! the middle of its patch, and two against rolling. Work that no lane needs is skipped, which
+//! changes no bit: an unused row's impulse would be zero.
+
+use super::bodies::Bodies;
+use super::formats::*;
+use super::row::{Row, Sides};
+use crate::contact::MOVEMENT_BITS;
+use ninepin_collide::contact::MAX_POINTS;
+use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, clamp_to_disc};
+use ninepin_fixed::{Fx, fx};
+
+#[derive(Clone, Copy)]
+pub struct PointRow<L> {
+    pub row: Row<L>,
+    pub mass: Coefficient<L>,
+    /// The gap when the tick began.
+    pub first_gap: Length<L>,
+    /// The closing speed that the gap allows now. It is negative where an overlap must be undone.
+    pub allowed: Speed<L>,
+    /// Whether it has pushed in this tick.
+    pub pressed: Mask<L>,
+}
+
+/// Friction holds a position, not only a speed: the slip since the surfaces stuck pulls back as a
+/// damped spring. On speed alone, rounding would walk a stack by centimetres an hour.
+#[derive(Clone, Copy)]
+pub struct FrictionRow<L> {
+    pub row: Row<L>,
+    pub mass: Coefficient<L>,
+    /// How far the spring stretches for each unit of impulse, in seconds.
+    pub give: Ratio<L>,
+    /// The slip when the tick began, and now.
+    pub first_slip: Length<L>,
+    pub slip: Length<L>,
+    /// How much slip has been forgotten in this tick, by sliding.
+    pub slid: Length<L>,
+}
+
+/// The state of a blow, for the points that arrived fast enough to bounce.
+#[derive(Clone, Copy)]
+pub struct Blow<L> {
+    pub bounce: Coefficient<L>,
+    /// The speed at which each point lands, and later that at which it leaves. Zero for one that does not bounce.
+    pub speeds: [Speed<L>; MAX_POINTS],
+    /// What gravity adds to those in each substep until they do.
+    pub fall: Speed<L>,
+    pub impulses: [Speed<L>; MAX_POINTS],
+}
+
+#[derive(Clone, Copy)]
+pub struct ContactBatch<L> {
+    pub rows: [[u32; WIDTH]; 2],
+    pub scales: [u8; WIDTH],
+    /// The most points in any lane, and whether any lane rolls or bounces.
+    pub count: usize,
+    pub rolls: bool,
+    pub bounces: bool,
+    /// The normal and two tangents.
+    pub axes: [Direction<L>; 3],
+    pub share_a: Ratio<L>,
+    pub rate: Rate<L>,
+    pub stiffness: Ratio<L>,
+    pub push_out_speed: Speed<L>,
+    pub friction: Coefficient<L>,
+    /// The greatest load that friction is reckoned from, so that their product fits.
+    pub most_load: Speed<L>,
+    /// The least gap when the tick began, and now.
+    pub least_gaps: [Length<L>; 2],
+    pub points: [PointRow<L>; MAX_POINTS],
+    /// Along the two tangents, then about the normal.
+    pub frictions: [FrictionRow<L>; 3],
+    pub rolling: [Row<L>; 2],
+    pub rolling_mass: Coefficient<L>,
+    pub rolling_resistance: Coefficient<L>,
+    pub blow: Blow<L>,
+}
+
+type Velocities<L> = Sides<L, SPEED_BITS>;
+
+impl<L: Lanes> ContactBatch<L> {
+    #[inline(always)]
+    pub fn empty() -> Self {
+        let point = PointRow {
+            row: Row::zero(),
+            mass: Q::zero(),
+            first_gap: Q::zero(),
+            allowed: Q::zero(),
+            pressed: Mask::none(),
+        };
+        let friction = FrictionRow {
+            row: Row::zero(),
+            mass: Q::zero(),
+            give: Q::zero(),
+            first_slip: Q::zero(),
+            slip: Q::zero(),
+            slid: Q::zero(),
+        };
+        ContactBatch {
+            rows: [[0; WIDTH]; 2],
+            scales: [0; WIDTH],
+            count: 0,
+            rolls: false,
+            bounces: false,
+            axes: [V3::zero(); 3],
+            share_a: Q::zero(),
+            rate: Q::zero(),
+            stiffness: Q::zero(),
+            push_out_speed: Q::zero(),
+            friction: Q::zero(),
+            most_load: Q::zero(),
+            least_gaps: [Q::zero(); 2],
+            points: [point; MAX_POINTS],
+            frictions: [friction; 3],
+            rolling: [Row::zero(); 2],
+            rolling_mass: Q::zero(),
+            rolling_resistance: Q::zero(),
+            blow: Blow {
+                bounce: Q::zero(),
+                speeds: [Q::zero(); MAX_POINTS],
+                fall: Q::zero(),
+                impulses: [Q::zero(); MAX_POINTS],
+            },
+        }
+    }
+
+    /// Applies the impulses of the substep before.
+    #[inline(always)]
+    pub fn warm_start(&self, bodies: &mut Bodies) {
+        let mut sides = Velocities::gather(&bodies.velocities, &self.rows);
+        let ([p, q, r, s], [u, v, twist]) = (&self.points, &self.frictions);
+        let rows = [&p.row, &q.row, &r.row, &s.row, &u.row, &v.row, &twist.row];
+        let mut impulses = [Q::zero(); 7];
+        for k in 0..7 {
+            impulses[k] = rows[k].impulse;
+        }
+        Row::spin_together(rows, &mut sides, impulses);
+        if self.rolls {
+            let [u, v] = &self.rolling;
+            Row::spin_together([u, v], &mut sides, [u.impulse, v.impulse]);
+        }
+        let push = impulses[0] + impulses[1] + impulses[2] + impulses[3];
+        sides.shove(V3::combine(self.axes, [push, impulses[4], impulses[5]]), self.share_a);
+        sides.scatter(&mut bodies.velocities, &self.rows);
+    }
+
+    /// The soft pass, before the bodies move: it works against overlap and slip.
+    #[inline(always)]
+    pub fn push(&mut self, bodies: &mut Bodies) {
+        self.solve::<true>(bodies);
+    }
+
+    /// The rigid pass, after they have moved: it takes back the speed that the soft pass lent.
+    #[inline(always)]
+    pub fn relax(&mut self, bodies: &mut Bodies, constants: &Constants) {
+        self.measure(&Sides::gather(&bodies.movements, &self.rows), constants);
+        self.solve::<false>(bodies);
+        if self.bounces {
+            for (speed, point) in self.blow.speeds.iter_mut().zip(&self.points) {
+                *speed += self.blow.fall.only(speed.is_positive() & !point.pressed);
+            }
+        }
+    }
+
+    /// The speed at which a point may close a gap, or must leave an overlap.
+    #[inline(always)]
+    pub fn allowed_speed(&self, gap: Length<L>, constants: &Constants) -> Speed<L> {
+        let rate =
+            gap.is_positive().select(Rate::splat(Fx::from(constants.substep_rate)), self.rate);
+        (gap.within(Q::splat(MAX_ERROR)) * rate).round().max(-self.push_out_speed)
+    }
+
+    /// Works out gaps and slips from how far the bodies have moved.
+    #[inline(always)]
+    fn measure(&mut self, moved: &Sides<L, MOVEMENT_BITS>, constants: &Constants) {
+        let apart = moved.along(self.axes[0]);
+        self.least_gaps[1] = Q::from_bits(i32::MAX);
+        for k in 0..self.count {
+            let gap = self.points[k].first_gap + apart + self.points[k].row.turning_part(moved);
+            self.points[k].allowed = self.allowed_speed(gap, constants);
+            self.least_gaps[1] = self.least_gaps[1].min(gap);
+        }
+        let limit: Speed<L> = (self.load() * self.friction).round();
+        let slid = [moved.along(self.axes[1]), moved.along(self.axes[2]), Q::zero()];
+        for (friction, slid) in self.frictions.iter_mut().zip(slid) {
+            // The spring stretches only as far as friction can pull it. Past that, its anchor slides.
+            let slip = friction.first_slip + slid + friction.row.turning_part(moved);
+            friction.slip = (slip - friction.slid).within((limit * friction.give).round());
+            friction.slid = slip - friction.slip;
+        }
+    }
+
+    #[inline(always)]
+    fn load(&self) -> Speed<L> {
+        let mut load = Q::zero();
+        for point in &self.points[..self.count] {
+            load = (load + point.row.impulse).min(self.most_load);
+        }
+        load
+    }
+
+    #[inline(always)]
+    fn solve<const SOFT: bool>(&mut self, bodies: &mut Bodies) {
+        let mut sides = Velocities::gather(&bodies.velocities, &self.rows);
+        // The two shares add up to one, so an impulse changes the centres' relative speed by itself.
+        let first = sides.along(self.axes[0]);
+        let mut parting = first;
+        for point in &mut self.points[..self.count] {
+            let allowed = if SOFT { point.allowed } else { point.allowed.max(Q::zero()) };
+            let speed = parting + point.row.turning_part(&sides) + allowed;
+            let mut impulse = point.row.impulse - (speed * point.mass).round();
+            if SOFT {
+                impulse = allowed.is_positive().select(impulse, (impulse * self.stiffness).round());
+            }
+            let change = point.row.change_to(impulse.max(Q::zero()).min(Q::from_bits(MAX_IMPULSE)));
+            point.pressed = point.pressed | impulse.is_positive();
+            point.row.spin(&mut sides, change);
+            parting += change;
+        }
+
+        let load = self.load();
+        if self.rolls {
+            self.resist_rolling(&mut sides, load);
+        }
+        let limit: Speed<L> = (load * self.friction).round();
+        let twist = self.wanted_friction::<SOFT>(2, Q::zero(), &sides).within(limit);
+        let change = self.frictions[2].row.change_to(twist);
+        self.frictions[2].row.spin(&mut sides, change);
+
+        let wanted = [
+            self.wanted_friction::<SOFT>(0, sides.along(self.axes[1]), &sides),
+            self.wanted_friction::<SOFT>(1, sides.along(self.axes[2]), &sides),
+        ];
+        let ([along_u, along_v], _) = clamp_to_disc(wanted, limit);
+        let [u, v, _] = &mut self.frictions;
+        let changes = [u.row.change_to(along_u), v.row.change_to(along_v)];
+        Row::spin_together([&u.row, &v.row], &mut sides, changes);
+
+        sides
+            .shove(V3::combine(self.axes, [parting - first, changes[0], changes[1]]), self.share_a);
+        sides.scatter(&mut bodies.velocities, &self.rows);
+    }
+
+    /// The impulse that one friction row would have if it had no limit.
+    #[inline(always)]
+    fn wanted_friction<const SOFT: bool>(
+        &self,
+        k: usize,
+        linear: Speed<L>,
+        sides: &Velocities<L>,
+    ) -> Speed<L> {
+        let friction = &self.frictions[k];
+        let mut speed = linear + friction.row.turning_part(sides);
+        if SOFT {
+            speed += (friction.slip * self.rate).round();
+        }
+        let impulse = friction.row.impulse - (speed * friction.mass).round();
+        if SOFT { (impulse * self.stiffness).round() } else { impulse }
+    }
+
+    #[inline(always)]
+    fn resist_rolling(&mut self, sides: &mut Velocities<L>, load: Speed<L>) {
+        let mut wanted = [Q::zero(); 2];
+        for (wanted, row) in wanted.iter_mut().zip(&self.rolling) {
+            let impulse = row.impulse - (row.turning_part(sides) * self.rolling_mass).round();
+            *wanted = impulse.within(Q::from_bits(MAX_IMPULSE));
+        }
+        let ([about_u, about_v], _) =
+            clamp_to_disc(wanted, (load * self.rolling_resistance).round());
+        let [u, v] = &mut self.rolling;
+        let changes = [u.change_to(about_u), v.change_to(about_v)];
+        Row::spin_together([u, v], sides, changes);
+    }
+
+    /// Turns the speeds that points landed with into those that they are to leave with.
+    ///
+    /// Where one point is already leaving, the blow has kept some energy as spin. That speed comes
+    /// off the others' bounce, or the two together could give back more than the blow brought.
+    #[inline(always)]
+    pub fn aim_bounce(&mut self, bodies: &Bodies) {
+        if !self.bounces {
+            return;
+        }
+        let sides = Velocities::gather(&bodies.velocities, &self.rows);
+        let (parting, mut leaving) = (sides.along(self.axes[0]), Q::zero());
+        for point in &self.points[..self.count] {
+            leaving = leaving.max((parting + point.row.turning_part(&sides)).only(point.pressed));
+        }
+        for (speed, point) in self.blow.speeds.iter_mut().zip(&self.points) {
+            // Up to an eighth of the blow is only what the passes left unsolved.
+            let kept = (leaving - (*speed * Ratio::splat(fx!(0.125))).round()).max(Q::zero());
+            *speed = ((*speed * self.blow.bounce).round() - kept)
+                .only(point.pressed & speed.is_positive());
+        }
+    }
+
+    /// Sends each point that landed back.
+    #[inline(always)]
+    pub fn bounce(&mut self, bodies: &mut Bodies) {
+        if !self.bounces {
+            return;
+        }
+        let mut sides = Velocities::gather(&bodies.velocities, &self.rows);
+        let first = sides.along(self.axes[0]);
+        let mut parting = first;
+        for (k, point) in self.points[..self.count].iter().enumerate() {
+            let short = self.blow.speeds[k] - parting - point.row.turning_part(&sides);
+            let impulse = (self.blow.impulses[k] + (short * point.mass).round())
+                .max(Q::zero())
+                .min(Q::from_bits(MAX_IMPULSE));
+            let impulse = impulse.only(self.blow.speeds[k].is_positive());
+            let change = impulse - std::mem::replace(&mut self.blow.impulses[k], impulse);
+            point.row.spin(&mut sides, change);
+            parting += change;
+        }
+        sides.shove(self.axes[0].times(parting - first), self.share_a);
+        sides.scatter(&mut bodies.velocities, &self.rows);
+    }
+}

@@ -1,0 +1,300 @@
+//! From stored contacts to a batch of rows, and back.
+
+use super::bodies::{Bodies, STILL, Twist};
+use super::contact::{Blow, ContactBatch, FrictionRow, PointRow};
+use super::formats::*;
+use super::row::{Inertia, Row, Sides};
+use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Warm};
+use crate::index::Index;
+use crate::step::Link;
+use crate::tuning;
+use ninepin_collide::contact::{ARM_BITS, MAX_POINTS};
+use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, reciprocal};
+use ninepin_fixed::narrow::{from_fx, shift_down};
+use ninepin_fixed::{Fx, fx};
+
+/// The gap of a point that a lane does not have: too wide for any speed in its island to close.
+const NO_POINT: i32 = 16 << MOVEMENT_BITS;
+/// A row that only turns is taken to be at least this light, so that its impulse cannot overflow.
+const LIGHTEST_TURNING_ROW: Fx = fx!(0.0625);
+
+/// Eight contacts as they are stored, along each A's axes.
+struct Stored<L> {
+    basis: [Direction<L>; 3],
+    inertias: [Inertia<L>; 2],
+    normal: Direction<L>,
+    tangent: Direction<L>,
+    apart: Arm<L>,
+    middle: Arm<L>,
+    arms: [Arm<L>; MAX_POINTS],
+    gaps: [Length<L>; MAX_POINTS],
+    patch: Q<L, ARM_BITS>,
+    rolling_radius: Q<L, ARM_BITS>,
+    drift: [Movement<L>; 2],
+    /// Those of the points, of friction and of rolling.
+    impulses: [Speed<L>; MAX_POINTS + 5],
+    slips: [Length<L>; 3],
+    grip: Coefficient<L>,
+    compliance: Ratio<L>,
+    /// One metre a second, at the lane's scale.
+    unit_speed: Speed<L>,
+}
+
+impl<L: Lanes> Stored<L> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Stored {
+            basis: [V3::zero(); 3],
+            inertias: [Inertia::zero(); 2],
+            normal: V3::zero(),
+            tangent: V3::zero(),
+            apart: V3::zero(),
+            middle: V3::zero(),
+            arms: [V3::zero(); MAX_POINTS],
+            gaps: [Q::from_bits(NO_POINT); MAX_POINTS],
+            patch: Q::zero(),
+            rolling_radius: Q::zero(),
+            drift: [V3::zero(); 2],
+            impulses: [Q::zero(); MAX_POINTS + 5],
+            slips: [Q::zero(); 3],
+            grip: Q::zero(),
+            compliance: Q::zero(),
+            unit_speed: Q::zero(),
+        }
+    }
+
+    #[inline(always)]
+    fn to_world<const F: u32>(&self, vector: V3<L, F>) -> V3<L, F> {
+        V3::combine(self.basis, vector.0)
+    }
+}
+
+impl<L: Lanes> ContactBatch<L> {
+    #[inline(always)]
+    pub fn prepare(
+        &mut self,
+        members: &[u32],
+        links: &[Link],
+        contacts: &[Contact],
+        index: &Index,
+        bodies: &Bodies,
+        constants: &Constants,
+    ) {
+        let mut stored = Stored::zero();
+        (self.rows, self.count, self.rolls) = ([[STILL; WIDTH]; 2], 0, false);
+        (self.share_a, self.rolling_resistance, self.blow.bounce) =
+            (Q::zero(), Q::zero(), Q::zero());
+        for (lane, &member) in members.iter().enumerate().take(WIDTH) {
+            let link = &links[member as usize];
+            let rows = bodies.sides[member as usize];
+            for (side, row) in rows.into_iter().enumerate() {
+                self.rows[side][lane] = row;
+                stored.inertias[side].set(lane, &bodies.inertias[row as usize]);
+            }
+            for (axis, direction) in stored.basis.iter_mut().zip(index[link.a].frame.basis.0) {
+                axis.set(lane, direction.0);
+            }
+            self.scales[lane] = bodies.scales[rows[1] as usize];
+            self.load_lane(&mut stored, lane, link, &contacts[link.contact as usize], constants);
+        }
+        self.build_rows(&stored, constants);
+        self.read_speeds(&stored, bodies);
+    }
+
+    #[inline(always)]
+    fn load_lane(
+        &mut self,
+        stored: &mut Stored<L>,
+        lane: usize,
+        link: &Link,
+        contact: &Contact,
+        constants: &Constants,
+    ) {
+        let (scale, warm, mix) = (self.scales[lane], &contact.warm, &contact.mix);
+        stored.normal.set(lane, contact.normal.0);
+        stored.tangent.set(lane, contact.tangent.0);
+        stored.apart.set(lane, contact.apart);
+        stored.middle.set(lane, contact.middle);
+        stored.patch.set(lane, contact.patch);
+        stored.rolling_radius.set(lane, mix.rolling_radius);
+        stored.drift[0].set(lane, link.drift.moved.map(|c| rescale(c, 0, scale)));
+        stored.drift[1].set(lane, link.drift.turned.map(|c| rescale(c, 0, scale)));
+        for k in 0..usize::from(contact.count).min(MAX_POINTS) {
+            let gap =
+                shift_down(i64::from(contact.gaps[k]) << (MOVEMENT_BITS - ARM_BITS), scale.into());
+            stored.arms[k].set(lane, contact.arms[k]);
+            stored.gaps[k].set(lane, gap.clamp((-NO_POINT).into(), NO_POINT.into()) as i32);
+            stored.impulses[k]
+                .set(lane, rescale(warm.pushes[k].min(MAX_IMPULSE), warm.scale, scale));
+        }
+        for k in 0..3 {
+            stored.impulses[MAX_POINTS + k]
+                .set(lane, rescale(warm.frictions[k], warm.scale, scale));
+            stored.slips[k].set(lane, rescale(warm.slips_when_made[k], warm.scale, scale));
+        }
+        if mix.rolling_radius > 0 {
+            self.rolls = true;
+            self.rolling_resistance.set(lane, mix.rolling_resistance);
+            for k in 0..2 {
+                stored.impulses[MAX_POINTS + 3 + k]
+                    .set(lane, rescale(warm.rolls[k], warm.scale, scale));
+            }
+        }
+
+        let softness =
+            if link.slots.0.is_some() { constants.contact } else { constants.firm_contact };
+        let whole_bits =
+            (32 - COEFFICIENT_BITS).saturating_sub(mix.grip.max(mix.friction).leading_zeros());
+        self.count = self.count.max(contact.count.into());
+        self.share_a.set(lane, mix.share_a);
+        self.rate.set(lane, softness.rate);
+        self.stiffness.set(lane, softness.stiffness);
+        self.friction.set(lane, mix.friction);
+        self.most_load.set(lane, MAX_IMPULSE >> whole_bits);
+        self.blow.bounce.set(lane, mix.bounce);
+        stored.grip.set(lane, mix.grip);
+        stored.compliance.set(lane, softness.compliance);
+        stored.unit_speed.set(lane, 1 << (SPEED_BITS - u32::from(scale)));
+    }
+
+    #[inline(always)]
+    fn build_rows(&mut self, stored: &Stored<L>, constants: &Constants) {
+        let (normal, tangent) = (stored.to_world(stored.normal), stored.to_world(stored.tangent));
+        self.axes = [normal, tangent, normal.cross(tangent)];
+        self.push_out_speed =
+            (stored.unit_speed * Coefficient::splat(tuning::PUSH_OUT_SPEED)).round();
+        let inertias = [
+            stored.inertias[0].shared(self.share_a),
+            stored.inertias[1].shared(Q::one() - self.share_a),
+        ];
+        let apart = stored.to_world(stored.apart);
+        // To first order, the drift since the contact was made is one more movement of B.
+        let drifted = Twist {
+            linear: stored.to_world(stored.drift[0]),
+            angular: stored.to_world(stored.drift[1]),
+        };
+        let drift = Sides { a: Twist { linear: V3::zero(), angular: V3::zero() }, b: drifted };
+
+        let lifted = drift.along(normal);
+        self.least_gaps[0] = Q::from_bits(NO_POINT);
+        for k in 0..MAX_POINTS {
+            if k >= self.count {
+                (self.points[k].row.impulse, self.points[k].pressed) = (Q::zero(), Mask::none());
+                continue;
+            }
+            let arm = stored.to_world(stored.arms[k]);
+            let row = Row::pushing(normal, [apart + arm, arm], &inertias, stored.impulses[k]);
+            let first_gap = stored.gaps[k] + lifted + row.turning_part(&drift);
+            let (mass, allowed) = (
+                reciprocal(Rate::one() + row.coupling(&row)),
+                self.allowed_speed(first_gap, constants),
+            );
+            self.points[k] = PointRow { row, mass, first_gap, allowed, pressed: Mask::none() };
+            self.least_gaps[0] = self.least_gaps[0].min(first_gap);
+        }
+
+        let middle = stored.to_world(stored.middle);
+        let impulses = &stored.impulses[MAX_POINTS..];
+        let u = Row::pushing(self.axes[1], [apart + middle, middle], &inertias, impulses[0]);
+        let v = Row::pushing(self.axes[2], [apart + middle, middle], &inertias, impulses[1]);
+        let twist = Row::turning(normal, stored.patch, &inertias, impulses[2]);
+        let sliding = Rate::one() + lightness_of_both(&u, &v);
+        let twisting = twist.coupling(&twist).max(Q::splat(LIGHTEST_TURNING_ROW));
+        let (sliding_mass, twisting_mass) = (reciprocal(sliding), reciprocal(twisting));
+        let rows = [
+            (u, sliding, sliding_mass, drift.along(self.axes[1])),
+            (v, sliding, sliding_mass, drift.along(self.axes[2])),
+            (twist, twisting, twisting_mass, Q::zero()),
+        ];
+        for (k, (row, lightness, mass, slid)) in rows.into_iter().enumerate() {
+            let slip = stored.slips[k] + slid + row.turning_part(&drift);
+            let give = (lightness.min(Q::splat(fx!(16))) * stored.compliance).round();
+            self.frictions[k] =
+                FrictionRow { row, mass, give, first_slip: slip, slip, slid: Q::zero() };
+        }
+        if self.rolls {
+            let u = Row::turning(self.axes[1], stored.rolling_radius, &inertias, impulses[3]);
+            let v = Row::turning(self.axes[2], stored.rolling_radius, &inertias, impulses[4]);
+            self.rolling_mass =
+                reciprocal(lightness_of_both(&u, &v).max(Q::splat(LIGHTEST_TURNING_ROW)));
+            self.rolling = [u, v];
+        }
+    }
+
+    /// Decides, from the speeds that the tick begins with, what grips and what will bounce.
+    #[inline(always)]
+    fn read_speeds(&mut self, stored: &Stored<L>, bodies: &Bodies) {
+        let sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.rows);
+        let [u, v, twist] = &self.frictions;
+        let slipping = (sides.along(self.axes[1]) + u.row.turning_part(&sides))
+            .abs()
+            .max((sides.along(self.axes[2]) + v.row.turning_part(&sides)).abs())
+            .max(twist.row.turning_part(&sides).abs());
+        let grips =
+            slipping.below((stored.unit_speed * Coefficient::splat(tuning::SLIDING_SPEED)).round());
+        self.friction = grips.select(stored.grip, self.friction);
+
+        self.bounces = false;
+        let bouncy = self.blow.bounce.is_positive();
+        if !bouncy.any() {
+            return;
+        }
+        let least: Speed<L> =
+            (stored.unit_speed * Coefficient::splat(tuning::BOUNCE_SPEED)).round();
+        let (parting, mut speeds) = (sides.along(self.axes[0]), [Q::zero(); MAX_POINTS]);
+        for (speed, point) in speeds.iter_mut().zip(&self.points[..self.count]) {
+            let closing = -(parting + point.row.turning_part(&sides));
+            *speed = closing.only(bouncy & least.below(closing));
+            self.bounces |= speed.is_positive().any();
+        }
+        if self.bounces {
+            let fall =
+                -Sides::<L, SPEED_BITS>::gather(&bodies.falls, &self.rows).along(self.axes[0]);
+            self.blow = Blow { speeds, fall, impulses: [Q::zero(); MAX_POINTS], ..self.blow };
+        }
+    }
+
+    /// Keeps what the next tick starts from, and tells each link whether it touched.
+    #[inline(always)]
+    pub fn store(&self, members: &[u32], links: &mut [Link], contacts: &mut [Contact]) {
+        let (mut pressed, mut bounced) = (Mask::none(), Mask::none());
+        for (point, impulse) in self.points.iter().zip(self.blow.impulses) {
+            pressed = pressed | point.pressed;
+            bounced = bounced | impulse.is_positive();
+        }
+        for (lane, &member) in members.iter().enumerate().take(WIDTH) {
+            let (link, scale) = (&mut links[member as usize], self.scales[lane]);
+            let within = |gap: i32, limit: Fx| gap <= from_fx(limit, MOVEMENT_BITS) >> scale;
+            let (first_gap, last_gap) =
+                (self.least_gaps[0].get(lane), self.least_gaps[1].get(lane));
+            link.touched = pressed.get(lane) || within(first_gap.min(last_gap), tuning::TOUCH_GAP);
+            link.close = pressed.get(lane) || within(last_gap, tuning::GROUP_GAP);
+
+            let warm = &mut contacts[link.contact as usize].warm;
+            for (k, friction) in self.frictions.iter().enumerate() {
+                warm.frictions[k] = friction.row.impulse.get(lane);
+                warm.slips[k] = friction.slip.get(lane);
+                warm.slips_when_made[k] = rescale(warm.slips_when_made[k], warm.scale, scale)
+                    .wrapping_sub(friction.slid.get(lane));
+            }
+            for (push, point) in warm.pushes.iter_mut().zip(&self.points) {
+                *push = point.row.impulse.get(lane);
+            }
+            for (roll, row) in warm.rolls.iter_mut().zip(&self.rolling) {
+                *roll = if self.rolls { row.impulse.get(lane) } else { 0 };
+            }
+            warm.scale = scale;
+            // The impulse that stopped a blow is no guess at the next tick's.
+            if self.bounces && bounced.get(lane) {
+                *warm = Warm::default();
+            }
+        }
+    }
+}
+
+/// One inverse mass for two rows that are solved together: a bound on the larger eigenvalue. With a
+/// mass of its own for each, sliding friction would not point straight against the slide.
+#[inline(always)]
+fn lightness_of_both<L: Lanes>(u: &Row<L>, v: &Row<L>) -> Rate<L> {
+    u.coupling(u).max(v.coupling(v)) + u.coupling(v).abs()
+}

@@ -1,0 +1,46 @@
+//! The constants that shape the simulation. Changing one changes every hash.
+
+use ninepin_fixed::{Fx, TICKS_PER_SECOND, fx};
+
+/// Ticks in a second, as a divisor.
+pub const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
+/// Solver steps in a tick.
+pub const SUBSTEPS: i32 = 4;
+
+/// How stiff a contact between two dynamic bodies is: an eighth of the substep rate, in Hz.
+pub const CONTACT_FREQUENCY: Fx = fx!(30);
+/// Against a body that does not yield, a contact can be twice as stiff.
+pub const FIRM_CONTACT_FREQUENCY: Fx = fx!(60);
+/// Contacts are far overdamped, so that overlap is undone with no bounce.
+pub const CONTACT_DAMPING_RATIO: Fx = fx!(10);
+/// Overlap is undone no faster than this, in m/s.
+pub const PUSH_OUT_SPEED: Fx = fx!(3);
+
+/// Slower blows than this, in m/s, do not bounce, so that bouncing ends.
+pub const BOUNCE_SPEED: Fx = fx!(1);
+/// Passes over bouncing contacts. A box that lands flat needs several to leave flat.
+pub const BOUNCE_PASSES: usize = 6;
+/// Surfaces that slip faster than this, in m/s, have sliding friction, and slower ones grip.
+pub const SLIDING_SPEED: Fx = fx!(0.02);
+
+/// Contacts are made across a gap of half a body's reach, but within these bounds. The least is
+/// more than a body falls from rest in a tick.
+pub const CONTACT_MARGIN: (Fx, Fx) = (fx!(0.005), fx!(0.02));
+/// The most that a body's spin adds to its margin.
+pub const MAX_SPIN_MARGIN: Fx = fx!(4);
+/// A manifold is reused until the pair has moved by a body's reach over this, or by a quarter of
+/// the margin. Its gaps are kept right to first order, so they err by reach / 32,768 at most.
+pub const REUSE_DIVISOR: i32 = 128;
+/// Bodies this close touch, and wake each other.
+pub const TOUCH_GAP: Fx = fx!(0.0005);
+/// Bodies this close fall asleep together. It is wider than [`TOUCH_GAP`], so that a body does not
+/// fall asleep beside one that will wake it at once.
+pub const GROUP_GAP: Fx = fx!(0.0015);
+
+/// A body is still while its centre and its rim each move slower than this, in m/s.
+pub const STILL_SPEED: Fx = fx!(0.05);
+/// Touching bodies sleep once all have been still for this many ticks.
+pub const STILL_TICKS: u8 = 30;
+
+/// How much larger than a body its box in the broad phase is. This one changes no result.
+pub const BROAD_MARGIN: Fx = fx!(0.05);

@@ -1,0 +1,154 @@
+//! Scenes and measures that the tests share.
+#![allow(dead_code, unused_imports)]
+
+pub use ninepin_collide::{Ray, Shape};
+pub use ninepin_dynamics::*;
+pub use ninepin_fixed::{Fx, Pose, Quat, Random, Simd, Vec3, fx, saturations, vec3};
+
+pub const G: f64 = 9.81;
+
+pub fn n(value: f64) -> Fx {
+    Fx::from_f64(value).unwrap()
+}
+
+pub fn v(x: f64, y: f64, z: f64) -> Vec3 {
+    Vec3::new(n(x), n(y), n(z))
+}
+
+pub fn cube(side: f64) -> BodyDef {
+    BodyDef::dynamic(Shape::cuboid(Vec3::splat(n(side))).unwrap())
+}
+
+pub fn ball(radius: f64) -> BodyDef {
+    BodyDef::dynamic(Shape::sphere(n(radius)).unwrap())
+}
+
+/// A static slab whose top is at y = 0.
+pub fn floor() -> BodyDef {
+    BodyDef::fixed(Shape::cuboid(vec3!(1000, 2, 1000)).unwrap()).at(vec3!(0, -1, 0))
+}
+
+/// A heightfield about the origin, `cells` to a side.
+pub fn land(cell: f64, cells: usize, height: impl Fn(f64, f64) -> f64) -> BodyDef {
+    let at = |k: usize| (k as f64 - cells as f64 / 2.0) * cell;
+    let heights = (0..=cells)
+        .flat_map(|row| (0..=cells).map(move |column| (column, row)))
+        .map(|(i, j)| n(height(at(i), at(j))));
+    BodyDef::fixed(Shape::heightfield(n(cell), cells + 1, heights.collect()).unwrap()).at(v(
+        at(0),
+        0.0,
+        at(0),
+    ))
+}
+
+/// A world of these bodies. It uses the portable lanes, which count their overflows.
+pub fn world_of<const N: usize>(defs: [BodyDef; N]) -> (World, [BodyId; N]) {
+    let mut world = World::new();
+    world.set_simd(Simd::OFF);
+    let ids = defs.map(|def| world.add(def).unwrap());
+    (world, ids)
+}
+
+pub fn weightless<const N: usize>(defs: [BodyDef; N]) -> (World, [BodyId; N]) {
+    let (mut world, ids) = world_of(defs);
+    world.set_gravity(Vec3::ZERO).unwrap();
+    (world, ids)
+}
+
+/// Steps, and insists that nothing overflowed.
+pub fn run(world: &mut World, ticks: usize) -> Vec<Event> {
+    let (before, mut events) = (saturations(), Vec::new());
+    for _ in 0..ticks {
+        world.step();
+        events.extend(world.events());
+    }
+    assert_eq!(saturations(), before, "a number overflowed");
+    events
+}
+
+pub fn floats(vector: Vec3) -> [f64; 3] {
+    vector.to_array().map(Fx::to_f64)
+}
+
+pub fn place(world: &World, id: BodyId) -> [f64; 3] {
+    floats(world.body(id).unwrap().pose().at)
+}
+
+pub fn velocity(world: &World, id: BodyId) -> [f64; 3] {
+    floats(world.body(id).unwrap().velocity())
+}
+
+pub fn spin(world: &World, id: BodyId) -> [f64; 3] {
+    floats(world.body(id).unwrap().spin())
+}
+
+pub fn is_asleep(world: &World, id: BodyId) -> bool {
+    world.body(id).unwrap().is_asleep()
+}
+
+#[track_caller]
+pub fn assert_near(value: f64, expected: f64, tolerance: f64) {
+    assert!(
+        (value - expected).abs() <= tolerance,
+        "{value} is not within {tolerance} of {expected}"
+    );
+}
+
+pub fn pyramid(base: usize, side: f64) -> impl Iterator<Item = BodyDef> {
+    let at = move |row: usize, k: usize| {
+        v((k as f64 - (base - row - 1) as f64 / 2.0) * side, (row as f64 + 0.5) * side, 0.0)
+    };
+    (0..base).flat_map(move |row| (0..base - row).map(move |k| cube(side).at(at(row, k))))
+}
+
+pub fn any_vector(random: &mut Random, size: f64) -> Vec3 {
+    [(); 3].map(|()| random.between(n(-size), n(size))).into()
+}
+
+pub fn any_shape(random: &mut Random, kind: usize, size: f64) -> Shape {
+    let side = |random: &mut Random| random.between(n(size / 2.0), n(size));
+    match kind % 4 {
+        0 => Shape::sphere(side(random) / 2),
+        1 => Shape::cuboid([(); 3].map(|()| side(random)).into()),
+        2 => Shape::capsule(side(random) / 4, n(size)),
+        _ => Shape::hull(&[(); 20].map(|()| any_vector(random, size / 2.0))),
+    }
+    .unwrap()
+}
+
+/// Bodies of every shape and material, thrown together above `centre`.
+pub fn jumble(seed: u64, count: usize, size: f64, centre: Vec3) -> Vec<BodyDef> {
+    let mut random = Random::new(seed);
+    let body = |k: usize| {
+        let at = v(
+            ((k % 3) as f64 - 1.0) * 1.1,
+            (k / 9) as f64 * 1.3 + 1.5,
+            ((k / 3 % 3) as f64 - 1.0) * 1.1,
+        ) * n(size);
+        BodyDef::dynamic(any_shape(&mut random, k, size))
+            .mass(n(size.powi(3)) * (3000 + random.below(6000) as i32))
+            .pose(Pose::new(centre + at, Quat::from_rotation_vector(any_vector(&mut random, 2.0))))
+            .velocity(any_vector(&mut random, size))
+            .material(Material::NAMED[k % 5].1.with_rolling_resistance(fx!(0.1)))
+            .damping(fx!(0.1))
+            .continuous(k % 7 == 0)
+    };
+    (0..count).map(body).collect()
+}
+
+/// A hollow that keeps a jumble together.
+pub fn bowl() -> BodyDef {
+    land(0.7, 30, |x, z| (x * x + z * z) / 12.0 + 0.05 * (x * 3.0).sin() * (z * 2.0).cos())
+}
+
+/// The kinetic energy of all the dynamic bodies.
+pub fn energy(world: &World) -> f64 {
+    let of = |body: Body| {
+        let inertia = body.shape().mass_properties().unwrap().inertia;
+        let spin = body.pose().rotation.inverse() * body.spin();
+        body.mass().to_f64()
+            * (body.velocity().dot(body.velocity()) + spin.dot(inertia * spin)).to_f64()
+            / 2.0
+    };
+    world.bodies().filter(|body| body.kind() == BodyKind::Dynamic).map(of).sum()
+}

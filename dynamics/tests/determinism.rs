@@ -1,0 +1,201 @@
+//! The same bits, whatever the back end, the caches, the neighbours or the place.
+
+mod common;
+use common::*;
+use ninepin_fixed::state::{Digest, TickHash, from_bytes, to_bytes};
+
+const TICKS: usize = 420;
+
+fn scene(offset: Vec3) -> World {
+    let paddle = BodyDef::kinematic(Shape::cuboid(vec3!(3, 1, 0.3)).unwrap())
+        .at(offset + vec3!(0, 0.5, 0))
+        .spin(Vec3::Y);
+    let (mut world, _) = world_of([bowl().at(offset + vec3!(-10.5, 0, -10.5)), paddle]);
+    world.set_simd(Simd::best());
+    for (k, def) in jumble(5, 27, 0.8, offset).into_iter().enumerate() {
+        world.add(if k < 5 { def.velocity(Vec3::ZERO).asleep(true) } else { def }).unwrap();
+    }
+    world
+}
+
+/// One tick of a match in which bodies come, go, stop and are thrown.
+fn play(world: &mut World, tick: usize, offset: Vec3) {
+    let nth = |world: &World, k: usize| world.bodies().nth(k).unwrap().id();
+    match tick {
+        40 | 330 => {
+            _ = world
+                .add(
+                    ball(0.3)
+                        .at(offset + vec3!(4, 3, 0))
+                        .velocity(vec3!(-30, -21, 3))
+                        .continuous(true),
+                )
+                .unwrap()
+        }
+        90 => world.remove(nth(world, 7)).unwrap(),
+        120 => world.set_motion(nth(world, 1), Vec3::ZERO, Vec3::ZERO).unwrap(),
+        150 => world.set_pose(nth(world, 9), Pose::at(offset + vec3!(0, 4, 0))).unwrap(),
+        260 | 325 => {
+            (2..world.bodies().count()).for_each(|k| _ = world.sleep(nth(world, k)).unwrap())
+        }
+        _ => {}
+    }
+    world.step();
+}
+
+fn hashes(mut world: World, mut before_tick: impl FnMut(&mut World, usize)) -> Vec<TickHash> {
+    let tick = |tick| {
+        before_tick(&mut world, tick);
+        play(&mut world, tick, Vec3::ZERO);
+        world.hash()
+    };
+    (0..TICKS).map(tick).collect()
+}
+
+fn unbroken() -> Vec<TickHash> {
+    hashes(scene(Vec3::ZERO), |_, _| {})
+}
+
+#[test]
+fn the_scene_sleeps_wakes_and_never_overflows() {
+    let (mut world, mut events) = (scene(Vec3::ZERO), Vec::new());
+    world.set_simd(Simd::OFF);
+    for tick in 0..TICKS {
+        play(&mut world, tick, Vec3::ZERO);
+        events.extend(world.events().iter().map(|event| (tick, *event)));
+    }
+    assert!(events.iter().any(|(_, event)| matches!(event, Event::CameToRest { .. })));
+    assert!(
+        events.iter().any(|(tick, event)| *tick >= 330 && matches!(event, Event::Struck { .. }))
+    );
+    assert_eq!(saturations(), 0);
+}
+
+#[test]
+fn every_back_end_gives_the_same_bits() {
+    assert_eq!(hashes(scene(Vec3::ZERO), |world, _| world.set_simd(Simd::OFF)), unbroken());
+}
+
+#[test]
+fn worlds_on_other_threads_give_the_same_bits() {
+    let runs = std::thread::scope(|scope| {
+        [(); 3].map(|()| scope.spawn(unbroken)).map(|run| run.join().unwrap())
+    });
+    assert_eq!(runs, [(); 3].map(|()| unbroken()));
+}
+
+#[test]
+fn wiping_derived_data_at_every_tick_changes_nothing() {
+    assert_eq!(hashes(scene(Vec3::ZERO), |world, _| world.wipe_derived()), unbroken());
+}
+
+#[test]
+fn restoring_from_bytes_into_a_new_world_at_every_tick_changes_nothing() {
+    let moved = hashes(scene(Vec3::ZERO), |world, _| {
+        assert_eq!(Digest::from_scratch(&world.save()).short(), world.hash());
+        let snapshot: Snapshot = from_bytes(&to_bytes(&world.save())).unwrap();
+        *world = World::new();
+        world.restore(&snapshot);
+    });
+    assert_eq!(moved, unbroken());
+}
+
+#[test]
+fn rolling_back_a_wrong_future_at_every_tick_changes_nothing() {
+    let mut random = Random::new(6);
+    let rolled_back = hashes(scene(Vec3::ZERO), |world, tick| {
+        let saved = world.save();
+        world.add(cube(1.0).at(vec3!(0, 2, 0)).velocity(any_vector(&mut random, 20.0))).unwrap();
+        let victim = world.bodies().nth(2 + random.below(20) as usize).unwrap().id();
+        world.remove(victim).unwrap();
+        (0..random.below(5) as usize).for_each(|ahead| play(world, tick + ahead, Vec3::ZERO));
+        world.restore(&saved);
+    });
+    assert_eq!(rolled_back, unbroken());
+}
+
+#[test]
+fn a_body_spawned_again_after_a_restore_has_the_same_id_and_hashes() {
+    let mut world = scene(Vec3::ZERO);
+    run(&mut world, 30);
+    let saved = world.save();
+    let mut spawn = || {
+        world.restore(&saved);
+        let id = world.add(cube(0.5).at(vec3!(0, 3, 0))).unwrap();
+        (id, Vec::from_iter((0..60).map(|_| (world.step(), world.hash()).1)))
+    };
+    assert_eq!(spawn(), spawn());
+}
+
+fn motions(world: &World, offset: Vec3, tag: u64) -> Vec<(Vec3, Quat, Vec3, Vec3, bool)> {
+    let bodies = world.bodies().filter(|body| body.tag() == tag);
+    bodies
+        .map(|body| {
+            (
+                body.pose().at - offset,
+                body.pose().rotation,
+                body.velocity(),
+                body.spin(),
+                body.is_asleep(),
+            )
+        })
+        .collect()
+}
+
+#[test]
+fn a_scene_moved_by_5000_km_moves_the_same_to_the_bit() {
+    let far = vec3!(5000000.123, -3000000.456, 4000000.789);
+    let (mut here, mut there) = (scene(Vec3::ZERO), scene(far));
+    for tick in 0..TICKS {
+        play(&mut here, tick, Vec3::ZERO);
+        play(&mut there, tick, far);
+        assert_eq!(motions(&here, Vec3::ZERO, 0), motions(&there, far, 0), "tick {tick}");
+    }
+}
+
+#[test]
+fn a_pile_elsewhere_changes_none_of_an_islands_bits() {
+    // The others share the floor and the lanes, have ids in between, and are far smaller and faster.
+    let (mut alone, mut crowded) = (world_of([floor()]).0, world_of([floor()]).0);
+    crowded.set_simd(Simd::best());
+    for (own, other) in
+        jumble(7, 18, 1.0, Vec3::ZERO).into_iter().zip(jumble(8, 18, 0.03, vec3!(200, 0, 0)))
+    {
+        alone.add(own.clone()).unwrap();
+        crowded.add(other.tag(1)).unwrap();
+        crowded.add(own).unwrap();
+    }
+    for tick in 0..TICKS {
+        if tick % 100 == 50 {
+            crowded
+                .add(ball(0.05).at(vec3!(200, 3, 0)).velocity(vec3!(0, -120, 0)).tag(1))
+                .unwrap();
+        }
+        alone.step();
+        crowded.step();
+        assert_eq!(motions(&alone, Vec3::ZERO, 0), motions(&crowded, Vec3::ZERO, 0), "tick {tick}");
+    }
+}
+
+#[test]
+fn a_damaged_snapshot_is_refused_or_runs_without_a_panic() {
+    let (mut world, _) = world_of([land(2.0, 4, |x, _| x / 10.0)]);
+    jumble(9, 9, 1.0, Vec3::ZERO).into_iter().for_each(|def| _ = world.add(def).unwrap());
+    run(&mut world, 50);
+    let sleeper = world.bodies().nth(2).unwrap().id();
+    world.sleep(sleeper).unwrap();
+    let (bytes, mut random, mut refused) = (to_bytes(&world.save()), Random::new(10), 0);
+    for at in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 1 << random.below(8);
+        match from_bytes::<Snapshot>(&damaged) {
+            Ok(snapshot) => {
+                world.restore(&snapshot);
+                (0..3).for_each(|_| world.step());
+            }
+            Err(_) => refused += 1,
+        }
+        assert!(from_bytes::<Snapshot>(&bytes[..at]).is_err());
+    }
+    assert!(refused > 0 && refused < bytes.len());
+}
