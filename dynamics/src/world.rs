@@ -6,7 +6,7 @@ use crate::snapshot::State;
 use crate::step::Scratch;
 use crate::{Body, BodyDef, BodyId, BodyKind, Error, Snapshot, limits};
 use ninepin_fixed::state::{Derived, Digest, TickHash};
-use ninepin_fixed::{Pose, Simd, Vec3};
+use ninepin_fixed::{Fx, Pose, Simd, Vec3};
 
 /// Something that happened to a body in a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +128,23 @@ impl World {
             self.wake_touching(id);
         }
         Ok(())
+    }
+
+    /// Adds one unit in the last place to a body's x and changes nothing else, for desync drills.
+    #[doc(hidden)]
+    pub fn nudge(&mut self, id: BodyId) {
+        let pose = match self.state.slot(id) {
+            Ok(slot) => Some(&mut self.state.awake.write()[slot].pose),
+            Err(_) => self
+                .state
+                .bodies
+                .get_mut(id.0)
+                .and_then(|record| Some(&mut record.rest.as_mut()?.pose)),
+        };
+        if let Some(pose) = pose {
+            pose.at.x += Fx::ULP;
+            self.index.update(&self.state, id);
+        }
     }
 
     /// Sets the velocity and the spin of a dynamic or a kinematic body, and wakes it.

@@ -54,8 +54,9 @@ impl Manifold {
     fn reduce(&mut self) {
         let (least, normal) = (i64::from(self.least_gap()), self.normal);
         // Points that touch count for more than points that only may.
-        let weight =
-            |point: &Point| (4 * MILLIMETRE << 8) / (4 * MILLIMETRE + i64::from(point.gap) - least);
+        let weight = |point: &Point| {
+            ((4 * MILLIMETRE) << 8) / (4 * MILLIMETRE + i64::from(point.gap) - least)
+        };
         let best = |floor: i64, score: &dyn Fn(I3) -> i64| {
             let scored = self
                 .points

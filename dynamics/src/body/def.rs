@@ -151,6 +151,11 @@ impl BodyDef {
         self
     }
 
+    /// What will move it.
+    pub fn kind(&self) -> BodyKind {
+        self.spec.kind
+    }
+
     /// Its shape.
     pub fn shape(&self) -> &Shape {
         &self.spec.shape

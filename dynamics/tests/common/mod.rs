@@ -131,7 +131,7 @@ pub fn jumble(seed: u64, count: usize, size: f64, centre: Vec3) -> Vec<BodyDef> 
             .velocity(any_vector(&mut random, size))
             .material(Material::NAMED[k % 5].1.with_rolling_resistance(fx!(0.1)))
             .damping(fx!(0.1))
-            .continuous(k % 7 == 0)
+            .continuous(k.is_multiple_of(7))
     };
     (0..count).map(body).collect()
 }

@@ -1,0 +1,97 @@
+//! A world's own actions: what a player can do with one key.
+
+mod condition;
+
+use crate::file::{Fields, FileError, Value};
+use crate::{Controls, Event, PartId, Scene, Throw, throwing};
+use condition::Condition;
+use ninepin_fixed::Player;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// Which of a world's actions an input asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ActionId(u8);
+
+/// One `[action.NAME]` table.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Action {
+    id: ActionId,
+    name: Arc<str>,
+    key: Option<String>,
+    offered: Condition,
+    pub(crate) throw: Option<(PartId, Throw)>,
+}
+
+impl Action {
+    /// What to put in [`Controls::action`].
+    pub fn id(&self) -> ActionId {
+        self.id
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The key that the world suggests for it.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+}
+
+pub(crate) fn read(tables: &Fields, scene: &Scene) -> Result<Vec<Action>, FileError> {
+    let read_one = |(index, table): (usize, Result<(&str, Fields), FileError>)| {
+        let (name, fields) = table?;
+        let fields = fields.only(&["key", "offered", "throw"])?;
+        let id =
+            index.try_into().map_err(|_| fields.error("this is past the limit on actions, 256"))?;
+        Ok(Action {
+            id: ActionId(id),
+            name: name.into(),
+            key: fields.optional("key", Value::text)?.map(str::to_owned),
+            offered: fields
+                .or("offered", Condition::default(), |text| Condition::read(text, scene))?,
+            throw: fields.optional("throw", |throw| throwing::read(throw, scene))?,
+        })
+    };
+    tables.tables().enumerate().map(read_one).collect()
+}
+
+impl Scene {
+    /// The world's actions, in name order.
+    pub fn actions(&self) -> &[Action] {
+        &self.state.setting.actions
+    }
+
+    /// The action with a name.
+    pub fn action(&self, name: &str) -> Option<&Action> {
+        self.actions().iter().find(|action| action.name() == name)
+    }
+
+    /// Whether a player may use an action now. One that is not offered does nothing.
+    pub fn is_offered(&self, action: ActionId, player: Player) -> bool {
+        let (action, being) = (self.actions().get(usize::from(action.0)), self.being(player).ok());
+        action.zip(being).is_some_and(|(action, being)| action.offered.holds(self, being))
+    }
+
+    pub(crate) fn use_actions(&mut self, controls: &[(Player, Controls)]) {
+        for &(player, controls) in controls {
+            let Some(id) = controls.action.filter(|&id| self.is_offered(id, player)) else {
+                continue;
+            };
+            let Ok(being) = self.being(player) else { continue };
+            let Action { name, throw, .. } = &self.actions()[usize::from(id.0)];
+            let (feet, gaze, throw) = (being.feet(), being.gaze(), *throw);
+            self.events.push(Event::Action {
+                action: name.clone(),
+                by: being.part().named(),
+                player,
+            });
+            if let Some((part, throw)) = throw {
+                // Game logic may have removed the part, which leaves nothing to throw.
+                self.throw(part, feet, gaze, &throw).ok();
+            }
+        }
+    }
+}

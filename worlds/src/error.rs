@@ -1,0 +1,28 @@
+//! Why an act was refused.
+
+use crate::file::quoted;
+
+/// Why an act on a scene was refused. The scene is as it was before.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error("there is no {what} named {}", quoted(name))]
+    NoSuch { what: &'static str, name: String },
+    #[error("the part {} has no `body`", quoted(.0))]
+    NoBody(String),
+    #[error("a part cannot be named {}: {why}", quoted(name))]
+    BadName { name: String, why: &'static str },
+    #[error("the design {} cannot stand by itself, so it can only be copied", quoted(.0))]
+    IncompleteDesign(String),
+    #[error("this is past the limit on parts in a world, 1,000,000")]
+    TooManyParts,
+    #[error(transparent)]
+    Physics(#[from] ninepin_dynamics::Error),
+}
+
+impl Error {
+    pub(crate) fn no_such(what: &'static str, name: impl ToString) -> Error {
+        Error::NoSuch { what, name: name.to_string() }
+    }
+}

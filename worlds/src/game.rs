@@ -1,0 +1,86 @@
+//! The trait for game logic.
+
+use crate::file::{Fields, FileError};
+use crate::{PlayerInput, Scene, bot};
+use ninepin_fixed::{Input, Player, Random, TickInputs};
+use serde::{Serialize, de::DeserializeOwned};
+
+/// A world file that is built into a binary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ShippedWorld {
+    /// What commands call it.
+    pub name: &'static str,
+    /// One line about it.
+    pub about: &'static str,
+    /// The file.
+    pub text: &'static str,
+}
+
+impl ShippedWorld {
+    /// A shipped world from its three fields.
+    pub const fn new(name: &'static str, about: &'static str, text: &'static str) -> ShippedWorld {
+        ShippedWorld { name, about, text }
+    }
+}
+
+/// What game logic is handed in a step.
+#[non_exhaustive]
+pub struct Step<'a, G: Game> {
+    /// The scene, to read and to act on. Its events are those of this step so far.
+    pub scene: &'a mut Scene,
+    /// Everyone's input.
+    pub inputs: &'a TickInputs<PlayerInput<G::Input>>,
+    /// Push the game's own events here.
+    pub events: &'a mut Vec<G::Event>,
+}
+
+/// A game's own rules. The type that implements it is the game's state: it is saved, hashed and
+/// rolled back with the scene, so it must hold all that the rules remember, and no float, clock or
+/// hash map.
+pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
+    /// A player's controls beyond the built-in ones, or `()`.
+    type Input: Input;
+    /// The game's own events. With `#[serde(tag = "event")]` they print in a trace as the engine's do.
+    type Event: Clone + PartialEq + Serialize;
+
+    /// The game's name. Peers and replays of another game are refused.
+    const ID: &'static str;
+    /// Raise it whenever the rules give other results.
+    const REVISION: u32;
+    /// The worlds that commands know by name. The first is the default.
+    const WORLDS: &'static [ShippedWorld] = &[];
+    /// The keys that [`Game::read_input`] reads.
+    const INPUT_KEYS: &'static [&'static str] = &[];
+
+    /// The state at tick 0. `settings` is the world file's `[game]` table.
+    fn start(scene: &mut Scene, settings: &Fields) -> Result<Self, FileError>;
+
+    /// Runs after the players' actions, and before physics.
+    fn before_physics(&mut self, _step: Step<Self>) {}
+
+    /// Runs last in a step, and sees all of its events.
+    fn after_physics(&mut self, _step: Step<Self>) {}
+
+    /// Reads the game's own keys from one row of an inputs file.
+    fn read_input(_input: &mut Self::Input, _row: &Fields) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    /// Plays for a bot. `input` comes holding its last controls. A bot is outside the simulation,
+    /// as a person is, so it need not be deterministic. By default it looks about and throws.
+    fn bot(
+        &self,
+        scene: &Scene,
+        player: Player,
+        input: &mut PlayerInput<Self::Input>,
+        random: &mut Random,
+    ) {
+        bot::play(scene, player, &mut input.controls, random);
+    }
+
+    /// Named figures for a command to print when a match ends.
+    fn scores(&self) -> Vec<(&'static str, i64)> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,82 @@
+//! Collision layers by name, and the line of sight that they filter.
+
+use crate::file::{Fields, FileError, Value};
+use crate::{Error, Scene};
+use ninepin_collide::Ray;
+use ninepin_dynamics::Layers;
+use ninepin_fixed::{Fx, Vec3};
+use serde::{Deserialize, Serialize};
+
+const GROUND: u64 = 1 << 0;
+const SOLIDS: u64 = 1 << 1;
+const BEINGS: u64 = 1 << 2;
+/// Bodies that name no layer are on this one, and every layer of a world's own meets it.
+const NO_LAYER: u64 = 1 << 3;
+/// The bits below are the engine's.
+const FIRST_OWN_BIT: usize = 8;
+
+/// The layers that a body may be on, with what each meets.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct LayerNames(Vec<(String, Layers)>);
+
+impl LayerNames {
+    pub const LAND: Layers = Layers { on: GROUND, meets: u64::MAX };
+    pub const SOLID: Layers = Layers { on: SOLIDS, meets: u64::MAX };
+    pub const UNLAYERED: Layers = Layers { on: NO_LAYER, meets: !BEINGS };
+    /// What stops an eye's ray and bears a foot.
+    pub const SCENERY: u64 = GROUND | SOLIDS;
+
+    /// The `[layers]` table.
+    pub fn read(fields: &Fields) -> Result<LayerNames, FileError> {
+        let mut layers =
+            vec![("ground".to_owned(), Self::LAND), ("solids".to_owned(), Self::SOLID)];
+        let tables = fields.tables().collect::<Result<Vec<_>, _>>()?;
+        for (bit, (name, table)) in (FIRST_OWN_BIT..).zip(&tables) {
+            if ["ground", "solids", "beings"].contains(name) {
+                return Err(table.error("the engine provides a layer of this name"));
+            }
+            if bit == 64 {
+                return Err(table.error("this is past the limit on a world's own layers, 56"));
+            }
+            layers.push((name.to_string(), Layers { on: 1 << bit, meets: NO_LAYER }));
+        }
+        for (index, (_, table)) in (2..).zip(tables) {
+            for name in table.only(&["meets"])?.require("meets")?.list()? {
+                let known = layers.iter().map(|(name, layers)| (name.as_str(), layers.on));
+                layers[index].1.meets |= name.choice("layer", known.chain([("beings", BEINGS)]))?;
+            }
+        }
+        Ok(LayerNames(layers))
+    }
+
+    /// The layers of a body that names this one.
+    pub fn read_name(&self, name: &Value) -> Result<Layers, FileError> {
+        name.choice("layer", self.0.iter().map(|(name, layers)| (name.as_str(), *layers)))
+    }
+}
+
+impl Scene {
+    /// A named layer's bit and those of the layers that it meets, to put a body on it.
+    pub fn layer(&self, name: &str) -> Result<Layers, Error> {
+        let found = self.state.setting.layers.0.iter().find(|layer| layer.0 == name);
+        found.map(|layer| layer.1).ok_or_else(|| Error::no_such("layer", name))
+    }
+
+    /// Whether the line from one place to another, its end drawn back by `stop_short`, meets
+    /// nothing on the named layers.
+    pub fn clear_line(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        layers: &[&str],
+        stop_short: Fx,
+    ) -> Result<bool, Error> {
+        let mask = layers
+            .iter()
+            .try_fold(0, |mask, name| self.layer(name).map(|layer| mask | layer.on))?;
+        let ray = Ray::between(from, to);
+        let reach = ray.reach() - stop_short;
+        let hit = self.physics.cast_ray(ray.with_reach(reach), mask);
+        Ok(hit.is_none_or(|hit| hit.distance >= reach))
+    }
+}

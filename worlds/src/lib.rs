@@ -1,0 +1,63 @@
+//! Named parts on top of rigid bodies, the built-in rules that act on them, the TOML files that
+//! describe them, and the [`Game`] trait for rules of your own. A [`Match`] joins them into a
+//! `Simulation`. It imports `ninepin-fixed`, `ninepin-collide` and `ninepin-dynamics`.
+//!
+//! ```
+//! use ninepin_fixed::{Simulation, TickInputs};
+//! use ninepin_worlds::Match;
+//!
+//! let mut game: Match = Match::load(
+//!     r#"
+//!     [part.floor]
+//!     at = [0, -0.5, 0]
+//!     solid = { shape = "box", size = [10, 1, 10] }
+//!
+//!     [part.ball]
+//!     at = [0, 3, 0]
+//!     solid = { shape = "sphere", radius = "20 cm" }
+//!     body = { mass = 2, awake = true }
+//!     "#,
+//! )?;
+//! (0..120).for_each(|_| game.step(&TickInputs::default()));
+//! assert!(game.scene().part("ball")?.is_asleep());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![deny(clippy::float_arithmetic)]
+
+pub mod file;
+
+mod actions;
+mod bot;
+mod controls;
+mod error;
+mod event;
+mod game;
+mod glides;
+mod land;
+mod layers;
+mod load;
+mod matches;
+mod parts;
+mod players;
+mod props;
+mod scene;
+mod script;
+mod stock;
+mod throwing;
+
+pub use actions::{Action, ActionId};
+pub use controls::{Axis, Controls, PlayerInput};
+pub use error::Error;
+pub use event::{Event, MatchEvent};
+pub use game::{Game, ShippedWorld, Step};
+pub use glides::Glide;
+pub use land::Sea;
+pub use matches::{Match, MatchState};
+pub use parts::{Named, Part, PartId, PartKey};
+pub use players::{Being, Mode};
+pub use props::PropMode;
+pub use scene::Scene;
+pub use script::Script;
+pub use stock::{Stock, StockEvent};
+pub use throwing::{Aim, Throw};

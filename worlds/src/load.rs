@@ -1,0 +1,49 @@
+//! A world file, from its top table down.
+
+use crate::file::{Fields, FileError, Unit};
+use crate::land::{Land, Sea};
+use crate::layers::LayerNames;
+use crate::parts::Loader;
+use crate::players::Start;
+use crate::{Scene, actions, props};
+
+/// The newest format of world files and inputs files.
+const FORMAT: u32 = 1;
+
+const KEYS: &[&str] = &[
+    "format", "gravity", "layers", "land", "sea", "start", "design", "part", "props", "action",
+    "game",
+];
+
+pub(crate) fn check_format(file: &Fields) -> Result<(), FileError> {
+    let check = |format: &crate::file::Value| match format.count(1_000_000)? {
+        FORMAT => Ok(()),
+        other => Err(format.error(format!("this build reads format {FORMAT}, not {other}"))),
+    };
+    file.or("format", (), check)
+}
+
+impl Scene {
+    pub(crate) fn read(file: &Fields) -> Result<Scene, FileError> {
+        check_format(file)?;
+        file.check_keys(&[KEYS])?;
+        let mut scene = Scene::default();
+        if let Some(value) = file.get("gravity") {
+            let gravity = value.vector(Unit::Acceleration)?;
+            scene.physics.set_gravity(gravity).map_err(|error| value.error(error))?;
+        }
+
+        let setting = scene.state.setting.write();
+        setting.layers = LayerNames::read(&file.table("layers")?)?;
+        setting.land = file.optional("land", |land| Land::read(land, &mut scene.physics))?;
+        setting.sea = file.optional("sea", Sea::read)?;
+        setting.prop_sets = props::read_sets(&file.table("props")?)?;
+        scene.state.setting.write().start = Start::read(&file.table("start")?, &scene)?;
+
+        let mut loader = Loader::new(file)?;
+        scene.state.setting.write().designs = loader.designs(&scene)?;
+        loader.add_parts(file, &mut scene)?;
+        scene.state.setting.write().actions = actions::read(&file.table("action")?, &scene)?;
+        Ok(scene)
+    }
+}

@@ -1,0 +1,203 @@
+//! Making, moving and removing parts.
+
+use super::{Blueprint, MAX_PARTS, PartId, PartKey, Place, Record, check_name};
+use crate::{Error, Event, Scene};
+use ninepin_dynamics::{BodyDef, BodyId, BodyKind, limits};
+use ninepin_fixed::state::Page;
+use ninepin_fixed::{Pose, Vec3};
+use std::collections::BTreeSet;
+
+impl Scene {
+    /// Adds a copy of one of the file's designs, with its child parts, and makes `pose` its home.
+    pub fn spawn(&mut self, design: &str, name: &str, pose: Pose) -> Result<PartId, Error> {
+        let family = self.state.setting.designs.get(design);
+        let mut family = family.ok_or_else(|| Error::no_such("design", design))?.clone();
+        if family.is_empty() {
+            return Err(Error::IncompleteDesign(design.into()));
+        }
+        if self.state.parts.records.len() + family.len() > MAX_PARTS {
+            return Err(Error::TooManyParts);
+        }
+        for part in &mut family {
+            part.name.insert_str(0, name);
+            check_name(&part.name)?;
+            if self.state.parts.find(&part.name).is_some() {
+                return Err(Error::BadName { name: part.name.clone(), why: "another part has it" });
+            }
+            (part.pose, part.home) = (pose * part.pose, pose * part.home);
+            limits::check_place(part.pose.at)?;
+        }
+        self.add_spawned(family)
+    }
+
+    /// Adds parts whose names are known to be free. Returns the first.
+    pub(crate) fn add_spawned(&mut self, family: Vec<Blueprint>) -> Result<PartId, Error> {
+        let first = self.state.parts.next_id;
+        self.add_family(family).map_err(|(_, error)| error)?;
+        let parts = &mut self.state.parts;
+        for id in first..parts.next_id {
+            let name = parts.records.get(id).map(|record| record.name.clone());
+            parts.spawned.write().extend(name.map(|name| (name, PartId(id))));
+        }
+        Ok(PartId(first))
+    }
+
+    /// Adds the file's parts, which are in name order. An error comes with the index of its part.
+    pub(crate) fn add_from_file(&mut self, parts: Vec<Blueprint>) -> Result<(), (usize, Error)> {
+        self.state.parts.from_file = parts.len() as u32;
+        self.add_family(parts)
+    }
+
+    fn add_family(&mut self, family: Vec<Blueprint>) -> Result<(), (usize, Error)> {
+        let first = self.state.parts.next_id;
+        let next = first.checked_add(family.len() as u32);
+        self.state.parts.next_id = next.ok_or((0, ninepin_dynamics::Error::OutOfIds.into()))?;
+        let id_of = |index: usize| PartId(first + index as u32);
+
+        let mut children = vec![Vec::new(); family.len()];
+        let mut link = |(index, part): (usize, &Blueprint)| {
+            let parent = part.parent? as usize;
+            children.get_mut(parent)?.push(id_of(index));
+            Some((id_of(parent), part.pose.relative_to(family[parent].pose)))
+        };
+        let parents = Vec::from_iter(family.iter().enumerate().map(&mut link));
+
+        let family = family.into_iter().zip(parents).zip(children);
+        for (index, ((part, parent), children)) in family.enumerate() {
+            let Blueprint { name, pose, home, tags, prop_set, body, .. } = part;
+            let place = match body {
+                Some(body) => {
+                    let body = body.pose(pose).tag(id_of(index).0.into());
+                    Place::Body(self.physics.add(body).map_err(|error| (index, error.into()))?)
+                }
+                None if parent.is_some() => Place::Carried,
+                None => Place::Free(pose),
+            };
+            let record =
+                Record { name: name.into(), place, home, parent, children, tags, prop_set };
+            self.state.parts.records.insert(id_of(index).0, record);
+        }
+        Ok(())
+    }
+
+    /// Removes a part and all that are under it.
+    pub fn remove(&mut self, part: impl PartKey) -> Result<(), Error> {
+        let part = self.part(part)?;
+        let (id, parent) = (part.id(), part.record.parent);
+        let parts = &mut self.state.parts;
+        if let Some(parent) = parent.and_then(|parent| parts.records.get_mut(parent.0.0)) {
+            parent.children.retain(|&child| child != id);
+        }
+        let mut pending = vec![id];
+        while let Some(id) = pending.pop() {
+            let parts = &mut self.state.parts;
+            let Some(Record { name, place, children, .. }) = parts.get(id).cloned() else {
+                continue;
+            };
+            if id.0 < parts.from_file {
+                parts.set_place(id, Place::Gone);
+            } else {
+                parts.records.remove(id.0);
+                parts.spawned.write().remove(&name);
+            }
+            if let Place::Body(body) = place {
+                self.physics.remove(body).ok();
+            }
+            self.state.glides.forget(id);
+            self.state.props.forget(id);
+            pending.extend(children);
+        }
+        Ok(())
+    }
+
+    /// Moves a part at once, with the still solids under it. It ends any glide, and a body wakes.
+    pub fn set_pose(&mut self, part: impl PartKey, pose: Pose) -> Result<(), Error> {
+        let id = self.part(part)?.id();
+        limits::check_place(pose.at)?;
+        self.stop_glide(id)?;
+        self.move_family(id, pose);
+        Ok(())
+    }
+
+    /// Brings a part to its home at once, where a body is still and asleep.
+    pub fn reset(&mut self, part: impl PartKey) -> Result<(), Error> {
+        let part = self.part(part)?;
+        let (id, home) = (part.id(), part.home());
+        self.state.glides.forget(id);
+        self.state.props.forget(id);
+        self.lift(id);
+        self.move_family(id, home);
+        self.set_down(id)
+    }
+
+    /// Wakes a part's body, and every body asleep with it.
+    pub fn wake(&mut self, part: impl PartKey) -> Result<(), Error> {
+        self.moving_body(part)?.map_or(Ok(()), |body| Ok(self.physics.wake(body)?))
+    }
+
+    /// Stops a part's body where it is, with every body that rests on it or touches it.
+    pub fn sleep(&mut self, part: impl PartKey) -> Result<(), Error> {
+        let Some(body) = self.moving_body(part)? else { return Ok(()) };
+        for body in self.physics.sleep(body)? {
+            let part = self.part_of(body).map(|part| part.named());
+            self.events.extend(part.map(|part| Event::CameToRest { part }));
+        }
+        Ok(())
+    }
+
+    /// The body of a part that physics can move. `None` while it glides.
+    pub(crate) fn moving_body(&self, part: impl PartKey) -> Result<Option<BodyId>, Error> {
+        let part = self.part(part)?;
+        match (part.body(), &part.record.place) {
+            (Some(body), _) if body.kind() != BodyKind::Static => Ok(Some(body.id())),
+            (_, Place::Lifted { body, .. }) if body.kind() != BodyKind::Static => Ok(None),
+            _ => Err(Error::NoBody(part.name().into())),
+        }
+    }
+
+    /// Takes a part's body out of the physics world.
+    pub(crate) fn lift(&mut self, id: PartId) {
+        let Some(body) = self.part(id).ok().and_then(|part| part.body()) else { return };
+        let (body_id, pose, def) = (body.id(), body.pose(), body.to_def());
+        let def = def.velocity(Vec3::ZERO).spin(Vec3::ZERO).asleep(true);
+        self.state.parts.set_place(id, Place::Lifted { pose, body: Page::new(def) });
+        self.physics.remove(body_id).ok();
+    }
+
+    /// Makes a lifted part's body again where the part is, asleep.
+    pub(crate) fn set_down(&mut self, id: PartId) -> Result<(), Error> {
+        if let Place::Lifted { pose, body } = &self.part(id)?.record.place {
+            let def = BodyDef::clone(body).pose(*pose);
+            let body = self.physics.add(def)?;
+            self.state.parts.set_place(id, Place::Body(body));
+        }
+        Ok(())
+    }
+
+    /// Moves a part, and the static bodies under it. Other children follow it or go their own way.
+    pub(crate) fn move_family(&mut self, first: PartId, pose: Pose) {
+        let (mut pending, mut seen) = (vec![(first, pose)], BTreeSet::new());
+        while let Some((id, pose)) = pending.pop() {
+            let Some(part) = self.part(id).ok().filter(|_| seen.insert(id)) else { continue };
+            let children = part.record.children.iter().filter_map(|&id| self.part(id).ok());
+            let followers = children.filter(|child| match child.record.place {
+                Place::Carried => true,
+                _ => child.body().is_some_and(|body| body.kind() == BodyKind::Static),
+            });
+            pending.extend(
+                followers.filter_map(|child| Some((child.id(), pose * child.record.parent?.1))),
+            );
+            let place = match &part.record.place {
+                Place::Lifted { body, .. } => Place::Lifted { pose, body: body.clone() },
+                &Place::Body(body) => {
+                    // A child that this would take past the limit on distance stays behind.
+                    self.physics.set_pose(body, pose).ok();
+                    continue;
+                }
+                Place::Carried if id != first => continue,
+                _ => Place::Free(pose),
+            };
+            self.state.parts.set_place(id, place);
+        }
+    }
+}

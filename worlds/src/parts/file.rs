@@ -1,0 +1,262 @@
+//! The `[part]` and `[design]` tables of a world file.
+
+use super::designs::Designs;
+use super::solid::Shapes;
+use super::{Blueprint, body, check_name};
+use crate::file::{Fields, FileError, Unit, Value, quoted};
+use crate::{Scene, props};
+use ninepin_dynamics::{BodyKind, World, limits};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// How deep parts may lie under each other.
+pub(crate) const MAX_NESTING: usize = 64;
+
+const KEYS: &[&str] = &[
+    "copy", "parent", "part", "at", "rotation", "scale", "on_land", "home", "tags", "solid", "body",
+];
+
+/// Turns tables into blueprints.
+pub(crate) struct Loader<'a> {
+    designs: Designs<'a>,
+    shapes: Shapes,
+}
+
+/// A part's table, with its designs under it.
+struct Entry<'a> {
+    name: String,
+    fields: Fields<'a>,
+    /// The name of the part whose table holds this one.
+    holder: Option<String>,
+}
+
+/// Where a part's own numbers are measured from, and in what unit.
+#[derive(Clone, Copy)]
+struct Frame {
+    pose: Pose,
+    scale: Fx,
+    depth: usize,
+    /// Whether it is, or is under, a part with a `body`.
+    moves: bool,
+}
+
+impl Frame {
+    const WORLD: Frame = Frame { pose: Pose::IDENTITY, scale: Fx::ONE, depth: 0, moves: false };
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(file: &Fields<'a>) -> Result<Loader<'a>, FileError> {
+        Ok(Loader { designs: Designs::new(file)?, shapes: Shapes::default() })
+    }
+
+    /// Adds the file's parts to a scene that has its setting.
+    pub fn add_parts(&mut self, file: &Fields<'a>, scene: &mut Scene) -> Result<(), FileError> {
+        let (tables, mut entries) = (file.table("part")?, Vec::new());
+        self.designs.check_size(&tables)?;
+        for table in tables.tables() {
+            let (name, fields) = table?;
+            self.gather(name.into(), fields, None, &mut entries)?;
+        }
+        for Entry { name, fields, .. } in &entries {
+            check_name(name).map_err(|error| fields.error(error))?;
+        }
+        let parts = self.build(&mut entries, scene, false)?;
+        scene.add_from_file(parts).map_err(|(index, error)| entries[index].fields.error(error))
+    }
+
+    /// Checks every design, and makes those that are whole ready to be spawned.
+    pub fn designs(
+        &mut self,
+        scene: &Scene,
+    ) -> Result<BTreeMap<String, Vec<Blueprint>>, FileError> {
+        let (tables, mut designs) = (self.designs.all().clone(), BTreeMap::new());
+        self.designs.check_size(&tables)?;
+        for table in tables.tables() {
+            let ((name, fields), mut entries) = (table?, Vec::new());
+            self.gather(String::new(), fields, None, &mut entries)?;
+            let mut family = match self.build(&mut entries, scene, true) {
+                Err(error) if error.is_mendable() => Vec::new(),
+                built => built?,
+            };
+            let mut trial = World::new();
+            if family
+                .iter()
+                .flat_map(|part| &part.body)
+                .any(|body| trial.add(body.clone()).is_err())
+            {
+                family.clear();
+            }
+            designs.insert(name.to_owned(), family);
+        }
+        Ok(designs)
+    }
+
+    /// Lists a part and those whose tables it holds, which take its name and a dot before theirs.
+    fn gather(
+        &self,
+        name: String,
+        fields: Fields<'a>,
+        holder: Option<String>,
+        entries: &mut Vec<Entry<'a>>,
+    ) -> Result<(), FileError> {
+        let fields = self.designs.expand(fields)?;
+        fields.check_keys(&[KEYS, props::PART_KEYS])?;
+        if let Some(parent) = fields.get("parent").filter(|_| holder.is_some()) {
+            return Err(
+                parent.error("a part written inside another already has that one as parent")
+            );
+        }
+        check_name(&format!("_{name}")).map_err(|error| fields.error(error))?;
+        for child in fields.table("part")?.tables() {
+            let (own_name, child) = child?;
+            self.gather(format!("{name}.{own_name}"), child, Some(name.clone()), entries)?;
+        }
+        entries.push(Entry { name, fields, holder });
+        Ok(())
+    }
+
+    /// Sorts the entries by name, and gives their blueprints in that order. A design's root stands
+    /// at the origin.
+    fn build(
+        &mut self,
+        entries: &mut [Entry<'a>],
+        scene: &Scene,
+        is_design: bool,
+    ) -> Result<Vec<Blueprint>, FileError> {
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        if let Some(pair) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            return Err(pair[1]
+                .fields
+                .error(format!("two parts are named {}", quoted(&pair[1].name))));
+        }
+        let parents = entries.iter().map(|entry| parent_of(entry, entries, is_design));
+        let parents = parents.collect::<Result<Vec<_>, _>>()?;
+
+        let mut made: Vec<Option<(Frame, Blueprint)>> = vec![None; entries.len()];
+        for first in 0..entries.len() {
+            let mut line = Vec::new();
+            let ancestors = std::iter::successors(Some(first), |&index| parents[index]);
+            for index in ancestors.take_while(|&index| made[index].is_none()).take(MAX_NESTING + 1)
+            {
+                if line.contains(&index) {
+                    return Err(entries[index].fields.error("it is among its own parents"));
+                }
+                line.push(index);
+            }
+            for &index in line.iter().rev() {
+                let outer = match parents[index] {
+                    Some(parent) => made[parent].as_ref().map(|made| made.0),
+                    None => Some(Frame::WORLD),
+                };
+                let entry = &entries[index];
+                let outer = outer.filter(|outer| outer.depth < MAX_NESTING).ok_or_else(|| {
+                    entry.fields.error("this is past the limit on the nesting of parts, 64")
+                })?;
+                let (frame, part) = self.blueprint(entry, outer, scene, is_design)?;
+                let parent = parents[index].map(|parent| parent as u32);
+                made[index] = Some((frame, Blueprint { parent, ..part }));
+            }
+        }
+        Ok(made.into_iter().flatten().map(|made| made.1).collect())
+    }
+
+    fn blueprint(
+        &mut self,
+        Entry { name, fields, .. }: &Entry<'a>,
+        outer: Frame,
+        scene: &Scene,
+        is_design: bool,
+    ) -> Result<(Frame, Blueprint), FileError> {
+        let land = (!is_design).then_some(scene);
+        let mut pose = read_pose(fields, outer, land, None)?;
+        let home = fields.optional("home", |home| match home.is_list() {
+            true => Ok(Pose::new(outer.pose * (home.place()? * outer.scale), pose.rotation)),
+            false => read_pose(
+                &home.table()?.only(&["at", "rotation", "on_land"])?,
+                outer,
+                land,
+                Some(pose),
+            ),
+        })?;
+        let is_design_root = is_design && outer.depth == 0;
+        if is_design_root {
+            pose = Pose::IDENTITY;
+        }
+        let home = home.filter(|_| !is_design_root).unwrap_or(pose);
+        limits::check_place(home.at).map_err(|error| fields.error(error))?;
+
+        let own_scale = fields.or("scale", Fx::ONE, |scale| {
+            scale.between(Unit::Plain, fx!(0.000001), fx!(1000000))
+        })?;
+        let scale = outer.scale * own_scale;
+        let setting = &scene.state.setting;
+        let body = body::read(fields, scale, setting, &mut self.shapes)?;
+        let is_dynamic = body.as_ref().is_some_and(|body| body.kind() == BodyKind::Dynamic);
+        if outer.moves && body.is_some() && !is_dynamic {
+            return Err(
+                fields.error("a solid under a part with a `body` needs a `body` of its own")
+            );
+        }
+        let mut tags = BTreeSet::new();
+        for list in fields.stack("tags") {
+            for tag in list.list()? {
+                tags.insert(tag.text()?.to_owned());
+            }
+        }
+        let part = Blueprint {
+            home,
+            tags: tags.into_iter().collect(),
+            prop_set: props::read_part(fields, &setting.prop_sets, is_dynamic)?,
+            body,
+            ..Blueprint::bare(name.clone(), pose)
+        };
+        Ok((Frame { pose, scale, depth: outer.depth + 1, moves: outer.moves || is_dynamic }, part))
+    }
+}
+
+fn parent_of(entry: &Entry, all: &[Entry], is_design: bool) -> Result<Option<usize>, FileError> {
+    let find = |name: &str| all.binary_search_by(|other| other.name.as_str().cmp(name)).ok();
+    match (&entry.holder, entry.fields.get("parent")) {
+        (Some(holder), _) => Ok(find(holder)),
+        (None, Some(value)) if !is_design => {
+            let (name, names) = (value.text()?, all.iter().map(|other| other.name.as_str()));
+            find(name).map(Some).ok_or_else(|| value.unknown("part", name, names))
+        }
+        (None, _) => Ok(None),
+    }
+}
+
+/// `at`, `rotation` and `on_land`, as a pose in the world. What is left out is as in `default`, or
+/// else as in the frame. With no scene, `on_land` does nothing.
+fn read_pose(
+    fields: &Fields,
+    frame: Frame,
+    scene: Option<&Scene>,
+    default: Option<Pose>,
+) -> Result<Pose, FileError> {
+    let (at, rotation) =
+        (fields.optional("at", Value::place)?, fields.optional("rotation", Value::rotation)?);
+    let local =
+        Pose::new(at.unwrap_or(Vec3::ZERO) * frame.scale, rotation.unwrap_or(Quat::IDENTITY));
+    let mut pose = frame.pose * local;
+    if let (true, Some(scene)) = (fields.or("on_land", false, Value::flag)?, scene) {
+        pose.at.y = scene.land_under(pose.at, &fields.require("on_land")?)? + local.at.y;
+    }
+    let default = default.unwrap_or(pose);
+    Ok(Pose::new(
+        at.map_or(default.at, |_| pose.at),
+        rotation.map_or(default.rotation, |_| pose.rotation),
+    ))
+}
+
+impl Scene {
+    /// The part that a file names in `value`.
+    pub(crate) fn read_part_name(
+        &self,
+        name: &str,
+        value: &Value,
+    ) -> Result<super::PartId, FileError> {
+        let unknown = |_| value.unknown("part", name, self.parts().map(|part| part.name()));
+        self.part(name).map(|part| part.id()).map_err(unknown)
+    }
+}

@@ -1,0 +1,192 @@
+//! Parts: the named things in a scene.
+
+mod acts;
+mod body;
+mod designs;
+mod file;
+mod material;
+mod solid;
+mod view;
+
+pub(crate) use file::{Loader, MAX_NESTING};
+pub(crate) use material::read_material;
+pub use view::Part;
+
+use crate::{Error, Scene};
+use ninepin_dynamics::{BodyDef, BodyId};
+use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Player, Pose};
+use serde::{Deserialize, Serialize, Serializer};
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+const MAX_PARTS: usize = 1_000_000;
+const MAX_NAME_BYTES: usize = 1024;
+
+/// A part's serial number. It is never used again. A file's parts come first, in name order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PartId(pub(crate) u32);
+
+/// A part as an event names it. It prints, compares and serializes as its name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Named {
+    id: PartId,
+    name: Arc<str>,
+}
+
+impl Named {
+    /// The part's id.
+    pub fn id(&self) -> PartId {
+        self.id
+    }
+
+    /// The part's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl PartialEq<str> for Named {
+    fn eq(&self, name: &str) -> bool {
+        self.name() == name
+    }
+}
+
+impl fmt::Display for Named {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+impl Serialize for Named {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.name)
+    }
+}
+
+/// A way to say which part is meant: its name, its [`PartId`], or an event's [`Named`].
+pub trait PartKey {
+    #[doc(hidden)]
+    fn find_in(self, scene: &Scene) -> Result<PartId, Error>;
+}
+
+impl PartKey for PartId {
+    fn find_in(self, _: &Scene) -> Result<PartId, Error> {
+        Ok(self)
+    }
+}
+
+impl PartKey for &Named {
+    fn find_in(self, _: &Scene) -> Result<PartId, Error> {
+        Ok(self.id)
+    }
+}
+
+impl PartKey for &str {
+    fn find_in(self, scene: &Scene) -> Result<PartId, Error> {
+        scene.state.parts.find(self).ok_or_else(|| Error::no_such("part", self))
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Parts {
+    records: PagedMap<Record>,
+    next_id: u32,
+    /// Ids below this are the file's, so a search by name can bisect them.
+    from_file: u32,
+    spawned: Page<BTreeMap<Arc<str>, PartId>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub name: Arc<str>,
+    pub place: Place,
+    pub home: Pose,
+    /// The parent, and this part's pose in its frame.
+    pub parent: Option<(PartId, Pose)>,
+    pub children: Vec<PartId>,
+    pub tags: Arc<[String]>,
+    pub prop_set: Option<u32>,
+}
+
+/// Who owns a part's pose.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Place {
+    /// Physics.
+    Body(BodyId),
+    /// A glide, which keeps the body out of the physics world.
+    Lifted { pose: Pose, body: Page<BodyDef> },
+    /// The part itself, which has no solid.
+    Free(Pose),
+    /// Its parent.
+    Carried,
+    /// Nobody: it was removed. A file's part leaves this behind, to keep the names in order.
+    Gone,
+}
+
+/// A part that is yet to be made, in a list with its family.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Blueprint {
+    pub name: String,
+    pub pose: Pose,
+    pub home: Pose,
+    /// An index into the list.
+    pub parent: Option<u32>,
+    pub tags: Arc<[String]>,
+    pub prop_set: Option<u32>,
+    pub body: Option<BodyDef>,
+}
+
+impl Blueprint {
+    /// A part with nothing but a name and a pose.
+    pub fn bare(name: String, pose: Pose) -> Blueprint {
+        Blueprint {
+            name,
+            pose,
+            home: pose,
+            parent: None,
+            tags: [].into(),
+            prop_set: None,
+            body: None,
+        }
+    }
+}
+
+impl Parts {
+    pub fn get(&self, id: PartId) -> Option<&Record> {
+        self.records.get(id.0).filter(|record| !matches!(record.place, Place::Gone))
+    }
+
+    pub fn set_place(&mut self, id: PartId, place: Place) {
+        if let Some(record) = self.records.get_mut(id.0) {
+            record.place = place;
+        }
+    }
+
+    fn find(&self, name: &str) -> Option<PartId> {
+        let (mut low, mut high) = (0, self.from_file);
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if &*self.records.get(middle)?.name < name {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        let in_file = self.get(PartId(low)).filter(|record| &*record.name == name);
+        in_file.map(|_| PartId(low)).or_else(|| self.spawned.get(name).copied())
+    }
+}
+
+/// Refuses a name that no file or game may give to a part.
+pub(crate) fn check_name(name: &str) -> Result<(), Error> {
+    let seat = name.strip_prefix("player").and_then(|seat| seat.parse::<usize>().ok());
+    let is_a_seat = |seat| Player::new(seat).is_some_and(|p| p.to_string() == name);
+    let why = match name.len() {
+        0 => "it is empty",
+        length if length > MAX_NAME_BYTES => "it is past the limit on a name, 1,024 bytes",
+        _ if seat.is_some_and(is_a_seat) => "that name is kept for a player",
+        _ => return Ok(()),
+    };
+    Err(Error::BadName { name: name.into(), why })
+}

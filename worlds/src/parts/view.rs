@@ -1,0 +1,147 @@
+//! Reading a part.
+
+use super::{MAX_NESTING, Named, PartId, PartKey, Place, Record};
+use crate::{Error, Scene};
+use ninepin_dynamics::{Body, BodyId};
+use ninepin_fixed::{Fx, Pose, Vec3};
+
+/// A part as it is now.
+#[derive(Clone, Copy, Debug)]
+pub struct Part<'s> {
+    pub(crate) scene: &'s Scene,
+    pub(crate) record: &'s Record,
+    id: PartId,
+}
+
+impl Scene {
+    /// Reads a part.
+    pub fn part(&self, key: impl PartKey) -> Result<Part<'_>, Error> {
+        let id = key.find_in(self)?;
+        let record = self.state.parts.get(id);
+        let record = record.ok_or_else(|| Error::no_such("part", format!("#{}", id.0)))?;
+        Ok(Part { scene: self, record, id })
+    }
+
+    /// Every part, in id order.
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        let all = self.state.parts.records.iter();
+        all.filter(|(_, record)| !matches!(record.place, Place::Gone)).map(|(id, record)| Part {
+            scene: self,
+            record,
+            id: PartId(id),
+        })
+    }
+
+    /// The parts whose bodies are being stepped. It costs nothing for those asleep.
+    pub fn awake_parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.physics.awake_bodies().filter_map(|body| self.part_tagged_on(body))
+    }
+
+    /// The part that a body belongs to.
+    pub fn part_of(&self, body: BodyId) -> Option<Part<'_>> {
+        self.part_tagged_on(self.physics.body(body).ok()?)
+    }
+
+    fn part_tagged_on(&self, body: Body) -> Option<Part<'_>> {
+        let id = PartId(body.tag().try_into().ok()?);
+        let record = self.state.parts.get(id)?;
+        let is_its_own = matches!(record.place, Place::Body(own) if own == body.id());
+        is_its_own.then_some(Part { scene: self, record, id })
+    }
+}
+
+impl<'s> Part<'s> {
+    /// Its id.
+    pub fn id(&self) -> PartId {
+        self.id
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &'s str {
+        &self.record.name
+    }
+
+    /// Its id and its name, for an event.
+    pub fn named(&self) -> Named {
+        Named { id: self.id, name: self.record.name.clone() }
+    }
+
+    /// Its tags, sorted.
+    pub fn tags(&self) -> &'s [String] {
+        &self.record.tags
+    }
+
+    /// Whether it has a tag.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags().iter().any(|own| own == tag)
+    }
+
+    /// The part that it was placed under.
+    pub fn parent(&self) -> Option<Part<'s>> {
+        self.scene.part(self.record.parent?.0).ok()
+    }
+
+    /// Its body, static or moving. It has none without a solid, or while it glides.
+    pub fn body(&self) -> Option<Body<'s>> {
+        match self.record.place {
+            Place::Body(id) => self.scene.physics.body(id).ok(),
+            _ => None,
+        }
+    }
+
+    /// Where it is and how it lies, in the world's frame.
+    pub fn pose(&self) -> Pose {
+        let (carrier, local) = self.carrier();
+        let pose = match carrier.record.place {
+            Place::Lifted { pose, .. } | Place::Free(pose) => pose,
+            _ => carrier.body().map_or(carrier.home(), |body| body.pose()),
+        };
+        local.map_or(pose, |local| pose * local)
+    }
+
+    /// Where a reset brings it.
+    pub fn home(&self) -> Pose {
+        self.record.home
+    }
+
+    /// The velocity of its centre of mass, or of its origin if a body carries it. Zero asleep.
+    pub fn velocity(&self) -> Vec3 {
+        let (carrier, local) = self.carrier();
+        carrier.body().map_or(Vec3::ZERO, |body| match local {
+            Some(local) => {
+                body.velocity() + body.spin().cross(body.pose() * local.at - body.centre())
+            }
+            None => body.velocity(),
+        })
+    }
+
+    /// How fast it moves, any way.
+    pub fn speed(&self) -> Fx {
+        self.velocity().length()
+    }
+
+    /// Its spin about the world's axes. Zero asleep.
+    pub fn spin(&self) -> Vec3 {
+        self.carrier().0.body().map_or(Vec3::ZERO, |body| body.spin())
+    }
+
+    /// Whether it is still and not stepped. One that glides is not.
+    pub fn is_asleep(&self) -> bool {
+        let carrier = self.carrier().0;
+        !carrier.is_gliding() && carrier.body().is_none_or(|body| body.is_asleep())
+    }
+
+    /// The part that owns this one's pose, and unless that is itself, its pose in that one's frame.
+    fn carrier(&self) -> (Part<'s>, Option<Pose>) {
+        let (mut part, mut local) = (*self, None);
+        for _ in 0..MAX_NESTING {
+            let (Place::Carried, Some((_, pose)), Some(parent)) =
+                (&part.record.place, part.record.parent, part.parent())
+            else {
+                break;
+            };
+            (part, local) = (parent, Some(local.map_or(pose, |inner| pose * inner)));
+        }
+        (part, local)
+    }
+}

@@ -1,0 +1,109 @@
+//! An inputs file: what each player does, tick by tick.
+
+use crate::file::{Document, Fields, FileError, Unit, Value};
+use crate::{Axis, Controls, Game, Match, PlayerInput, Scene, load};
+use ninepin_fixed::{Fx, Input, MAX_PLAYERS, Player, TickInputs};
+use std::collections::BTreeMap;
+
+const KEYS: &[&str] = &["tick", "player", "walk", "turn", "run", "jump", "action", "aim"];
+
+/// The inputs of an inputs file.
+#[derive(Clone, Debug, Default)]
+pub struct Script<T = ()> {
+    /// For each player, their input on each tick that has a row.
+    rows: BTreeMap<Player, BTreeMap<u64, PlayerInput<T>>>,
+}
+
+impl<T: Input> Script<T> {
+    /// Reads an inputs file for a match, whose actions it may name.
+    pub fn load<G: Game<Input = T>>(
+        file: impl AsRef<[u8]>,
+        game: &Match<G>,
+    ) -> Result<Script<T>, FileError> {
+        Document::read(file.as_ref(), |file| {
+            load::check_format(file)?;
+            file.check_keys(&[&["format", "input"]])?;
+            let mut script = Script { rows: BTreeMap::new() };
+            for ((player, tick), row) in sorted_rows(file, G::INPUT_KEYS)? {
+                let mut input = script.input(player, tick);
+                read_controls(&row, game.scene(), &mut input.controls)?;
+                G::read_input(&mut input.game, &row)?;
+                script.rows.entry(player).or_default().insert(tick, input);
+            }
+            Ok(script)
+        })
+    }
+
+    /// The players that it names, in seat order.
+    pub fn players(&self) -> impl Iterator<Item = Player> {
+        self.rows.keys().copied()
+    }
+
+    /// A player's input for the step from `tick` to the next. An aim holds until an action uses it.
+    pub fn input(&self, player: Player, tick: u64) -> PlayerInput<T> {
+        match self.rows.get(&player).and_then(|rows| rows.range(..=tick).next_back()) {
+            Some((&at, input)) if at == tick => input.clone(),
+            Some((_, input)) => {
+                let mut held = input.held();
+                held.controls.aim.take_if(|_| input.controls.action.is_some());
+                held
+            }
+            None => PlayerInput::default(),
+        }
+    }
+
+    /// Everyone's input for the step from `tick`, following that of the step before.
+    pub fn inputs(
+        &self,
+        tick: u64,
+        before: &TickInputs<PlayerInput<T>>,
+    ) -> TickInputs<PlayerInput<T>> {
+        let mut inputs = before.next();
+        self.players().for_each(|player| inputs.set(player, self.input(player, tick)));
+        inputs
+    }
+}
+
+/// The rows by player and tick. Those for one player on one tick are merged.
+fn sorted_rows<'a>(
+    file: &Fields<'a>,
+    own_keys: &[&str],
+) -> Result<BTreeMap<(Player, u64), Fields<'a>>, FileError> {
+    let mut rows = BTreeMap::<_, Fields>::new();
+    for row in file.optional("input", Value::list)?.into_iter().flatten() {
+        let mut row = row.table()?;
+        row.check_keys(&[KEYS, own_keys])?;
+        let tick = row.require("tick")?.count(i32::MAX as u32)?;
+        let seat = row.or("player", 0, |seat| seat.count(MAX_PLAYERS as u32 - 1))?;
+        let player =
+            Player::new(seat as usize).ok_or_else(|| row.error("there is no such seat"))?;
+        if let Some(earlier) = rows.get(&(player, tick.into())) {
+            let mut controls = row.keys().filter(|key| !["tick", "player"].contains(key));
+            if let Some(key) = controls.find(|key| earlier.get(key).is_some()) {
+                return Err(row
+                    .require(key)?
+                    .error(format!("{player} has two of these on tick {tick}")));
+            }
+            if row.keys().all(|key| ["tick", "player"].contains(&key)) {
+                continue;
+            }
+            row = row.over(earlier);
+        }
+        rows.insert((player, tick.into()), row);
+    }
+    Ok(rows)
+}
+
+fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result<(), FileError> {
+    let axis = |value: &Value| value.between(Unit::Plain, -Fx::ONE, Fx::ONE).map(Axis::new);
+    let actions = scene.actions().iter().map(|action| (action.name(), action.id()));
+    *controls = Controls {
+        walk: row.or("walk", controls.walk, axis)?,
+        turn: row.or("turn", controls.turn, axis)?,
+        run: row.or("run", controls.run, Value::flag)?,
+        jump: row.or("jump", false, Value::flag)?,
+        action: row.optional("action", |name| name.choice("action", actions))?,
+        aim: row.optional("aim", Value::place)?.or(controls.aim),
+    };
+    Ok(())
+}

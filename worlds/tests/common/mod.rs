@@ -1,0 +1,69 @@
+//! What the tests share.
+#![allow(dead_code, unused_imports)]
+
+pub use ninepin_fixed::state::{from_bytes, to_bytes};
+pub use ninepin_fixed::*;
+pub use ninepin_worlds::{file::FileError, *};
+
+pub const BOWLING: &str = Stock::WORLDS[0].text;
+
+pub const FLOOR: &str = r#"
+[part.floor]
+at = [0, -0.5, 0]
+solid = { shape = "box", size = [200, 1, 200] }
+"#;
+
+pub const BOWL: &str = r#"
+[[input]]
+tick = 10
+action = "bowl"
+aim = [-36, 0.3, 298.1]
+"#;
+
+pub fn load(text: &str) -> Match {
+    Match::load(text).unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn refusal(text: &str) -> FileError {
+    Match::<Stock>::load(text).err().expect("the file was accepted")
+}
+
+/// Steps by a script, insists that nothing overflowed, and gives each event as its tick and its
+/// words, such as `struck pin0 ball`.
+pub fn play(game: &mut Match, script: &str, ticks: u64) -> Vec<(u64, String)> {
+    let script = Script::load(script, game).unwrap_or_else(|error| panic!("{error}"));
+    let (before, mut inputs, mut events) = (saturations(), TickInputs::default(), Vec::new());
+    for _ in 0..ticks {
+        inputs = script.inputs(game.tick(), &inputs);
+        game.step(&inputs);
+        for event in game.events() {
+            let json = serde_json::to_value(event).unwrap();
+            let words = ["event", "action", "part", "by"].map(|key| json[key].as_str());
+            events.push((game.tick(), words.into_iter().flatten().collect::<Vec<_>>().join(" ")));
+        }
+    }
+    assert_eq!(saturations(), before, "a number overflowed");
+    events
+}
+
+pub fn ticks_of(events: &[(u64, String)], start: &str) -> Vec<u64> {
+    events.iter().filter(|event| event.1.starts_with(start)).map(|event| event.0).collect()
+}
+
+pub fn part<'a>(game: &'a Match, name: &str) -> Part<'a> {
+    game.scene().part(name).unwrap()
+}
+
+pub fn at(game: &Match, name: &str) -> Vec3 {
+    part(game, name).pose().at
+}
+
+pub fn player(seat: usize) -> Player {
+    Player::new(seat).unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(value: Vec3, expected: [f64; 3], tolerance: f64) {
+    let close = (0..3).all(|k| (value[k].to_f64() - expected[k]).abs() <= tolerance);
+    assert!(close, "{value:?} is not within {tolerance} of {expected:?}");
+}
