@@ -36,7 +36,7 @@ pub use random::Random;
 pub use rotation::Quat;
 pub use saturation::saturations;
 pub use simulation::{
-    Identity, Input, MAX_INPUT_BYTES, MAX_PLAYERS, Player, Simulation, StartError,
+    Identity, Input, MAX_INPUT_BYTES, MAX_PLAYERS, MAX_TICK, Player, Simulation, StartError,
     TICKS_PER_SECOND, TickChanges, TickInputs,
 };
 pub use vector::Vec3;

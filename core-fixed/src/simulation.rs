@@ -6,6 +6,8 @@ use std::{collections::BTreeMap, fmt};
 
 /// Every simulation steps at this rate.
 pub const TICKS_PER_SECOND: u32 = 60;
+/// No match, replay or snapshot goes past this tick, which is 580 years in.
+pub const MAX_TICK: u64 = 1 << 40;
 /// The most players in one match.
 pub const MAX_PLAYERS: usize = 64;
 /// The most bytes that one player's input for one tick may take.
@@ -219,8 +221,13 @@ pub trait Simulation: Sized {
     /// Throws away every cache. No later result may change.
     fn wipe_derived(&mut self) {}
 
-    /// The hash of this tick.
+    /// The hash of a snapshot.
+    fn hash_of(state: &Self::State) -> TickHash {
+        Digest::of(state).short()
+    }
+
+    /// The hash of this tick. It must equal [`Simulation::hash_of`] a snapshot of it.
     fn hash(&self) -> TickHash {
-        Digest::of(&self.save()).short()
+        Self::hash_of(&self.save())
     }
 }

@@ -89,6 +89,11 @@ impl Digest {
 pub struct TickHash([u8; 8]);
 
 impl TickHash {
+    /// The hash with these bytes.
+    pub const fn from_bytes(bytes: [u8; 8]) -> TickHash {
+        TickHash(bytes)
+    }
+
     /// The bytes, in the order that they print.
     pub const fn to_bytes(self) -> [u8; 8] {
         self.0

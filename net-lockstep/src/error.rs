@@ -1,0 +1,28 @@
+//! What can go wrong with a connection.
+
+/// Why a match could not be hosted or joined, or why a player's part in it ended early.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The text is not an invite.
+    #[error("this is not an invite: {0}")]
+    BadInvite(&'static str),
+    /// A socket could not be opened, or a connection made.
+    #[error("{0}")]
+    Transport(String),
+    /// The host runs another protocol, game or revision.
+    #[error("{0}")]
+    Incompatible(String),
+    /// The host turned this client away, or put it out.
+    #[error("the host refused: {0}")]
+    Refused(String),
+    /// The connection ended before the match did.
+    #[error("the host was lost: {0}")]
+    HostLost(String),
+    /// The host sent what the protocol does not allow.
+    #[error("the host broke the protocol: {0}")]
+    Protocol(String),
+    /// The game gave an input of this many bytes.
+    #[error("an input of {0} bytes is past the limit on one input, 256 bytes")]
+    InputTooLarge(usize),
+}

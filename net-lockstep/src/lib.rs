@@ -1,0 +1,23 @@
+//! Networked matches for any `Simulation`. Players exchange only inputs. One host seals them into
+//! a log, tick by tick, and waits for nobody. Each player runs ahead of that log on guesses, rolls
+//! back when the log says otherwise, and has the hash of every confirmed tick checked by the host.
+//!
+//! [`protocol`] is all of that as two state machines with no I/O and no clock. The `quic` feature
+//! adds `Host` and `Client`, which carry them over QUIC and need no async code of the caller.
+//!
+//! It imports `ninepin-fixed` alone, and knows nothing of physics.
+
+#![deny(clippy::float_arithmetic)]
+
+pub mod protocol;
+
+mod error;
+#[cfg(feature = "quic")]
+mod quic;
+
+pub use error::Error;
+pub use protocol::{
+    ClientEvent, ClientOptions, ClientStats, Desync, HostEvent, HostOptions, HostStats, Peer,
+};
+#[cfg(feature = "quic")]
+pub use quic::{Client, Conditions, Host, Invite, Relay, Traffic};

@@ -1,0 +1,26 @@
+//! Time in whole microseconds. *Match time* is the host's clock, with tick 0 due at zero.
+
+use ninepin_fixed::{MAX_TICK, TICKS_PER_SECOND};
+use std::time::Duration;
+
+pub(super) type Micros = i64;
+
+pub(super) const MILLISECOND: Micros = 1_000;
+pub(super) const SECOND: Micros = 1_000_000;
+/// One tick, rounded down.
+pub(super) const TICK: Micros = SECOND / TICKS_PER_SECOND as Micros;
+/// Every time is held within this, so a sum of a few cannot overflow. It is past [`MAX_TICK`].
+pub(super) const FOREVER: Micros = 1 << 56;
+
+pub(super) fn micros(time: Duration) -> Micros {
+    time.as_micros().min(FOREVER as u128) as Micros
+}
+
+pub(super) fn duration(time: Micros) -> Duration {
+    Duration::from_micros(time.max(0) as u64)
+}
+
+/// The match time at which the host seals the inputs for the step from `tick`.
+pub(super) fn deadline(tick: u64) -> Micros {
+    (tick.min(MAX_TICK) * SECOND as u64).div_ceil(TICKS_PER_SECOND.into()) as Micros
+}

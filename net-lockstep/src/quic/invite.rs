@@ -1,0 +1,77 @@
+//! All that a client needs to join, as one line of text.
+
+use super::tls::Pin;
+use crate::Error;
+use crate::protocol::Secret;
+use data_encoding::HEXLOWER_PERMISSIVE as HEX;
+use std::{fmt, str::FromStr};
+
+const SCHEME: &str = "ninepin://";
+
+/// A host's address, the SHA-256 of its certificate, and the match's secret. It prints and parses
+/// as `ninepin://HOST:PORT/PIN/SECRET`. Whoever has it can join.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Invite {
+    pub(super) address: String,
+    pub(super) pin: Pin,
+    pub(super) secret: Secret,
+}
+
+impl Invite {
+    /// The host's name or address, and its port.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    /// The same invite by another way to the host, such as its public name and port.
+    pub fn through(&self, address: impl ToString) -> Result<Invite, Error> {
+        Ok(Invite { address: checked(&address.to_string())?, ..*self })
+    }
+}
+
+fn checked(address: &str) -> Result<String, Error> {
+    let is_host = |host: &str| {
+        !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || ".-_:[]%".contains(c))
+    };
+    match address.rsplit_once(':') {
+        Some((host, port)) if is_host(host) && port.parse::<u16>().is_ok_and(|port| port > 0) => {
+            Ok(address.into())
+        }
+        _ => Err(Error::BadInvite("its address is not HOST:PORT")),
+    }
+}
+
+fn bytes<const N: usize>(hex: &str, why: &'static str) -> Result<[u8; N], Error> {
+    let bytes = HEX.decode(hex.as_bytes()).ok().and_then(|bytes| bytes.try_into().ok());
+    bytes.ok_or(Error::BadInvite(why))
+}
+
+impl FromStr for Invite {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Invite, Error> {
+        let rest = text.trim().strip_prefix(SCHEME);
+        let rest = rest.ok_or(Error::BadInvite("it does not begin with ninepin://"))?;
+        let [address, pin, secret] = Vec::from_iter(rest.splitn(4, '/'))[..] else {
+            return Err(Error::BadInvite("it is not ninepin://HOST:PORT/PIN/SECRET"));
+        };
+        Ok(Invite {
+            address: checked(address)?,
+            pin: bytes(pin, "its pin is not 64 hex digits")?,
+            secret: bytes(secret, "its secret is not 32 hex digits")?,
+        })
+    }
+}
+
+impl fmt::Display for Invite {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{SCHEME}{}/{}/{}", self.address, HEX.encode(&self.pin), HEX.encode(&self.secret))
+    }
+}
+
+/// It leaves out the secret, which has no place in a log.
+impl fmt::Debug for Invite {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Invite").field("address", &self.address).finish_non_exhaustive()
+    }
+}

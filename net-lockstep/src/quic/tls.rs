@@ -1,0 +1,130 @@
+//! The host's certificate, the client's check of it, and QUIC's settings for both.
+
+use super::cannot;
+use crate::Error;
+use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
+use quinn::rustls::client::danger::{
+    HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
+};
+use quinn::rustls::crypto::{self, WebPkiSupportedAlgorithms};
+use quinn::rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName, UnixTime};
+use quinn::rustls::{self, DigitallySignedStruct, SignatureScheme, version::TLS13};
+use std::{sync::Arc, time::Duration};
+
+/// The SHA-256 of a certificate.
+pub(super) type Pin = [u8; 32];
+
+/// The certificate's name. The pin is what identifies a host.
+pub(super) const SERVER_NAME: &str = "ninepin";
+const ALPN: &[u8] = b"ninepin";
+/// A connection that is silent for this long is lost.
+const IDLE_TIMEOUT_MS: u32 = 15_000;
+/// A few ticks' worth. When it is full the oldest goes, so a slow path carries fresh inputs.
+const DATAGRAM_SEND_BYTES: usize = 4_096;
+
+/// rustls would rather have `aws-lc-rs`, for post-quantum key exchange. A match's inputs and its
+/// secret are worth nothing once it ends, and `ring` is the quicker and simpler build.
+#[allow(deprecated)]
+fn provider() -> crypto::CryptoProvider {
+    crypto::ring::default_provider()
+}
+
+fn pin_of(certificate: &CertificateDer) -> Pin {
+    let digest = ring::digest::digest(&ring::digest::SHA256, certificate);
+    std::array::from_fn(|k| digest.as_ref()[k])
+}
+
+fn transport(streams_in: u8) -> Arc<quinn::TransportConfig> {
+    let mut config = quinn::TransportConfig::default();
+    config
+        .max_concurrent_bidi_streams(streams_in.into())
+        .max_concurrent_uni_streams(0_u8.into())
+        .keep_alive_interval(Some(Duration::from_secs(1)))
+        .max_idle_timeout(Some(quinn::VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
+        .initial_rtt(Duration::from_millis(100))
+        .datagram_send_buffer_size(DATAGRAM_SEND_BYTES)
+        .datagram_receive_buffer_size(Some(1 << 18));
+    Arc::new(config)
+}
+
+/// A host's settings with a new ECDSA P-256 certificate, and that certificate's pin.
+pub(super) fn server() -> Result<(quinn::ServerConfig, Pin), Error> {
+    let made = rcgen::generate_simple_self_signed([SERVER_NAME.into()]);
+    let made = made.map_err(cannot("make a certificate"))?;
+    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider().into())
+        .with_protocol_versions(&[&TLS13])
+        .and_then(|tls| {
+            tls.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key.into())
+        })
+        .map_err(cannot("set up TLS"))?;
+    tls.alpn_protocols = vec![ALPN.into()];
+    let tls = QuicServerConfig::try_from(tls).map_err(cannot("set up TLS"))?;
+    let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
+    config.transport_config(transport(1));
+    Ok((config, pin_of(made.cert.der())))
+}
+
+/// A client's settings, which trust the one certificate.
+pub(super) fn client(pin: Pin) -> Result<quinn::ClientConfig, Error> {
+    let provider = provider();
+    let verifier = Pinned { pin, algorithms: provider.signature_verification_algorithms };
+    let mut tls = rustls::ClientConfig::builder_with_provider(provider.into())
+        .with_protocol_versions(&[&TLS13])
+        .map_err(cannot("set up TLS"))?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier))
+        .with_no_client_auth();
+    tls.alpn_protocols = vec![ALPN.into()];
+    let tls = QuicClientConfig::try_from(tls).map_err(cannot("set up TLS"))?;
+    let mut config = quinn::ClientConfig::new(Arc::new(tls));
+    config.transport_config(transport(0));
+    Ok(config)
+}
+
+/// It checks that the certificate is the invite's, and that the host holds its key.
+#[derive(Debug)]
+struct Pinned {
+    pin: Pin,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl ServerCertVerifier for Pinned {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer,
+        _: &[CertificateDer],
+        _: &ServerName,
+        _: &[u8],
+        _: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        match pin_of(certificate) == self.pin {
+            true => Ok(ServerCertVerified::assertion()),
+            false => {
+                Err(rustls::Error::General("the host's certificate is not the invite's".into()))
+            }
+        }
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}

@@ -1,0 +1,85 @@
+//! Why a command could not do its work.
+
+use super::report::{note, print_line};
+use crate::{net, replay};
+use std::{fmt::Display, io, path::Path, process::ExitCode};
+
+const BAD_INPUT: u8 = 2;
+const OTHER_REVISION: u8 = 3;
+
+#[derive(Debug)]
+pub(super) struct Failure {
+    message: String,
+    status: u8,
+    line: Option<usize>,
+}
+
+impl Failure {
+    pub fn bad_input(message: impl Display) -> Failure {
+        Failure { message: message.to_string(), status: BAD_INPUT, line: None }
+    }
+
+    pub fn in_file(path: &Path, cause: impl Display) -> Failure {
+        Failure::bad_input(format!("{}: {cause}", shown(path)))
+    }
+
+    pub fn in_text(path: &Path, error: crate::file::FileError) -> Failure {
+        Failure { line: error.line(), ..Failure::in_file(path, error) }
+    }
+
+    pub fn in_recording(path: &Path, error: replay::Error) -> Failure {
+        let is_foreign = matches!(
+            error,
+            replay::Error::OtherRevision { .. } | replay::Error::NewerFormat { .. }
+        );
+        let status = if is_foreign { OTHER_REVISION } else { BAD_INPUT };
+        Failure { status, ..Failure::in_file(path, error) }
+    }
+
+    /// A reader that has had enough, as `head` has, is no fault.
+    pub fn in_output(error: io::Error) -> Failure {
+        let status = if error.kind() == io::ErrorKind::BrokenPipe { 0 } else { BAD_INPUT };
+        Failure { status, ..Failure::bad_input(format!("cannot write the output: {error}")) }
+    }
+
+    pub fn status(&self) -> ExitCode {
+        self.status.into()
+    }
+
+    pub fn print(&self, json: bool) -> ExitCode {
+        if self.status != 0 {
+            note(format_args!("error: {}", self.message));
+            if json {
+                self.print_json();
+            }
+        }
+        self.status()
+    }
+
+    pub fn print_json(&self) {
+        let mut object = serde_json::json!({ "ok": false, "error": self.message });
+        if let Some(line) = self.line {
+            object["line"] = line.into();
+        }
+        print_line(object).ok();
+    }
+}
+
+impl From<net::Error> for Failure {
+    fn from(error: net::Error) -> Failure {
+        let is_foreign = matches!(error, net::Error::Incompatible(_));
+        let status = if is_foreign { OTHER_REVISION } else { BAD_INPUT };
+        Failure { status, ..Failure::bad_input(printable(&error.to_string())) }
+    }
+}
+
+/// A path, for a terminal.
+pub(super) fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
+/// Text with its control characters spelled out, so that a terminal does not obey them.
+pub(super) fn printable(text: &str) -> String {
+    let spelled = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(spelled).collect()
+}

@@ -1,0 +1,73 @@
+//! Opening the files that a command is given.
+
+use super::Failure;
+use super::failure::shown;
+use crate::file::MAX_FILE_BYTES;
+use crate::{Game, Match, Script};
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+/// A world at tick 0, and the setup that it was started from.
+pub(super) fn world<G: Game>(path: &Path) -> Result<(Match<G>, Vec<u8>), Failure> {
+    let shipped = G::WORLDS.iter().find(|world| path == Path::new(world.name));
+    let setup = match shipped {
+        Some(world) if !path.is_file() => world.text.into(),
+        None if !path.exists() => {
+            let names = super::worlds::names::<G>();
+            return Err(Failure::in_file(
+                path,
+                format!("there is no such file or shipped world{names}"),
+            ));
+        }
+        _ => text(path)?,
+    };
+    Ok((Match::load(&setup).map_err(|error| Failure::in_text(path, error))?, setup))
+}
+
+pub(super) fn script<G: Game>(
+    path: &Path,
+    text: &[u8],
+    game: &Match<G>,
+) -> Result<Script<G::Input>, Failure> {
+    Script::load(text, game).map_err(|error| Failure::in_text(path, error))
+}
+
+/// A file that people type. One byte past the limit is read, and is enough to have it refused.
+pub(super) fn text(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let read = open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
+    read.map(|_| bytes).map_err(|error| Failure::in_file(path, error))
+}
+
+pub(super) fn open(path: &Path) -> Result<BufReader<File>, Failure> {
+    File::open(path).map(BufReader::new).map_err(|error| Failure::in_file(path, error))
+}
+
+/// Refuses, before any work is done, an output that could not be written or that is also one of
+/// the command's other files.
+pub(super) fn check_output(output: Option<&Path>, others: &[Option<&Path>]) -> Result<(), Failure> {
+    let Some(output) = output else { return Ok(()) };
+    let place = |path: &Path| {
+        let whole = std::path::absolute(path).ok()?;
+        whole
+            .canonicalize()
+            .ok()
+            .or_else(|| Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?)))
+    };
+    let own = place(output).ok_or_else(|| Failure::in_file(output, "its folder does not exist"))?;
+    if own.is_dir() {
+        return Err(Failure::in_file(output, "it is a folder"));
+    }
+    match others.iter().flatten().find(|other| place(other).as_ref() == Some(&own)) {
+        Some(other) => {
+            Err(Failure::in_file(output, format!("writing it would destroy {}", shown(other))))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The world's path, unless it is the name of a shipped world.
+pub(super) fn on_disk(world: &Path) -> Option<&Path> {
+    world.is_file().then_some(world)
+}

@@ -1,0 +1,135 @@
+//! `demo`
+
+use super::host::{serve, verify_own};
+use super::join::{Hands, Played, play, report_costs};
+use super::{catch_signals, number_up_to, ticks_in_seconds};
+use crate::cli::args::Global;
+use crate::cli::failure::shown;
+use crate::cli::recording::Recording;
+use crate::cli::report::note;
+use crate::cli::{Failure, Report, files};
+use crate::net::{Client, ClientOptions, Conditions, Host, HostOptions, Invite, Peer, Relay};
+use crate::state::TickHash;
+use crate::{Fx, Game, MAX_PLAYERS, Match, Simulation, TickInputs, fx};
+use serde_json::json;
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct DemoArgs {
+    /// A world file, or the name of a shipped world. The default is the first of those
+    world: Option<PathBuf>,
+    /// How many bots play
+    #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u8).range(1..=MAX_PLAYERS as i64))]
+    players: u8,
+    /// How long they play
+    #[arg(long, value_name = "S", default_value = "15", value_parser = ticks_in_seconds)]
+    seconds: u64,
+    /// The round trip between each of them and the host
+    #[arg(long, value_name = "MS", default_value = "100", value_parser = milliseconds)]
+    rtt: Duration,
+    /// The spread of each packet's delay
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = milliseconds)]
+    jitter: Duration,
+    /// The share of packets that is dropped, each way
+    #[arg(long, value_name = "PERCENT", default_value = "5", value_parser = |text: &str| number_up_to(text.trim_end_matches('%'), fx!(50)))]
+    loss: Fx,
+    /// Keep the replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+}
+
+fn milliseconds(text: &str) -> Result<Duration, String> {
+    Ok(Duration::from_micros((number_up_to(text, fx!(2000))? * 1_000).floor() as u64))
+}
+
+pub(in crate::cli) fn demo<G: Game>(args: &DemoArgs, global: &Global) -> Result<Report, Failure> {
+    let world = args.world.clone().or(G::WORLDS.first().map(|world| world.name.into()));
+    let world =
+        world.ok_or(Failure::bad_input("this game ships no world, so name a world file"))?;
+    files::check_output(args.record.as_deref(), &[files::on_disk(&world)])?;
+    let (mut game, setup) = files::world::<G>(&world)?;
+    global.apply(&mut game.clone())?;
+    global.without_drill().apply(&mut game)?;
+
+    let scratch;
+    let (replay, replay_name) = match &args.record {
+        Some(path) => (&**path, shown(path)),
+        None => {
+            let failed =
+                |error| Failure::bad_input(format!("cannot make a file for the replay: {error}"));
+            scratch = tempfile::NamedTempFile::new().map_err(failed)?;
+            (scratch.path(), "--record FILE keeps it".into())
+        }
+    };
+    let recording = Recording::begin(replay, &setup, &game, &TickInputs::default())?;
+    let mut options = HostOptions::default();
+    (options.wait_for_players, options.last_tick) = (args.players.into(), Some(args.seconds));
+    let mut host = Host::listen((Ipv4Addr::LOCALHOST, 0).into(), game, &setup, options)?;
+    let relay = Relay::start()?;
+    let invites = (0..args.players).map(|bot| relay.path(host.invite(), args.conditions(bot)));
+    let invites = invites.collect::<Result<Vec<_>, _>>()?;
+
+    catch_signals();
+    note(format_args!(
+        "{} with {} bots over QUIC on loopback: {} ms round trip, {} ms jitter, {}% loss",
+        shown(&world),
+        args.players,
+        args.rtt.as_millis(),
+        args.jitter.as_millis(),
+        args.loss
+    ));
+    let has_failed = &AtomicBool::new(false);
+    let (served, bots) = std::thread::scope(|scope| {
+        let bots = Vec::from_iter(invites.iter().map(|invite| {
+            scope.spawn(move || {
+                bot::<G>(invite, global).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
+            })
+        }));
+        let give_up = || has_failed.load(Ordering::Relaxed);
+        let served = serve(&mut host, Some(recording), Some(args.seconds), global, give_up);
+        let join = |bot: std::thread::ScopedJoinHandle<_>| {
+            bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
+        (served, Vec::from_iter(bots.into_iter().map(join)))
+    });
+    let (mut report, _) = served?;
+    let mut bots = bots.into_iter().collect::<Result<Vec<Played>, Failure>>()?;
+    bots.sort_by_key(|bot| (bot.name.len(), bot.name.clone()));
+    report_bots(&mut report, &bots, host.simulation().hash());
+    verify_own::<G>(replay, &replay_name, global, &mut report)?;
+    Ok(report)
+}
+
+impl DemoArgs {
+    fn conditions(&self, bot: u8) -> Conditions {
+        let mut conditions = Conditions::default();
+        (conditions.round_trip, conditions.jitter) = (self.rtt, self.jitter);
+        (conditions.loss, conditions.seed) = (self.loss / 100, bot.into());
+        conditions
+    }
+}
+
+fn bot<G: Game>(invite: &Invite, global: &Global) -> Result<Played, Failure> {
+    let mut client = Client::<Match<G>>::connect(invite, ClientOptions::default())?;
+    let global = global.clone();
+    let settings = move |peer| match peer {
+        Peer::Player(player) if player.seat() == 0 => global,
+        _ => global.without_drill(),
+    };
+    play(&mut client, Hands::bot(), None, settings, None, || false)
+}
+
+fn report_bots(report: &mut Report, bots: &[Played], host_hash: TickHash) {
+    let mean = |way: usize| bots.iter().map(|bot| bot.rates[way]).sum::<u64>() / bots.len() as u64;
+    report_costs(report, &Vec::from_iter(bots.iter().map(|bot| bot.stats)), [mean(0), mean(1)]);
+    let hashes =
+        [("host", host_hash)].into_iter().chain(bots.iter().map(|bot| (&*bot.name, bot.hash)));
+    hashes.clone().for_each(|(name, hash)| report.row(&format!("{name}'s hash"), hash));
+    let all_equal = bots.iter().all(|bot| bot.hash == host_hash);
+    report.row("final hashes", if all_equal { "all equal" } else { "NOT all equal" });
+    let peers = hashes.map(|(name, hash)| json!({ "name": name, "hash": hash.to_string() }));
+    report.field("peers", Vec::from_iter(peers));
+}

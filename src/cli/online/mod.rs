@@ -1,0 +1,56 @@
+//! The commands that use the network.
+
+mod demo;
+mod host;
+mod join;
+
+pub(super) use demo::{DemoArgs, demo};
+pub(super) use host::{HostArgs, host};
+pub(super) use join::{JoinArgs, join};
+
+use crate::net::Traffic;
+use crate::{Fx, Game, Match, TICKS_PER_SECOND, fx};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// As a shell reports an interrupt.
+const INTERRUPTED: i32 = 130;
+
+static ASKED_TO_STOP: AtomicBool = AtomicBool::new(false);
+
+/// From now on the first SIGINT or SIGTERM asks for a clean end, and a second ends the process.
+fn catch_signals() {
+    let on_signal = || {
+        if ASKED_TO_STOP.swap(true, Ordering::Relaxed) {
+            std::process::exit(INTERRUPTED);
+        }
+    };
+    ctrlc::set_handler(on_signal).ok();
+}
+
+fn is_asked_to_stop() -> bool {
+    ASKED_TO_STOP.load(Ordering::Relaxed)
+}
+
+fn number_up_to(text: &str, most: Fx) -> Result<Fx, String> {
+    let number = text.parse().ok().filter(|number| (Fx::ZERO..=most).contains(number));
+    number.ok_or_else(|| format!("it must be a number from 0 to {most}"))
+}
+
+/// Reads seconds, and gives ticks.
+fn ticks_in_seconds(text: &str) -> Result<u64, String> {
+    let seconds = number_up_to(text, fx!(31536000))?;
+    Ok((seconds * TICKS_PER_SECOND as i32 + fx!(0.5)).floor() as u64)
+}
+
+/// Bytes a second, sent and received.
+fn rates(traffic: Traffic, time: Duration) -> [u64; 2] {
+    let millis = (time.as_millis() as u64).max(1);
+    [traffic.sent, traffic.received].map(|bytes| bytes * 1_000 / millis)
+}
+
+/// The scores, for a line of progress.
+fn status<G: Game>(game: &Match<G>) -> String {
+    let scores = game.game().scores().into_iter();
+    scores.map(|(name, score)| format!(", {} {score}", name.replace('_', " "))).collect()
+}

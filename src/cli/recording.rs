@@ -1,0 +1,42 @@
+//! The replay that `--record` writes.
+
+use super::Failure;
+use crate::replay::Recorder;
+use crate::state::TickHash;
+use crate::{Game, Match, PlayerInput, TickInputs};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+/// A write that fails stops the recording, and not the match. It is told when the match is over.
+pub(super) struct Recording<G: Game> {
+    path: PathBuf,
+    recorder: std::io::Result<Recorder<Match<G>, File>>,
+}
+
+impl<G: Game> Recording<G> {
+    pub fn begin(
+        path: &Path,
+        setup: &[u8],
+        game: &Match<G>,
+        before: &TickInputs<PlayerInput<G::Input>>,
+    ) -> Result<Recording<G>, Failure> {
+        let recorder = File::create(path).and_then(|file| Recorder::new(file, setup, game, before));
+        let recorder = recorder.map_err(|error| Failure::in_file(path, error))?;
+        Ok(Recording { path: path.into(), recorder: Ok(recorder) })
+    }
+
+    pub fn add(&mut self, inputs: &TickInputs<PlayerInput<G::Input>>, hash: TickHash) {
+        if let Ok(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.record(inputs, hash))
+        {
+            super::report::note(format_args!("the recording has stopped: {error}"));
+            self.recorder = Err(error);
+        }
+    }
+
+    pub fn finish(self) -> Result<PathBuf, Failure> {
+        match self.recorder.and_then(Recorder::finish) {
+            Ok(_) => Ok(self.path),
+            Err(error) => Err(Failure::in_file(&self.path, format!("it was cut short: {error}"))),
+        }
+    }
+}

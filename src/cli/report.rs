@@ -1,0 +1,86 @@
+//! What a command prints when it is done: rows for a person, or one JSON object for a program.
+
+use super::Failure;
+use crate::check::Desync;
+use crate::state::TickHash;
+use crate::{Game, Match};
+use serde_json::{Map, Value, json};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+const DESYNC: u8 = 1;
+
+#[derive(Default)]
+pub(super) struct Report {
+    lines: Vec<String>,
+    fields: Map<String, Value>,
+    desync: Option<Desync>,
+    /// Standard output holds a trace, so rows go to standard error.
+    pub follows_trace: bool,
+}
+
+impl Report {
+    /// One about a run that ended at this tick with this hash.
+    pub fn ending_at(tick: u64, hash: TickHash) -> Report {
+        let mut report = Report::default();
+        report.both("ticks", tick);
+        report.both("hash", hash.to_string());
+        report
+    }
+
+    pub fn line(&mut self, text: impl Display) {
+        self.lines.push(text.to_string());
+    }
+
+    pub fn row(&mut self, label: &str, value: impl Display) {
+        self.line(format_args!("{label:<19} {value}"));
+    }
+
+    pub fn field(&mut self, key: &str, value: impl Into<Value>) {
+        self.fields.insert(key.into(), value.into());
+    }
+
+    pub fn both(&mut self, key: &str, value: impl Display + Into<Value>) {
+        self.row(&key.replace('_', " "), &value);
+        self.field(key, value);
+    }
+
+    pub fn scores<G: Game>(&mut self, game: &Match<G>) {
+        let scores = game.game().scores();
+        scores.iter().for_each(|(name, score)| self.row(&name.replace('_', " "), score));
+        let by_name = scores.into_iter().map(|(name, score)| (name.into(), score.into()));
+        self.field("scores", Map::from_iter(by_name));
+    }
+
+    /// Of several, the earliest is told.
+    pub fn desync(&mut self, desync: Desync) {
+        self.desync = self.desync.take().into_iter().chain([desync]).min_by_key(|found| found.tick);
+    }
+
+    pub fn print(mut self, json: bool) -> Result<ExitCode, Failure> {
+        let mut object = Map::from_iter([("ok".into(), self.desync.is_none().into())]);
+        object.append(&mut self.fields);
+        if let Some(desync) = &self.desync {
+            self.lines.push(desync.to_string());
+            object.insert("tick".into(), desync.tick.into());
+            object.insert("differences".into(), json!(desync.differences));
+        }
+        match (json, self.follows_trace) {
+            (true, _) => print_line(Value::Object(object))?,
+            (false, true) => self.lines.iter().for_each(note),
+            (false, false) => self.lines.iter().try_for_each(print_line)?,
+        }
+        Ok(if self.desync.is_some() { DESYNC.into() } else { ExitCode::SUCCESS })
+    }
+}
+
+/// Writes to standard output. Unlike `println!`, it does not panic if that is closed.
+pub(super) fn print_line(text: impl Display) -> Result<(), Failure> {
+    writeln!(io::stdout(), "{text}").map_err(Failure::in_output)
+}
+
+/// Writes to standard error, if it can.
+pub(super) fn note(text: impl Display) {
+    writeln!(io::stderr(), "{text}").ok();
+}

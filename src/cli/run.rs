@@ -1,0 +1,95 @@
+//! `run`
+
+use super::args::{Global, tick};
+use super::progress::Progress;
+use super::recording::Recording;
+use super::trace::Trace;
+use super::{Failure, Report, files};
+use crate::replay::SavedMatch;
+use crate::{Game, MAX_TICK, Match, PlayerInput, Script, Simulation, TickInputs};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub(super) struct RunArgs {
+    /// A world file, or the name of a shipped world
+    world: PathBuf,
+    /// How many steps to take, at 60 to a second
+    #[arg(long, value_name = "N", value_parser = tick)]
+    ticks: u64,
+    /// What the players do
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+    /// Print every part and event as JSON Lines
+    #[arg(long)]
+    trace: bool,
+    /// Trace the first tick, the last, and each multiple of N
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u64).range(1..))]
+    every: u64,
+    /// Write a replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Write a snapshot of the last tick
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Go on from a snapshot of this world
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+}
+
+pub(super) fn run<G: Game>(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
+    let [inputs_file, record, save, load] =
+        [&args.inputs, &args.record, &args.save, &args.load].map(Option::as_deref);
+    files::check_output(record, &[files::on_disk(&args.world), inputs_file, save, load])?;
+    files::check_output(save, &[files::on_disk(&args.world), inputs_file])?;
+
+    let (mut game, setup) = files::world::<G>(&args.world)?;
+    let origin = game.hash();
+    let script = match inputs_file {
+        Some(path) => files::script(path, &files::text(path)?, &game)?,
+        None => Script::default(),
+    };
+    let mut inputs = load.map(|path| resume(&mut game, path)).transpose()?.unwrap_or_default();
+    global.apply(&mut game)?;
+    let last = game.tick().checked_add(args.ticks).filter(|last| *last <= MAX_TICK);
+    let last = last.ok_or(Failure::bad_input(format!("that is past the last tick, {MAX_TICK}")))?;
+
+    let mut recording =
+        record.map(|path| Recording::begin(path, &setup, &game, &inputs)).transpose()?;
+    let mut trace = args.trace.then(|| Trace::begin(&game, args.every)).transpose()?;
+    let mut progress = Progress::new("running", Some(last));
+    while game.tick() < last {
+        inputs = script.inputs(game.tick(), &inputs);
+        game.step(&inputs);
+        recording.iter_mut().for_each(|recording| recording.add(&inputs, game.hash()));
+        match &mut trace {
+            Some(trace) => trace.follow(&game)?,
+            None => progress.at(game.tick(), String::new),
+        }
+    }
+    if let Some(path) = save {
+        let saved = SavedMatch::new(origin, &game, &inputs);
+        saved.write_file(path).map_err(|error| Failure::in_file(path, error))?;
+    }
+    recording.map(Recording::finish).transpose()?;
+    trace.map(|trace| trace.end(&game)).transpose()?;
+
+    let mut report = Report::ending_at(game.tick(), game.hash());
+    report.follows_trace = args.trace;
+    report.scores(&game);
+    report.both("simd", global.simd().name());
+    Ok(report)
+}
+
+/// Brings a match from tick 0 to a snapshot, and gives the inputs of the step before that.
+fn resume<G: Game>(
+    game: &mut Match<G>,
+    path: &Path,
+) -> Result<TickInputs<PlayerInput<G::Input>>, Failure> {
+    let saved = SavedMatch::<Match<G>>::read(files::open(path)?);
+    let saved = saved.map_err(|error| Failure::in_recording(path, error))?;
+    if saved.origin != game.hash() {
+        return Err(Failure::in_file(path, "it is a snapshot of another world"));
+    }
+    game.restore(&saved.state);
+    Ok(saved.inputs)
+}

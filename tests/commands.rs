@@ -1,0 +1,168 @@
+//! The commands that need no network, as a script drives them.
+
+mod common;
+
+use common::Folder;
+use ninepin::{Fx, Match, Script, Simulation, TickInputs};
+use serde_json::{Value, json};
+
+const BOWLING: &str = "run bowling --inputs bowl.toml";
+
+fn ticks(lines: &[Value]) -> Vec<u64> {
+    lines.iter().map(|line| line["tick"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn a_trace_has_the_first_tick_every_nth_and_the_last_with_all_events_between() {
+    let folder = Folder::new();
+    let sparse = folder.ok(&format!("{BOWLING} --ticks 250 --trace --every 100")).lines();
+    assert_eq!(ticks(&sparse), [0, 100, 200, 250]);
+    let events = |lines: &[Value]| {
+        Vec::from_iter(lines.iter().flat_map(|line| line["events"].as_array().unwrap().clone()))
+    };
+    assert_eq!(
+        events(&sparse),
+        events(&folder.ok(&format!("{BOWLING} --ticks 250 --trace")).lines())
+    );
+    let is_the_hit = |event: &Value| {
+        event["event"] == "struck" && event["part"] == "pin0" && event["by"] == "ball"
+    };
+    assert!(events(&sparse).iter().any(is_the_hit));
+    assert_eq!(sparse[1]["parts"]["player0"]["mode"], "standing");
+    assert_eq!(sparse[1]["parts"]["ball"]["asleep"], false);
+}
+
+#[test]
+fn a_traces_numbers_give_back_their_bits() {
+    let ran = Folder::new().ok(&format!("{BOWLING} --ticks 100 --trace --every 100"));
+    let mut game: Match = Match::load(Folder::new().ok("worlds bowling").out).unwrap();
+    let (script, mut inputs) = (Script::load(common::BOWL, &game).unwrap(), TickInputs::default());
+    for tick in 0..100 {
+        inputs = script.inputs(tick, &inputs);
+        game.step(&inputs);
+    }
+    let printed = ran.out.rsplit_once(r#""ball":{"at":["#).unwrap().1.split_once(']').unwrap().0;
+    let at = printed.split(',').map(|number| number.parse::<Fx>().unwrap());
+    assert!(at.eq(game.scene().part("ball").unwrap().pose().at.to_array()));
+    assert_eq!(ran.json()["hash"], game.hash().to_string());
+}
+
+#[test]
+fn a_snapshot_in_mid_impact_goes_on_in_a_new_process_with_every_hash_the_same() {
+    let folder = Folder::new();
+    let unbroken = folder.ok(&format!("{BOWLING} --ticks 500 --trace")).lines();
+    let hit =
+        unbroken.iter().position(|line| line["parts"]["pin4"]["asleep"] == false).unwrap() + 1;
+    folder.ok(&format!("{BOWLING} --ticks {hit} --save mid"));
+    let resumed = folder.ok("run bowling --load mid --ticks 270 --trace --record rest").lines();
+    assert_eq!(resumed[0]["hash"], unbroken[hit]["hash"]);
+    assert_eq!(resumed[1..], unbroken[hit + 1..=hit + 270]);
+    assert_eq!(folder.ok("replay trace rest").lines(), resumed);
+
+    let other = folder.run("run pyramid --load mid --ticks 1");
+    assert!(other.status == 2 && other.err.contains("another world"), "{}", other.err);
+}
+
+#[test]
+fn simd_and_threads_change_no_hash() {
+    let folder = Folder::new();
+    let hash = |options| {
+        folder.ok(&format!("{BOWLING} --ticks 300 --json {options}")).json()["hash"].clone()
+    };
+    assert_eq!(hash("--simd off --threads 1 --reuse off"), hash("--threads 2"));
+}
+
+#[test]
+fn a_replay_verifies_and_traces_as_its_run_did() {
+    let folder = Folder::new();
+    let run = folder.ok(&format!("{BOWLING} --ticks 200 --record match --trace")).lines();
+    for command in ["info", "verify"] {
+        let said = folder.ok(&format!("replay {command} match --json")).json();
+        assert_eq!(
+            [&said["ok"], &said["ticks"], &said["hash"]],
+            [&json!(true), &json!(200), &run[200]["hash"]]
+        );
+    }
+    assert_eq!(folder.ok("replay info match --json").json()["players"], 2);
+    assert_eq!(folder.ok("replay trace match").lines(), run);
+    let part = folder.ok("replay trace match --from 55 --to 130 --every 50").lines();
+    assert_eq!(ticks(&part), [55, 100, 130]);
+    assert_eq!(part[2]["parts"], run[130]["parts"]);
+}
+
+#[test]
+fn verify_names_the_first_tick_that_differs() {
+    let folder = Folder::new();
+    for (tick, part) in [(0, "ball"), (77, "pin9"), (90, "ball"), (100, "player1")] {
+        folder.ok(&format!("{BOWLING} --ticks 100 --record bad --inject-desync {tick}:{part}"));
+        let ran = folder.run("replay verify bad --json");
+        assert_eq!(
+            (ran.status, &ran.json()["ok"], &ran.json()["tick"]),
+            (1, &json!(false), &json!(tick))
+        );
+        assert_ne!(ran.json()["differences"][0]["a"], ran.json()["differences"][0]["b"]);
+    }
+}
+
+#[test]
+fn a_bad_world_file_is_told_by_line_cause_and_nearest_key() {
+    let folder = Folder::new();
+    folder.write(
+        "bad.toml",
+        "[part.ball]\nsolid = { shape = \"sphere\", radius = 1 }\nbody = { mas = 2 }\n",
+    );
+    let ran = folder.run("run bad.toml --ticks 1 --json");
+    assert_eq!((ran.status, &ran.json()["ok"], &ran.json()["line"]), (2, &json!(false), &json!(3)));
+    for said in ["bad.toml", "line 3", "`mas`", "`mass`"] {
+        assert!(ran.err.contains(said), "{}", ran.err);
+    }
+}
+
+#[test]
+fn bad_command_lines_are_refused_with_their_cause_and_destroy_nothing() {
+    let folder = Folder::new();
+    folder.ok("run bowling --ticks 10 --record short");
+    for (line, cause) in [
+        ("run bolwing --ticks 1", "bowling, pyramid"),
+        ("run bowling", "--ticks"),
+        ("run bowling --ticks 1e3", "whole number"),
+        ("run bowling --ticks 1 --trace --every 0", "--every"),
+        ("run bowling --ticks 1 --inputs absent", "absent"),
+        ("run bowling --ticks 1 --inject-desync 1:bal", "bal"),
+        ("run bowling --ticks 1 --inject-desync ball", "TICK:PART"),
+        ("run bowling --ticks 1 --inputs bowl.toml --record ./bowl.toml", "destroy"),
+        ("run bowling --ticks 1 --save absent/file", "folder"),
+        ("run bowling --ticks 1 --load short", "not a Ninepin snapshot"),
+        ("run short --ticks 1", "short"),
+        ("replay verify bowl.toml", "not a Ninepin replay"),
+        ("replay trace short --from 11", "ends at tick 10"),
+        ("replay trace short --from 5 --to 4", "after"),
+        ("worlds absent", "bowling, pyramid"),
+    ] {
+        let ran = folder.run(&format!("{line} --json"));
+        assert_eq!(ran.status, 2, "{line}");
+        assert!(ran.json()["error"].as_str().unwrap().contains(cause), "{line}: {}", ran.out);
+    }
+    assert_eq!(folder.read("bowl.toml"), common::BOWL.as_bytes());
+}
+
+#[test]
+fn a_printed_world_is_the_shipped_one() {
+    let folder = Folder::new();
+    for world in folder.ok("worlds --json").json()["worlds"].as_array().unwrap() {
+        let name = world["name"].as_str().unwrap();
+        folder.write("copy.toml", folder.ok(&format!("worlds {name}")).out);
+        assert_eq!(
+            folder.ok("run copy.toml --ticks 5").out,
+            folder.ok(&format!("run {name} --ticks 5")).out
+        );
+    }
+}
+
+#[test]
+fn names_stay_text_in_a_trace() {
+    let folder = Folder::new();
+    folder.write("odd.toml", r#"part."a\"},\u001b\n" = { at = [1, 2, 3] }"#);
+    let ran = folder.ok("run odd.toml --ticks 0 --trace");
+    assert_eq!(ran.json()["parts"]["a\"},\u{1b}\n"]["at"], json!([1, 2, 3]));
+}
