@@ -30,7 +30,7 @@ fn on_any_path_all_agree_and_each_jump_happens_once_in_order() {
             assert!(sealed.eq(0..guest.jumped_at.len()), "seed {seed}");
         }
         let confirmed = network.guests.iter().map(|guest| guest.confirmed.len() as u64);
-        assert_eq!(network.host.stats().hashes_checked, confirmed.sum());
+        assert_eq!(network.host.stats().hashes_checked, confirmed.sum::<u64>());
     }
 }
 

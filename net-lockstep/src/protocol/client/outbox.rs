@@ -32,6 +32,10 @@ impl<I: Input> Outbox<I> {
         Ok(())
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.guess.is_some()
+    }
+
     pub fn acknowledge(&mut self, wanted: u64) {
         self.changes.retain(|(tick, ..)| *tick >= wanted);
     }

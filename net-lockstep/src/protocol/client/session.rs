@@ -111,9 +111,13 @@ impl<S: Simulation> Session<S> {
                 }
                 break;
             }
+            if self.is_too_late_to_join(now) {
+                self.timeline.predict(None);
+                continue;
+            }
             let input = control(&self.timeline.simulation, player);
             self.outbox.push(self.timeline.tick(), &input)?;
-            self.timeline.predict(input);
+            self.timeline.predict(Some(input));
         }
         if self.timeline.tick() > before || now - self.sent_at >= HEARTBEAT {
             self.sent_at = now;
@@ -142,6 +146,14 @@ impl<S: Simulation> Session<S> {
     fn player_due(&self, now: Micros) -> Option<Player> {
         let is_due = self.clock.due(self.timeline.tick()) <= now && !self.has_log_to_confirm();
         self.timeline.player().filter(|_| is_due)
+    }
+
+    /// A player joins on the first tick that its input can reach in time, or else on the last that
+    /// the window allows.
+    fn is_too_late_to_join(&self, now: Micros) -> bool {
+        !self.outbox.has_begun()
+            && self.clock.due(self.timeline.tick() + 1) <= now
+            && self.timeline.lead() + 1 < self.window
     }
 
     fn is_stalled(&self) -> bool {

@@ -59,10 +59,11 @@ impl<S: Simulation> Timeline<S> {
         self.confirmed_tick + self.lead() as u64
     }
 
-    /// Takes a step on this player's own input, and on guesses at everyone else's.
-    pub fn predict(&mut self, own: S::Input) {
+    /// Takes a step on this player's own input, and on guesses at everyone else's. With no input of
+    /// its own, the player has yet to join.
+    pub fn predict(&mut self, own: Option<S::Input>) {
         let mut inputs = self.predicted.back().unwrap_or(&self.confirmed).inputs.next();
-        if let Some(player) = self.player {
+        if let Some((player, own)) = self.player.zip(own) {
             inputs.set(player, own);
         }
         self.predicted.push_back(Frame::step(&mut self.simulation, inputs));
@@ -99,11 +100,11 @@ impl<S: Simulation> Timeline<S> {
     }
 
     /// Goes back to the confirmed tick, and gives the player's own inputs since.
-    pub fn roll_back(&mut self) -> VecDeque<S::Input> {
+    pub fn roll_back(&mut self) -> VecDeque<Option<S::Input>> {
         if self.lead() > 0 {
             self.simulation.restore(&self.confirmed.state);
         }
         let own = |frame: Frame<S>| frame.inputs.get(self.player?).cloned();
-        self.predicted.drain(..).filter_map(own).collect()
+        self.predicted.drain(..).map(own).collect()
     }
 }
