@@ -4,25 +4,6 @@
 //! - A [`Match`] adds named parts, players and world files. Your rules are a [`Game`].
 //! - [`net`], [`replay`] and [`check`] play, record and compare any [`Simulation`].
 //! - [`cli`] gives your game all of the `ninepin` command.
-//!
-//! ```
-//! use ninepin::physics::{BodyDef, Shape, World};
-//! use ninepin::{fx, vec3};
-//!
-//! let mut world = World::new();
-//! world.add(BodyDef::fixed(Shape::cuboid(vec3!(20, 1, 20))?).at(vec3!(0, -0.5, 0)))?;
-//! let ball = world.add(BodyDef::dynamic(Shape::sphere(fx!(0.5))?).at(vec3!(0, 3, 0)))?;
-//!
-//! let start = world.save();
-//! (0..120).for_each(|_| world.step());
-//! let hash = world.hash();
-//! assert!((world.body(ball)?.pose().at.y - fx!(0.5)).abs() < fx!(0.001));
-//!
-//! world.restore(&start);
-//! (0..120).for_each(|_| world.step());
-//! assert_eq!(world.hash(), hash);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 #![deny(clippy::float_arithmetic)]
 
@@ -38,3 +19,12 @@ pub mod physics {
     pub use ninepin_collide::{Aabb, Ray, Shape, ShapeError};
     pub use ninepin_dynamics::*;
 }
+
+/// The README's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(all(doctest, feature = "net"))]
+#[doc = include_str!("../docs/networking.md")]
+struct Networking;

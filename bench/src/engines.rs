@@ -18,10 +18,14 @@ pub struct Ninepin(World);
 
 impl Ninepin {
     pub fn new(scene: &Scene) -> Ninepin {
-        let vector = |v: [f64; 3]| Vec3::from(v.map(|c| Fx::from_f64(c).expect("scenes are small")));
+        let vector =
+            |v: [f64; 3]| Vec3::from(v.map(|c| Fx::from_f64(c).expect("scenes are small")));
         let cuboid = |size| Shape::cuboid(vector(size)).expect("scenes are within the limits");
         let ground = BodyDef::fixed(cuboid(GROUND)).at(vector([0.0, -GROUND[1] / 2.0, 0.0]));
-        let boxes = scene.boxes.iter().map(|&at| BodyDef::dynamic(cuboid([1.0; 3])).at(vector(at)).can_sleep(false));
+        let boxes = scene
+            .boxes
+            .iter()
+            .map(|&at| BodyDef::dynamic(cuboid([1.0; 3])).at(vector(at)).can_sleep(false));
         let mut world = World::new();
         for def in [ground].into_iter().chain(boxes) {
             world.add(def).expect("scenes are within the limits");
@@ -52,8 +56,18 @@ impl Rapier {
         let mut world = PhysicsWorld::new();
         world.integration_parameters.num_solver_iterations = 4;
         let half = vector(GROUND) / 2.0;
-        world.insert(RigidBodyBuilder::fixed().translation(Vector::Y * -half.y), ColliderBuilder::cuboid(half.x, half.y, half.z));
-        let mut add = |at| world.insert(RigidBodyBuilder::dynamic().translation(vector(at)).can_sleep(false), ColliderBuilder::cuboid(0.5, 0.5, 0.5)).0;
+        world.insert(
+            RigidBodyBuilder::fixed().translation(Vector::Y * -half.y),
+            ColliderBuilder::cuboid(half.x, half.y, half.z),
+        );
+        let mut add = |at| {
+            world
+                .insert(
+                    RigidBodyBuilder::dynamic().translation(vector(at)).can_sleep(false),
+                    ColliderBuilder::cuboid(0.5, 0.5, 0.5),
+                )
+                .0
+        };
         let boxes = scene.boxes.iter().map(|&at| add(at)).collect();
         Rapier(world, boxes)
     }

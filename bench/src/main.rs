@@ -29,13 +29,18 @@ fn main() {
     println!("| --- | --- | --- | --- | --- | --- |");
     for scene in scenes::all().iter().filter(|scene| scene.name.contains(&options.only)) {
         let [(ours, our_sag), (theirs, their_sag)] = measure(scene, options.ticks);
-        println!("| {} | {ours:.2} ms | {theirs:.2} ms | {:.2} | {our_sag:.0} mm | {their_sag:.0} mm |", scene.name, ours / theirs);
+        println!(
+            "| {} | {ours:.2} ms | {theirs:.2} ms | {:.2} | {our_sag:.0} mm | {their_sag:.0} mm |",
+            scene.name,
+            ours / theirs
+        );
     }
 }
 
 /// For each engine, the median step in milliseconds and the furthest that a box sank in millimetres.
 fn measure(scene: &Scene, ticks: usize) -> [(f64, f64); 2] {
-    let mut runs: [(Box<dyn Engine>, Vec<f64>); 2] = [(Box::new(Ninepin::new(scene)), Vec::new()), (Box::new(Rapier::new(scene)), Vec::new())];
+    let mut runs: [(Box<dyn Engine>, Vec<f64>); 2] =
+        [(Box::new(Ninepin::new(scene)), Vec::new()), (Box::new(Rapier::new(scene)), Vec::new())];
     for _ in 0..=ticks.div_ceil(TURN).max(1) {
         for (engine, times) in &mut runs {
             for _ in 0..TURN {
@@ -49,7 +54,8 @@ fn measure(scene: &Scene, ticks: usize) -> [(f64, f64); 2] {
         assert_eq!(engine.awake(), scene.boxes.len(), "every box must be awake");
         let timed = &mut times[TURN..];
         timed.sort_by(f64::total_cmp);
-        let sags = scene.boxes.iter().zip(engine.heights()).map(|(start, height)| start[1] - height);
+        let sags =
+            scene.boxes.iter().zip(engine.heights()).map(|(start, height)| start[1] - height);
         (timed[timed.len() / 2], sags.fold(0.0, f64::max) * 1000.0)
     })
 }

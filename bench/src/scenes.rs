@@ -18,5 +18,8 @@ pub fn all() -> Vec<Scene> {
 }
 
 fn pyramid(base: u32, x: f64, z: f64) -> impl Iterator<Item = [f64; 3]> {
-    (0..base).flat_map(move |row| (0..base - row).map(move |k| [x + f64::from(k) + f64::from(row) / 2.0, f64::from(row) + 0.5, z]))
+    (0..base).flat_map(move |row| {
+        (0..base - row)
+            .map(move |k| [x + f64::from(k) + f64::from(row) / 2.0, f64::from(row) + 0.5, z])
+    })
 }
