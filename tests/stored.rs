@@ -59,7 +59,8 @@ fn a_replay_cut_at_any_byte_plays_what_is_whole() {
 fn a_flipped_bit_anywhere_is_damage_and_never_a_desync() {
     let (game, mut saved) = (<Match>::load(DROP).unwrap(), Vec::new());
     SavedMatch::new(game.hash(), &game, &TickInputs::default()).write(&mut saved).unwrap();
-    let readers: [fn(&[u8]) -> Option<Error>; 2] =
+    type Reader = fn(&[u8]) -> Option<Error>;
+    let readers: [Reader; 2] =
         [|bytes| verified(bytes).err(), |bytes| SavedMatch::<Match>::read(bytes).err()];
     for (whole, read) in [record::<Stock>(40), saved].into_iter().zip(readers) {
         assert!(read(&whole).is_none());
