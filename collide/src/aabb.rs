@@ -24,6 +24,22 @@ impl Aabb {
         points.into_iter().map(|point| Aabb { min: point, max: point }).reduce(Aabb::union)
     }
 
+    pub(crate) fn of_triangle([a, b, c]: [Vec3; 3]) -> Aabb {
+        Aabb { min: a.least(b).least(c), max: a.greatest(b).greatest(c) }
+    }
+
+    /// The same box, moved.
+    #[inline]
+    pub(crate) fn shifted(self, by: Vec3) -> Aabb {
+        Aabb { min: self.min + by, max: self.max + by }
+    }
+
+    /// The bounds of this box once it is placed at `pose`.
+    #[doc(hidden)]
+    pub fn at_pose(self, pose: ninepin_fixed::Pose) -> Aabb {
+        self.placed(pose.at, &Basis::from_fx(pose.rotation))
+    }
+
     /// The length of each side.
     #[inline]
     pub fn size(self) -> Vec3 {

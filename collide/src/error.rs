@@ -28,6 +28,20 @@ pub enum ShapeError {
     RaggedHeights,
     #[error("a heightfield's cell is {0} m, under the limit of 1 cm")]
     SmallCell(Fx),
+    #[error("the mesh is empty: it has no triangle with an area")]
+    EmptyMesh,
+    #[error("triangle {triangle} names vertex {vertex}, but there are only {count}")]
+    NoSuchVertex { triangle: usize, vertex: u32, count: usize },
+    #[error("the compound is empty: it needs at least one shape")]
+    EmptyCompound,
+    #[error("a heightfield cannot be part of a compound")]
+    HeightfieldInCompound,
+    #[error("it has {expected} {what}, but {found} values were given for them")]
+    WrongCount { what: &'static str, expected: usize, found: usize },
+    #[error("only a heightfield can have holes")]
+    CannotHaveHoles,
+    #[error("only a mesh, a heightfield or a compound can have several materials")]
+    CannotHaveMaterials,
 }
 
 pub(crate) fn check_length(what: &'static str, value: Fx) -> Result<(), ShapeError> {
@@ -43,4 +57,22 @@ pub(crate) fn check_size(what: &'static str, value: Fx) -> Result<(), ShapeError
 
 pub(crate) fn check_count(what: &'static str, count: u64, limit: u64) -> Result<(), ShapeError> {
     if count > limit { Err(ShapeError::TooMany { what, count, limit }) } else { Ok(()) }
+}
+
+/// Checks a list that is empty, or has one value for each of something.
+pub(crate) fn check_each<T>(
+    what: &'static str,
+    expected: usize,
+    values: &[T],
+) -> Result<(), ShapeError> {
+    match values.len() {
+        found if found == 0 || found == expected => Ok(()),
+        found => Err(ShapeError::WrongCount { what, expected, found }),
+    }
+}
+
+pub(crate) fn check_bounds(bounds: &crate::Aabb) -> Result<(), ShapeError> {
+    let furthest = bounds.min.largest_component().max(bounds.max.largest_component());
+    check_size("a point's distance from the origin", furthest)?;
+    check_size("its size", bounds.size().largest_component())
 }

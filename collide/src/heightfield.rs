@@ -1,10 +1,9 @@
 //! Ground as a grid of heights.
 
-use crate::error::{ShapeError, check_count, check_size};
+use crate::error::{ShapeError, check_count, check_each, check_size};
 use crate::{Aabb, Ray, RayHit};
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize, Serializer};
-use std::ops::RangeInclusive;
 
 const MAX_SIDE: u64 = 4097;
 const MIN_CELL: Fx = fx!(0.01);
@@ -18,8 +17,6 @@ pub(crate) struct Heightfield {
     samples: Samples,
     rows: i32,
     pub bounds: Aabb,
-    /// No edge of a triangle is longer than this.
-    pub longest_edge: Fx,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +24,9 @@ struct Samples {
     cell: Fx,
     columns: u32,
     heights: Vec<Fx>,
+    /// Each is empty, or has a value for every cell.
+    holes: Vec<bool>,
+    materials: Vec<u8>,
 }
 
 impl Serialize for Heightfield {
@@ -38,7 +38,8 @@ impl Serialize for Heightfield {
 impl TryFrom<Samples> for Heightfield {
     type Error = ShapeError;
     fn try_from(samples: Samples) -> Result<Heightfield, ShapeError> {
-        Heightfield::new(samples.cell, samples.columns as usize, samples.heights)
+        let field = Heightfield::new(samples.cell, samples.columns as usize, samples.heights)?;
+        field.with_holes(samples.holes)?.with_materials(samples.materials)
     }
 }
 
@@ -59,14 +60,50 @@ impl Heightfield {
         check_size("a height", high.max(-low))?;
         check_size("the heightfield's size", bounds.size().largest_component())?;
 
-        let step = |by: usize| {
-            let pairs = heights.iter().zip(&heights[by..]).enumerate();
-            let beside = pairs.filter(|(index, _)| by > 1 || (index + 1) % columns != 0);
-            beside.map(|(_, (a, b))| (*a - *b).abs()).max().unwrap_or_default()
+        let samples = Samples {
+            cell,
+            columns: columns as u32,
+            heights,
+            holes: Vec::new(),
+            materials: Vec::new(),
         };
-        let longest_edge = cell * 2 + step(1) + step(columns);
-        let samples = Samples { cell, columns: columns as u32, heights };
-        Ok(Heightfield { samples, rows: rows as i32, bounds, longest_edge })
+        Ok(Heightfield { samples, rows: rows as i32, bounds })
+    }
+
+    pub fn with_holes(mut self, holes: Vec<bool>) -> Result<Heightfield, ShapeError> {
+        check_each("cells", self.cell_count(), &holes)?;
+        self.samples.holes = if holes.contains(&true) { holes } else { Vec::new() };
+        Ok(self)
+    }
+
+    pub fn with_materials(mut self, materials: Vec<u8>) -> Result<Heightfield, ShapeError> {
+        check_each("cells", self.cell_count(), &materials)?;
+        self.samples.materials = materials;
+        Ok(self)
+    }
+
+    fn cell_count(&self) -> usize {
+        (self.columns() - 1) as usize * (self.rows - 1) as usize
+    }
+
+    /// A cell's place in the lists of holes and materials.
+    pub fn cell_index(&self, (column, row): Node) -> u32 {
+        (row * (self.columns() - 1) + column) as u32
+    }
+
+    pub fn has_holes(&self) -> bool {
+        !self.samples.holes.is_empty()
+    }
+
+    pub fn materials(&self) -> &[u8] {
+        &self.samples.materials
+    }
+
+    /// Whether there is such a cell, and it is no hole.
+    pub fn is_solid(&self, cell: Node) -> bool {
+        (0..self.columns() - 1).contains(&cell.0)
+            && (0..self.rows - 1).contains(&cell.1)
+            && self.samples.holes.get(self.cell_index(cell) as usize) != Some(&true)
     }
 
     fn columns(&self) -> i32 {
@@ -86,11 +123,45 @@ impl Heightfield {
         [[(i, j), (i, j + 1), (i + 1, j)], [(i + 1, j), (i, j + 1), (i + 1, j + 1)]]
     }
 
-    /// The nodes that an edge joins to this one.
-    pub fn neighbours(&self, (i, j): Node) -> impl Iterator<Item = Node> {
-        let all = [(i + 1, j), (i - 1, j), (i, j + 1), (i, j - 1), (i + 1, j - 1), (i - 1, j + 1)];
-        all.into_iter()
-            .filter(|(i, j)| (0..self.columns()).contains(i) && (0..self.rows).contains(j))
+    /// The vertices of the triangles that have both of these nodes, which may be one and the same.
+    pub fn beside(&self, first: Node, second: Node) -> impl Iterator<Item = Vec3> {
+        let cells = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| (first.0 - i, first.1 - j));
+        let triangles =
+            cells.into_iter().filter(|&cell| self.is_solid(cell)).flat_map(Self::triangles);
+        let sharing =
+            triangles.filter(move |nodes| nodes.contains(&first) && nodes.contains(&second));
+        let others = sharing.flatten().filter(move |&node| node != first && node != second);
+        others.map(|node| self.vertex(node))
+    }
+
+    /// Calls `found` with each solid cell under `near`, but for blocks of them that are not wanted.
+    pub fn search(&self, near: &Aabb, wanted: &dyn Fn(&Aabb) -> bool, mut found: impl FnMut(Node)) {
+        if !near.overlaps(&self.bounds) {
+            return;
+        }
+        let mut pending = smallvec::SmallVec::<[_; 32]>::new();
+        pending.push((self.cell_at(near.min.x, near.min.z), self.cell_at(near.max.x, near.max.z)));
+        while let Some((first, last)) = pending.pop() {
+            let (across, along) = (last.0 - first.0, last.1 - first.1);
+            let block = Aabb {
+                min: Vec3 { y: self.bounds.min.y, ..self.vertex(first) },
+                max: Vec3 { y: self.bounds.max.y, ..self.vertex((last.0 + 1, last.1 + 1)) },
+            };
+            if !wanted(&block) {
+                continue;
+            }
+            if across.max(along) < 4 {
+                let cells =
+                    (first.1..=last.1).flat_map(|j| (first.0..=last.0).map(move |i| (i, j)));
+                cells.filter(|&cell| self.is_solid(cell)).for_each(&mut found);
+            } else if across > along {
+                let middle = first.0 + across / 2;
+                pending.extend([((middle + 1, first.1), last), (first, (middle, last.1))]);
+            } else {
+                let middle = first.1 + along / 2;
+                pending.extend([((first.0, middle + 1), last), (first, (last.0, middle))]);
+            }
+        }
     }
 
     /// The cell over a place, or the nearest one.
@@ -99,13 +170,6 @@ impl Heightfield {
             (at.to_bits() / self.samples.cell.to_bits()).clamp(0, i64::from(count) - 2) as i32
         };
         (index(x, self.columns()), index(z, self.rows))
-    }
-
-    /// The columns and the rows of the cells under `bounds`.
-    pub fn cells_under(&self, bounds: &Aabb) -> [RangeInclusive<i32>; 2] {
-        let (first, last) =
-            (self.cell_at(bounds.min.x, bounds.min.z), self.cell_at(bounds.max.x, bounds.max.z));
-        [first.0..=last.0, first.1..=last.1]
     }
 
     /// The triangle over a place, or the nearest one, as its square corner and the rises over one
@@ -129,7 +193,8 @@ impl Heightfield {
 
     pub fn height_at(&self, x: Fx, z: Fx) -> Option<Fx> {
         let point = Vec3::new(x, self.bounds.min.y, z);
-        self.bounds.contains(&Aabb { min: point, max: point }).then(|| self.nearest_height(x, z))
+        let is_over = self.bounds.contains(&Aabb { min: point, max: point });
+        (is_over && self.is_solid(self.cell_at(x, z))).then(|| self.nearest_height(x, z))
     }
 
     /// Where a ray first crosses the surface, from either side.
@@ -156,12 +221,14 @@ impl Heightfield {
                 lines.iter_mut().filter_map(|line| line.peek().copied()).min().unwrap_or(length);
             lines.iter_mut().for_each(|line| _ = line.next_if_eq(&far));
             let next = clearance(far);
-            if (above < Fx::ZERO) != (next < Fx::ZERO) {
-                let middle = at((near + far) / 2);
+            let middle = at((near + far) / 2);
+            let cell = self.cell_at(middle.x, middle.z);
+            if (above < Fx::ZERO) != (next < Fx::ZERO) && self.is_solid(cell) {
                 let (_, rise_x, rise_z) = self.slope_at(middle.x, middle.z);
                 let up = Vec3::new(-rise_x, self.samples.cell, -rise_z).normalized()?;
                 let distance = span.enter + near + (far - near).wide_mul(above) / (above - next);
-                return Some(RayHit { distance, normal: if above < Fx::ZERO { -up } else { up } });
+                let normal = if above < Fx::ZERO { -up } else { up };
+                return Some(RayHit { distance, normal, piece: self.cell_index(cell) });
             }
             (near, above) = (far, next);
         }

@@ -1,5 +1,5 @@
 //! Geometry with no notion of time or force: shapes and their mass, a tree of bounding boxes,
-//! contact manifolds and ray casts. It imports only `ninepin-fixed`.
+//! contact manifolds, casts and distances. It imports only `ninepin-fixed`.
 //!
 //! ```
 //! use ninepin_collide::{Ray, Shape};
@@ -19,15 +19,24 @@ pub mod contact;
 pub mod tree;
 
 mod aabb;
+mod bvh;
+mod compound;
 mod error;
 mod heightfield;
 mod hull;
 mod mass;
+mod measure;
+mod mesh;
+mod piece;
+mod query;
 mod ray;
 mod shape;
 
 pub use aabb::Aabb;
 pub use error::ShapeError;
 pub use mass::MassProperties;
+#[doc(hidden)]
+pub use piece::Piece;
+pub use query::{Separation, ShapeHit};
 pub use ray::{Ray, RayHit};
 pub use shape::Shape;

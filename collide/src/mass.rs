@@ -3,7 +3,7 @@
 use crate::hull::Hull;
 use crate::shape::{Geometry, Shape, half_core};
 use ninepin_fixed::narrow::I3;
-use ninepin_fixed::{Fx, Mat3, Vec3, Wide};
+use ninepin_fixed::{Fx, Mat3, Pose, Vec3, Wide};
 
 /// How a shape's matter is spread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,13 +47,35 @@ impl Shape {
                 centred(r.wide_mul(r) * length * Fx::PI, Vec3::new(across, along, across))
             }
             Geometry::Hull(ref hull) => hull_properties(hull),
-            Geometry::Heightfield(_) => return None,
+            Geometry::Cylinder { radius: r, height } => {
+                let across = r * r / 4 + height * height / 12;
+                centred(r.wide_mul(r) * height * Fx::PI, Vec3::new(across, r * r / 2, across))
+            }
+            Geometry::Compound(ref compound) => compound_properties(&compound.children)?,
+            Geometry::Heightfield(_) | Geometry::Mesh(_) => return None,
         })
     }
 }
 
+/// Each shape counts by its share of the volume, and is moved by the parallel axis theorem.
+fn compound_properties(children: &[(Pose, Shape)]) -> Option<MassProperties> {
+    let each = children.iter().map(|(pose, shape)| Some((*pose, shape.mass_properties()?)));
+    let each = each.collect::<Option<Vec<_>>>()?;
+    let volume = each.iter().fold(Wide::ZERO, |sum, child| sum + child.1.volume);
+    let shares = || each.iter().map(|(pose, own)| (own.volume.ratio(volume), pose, own));
+    let centre =
+        shares().fold(Vec3::ZERO, |sum, (share, pose, own)| sum + *pose * own.centre * share);
+    let inertia = shares().fold(Mat3::default(), |sum, (share, pose, own)| {
+        let (turn, arm) = (pose.rotation.to_matrix(), *pose * own.centre - centre);
+        let moved = Mat3::from_diagonal(Vec3::splat(arm.dot(arm)))
+            - Mat3::from_rows(arm.to_array().map(|c| arm * c));
+        sum + (turn * own.inertia * turn.transposed() + moved) * share
+    });
+    Some(MassProperties { volume, centre, inertia })
+}
+
 /// Sums the tetrahedra between one corner and every face, in exact integers.
-fn hull_properties(hull: &Hull) -> MassProperties {
+pub(crate) fn hull_properties(hull: &Hull) -> MassProperties {
     const SHARE_BITS: u32 = 48;
     let apex = hull.vertices[0];
     let tetrahedra: Vec<([I3; 3], i128)> = hull

@@ -1,8 +1,9 @@
 //! Rays, and where they meet shapes.
 
 use crate::shape::{Geometry, half_core};
-use crate::{Aabb, Shape};
-use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use crate::{Aabb, Shape, bvh::Bvh, mesh::normal_of};
+use ninepin_fixed::{Fx, Pose, Vec3, Wide, fx};
+use std::cell::Cell;
 
 /// Longer than any line between two places within 10,000 km of the origin along each axis.
 const MAX_REACH: Fx = fx!(40000000);
@@ -24,6 +25,8 @@ pub struct RayHit {
     /// The surface's unit normal, on the ray's side. For a ray that starts inside it points back
     /// along the ray.
     pub normal: Vec3,
+    /// Which triangle of a mesh, cell of a heightfield or shape of a compound. Otherwise 0.
+    pub piece: u32,
 }
 
 /// The stretch of a ray that lies inside a convex solid.
@@ -54,6 +57,11 @@ impl Ray {
         self.from + self.direction * distance
     }
 
+    /// The way that it goes, as a unit vector.
+    pub fn direction(&self) -> Vec3 {
+        self.direction
+    }
+
     /// Its length.
     pub fn reach(&self) -> Fx {
         self.reach
@@ -74,7 +82,8 @@ impl Ray {
     }
 
     /// Whether it may pass through `bounds`. It needs no division, and errs toward yes.
-    pub(crate) fn may_cross(&self, bounds: &Aabb) -> bool {
+    #[doc(hidden)]
+    pub fn may_cross(&self, bounds: &Aabb) -> bool {
         let slack = Fx::ULP * 16 + self.reach / (1 << 28);
         let bounds = bounds.grown(slack);
         let covered = Aabb { min: self.from, max: self.from }.swept(self.direction * self.reach);
@@ -109,7 +118,7 @@ impl Ray {
     }
 
     fn inside(&self) -> RayHit {
-        RayHit { distance: Fx::ZERO, normal: -self.direction }
+        RayHit { distance: Fx::ZERO, normal: -self.direction, piece: 0 }
     }
 
     /// Meets the ball about `centre`.
@@ -126,6 +135,44 @@ impl Ray {
         let hit = meet_round(level(self.from), direction, self.reach * pace, radius)?;
         let hit = self.or_inside(RayHit { distance: hit.distance / pace, ..hit });
         (self.at(hit.distance).y.abs() <= half).then_some(hit)
+    }
+
+    /// The nearest hit among a tree's items, and of equals the lowest item.
+    fn first_in(&self, bvh: &Bvh, meet: impl Fn(u32) -> Option<RayHit>) -> Option<RayHit> {
+        let first = Cell::new(None::<RayHit>);
+        let so_far = || first.get().map_or(*self, |hit| self.with_reach(hit.distance));
+        bvh.search(&|bounds| so_far().may_cross(bounds), |piece| {
+            let hits =
+                first.get().into_iter().chain(meet(piece).map(|hit| RayHit { piece, ..hit }));
+            first.set(hits.min_by_key(|hit| (hit.distance, hit.piece)));
+        });
+        first.get()
+    }
+
+    /// Each corner is seen along the ray by itself, and the tests on those views are exact. So
+    /// triangles that share an edge agree about it, and no ray slips between them.
+    fn meet_triangle(&self, corners: [Vec3; 3]) -> Option<RayHit> {
+        let d = self.direction;
+        let k = (0..3).max_by_key(|&k| d[k].abs())?;
+        let (i, j) = ((k + 1) % 3, (k + 2) % 3);
+        let [a, b, c] = corners.map(|corner| {
+            let offset = corner - self.from;
+            let depth = offset[k] / d[k];
+            Vec3::new(offset[i] - d[i] * depth, offset[j] - d[j] * depth, depth)
+        });
+        let area = |p: Vec3, q: Vec3| p.x.wide_mul(q.y) - p.y.wide_mul(q.x);
+        let weights = [area(b, c), area(c, a), area(a, b)];
+        let total = weights[0] + weights[1] + weights[2];
+        let has_both_signs =
+            weights.iter().any(|w| *w < Wide::ZERO) && weights.iter().any(|w| *w > Wide::ZERO);
+        if has_both_signs || total == Wide::ZERO {
+            return None;
+        }
+        let distance =
+            a.z + weights[1].ratio(total) * (b.z - a.z) + weights[2].ratio(total) * (c.z - a.z);
+        let normal = normal_of(corners).filter(|_| (Fx::ZERO..=self.reach).contains(&distance))?;
+        let normal = if normal.dot(d) > Fx::ZERO { -normal } else { normal };
+        Some(RayHit { distance, normal, piece: 0 })
     }
 
     fn or_inside(&self, hit: RayHit) -> RayHit {
@@ -145,13 +192,13 @@ fn meet_round(from: Vec3, direction: Vec3, reach: Fx, radius: Fx) -> Option<RayH
         return None;
     }
     let normal = (closest - direction * half_chord).normalized()?;
-    Some(RayHit { distance: (to_closest - half_chord).max(Fx::ZERO), normal })
+    Some(RayHit { distance: (to_closest - half_chord).max(Fx::ZERO), normal, piece: 0 })
 }
 
 impl Shape {
     /// Where a ray, given in the shape's own frame, first meets it.
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
-        let entry = |span: Span| RayHit { distance: span.enter, normal: span.normal };
+        let entry = |span: Span| RayHit { distance: span.enter, normal: span.normal, piece: 0 };
         match *self.geometry() {
             Geometry::Sphere { radius } => ray.meet_ball(Vec3::ZERO, radius),
             Geometry::Box { .. } => ray.span_in(&self.local_bounds()).map(entry),
@@ -164,7 +211,22 @@ impl Shape {
                     .min_by_key(|hit| hit.distance)
             }
             Geometry::Hull(ref hull) => ray.span_behind(hull.planes()).map(entry),
+            Geometry::Cylinder { radius, height } => {
+                let slab =
+                    ray.span_behind([Vec3::Y, -Vec3::Y].map(|up| (up, height / 2)).into_iter());
+                let on_cap =
+                    |span: &Span| Vec3 { y: Fx::ZERO, ..ray.at(span.enter) }.length() <= radius;
+                slab.filter(on_cap).map(entry).or_else(|| ray.meet_tube(radius, height / 2))
+            }
             Geometry::Heightfield(ref field) => field.cast_ray(ray),
+            Geometry::Mesh(ref mesh) => {
+                ray.first_in(&mesh.bvh, |triangle| ray.meet_triangle(mesh.soup.corners(triangle)))
+            }
+            Geometry::Compound(ref compound) => ray.first_in(&compound.bvh, |child| {
+                let (pose, shape) = &compound.children[child as usize];
+                let hit = shape.cast_ray(&ray.relative_to(*pose))?;
+                Some(RayHit { normal: pose.rotation * hit.normal, ..hit })
+            }),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! The shapes.
 
+use crate::compound::Compound;
 use crate::error::{ShapeError, check_count, check_length};
-use crate::{Aabb, heightfield::Heightfield, hull, hull::Hull};
-use ninepin_fixed::narrow::Basis;
+use crate::mesh::{Mesh, Soup};
+use crate::{heightfield::Heightfield, hull, hull::Hull};
 use ninepin_fixed::state::{Digest, Page};
 use ninepin_fixed::{Fx, Pose, Vec3};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -18,8 +19,11 @@ pub(crate) enum Geometry {
     Sphere { radius: Fx },
     Box { size: Vec3 },
     Capsule { radius: Fx, height: Fx },
+    Cylinder { radius: Fx, height: Fx },
     Hull(Hull),
     Heightfield(Heightfield),
+    Mesh(Mesh),
+    Compound(Compound),
 }
 
 impl Shape {
@@ -36,6 +40,19 @@ impl Shape {
     /// A capsule about the origin, along y. `height` includes both caps.
     pub fn capsule(radius: Fx, height: Fx) -> Result<Shape, ShapeError> {
         Shape::checked(Geometry::Capsule { radius, height })
+    }
+
+    /// A cylinder about the origin, along y. It is truly round, so it rolls smoothly.
+    pub fn cylinder(radius: Fx, height: Fx) -> Result<Shape, ShapeError> {
+        Shape::checked(Geometry::Cylinder { radius, height })
+    }
+
+    /// Half of the box of this size about the origin: a slope that rises toward +z.
+    pub fn ramp(size: Vec3) -> Result<Shape, ShapeError> {
+        Shape::cuboid(size)?;
+        let Vec3 { x, y, z } = size / 2;
+        let side = |x| [Vec3::new(x, -y, -z), Vec3::new(x, -y, z), Vec3::new(x, y, z)];
+        Shape::hull(&[side(-x), side(x)].concat())
     }
 
     /// The tightest convex skin round up to 4,096 points, in their own coordinates.
@@ -74,6 +91,45 @@ impl Shape {
         Shape::checked(Geometry::Heightfield(Heightfield::new(cell, columns, heights)?))
     }
 
+    /// A surface of up to 2,000,000 triangles, for bodies that do not move by themselves. It pushes
+    /// from both sides. Vertices that coincide are joined, and triangles with no area are ignored.
+    pub fn mesh(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Shape, ShapeError> {
+        Shape::checked(Geometry::Mesh(
+            Soup { vertices, triangles, materials: Vec::new() }.try_into()?,
+        ))
+    }
+
+    /// Up to 4,096 shapes as one, each at its own pose. Where they overlap, mass is counted twice.
+    pub fn compound(shapes: impl IntoIterator<Item = (Pose, Shape)>) -> Result<Shape, ShapeError> {
+        Shape::checked(Geometry::Compound(Compound::new(shapes)?))
+    }
+
+    /// A heightfield without the cells that are `true`. Cells are in the order of their heights.
+    pub fn with_holes(&self, holes: Vec<bool>) -> Result<Shape, ShapeError> {
+        match self.geometry().clone() {
+            Geometry::Heightfield(field) => {
+                Shape::checked(Geometry::Heightfield(field.with_holes(holes)?))
+            }
+            _ => Err(ShapeError::CannotHaveHoles),
+        }
+    }
+
+    /// The shape with a number for each triangle of a mesh, cell of a heightfield or child of a
+    /// compound: its place in the body's list of materials. A mesh in a compound adds its own
+    /// numbers to the one that the compound gives it.
+    pub fn with_materials(&self, materials: Vec<u8>) -> Result<Shape, ShapeError> {
+        Shape::checked(match self.geometry().clone() {
+            Geometry::Heightfield(field) => Geometry::Heightfield(field.with_materials(materials)?),
+            Geometry::Compound(compound) => Geometry::Compound(compound.with_materials(materials)?),
+            Geometry::Mesh(mut mesh) => {
+                crate::error::check_each("triangles", mesh.soup.triangles.len(), &materials)?;
+                mesh.soup.materials = materials;
+                Geometry::Mesh(mesh)
+            }
+            _ => return Err(ShapeError::CannotHaveMaterials),
+        })
+    }
+
     fn checked(geometry: Geometry) -> Result<Shape, ShapeError> {
         match geometry {
             Geometry::Sphere { radius } => check_length("the diameter", radius * 2)?,
@@ -88,118 +144,13 @@ impl Shape {
                     return Err(ShapeError::ShortCapsule { radius, height });
                 }
             }
-            Geometry::Hull(_) | Geometry::Heightfield(_) => {}
+            Geometry::Cylinder { radius, height } => {
+                check_length("the diameter", radius * 2)?;
+                check_length("the height", height)?;
+            }
+            _ => {}
         }
         Ok(Shape(Page::new(geometry)))
-    }
-
-    /// The bounds in the shape's own frame.
-    pub fn local_bounds(&self) -> Aabb {
-        match self.geometry() {
-            Geometry::Sphere { radius } => Aabb::around(Vec3::ZERO, Vec3::splat(*radius)),
-            Geometry::Box { size } => Aabb::around(Vec3::ZERO, *size / 2),
-            Geometry::Capsule { radius, height } => {
-                Aabb::around(Vec3::ZERO, Vec3::new(*radius, *height / 2, *radius))
-            }
-            Geometry::Hull(hull) => hull.bounds,
-            Geometry::Heightfield(field) => field.bounds,
-        }
-    }
-
-    /// A box that holds the shape at `pose`.
-    pub fn bounds(&self, pose: Pose) -> Aabb {
-        self.placed_bounds(pose.at, &Basis::from_fx(pose.rotation))
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn placed_bounds(&self, at: Vec3, basis: &Basis) -> Aabb {
-        match *self.geometry() {
-            Geometry::Sphere { radius } => Aabb::around(at, Vec3::splat(radius)),
-            Geometry::Capsule { radius, height } => {
-                let axis = basis.0[1].to_fx() * half_core(radius, height);
-                Aabb::around(at, axis.map(Fx::abs)).grown(radius)
-            }
-            _ => self.local_bounds().placed(at, basis),
-        }
-    }
-
-    /// How far the shape reaches from its origin along a unit direction in its own frame.
-    pub fn extent_along(&self, direction: Vec3) -> Fx {
-        match self.geometry() {
-            Geometry::Sphere { radius } => *radius,
-            Geometry::Capsule { radius, height } => {
-                *radius + half_core(*radius, *height) * direction.y.abs()
-            }
-            Geometry::Hull(hull) => {
-                hull.corners().map(|corner| corner.dot(direction)).max().unwrap_or_default()
-            }
-            Geometry::Box { .. } | Geometry::Heightfield(_) => {
-                let bounds = self.local_bounds();
-                bounds.centre().dot(direction) + (bounds.size() / 2).dot(direction.map(Fx::abs))
-            }
-        }
-    }
-
-    /// How far any point of the shape lies from `centre`, or a little more.
-    #[doc(hidden)]
-    pub fn reach_from(&self, centre: Vec3) -> Fx {
-        match self.geometry() {
-            Geometry::Sphere { radius } => *radius + centre.length(),
-            Geometry::Capsule { height, .. } => *height / 2 + centre.length(),
-            Geometry::Hull(hull) => {
-                let squares =
-                    hull.corners().map(|corner| (corner - centre).wide_dot(corner - centre));
-                squares.max().unwrap_or_default().sqrt()
-            }
-            Geometry::Box { .. } | Geometry::Heightfield(_) => {
-                let Aabb { min, max } = self.local_bounds();
-                (centre - min).greatest(max - centre).length()
-            }
-        }
-    }
-
-    /// The radius of a ball about `centre` that lies inside the shape.
-    #[doc(hidden)]
-    pub fn inner_radius(&self, centre: Vec3) -> Fx {
-        let radius = match self.geometry() {
-            Geometry::Sphere { radius } | Geometry::Capsule { radius, .. } => {
-                *radius - centre.length()
-            }
-            Geometry::Box { size } => {
-                (0..3).map(|k| size[k] / 2 - centre[k].abs()).min().unwrap_or_default()
-            }
-            Geometry::Hull(hull) => hull
-                .planes()
-                .map(|(normal, offset)| offset - normal.dot(centre))
-                .min()
-                .unwrap_or_default(),
-            Geometry::Heightfield(_) => Fx::ZERO,
-        };
-        radius.max(Fx::ZERO)
-    }
-
-    /// The radius on which the shape rolls, or zero for one with corners.
-    pub fn rolling_radius(&self) -> Fx {
-        match self.geometry() {
-            Geometry::Sphere { radius } | Geometry::Capsule { radius, .. } => *radius,
-            _ => Fx::ZERO,
-        }
-    }
-
-    /// Whether turning it about its origin changes nothing.
-    #[doc(hidden)]
-    pub fn is_sphere(&self) -> bool {
-        matches!(self.geometry(), Geometry::Sphere { .. })
-    }
-
-    /// A heightfield's height over a place in its own frame. `None` past its edge, and for other
-    /// shapes.
-    pub fn height_at(&self, x: Fx, z: Fx) -> Option<Fx> {
-        match self.geometry() {
-            Geometry::Heightfield(field) => field.height_at(x, z),
-            _ => None,
-        }
     }
 
     /// Equal for shapes that were made from the same numbers.

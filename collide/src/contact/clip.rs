@@ -33,7 +33,7 @@ pub(super) fn touches(a: &Convex, b: &Convex, proximity: &Proximity) -> Touches 
     // Clipping misses the closest point where that is a corner outside the other's face.
     let tolerance = 256 + distance.abs() / 16;
     if touches.iter().all(|touch| touch.gap > distance + tolerance) {
-        touches.extend(witness.map(surface));
+        touches.extend(witness.map(|[_, on_b]| surface(on_b)));
     }
     touches
 }
@@ -47,29 +47,77 @@ pub(super) fn overlap(a: &Convex, b: &Convex, normal: Dir) -> Touches {
         on_b: core_b - normal * b.radius,
         gap: apart - a.radius - b.radius,
     };
-    if facing_a.max(facing_b) < LEAST_FACING {
-        side_by_side(&side_a.corners, &side_b.corners, normal)
-            .map(|(on_b, apart)| touch(on_b, apart))
-            .collect()
+    let over_a = |(on_b, apart)| touch(on_b, apart);
+    let over_b = |(on_a, apart): (I3, i32)| touch(on_a + normal * apart, apart);
+    let mut touches: Touches = if facing_a.max(facing_b) < LEAST_FACING {
+        return side_by_side(&side_a.corners, &side_b.corners, normal).map(over_a).collect();
     } else if facing_a >= facing_b {
-        over_face(&side_a, side_b.corners, normal).map(|(on_b, apart)| touch(on_b, apart)).collect()
+        heights(&side_a, over_face(&side_a, &side_b.corners, normal), normal).map(over_a).collect()
     } else {
-        over_face(&side_b, side_a.corners, -normal)
-            .map(|(on_a, apart)| touch(on_a + normal * apart, apart))
+        heights(&side_b, over_face(&side_b, &side_a.corners, -normal), -normal)
+            .map(over_b)
             .collect()
+    };
+    if side_a.disc.is_some() && facing_a >= LEAST_FACING {
+        touches.extend(
+            heights(&side_a, over_disc(&side_a, &side_b.corners, normal), normal).map(over_a),
+        );
     }
+    if side_b.disc.is_some() && facing_b >= LEAST_FACING {
+        touches.extend(
+            heights(&side_b, over_disc(&side_b, &side_a.corners, -normal), -normal).map(over_b),
+        );
+    }
+    touches
 }
 
-/// The part of `other` that lies over `face`, with each corner's height over it along `up`.
-fn over_face(face: &Feature, mut other: Polygon, up: Dir) -> impl Iterator<Item = (I3, i32)> {
-    let mut from = face.corners[face.corners.len() - 1];
+/// The part of `other` that lies over `face`, as seen along `up`.
+#[inline]
+fn over_face(face: &Feature, other: &[I3], up: Dir) -> Polygon {
+    let (mut other, mut from) = (Polygon::from_slice(other), face.corners[face.corners.len() - 1]);
     for &to in &face.corners {
         keep_behind(&mut other, from, (to - from).cross(up.0).reduced());
         from = to;
     }
+    other
+}
+
+/// The ends of the stretches of `other`'s edges that lie over a round face, out to its true rim.
+fn over_disc(face: &Feature, other: &[I3], up: Dir) -> Polygon {
+    let Some((centre, radius)) = face.disc else { return Polygon::new() };
+    let landed =
+        heights(face, other.into(), up).map(|(point, height)| point - up * height - centre);
+    let landed = Polygon::from_iter(landed);
+    let mut kept = Polygon::new();
+    for k in 0..if other.len() == 2 { 1 } else { other.len() } {
+        let next = (k + 1) % other.len();
+        let Some(way) = (landed[next] - landed[k]).direction() else { continue };
+        let (length, to_nearest) = (way.along(landed[next] - landed[k]), -way.along(landed[k]));
+        let nearest = landed[k] + way * to_nearest;
+        let Some(half_chord) = (i64::from(radius).pow(2) - nearest.dot(nearest)).checked_isqrt()
+        else {
+            continue;
+        };
+        let ends = [
+            (i64::from(to_nearest) - half_chord).max(0),
+            (i64::from(to_nearest) + half_chord).min(length.into()),
+        ];
+        if ends[0] <= ends[1] {
+            kept.extend(ends.map(|end| {
+                other[k] + (other[next] - other[k]).scaled(fraction(end, length.into()))
+            }));
+        }
+    }
+    kept
+}
+
+/// Each point with its height over the plane of `face`, along `up`.
+#[inline]
+fn heights(face: &Feature, points: Polygon, up: Dir) -> impl Iterator<Item = (I3, i32)> {
+    let from = face.corners[face.corners.len() - 1];
     let normal = face.normal.unwrap_or(up);
     let facing = normal.cos(up);
-    other.into_iter().map(move |point| {
+    points.into_iter().map(move |point| {
         let height = if facing >= UNIT - 2 {
             normal.along(point - from).into()
         } else {
@@ -119,4 +167,15 @@ fn keep_behind(polygon: &mut Polygon, on_plane: I3, outward: I3) {
         before = now;
     }
     *polygon = kept;
+}
+
+/// Whether the points lie within `width` of one line.
+pub(super) fn is_thin(touches: &[Touch], normal: Dir, width: i32) -> bool {
+    let Some(first) = touches.first() else { return false };
+    let across = |touch: &Touch| normal.cross(touch.on_b - first.on_b);
+    let furthest =
+        touches.iter().map(across).max_by_key(|offset| offset.dot(*offset)).unwrap_or_default();
+    let most =
+        i64::from(width) * i64::from(furthest.0.iter().map(|c| c.abs()).max().unwrap_or(0)) * 2;
+    touches.iter().all(|touch| furthest.dot(touch.on_b - first.on_b).abs() <= most)
 }

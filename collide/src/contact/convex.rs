@@ -4,13 +4,13 @@ use super::Grid;
 use crate::hull::Hull;
 use crate::shape::{Geometry, Shape, half_core};
 use ninepin_fixed::Vec3;
-use ninepin_fixed::narrow::{Basis, Dir, I3};
+use ninepin_fixed::narrow::{Basis, Dir, I3, UNIT};
 use smallvec::{SmallVec, smallvec};
 
 /// All that lies within `radius` of a core. Round shapes are measured from their cores, so their
 /// normals and gaps are exact.
 #[derive(Clone, Copy)]
-pub(super) struct Convex<'a> {
+pub(crate) struct Convex<'a> {
     pub core: Core<'a>,
     pub radius: i32,
     pub at: I3,
@@ -18,12 +18,14 @@ pub(super) struct Convex<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Core<'a> {
+pub(crate) enum Core<'a> {
     Point,
     /// Along y, this far each way.
     Segment(i32),
     /// This far each way.
     Box(I3),
+    /// Its radius, and how far it goes each way along y.
+    Cylinder(i32, i32),
     Hull(&'a Hull, Grid),
     /// Anticlockwise about its normal. It is neither turned nor moved.
     Triangle([I3; 3], Dir),
@@ -36,6 +38,8 @@ pub(super) struct Feature {
     /// A face's go anticlockwise about its normal.
     pub corners: Polygon,
     pub normal: Option<Dir>,
+    /// The centre and the radius of a round face, whose corners are only some points of its rim.
+    pub disc: Option<(I3, i32)>,
 }
 
 impl<'a> Convex<'a> {
@@ -52,9 +56,16 @@ impl<'a> Convex<'a> {
                 origin += basis.turn_fx(hull.centre);
                 (Core::Hull(hull, grid), 0)
             }
-            Geometry::Heightfield(_) => return None,
+            Geometry::Cylinder { radius, height } => {
+                (Core::Cylinder(grid.length(radius), grid.length(height / 2)), 0)
+            }
+            Geometry::Heightfield(_) | Geometry::Mesh(_) | Geometry::Compound(_) => return None,
         };
         Some(Convex { core, radius, at: grid.point(origin), basis })
+    }
+
+    pub fn point(at: I3) -> Convex<'a> {
+        Convex { core: Core::Point, radius: 0, at, basis: Basis::IDENTITY }
     }
 
     pub fn triangle(corners: [I3; 3], normal: Dir) -> Convex<'a> {
@@ -95,6 +106,10 @@ impl<'a> Convex<'a> {
                 let vertex = hull.vertices[hull.furthest(self.basis.turn_back(direction.0))];
                 self.place(vertex.rescaled(hull.bits, grid.bits))
             }
+            Core::Cylinder(radius, half) => {
+                let rim = self.outward(direction, 0).map_or(I3::ZERO, |outward| outward * radius);
+                self.at + self.basis.0[1] * side(1, half) + rim
+            }
             Core::Triangle([a, b, c], _) => {
                 let further = |p: I3, q: I3| if (q - p).dot(direction.0) > 0 { q } else { p };
                 further(further(a, b), c)
@@ -102,8 +117,55 @@ impl<'a> Convex<'a> {
         }
     }
 
-    pub fn feature(&self, direction: Dir) -> Feature {
+    /// The way from the y axis that is most like `direction`, unless that leans less than `least`
+    /// from the axis.
+    fn outward(&self, direction: Dir, least: i32) -> Option<Dir> {
+        let I3([x, _, z]) = self.basis.turn_back(direction.0);
+        let level = (x.abs().max(z.abs()) > least).then(|| I3([x, 0, z]).direction())??;
+        Some(Dir(self.basis.turn(level.0)))
+    }
+
+    fn cylinder_to_point(&self, radius: i32, half: i32, point: I3) -> Proximity {
+        let I3([x, y, z]) = self.basis.turn_back(point - self.at);
+        let outward = I3([x, 0, z]).direction().unwrap_or(Dir::AXES[0]);
+        let upward = if y < 0 { -Dir::UP } else { Dir::UP };
+        let (beside, over) = (I3([x, 0, z]).length() - radius, y.abs() - half);
+        let (normal, distance) = match outward * beside + upward * over {
+            off_rim if beside > 0 && over > 0 => {
+                (off_rim.direction().unwrap_or(upward), off_rim.length())
+            }
+            _ if beside > over => (outward, beside),
+            _ => (upward, over),
+        };
+        let normal = Dir(self.basis.turn(normal.0));
+        Proximity { normal, distance, witness: Some([point - normal * distance, point]) }
+    }
+
+    /// A cylinder's side, or its cap as eight points of the rim that begin with the foremost.
+    fn cylinder_feature(&self, radius: i32, half: i32, direction: Dir) -> Feature {
+        const COS_45: i32 = 759_250_125;
+        let axis = self.basis.0[1];
+        let outward = self.outward(direction, UNIT / 8192).unwrap_or(self.basis.0[0]);
+        if axis.cos(direction).abs() < COS_45 {
+            let middle = self.at + outward * radius;
+            return Feature {
+                corners: smallvec![middle - axis * half, middle + axis * half],
+                normal: None,
+                disc: None,
+            };
+        }
+        let normal = if axis.cos(direction) < 0 { -axis } else { axis };
+        let (centre, u) = (self.at + normal * half, outward * radius);
+        let v = normal.cross(u);
+        let spokes = [u, (u + v).scaled(COS_45), v, (v - u).scaled(COS_45)];
+        let corners =
+            spokes.into_iter().chain(spokes.map(|spoke| -spoke)).map(|spoke| centre + spoke);
+        Feature { corners: corners.collect(), normal: Some(normal), disc: Some((centre, radius)) }
+    }
+
+    pub(super) fn feature(&self, direction: Dir) -> Feature {
         let (corners, normal) = match self.core {
+            Core::Cylinder(radius, half) => return self.cylinder_feature(radius, half, direction),
             Core::Point => (smallvec![self.at], None),
             Core::Segment(half) => (
                 smallvec![self.at - self.basis.0[1] * half, self.at + self.basis.0[1] * half],
@@ -137,7 +199,7 @@ impl<'a> Convex<'a> {
             }
             Core::Triangle([a, b, c], normal) => (smallvec![a, b, c], Some(normal)),
         };
-        Feature { corners, normal }
+        Feature { corners, normal, disc: None }
     }
 }
 
@@ -148,8 +210,8 @@ pub(super) struct Proximity {
     pub normal: Dir,
     /// The gap between their surfaces along the normal. Negative if they overlap.
     pub distance: i32,
-    /// The point of B's core that is nearest A, or deepest in it, if the method found one.
-    pub witness: Option<I3>,
+    /// If the method found one.
+    pub witness: Option<super::gjk::Witness>,
 }
 
 pub(super) fn proximity(a: &Convex, b: &Convex) -> Proximity {
@@ -157,7 +219,30 @@ pub(super) fn proximity(a: &Convex, b: &Convex) -> Proximity {
         (Core::Box(half_a), Core::Box(half_b)) if a.basis == Basis::IDENTITY => {
             super::boxes::proximity(half_a, half_b, b.at - a.at, &b.basis)
         }
-        _ => super::gjk::proximity(a, b),
+        _ => of_cores(a, b),
     };
     Proximity { distance: cores.distance - a.radius - b.radius, ..cores }
+}
+
+/// The normal, the true distance, and the point on each surface.
+pub(crate) fn exact_proximity(a: &Convex, b: &Convex) -> (Dir, i32, [I3; 2]) {
+    let Proximity { normal, distance, witness } = of_cores(a, b);
+    let [on_a, on_b] = witness.unwrap_or_else(|| [a.support(normal), b.support(-normal)]);
+    (normal, distance - a.radius - b.radius, [on_a + normal * a.radius, on_b - normal * b.radius])
+}
+
+#[inline]
+fn of_cores(a: &Convex, b: &Convex) -> Proximity {
+    match (a.core, b.core) {
+        (Core::Cylinder(radius, half), Core::Point) => a.cylinder_to_point(radius, half, b.at),
+        (Core::Point, Core::Cylinder(..)) => {
+            let Proximity { normal, distance, witness } = of_cores(b, a);
+            Proximity {
+                normal: -normal,
+                distance,
+                witness: witness.map(|[on_b, on_a]| [on_a, on_b]),
+            }
+        }
+        _ => super::gjk::proximity(a, b),
+    }
 }

@@ -112,8 +112,8 @@ impl Polytope {
         horizon.into_iter().for_each(|(from, to)| self.add_face([from, to, new]));
     }
 
-    /// B's point under the place where the line from the origin along `outward` leaves.
-    fn witness(&self, outward: Dir) -> Option<ninepin_fixed::narrow::I3> {
+    /// The points under the place where the line from the origin along `outward` leaves.
+    fn witness(&self, outward: Dir) -> Option<gjk::Witness> {
         // One flat side may be several triangles: take the one that the line is furthest inside.
         let inside = |face: &&Face| {
             let [a, b, c] = self.corners(face.corners).map(|vertex| vertex.at);

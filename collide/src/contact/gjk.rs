@@ -18,6 +18,9 @@ pub(super) struct Vertex {
     on_b: I3,
 }
 
+/// The points of the two cores that are nearest each other, or deepest in each other.
+pub(super) type Witness = [I3; 2];
+
 impl Vertex {
     /// The one furthest along `direction`.
     #[inline]
@@ -120,24 +123,31 @@ pub(super) fn weights([a, b, c]: [I3; 3]) -> (L3, [i128; 3]) {
     (normal, [b.cross(c), c.cross(a), a.cross(b)].map(|area| normal.wide_dot(area)))
 }
 
-/// The point of B behind the point of a corner, edge or triangle that is nearest the origin.
-pub(super) fn witness(simplex: &[Vertex]) -> I3 {
+/// The points behind the point of a corner, edge or triangle that is nearest the origin.
+pub(super) fn witness(simplex: &[Vertex]) -> Witness {
+    let first = [simplex[0].on_b - simplex[0].at, simplex[0].on_b];
     let weights = match *simplex {
         [a, b] => [b.at.dot(b.at - a.at).into(), a.at.dot(a.at - b.at).into(), 0],
         [a, b, c] => weights([a.at, b.at, c.at]).1,
-        _ => return simplex[0].on_b,
+        _ => return first,
     };
     let weights = weights.map(|weight| weight.max(0));
     let down = 98_u32.saturating_sub(weights.iter().sum::<i128>().leading_zeros());
     let weights = weights.map(|weight| (weight >> down) as i64);
     let total: i64 = weights.iter().sum();
-    let mean = |k: usize| {
-        simplex
-            .iter()
-            .zip(weights)
-            .map(|(vertex, weight)| i64::from(vertex.on_b[k]) * weight)
-            .sum::<i64>()
-            / total
+    let mean = |of: fn(&Vertex) -> I3| {
+        let sum = |k: usize| {
+            simplex
+                .iter()
+                .zip(weights)
+                .map(|(at, weight)| i64::from(of(at)[k]) * weight)
+                .sum::<i64>()
+        };
+        I3([0, 1, 2].map(|k| (sum(k) / total) as i32))
     };
-    if total == 0 { simplex[0].on_b } else { I3([0, 1, 2].map(|k| mean(k) as i32)) }
+    if total == 0 {
+        first
+    } else {
+        [mean(|vertex| vertex.on_b - vertex.at), mean(|vertex| vertex.on_b)]
+    }
 }

@@ -1,8 +1,8 @@
 //! The narrow phase: where two shapes touch, or soon will.
 //!
 //! It works in 32-bit coordinates local to the pair: along shape A's axes, from shape B's centre,
-//! on the finest [`Grid`] that holds both. [`sweep`] finds when they come closest and along which
-//! normal, [`clip`] turns that into points, and [`patches`] gathers the points into manifolds.
+//! on the finest `Grid` that holds both. `sweep` finds when they come closest and along which
+//! normal, `clip` turns that into points, and `patches` gathers the points into manifolds.
 
 mod boxes;
 mod clip;
@@ -14,11 +14,12 @@ mod patches;
 mod surface;
 mod sweep;
 
+pub(crate) use convex::{Convex, exact_proximity};
 pub(crate) use grid::Grid;
 pub use patches::{ARM_BITS, MAX_POINTS, Manifold, Point};
 
-use crate::shape::{Geometry, Shape};
-use convex::Convex;
+use crate::piece::Form;
+use crate::{Aabb, Piece, Shape};
 use ninepin_fixed::narrow::Basis;
 use ninepin_fixed::{Fx, Pose, Vec3};
 use patches::Patches;
@@ -43,6 +44,40 @@ pub struct NarrowPhase {
     patches: Patches,
 }
 
+/// A convex piece of B, from B's centre.
+struct Mover<'a> {
+    shape: &'a Shape,
+    origin: Vec3,
+    basis: Basis,
+    material: u8,
+    /// All that it may reach.
+    bounds: Aabb,
+    pair: &'a Pair,
+}
+
+impl<'a> Mover<'a> {
+    #[inline]
+    fn new(
+        shape: &'a Shape,
+        origin: Vec3,
+        basis: Basis,
+        material: u8,
+        pair: &'a Pair,
+    ) -> Mover<'a> {
+        let bounds = shape.placed_bounds(origin, &basis).swept(pair.travel).grown(pair.margin);
+        Mover { shape, origin, basis, material, bounds, pair }
+    }
+
+    /// The piece and its travel, on a grid that also holds a piece of A with these bounds.
+    #[inline]
+    fn beside(&self, bounds: Aabb, material: u8) -> Option<(Convex<'a>, Sweep)> {
+        let Aabb { min, max } = self.bounds.union(bounds);
+        let grid = Grid::reaching((-min).greatest(max).length_bound());
+        let convex = Convex::new(self.shape, self.origin, self.basis, grid)?;
+        Some((convex, Sweep::new(self.pair, grid, [material, self.material])))
+    }
+}
+
 impl NarrowPhase {
     /// The manifolds between two shapes. A surface with no inside can only be shape A.
     pub fn collide(&mut self, a: &Shape, b: &Shape, pair: &Pair) -> &[Manifold] {
@@ -51,41 +86,61 @@ impl NarrowPhase {
         let shift = basis.turn_fx(pair.centre);
         // Where the two shapes' origins lie, from B's centre.
         let (origin_a, origin_b) = (-(pair.pose.at + shift), -shift);
-        let bounds_b = b.placed_bounds(origin_b, &basis).swept(pair.travel).grown(pair.margin);
-        let reach_b = bounds_b.min.map(Fx::abs).greatest(bounds_b.max.map(Fx::abs)).length_bound();
-
-        if let Geometry::Heightfield(field) = a.geometry() {
-            // A triangle that B can reach, and its neighbours.
-            let grid = Grid::reaching(reach_b + field.longest_edge * 3);
-            if let Some(b) = Convex::new(b, origin_b, basis, grid) {
-                let sweep = Sweep::new(pair, grid);
-                surface::collide_heightfield(
-                    field,
-                    origin_a,
-                    &b,
-                    bounds_b,
-                    &sweep,
-                    &mut self.patches,
-                );
-            }
+        if b.is_convex() {
+            self.meet(a, origin_a, &Mover::new(b, origin_b, basis, 0, pair));
         } else {
-            let bounds_a = a.local_bounds();
-            let reach_a =
-                (origin_a + bounds_a.centre()).length_bound() + bounds_a.size().length_bound() / 2;
-            let grid = Grid::reaching(reach_a.max(reach_b));
-            let (a, b) = (
-                Convex::new(a, origin_a, Basis::IDENTITY, grid),
-                Convex::new(b, origin_b, basis, grid),
-            );
-            let sweep = Sweep::new(pair, grid);
-            if let Some((a, b)) = a.zip(b)
-                && let Some(meeting) = sweep.approach(&a, &b)
-            {
-                let touches =
-                    clip::touches(&a, &sweep.advanced(&b, meeting.time), &meeting.proximity);
+            let near = a.local_bounds().swept(-pair.travel).grown(pair.margin);
+            b.pieces_in(&near.at_pose(Pose::IDENTITY.relative_to(pair.pose)), &mut |piece| {
+                let Piece { pose, material, .. } =
+                    piece.placed(Pose::new(origin_b, pair.pose.rotation));
+                if let Form::Solid(shape) = piece.form {
+                    let basis = Basis::from_fx(pose.rotation);
+                    self.meet(a, origin_a, &Mover::new(shape, pose.at, basis, material, pair));
+                }
+            });
+        }
+        self.patches.finish()
+    }
+
+    #[inline]
+    fn meet(&mut self, a: &Shape, origin: Vec3, b: &Mover) {
+        if a.is_convex() {
+            return self.meet_solid(a, origin, Basis::IDENTITY, 0, b);
+        }
+        a.pieces_in(&b.bounds.shifted(-origin), &mut |piece| {
+            let Piece { form, pose, material, .. } = piece.shifted(origin);
+            match form {
+                Form::Solid(shape) => {
+                    self.meet_solid(shape, pose.at, Basis::from_fx(pose.rotation), material, b)
+                }
+                Form::Triangle(corners, surface) => {
+                    let corners = corners.map(|corner| pose * corner);
+                    if let Some((b, sweep)) = b.beside(Aabb::of_triangle(corners), material) {
+                        let triangle = surface::Triangle::new(corners, surface, pose, sweep.grid);
+                        triangle
+                            .into_iter()
+                            .for_each(|it| it.collide(&b, &sweep, &mut self.patches));
+                    }
+                }
+                Form::Point => {}
+            }
+        });
+    }
+
+    #[inline]
+    fn meet_solid(&mut self, a: &Shape, origin: Vec3, basis: Basis, material: u8, b: &Mover) {
+        let bounds = match basis == Basis::IDENTITY {
+            true => a.local_bounds().shifted(origin),
+            false => a.placed_bounds(origin, &basis),
+        };
+        if let Some((b, sweep)) = b.beside(bounds, material)
+            && let Some(a) = Convex::new(a, origin, basis, sweep.grid)
+            && let Some(meeting) = sweep.approach(&a, &b)
+        {
+            let touches = clip::touches(&a, &sweep.advanced(&b, meeting.time), &meeting.proximity);
+            if !sweep.is_lip(&a, &b, &meeting, &touches) {
                 self.patches.add(&sweep, meeting.proximity.normal, meeting.time, &touches);
             }
         }
-        self.patches.finish()
     }
 }

@@ -10,7 +10,7 @@ pub const ARM_BITS: u32 = 23;
 /// The most points in a manifold.
 pub const MAX_POINTS: usize = 4;
 /// The most manifolds for one pair. Past that, those with the closest normals become one.
-const MAX_MANIFOLDS: usize = 6;
+const MAX_MANIFOLDS: usize = 8;
 /// Normals within 0.2° are one.
 const SAME_NORMAL: i32 = UNIT - 6500;
 const MILLIMETRE: i64 = (1 << ARM_BITS) / 1000;
@@ -31,6 +31,8 @@ pub struct Manifold {
     pub normal: Dir,
     /// The share of B's travel, in Q30, after which the points are on A as well.
     pub time: i32,
+    /// The numbers of A's material and B's.
+    pub materials: [u8; 2],
     pub points: SmallVec<[Point; 8]>,
 }
 
@@ -42,7 +44,7 @@ impl Manifold {
     /// Takes in another's points. The deeper of the two gives the normal.
     fn absorb(&mut self, other: Manifold) {
         if other.least_gap() < self.least_gap() {
-            (self.normal, self.time) = (other.normal, other.time);
+            (self.normal, self.time, self.materials) = (other.normal, other.time, other.materials);
         }
         self.points.extend(other.points);
         if self.points.len() > 64 {
@@ -117,11 +119,15 @@ impl Patches {
             gap: from_fx(to_fx(touch.gap + closed, sweep.grid.bits), ARM_BITS),
         };
         let points = touches.iter().filter(|touch| touch.gap <= widest).map(point).collect();
-        let new = Manifold { normal, time, points };
+        let new = Manifold { normal, time, materials: sweep.materials, points };
         if new.points.is_empty() {
             return;
         }
-        match self.0.iter_mut().find(|old| old.normal.cos(normal) >= SAME_NORMAL) {
+        match self
+            .0
+            .iter_mut()
+            .find(|old| old.normal.cos(normal) >= SAME_NORMAL && old.materials == new.materials)
+        {
             Some(old) => old.absorb(new),
             None => self.0.push(new),
         }

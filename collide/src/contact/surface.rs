@@ -4,115 +4,144 @@
 //! an edge or a corner counts only if no neighbouring vertex stands out further in that direction.
 //! Otherwise the edge is buried in the surface, and the triangle pushes along its own normal alone.
 
+use super::Grid;
 use super::clip::{self, Touches};
 use super::convex::Convex;
 use super::patches::Patches;
-use super::sweep::Sweep;
-use crate::{Aabb, heightfield::Heightfield};
-use ninepin_fixed::Vec3;
-use ninepin_fixed::narrow::{Dir, I3, UNIT};
-use smallvec::SmallVec;
+use super::sweep::{Meeting, Sweep};
+use crate::piece::Surface;
+use ninepin_fixed::narrow::{Dir, I3, UNIT, project};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
-/// The vertices that an edge joins to one corner of a triangle.
-type Ring = SmallVec<[I3; 8]>;
-
-/// `origin` is the field's, and `bounds` holds all that B may reach, both from B's centre.
-pub(super) fn collide_heightfield(
-    field: &Heightfield,
-    origin: Vec3,
-    b: &Convex,
-    bounds: Aabb,
-    sweep: &Sweep,
-    patches: &mut Patches,
-) {
-    let bounds = Aabb { min: bounds.min - origin, max: bounds.max - origin };
-    if !bounds.overlaps(&field.bounds) {
-        return;
-    }
-    let place = |node| sweep.grid.point(field.vertex(node) + origin);
-    let [columns, rows] = field.cells_under(&bounds);
-    for cell in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
-        for nodes in Heightfield::triangles(cell) {
-            let heights = nodes.map(|node| field.vertex(node).y);
-            if heights.iter().any(|&y| y >= bounds.min.y)
-                && heights.iter().any(|&y| y <= bounds.max.y)
-            {
-                let ring = |corner: usize| field.neighbours(nodes[corner]).map(place).collect();
-                collide_triangle(nodes.map(place), ring, b, sweep, patches);
-            }
-        }
-    }
-}
-
-/// The triangle pushes only toward the side from which its corners go anticlockwise.
-fn collide_triangle(
+/// One triangle on a pair's grid.
+pub(super) struct Triangle<'a> {
     corners: [I3; 3],
-    ring: impl Fn(usize) -> Ring,
-    b: &Convex,
-    sweep: &Sweep,
-    patches: &mut Patches,
-) {
-    let Some(up) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).direction() else {
-        return;
-    };
-    let lowest = b.support(-up);
-    let height = up.along(lowest - corners[0]) - b.radius;
-    if height - sweep.closing(up, UNIT) > sweep.margin
-        || up.along(b.support(up) - corners[0]) + b.radius < 0
-    {
-        return;
-    }
-    let triangle = Convex::triangle(corners, up);
-    let on_face = |time: i32| clip::overlap(&triangle, &sweep.advanced(b, time), up);
-    let reaches_lowest =
-        |touches: &Touches| touches.iter().any(|touch| touch.gap <= height + sweep.overlap / 8);
-    if height <= sweep.margin && is_over(&corners, up, lowest) {
-        let mut touches = on_face(0);
-        if !reaches_lowest(&touches) {
-            touches.push(clip::Touch { on_b: lowest - up * b.radius, gap: height });
-        }
-        return patches.add(sweep, up, 0, &touches);
+    /// On the side from which its corners go anticlockwise.
+    front: Dir,
+    /// The corners again, and the pose that brings their neighbours beside them.
+    places: [Vec3; 3],
+    pose: Pose,
+    surface: Surface<'a>,
+}
+
+/// How the surface about a triangle's foremost corner, edge or face lies to a normal.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Burial {
+    /// It all falls away.
+    Exposed,
+    /// Some of it rises by under 30°, so a neighbour has nearly this normal and makes the contact.
+    Shallow,
+    Deep,
+}
+
+impl<'a> Triangle<'a> {
+    pub fn new(
+        places: [Vec3; 3],
+        surface: Surface<'a>,
+        pose: Pose,
+        grid: Grid,
+    ) -> Option<Triangle<'a>> {
+        let corners = places.map(|place| grid.point(place));
+        let front = (corners[1] - corners[0]).cross(corners[2] - corners[0]).direction()?;
+        Some(Triangle { corners, front, places, pose, surface })
     }
 
-    let Some(meeting) = sweep.approach(&triangle, b) else { return };
-    let normal = meeting.proximity.normal;
-    if normal.cos(up) > -UNIT / 4 && is_exposed(&corners, ring, normal) {
-        let touches =
-            clip::touches(&triangle, &sweep.advanced(b, meeting.time), &meeting.proximity);
-        return patches.add(sweep, normal, meeting.time, &touches);
+    /// Ground pushes upward. Any other surface pushes toward the side that B's middle is on.
+    pub fn collide(&self, b: &Convex, sweep: &Sweep, patches: &mut Patches) {
+        let (is_ground, base) = (self.surface.is_one_sided(), self.corners[0]);
+        let is_behind = !is_ground && self.front.along(b.middle() - base) < 0;
+        let up = if is_behind { -self.front } else { self.front };
+        let lowest = b.support(-up);
+        let height = up.along(lowest - base) - b.radius;
+        if height - sweep.closing(up, UNIT) > sweep.margin
+            || up.along(b.support(up) - base) + b.radius < 0
+        {
+            return;
+        }
+        let triangle = Convex::triangle(self.corners, self.front);
+        let on_face = |time: i32| clip::overlap(&triangle, &sweep.advanced(b, time), up);
+        // A box that overhangs the top of a wall is far past the plane of its side, but not in it.
+        let depth_is_real = is_ground || self.is_under(b.middle());
+        if height <= sweep.margin
+            && self.is_under(lowest)
+            && (depth_is_real || height > -2 * sweep.overlap)
+        {
+            let mut touches = on_face(0);
+            if touches.iter().all(|touch| touch.gap > height + sweep.overlap / 8) {
+                touches.push(clip::Touch { on_b: lowest - up * b.radius, gap: height });
+            }
+            return patches.add(sweep, up, 0, &touches);
+        }
+
+        let Some(meeting) = sweep.approach(&triangle, b) else { return };
+        let normal = meeting.proximity.normal;
+        let burial = if is_ground && normal.cos(up) <= -UNIT / 4 {
+            Burial::Deep
+        } else {
+            self.burial(normal)
+        };
+        if burial == Burial::Exposed {
+            let touches =
+                clip::touches(&triangle, &sweep.advanced(b, meeting.time), &meeting.proximity);
+            if !sweep.is_lip(&triangle, b, &meeting, &touches) {
+                patches.add(sweep, normal, meeting.time, &touches);
+            }
+            return;
+        }
+        let mut now = on_face(0);
+        if !self.is_under(b.middle()) {
+            keep_real_depths(&mut now, &meeting, burial, sweep.overlap);
+        }
+        patches.add(sweep, up, 0, &now);
+        // What is clear of the plane now and will be over the triangle must stay clear of it.
+        let closing = sweep.closing(up, UNIT);
+        if closing > 0 {
+            let mut later = on_face(UNIT);
+            later.retain(|touch| touch.gap + closing >= -sweep.overlap);
+            patches.add(sweep, up, UNIT, &later);
+        }
     }
-    patches.add(sweep, up, 0, &on_face(0));
-    // What is clear of the plane now and will be over the triangle must stay clear of it.
-    let closing = sweep.closing(up, UNIT);
-    if closing > 0 {
-        let mut later = on_face(UNIT);
-        later.retain(|touch| touch.gap + closing >= -sweep.overlap);
-        patches.add(sweep, up, UNIT, &later);
+
+    fn is_under(&self, point: I3) -> bool {
+        let Triangle { corners, front, .. } = self;
+        (0..3).all(|k| {
+            (corners[(k + 1) % 3] - corners[k]).cross(point - corners[k]).dot(front.0) >= 0
+        })
+    }
+
+    fn burial(&self, normal: Dir) -> Burial {
+        let rise = |offset: Vec3| {
+            let (height, size) = (project(normal.0, offset), offset.largest_component());
+            // It must stand out by more than rounding, and by an angle of more than 1/8192.
+            let stands_out = height > fx!(0.0000001) + size / 8192;
+            match stands_out {
+                false => Burial::Exposed,
+                true if height * 2 < size => Burial::Shallow,
+                true => Burial::Deep,
+            }
+        };
+        let height = |k: &usize| -> Fx { project(normal.0, self.places[*k]) };
+        let top = (0..3).max_by_key(height).unwrap_or(0);
+        let is_level = |k: &usize| rise(self.places[top] - self.places[*k]) == Burial::Exposed;
+        let mut level = [(top + 1) % 3, (top + 2) % 3].into_iter().filter(is_level);
+        let (other, mut burial) = (level.next().unwrap_or(top), Burial::Exposed);
+        if level.next().is_none() {
+            self.surface.beside(top, other, |at| {
+                burial = burial.max(rise(self.pose * at - self.places[top]))
+            });
+        }
+        burial
     }
 }
 
-fn is_over(corners: &[I3; 3], up: Dir, point: I3) -> bool {
-    (0..3).all(|k| (corners[(k + 1) % 3] - corners[k]).cross(point - corners[k]).dot(up.0) >= 0)
-}
-
-/// Whether the surface about the triangle's foremost corner, edge or face falls away from `normal`.
-fn is_exposed(corners: &[I3; 3], ring: impl Fn(usize) -> Ring, normal: Dir) -> bool {
-    // By more than rounding, and by an angle of more than 1/8192.
-    let stands_out = |point: I3, from: I3| {
-        let offset = point - from;
-        normal.along(offset) > 4 + offset.0.iter().map(|c| c.abs()).max().unwrap_or(0) / 8192
-    };
-    let top = (0..3).max_by_key(|&k| normal.along(corners[k])).unwrap_or(0);
-    let level = |k: &usize| !stands_out(corners[top], corners[*k]);
-    let others: SmallVec<[usize; 2]> =
-        [(top + 1) % 3, (top + 2) % 3].into_iter().filter(level).collect();
-    let beside = match others[..] {
-        [] => ring(top),
-        [other] => {
-            let shared = ring(other);
-            ring(top).into_iter().filter(|point| shared.contains(point)).collect()
-        }
-        _ => return true,
-    };
-    !beside.into_iter().any(|point| stands_out(point, corners[top]))
+/// Depths under a triangle's plane can be far more than the shape overlaps the triangle itself.
+/// Those go, unless it truly is pierced, and then they are cut down to that.
+fn keep_real_depths(touches: &mut Touches, meeting: &Meeting, burial: Burial, slop: i32) {
+    let distance = meeting.proximity.distance.min(0);
+    let is_pierced = burial == Burial::Deep && distance < -2 * slop;
+    touches.retain(|touch| {
+        let is_real = touch.gap / 2 >= distance - slop;
+        touch.gap = if is_real { touch.gap } else { distance };
+        is_real || is_pierced
+    });
 }

@@ -4,6 +4,7 @@
 //! close by. So the pair is first advanced along its travel until it touches, and the contact is
 //! made there: a miss makes none, and a glancing blow gets the normal that it will really have.
 
+use super::clip::{Touch, is_thin};
 use super::convex::{Convex, Proximity, proximity};
 use super::{Grid, Pair};
 use ninepin_fixed::narrow::{Dir, I3, UNIT, fraction, unscale};
@@ -20,6 +21,8 @@ pub(super) struct Sweep {
     pub travel: I3,
     pub margin: i32,
     pub overlap: i32,
+    /// Those of the two pieces.
+    pub materials: [u8; 2],
 }
 
 pub(super) struct Meeting {
@@ -30,8 +33,9 @@ pub(super) struct Meeting {
 
 impl Sweep {
     #[inline]
-    pub fn new(pair: &Pair, grid: Grid) -> Sweep {
+    pub fn new(pair: &Pair, grid: Grid, materials: [u8; 2]) -> Sweep {
         Sweep {
+            materials,
             grid,
             travel: grid.point(pair.travel),
             margin: grid.length(pair.margin),
@@ -46,6 +50,28 @@ impl Sweep {
     /// How much a gap along `normal` closes in a Q30 share of the tick. Zero if it opens.
     pub fn closing(&self, normal: Dir, time: i32) -> i32 {
         unscale(i64::from((-normal.along(self.travel)).max(0)) * i64::from(time))
+    }
+
+    /// Whether a contact is only the lip of a ledge that B can pass: pressed a little further in,
+    /// it would come out another way, along which it is not moving. So a box that is sunk a little
+    /// into one tile does not catch on the side of the next.
+    pub fn is_lip(&self, a: &Convex, b: &Convex, meeting: &Meeting, touches: &[Touch]) -> bool {
+        let Proximity { normal, distance, .. } = meeting.proximity;
+        if a.radius > 0
+            || b.radius > 0
+            || distance <= -self.overlap
+            || !is_thin(touches, normal, self.overlap)
+        {
+            return false;
+        }
+        let there = self.advanced(b, meeting.time);
+        let pressed = proximity(
+            a,
+            &Convex { at: there.at - normal * (distance + 2 * self.overlap), ..there },
+        );
+        pressed.normal.cos(normal).abs() < UNIT / 2
+            && pressed.distance > -self.overlap * 3 / 2
+            && self.closing(pressed.normal, UNIT - meeting.time) <= self.overlap
     }
 
     /// Newton's method on the distance, which is convex in time, so no step overshoots.

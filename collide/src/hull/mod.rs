@@ -5,7 +5,7 @@ mod wrap;
 
 use crate::Aabb;
 use crate::contact::Grid;
-use crate::error::{MIN_THICKNESS, ShapeError, check_count, check_size};
+use crate::error::{MIN_THICKNESS, ShapeError, check_bounds, check_count};
 use ninepin_fixed::narrow::{Dir, I3, to_fx};
 use ninepin_fixed::{Fx, Vec3};
 use serde::{Deserialize, Serialize, Serializer};
@@ -22,6 +22,8 @@ pub(crate) struct Hull {
     pub centre: Vec3,
     /// The fraction bits of vertices and face offsets.
     pub bits: u32,
+    /// That of a ball about its centre of mass that lies inside it.
+    pub inner_radius: Fx,
     pub vertices: Vec<I3>,
     pub faces: Vec<Face>,
     /// For each vertex, the faces that meet there.
@@ -44,11 +46,7 @@ impl TryFrom<Vec<Vec3>> for Hull {
         points.dedup();
         check_count("points in a hull", points.len() as u64, MAX_POINTS)?;
         let bounds = Aabb::of_points(points.iter().copied()).ok_or(ShapeError::FlatHull)?;
-        check_size(
-            "a point's distance from the origin",
-            bounds.min.largest_component().max(bounds.max.largest_component()),
-        )?;
-        check_size("the hull's size", bounds.size().largest_component())?;
+        check_bounds(&bounds)?;
 
         let centre = bounds.centre();
         let grid = Grid::reaching(bounds.size().length() / 2);
@@ -73,7 +71,11 @@ impl TryFrom<Vec<Vec3>> for Hull {
         if faces.len() < 4 {
             return Err(ShapeError::FlatHull);
         }
-        Ok(Hull { points, bounds, centre, bits: grid.bits, vertices, faces, faces_at })
+        let (bits, inner_radius) = (grid.bits, Fx::ZERO);
+        let hull = Hull { points, bounds, centre, bits, inner_radius, vertices, faces, faces_at };
+        let middle = crate::mass::hull_properties(&hull).centre;
+        let depths = hull.planes().map(|(normal, offset)| offset - normal.dot(middle));
+        Ok(Hull { inner_radius: depths.min().unwrap_or_default().max(Fx::ZERO), ..hull })
     }
 }
 

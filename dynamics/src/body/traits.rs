@@ -105,7 +105,7 @@ impl TryFrom<Spec> for Traits {
         let reach = spec.shape.reach_from(centre);
         let margin = (reach / 2).clamp(tuning::CONTACT_MARGIN.0, tuning::CONTACT_MARGIN.1);
         let reuse_distance = (reach / tuning::REUSE_DIVISOR).min(margin / 4);
-        let inner_radius = spec.shape.inner_radius(centre);
+        let inner_radius = spec.shape.inner_radius();
         Ok(Traits {
             spec,
             kilograms,

@@ -1,0 +1,162 @@
+//! Any shape as the convex pieces that it is made of.
+
+use crate::contact::{Convex, Grid};
+use crate::heightfield::{Heightfield, Node};
+use crate::mesh::{Mesh, normal_of};
+use crate::shape::Geometry;
+use crate::{Aabb, Shape};
+use ninepin_fixed::narrow::{Basis, Dir};
+use ninepin_fixed::{Fx, Pose, Vec3};
+
+/// A convex shape, a triangle or a point, placed in some frame.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Piece<'a> {
+    pub(crate) form: Form<'a>,
+    pub(crate) pose: Pose,
+    /// Which triangle of a mesh, cell of a heightfield or shape of a compound. Otherwise 0.
+    pub index: u32,
+    pub material: u8,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Form<'a> {
+    Point,
+    Solid(&'a Shape),
+    Triangle([Vec3; 3], Surface<'a>),
+}
+
+/// Where a triangle comes from, and so what its neighbours are.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Surface<'a> {
+    Mesh(&'a Mesh, [u32; 3]),
+    Field(&'a Heightfield, [Node; 3]),
+}
+
+impl Surface<'_> {
+    /// The other vertices of the triangles at one of its corners, or at the edge between two.
+    pub fn beside(&self, first: usize, second: usize, each: impl FnMut(Vec3)) {
+        match self {
+            Surface::Mesh(mesh, at) => mesh.beside(at[first], at[second]).for_each(each),
+            Surface::Field(field, at) => field.beside(at[first], at[second]).for_each(each),
+        }
+    }
+
+    /// Whether all that is under it is ground, so that it pushes only upward.
+    pub fn is_one_sided(&self) -> bool {
+        matches!(self, Surface::Field(field, _) if !field.has_holes())
+    }
+}
+
+#[doc(hidden)]
+impl<'a> Piece<'a> {
+    fn new(form: Form<'a>, index: u32, materials: &[u8]) -> Piece<'a> {
+        let material = materials.get(index as usize).copied().unwrap_or(0);
+        Piece { form, pose: Pose::IDENTITY, index, material }
+    }
+
+    pub fn point(at: Vec3) -> Piece<'a> {
+        Piece::new(Form::Point, 0, &[]).placed(Pose::at(at))
+    }
+
+    /// The same piece once its frame is put at `pose`.
+    #[inline]
+    pub fn placed(&self, pose: Pose) -> Piece<'a> {
+        Piece { pose: if self.pose == Pose::IDENTITY { pose } else { pose * self.pose }, ..*self }
+    }
+
+    pub fn shifted(&self, by: Vec3) -> Piece<'a> {
+        Piece { pose: Pose { at: self.pose.at + by, ..self.pose }, ..*self }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        match self.form {
+            Form::Point => Aabb::around(self.pose.at, Vec3::ZERO),
+            Form::Solid(shape) => shape.bounds(self.pose),
+            Form::Triangle(corners, _) => Aabb::of_triangle(corners.map(|at| self.pose * at)),
+        }
+    }
+
+    /// The radius of a ball that fits inside it.
+    pub fn inner_radius(&self) -> Fx {
+        if let Form::Solid(shape) = self.form { shape.inner_radius() } else { Fx::ZERO }
+    }
+
+    /// The piece on a grid whose origin is the frame's.
+    pub(crate) fn on_grid(&self, grid: Grid) -> Option<Convex<'a>> {
+        match self.form {
+            Form::Point => Some(Convex::point(grid.point(self.pose.at))),
+            Form::Solid(shape) => {
+                Convex::new(shape, self.pose.at, Basis::from_fx(self.pose.rotation), grid)
+            }
+            Form::Triangle(corners, _) => {
+                let corners = corners.map(|at| self.pose * at);
+                Some(Convex::triangle(
+                    corners.map(|at| grid.point(at)),
+                    Dir::from_fx(normal_of(corners)?),
+                ))
+            }
+        }
+    }
+}
+
+impl Shape {
+    /// Whether it is a single piece.
+    #[inline]
+    pub(crate) fn is_convex(&self) -> bool {
+        use Geometry::{Compound, Heightfield, Mesh};
+        !matches!(self.geometry(), Heightfield(_) | Mesh(_) | Compound(_))
+    }
+
+    /// Calls `found` with each piece, in the shape's frame, that may lie in `near`.
+    #[doc(hidden)]
+    pub fn pieces_in<'a>(&'a self, near: &Aabb, found: &mut dyn FnMut(Piece<'a>)) {
+        self.search(near, &|_| true, found);
+    }
+
+    /// The same, passing over the pieces in any box that is not wanted.
+    pub(crate) fn search<'a>(
+        &'a self,
+        near: &Aabb,
+        wanted: &dyn Fn(&Aabb) -> bool,
+        found: &mut dyn FnMut(Piece<'a>),
+    ) {
+        let wanted = |bounds: &Aabb| bounds.overlaps(near) && wanted(bounds);
+        let mut triangle = |corners, surface, index, materials| {
+            if wanted(&Aabb::of_triangle(corners)) {
+                found(Piece::new(Form::Triangle(corners, surface), index, materials));
+            }
+        };
+        match self.geometry() {
+            Geometry::Heightfield(field) => field.search(near, &wanted, |cell| {
+                for nodes in Heightfield::triangles(cell) {
+                    let corners = nodes.map(|node| field.vertex(node));
+                    triangle(
+                        corners,
+                        Surface::Field(field, nodes),
+                        field.cell_index(cell),
+                        field.materials(),
+                    );
+                }
+            }),
+            Geometry::Mesh(mesh) => mesh.bvh.search(&wanted, |index| {
+                let surface = Surface::Mesh(mesh, mesh.soup.triangles[index as usize]);
+                triangle(mesh.soup.corners(index), surface, index, &mesh.soup.materials);
+            }),
+            Geometry::Compound(compound) => compound.bvh.search(&wanted, |index| {
+                let ((pose, child), first) =
+                    (&compound.children[index as usize], compound.materials[index as usize]);
+                let near = near.at_pose(Pose::IDENTITY.relative_to(*pose));
+                child.search(&near, &|bounds| wanted(&bounds.at_pose(*pose)), &mut |piece| {
+                    found(Piece {
+                        index,
+                        material: first.saturating_add(piece.material),
+                        ..piece.placed(*pose)
+                    });
+                });
+            }),
+            _ if wanted(&self.local_bounds()) => found(Piece::new(Form::Solid(self), 0, &[])),
+            _ => {}
+        }
+    }
+}
