@@ -132,13 +132,6 @@ impl Shape {
         matches!(self.geometry(), Geometry::Sphere { .. })
     }
 
-    /// Whether turning it about its y axis changes nothing.
-    #[doc(hidden)]
-    pub fn is_round(&self) -> bool {
-        use Geometry::{Capsule, Cylinder, Sphere};
-        matches!(self.geometry(), Sphere { .. } | Capsule { .. } | Cylinder { .. })
-    }
-
     /// How many materials its pieces name: one more than their greatest number.
     #[doc(hidden)]
     pub fn material_count(&self) -> usize {

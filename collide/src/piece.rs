@@ -77,6 +77,17 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// How far it reaches from its frame's origin along a unit direction.
+    pub fn extent_along(&self, direction: Vec3) -> Fx {
+        let own = self.pose.rotation.inverse() * direction;
+        self.pose.at.dot(direction)
+            + match self.form {
+                Form::Point => Fx::ZERO,
+                Form::Solid(shape) => shape.extent_along(own),
+                Form::Triangle([a, b, c], _) => a.dot(own).max(b.dot(own)).max(c.dot(own)),
+            }
+    }
+
     /// The radius of a ball that fits inside it.
     pub fn inner_radius(&self) -> Fx {
         if let Form::Solid(shape) = self.form { shape.inner_radius() } else { Fx::ZERO }

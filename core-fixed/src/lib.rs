@@ -27,6 +27,7 @@ mod simulation;
 mod trig;
 mod vector;
 mod wide;
+mod wide_vector;
 
 pub use lanes::Simd;
 pub use matrix::Mat3;
@@ -41,3 +42,4 @@ pub use simulation::{
 };
 pub use vector::Vec3;
 pub use wide::Wide;
+pub use wide_vector::WideVec3;

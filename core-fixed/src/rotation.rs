@@ -61,6 +61,24 @@ impl Quat {
         Some(Quat::new(Vec3::new(x, y, z) / length, w / length))
     }
 
+    /// The rotation that takes +x along `x`, and +y as nearly along `y` as it then can. `None` if `x`
+    /// is zero.
+    pub fn from_axes(x: Vec3, y: Vec3) -> Option<Quat> {
+        const O: Fx = Fx::ZERO;
+        // The shortest arc from a to b is (a × b, 1 + a · b), which is precise only if they are not
+        // opposed. So where they are, a half turn comes first.
+        let x = x.normalized()?;
+        let flip = if x.x < O { Quat::new(Vec3::Y, O) } else { Quat::IDENTITY };
+        let x = flip.inverse() * x;
+        let aimed = flip * Quat::from_array([O, -x.z, x.y, Fx::ONE + x.x])?;
+        let across = Vec3 { x: O, ..aimed.inverse() * y.normalized().unwrap_or_default() };
+        let Some(y) = across.normalized().filter(|_| across.length() > fx!(0.000001)) else {
+            return Some(aimed);
+        };
+        let twist = if y.y < O { [Fx::ONE - y.y, O, O, y.z] } else { [y.z, O, O, Fx::ONE + y.y] };
+        Some(aimed * Quat::from_array(twist)?)
+    }
+
     /// A turn about `turn` by its length in radians. It needs no trigonometry, so it is quick.
     #[inline]
     pub fn from_rotation_vector(turn: Vec3) -> Quat {

@@ -13,6 +13,9 @@ impl Wide {
     /// 0.
     pub const ZERO: Wide = Wide(0);
 
+    /// The greatest. As a limit on a force, it means none.
+    pub const MAX: Wide = Wide(i128::MAX);
+
     /// The number `bits` × 2⁻⁶⁴.
     #[inline]
     pub const fn from_bits(bits: i128) -> Wide {
@@ -30,6 +33,17 @@ impl Wide {
     pub fn round(self) -> Fx {
         let half = (1 << 31) - i128::from(self.0 < 0);
         Fx::saturate(self.0.saturating_add(half) >> 32)
+    }
+
+    /// The nearest float, for drawing and printing.
+    pub fn to_f64(self) -> f64 {
+        #[allow(clippy::float_arithmetic)]
+        return self.0 as f64 / 18_446_744_073_709_551_616.0;
+    }
+
+    /// `self / divisor`, or `most` if that is less. Neither may be negative, and nothing overflows.
+    pub fn div_up_to(self, divisor: Fx, most: Fx) -> Fx {
+        if self >= most.wide_mul(divisor) { most } else { self / divisor }
     }
 
     /// The square root, rounded to nearest. A negative number gives 0.
@@ -71,6 +85,18 @@ impl From<Fx> for Wide {
     #[inline]
     fn from(value: Fx) -> Wide {
         Wide(i128::from(value.to_bits()) << 32)
+    }
+}
+
+impl From<i32> for Wide {
+    fn from(value: i32) -> Wide {
+        i64::from(value).into()
+    }
+}
+
+impl From<i64> for Wide {
+    fn from(value: i64) -> Wide {
+        Wide((i128::from(value) << 64).max(-i128::MAX))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Why a call was refused.
 
-use crate::{BodyId, limits::Limit};
+use crate::{BodyId, JointId, limits::Limit};
 use ninepin_fixed::Fx;
 
 /// Why a call was refused. The world is as it was before.
@@ -18,4 +18,22 @@ pub enum Error {
     StaticMotion,
     #[error("this world has used all of its 4,294,967,295 ids")]
     OutOfIds,
+    #[error("there is no {0} in this world")]
+    NoSuchJoint(JointId),
+    #[error("{0} is not dynamic, so nothing can push it")]
+    NotDynamic(BodyId),
+    #[error("{0} cannot be paired with itself")]
+    SameBody(BodyId),
+    #[error("its shape names {named} materials, but it has {given}")]
+    TooFewMaterials { named: usize, given: usize },
+    #[error(
+        "no body has this inertia: it must be symmetric, with no moment over the sum of the other two"
+    )]
+    ImpossibleInertia,
+    #[error("{0} is all zeros, so it has no direction")]
+    NoDirection(&'static str),
+    #[error("{0} cannot be negative")]
+    Negative(&'static str),
+    #[error("a range cannot run from {min} down to {max}")]
+    BackwardRange { min: Fx, max: Fx },
 }

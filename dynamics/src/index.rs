@@ -2,13 +2,14 @@
 
 use crate::body::{Motion, Traits};
 use crate::snapshot::State;
-use crate::{BodyId, tuning};
+use crate::ties::{Tie, Ties};
+use crate::{BodyId, BodyKind, tuning};
 use ninepin_collide::Aabb;
 use ninepin_collide::tree::{Cells, Leaf, Tree};
 use ninepin_fixed::narrow::{Basis, Turn};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index as Lookup, IndexMut};
 
 /// A place in the table of proxies. Which one a body has depends on history, so it orders nothing.
@@ -41,9 +42,7 @@ impl Frame {
             pose.at + basis.turn_fx(traits.centre)
         };
         let travel = velocity / tuning::TICK_RATE;
-        let rim =
-            if traits.shape.is_sphere() { traits.centre.length_bound() } else { traits.reach };
-        let swing = (rim * (spin.length_bound() / tuning::TICK_RATE).min(Fx::ONE))
+        let swing = (traits.rim() * (spin.length_bound() / tuning::TICK_RATE).min(Fx::ONE))
             .min(tuning::MAX_SPIN_MARGIN);
         let bounds = traits
             .shape
@@ -58,6 +57,7 @@ impl Frame {
 pub(crate) struct Proxy {
     pub id: BodyId,
     pub traits: Page<Traits>,
+    pub ties: Ties,
     pub frame: Frame,
     pub awake: bool,
     /// Where an awake body's motion is. [`Index::line_up`] sets it.
@@ -75,7 +75,28 @@ impl Proxy {
     #[inline]
     pub fn can_meet(&self, other: &Proxy) -> bool {
         (self.traits.is_dynamic() || other.traits.is_dynamic())
-            && self.traits.layers.collides_with(other.traits.layers)
+            && !(self.traits.sensor || other.traits.sensor)
+            && self.passes_filters(other)
+    }
+
+    /// Whether this is a sensor that would tell of the other.
+    #[inline]
+    pub fn can_sense(&self, other: &Proxy) -> bool {
+        self.traits.sensor
+            && !other.traits.sensor
+            && other.traits.kind != BodyKind::Static
+            && self.passes_filters(other)
+    }
+
+    #[inline]
+    pub fn tie_to(&self, other: &Proxy) -> Option<&Tie> {
+        if other.ties.is_empty() { None } else { self.ties.get(other.id.0) }
+    }
+
+    #[inline]
+    fn passes_filters(&self, other: &Proxy) -> bool {
+        self.traits.layers.collides_with(other.traits.layers)
+            && !self.tie_to(other).is_some_and(Tie::keeps_apart)
     }
 
     #[inline]
@@ -102,6 +123,7 @@ pub(crate) struct Index {
     pub pairs: Vec<NearPair>,
     /// The proxy of each awake body, beside its motion. [`Index::line_up`] sets it.
     pub lined_up: Vec<ProxyId>,
+    pub sensors: BTreeSet<BodyId>,
 }
 
 impl Lookup<ProxyId> for Index {
@@ -136,6 +158,7 @@ impl Index {
 
     /// Brings one body's entry in line with the state, whether it is new, changed or gone.
     pub fn update(&mut self, state: &State, id: BodyId) {
+        self.sensors.remove(&id);
         let Some((body, traits)) = state.body(id).zip(state.traits_of(id)) else {
             if let Some(proxy) = self.by_id.remove(&id) {
                 self.unplant(proxy);
@@ -146,8 +169,12 @@ impl Index {
         };
         let proxy = self.find(id).unwrap_or_else(|| self.allocate(id, traits));
         let wakes = !body.at_rest && !self[proxy].awake;
-        if wakes || !self[proxy].traits.is_shared_with(traits) {
+        let ties = state.ties.get(id.0);
+        let is_tied = ties.is_some() || !self[proxy].ties.is_empty();
+        self.sensors.extend(traits.sensor.then_some(id));
+        if wakes || is_tied || !self[proxy].traits.is_shared_with(traits) {
             self[proxy].traits = traits.clone();
+            self[proxy].ties = ties.cloned().unwrap_or_default();
             self.mark_changed(proxy);
         }
         self[proxy].awake = !body.at_rest;
@@ -184,20 +211,22 @@ impl Index {
         }
     }
 
-    /// The other bodies that a body can meet within `bounds`, in id order.
-    pub fn neighbours(&self, proxy: ProxyId, bounds: &Aabb) -> Vec<ProxyId> {
+    /// The wanted bodies whose bounds overlap these, in id order.
+    pub fn within(&self, bounds: &Aabb, wanted: impl Fn(&Proxy) -> bool) -> Vec<ProxyId> {
         let mut found = Vec::new();
         self.tree.query(&Cells::from(bounds), |item| {
-            let other = self.item(item);
-            if item != proxy.0
-                && other.frame.bounds.overlaps(bounds)
-                && other.can_meet(&self[proxy])
-            {
+            let proxy = self.item(item);
+            if proxy.frame.bounds.overlaps(bounds) && wanted(proxy) {
                 found.push(ProxyId(item));
             }
         });
         found.sort_unstable_by_key(|&other| self[other].id);
         found
+    }
+
+    /// The other bodies that a body can meet within `bounds`, in id order.
+    pub fn neighbours(&self, proxy: ProxyId, bounds: &Aabb) -> Vec<ProxyId> {
+        self.within(bounds, |other| other.id != self[proxy].id && other.can_meet(&self[proxy]))
     }
 
     /// Brings [`Index::pairs`] up to date.
@@ -217,7 +246,9 @@ impl Index {
                 let other = &proxies[item as usize];
                 // Where both changed, the lower id finds the pair.
                 let is_mine = own.id < other.id || !other.changed;
-                if is_mine && (own.awake || other.awake) && own.can_meet(other) {
+                let matters =
+                    || own.can_meet(other) || own.can_sense(other) || other.can_sense(own);
+                if is_mine && (own.awake || other.awake) && matters() {
                     pairs.push(match own.id < other.id {
                         true => {
                             NearPair { ids: [own.id, other.id], proxies: [proxy, ProxyId(item)] }
@@ -240,6 +271,7 @@ impl Index {
         let new = Proxy {
             id,
             traits: traits.clone(),
+            ties: Ties::default(),
             frame: Frame::default(),
             awake: false,
             slot: 0,

@@ -1,4 +1,4 @@
-//! Rigid bodies: a [`World`] that steps them, puts them to sleep, answers queries about them, and
+//! Rigid bodies and joints: a [`World`] that steps them, puts them to sleep, answers queries about them, and
 //! saves, restores and hashes all of it. It imports `ninepin-fixed` and `ninepin-collide`.
 //!
 //! ```
@@ -24,9 +24,13 @@
 pub mod limits;
 
 mod body;
+mod changes;
 mod contact;
 mod error;
+mod event;
+mod forces;
 mod index;
+mod joint;
 mod layers;
 mod material;
 mod query;
@@ -34,13 +38,19 @@ mod sleep;
 mod snapshot;
 mod solver;
 mod step;
+mod ties;
 mod tuning;
 mod world;
 
-pub use body::{Body, BodyDef, BodyId, BodyKind};
+pub use body::{Body, BodyDef, BodyId, BodyKind, Locks};
 pub use error::Error;
+pub use event::Event;
+pub use forces::Explosion;
+pub use joint::{Dof, Joint, JointDef, JointId, Motor, Spring};
 pub use layers::Layers;
 pub use material::Material;
-pub use query::Hit;
+pub use query::{Filter, Hit};
 pub use snapshot::Snapshot;
-pub use world::{Event, World};
+pub use step::ContactEdit;
+pub use ties::PairRule;
+pub use world::World;

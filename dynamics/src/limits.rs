@@ -49,6 +49,30 @@ pub const BOUNCE: Limit = limit("bounce", "0 to 1", Fx::ZERO, Fx::ONE);
 /// A coefficient of rolling resistance.
 pub const ROLLING_RESISTANCE: Limit = limit("rolling resistance", "0 to 1", Fx::ZERO, Fx::ONE);
 
+/// A dynamic body's least radius of gyration, where its inertia is set outright.
+pub const GYRATION: Limit = limit("a radius of gyration", "1 mm to 1 km", fx!(0.001), fx!(1000));
+/// How far a joint's anchor may be from a dynamic body's centre of mass, in its least radii of
+/// gyration. For a ball 1 cm across that is 13 m.
+pub const LEVER: Limit = limit(
+    "an anchor's distance from a body's centre",
+    "127 m, and 4,096 times the body's least radius of gyration",
+    Fx::ZERO,
+    fx!(127),
+);
+/// A joint's limit or target along a line, or the reach of an explosion.
+pub const LENGTH: Limit = limit("a length", "±10 km", fx!(-10000), fx!(10000));
+/// A joint's limit or target about its own axis.
+pub const TWIST: Limit = limit("a twist", "±10,000 rad", fx!(-10000), fx!(10000));
+/// A joint's limit or target about the other two.
+pub const SWING: Limit = limit("a swing", "±3.1416 rad", fx!(-3.1416), fx!(3.1416));
+/// How far a cone opens from its axis.
+pub const CONE: Limit =
+    limit("a cone's opening", "0.001 to 3.1416 rad", fx!(0.00099999), fx!(3.1416));
+/// A spring's frequency.
+pub const FREQUENCY: Limit = limit("a spring's frequency", "0 to 1,000 Hz", Fx::ZERO, fx!(1000));
+/// A spring's damping ratio.
+pub const DAMPING_RATIO: Limit = limit("a damping ratio", "0 to 1,000", Fx::ZERO, fx!(1000));
+
 impl Limit {
     /// The value, if it is in range.
     pub fn check(&'static self, value: Fx) -> Result<Fx, Error> {

@@ -55,7 +55,9 @@ impl Material {
         Material { rolling_resistance, ..self }
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// Whether its numbers are within the limits.
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), Error> {
         limits::FRICTION.check(self.friction)?;
         limits::FRICTION.check(self.grip)?;
         limits::BOUNCE.check(self.bounce)?;

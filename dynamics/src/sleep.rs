@@ -35,7 +35,7 @@ impl World {
         Ok(())
     }
 
-    /// Stops a dynamic body where it is, with every body that it touches and that those touch.
+    /// Stops a dynamic body where it is, with every body that it touches or is joined to, and so on.
     /// Returns the bodies that fell asleep, in id order.
     pub fn sleep(&mut self, id: BodyId) -> Result<Vec<BodyId>, Error> {
         let is_moving = |proxy: &Proxy| proxy.awake && proxy.traits.is_dynamic();
@@ -45,9 +45,11 @@ impl World {
         }
         let (mut members, mut pending) = (BTreeSet::from([id]), vec![first]);
         while let Some(proxy) = pending.pop() {
-            let found = self.touching(proxy, tuning::GROUP_GAP, |other| {
-                is_moving(other) && !members.contains(&other.id)
-            });
+            let is_new = |other: &Proxy| is_moving(other) && !members.contains(&other.id);
+            let mut found = self.touching(proxy, tuning::GROUP_GAP, is_new);
+            let jointed =
+                self.state.jointed_to(self.index[proxy].id).filter_map(|id| self.index.find(id));
+            found.extend(jointed.filter(|&other| is_new(&self.index[other])));
             members.extend(found.iter().map(|&other| self.index[other].id));
             pending.extend(found);
         }
@@ -82,6 +84,13 @@ impl World {
             }
         }
         self.wake_all(&Vec::from_iter(woken));
+    }
+
+    /// Wakes the bodies that have a joint with this one.
+    pub(crate) fn wake_jointed(&mut self, id: BodyId) {
+        Vec::from_iter(self.state.jointed_to(id))
+            .into_iter()
+            .for_each(|other| _ = self.wake(other));
     }
 
     /// Wakes sleepers. With each, the list holds all that are asleep with it.
@@ -127,9 +136,9 @@ impl World {
             |id| self.index.find(id).is_some_and(|proxy| self.index[proxy].traits.is_dynamic());
         state.contacts.write().retain(|contact| {
             let (of_a, of_b) = (group_of.get(&contact.a), group_of.get(&contact.b));
-            if let Some(&k) =
-                of_b.filter(|_| contact.count > 0 && (of_a == of_b || !is_dynamic(contact.a)))
-            {
+            if let Some(&k) = of_b.filter(|_| {
+                (contact.count > 0 || contact.passing) && (of_a == of_b || !is_dynamic(contact.a))
+            }) {
                 groups[k].contacts.push(*contact);
             }
             of_b.is_none() && (of_a.is_none() || !is_dynamic(contact.a))

@@ -2,10 +2,13 @@
 
 use crate::body::{Motion, Record, Traits, TraitsTable};
 use crate::contact::Contact;
+use crate::joint::{JointRecord, Strain};
+use crate::ties::Ties;
 use crate::{Body, BodyDef, BodyId, BodyKind, limits};
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Vec3, vec3};
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A saved world. It shares its pages with the world and with other snapshots, so making and
 /// keeping one costs only what changes afterward. Serialize it for bytes, or for its hash.
@@ -25,6 +28,20 @@ pub(crate) struct State {
     pub contacts: Page<Vec<Contact>>,
     /// Keyed by the first member.
     pub groups: PagedMap<Page<Group>>,
+    /// Keyed by body.
+    pub ties: PagedMap<Ties>,
+    pub next_joint: u32,
+    pub joints: PagedMap<JointRecord>,
+    /// Those of the joints that the last step solved, in order. They overrule the records'.
+    pub strains: Page<Vec<Strain>>,
+    /// The acceleration and the angular acceleration that forces will give in the next step.
+    pub pushes: Page<BTreeMap<BodyId, [Vec3; 2]>>,
+    /// Each sensor with each body that is in it.
+    pub sensed: Page<BTreeSet<[BodyId; 2]>>,
+    /// Bodies that calls have changed since the last step, for sensors to look at.
+    pub unsensed: Page<BTreeSet<BodyId>>,
+    /// The pairs whose contact has been told of, and has not ended.
+    pub reported: Page<BTreeSet<[BodyId; 2]>>,
 }
 
 /// Bodies that fell asleep together, with the contacts that will be theirs when they wake.
@@ -44,6 +61,14 @@ impl Default for State {
             awake: Page::default(),
             contacts: Page::default(),
             groups: PagedMap::default(),
+            ties: PagedMap::default(),
+            next_joint: 0,
+            joints: PagedMap::default(),
+            strains: Page::default(),
+            pushes: Page::default(),
+            sensed: Page::default(),
+            unsensed: Page::default(),
+            reported: Page::default(),
         }
     }
 }
@@ -112,6 +137,9 @@ impl State {
             && self.bodies.iter().all(sound_body)
             && self.groups.iter().all(sound_group)
             && self.contacts.iter().all(Contact::is_sound)
+            && self.ties.iter().flat_map(|(_, ties)| ties.iter()).all(|(_, tie)| tie.is_sound())
+            && self.joints.iter().all(|(_, joint)| joint.spec.check(self).is_ok())
+            && self.pushes.values().all(|push| crate::forces::is_sound(*push))
     }
 }
 

@@ -16,6 +16,19 @@ pub const CONTACT_DAMPING_RATIO: Fx = fx!(10);
 /// Overlap is undone no faster than this, in m/s.
 pub const PUSH_OUT_SPEED: Fx = fx!(3);
 
+/// How stiff a joint is, in Hz, and how damped. A long chain rings ever louder unless (2πf h)² is
+/// well under the number of passes in a substep of length h, which is twice [`JOINT_PASSES`].
+pub const JOINT_FREQUENCY: Fx = fx!(70);
+pub const JOINT_DAMPING_RATIO: Fx = fx!(5);
+/// Passes over the joints for each over the contacts.
+pub const JOINT_PASSES: usize = 3;
+/// A joint that has come apart is pulled together no faster than this, in m/s.
+pub const JOINT_PULL_SPEED: Fx = fx!(10);
+/// The most that a joint changes a speed in a substep, in m/s: 4,900 times the weight of its bodies.
+pub const MOST_JOINT_IMPULSE: Fx = fx!(200);
+/// The same for a motor or a spring with no limit of its own. It is less, so that the joint holds.
+pub const MOST_MOTOR_IMPULSE: Fx = fx!(50);
+
 /// Slower blows than this, in m/s, do not bounce, so that bouncing ends.
 pub const BOUNCE_SPEED: Fx = fx!(1);
 /// Passes over bouncing contacts. A box that lands flat needs several to leave flat.

@@ -1,30 +1,11 @@
-//! The world, and the calls that change it between steps.
+//! The world: reading it, saving it and restoring it.
 
-use crate::body::{Motion, Record, Rest};
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::step::Scratch;
-use crate::{Body, BodyDef, BodyId, BodyKind, Error, Snapshot, limits};
+use crate::{Body, BodyId, Error, Event, Snapshot, limits};
 use ninepin_fixed::state::{Derived, Digest, TickHash};
-use ninepin_fixed::{Fx, Pose, Simd, Vec3};
-
-/// Something that happened to a body in a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Event {
-    /// A sleeping body was woken by the touch of a moving one, on it or on one asleep with it.
-    Struck {
-        /// The one that woke.
-        body: BodyId,
-        /// The one that touched it.
-        by: BodyId,
-    },
-    /// A body fell asleep.
-    CameToRest {
-        /// The body.
-        body: BodyId,
-    },
-}
+use ninepin_fixed::{Simd, Vec3};
 
 /// A set of rigid bodies, stepped 60 times to a simulated second.
 #[derive(Debug, Default)]
@@ -63,41 +44,6 @@ impl World {
         self.simd = simd;
     }
 
-    /// Adds a body.
-    pub fn add(&mut self, def: BodyDef) -> Result<BodyId, Error> {
-        let BodyDef { spec, pose, velocity, spin, asleep, tag } = def;
-        let (key, traits) = self.state.traits.find(spec)?;
-        limits::check_place(pose.at)?;
-        BodyDef::check_motion(traits.kind, traits.reach, velocity, spin)?;
-        let id = BodyId(self.state.next_id);
-        self.state.next_id = id.0.checked_add(1).ok_or(Error::OutOfIds)?;
-
-        let motion = Motion { velocity, spin, ..Motion::at_rest(id, pose) };
-        let awake = motion.is_moving() || traits.is_dynamic() && !(asleep && traits.can_sleep);
-        if awake {
-            self.state.awake.write().push(motion);
-        }
-        self.state.traits.acquire(key, &traits);
-        let rest = (!awake).then_some(Rest { pose, group: None });
-        self.state.bodies.insert(id.0, Record { traits: key, tag, rest });
-        self.index.update(&self.state, id);
-        Ok(id)
-    }
-
-    /// Removes a body, and wakes those that were asleep with it or against it.
-    pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
-        self.wake(id)?;
-        self.wake_touching(id);
-        if let Ok(slot) = self.state.slot(id) {
-            self.state.awake.write().remove(slot);
-        }
-        if let Some(record) = self.state.bodies.remove(id.0) {
-            self.state.traits.release(record.traits);
-        }
-        self.index.update(&self.state, id);
-        Ok(())
-    }
-
     /// Reads a body.
     pub fn body(&self, id: BodyId) -> Result<Body<'_>, Error> {
         self.state.body(id).ok_or(Error::NoSuchBody(id))
@@ -113,60 +59,8 @@ impl World {
         self.state.awake.iter().filter_map(|motion| self.state.body(motion.id))
     }
 
-    /// Moves a body to a pose at once, passing through all between. It wakes, and so does what
-    /// rested against it.
-    pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
-        limits::check_place(pose.at)?;
-        self.wake(id)?;
-        self.wake_touching(id);
-        match self.state.slot(id) {
-            Ok(slot) => self.state.awake.write()[slot].pose = pose,
-            Err(_) => self.state.set_rest(id, Some(Rest { pose, group: None })),
-        }
-        self.index.update(&self.state, id);
-        if !self.body(id)?.traits.is_dynamic() {
-            self.wake_touching(id);
-        }
-        Ok(())
-    }
-
-    /// Adds one unit in the last place to a body's x and changes nothing else, for desync drills.
-    #[doc(hidden)]
-    pub fn nudge(&mut self, id: BodyId) {
-        let pose = match self.state.slot(id) {
-            Ok(slot) => Some(&mut self.state.awake.write()[slot].pose),
-            Err(_) => self
-                .state
-                .bodies
-                .get_mut(id.0)
-                .and_then(|record| Some(&mut record.rest.as_mut()?.pose)),
-        };
-        if let Some(pose) = pose {
-            pose.at.x += Fx::ULP;
-            self.index.update(&self.state, id);
-        }
-    }
-
-    /// Sets the velocity and the spin of a dynamic or a kinematic body, and wakes it.
-    pub fn set_motion(&mut self, id: BodyId, velocity: Vec3, spin: Vec3) -> Result<(), Error> {
-        let body = self.body(id)?;
-        let (kind, motion) =
-            (body.kind(), Motion { velocity, spin, ..Motion::at_rest(id, body.pose()) });
-        BodyDef::check_motion(kind, body.traits.reach, velocity, spin)?;
-        self.wake(id)?;
-        match self.state.slot(id) {
-            Ok(slot) => self.state.awake.write()[slot] = motion,
-            Err(slot) if kind == BodyKind::Kinematic && motion.is_moving() => {
-                self.state.awake.write().insert(slot, motion);
-                self.state.set_rest(id, None);
-            }
-            Err(_) => {}
-        }
-        self.index.update(&self.state, id);
-        Ok(())
-    }
-
-    /// What happened in the last step: first who was struck, then who came to rest.
+    /// What happened in the last step: contacts, sensors, who was struck, joints that broke, and who
+    /// came to rest.
     pub fn events(&self) -> &[Event] {
         &self.events
     }
@@ -180,7 +74,8 @@ impl World {
     /// costs what differs between the two.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let before = std::mem::replace(&mut self.state, snapshot.0.clone());
-        for id in before.bodies.keys_that_may_differ(&self.state.bodies) {
+        let retied = before.ties.keys_that_may_differ(&self.state.ties);
+        for id in before.bodies.keys_that_may_differ(&self.state.bodies).into_iter().chain(retied) {
             self.index.update(&self.state, BodyId(id));
         }
         self.follow_awake_bodies();

@@ -15,7 +15,39 @@ fn scene(offset: Vec3) -> World {
     for (k, def) in jumble(5, 27, 0.8, offset).into_iter().enumerate() {
         world.add(if k < 5 { def.velocity(Vec3::ZERO).asleep(true) } else { def }).unwrap();
     }
+    add_machinery(&mut world, offset);
     world
+}
+
+/// Joints of every kind, a belt, a one-way floor, a mesh, a sensor and a body that reports.
+fn add_machinery(world: &mut World, offset: Vec3) {
+    let at = |x: f64, y: f64| offset + v(x, y, 2.0);
+    let slab = || BodyDef::fixed(block(2.0, 0.1, 2.0));
+    let fixtures = [
+        slab().at(at(2.0, 1.2)).surface_velocity(-Vec3::X),
+        slab().at(at(-2.0, 1.5)).one_way(Vec3::Y),
+        slab().at(at(0.0, 0.8)).sensor(true),
+        BodyDef::fixed(sheet(0.5, 4, |x, z| x * z)).at(offset + vec3!(0, 1, -2)),
+    ];
+    fixtures.into_iter().for_each(|def| _ = world.add(def).unwrap());
+    let (spring, mut last) = (Spring::tuned(fx!(3), fx!(0.3)), None);
+    for k in 0..7 {
+        let (anchor, middle) =
+            (at(f64::from(k) * 0.6 - 2.0, 4.0), at(f64::from(k) * 0.6 - 1.7, 4.0));
+        let link = BodyDef::dynamic(block(0.5, 0.2, 0.3)).at(middle).report_contacts(5);
+        let link =
+            world.add(link.locks(if k == 6 { Locks::UPRIGHT } else { Locks::NONE })).unwrap();
+        let def = match k {
+            0 => JointDef::hinge(anchor, Vec3::Z).motor(Motor::new(Fx::ONE).max_force(200)),
+            1 => JointDef::cone_twist(anchor, Vec3::X, Vec3::Y, [Fx::ONE; 4]),
+            2 => JointDef::fixed(anchor).break_torque(900),
+            3 => JointDef::slider(anchor, Vec3::X).limit(Fx::ZERO, fx!(0.3)),
+            4 => JointDef::wheel(middle, Vec3::Z, Vec3::Y, spring),
+            5 => JointDef::rope(anchor, middle, fx!(0.5)),
+            _ => JointDef::point(anchor),
+        };
+        world.add_joint(last.replace(link), link, def).unwrap();
+    }
 }
 
 /// One tick of a match in which bodies come, go, stop and are thrown.
@@ -23,18 +55,23 @@ fn play(world: &mut World, tick: usize, offset: Vec3) {
     let nth = |world: &World, k: usize| world.bodies().nth(k).unwrap().id();
     match tick {
         40 | 330 => {
-            _ = world
-                .add(
-                    ball(0.3)
-                        .at(offset + vec3!(4, 3, 0))
-                        .velocity(vec3!(-30, -21, 3))
-                        .continuous(true),
-                )
-                .unwrap()
+            let target = world.body(nth(world, 10)).unwrap().centre();
+            let shot = ball(0.3).at(target + vec3!(1, 3, 0)).velocity(vec3!(-10, -30, 0));
+            world.add(shot.continuous(true)).unwrap();
         }
         90 => world.remove(nth(world, 7)).unwrap(),
         120 => world.set_motion(nth(world, 1), Vec3::ZERO, Vec3::ZERO).unwrap(),
         150 => world.set_pose(nth(world, 9), Pose::at(offset + vec3!(0, 4, 0))).unwrap(),
+        60..70 => world.apply_force_at(nth(world, 12), Vec3::Y * 30_000, offset).unwrap(),
+        170 => _ = world.explode(&Explosion::new(offset, fx!(3), 3_000)).unwrap(),
+        190 => world.set_kind(nth(world, 14), BodyKind::Static).unwrap(),
+        200 => world
+            .set_pair_rule(nth(world, 0), nth(world, 15), PairRule::Material(Material::ICE))
+            .unwrap(),
+        210 => {
+            _ = world.add_joint(nth(world, 16), nth(world, 17), JointDef::point(offset)).unwrap()
+        }
+        230 => world.remove_joint(JointId::default()).unwrap(),
         260 | 325 => {
             (2..world.bodies().count()).for_each(|k| _ = world.sleep(nth(world, k)).unwrap())
         }
@@ -68,6 +105,9 @@ fn the_scene_sleeps_wakes_and_never_overflows() {
     assert!(
         events.iter().any(|(tick, event)| *tick >= 330 && matches!(event, Event::Struck { .. }))
     );
+    assert!(events.iter().any(|(_, event)| matches!(event, Event::JointBroke { .. })));
+    assert!(events.iter().any(|(_, event)| matches!(event, Event::Left { .. })));
+    assert!(events.iter().any(|(_, event)| matches!(event, Event::ContactEnded { .. })));
     assert_eq!(saturations(), 0);
 }
 
@@ -165,6 +205,15 @@ fn a_pile_elsewhere_changes_none_of_an_islands_bits() {
         crowded.add(other.tag(1)).unwrap();
         crowded.add(own).unwrap();
     }
+    let mut elsewhere = World::new();
+    add_machinery(&mut elsewhere, vec3!(-200, 0, 0));
+    let links =
+        Vec::from_iter(elsewhere.bodies().map(|body| crowded.add(body.to_def().tag(1)).unwrap()));
+    for (joint, pair) in elsewhere.joints().skip(1).zip(links[4..].windows(2)) {
+        crowded.add_joint(pair[0], pair[1], joint.to_def()).unwrap();
+    }
+    add_machinery(&mut alone, Vec3::ZERO);
+    add_machinery(&mut crowded, Vec3::ZERO);
     for tick in 0..TICKS {
         if tick % 100 == 50 {
             crowded
@@ -181,6 +230,7 @@ fn a_pile_elsewhere_changes_none_of_an_islands_bits() {
 fn a_damaged_snapshot_is_refused_or_runs_without_a_panic() {
     let (mut world, _) = world_of([land(2.0, 4, |x, _| x / 10.0)]);
     jumble(9, 9, 1.0, Vec3::ZERO).into_iter().for_each(|def| _ = world.add(def).unwrap());
+    add_machinery(&mut world, Vec3::ZERO);
     run(&mut world, 50);
     let sleeper = world.bodies().nth(2).unwrap().id();
     world.sleep(sleeper).unwrap();

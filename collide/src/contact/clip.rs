@@ -169,13 +169,14 @@ fn keep_behind(polygon: &mut Polygon, on_plane: I3, outward: I3) {
     *polygon = kept;
 }
 
-/// Whether the points lie within `width` of one line.
+/// Whether the points that are within `width` of the deepest lie within `width` of one line.
 pub(super) fn is_thin(touches: &[Touch], normal: Dir, width: i32) -> bool {
-    let Some(first) = touches.first() else { return false };
-    let across = |touch: &Touch| normal.cross(touch.on_b - first.on_b);
-    let furthest =
-        touches.iter().map(across).max_by_key(|offset| offset.dot(*offset)).unwrap_or_default();
+    let Some(deepest) = touches.iter().min_by_key(|touch| touch.gap) else { return false };
+    let near = touches.iter().filter(|touch| touch.gap - deepest.gap <= width);
+    let mut offsets = near.map(|touch| touch.on_b - deepest.on_b);
+    let furthest = offsets.clone().max_by_key(|offset| offset.dot(*offset)).unwrap_or_default();
+    let across = normal.cross(furthest);
     let most =
-        i64::from(width) * i64::from(furthest.0.iter().map(|c| c.abs()).max().unwrap_or(0)) * 2;
-    touches.iter().all(|touch| furthest.dot(touch.on_b - first.on_b).abs() <= most)
+        2 * i64::from(width) * i64::from(across.0.iter().map(|c| c.abs()).max().unwrap_or(0));
+    offsets.all(|offset| across.dot(offset).abs() <= most)
 }

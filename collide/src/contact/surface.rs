@@ -6,7 +6,7 @@
 
 use super::Grid;
 use super::clip::{self, Touches};
-use super::convex::Convex;
+use super::convex::{Convex, Proximity};
 use super::patches::Patches;
 use super::sweep::{Meeting, Sweep};
 use crate::piece::Surface;
@@ -61,7 +61,16 @@ impl<'a> Triangle<'a> {
         let triangle = Convex::triangle(self.corners, self.front);
         let on_face = |time: i32| clip::overlap(&triangle, &sweep.advanced(b, time), up);
         // A box that overhangs the top of a wall is far past the plane of its side, but not in it.
-        let depth_is_real = is_ground || self.is_under(b.middle());
+        let is_square_on = self.is_under(b.middle());
+        let depth_is_real = is_ground || is_square_on;
+        let mut push_up = |time: i32, touches: &[clip::Touch]| {
+            let Some(distance) = touches.iter().map(|touch| touch.gap).min() else { return };
+            let meeting =
+                Meeting { time, proximity: Proximity { normal: up, distance, witness: None } };
+            if depth_is_real || !sweep.is_lip(&triangle, b, &meeting, touches) {
+                patches.add(sweep, up, time, touches);
+            }
+        };
         if height <= sweep.margin
             && self.is_under(lowest)
             && (depth_is_real || height > -2 * sweep.overlap)
@@ -70,7 +79,7 @@ impl<'a> Triangle<'a> {
             if touches.iter().all(|touch| touch.gap > height + sweep.overlap / 8) {
                 touches.push(clip::Touch { on_b: lowest - up * b.radius, gap: height });
             }
-            return patches.add(sweep, up, 0, &touches);
+            return push_up(0, &touches);
         }
 
         let Some(meeting) = sweep.approach(&triangle, b) else { return };
@@ -89,16 +98,16 @@ impl<'a> Triangle<'a> {
             return;
         }
         let mut now = on_face(0);
-        if !self.is_under(b.middle()) {
+        if !is_square_on {
             keep_real_depths(&mut now, &meeting, burial, sweep.overlap);
         }
-        patches.add(sweep, up, 0, &now);
+        push_up(0, &now);
         // What is clear of the plane now and will be over the triangle must stay clear of it.
         let closing = sweep.closing(up, UNIT);
         if closing > 0 {
             let mut later = on_face(UNIT);
             later.retain(|touch| touch.gap + closing >= -sweep.overlap);
-            patches.add(sweep, up, UNIT, &later);
+            push_up(UNIT, &later);
         }
     }
 

@@ -5,7 +5,7 @@
 //! made there: a miss makes none, and a glancing blow gets the normal that it will really have.
 
 use super::clip::{Touch, is_thin};
-use super::convex::{Convex, Proximity, proximity};
+use super::convex::{Convex, Core, Proximity, proximity};
 use super::{Grid, Pair};
 use ninepin_fixed::narrow::{Dir, I3, UNIT, fraction, unscale};
 use ninepin_fixed::{Fx, fx};
@@ -57,21 +57,27 @@ impl Sweep {
     /// into one tile does not catch on the side of the next.
     pub fn is_lip(&self, a: &Convex, b: &Convex, meeting: &Meeting, touches: &[Touch]) -> bool {
         let Proximity { normal, distance, .. } = meeting.proximity;
-        if a.radius > 0
-            || b.radius > 0
-            || distance <= -self.overlap
-            || !is_thin(touches, normal, self.overlap)
-        {
+        if a.radius > 0 || b.radius > 0 || !is_thin(touches, normal, self.overlap) {
             return false;
         }
-        let there = self.advanced(b, meeting.time);
-        let pressed = proximity(
-            a,
-            &Convex { at: there.at - normal * (distance + 2 * self.overlap), ..there },
-        );
-        pressed.normal.cos(normal).abs() < UNIT / 2
-            && pressed.distance > -self.overlap * 3 / 2
-            && self.closing(pressed.normal, UNIT - meeting.time) <= self.overlap
+        if distance <= -self.overlap && !matches!(a.core, Core::Triangle(..)) {
+            return false;
+        }
+        let (mut there, mut lip) = (self.advanced(b, meeting.time), meeting.proximity);
+        // At a corner there are two sides to be pressed past.
+        for _ in 0..2 {
+            there.at = there.at - lip.normal * (lip.distance + 2 * self.overlap).max(0);
+            lip = proximity(a, &there);
+            if lip.distance <= -self.overlap * 3 / 2 {
+                break;
+            }
+            if lip.normal.cos(normal).abs() < UNIT / 2
+                && self.closing(lip.normal, UNIT - meeting.time) <= self.overlap
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// Newton's method on the distance, which is convex in time, so no step overshoots.
@@ -88,7 +94,13 @@ impl Sweep {
                 true if room > self.overlap / 2 => {
                     time + fraction(room.into(), self.closing(normal, UNIT).into())
                 }
-                false if distance > self.margin => UNIT,
+                // What would only just land is looked at where it ends, since it may be passing by.
+                false
+                    if distance > self.margin
+                        || distance > 2 * self.overlap && room - to_come < 3 * self.overlap =>
+                {
+                    UNIT
+                }
                 _ => break,
             };
             let time = time.min(UNIT);

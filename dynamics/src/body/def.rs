@@ -1,9 +1,9 @@
 //! The description that a body is made from.
 
 use super::traits::{Mass, Spec};
-use crate::{BodyKind, Error, Layers, Material, limits};
+use crate::{BodyKind, Error, Layers, Locks, Material, limits};
 use ninepin_collide::Shape;
-use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
+use ninepin_fixed::{Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize};
 
 /// All about a body that is yet to be added. Numbers are checked when it is.
@@ -33,6 +33,15 @@ impl BodyDef {
             gravity_factor: Fx::ONE,
             continuous: false,
             can_sleep: true,
+            materials: Vec::new(),
+            given_centre: None,
+            given_inertia: None,
+            locks: Locks::NONE,
+            gyroscopic: true,
+            sensor: false,
+            surface_velocity: Vec3::ZERO,
+            one_way: None,
+            reports_from: None,
         };
         BodyDef {
             spec,
@@ -110,7 +119,7 @@ impl BodyDef {
 
     /// How its surface grips and bounces.
     pub fn material(mut self, material: Material) -> BodyDef {
-        self.spec.material = material;
+        (self.spec.material, self.spec.materials) = (material, Vec::new());
         self
     }
 
@@ -138,8 +147,8 @@ impl BodyDef {
         self
     }
 
-    /// Whether its whole path is tested after each step, so that it cannot pass through a still
-    /// body even in the tick in which it is struck.
+    /// Whether its path is swept against other dynamic bodies. Every fast body's is swept against
+    /// static and kinematic ones.
     pub fn continuous(mut self, continuous: bool) -> BodyDef {
         self.spec.continuous = continuous;
         self
@@ -151,6 +160,77 @@ impl BodyDef {
         self
     }
 
+    /// A material for each number that [`Shape::with_materials`] gave its shape.
+    pub fn materials(mut self, materials: impl IntoIterator<Item = Material>) -> BodyDef {
+        self.spec.materials = materials.into_iter().take(256).collect();
+        self.spec.material = self.spec.materials.first().copied().unwrap_or(self.spec.material);
+        self
+    }
+
+    /// Its centre of mass in its own frame, in place of its shape's.
+    pub fn centre_of_mass(mut self, centre: Vec3) -> BodyDef {
+        self.spec.given_centre = Some(centre);
+        self
+    }
+
+    /// Its inertia about its centre of mass, in kg·m² along its own axes, in place of its shape's.
+    pub fn inertia(mut self, inertia: Mat3) -> BodyDef {
+        self.spec.given_inertia = Some(inertia);
+        self
+    }
+
+    /// The world's axes that it cannot move along or turn about.
+    pub fn locks(mut self, locks: Locks) -> BodyDef {
+        self.spec.locks = locks;
+        self
+    }
+
+    /// Whether it tumbles and precesses as its inertia says, which is the default. If not, its spin
+    /// keeps its direction.
+    pub fn gyroscopic(mut self, gyroscopic: bool) -> BodyDef {
+        self.spec.gyroscopic = gyroscopic;
+        self
+    }
+
+    /// Whether it only senses. A sensor pushes nothing, and tells of each dynamic or kinematic body
+    /// that enters or leaves it.
+    pub fn sensor(mut self, sensor: bool) -> BodyDef {
+        self.spec.sensor = sensor;
+        self
+    }
+
+    /// The velocity of its surface in its own frame, as of a conveyor belt.
+    pub fn surface_velocity(mut self, velocity: Vec3) -> BodyDef {
+        self.spec.surface_velocity = velocity;
+        self
+    }
+
+    /// Makes it a one-way floor: it pushes only within 60° of this direction in its own frame, and
+    /// lets through what comes from any other side.
+    pub fn one_way(mut self, direction: impl Into<Option<Vec3>>) -> BodyDef {
+        self.spec.one_way = direction.into().map(|way| way.normalized().unwrap_or_default());
+        self
+    }
+
+    /// Has its contacts told as events, from the first tick in which one's impulse is at least this
+    /// many N·s.
+    pub fn report_contacts(mut self, least_impulse: impl Into<Wide>) -> BodyDef {
+        self.spec.reports_from = Some(least_impulse.into());
+        self
+    }
+
+    /// The same body of another kind. One that becomes static stops.
+    pub fn with_kind(mut self, kind: BodyKind) -> BodyDef {
+        self.spec.kind = kind;
+        if kind == BodyKind::Static { self.velocity(Vec3::ZERO).spin(Vec3::ZERO) } else { self }
+    }
+
+    /// The same body with another shape.
+    pub fn with_shape(mut self, shape: Shape) -> BodyDef {
+        self.spec.shape = shape;
+        self
+    }
+
     /// What will move it.
     pub fn kind(&self) -> BodyKind {
         self.spec.kind
@@ -159,6 +239,11 @@ impl BodyDef {
     /// Its shape.
     pub fn shape(&self) -> &Shape {
         &self.spec.shape
+    }
+
+    pub(crate) fn check(&self, traits: &super::Traits) -> Result<(), Error> {
+        limits::check_place(self.pose.at)?;
+        BodyDef::check_motion(traits.kind, traits.reach, self.velocity, self.spin)
     }
 
     pub(crate) fn check_motion(

@@ -1,11 +1,15 @@
 //! A body: how one is described, stored and read.
 
 mod def;
+mod inertia;
+mod locks;
 mod traits;
 mod view;
 
 pub use def::BodyDef;
-pub(crate) use traits::{InverseInertia, Traits, TraitsKey, TraitsTable};
+pub(crate) use inertia::{Inertia, InverseInertia};
+pub use locks::Locks;
+pub(crate) use traits::{Traits, TraitsKey, TraitsTable};
 pub use view::Body;
 
 use ninepin_fixed::{Pose, Vec3};

@@ -1,10 +1,11 @@
 //! What stays the same about a body from tick to tick. Bodies that are alike share one copy.
 
-use crate::{BodyKind, Error, Layers, Material, limits, tuning};
+use super::Inertia;
+use crate::{BodyKind, Error, Layers, Locks, Material, limits, tuning};
 use ninepin_collide::Shape;
-use ninepin_fixed::narrow::{self, Basis, I3};
+use ninepin_fixed::narrow::Basis;
 use ninepin_fixed::state::{Digest, Page, PagedMap};
-use ninepin_fixed::{Fx, Mat3, Vec3, Wide, fx};
+use ninepin_fixed::{Fx, Mat3, Quat, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize, Serializer};
 use std::ops::Deref;
 
@@ -28,6 +29,16 @@ pub(crate) struct Spec {
     pub gravity_factor: Fx,
     pub continuous: bool,
     pub can_sleep: bool,
+    /// If there are any, they stand in for `material`.
+    pub materials: Vec<Material>,
+    pub given_centre: Option<Vec3>,
+    pub given_inertia: Option<Mat3>,
+    pub locks: Locks,
+    pub gyroscopic: bool,
+    pub sensor: bool,
+    pub surface_velocity: Vec3,
+    pub one_way: Option<Vec3>,
+    pub reports_from: Option<Wide>,
 }
 
 /// A checked [`Spec`], with all that follows from it. Its serde form is the spec alone.
@@ -39,45 +50,41 @@ pub(crate) struct Traits {
     pub kilograms: Fx,
     /// The centre of mass, in the body's frame.
     pub centre: Vec3,
-    pub inverse_inertia: InverseInertia,
+    pub inertia: Inertia,
     /// max(16, 8/ρ) for its least radius of gyration ρ: how much larger than the speed of a blow
     /// the numbers that it causes can be. With 4/ρ, undoing the warm start after a blow overflows.
     pub agility: Fx,
     /// How far any point of it is from its centre.
     pub reach: Fx,
-    /// The radius of a ball about its centre that lies inside it.
+    /// The radius of a ball that fits inside its thinnest piece.
     pub inner_radius: Fx,
     pub margin: Fx,
     pub reuse_distance: Fx,
     /// What damping leaves of its speed and of its spin in one tick.
     pub kept: [Fx; 2],
-}
-
-/// The inverse of the inertia per kilogram. It spans 10⁻⁴ to 10⁶ m⁻², so each has its own scale.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct InverseInertia {
-    pub rows: [I3; 3],
-    /// The entries have this many fewer fraction bits than [`InverseInertia::BITS`].
-    pub missing_bits: u32,
-}
-
-impl InverseInertia {
-    pub const BITS: u32 = 28;
-
-    /// The same, about the world's axes.
-    #[inline]
-    pub fn turned(&self, basis: &Basis) -> InverseInertia {
-        let half = self.rows.map(|row| basis.turn(row));
-        let column = |k: usize| I3([half[0][k], half[1][k], half[2][k]]);
-        InverseInertia { rows: [0, 1, 2].map(|k| basis.turn(column(k))), ..*self }
-    }
+    /// Its contacts need nothing but their materials.
+    pub is_plain: bool,
 }
 
 impl TryFrom<Spec> for Traits {
     type Error = Error;
 
     fn try_from(spec: Spec) -> Result<Traits, Error> {
-        spec.material.check()?;
+        spec.materials.iter().chain([&spec.material]).try_for_each(Material::check)?;
+        let (named, given) = (spec.shape.material_count(), spec.materials.len());
+        if given > 0 && named > given {
+            return Err(Error::TooFewMaterials { named, given });
+        }
+        limits::SPEED.check_length(spec.surface_velocity)?;
+        if spec
+            .one_way
+            .is_some_and(|way| way.largest_component() > fx!(1.001) || way.length() < fx!(0.999))
+        {
+            return Err(Error::NoDirection("a one-way direction"));
+        }
+        if spec.reports_from.is_some_and(|least| least < Wide::ZERO) {
+            return Err(Error::Negative("the least impulse to report"));
+        }
         limits::GRAVITY_FACTOR.check(spec.gravity_factor)?;
         let kept = |rate| {
             Ok(Fx::from(tuning::TICK_RATE)
@@ -86,7 +93,7 @@ impl TryFrom<Spec> for Traits {
         let kept = [kept(spec.damping)?, kept(spec.spin_damping)?];
 
         let (mut kilograms, mut centre) = (Fx::ZERO, Vec3::ZERO);
-        let (mut inverse_inertia, mut agility) = (InverseInertia::default(), fx!(16));
+        let mut inertia = Inertia::default();
         if spec.kind == BodyKind::Dynamic {
             let properties = spec.shape.mass_properties().ok_or(Error::NoInside)?;
             limits::SIZE.check(spec.shape.local_bounds().size().largest_component())?;
@@ -96,21 +103,23 @@ impl TryFrom<Spec> for Traits {
                     (properties.volume * density).min(Wide::from(Fx::MAX)).round()
                 }
             })?;
-            centre = properties.centre;
-            limits::REACH.check(spec.shape.reach_from(centre))?;
-            let largest;
-            (inverse_inertia, largest) = invert(properties.inertia);
-            agility = agility.max(largest.sqrt() * 8);
+            centre = limits::check_place(spec.given_centre.unwrap_or(properties.centre))?;
+            let reach = limits::REACH.check(spec.shape.reach_from(centre))?;
+            let given = spec.given_inertia.map(|whole| Inertia::per_kilogram(whole, kilograms));
+            inertia = Inertia::new(given.transpose()?.unwrap_or(properties.inertia), reach);
         }
         let reach = spec.shape.reach_from(centre);
         let margin = (reach / 2).clamp(tuning::CONTACT_MARGIN.0, tuning::CONTACT_MARGIN.1);
         let reuse_distance = (reach / tuning::REUSE_DIVISOR).min(margin / 4);
         let inner_radius = spec.shape.inner_radius();
+        let is_plain = spec.surface_velocity == Vec3::ZERO && spec.reports_from.is_none();
+        let agility = (inertia.nimbleness * 8).max(fx!(16));
         Ok(Traits {
             spec,
+            is_plain,
             kilograms,
             centre,
-            inverse_inertia,
+            inertia,
             agility,
             reach,
             inner_radius,
@@ -119,35 +128,6 @@ impl TryFrom<Spec> for Traits {
             kept,
         })
     }
-}
-
-/// The inverse of an inertia, and a bound on its largest eigenvalue.
-///
-/// A needle's inertia about its own axis is raised first: to a radius of gyration of 1.5 mm, and to
-/// a millionth of its greatest. Past those, 32-bit lanes could not hold both ends of the range.
-fn invert(inertia: Mat3) -> (InverseInertia, Fx) {
-    let floor = (inertia.diagonal().largest_component() / 1_000_000).max(fx!(0.00000225));
-    let largest = |inverse: &Mat3| {
-        inverse
-            .rows
-            .iter()
-            .map(|row| row.x.abs() + row.y.abs() + row.z.abs())
-            .max()
-            .unwrap_or_default()
-    };
-    let raised = |by: Fx| (inertia + Mat3::from_diagonal(Vec3::splat(by))).inverse();
-    let inverse = raised(Fx::ZERO)
-        .filter(|inverse| largest(inverse) * floor <= Fx::ONE)
-        .or_else(|| raised(floor))
-        .unwrap_or_default();
-
-    // Entries stay below 2²⁹ however it is turned.
-    let whole_bits = 32_u32.saturating_sub(largest(&inverse).to_bits().leading_zeros());
-    let missing_bits = whole_bits.saturating_sub(1).min(InverseInertia::BITS - 4);
-    let rows = inverse.rows.map(|row| {
-        I3(row.to_array().map(|entry| narrow::from_fx(entry, InverseInertia::BITS - missing_bits)))
-    });
-    (InverseInertia { rows, missing_bits }, largest(&inverse))
 }
 
 impl Serialize for Traits {
@@ -168,6 +148,29 @@ impl Traits {
     #[inline]
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
+    }
+
+    /// The material that its shape calls by this number.
+    pub fn material_of(&self, number: u8) -> &Material {
+        self.materials.get(usize::from(number)).unwrap_or(&self.material)
+    }
+
+    /// How far its surface is from its centre, as far as turning it matters.
+    #[inline]
+    pub fn rim(&self) -> Fx {
+        if self.shape.is_sphere() { self.centre.length_bound() } else { self.reach }
+    }
+
+    /// Its inverse inertia for each kilogram, about the world's axes.
+    pub fn inverse_inertia_at(&self, rotation: Quat) -> Mat3 {
+        self.inertia.inverse.turned(&Basis::from_fx(rotation), self.locks).to_matrix()
+    }
+
+    /// See [`Inertia::tumble`].
+    #[inline]
+    pub fn tumble(&self, rotation: Quat, spin: Vec3, rate: i32) -> Option<(Quat, Vec3)> {
+        let is_free = self.gyroscopic && self.locks.about == [false; 3];
+        is_free.then(|| self.inertia.tumble(rotation, spin, rate))?
     }
 }
 
@@ -190,8 +193,8 @@ impl TraitsTable {
     }
 
     /// The key and the traits for a spec. Nothing is kept until [`TraitsTable::acquire`].
-    pub fn find(&self, spec: Spec) -> Result<(TraitsKey, Page<Traits>), Error> {
-        let digest = Digest::of(&spec);
+    pub fn find(&self, spec: &Spec) -> Result<(TraitsKey, Page<Traits>), Error> {
+        let digest = Digest::of(spec);
         let [a, b, c, d, ..] = digest.short().to_bytes();
         let mut key = u32::from_be_bytes([a, b, c, d]);
         loop {
@@ -200,7 +203,7 @@ impl TraitsTable {
                     return Ok((TraitsKey(key), entry.traits.clone()));
                 }
                 Some(_) => key = key.wrapping_add(1),
-                None => return Ok((TraitsKey(key), Page::new(spec.try_into()?))),
+                None => return Ok((TraitsKey(key), Page::new(spec.clone().try_into()?))),
             }
         }
     }

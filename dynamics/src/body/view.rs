@@ -3,7 +3,7 @@
 use super::{Motion, Traits};
 use crate::{BodyDef, BodyId, BodyKind, Layers, Material};
 use ninepin_collide::Shape;
-use ninepin_fixed::{Fx, Pose, Vec3};
+use ninepin_fixed::{Fx, Mat3, Pose, Vec3};
 
 /// A body as it is now.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +53,21 @@ impl<'w> Body<'w> {
     /// Its mass in kg. Zero unless it is dynamic.
     pub fn mass(&self) -> Fx {
         self.traits.kilograms
+    }
+
+    /// Its inertia about its centre of mass for each kilogram, in m² along its own axes.
+    pub fn inertia_per_kilogram(&self) -> Mat3 {
+        self.traits.inertia.matrix
+    }
+
+    /// The velocity of its point at a place.
+    pub fn velocity_at(&self, place: Vec3) -> Vec3 {
+        self.velocity() + self.spin().cross(place - self.centre())
+    }
+
+    /// Whether it is a sensor.
+    pub fn is_sensor(&self) -> bool {
+        self.traits.sensor
     }
 
     /// Its shape.

@@ -1,15 +1,15 @@
 //! The bodies as the solver sees them: one pack of lanes each, transposed eight at a time.
 
+use super::Problem;
 use super::formats::{Constants, Ratio, SPEED_BITS, Speed, scale_for};
 use crate::body::{InverseInertia, Motion};
 use crate::index::Index;
-use crate::snapshot::State;
 use crate::step::{Islands, Link, Stride};
 use crate::tuning::{PUSH_OUT_SPEED, SUBSTEPS, TICK_RATE};
-use crate::{contact::MOVEMENT_BITS, limits};
+use crate::{Locks, contact::MOVEMENT_BITS, limits};
 use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
 use ninepin_fixed::narrow::shift_down;
-use ninepin_fixed::{Fx, Vec3};
+use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
 /// The row of everything that stands still, and of unused lanes. It stays zero.
 pub const STILL: u32 = 0;
@@ -20,12 +20,16 @@ pub struct Bodies {
     pub velocities: Vec<Pack>,
     /// Since the tick began. It serves constraint error only: poses come from `sums`.
     pub movements: Vec<Pack>,
-    /// What gravity adds in one substep.
+    /// What gravity and forces add in one substep.
     pub falls: Vec<Pack>,
     /// The velocities of all substeps so far, added up exactly.
     sums: Vec<[i64; WIDTH]>,
     pub inertias: Vec<InverseInertia>,
     pub scales: Vec<u8>,
+    /// That of each row's island.
+    agilities: Vec<Fx>,
+    /// The rows with locked axes, each with a mask of its free ones.
+    locked: Vec<(u32, Pack)>,
     /// The row of each awake body. One with no link has none.
     rows: Vec<u32>,
     /// The rows of each link's two sides.
@@ -80,8 +84,22 @@ fn pack(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
     ])
 }
 
+#[inline]
+fn pack_nearest(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
+    let lane = |c: Fx| shift_down(c.to_bits(), 32 - SPEED_BITS + u32::from(scale)) as i32;
+    let ([x, y, z], [u, v, w]) = (linear.to_array().map(lane), angular.to_array().map(lane));
+    Pack([x, y, z, u, v, w, 0, 0])
+}
+
 impl Bodies {
-    pub fn load(&mut self, state: &State, index: &Index, islands: &Islands, links: &[Link]) {
+    /// `demands` are bodies that have more than contacts, each with a speed that it may be given.
+    pub fn load(
+        &mut self,
+        problem: &Problem,
+        islands: &Islands,
+        demands: impl Iterator<Item = (u32, Fx)>,
+    ) {
+        let (state, index, links) = (&*problem.state, problem.index, &*problem.links);
         let awake = &*state.awake;
         // A kinematic body stands in each of its links as a weightless body at the other's centre.
         let carrier = |link: &Link| {
@@ -106,45 +124,59 @@ impl Bodies {
                 *fastest = (*fastest).max(velocity.length_bound() + rim);
             }
         }
+        for (slot, speed) in demands {
+            let fastest = &mut self.extremes[islands.of(slot as usize)].0;
+            (*fastest, self.rows[slot as usize]) = ((*fastest).max(speed), u32::MAX);
+        }
+        let push = |motion: &Motion| state.pushes.get(&motion.id).copied().unwrap_or_default();
         let fall = state.gravity.length_bound() / TICK_RATE;
         for (slot, motion) in awake.iter().enumerate() {
             let traits = &index[index.lined_up[slot]].traits;
-            let speed = motion.velocity.length_bound()
+            let mut speed = motion.velocity.length_bound()
                 + motion.spin.length_bound() * traits.reach
                 + fall * traits.gravity_factor.abs();
+            if let Some([linear, angular]) = state.pushes.get(&motion.id) {
+                speed +=
+                    (linear.length_bound() + angular.length_bound() * traits.reach) / TICK_RATE;
+            }
             let (fastest, agility) = &mut self.extremes[islands.of(slot)];
             (*fastest, *agility) = ((*fastest).max(speed), (*agility).max(traits.agility));
         }
 
         self.clear();
-        self.add(Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, InverseInertia::default(), 0);
+        self.add(Vec3::ZERO, Vec3::ZERO, InverseInertia::default(), 0);
         let fall = state.gravity / (TICK_RATE * SUBSTEPS);
         for (slot, motion) in awake.iter().enumerate() {
             if self.rows[slot] != STILL {
                 let (proxy, (fastest, agility)) =
                     (&index[index.lined_up[slot]], self.extremes[islands.of(slot)]);
-                let inertia = proxy.traits.inverse_inertia.turned(&proxy.frame.basis);
-                let scale = scale_for(fastest + PUSH_OUT_SPEED, agility);
-                self.rows[slot] = self.add(
-                    motion.velocity,
-                    motion.spin,
-                    fall * proxy.traits.gravity_factor,
-                    inertia,
-                    scale,
-                );
+                let (traits, scale) = (&proxy.traits, scale_for(fastest + PUSH_OUT_SPEED, agility));
+                let inertia = traits.inertia.inverse.turned(&proxy.frame.basis, traits.locks);
+                let row = self.add(motion.velocity, motion.spin, inertia, scale);
+                let (mut linear, mut angular) = (fall * traits.gravity_factor, Vec3::ZERO);
+                if !state.pushes.is_empty() {
+                    let [push, twist] = push(motion).map(|it| it / (TICK_RATE * SUBSTEPS));
+                    (linear, angular) = (linear + push, twist);
+                }
+                self.falls[row as usize] = pack_nearest(linear, angular, scale);
+                self.agilities[row as usize] = agility;
+                if traits.locks != Locks::NONE {
+                    let locked = |k: usize| {
+                        [traits.locks.along, traits.locks.about, [false; 3]][k / 3][k % 3]
+                    };
+                    self.locked
+                        .push((row, Pack(std::array::from_fn(|k| i32::from(locked(k)) - 1))));
+                }
+                self.rows[slot] = row;
             }
         }
         for link in links {
             let b = self.rows[link.slots.1 as usize];
             let a = match (link.slots.0, carrier(link)) {
                 (Some(slot), _) => self.rows[slot as usize],
-                (None, Some((velocity, spin, _))) => self.add(
-                    velocity,
-                    spin,
-                    Vec3::ZERO,
-                    InverseInertia::default(),
-                    self.scales[b as usize],
-                ),
+                (None, Some((velocity, spin, _))) => {
+                    self.add(velocity, spin, InverseInertia::default(), self.scales[b as usize])
+                }
                 (None, None) => STILL,
             };
             self.sides.push([a, b]);
@@ -161,25 +193,63 @@ impl Bodies {
         self.inertias.clear();
         self.scales.clear();
         self.sides.clear();
+        self.agilities.clear();
+        self.locked.clear();
     }
 
     #[inline]
-    fn add(
-        &mut self,
-        velocity: Vec3,
-        spin: Vec3,
-        fall: Vec3,
-        inertia: InverseInertia,
-        scale: u8,
-    ) -> u32 {
-        let [x, y, z] = fall
-            .to_array()
-            .map(|c| shift_down(c.to_bits(), 32 - SPEED_BITS + u32::from(scale)) as i32);
+    fn add(&mut self, velocity: Vec3, spin: Vec3, inertia: InverseInertia, scale: u8) -> u32 {
         self.velocities.push(pack(velocity, spin, scale));
-        self.falls.push(Pack([x, y, z, 0, 0, 0, 0, 0]));
+        self.falls.push(Pack::default());
         self.inertias.push(inertia);
         self.scales.push(scale);
+        self.agilities.push(Fx::ONE);
         self.velocities.len() as u32 - 1
+    }
+
+    pub fn row_of(&self, slot: u32) -> u32 {
+        self.rows[slot as usize]
+    }
+
+    /// A row's scale, and the greatest impulse of a joint's whose spin fits a lane at that scale.
+    #[inline]
+    pub fn range_of(&self, row: u32) -> (u8, Fx) {
+        let scale = self.scales[row as usize];
+        (scale, Fx::from(2048 << scale) / self.agilities[row as usize].max(fx!(16)))
+    }
+
+    /// A row's velocity and spin.
+    #[inline]
+    pub fn motion(&self, row: u32) -> (Vec3, Vec3) {
+        self.halves(row, self.velocities[row as usize].0.map(i64::from))
+    }
+
+    /// How far a row has moved and turned.
+    #[inline]
+    pub fn stride(&self, row: u32) -> (Vec3, Vec3) {
+        let (travel, turn) = self.halves(row, self.sums[row as usize]);
+        (travel / (TICK_RATE * SUBSTEPS), turn / (TICK_RATE * SUBSTEPS))
+    }
+
+    pub fn set_spin(&mut self, row: u32, spin: Vec3) {
+        self.velocities[row as usize] =
+            pack_nearest(self.motion(row).0, spin, self.scales[row as usize]);
+    }
+
+    #[inline]
+    fn halves(&self, row: u32, lanes: [i64; WIDTH]) -> (Vec3, Vec3) {
+        let up = 32 - SPEED_BITS + u32::from(self.scales[row as usize]);
+        let [x, y, z, u, v, w, ..] = lanes.map(|lane| Fx::from_bits(lane << up));
+        (Vec3::new(x, y, z), Vec3::new(u, v, w))
+    }
+
+    /// Stops all motion on locked axes. After each pass, it is as a rigid constraint solved last.
+    #[inline(always)]
+    pub fn hold<L: Lanes>(&mut self) {
+        for (row, free) in &self.locked {
+            let velocity = &mut self.velocities[*row as usize];
+            *velocity = L::load(velocity).and(L::load(free)).store();
+        }
     }
 
     #[inline(always)]
@@ -204,23 +274,17 @@ impl Bodies {
         }
     }
 
-    pub fn store(&self, awake: &mut [Motion], strides: &mut [Option<Stride>]) {
-        for ((motion, stride), &row) in awake.iter_mut().zip(strides).zip(&self.rows) {
-            if row == STILL {
-                continue;
-            }
-            let row = row as usize;
-            let halves = |lanes: [i64; WIDTH]| {
-                let [x, y, z, u, v, w, ..] = lanes.map(|lane| {
-                    Fx::from_bits(lane << (32 - SPEED_BITS + u32::from(self.scales[row])))
-                });
-                (Vec3::new(x, y, z), Vec3::new(u, v, w))
-            };
-            (motion.velocity, motion.spin) = halves(self.velocities[row].0.map(i64::from));
-            let (travel, turn) = halves(self.sums[row]);
-            *stride = Some(Stride {
-                travel: travel / (TICK_RATE * SUBSTEPS),
-                turn: turn / (TICK_RATE * SUBSTEPS),
+    /// Writes the new velocities, and a stride for each body in the solve that has none yet.
+    pub fn store(&self, index: &Index, awake: &mut [Motion], strides: &mut [Option<Stride>]) {
+        for (slot, &row) in self.rows.iter().enumerate().filter(|(_, row)| **row != STILL) {
+            let motion = &mut awake[slot];
+            (motion.velocity, motion.spin) = self.motion(row);
+            strides[slot].get_or_insert_with(|| {
+                let ((travel, turn), from) = (self.stride(row), motion.pose.rotation);
+                let tumbled =
+                    index[index.lined_up[slot]].traits.tumble(from, motion.spin, TICK_RATE);
+                let rotation = Quat::from_rotation_vector(turn) * from;
+                Stride { travel, turn, rotation, own_spin: tumbled.map(|(_, spin)| spin) }
             });
         }
     }

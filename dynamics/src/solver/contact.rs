@@ -8,6 +8,7 @@ use super::bodies::Bodies;
 use super::formats::*;
 use super::row::{Row, Sides};
 use crate::contact::MOVEMENT_BITS;
+use crate::tuning::{PUSH_OUT_SPEED, TOUCH_GAP};
 use ninepin_collide::contact::MAX_POINTS;
 use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, clamp_to_disc};
 use ninepin_fixed::{Fx, fx};
@@ -58,6 +59,13 @@ pub struct ContactBatch<L> {
     pub count: usize,
     pub rolls: bool,
     pub bounces: bool,
+    /// Whether any lane is a special. The next three are zero or unused if none is.
+    pub has_specials: bool,
+    /// How fast the surfaces run past each other along the two tangents, and how far they have.
+    pub belt: [Speed<L>; 2],
+    pub carried: [Length<L>; 2],
+    /// A quarter of the load of each substep so far.
+    pub borne: Speed<L>,
     /// The normal and two tangents.
     pub axes: [Direction<L>; 3],
     pub share_a: Ratio<L>,
@@ -104,6 +112,10 @@ impl<L: Lanes> ContactBatch<L> {
             count: 0,
             rolls: false,
             bounces: false,
+            has_specials: false,
+            belt: [Q::zero(); 2],
+            carried: [Q::zero(); 2],
+            borne: Q::zero(),
             axes: [V3::zero(); 3],
             share_a: Q::zero(),
             rate: Q::zero(),
@@ -117,6 +129,7 @@ impl<L: Lanes> ContactBatch<L> {
             rolling: [Row::zero(); 2],
             rolling_mass: Q::zero(),
             rolling_resistance: Q::zero(),
+
             blow: Blow {
                 bounce: Q::zero(),
                 speeds: [Q::zero(); MAX_POINTS],
@@ -154,9 +167,21 @@ impl<L: Lanes> ContactBatch<L> {
 
     /// The rigid pass, after they have moved: it takes back the speed that the soft pass lent.
     #[inline(always)]
-    pub fn relax(&mut self, bodies: &mut Bodies, constants: &Constants) {
+    pub fn relax(&mut self, bodies: &mut Bodies, constants: &Constants, is_last: bool) {
         self.measure(&Sides::gather(&bodies.movements, &self.rows), constants);
+        if is_last {
+            // A point that has not landed is left to the next tick, in which it may well miss.
+            let share = TOUCH_GAP * constants.substep_rate / PUSH_OUT_SPEED;
+            let touching: Speed<L> = (self.push_out_speed * Ratio::splat(share)).round();
+            for point in &mut self.points[..self.count] {
+                point.allowed = (touching.below(point.allowed) & !point.pressed)
+                    .select(Q::from_bits(MAX_IMPULSE), point.allowed);
+            }
+        }
         self.solve::<false>(bodies);
+        if self.has_specials {
+            self.borne += self.load().half().half();
+        }
         if self.bounces {
             for (speed, point) in self.blow.speeds.iter_mut().zip(&self.points) {
                 *speed += self.blow.fall.only(speed.is_positive() & !point.pressed);
@@ -183,7 +208,16 @@ impl<L: Lanes> ContactBatch<L> {
             self.least_gaps[1] = self.least_gaps[1].min(gap);
         }
         let limit: Speed<L> = (self.load() * self.friction).round();
-        let slid = [moved.along(self.axes[1]), moved.along(self.axes[2]), Q::zero()];
+        if self.has_specials {
+            for (carried, belt) in self.carried.iter_mut().zip(self.belt) {
+                *carried += (belt * Ratio::splat(Fx::ONE / constants.substep_rate)).round();
+            }
+        }
+        let slid = [
+            moved.along(self.axes[1]) + self.carried[0],
+            moved.along(self.axes[2]) + self.carried[1],
+            Q::zero(),
+        ];
         for (friction, slid) in self.frictions.iter_mut().zip(slid) {
             // The spring stretches only as far as friction can pull it. Past that, its anchor slides.
             let slip = friction.first_slip + slid + friction.row.turning_part(moved);
@@ -230,8 +264,8 @@ impl<L: Lanes> ContactBatch<L> {
         self.frictions[2].row.spin(&mut sides, change);
 
         let wanted = [
-            self.wanted_friction::<SOFT>(0, sides.along(self.axes[1]), &sides),
-            self.wanted_friction::<SOFT>(1, sides.along(self.axes[2]), &sides),
+            self.wanted_friction::<SOFT>(0, sides.along(self.axes[1]) + self.belt[0], &sides),
+            self.wanted_friction::<SOFT>(1, sides.along(self.axes[2]) + self.belt[1], &sides),
         ];
         let ([along_u, along_v], _) = clamp_to_disc(wanted, limit);
         let [u, v, _] = &mut self.frictions;

@@ -11,7 +11,7 @@ use ninepin_fixed::narrow::{from_fx, shift_down};
 use ninepin_fixed::{Fx, fx};
 
 pub const SPEED_BITS: u32 = 22;
-const RESPONSE_BITS: u32 = 19;
+pub const RESPONSE_BITS: u32 = 19;
 const RATE_BITS: u32 = 20;
 
 /// Speeds, spins and impulses: ±512 × 2^s, in steps of 0.24 µm/s × 2^s.
@@ -78,6 +78,7 @@ pub struct Constants {
     pub substep_rate: i32,
     pub contact: Softness,
     pub firm_contact: Softness,
+    pub joint: Softness,
 }
 
 impl Constants {
@@ -89,6 +90,11 @@ impl Constants {
             substep_rate,
             contact: soft(tuning::CONTACT_FREQUENCY),
             firm_contact: soft(tuning::FIRM_CONTACT_FREQUENCY),
+            joint: Softness::new(
+                tuning::JOINT_FREQUENCY,
+                tuning::JOINT_DAMPING_RATIO,
+                substep_rate,
+            ),
         }
     }
 }

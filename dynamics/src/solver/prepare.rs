@@ -1,16 +1,16 @@
 //! From stored contacts to a batch of rows, and back.
 
+use super::Problem;
 use super::bodies::{Bodies, STILL, Twist};
 use super::contact::{Blow, ContactBatch, FrictionRow, PointRow};
 use super::formats::*;
 use super::row::{Inertia, Row, Sides};
-use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Warm};
-use crate::index::Index;
-use crate::step::Link;
+use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Mix, Warm};
+use crate::step::{Link, Special};
 use crate::tuning;
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS};
 use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, reciprocal};
-use ninepin_fixed::narrow::{from_fx, shift_down};
+use ninepin_fixed::narrow::{I3, from_fx, shift_down};
 use ninepin_fixed::{Fx, fx};
 
 /// The gap of a point that a lane does not have: too wide for any speed in its island to close.
@@ -35,6 +35,8 @@ struct Stored<L> {
     impulses: [Speed<L>; MAX_POINTS + 5],
     slips: [Length<L>; 3],
     grip: Coefficient<L>,
+    /// Along the world's axes.
+    belt: V3<L, SPEED_BITS>,
     compliance: Ratio<L>,
     /// One metre a second, at the lane's scale.
     unit_speed: Speed<L>,
@@ -58,6 +60,7 @@ impl<L: Lanes> Stored<L> {
             impulses: [Q::zero(); MAX_POINTS + 5],
             slips: [Q::zero(); 3],
             grip: Q::zero(),
+            belt: V3::zero(),
             compliance: Q::zero(),
             unit_speed: Q::zero(),
         }
@@ -74,12 +77,12 @@ impl<L: Lanes> ContactBatch<L> {
     pub fn prepare(
         &mut self,
         members: &[u32],
-        links: &[Link],
-        contacts: &[Contact],
-        index: &Index,
+        problem: &Problem,
         bodies: &Bodies,
         constants: &Constants,
     ) {
+        let Problem { state, index, links, specials, .. } = problem;
+        (self.has_specials, self.borne, self.carried) = (false, Q::zero(), [Q::zero(); 2]);
         let mut stored = Stored::zero();
         (self.rows, self.count, self.rolls) = ([[STILL; WIDTH]; 2], 0, false);
         (self.share_a, self.rolling_resistance, self.blow.bounce) =
@@ -95,7 +98,17 @@ impl<L: Lanes> ContactBatch<L> {
                 axis.set(lane, direction.0);
             }
             self.scales[lane] = bodies.scales[rows[1] as usize];
-            self.load_lane(&mut stored, lane, link, &contacts[link.contact as usize], constants);
+            let contact = &state.contacts[link.contact as usize];
+            let special = link.special.map(|special| &specials[special as usize]);
+            if let Some(special) = special {
+                self.has_specials = true;
+                stored.belt.set(
+                    lane,
+                    I3::from_fx(special.belt, SPEED_BITS - u32::from(self.scales[lane])),
+                );
+            }
+            let mix = special.map_or(&contact.mix, |special| &special.mix);
+            self.load_lane(&mut stored, lane, link, (contact, mix), constants);
         }
         self.build_rows(&stored, constants);
         self.read_speeds(&stored, bodies);
@@ -107,10 +120,10 @@ impl<L: Lanes> ContactBatch<L> {
         stored: &mut Stored<L>,
         lane: usize,
         link: &Link,
-        contact: &Contact,
+        (contact, mix): (&Contact, &Mix),
         constants: &Constants,
     ) {
-        let (scale, warm, mix) = (self.scales[lane], &contact.warm, &contact.mix);
+        let (scale, warm) = (self.scales[lane], &contact.warm);
         stored.normal.set(lane, contact.normal.0);
         stored.tangent.set(lane, contact.tangent.0);
         stored.apart.set(lane, contact.apart);
@@ -161,6 +174,7 @@ impl<L: Lanes> ContactBatch<L> {
     fn build_rows(&mut self, stored: &Stored<L>, constants: &Constants) {
         let (normal, tangent) = (stored.to_world(stored.normal), stored.to_world(stored.tangent));
         self.axes = [normal, tangent, normal.cross(tangent)];
+        self.belt = [tangent.dot(stored.belt).round(), self.axes[2].dot(stored.belt).round()];
         self.push_out_speed =
             (stored.unit_speed * Coefficient::splat(tuning::PUSH_OUT_SPEED)).round();
         let inertias = [
@@ -226,9 +240,9 @@ impl<L: Lanes> ContactBatch<L> {
     fn read_speeds(&mut self, stored: &Stored<L>, bodies: &Bodies) {
         let sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.rows);
         let [u, v, twist] = &self.frictions;
-        let slipping = (sides.along(self.axes[1]) + u.row.turning_part(&sides))
+        let slipping = (sides.along(self.axes[1]) + self.belt[0] + u.row.turning_part(&sides))
             .abs()
-            .max((sides.along(self.axes[2]) + v.row.turning_part(&sides)).abs())
+            .max((sides.along(self.axes[2]) + self.belt[1] + v.row.turning_part(&sides)).abs())
             .max(twist.row.turning_part(&sides).abs());
         let grips =
             slipping.below((stored.unit_speed * Coefficient::splat(tuning::SLIDING_SPEED)).round());
@@ -256,7 +270,13 @@ impl<L: Lanes> ContactBatch<L> {
 
     /// Keeps what the next tick starts from, and tells each link whether it touched.
     #[inline(always)]
-    pub fn store(&self, members: &[u32], links: &mut [Link], contacts: &mut [Contact]) {
+    pub fn store(
+        &self,
+        members: &[u32],
+        links: &mut [Link],
+        specials: &mut [Special],
+        contacts: &mut [Contact],
+    ) {
         let (mut pressed, mut bounced) = (Mask::none(), Mask::none());
         for (point, impulse) in self.points.iter().zip(self.blow.impulses) {
             pressed = pressed | point.pressed;
@@ -276,6 +296,17 @@ impl<L: Lanes> ContactBatch<L> {
                 warm.slips[k] = friction.slip.get(lane);
                 warm.slips_when_made[k] = rescale(warm.slips_when_made[k], warm.scale, scale)
                     .wrapping_sub(friction.slid.get(lane));
+            }
+            if let Some(special) = link.special {
+                for (slip, carried) in warm.slips_when_made.iter_mut().zip(&self.carried) {
+                    *slip = slip.wrapping_add(carried.get(lane));
+                }
+                let blows = self.blow.impulses.iter().filter(|_| self.bounces);
+                let sum = blows.fold(4 * i64::from(self.borne.get(lane)), |sum, blow| {
+                    sum + i64::from(blow.get(lane))
+                });
+                specials[special as usize].impulse =
+                    Fx::from_bits(sum << (32 - SPEED_BITS + u32::from(scale)));
             }
             for (push, point) in warm.pushes.iter_mut().zip(&self.points) {
                 *push = point.row.impulse.get(lane);

@@ -1,10 +1,12 @@
 //! One scalar constraint between two bodies, for eight pairs at a time.
 
 use super::bodies::Twist;
-use super::formats::{Arm, Direction, Rate, Ratio, Response, SPEED_BITS, Speed};
+use super::formats::{Arm, Direction, RESPONSE_BITS, Rate, Ratio, Response, SPEED_BITS, Speed};
 use crate::body::InverseInertia;
+use crate::contact::arm_bits;
 use ninepin_collide::contact::ARM_BITS;
 use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
+use ninepin_fixed::{Vec3, narrow::I3};
 
 /// The velocities, or the movements, of both sides.
 #[derive(Clone, Copy)]
@@ -134,6 +136,16 @@ impl<L: Lanes> Row<L> {
             response_b: inertias[1].response(arm_b),
             impulse,
         }
+    }
+
+    /// Fills one lane from Q32.32.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, arms: [Vec3; 2], responses: [Vec3; 2], impulse: i32) {
+        self.arm_a.set(lane, arm_bits(arms[0]));
+        self.arm_b.set(lane, arm_bits(arms[1]));
+        self.response_a.set(lane, I3::from_fx(responses[0], RESPONSE_BITS));
+        self.response_b.set(lane, I3::from_fx(responses[1], RESPONSE_BITS));
+        self.impulse.set(lane, impulse);
     }
 
     /// How much this row's speed changes, through spin, for a unit impulse on `other`.

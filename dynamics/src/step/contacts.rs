@@ -15,6 +15,8 @@ pub(crate) struct Link {
     /// The slots of the two motions. A has none unless it is dynamic.
     pub slots: (Option<u32>, u32),
     pub drift: Drift,
+    /// Its place in the list of specials, if it has more to it than its materials.
+    pub special: Option<u32>,
     /// Set by the solver: the bodies touched at some time in the tick.
     pub touched: bool,
     /// Set by the solver: they end the tick close enough to sleep together.
@@ -36,6 +38,8 @@ impl World {
             let [one, other] = pair.proxies.map(|proxy| &index[proxy]);
             if one.is_sleeper()
                 || other.is_sleeper()
+                || one.traits.sensor
+                || other.traits.sensor
                 || !one.frame.bounds.overlaps(&other.frame.bounds)
             {
                 continue;
@@ -66,6 +70,7 @@ impl World {
                         b,
                         slots,
                         drift: drift.unwrap_or_default(),
+                        special: None,
                         touched: false,
                         close: false,
                     });

@@ -1,52 +1,203 @@
-//! Keeps a `continuous` body from passing through a still one.
+//! Keeps fast bodies from passing through others.
 //!
 //! Contacts already look ahead along the velocity that a body has at the start of a tick. This
-//! catches what they cannot: the speed that it gains in the solve. It sweeps a ball that lies inside
-//! the body however that turns, so the body's centre never crosses a surface, and the next tick's
-//! contact pushes it back out on the side that it came from.
+//! catches what they cannot: speed gained in the solve, and turning. It follows each convex piece
+//! along its stride, and cuts the stride short where the piece would sink by half its own thickness.
+//! So sliding and rolling are left alone, and the next tick's contact pushes the body back out on
+//! the side that it came from.
 
-use crate::index::{Index, ProxyId};
-use ninepin_collide::contact::{ARM_BITS, NarrowPhase, Pair};
-use ninepin_collide::{Aabb, Shape};
-use ninepin_fixed::narrow::{project, to_fx};
-use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use super::Stride;
+use crate::World;
+use crate::contact::Couple;
+use crate::index::Proxy;
+use ninepin_collide::{Aabb, Piece};
+use ninepin_fixed::narrow::Dir;
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
 
-/// As much of `travel` as is clear.
-pub(super) fn clear_travel(
-    index: &Index,
-    proxy: ProxyId,
+const MAX_STEPS: usize = 64;
+
+/// A body's way through the tick, from the centre of the body that is being swept.
+#[derive(Clone, Copy)]
+struct Path<'a> {
+    proxy: &'a Proxy,
+    centre: Vec3,
     travel: Vec3,
-    narrow: &mut NarrowPhase,
-) -> Vec3 {
-    let (centre, radius) =
-        (index[proxy].frame.centre, (index[proxy].traits.inner_radius / 2).max(fx!(0.00051)));
-    let Some(core) = (travel.length_bound() > radius).then(|| Shape::sphere(radius).ok()).flatten()
-    else {
-        return travel;
-    };
+    turn: Vec3,
+}
 
-    let mut share = Fx::ONE;
-    for other in index.neighbours(proxy, &Aabb::around(centre, Vec3::splat(radius)).swept(travel)) {
-        let other = &index[other];
-        if other.awake || other.traits.is_dynamic() {
-            continue;
-        }
-        let travel = other.frame.basis.turn_back_fx(travel);
-        let pair = Pair {
-            pose: Pose::at(other.frame.pose.to_local(centre)),
-            centre: Vec3::ZERO,
-            travel,
-            margin: Fx::ZERO,
-        };
-        for manifold in narrow.collide(&other.traits.shape, &core, &pair) {
-            let (gap, closing) =
-                (to_fx(manifold.least_gap(), ARM_BITS), -project(manifold.normal.0, travel));
-            // A core that is in already may go half of what is left before its centre is.
-            let allowed = gap.max((gap + radius) / 2);
-            if allowed > Fx::ZERO && closing > allowed {
-                share = share.min(allowed / closing);
-            }
+impl<'a> Path<'a> {
+    fn new(proxy: &'a Proxy, stride: Option<&Stride>, origin: Vec3) -> Path<'a> {
+        let (travel, turn) =
+            stride.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.travel, it.steady_turn(proxy)));
+        Path { proxy, centre: proxy.frame.centre - origin, travel, turn }
+    }
+
+    fn pose(&self, time: Fx) -> Pose {
+        let rotation =
+            Quat::from_rotation_vector(self.turn * time) * self.proxy.frame.pose.rotation;
+        Pose::new(self.centre + self.travel * time - rotation * self.proxy.traits.centre, rotation)
+    }
+
+    /// How far turning moves its surface.
+    fn swing(&self) -> Fx {
+        self.proxy.traits.rim() * self.turn.length_bound().min(Fx::from(2))
+    }
+
+    /// All that it covers.
+    fn bounds(&self) -> Aabb {
+        let traits = &self.proxy.traits;
+        let turning = traits.shape.bounds(self.pose(Fx::ZERO)).grown(self.swing());
+        let ball = Aabb::around(self.centre, Vec3::splat(traits.reach));
+        Aabb { min: turning.min.greatest(ball.min), max: turning.max.least(ball.max) }
+            .swept(self.travel)
+    }
+}
+
+impl World {
+    /// Every body reads the others' strides as the solver left them, so order does not matter.
+    pub(super) fn sweep_fast_bodies(&mut self) {
+        let (index, strides) = (&*self.index, &self.scratch.strides);
+        let cut = index.lined_up.iter().zip(strides).enumerate().filter_map(
+            |(slot, (&proxy, stride))| {
+                let (traits, stride) = (&index[proxy].traits, stride.as_ref()?);
+                let furthest =
+                    stride.travel.length_bound() + stride.turn.length_bound() * traits.rim();
+                let is_fast =
+                    furthest * 2 > traits.inner_radius && traits.is_dynamic() && !traits.sensor;
+                Some((slot, is_fast.then(|| self.cut_short(&index[proxy], stride))??))
+            },
+        );
+        for (slot, stride) in Vec::from_iter(cut) {
+            let planned =
+                self.scratch.strides[slot].replace(stride).map_or(Vec3::ZERO, |it| it.travel);
+            // It has not fallen as far as it was going to, so it gives back the speed of that fall.
+            let gravity =
+                self.state.gravity * self.index[self.index.lined_up[slot]].traits.gravity_factor;
+            let unspent = (gravity * 2).wide_dot(planned - stride.travel).max(Wide::ZERO);
+            let velocity = &mut self.state.awake.write()[slot].velocity;
+            *velocity = velocity.clamp_length((velocity.wide_dot(*velocity) - unspent).sqrt());
         }
     }
-    travel * share
+
+    fn cut_short(&self, own: &Proxy, stride: &Stride) -> Option<Stride> {
+        let (index, origin) = (&*self.index, own.frame.centre);
+        let (mut path, mut is_cut) = (Path::new(own, Some(stride), origin), false);
+        // What moves comes first, since it may shove the body toward what does not.
+        for moves in [true, false] {
+            let Aabb { min, max } = path.bounds();
+            let stops_it = |other: &Proxy| {
+                other.awake == moves
+                    && (own.traits.continuous || !other.traits.is_dynamic())
+                    && other.id != own.id
+                    && other.can_meet(own)
+            };
+            let others = index.within(&Aabb { min: min + origin, max: max + origin }, stops_it);
+            let impacts = others.into_iter().filter_map(|other| {
+                let stride = moves
+                    .then(|| self.scratch.strides[index[other].slot as usize].as_ref())
+                    .flatten();
+                let other = Path::new(&index[other], stride, origin);
+                Some((self.impact(&other, &path)?, other))
+            });
+            if let Some(((time, normal), other)) = impacts.min_by_key(|impact| impact.0.0) {
+                // For the rest of the tick it is shoved along, if the other is coming on.
+                let lever = path.pose(time).at - other.centre;
+                let shove = normal.dot(other.travel + other.turn.cross(lever)).max(Fx::ZERO);
+                let travel = path.travel * time + normal * (shove * (Fx::ONE - time));
+                (path.travel, path.turn) = own.traits.locks.hold(travel, path.turn * time);
+                is_cut = true;
+            }
+        }
+        let rotation = path.pose(Fx::ONE).rotation;
+        is_cut.then_some(Stride { travel: path.travel, turn: path.turn, rotation, ..*stride })
+    }
+
+    /// The share of the tick after which a body must stop, and the other's normal there.
+    fn impact(&self, other: &Path, own: &Path) -> Option<(Fx, Vec3)> {
+        let couple = Couple { a: other.proxy, b: own.proxy };
+        if self.is_passing(couple) {
+            return None;
+        }
+        let distance = other.centre.length_bound() + (own.travel - other.travel).length_bound();
+        let (own_turn, other_turn) = (own.turn.length_bound(), other.turn.length_bound());
+        let swung = distance.min(other.proxy.traits.reach + own.proxy.traits.reach) * other_turn;
+        let near = own.bounds().swept(-other.travel).grown(swung);
+        let sweep = Sweep {
+            couple,
+            pose: &|time| own.pose(time).relative_to(other.pose(time)),
+            bend: (own_turn * own.proxy.traits.rim() + other_turn * own.proxy.traits.reach)
+                * (own_turn + other_turn)
+                + other_turn * (swung + (own.travel - other.travel).length_bound() * 2),
+        };
+
+        let (mut first, shape) = (None::<(Fx, Vec3)>, &own.proxy.traits.shape);
+        let near = near.at_pose(Pose::IDENTITY.relative_to(other.pose(Fx::ZERO)));
+        other.proxy.traits.shape.pieces_in(&near, &mut |still| {
+            shape.pieces_in(&shape.local_bounds(), &mut |moving| {
+                first =
+                    sweep.stop(&still, &moving, first.map_or(Fx::ONE, |first| first.0)).or(first);
+            });
+        });
+        first.map(|(time, normal)| (time, other.pose(time).rotation * normal))
+    }
+
+    /// Whether a one-way floor or game logic is letting the two through each other.
+    fn is_passing(&self, couple: Couple) -> bool {
+        let (ids, contacts) =
+            ([couple.a.id.min(couple.b.id), couple.a.id.max(couple.b.id)], &self.state.contacts);
+        self.scratch.disabled.binary_search(&ids).is_ok()
+            || couple.is_one_way()
+                && contacts
+                    .binary_search_by_key(&ids, |it| it.ids())
+                    .is_ok_and(|k| contacts[k].passing)
+    }
+}
+
+/// B's way as A sees it.
+struct Sweep<'a> {
+    couple: Couple<'a>,
+    pose: &'a dyn Fn(Fx) -> Pose,
+    /// No point's path curves more than this, in metres for each tick squared.
+    bend: Fx,
+}
+
+impl Sweep<'_> {
+    /// Conservative advancement. Along a fixed normal the gap is the least of many nearly straight
+    /// lines, so between two times it sags under its chord by at most `bend` × span² / 8.
+    fn stop(&self, still: &Piece, moving: &Piece, before: Fx) -> Option<(Fx, Vec3)> {
+        let (mut time, mut floor, mut close_enough) = (Fx::ZERO, Fx::ZERO, Fx::ZERO);
+        let thickness = moving.inner_radius();
+        for step in 0..MAX_STEPS {
+            let now = still.separation(&moving.placed((self.pose)(time)))?;
+            if step == 0 {
+                // One that is in already may go a quarter of the way to where its middle would be.
+                let to_middle = now.distance + thickness * fx!(0.9);
+                let more = if to_middle > Fx::ZERO { to_middle / 4 } else { thickness / 8 };
+                floor = (-thickness / 2).min(now.distance - more);
+                close_enough = (thickness / 16).min((now.distance - floor) / 4);
+            }
+            let room = now.distance - floor;
+            if room <= close_enough || step + 1 == MAX_STEPS {
+                return self
+                    .couple
+                    .pushes_along(Dir::from_fx(now.normal))
+                    .then_some((time, now.normal));
+            }
+            let rest = before - time;
+            let span = if self.bend * rest * rest > room * 4 {
+                (room * 4 / self.bend).sqrt()
+            } else {
+                rest
+            };
+            let then = moving.placed((self.pose)(time + span));
+            let gap = -then.extent_along(-now.normal) - still.extent_along(now.normal);
+            let lowest = floor + self.bend * span * span / 8;
+            match gap >= lowest {
+                true if span == rest => return None,
+                true => time += span,
+                false => time += span * (now.distance - lowest) / (now.distance - gap),
+            }
+        }
+        None
+    }
 }

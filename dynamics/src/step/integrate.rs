@@ -1,16 +1,33 @@
 //! Damping and moving the bodies, in Q32.32.
 
 use crate::body::{Motion, Traits};
+use crate::index::Proxy;
 use crate::tuning::{STILL_SPEED, TICK_RATE};
-use crate::{World, limits};
+use crate::{Locks, World, limits};
 use ninepin_fixed::narrow::Basis;
-use ninepin_fixed::{Fx, Quat, Vec3};
+use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
-/// How far a body's centre moves in a tick, and its turn as a rotation vector.
+/// How a body moves in a tick.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stride {
+    /// Of its centre.
     pub travel: Vec3,
+    /// The sum of its spin over the tick.
     pub turn: Vec3,
+    /// Where that leaves it.
+    pub rotation: Quat,
+    /// The spin that it ends with, in its own frame, if it tumbles.
+    pub own_spin: Option<Vec3>,
+}
+
+impl Stride {
+    /// The rotation vector that would take it to the same rotation at a steady rate.
+    pub fn steady_turn(&self, proxy: &Proxy) -> Vec3 {
+        match self.own_spin.is_some() && self.turn.length_bound() < fx!(3) {
+            true => (self.rotation * proxy.frame.pose.rotation.inverse()).to_rotation_vector(),
+            false => self.turn,
+        }
+    }
 }
 
 impl World {
@@ -25,33 +42,46 @@ impl World {
         }
     }
 
-    pub(super) fn integrate(&mut self) {
+    /// Gives a stride to each body that the solver did not.
+    pub(super) fn fly(&mut self) {
         if self.state.awake.is_empty() {
             return;
         }
-        let (gravity, index, scratch) = (self.state.gravity, &*self.index, &mut *self.scratch);
-        for (slot, motion) in self.state.awake.write().iter_mut().enumerate() {
-            let proxy = index.lined_up[slot];
-            let (traits, frame) = (&*index[proxy].traits, &index[proxy].frame);
-            let mut stride = scratch.strides[slot].unwrap_or_else(|| fly(motion, traits, gravity));
-            if traits.is_dynamic() {
-                limit_speed(motion, traits);
-                if traits.continuous {
-                    stride.travel = super::continuous::clear_travel(
-                        index,
-                        proxy,
-                        stride.travel,
-                        &mut scratch.narrow,
-                    );
-                }
+        let (state, strides) = (&mut self.state, &mut self.scratch.strides);
+        for ((motion, stride), &proxy) in
+            state.awake.write().iter_mut().zip(strides).zip(&self.index.lined_up)
+        {
+            if stride.is_none() {
+                let push = state.pushes.get(&motion.id).copied().unwrap_or_default();
+                *stride = Some(fly(motion, &self.index[proxy].traits, state.gravity, push));
             }
+        }
+    }
 
-            motion.pose.rotation = Quat::from_rotation_vector(stride.turn) * motion.pose.rotation;
+    pub(super) fn integrate(&mut self) {
+        if !self.state.pushes.is_empty() {
+            self.state.pushes = Default::default();
+        }
+        if self.state.awake.is_empty() {
+            return;
+        }
+        let (index, strides) = (&*self.index, self.scratch.strides.iter().flatten());
+        for ((motion, stride), &proxy) in
+            self.state.awake.write().iter_mut().zip(strides).zip(&index.lined_up)
+        {
+            let (traits, frame) = (&*index[proxy].traits, &index[proxy].frame);
+            motion.pose.rotation = stride.rotation;
             let mut at = frame.centre + stride.travel;
             if traits.centre != Vec3::ZERO {
-                at -= Basis::from_fx(motion.pose.rotation).turn_fx(traits.centre);
+                at -= Basis::from_fx(stride.rotation).turn_fx(traits.centre);
             }
             motion.pose.at = at.map(|c| c.clamp(-limits::DISTANCE.max, limits::DISTANCE.max));
+            if let Some(spin) = stride.own_spin {
+                motion.spin = stride.rotation * spin;
+            }
+            if traits.is_dynamic() {
+                limit_speed(motion, traits);
+            }
 
             // Pushing out of an overlap moves a body without giving it speed, so both count.
             let is_still = is_slow(motion.velocity, motion.spin, traits.reach, STILL_SPEED)
@@ -64,17 +94,35 @@ impl World {
 
 /// The stride of a body that touches nothing: an exact piece of its parabola.
 #[inline]
-fn fly(motion: &mut Motion, traits: &Traits, gravity: Vec3) -> Stride {
-    let before = motion.velocity;
+fn fly(motion: &mut Motion, traits: &Traits, gravity: Vec3, [push, twist]: [Vec3; 2]) -> Stride {
+    let (velocity, spin, from) = (motion.velocity, motion.spin, motion.pose.rotation);
     if traits.is_dynamic() {
-        motion.velocity += gravity * traits.gravity_factor / TICK_RATE;
+        motion.velocity += (gravity * traits.gravity_factor + push) / TICK_RATE;
+        motion.spin += twist / TICK_RATE;
+        if traits.locks != Locks::NONE {
+            (motion.velocity, motion.spin) = traits.locks.hold(motion.velocity, motion.spin);
+        }
         limit_speed(motion, traits);
     }
-    Stride { travel: (before + motion.velocity) / (2 * TICK_RATE), turn: motion.spin / TICK_RATE }
+    let (travel, turn) =
+        ((velocity + motion.velocity) / (2 * TICK_RATE), (spin + motion.spin) / (2 * TICK_RATE));
+    let mean = (spin + motion.spin) / 2;
+    match traits.tumble(from, mean, TICK_RATE) {
+        Some((turned, own)) => {
+            let own_spin = Some(own + from.inverse() * (motion.spin - mean));
+            Stride { travel, turn, rotation: from * turned, own_spin }
+        }
+        None => Stride {
+            travel,
+            turn,
+            rotation: Quat::from_rotation_vector(turn) * from,
+            own_spin: None,
+        },
+    }
 }
 
 #[inline]
-fn limit_speed(motion: &mut Motion, traits: &Traits) {
+pub(crate) fn limit_speed(motion: &mut Motion, traits: &Traits) {
     let (speed, spin) = (motion.velocity.length_bound(), motion.spin.length_bound());
     if spin <= limits::SPIN.max && speed + spin * traits.reach <= limits::SPEED.max {
         return;

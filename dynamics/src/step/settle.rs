@@ -2,10 +2,11 @@
 
 use super::Scratch;
 use crate::{BodyId, Event, World, tuning};
+use ninepin_fixed::Vec3;
 use std::collections::BTreeMap;
 
 impl World {
-    /// Puts to sleep each group of touching bodies that have all been still for long enough, each
+    /// Puts to sleep each group of touching or joined bodies that have all been still for long enough, each
     /// kinematic body that has stopped, and `groups`, which woke for a blow that never came.
     pub(super) fn settle(&mut self, mut groups: Vec<Vec<BodyId>>) {
         let (index, awake) = (&*self.index, &*self.state.awake);
@@ -17,18 +18,26 @@ impl World {
         let is_ready =
             |slot: usize| awake[slot].still_ticks >= tuning::STILL_TICKS && is_dynamic(slot);
         if (0..awake.len()).any(is_ready) {
-            let Scratch { islands, links, .. } = &mut *self.scratch;
+            let Scratch { islands, links, joints, specials, .. } = &mut *self.scratch;
             let close = || links.iter().filter(|link| link.close);
-            islands
-                .build(awake.len(), close().filter_map(|link| Some((link.slots.0?, link.slots.1))));
+            let pairs =
+                close().map(|link| link.slots).chain(joints.iter().map(|joint| joint.slots()));
+            islands.build(awake.len(), pairs.filter_map(|(a, b)| Some((a?, b))));
 
             let mut restless = vec![false; awake.len()];
             (0..awake.len())
                 .filter(|&slot| !is_ready(slot))
                 .for_each(|slot| restless[islands.of(slot)] = true);
-            // What a kinematic body carries would be woken again at once.
-            let carried = close().filter(|link| link.slots.0.is_none() && index[link.a].awake);
-            carried.for_each(|link| restless[islands.of(link.slots.1 as usize)] = true);
+            // What a kinematic body, a belt or a motor moves is not at rest, however slowly it goes.
+            let carried = close().filter(|link| {
+                link.slots.0.is_none() && index[link.a].awake
+                    || link.special.is_some_and(|k| specials[k as usize].belt != Vec3::ZERO)
+            });
+            let driven =
+                joints.iter().filter(|joint| joint.is_driven(index)).map(|joint| joint.slots());
+            for (_, slot) in carried.map(|link| link.slots).chain(driven) {
+                restless[islands.of(slot as usize)] = true;
+            }
 
             let mut settled: BTreeMap<usize, Vec<BodyId>> = BTreeMap::new();
             for slot in (0..awake.len()).filter(|&slot| !restless[islands.of(slot)]) {

@@ -35,6 +35,7 @@ impl World {
             };
             if !strikes.woken.contains_key(&sleeper.id)
                 && one.frame.bounds.overlaps(&other.frame.bounds)
+                && one.can_meet(other)
                 && Couple::new(one, other).may_touch(&mut self.scratch.narrow)
             {
                 self.gather_heap(sleeper.id, &mut strikes);
@@ -48,7 +49,7 @@ impl World {
         strikes
     }
 
-    /// Adds a sleeper's group, the groups that touch it, and so on: each needs its supports awake.
+    /// Adds a sleeper's group, the groups that touch it or are joined to it, and so on: each needs its supports awake.
     fn gather_heap(&mut self, first: BodyId, strikes: &mut Strikes) {
         let mut pending = std::collections::VecDeque::from([(first, None)]);
         while let Some((id, by)) = pending.pop_front() {
@@ -66,7 +67,9 @@ impl World {
                 let Some(proxy) = self.index.find(member) else { continue };
                 let is_new =
                     |other: &Proxy| other.is_sleeper() && !strikes.woken.contains_key(&other.id);
-                let touching = self.touching(proxy, tuning::TOUCH_GAP, is_new);
+                let mut touching = self.touching(proxy, tuning::TOUCH_GAP, is_new);
+                let jointed = self.state.jointed_to(member).filter_map(|id| self.index.find(id));
+                touching.extend(jointed.filter(|&other| is_new(&self.index[other])));
                 pending
                     .extend(touching.into_iter().map(|other| (self.index[other].id, Some(member))));
             }

@@ -3,7 +3,9 @@
 
 pub use ninepin_collide::{Ray, Shape};
 pub use ninepin_dynamics::*;
-pub use ninepin_fixed::{Fx, Pose, Quat, Random, Simd, Vec3, fx, saturations, vec3};
+pub use ninepin_fixed::{
+    Fx, Mat3, Pose, Quat, Random, Simd, Vec3, Wide, WideVec3, fx, saturations, vec3,
+};
 
 pub const G: f64 = 9.81;
 
@@ -107,13 +109,65 @@ pub fn any_vector(random: &mut Random, size: f64) -> Vec3 {
 
 pub fn any_shape(random: &mut Random, kind: usize, size: f64) -> Shape {
     let side = |random: &mut Random| random.between(n(size / 2.0), n(size));
-    match kind % 4 {
+    match kind % SHAPES {
         0 => Shape::sphere(side(random) / 2),
         1 => Shape::cuboid([(); 3].map(|()| side(random)).into()),
         2 => Shape::capsule(side(random) / 4, n(size)),
-        _ => Shape::hull(&[(); 20].map(|()| any_vector(random, size / 2.0))),
+        3 => Shape::hull(&[(); 20].map(|()| any_vector(random, size / 2.0))),
+        4 => Shape::cylinder(side(random) / 2, side(random)),
+        _ => Shape::compound([0, 1, 4].map(|kind| {
+            let pose = Pose::new(any_vector(random, size / 5.0), any_rotation(random));
+            (pose, any_shape(random, kind, size * 0.6))
+        })),
     }
     .unwrap()
+}
+
+/// How many kinds [`any_shape`] has.
+pub const SHAPES: usize = 6;
+
+pub fn any_rotation(random: &mut Random) -> Quat {
+    Quat::from_rotation_vector(any_vector(random, 2.0))
+}
+
+pub fn block(x: f64, y: f64, z: f64) -> Shape {
+    Shape::cuboid(v(x, y, z)).unwrap()
+}
+
+/// A mesh about the origin, `cells` to a side, with no vertex shared between two triangles.
+pub fn sheet(cell: f64, cells: usize, height: impl Fn(f64, f64) -> f64) -> Shape {
+    let at = |(i, j): (usize, usize)| {
+        let [x, z] = [i, j].map(|k| (k as f64 - cells as f64 / 2.0) * cell);
+        v(x, height(x, z), z)
+    };
+    let corners = (0..cells * cells).map(|k| (k % cells, k / cells)).flat_map(|(i, j)| {
+        [(i, j), (i, j + 1), (i + 1, j + 1), (i, j), (i + 1, j + 1), (i + 1, j)].map(at)
+    });
+    let triangles = (0..2 * (cells * cells) as u32).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]);
+    Shape::mesh(corners.collect(), triangles.collect()).unwrap()
+}
+
+pub fn wide(vector: WideVec3) -> [f64; 3] {
+    vector.to_array().map(Wide::to_f64)
+}
+
+/// The kinetic energy and that of height, of all the dynamic bodies.
+pub fn total_energy(world: &World) -> f64 {
+    let lift = |body: Body| -body.mass().to_f64() * world.gravity().dot(body.centre()).to_f64();
+    energy(world) + world.bodies().map(lift).sum::<f64>()
+}
+
+/// The mean time between the upward crossings of zero, in seconds.
+pub fn period(world: &mut World, ticks: usize, signal: impl Fn(&World) -> f64) -> f64 {
+    let (mut before, mut crossings) = (signal(world), Vec::new());
+    for tick in 0..ticks {
+        run(world, 1);
+        let now = signal(world);
+        crossings
+            .extend((before < 0.0 && now >= 0.0).then(|| tick as f64 + before / (before - now)));
+        before = now;
+    }
+    (crossings[crossings.len() - 1] - crossings[0]) / (crossings.len() - 1) as f64 / 60.0
 }
 
 /// Bodies of every shape and material, thrown together above `centre`.
@@ -144,7 +198,7 @@ pub fn bowl() -> BodyDef {
 /// The kinetic energy of all the dynamic bodies.
 pub fn energy(world: &World) -> f64 {
     let of = |body: Body| {
-        let inertia = body.shape().mass_properties().unwrap().inertia;
+        let inertia = body.inertia_per_kilogram();
         let spin = body.pose().rotation.inverse() * body.spin();
         body.mass().to_f64()
             * (body.velocity().dot(body.velocity()) + spin.dot(inertia * spin)).to_f64()

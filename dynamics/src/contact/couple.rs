@@ -1,0 +1,212 @@
+//! Making a pair's contacts, and deciding when the old ones will do.
+
+use super::{COEFFICIENT_BITS, Contact, Drift, MOVEMENT_BITS, Mix, Standing};
+use crate::index::Proxy;
+use crate::{Material, PairRule, tuning};
+use ninepin_collide::contact::{ARM_BITS, Manifold, NarrowPhase, Pair};
+use ninepin_fixed::narrow::{self, Dir, I3, UNIT, fraction};
+use ninepin_fixed::{Fx, Vec3, fx};
+
+/// Two bodies in the roles that a contact gives them.
+#[derive(Clone, Copy)]
+pub(crate) struct Couple<'a> {
+    pub a: &'a Proxy,
+    pub b: &'a Proxy,
+}
+
+impl<'a> Couple<'a> {
+    /// B is the dynamic one, or the smaller of two, or else the later.
+    #[inline]
+    pub fn new(one: &'a Proxy, other: &'a Proxy) -> Couple<'a> {
+        let rank = |proxy: &Proxy| (proxy.traits.is_dynamic(), -proxy.traits.reach, proxy.id);
+        if rank(one) < rank(other) {
+            Couple { a: one, b: other }
+        } else {
+            Couple { a: other, b: one }
+        }
+    }
+
+    #[inline]
+    pub fn standing(&self) -> Standing {
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        Standing {
+            offset: a.basis.turn_back_fx(b.centre - a.centre),
+            turn: a.turn.inverse() * b.turn,
+        }
+    }
+
+    #[inline]
+    fn reuse_distance(&self) -> Fx {
+        self.a.traits.reuse_distance.min(self.b.traits.reuse_distance)
+    }
+
+    /// Whether the coming tick will move the two too little to matter to their manifolds.
+    #[inline]
+    fn is_slow(&self) -> bool {
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        (b.travel - a.travel).largest_component() + a.swing + b.swing <= self.reuse_distance()
+    }
+
+    /// How far the pair has drifted since `made_at`, if that is little enough to reuse a contact.
+    #[inline]
+    pub fn drift(&self, now: &Standing, made_at: &Standing) -> Option<Drift> {
+        let moved = now.offset - made_at.offset;
+        let half_turn = (now.turn * made_at.turn.inverse()).half_vector();
+        let angle =
+            narrow::to_fx(half_turn[0].abs().max(half_turn[1].abs()).max(half_turn[2].abs()), 29);
+        let is_small =
+            moved.largest_component() + angle * self.b.traits.reach <= self.reuse_distance();
+        (is_small && self.is_slow()).then(|| Drift {
+            moved: I3::from_fx(moved, MOVEMENT_BITS),
+            turned: half_turn.rescaled(29, MOVEMENT_BITS),
+        })
+    }
+
+    /// The question for the narrow phase, looking ahead over the coming tick.
+    fn pair(&self) -> Pair {
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        let margin = self.a.traits.margin.min(self.b.traits.margin);
+        let (travel, margin) = match self.is_slow() {
+            true => (Vec3::ZERO, margin),
+            false => (a.basis.turn_back_fx(b.travel - a.travel), margin + a.swing + b.swing),
+        };
+        Pair { pose: b.pose.relative_to(a.pose), centre: self.b.traits.centre, travel, margin }
+    }
+
+    fn least_gap(&self, narrow: &mut NarrowPhase, pair: &Pair, travel: Vec3) -> Option<Fx> {
+        let gap = |manifold: &Manifold| {
+            narrow::to_fx(manifold.least_gap(), ARM_BITS)
+                + narrow::project(manifold.normal.0, travel).min(Fx::ZERO)
+        };
+        narrow.collide(&self.a.traits.shape, &self.b.traits.shape, pair).iter().map(gap).min()
+    }
+
+    /// Whether the two are within `gap` of each other now.
+    pub fn is_within(&self, gap: Fx, narrow: &mut NarrowPhase) -> bool {
+        let pair = Pair { travel: Vec3::ZERO, margin: gap, ..self.pair() };
+        self.least_gap(narrow, &pair, Vec3::ZERO).is_some()
+    }
+
+    /// Whether the two touch now, or may within the coming tick.
+    pub fn may_touch(&self, narrow: &mut NarrowPhase) -> bool {
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        let gap = self.least_gap(narrow, &self.pair(), a.basis.turn_back_fx(b.travel - a.travel));
+        gap.is_some_and(|gap| gap - a.swing - b.swing <= tuning::TOUCH_GAP)
+    }
+
+    /// Makes the pair's contacts afresh, warmed by the `old` ones.
+    pub fn make_contacts(
+        &self,
+        now: &Standing,
+        old: &[Contact],
+        narrow: &mut NarrowPhase,
+        made: &mut Vec<Contact>,
+    ) {
+        let pair = self.pair();
+        let empty = Contact {
+            a: self.a.id,
+            b: self.b.id,
+            made_at: self.is_slow().then_some(*now),
+            ..Contact::default()
+        };
+        let manifolds = narrow.collide(&self.a.traits.shape, &self.b.traits.shape, &pair);
+        if self.is_one_way() && self.is_passing(old, manifolds) {
+            return made.push(Contact { passing: true, made_at: None, ..empty });
+        }
+        let old = || old.iter().filter(|contact| contact.count > 0 && contact.a == empty.a);
+        let first = made.len();
+        let is_uniform = self.a.traits.materials.is_empty() && self.b.traits.materials.is_empty();
+        for manifold in manifolds.iter().filter(|manifold| self.pushes_along(manifold.normal)) {
+            let known = old().next().filter(|_| is_uniform).map(|contact| contact.mix);
+            let mix = known.unwrap_or_else(|| self.mix(&self.material(manifold.materials)));
+            let mut contact = Contact { mix, ..empty };
+            contact.take_points(manifold, self.reuse_distance());
+            if self.a.traits.is_dynamic() {
+                let travelled = pair.travel * narrow::to_fx(manifold.time, 30);
+                let gap_then = narrow::to_fx(manifold.least_gap(), ARM_BITS)
+                    + narrow::project(manifold.normal.0, travelled).min(Fx::ZERO);
+                let gap = manifold.normal.to_fx() * gap_then.max(Fx::ZERO);
+                contact.apart = arm_bits(now.offset + travelled - gap);
+            }
+            made.push(contact);
+        }
+        // Each old contact passes what it knew to the new one most like it, within 25°.
+        for old in old() {
+            let heir = made[first..].iter_mut().max_by_key(|new| new.normal.cos(old.normal));
+            if let Some(heir) = heir.filter(|heir| heir.normal.cos(old.normal) > UNIT / 10 * 9) {
+                heir.inherit(old);
+            }
+        }
+        for contact in made[first..].iter_mut().filter(|contact| contact.tangent == Dir::default())
+        {
+            contact.tangent = contact.normal.perpendicular();
+        }
+        if made.len() == first {
+            made.push(empty);
+        }
+    }
+
+    #[inline]
+    pub fn is_one_way(&self) -> bool {
+        self.a.traits.one_way.is_some() || self.b.traits.one_way.is_some()
+    }
+
+    /// Whether no one-way floor forbids a contact with this normal, which is along A's axes.
+    #[inline]
+    pub fn pushes_along(&self, normal: Dir) -> bool {
+        let in_b = || self.b.frame.basis.turn_back(self.a.frame.basis.turn(-normal.0));
+        self.a.traits.one_way.is_none_or(|way| narrow::project(normal.0, way) > fx!(0.5))
+            && self.b.traits.one_way.is_none_or(|way| narrow::project(in_b(), way) > fx!(0.5))
+    }
+
+    /// What meets a one-way floor from the wrong side goes on through until it is clear.
+    fn is_passing(&self, old: &[Contact], manifolds: &[Manifold]) -> bool {
+        let is_inside =
+            |it: &Manifold| narrow::to_fx(it.least_gap(), ARM_BITS) < -tuning::TOUCH_GAP;
+        old.iter().any(|contact| contact.passing) && manifolds.iter().any(is_inside)
+            || !manifolds.is_empty() && !manifolds.iter().any(|it| self.pushes_along(it.normal))
+    }
+
+    fn material(&self, [of_a, of_b]: [u8; 2]) -> Material {
+        match self.a.tie_to(self.b).map(|tie| tie.rule) {
+            Some(PairRule::Material(material)) => material,
+            _ => self.a.traits.material_of(of_a).mixed(self.b.traits.material_of(of_b)),
+        }
+    }
+
+    pub fn mix(&self, material: &Material) -> Mix {
+        let (a, b) = (&self.a.traits, &self.b.traits);
+        // Where both are round the smaller rolls; a still one is only ground.
+        let radii =
+            [a, b].map(
+                |traits| if traits.is_dynamic() { traits.shape.rolling_radius() } else { Fx::ZERO },
+            );
+        let radius = radii
+            .into_iter()
+            .filter(|&radius| radius > Fx::ZERO && material.rolling_resistance > Fx::ZERO)
+            .min();
+        let [friction, grip, bounce, rolling_resistance] =
+            [material.friction, material.grip, material.bounce, material.rolling_resistance]
+                .map(|value| narrow::shift_down(value.to_bits(), 32 - COEFFICIENT_BITS) as i32);
+        let share_a = if a.is_dynamic() {
+            fraction(b.kilograms.to_bits(), (a.kilograms + b.kilograms).to_bits())
+        } else {
+            0
+        };
+        Mix {
+            friction,
+            grip,
+            bounce,
+            rolling_resistance,
+            rolling_radius: narrow::from_fx(radius.unwrap_or_default(), ARM_BITS),
+            share_a,
+        }
+    }
+}
+
+/// An offset between two centres, which may be twice as long as an arm.
+pub(crate) fn arm_bits(offset: Vec3) -> I3 {
+    I3(offset
+        .to_array()
+        .map(|c| narrow::shift_down(c.clamp(fx!(-255), fx!(255)).to_bits(), 32 - ARM_BITS) as i32))
+}

@@ -1,0 +1,171 @@
+//! A manifold that lasts from tick to tick, with the impulses that it last needed.
+
+mod couple;
+
+pub(crate) use couple::{Couple, arm_bits};
+
+use crate::{BodyId, Material};
+use ninepin_collide::contact::{ARM_BITS, MAX_POINTS, Manifold};
+use ninepin_fixed::narrow::{self, Dir, I3, Turn, UNIT};
+use ninepin_fixed::{Fx, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// The fraction bits of a contact's coefficients.
+pub(crate) const COEFFICIENT_BITS: u32 = 24;
+/// The fraction bits of slip and of movement within a tick: ±32 m in steps of 15 nm.
+pub(crate) const MOVEMENT_BITS: u32 = 26;
+/// The most bits that an island drops from its speeds.
+pub(crate) const MAX_SCALE: u8 = 16;
+
+/// One manifold between two bodies. Vectors are along A's axes, and B is always dynamic.
+///
+/// A pair whose bounds overlap has at least one, with no points if the shapes are apart.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Contact {
+    pub a: BodyId,
+    pub b: BodyId,
+    /// How the pair stood when this was made. `None` if it was made for one tick's travel only.
+    pub made_at: Option<Standing>,
+    pub normal: Dir,
+    pub tangent: Dir,
+    /// From A's centre to B's, at the moment that they touch. Zero unless A is dynamic.
+    pub apart: I3,
+    /// From B's centre to the middle of the patch that touches, where friction acts.
+    pub middle: I3,
+    /// The patch's radius: the arm of friction against twisting.
+    pub patch: i32,
+    pub count: u8,
+    /// One of the two is a one-way floor, and the other is on its way through.
+    pub passing: bool,
+    pub arms: [I3; MAX_POINTS],
+    pub gaps: [i32; MAX_POINTS],
+    pub mix: Mix,
+    pub warm: Warm,
+}
+
+/// B's centre and rotation as A sees them.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    offset: Vec3,
+    turn: Turn,
+}
+
+/// How far B has moved and turned, as A sees it, since a contact was made.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Drift {
+    pub moved: I3,
+    pub turned: I3,
+}
+
+/// What a contact takes from the two bodies' traits.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Mix {
+    pub friction: i32,
+    pub grip: i32,
+    pub bounce: i32,
+    pub rolling_resistance: i32,
+    /// The radius that rolls, as an arm. Zero if nothing resists rolling.
+    pub rolling_radius: i32,
+    /// A's share of any change in the pair's relative speed, in Q30. B has the rest.
+    pub share_a: i32,
+}
+
+impl Mix {
+    pub fn material(&self) -> Material {
+        let [friction, grip, bounce, rolling] =
+            [self.friction, self.grip, self.bounce, self.rolling_resistance]
+                .map(|value| narrow::to_fx(value, COEFFICIENT_BITS));
+        Material::new(friction, grip, bounce).with_rolling_resistance(rolling)
+    }
+}
+
+/// What the solver carries over. Impulses are held as speeds, with `scale` bits dropped.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Warm {
+    pub scale: u8,
+    pub pushes: [i32; MAX_POINTS],
+    /// Along the two tangents, and against twisting.
+    pub frictions: [i32; 3],
+    pub rolls: [i32; 2],
+    /// How far the surfaces have slipped from where they stuck, as of the last tick.
+    pub slips: [i32; 3],
+    /// The same, less the drift. Each tick's slip is this plus what the poses show, so rounding
+    /// cannot add up and walk a stack.
+    pub slips_when_made: [i32; 3],
+}
+
+impl Contact {
+    /// The two ids, lower first: the order in which contacts are kept.
+    #[inline]
+    pub fn ids(&self) -> [BodyId; 2] {
+        [self.a.min(self.b), self.a.max(self.b)]
+    }
+
+    /// Friction acts where the bodies touch, so a point counts for less as its gap nears `lifted`.
+    fn take_points(&mut self, manifold: &Manifold, lifted: Fx) {
+        self.normal = manifold.normal;
+        self.count = manifold.points.len() as u8;
+        let (least, lifted) =
+            (i64::from(manifold.least_gap()), i64::from(narrow::from_fx(lifted, ARM_BITS)).max(1));
+        let mut weights = [0; MAX_POINTS];
+        for (k, point) in manifold.points.iter().enumerate() {
+            (self.arms[k], self.gaps[k]) = (point.arm, point.gap);
+            weights[k] = (2 * lifted - (i64::from(point.gap) - least)).clamp(0, lifted);
+        }
+        let total: i64 = weights.iter().sum();
+        let mean = |value: &dyn Fn(I3) -> i32| {
+            (self
+                .arms
+                .iter()
+                .zip(weights)
+                .map(|(&arm, weight)| i64::from(value(arm)) * weight)
+                .sum::<i64>()
+                / total) as i32
+        };
+        self.middle =
+            if self.count == 1 { self.arms[0] } else { I3([0, 1, 2].map(|k| mean(&|arm| arm[k]))) };
+        let spread = if self.count == 1 {
+            0
+        } else {
+            mean(&|arm| (arm.map(|c| c / 2) - self.middle.map(|c| c / 2)).length())
+        };
+        // Soft ground wraps a ball, so it resists twisting as it does rolling.
+        let dent = (i64::from(self.mix.rolling_radius) * i64::from(self.mix.rolling_resistance))
+            >> COEFFICIENT_BITS;
+        self.patch = (2 * i64::from(spread)).max(dent).min(UNIT.into()) as i32;
+    }
+
+    fn inherit(&mut self, old: &Contact) {
+        if self.tangent == Dir::default() {
+            // The tangent is carried along, so friction and slip keep their meaning.
+            self.tangent = (old.tangent.0 - self.normal * self.normal.cos(old.tangent))
+                .direction()
+                .unwrap_or_default();
+            self.warm =
+                Warm { pushes: [0; MAX_POINTS], slips_when_made: old.warm.slips, ..old.warm };
+        }
+        for (arm, push) in old.arms.iter().zip(old.warm.pushes).take(old.count.into()) {
+            let distance = |k: &usize| {
+                (0..3).map(|axis| u64::from(self.arms[*k][axis].abs_diff(arm[axis]))).sum::<u64>()
+            };
+            let nearest = (0..self.count.into()).min_by_key(distance).unwrap_or(0);
+            self.warm.pushes[nearest] = self.warm.pushes[nearest].saturating_add(push);
+        }
+    }
+
+    /// Whether a decoded contact's numbers are in the ranges that a step relies on.
+    pub fn is_sound(&self) -> bool {
+        let is_unit = |turn: Turn| {
+            turn.0.iter().map(|&c| i128::from(c).pow(2)).sum::<i128>().abs_diff(1 << 60) < 1 << 42
+        };
+        let Mix { friction, grip, bounce, rolling_resistance, rolling_radius, share_a } = self.mix;
+        usize::from(self.count) <= MAX_POINTS
+            && self.warm.scale <= MAX_SCALE
+            && self.made_at.is_none_or(|standing| is_unit(standing.turn))
+            && (self.count == 0 || self.normal.is_unit() && self.tangent.is_unit())
+            && [bounce, rolling_resistance, rolling_radius, share_a]
+                .iter()
+                .all(|value| (0..=UNIT).contains(value))
+            && friction.min(grip) >= 0
+    }
+}
