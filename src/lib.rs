@@ -2,6 +2,7 @@
 //!
 //! - [`physics`] is rigid bodies alone.
 //! - A [`Match`] adds named parts, players and world files. Your rules are a [`Game`].
+//! - [`import`] reads the models and pictures that a world names.
 //! - [`net`], [`replay`] and [`check`] play, record and compare any [`Simulation`].
 //! - [`cli`] gives your game all of the `ninepin` command.
 
@@ -12,11 +13,16 @@ pub mod cli;
 pub use ninepin_fixed::*;
 pub use ninepin_worlds::*;
 #[doc(inline)]
-pub use {ninepin_checker as check, ninepin_net as net, ninepin_replay as replay};
+pub use {
+    ninepin_checker as check, ninepin_import as import, ninepin_net as net,
+    ninepin_replay as replay,
+};
 
 /// Shapes and rigid bodies, with no parts, players or files.
 pub mod physics {
-    pub use ninepin_collide::{Aabb, Ray, Shape, ShapeError};
+    pub use ninepin_collide::{
+        Aabb, MassProperties, Ray, RayHit, Separation, Shape, ShapeError, ShapeHit,
+    };
     pub use ninepin_dynamics::*;
 }
 

@@ -138,6 +138,7 @@ fn bad_command_lines_are_refused_with_their_cause_and_destroy_nothing() {
         ("replay trace short --from 11", "ends at tick 10"),
         ("replay trace short --from 5 --to 4", "after"),
         ("worlds absent", "bowling, pyramid"),
+        ("import bowl.toml out.toml", "not a glTF"),
     ] {
         let ran = folder.run(&format!("{line} --json"));
         assert_eq!(ran.status, 2, "{line}");
@@ -165,4 +166,41 @@ fn names_stay_text_in_a_trace() {
     folder.write("odd.toml", r#"part."a\"},\u001b\n" = { at = [1, 2, 3] }"#);
     let ran = folder.ok("run odd.toml --ticks 0 --trace");
     assert_eq!(ran.json()["parts"]["a\"},\u{1b}\n"]["at"], json!([1, 2, 3]));
+}
+
+/// A U of three boxes, 3 m wide and 2 m high, as quads.
+fn trough() -> String {
+    let corners = |[x, y]: [[f64; 2]; 2]| {
+        (0..8).map(move |k| format!("v {} {} {}\n", x[k & 1], y[k >> 1 & 1], k >> 2))
+    };
+    let faces = "f -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -4 -2 -6\nf -7 -5 -1 -3\n";
+    let boxes = [[[0.0, 3.0], [0.0, 0.5]], [[0.0, 0.5], [0.5, 2.0]], [[2.5, 3.0], [0.5, 2.0]]];
+    boxes.into_iter().flat_map(|sides| corners(sides).chain([faces.into()])).collect()
+}
+
+#[test]
+fn an_imported_model_holds_a_ball_as_its_kind_should_and_its_replay_needs_no_file() {
+    let folder = Folder::new();
+    folder.write("trough.obj", trough());
+    let kinds = [
+        ("hull", "body = { mass = 50 }", 2.2),
+        ("mesh", "", 0.7),
+        ("convex", "body = { mass = 50 }", 0.7),
+    ];
+    for (kind, body, rests_at) in
+        kinds.into_iter().take(2 + usize::from(cfg!(feature = "decompose")))
+    {
+        folder.ok(&format!("import trough.obj solid.toml --as {kind}"));
+        let world = format!(
+            "part.floor = {{ at = [0, -0.5, 0], solid = {{ shape = 'box', size = [20, 1, 20] }} }}
+            part.ball = {{ at = [1.5, 3, 0.5], solid = {{ shape = 'sphere', radius = 0.2 }}, body = {{ awake = true }} }}
+            [part.trough]\nsolid = {{ file = 'solid.toml' }}\n{body}"
+        );
+        folder.write("world.toml", world);
+        let end = folder.ok("run world.toml --ticks 60 --trace --every 60 --record match").json();
+        let height = end["parts"]["ball"]["at"][1].as_f64().unwrap();
+        assert!((height - rests_at).abs() < 0.05, "{kind}: {height}");
+        folder.write("solid.toml", "");
+        assert_eq!(folder.ok("replay verify match --json").json()["hash"], end["hash"]);
+    }
 }

@@ -126,6 +126,15 @@ impl Shape {
         }
     }
 
+    /// A hull's corners. Other shapes have none.
+    pub fn corners(&self) -> Vec<Vec3> {
+        if let Geometry::Hull(hull) = self.geometry() {
+            hull.corners().collect()
+        } else {
+            Vec::new()
+        }
+    }
+
     /// Whether turning it about its origin changes nothing.
     #[doc(hidden)]
     pub fn is_sphere(&self) -> bool {

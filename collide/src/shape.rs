@@ -60,6 +60,12 @@ impl Shape {
         Shape::checked(Geometry::Hull(Hull::try_from(points.to_vec())?))
     }
 
+    /// The hull of any number of points. Past 4,096 it keeps only the furthest in each of 386
+    /// directions, so a round shape comes out 1 to 2% small.
+    pub fn hull_of_many(points: &[Vec3]) -> Result<Shape, ShapeError> {
+        Shape::hull(&hull::outermost(points))
+    }
+
     /// The hull of rings about the y axis, each a `(radius, height)` with `sides` points, the first
     /// on +x. The `tip` is one more point, also a `(radius, height)`.
     pub fn hull_of_rings(

@@ -6,8 +6,18 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// A number with 64 whole and 64 fraction bits. It holds any product of two [`Fx`] exactly, so
 /// squared lengths, volumes and forces use it, and sums of products round once. It saturates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub struct Wide(i128);
+
+/// As its bits, or in a format for people as the nearest float, which cannot be read back.
+impl Serialize for Wide {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match serializer.is_human_readable() {
+            true => serializer.serialize_f64(self.to_f64()),
+            false => serializer.serialize_i128(self.0),
+        }
+    }
+}
 
 impl Wide {
     /// 0.

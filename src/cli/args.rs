@@ -30,6 +30,8 @@ pub(super) enum Command {
     /// Describe, verify or trace a replay
     #[command(subcommand)]
     Replay(super::replay::ReplayCommand),
+    /// Turn a glTF, GLB or OBJ model into a solid that a world file can name
+    Import(super::import::ImportArgs),
     /// List the shipped worlds, or print one's file
     Worlds {
         /// The world to print

@@ -22,7 +22,8 @@ pub(super) fn world<G: Game>(path: &Path) -> Result<(Match<G>, Vec<u8>), Failure
         }
         _ => text(path)?,
     };
-    Ok((Match::load(&setup).map_err(|error| Failure::in_text(path, error))?, setup))
+    let folder = path.parent().unwrap_or(path);
+    crate::import::load_world(&setup, folder).map_err(|error| Failure::in_text(path, error))
 }
 
 pub(super) fn script<G: Game>(

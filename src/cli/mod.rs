@@ -9,6 +9,7 @@
 mod args;
 mod failure;
 mod files;
+mod import;
 #[cfg(feature = "net")]
 mod online;
 mod progress;
@@ -50,6 +51,7 @@ fn dispatch<G: Game>(Args { command, global }: &Args) -> Result<Report, Failure>
         #[cfg(feature = "net")]
         Command::Join(args) => online::join::<G>(args, global),
         Command::Replay(command) => replay::replay::<G>(command, global),
+        Command::Import(args) => import::import(args),
         Command::Worlds { name } => worlds::worlds::<G>(name.as_deref()),
     }
 }

@@ -11,6 +11,12 @@ pub enum Error {
     NoSuch { what: &'static str, name: String },
     #[error("the part {} has no `body`", quoted(.0))]
     NoBody(String),
+    #[error("the part {} has no solid, or is gliding", quoted(.0))]
+    NoSolid(String),
+    #[error("there is a joint named {} already", quoted(.0))]
+    JointExists(String),
+    #[error("the joint {} is broken or cut, or one of its parts is gliding", quoted(.0))]
+    JointIsLoose(String),
     #[error("a part cannot be named {}: {why}", quoted(name))]
     BadName { name: String, why: &'static str },
     #[error("the design {} cannot stand by itself, so it can only be copied", quoted(.0))]

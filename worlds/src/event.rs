@@ -1,7 +1,8 @@
 //! What happens in a step.
 
 use crate::{Named, Scene};
-use ninepin_fixed::Player;
+use ninepin_dynamics::{BodyId, Event as Physics};
+use ninepin_fixed::{Player, Vec3, Wide};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -15,6 +16,25 @@ pub enum Event {
     Struck { part: Named, by: Named },
     /// A part fell asleep, or was put to sleep.
     CameToRest { part: Named },
+    /// Two pressed on each other as hard as one of them reports. `with` is `None` for the land.
+    /// The normal points from `part` to it, and the impulse is in N·s.
+    ContactBegan {
+        part: Named,
+        with: Option<Named>,
+        #[serde(serialize_with = "as_list")]
+        at: Vec3,
+        #[serde(serialize_with = "as_list")]
+        normal: Vec3,
+        impulse: Wide,
+    },
+    /// The two have parted.
+    ContactEnded { part: Named, with: Option<Named> },
+    /// Something came into a part that is a sensor.
+    Entered { part: Named, by: Named },
+    /// It went out again.
+    Left { part: Named, by: Named },
+    /// A joint bore more than it can.
+    JointBroke { joint: Arc<str> },
     /// A part was thrown.
     Thrown { part: Named },
     /// A part began to glide.
@@ -27,6 +47,10 @@ pub enum Event {
     Quit { part: Named, player: Player },
     /// A player used an action that was offered.
     Action { action: Arc<str>, by: Named, player: Player },
+}
+
+fn as_list<S: serde::Serializer>(vector: &Vec3, serializer: S) -> Result<S::Ok, S::Error> {
+    vector.to_array().serialize(serializer)
 }
 
 /// An event of the engine's or of the game's own.
@@ -42,16 +66,41 @@ pub enum MatchEvent<E> {
 impl Scene {
     /// Tells of the physics world's events by part. Bodies that are no part's are left out.
     pub(crate) fn name_physics_events(&mut self) {
-        use ninepin_dynamics::Event as Physics;
+        for k in 0..self.physics.events().len() {
+            let event = match self.physics.events()[k] {
+                Physics::JointBroke { joint } => {
+                    self.state.joints.broke(joint).map(|joint| Event::JointBroke { joint })
+                }
+                other => self.name_bodies(other),
+            };
+            self.events.extend(event);
+        }
+    }
+
+    fn name_bodies(&self, event: Physics) -> Option<Event> {
         let named = |body| self.part_of(body).map(|part| part.named());
-        let events = self.physics.events().iter().filter_map(|event| match *event {
-            Physics::Struck { body, by } => {
-                Some(Event::Struck { part: named(body)?, by: named(by)? })
+        // The land has the lowest id, and is no part.
+        let pair = |[a, b]: [BodyId; 2]| match named(a) {
+            Some(first) => Some((first, named(b), 1)),
+            None => Some((named(b)?, None, -1)),
+        };
+        Some(match event {
+            Physics::Struck { body, by } => Event::Struck { part: named(body)?, by: named(by)? },
+            Physics::CameToRest { body } => Event::CameToRest { part: named(body)? },
+            Physics::Entered { sensor, body } => {
+                Event::Entered { part: named(sensor)?, by: named(body)? }
             }
-            Physics::CameToRest { body } => Some(Event::CameToRest { part: named(body)? }),
-            _ => None,
-        });
-        let events = Vec::from_iter(events);
-        self.events.extend(events);
+            Physics::Left { sensor, body } => {
+                Event::Left { part: named(sensor)?, by: named(body)? }
+            }
+            Physics::ContactBegan { bodies, at, normal, impulse } => {
+                let (part, with, sign) = pair(bodies)?;
+                Event::ContactBegan { part, with, at, normal: normal * sign, impulse }
+            }
+            Physics::ContactEnded { bodies } => {
+                pair(bodies).map(|(part, with, _)| Event::ContactEnded { part, with })?
+            }
+            _ => return None,
+        })
     }
 }

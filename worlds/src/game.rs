@@ -1,9 +1,12 @@
 //! The trait for game logic.
 
 use crate::file::{Fields, FileError};
-use crate::{PlayerInput, Scene, bot};
+use crate::parts::Parts;
+use crate::{Named, PlayerInput, Scene, bot};
+use ninepin_dynamics::ContactEdit;
 use ninepin_fixed::{Input, Player, Random, TickInputs};
 use serde::{Serialize, de::DeserializeOwned};
+use std::ops::{Deref, DerefMut};
 
 /// A world file that is built into a binary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,41 @@ pub struct Step<'a, G: Game> {
     pub events: &'a mut Vec<G::Event>,
 }
 
+/// A contact that is about to be solved. It has all the methods of a [`ContactEdit`].
+pub struct Touch<'t, 'c> {
+    pub(crate) contact: &'t mut ContactEdit<'c>,
+    pub(crate) parts: &'t Parts,
+}
+
+impl Touch<'_, '_> {
+    /// The parts whose bodies touch. The land is none.
+    pub fn parts(&self) -> [Option<Named>; 2] {
+        self.contact
+            .bodies()
+            .map(|body| self.parts.owner_of(&body).map(|(id, record)| Named::new(id, record)))
+    }
+
+    /// Whether either has a tag.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        let mut records =
+            self.contact.bodies().into_iter().filter_map(|body| self.parts.owner_of(&body));
+        records.any(|(_, record)| record.tags.iter().any(|own| own == tag))
+    }
+}
+
+impl<'c> Deref for Touch<'_, 'c> {
+    type Target = ContactEdit<'c>;
+    fn deref(&self) -> &ContactEdit<'c> {
+        self.contact
+    }
+}
+
+impl DerefMut for Touch<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.contact
+    }
+}
+
 /// A game's own rules. The type that implements it is the game's state: it is saved, hashed and
 /// rolled back with the scene, so it must hold all that the rules remember, and no float, clock or
 /// hash map.
@@ -58,6 +96,9 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
 
     /// Runs after the players' actions, and before physics.
     fn before_physics(&mut self, _step: Step<Self>) {}
+
+    /// Runs within physics, for each contact. It may change how that grips and bounces in this step.
+    fn touch(&self, _touch: Touch) {}
 
     /// Runs last in a step, and sees all of its events.
     fn after_physics(&mut self, _step: Step<Self>) {}

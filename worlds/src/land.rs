@@ -1,11 +1,12 @@
 //! The land and the sea.
 
 use crate::Scene;
-use crate::file::{FileError, Unit, Value};
+use crate::assets::{Asset, Assets};
+use crate::file::{Fields, FileError, Unit, Value};
 use crate::layers::LayerNames;
-use crate::parts::read_material;
+use crate::materials::Materials;
 use ninepin_collide::{Ray, Shape};
-use ninepin_dynamics::{BodyDef, BodyId, Material, World};
+use ninepin_dynamics::{BodyDef, BodyId, Hit, Material, World};
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
@@ -15,23 +16,82 @@ pub(crate) struct Land(BodyId);
 
 impl Land {
     /// Reads `[land]`, and adds it to the physics world.
-    pub fn read(land: &Value, physics: &mut World) -> Result<Land, FileError> {
-        let fields =
-            land.table()?.only(&["origin", "cell", "heights", "material", "rolling_resistance"])?;
+    pub fn read(
+        land: &Value,
+        materials: &Materials,
+        assets: &mut Assets,
+        physics: &mut World,
+    ) -> Result<Land, FileError> {
+        let keys = [
+            "origin",
+            "cell",
+            "heights",
+            "range",
+            "holes",
+            "material",
+            "rolling_resistance",
+            "materials",
+            "cell_materials",
+        ];
+        let fields = land.table()?.only(&keys)?;
         let [x, z] = fields.or("origin", [Fx::ZERO; 2], |origin| origin.numbers(Unit::Length))?;
         let cell = fields.or("cell", Fx::ONE, |cell| cell.number(Unit::Length))?;
-        let (columns, heights) = read_rows(&fields.require("heights")?)?;
-        let shape =
+        let (columns, heights) = read_heights(&fields, assets)?;
+        let rows = heights.len() / columns.max(1);
+        let mut shape =
             Shape::heightfield(cell, columns, heights).map_err(|error| land.error(error))?;
-        let def = BodyDef::fixed(shape)
-            .at(Vec3::new(x, Fx::ZERO, z))
-            .material(read_material(&fields, Material::STANDARD)?)
-            .layers(LayerNames::LAND);
-        physics.add(def).map(Land).map_err(|error| land.error(error))
+
+        if let Some(list) = fields.get("holes") {
+            let mut holes = vec![false; (columns - 1) * (rows - 1)];
+            for hole in list.list()? {
+                let [column, row] = hole.exactly("numbers, a column and a row")?;
+                let (column, row) =
+                    (column.count(columns as u32 - 2)?, row.count(rows as u32 - 2)?);
+                holes[row as usize * (columns - 1) + column as usize] = true;
+            }
+            shape = shape.with_holes(holes).map_err(|error| list.error(error))?;
+        }
+        let own = materials.over(&fields, Material::STANDARD)?;
+        let mut listed = Vec::new();
+        if fields.get("cell_materials").or(fields.get("materials")).is_some() {
+            let cells = fields.require("cell_materials")?;
+            listed = materials.list(&fields.require("materials")?)?;
+            let (across, numbers) =
+                read_rows(&cells, |it| Ok(it.count(listed.len().max(1) as u32 - 1)? as u8))?;
+            if across != columns - 1 {
+                return Err(
+                    cells.error(format!("a row needs {} numbers, one for each cell", columns - 1))
+                );
+            }
+            shape = shape.with_materials(numbers).map_err(|error| cells.error(error))?;
+        }
+        let def =
+            BodyDef::fixed(shape).at(Vec3::new(x, Fx::ZERO, z)).material(own).materials(listed);
+        physics.add(def.layers(LayerNames::LAND)).map(Land).map_err(|error| land.error(error))
     }
 }
 
-fn read_rows(rows: &Value) -> Result<(usize, Vec<Fx>), FileError> {
+fn read_heights(fields: &Fields, assets: &mut Assets) -> Result<(usize, Vec<Fx>), FileError> {
+    let heights = fields.require("heights")?;
+    if heights.text().is_err() {
+        return match fields.get("range") {
+            Some(range) => Err(range.error("only heights from a picture have a range")),
+            None => read_rows(&heights, |height| height.number(Unit::Length)),
+        };
+    }
+    let [low, high] =
+        fields.or("range", [Fx::ZERO, fx!(65.535)], |range| range.numbers(Unit::Length))?;
+    let Asset::Heights { columns, samples } = assets.get(&heights)? else {
+        return Err(heights.error("it must be a PNG file, or rows of numbers"));
+    };
+    let height = |&sample: &u16| low + (high - low) * i32::from(sample) / i32::from(u16::MAX);
+    Ok((*columns as usize, samples.iter().map(height).collect()))
+}
+
+fn read_rows<T>(
+    rows: &Value,
+    read: impl Fn(&Value) -> Result<T, FileError>,
+) -> Result<(usize, Vec<T>), FileError> {
     let (mut columns, mut heights) = (None, Vec::new());
     for row in rows.list()? {
         let items = row.list()?;
@@ -42,7 +102,7 @@ fn read_rows(rows: &Value) -> Result<(usize, Vec<Fx>), FileError> {
             );
         }
         for height in items {
-            heights.push(height.number(Unit::Length)?);
+            heights.push(read(&height)?);
         }
     }
     Ok((columns.unwrap_or(0), heights))
@@ -94,10 +154,17 @@ impl Scene {
         })
     }
 
-    /// The height of the land, or of the top of a solid that is at most `rise` over a place.
+    /// The height of the land, or of the walkable top of a solid that is at most `rise` over a place.
     pub(crate) fn ground_under(&self, place: Vec3, rise: Fx) -> Option<Fx> {
         let down = Ray::new(place + Vec3::Y * rise, -Vec3::Y, Fx::MAX);
-        let solid = self.physics.cast_ray(down, LayerNames::SOLID.on);
+        let is_walkable = |hit: &Hit| {
+            let part = self.part_of(hit.body);
+            part.is_none_or(|part| {
+                !part.record.unwalkable.iter().any(|it| it.is_none_or(|piece| piece == hit.piece))
+            })
+        };
+        let solid =
+            self.physics.cast_ray_all(down, LayerNames::SOLID.on).into_iter().find(is_walkable);
         // A ray that starts inside a wall finds no top.
         let top = solid.map(|hit| if hit.distance > Fx::ZERO { hit.at.y } else { place.y });
         top.max(self.land_height(place.x, place.z))

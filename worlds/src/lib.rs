@@ -28,29 +28,34 @@
 pub mod file;
 
 mod actions;
+mod assets;
 mod bot;
 mod controls;
 mod error;
 mod event;
 mod game;
 mod glides;
+mod joints;
 mod land;
 mod layers;
 mod load;
 mod matches;
+mod materials;
 mod parts;
 mod players;
 mod props;
 mod scene;
 mod script;
+mod solids;
 mod stock;
 mod throwing;
 
 pub use actions::{Action, ActionId};
+pub use assets::{Asset, Model};
 pub use controls::{Axis, Controls, PlayerInput};
 pub use error::Error;
 pub use event::{Event, MatchEvent};
-pub use game::{Game, ShippedWorld, Step};
+pub use game::{Game, ShippedWorld, Step, Touch};
 pub use glides::Glide;
 pub use land::Sea;
 pub use matches::{Match, MatchState};

@@ -1,18 +1,21 @@
 //! A world file, from its top table down.
 
+use crate::assets::Assets;
 use crate::file::{Fields, FileError, Unit};
 use crate::land::{Land, Sea};
 use crate::layers::LayerNames;
+use crate::materials::Materials;
 use crate::parts::Loader;
 use crate::players::Start;
-use crate::{Scene, actions, props};
+use crate::solids::Solids;
+use crate::{Scene, actions, joints, props};
 
 /// The newest format of world files and inputs files.
 const FORMAT: u32 = 1;
 
 const KEYS: &[&str] = &[
     "format", "gravity", "layers", "land", "sea", "start", "design", "part", "props", "action",
-    "game",
+    "material", "joint", "pair", "game",
 ];
 
 pub(crate) fn check_format(file: &Fields) -> Result<(), FileError> {
@@ -24,7 +27,7 @@ pub(crate) fn check_format(file: &Fields) -> Result<(), FileError> {
 }
 
 impl Scene {
-    pub(crate) fn read(file: &Fields) -> Result<Scene, FileError> {
+    pub(crate) fn read(file: &Fields, assets: &mut Assets) -> Result<Scene, FileError> {
         check_format(file)?;
         file.check_keys(&[KEYS])?;
         let mut scene = Scene::default();
@@ -33,17 +36,22 @@ impl Scene {
             scene.physics.set_gravity(gravity).map_err(|error| value.error(error))?;
         }
 
+        let materials = Materials::read(&file.table("material")?)?;
         let setting = scene.state.setting.write();
         setting.layers = LayerNames::read(&file.table("layers")?)?;
-        setting.land = file.optional("land", |land| Land::read(land, &mut scene.physics))?;
+        setting.land =
+            file.optional("land", |land| Land::read(land, &materials, assets, &mut scene.physics))?;
         setting.sea = file.optional("sea", Sea::read)?;
         setting.prop_sets = props::read_sets(&file.table("props")?)?;
         scene.state.setting.write().start = Start::read(&file.table("start")?, &scene)?;
 
-        let mut loader = Loader::new(file)?;
+        let mut loader = Loader::new(file, Solids::new(&materials, assets))?;
         scene.state.setting.write().designs = loader.designs(&scene)?;
         loader.add_parts(file, &mut scene)?;
-        scene.state.setting.write().actions = actions::read(&file.table("action")?, &scene)?;
+        joints::read_joints(&file.table("joint")?, &mut scene)?;
+        joints::read_pairs(file, &mut scene, &materials)?;
+        scene.state.setting.write().actions =
+            actions::read(&file.table("action")?, &scene, &mut loader.solids)?;
         Ok(scene)
     }
 }

@@ -1,5 +1,6 @@
 //! A scene and a game together, as a `Simulation`.
 
+use crate::assets::{Asset, Assets};
 use crate::file::{Document, FileError};
 use crate::scene::State;
 use crate::{Error, Game, MatchEvent, PlayerInput, Scene, Step, Stock};
@@ -7,7 +8,8 @@ use ninepin_dynamics::Snapshot;
 use ninepin_fixed::{Fx, Identity, Simd, Simulation, StartError, TickInputs};
 use serde::{Deserialize, Serialize};
 
-/// A world being played by a game's rules. Its setup, as a `Simulation`, is the world file.
+/// A world being played by a game's rules. Its setup, as a `Simulation`, is the world file with
+/// the files that it names.
 #[derive(Clone)]
 pub struct Match<G: Game = Stock> {
     scene: Scene,
@@ -25,14 +27,29 @@ pub struct MatchState<G> {
 }
 
 impl<G: Game> Match<G> {
-    /// Reads a world file, and gives the match at tick 0.
+    /// Reads a world file that names no other file, or a setup from [`Match::load_with`], and gives
+    /// the match at tick 0.
     pub fn load(file: impl AsRef<[u8]>) -> Result<Match<G>, FileError> {
-        Document::read(file.as_ref(), |file| {
-            let mut scene = Scene::read(file)?;
+        let no_files = |_: &str| {
+            Err("this world was not opened from a folder, so it cannot name a file".into())
+        };
+        Match::load_with(file, no_files).map(|(game, _)| game)
+    }
+
+    /// The same, with `open` to read each file that the world names. It also gives the setup, which
+    /// holds what they held, to host or record the match with.
+    pub fn load_with(
+        file: impl AsRef<[u8]>,
+        mut open: impl FnMut(&str) -> Result<Asset, String>,
+    ) -> Result<(Match<G>, Vec<u8>), FileError> {
+        let (text, mut assets) = Assets::unpack(file.as_ref(), &mut open)?;
+        let game = Document::read(&text, |file| {
+            let mut scene = Scene::read(file, &mut assets)?;
             let game = G::start(&mut scene, &file.table("game")?)?;
             scene.events.clear();
             Ok(Match { scene, game, events: Vec::new(), drill: None })
-        })
+        })?;
+        Ok((game, assets.pack(text)))
     }
 
     /// The scene.
@@ -101,7 +118,7 @@ impl<G: Game> Simulation for Match<G> {
             inputs.iter().map(|(player, input)| (player, input.controls)),
         ));
         self.game.before_physics(Step { scene, inputs, events: &mut own });
-        scene.advance();
+        scene.advance(|touch| self.game.touch(touch));
         self.game.after_physics(Step { scene, inputs, events: &mut own });
 
         self.events.clear();

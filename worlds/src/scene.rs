@@ -1,13 +1,14 @@
 //! A world of parts, and the order in which its rules run.
 
-use crate::actions::Action;
+use crate::actions::{Action, Push};
 use crate::glides::Glides;
+use crate::joints::Joints;
 use crate::land::{Land, Sea};
 use crate::layers::LayerNames;
 use crate::parts::{Blueprint, Parts};
 use crate::players::{Players, Start};
 use crate::props::{PropRules, Props};
-use crate::{Controls, Event};
+use crate::{Controls, Event, Touch};
 use ninepin_dynamics::World;
 use ninepin_fixed::Player;
 use ninepin_fixed::state::Page;
@@ -32,6 +33,8 @@ pub(crate) struct State {
     pub players: Players,
     pub glides: Glides,
     pub props: Props,
+    pub joints: Joints,
+    pub pushes: Page<Vec<Push>>,
 }
 
 /// What the world file settles once. It is state all the same, so the hash covers it and a
@@ -80,8 +83,9 @@ impl Scene {
     }
 
     /// The second half: what follows from it.
-    pub(crate) fn advance(&mut self) {
-        self.physics.step();
+    pub(crate) fn advance(&mut self, mut edit: impl FnMut(Touch)) {
+        self.go_on_pushing();
+        self.physics.step_with(|contact| edit(Touch { contact, parts: &self.state.parts }));
         self.state.tick = self.state.tick.wrapping_add(1);
         self.name_physics_events();
         self.advance_glides();

@@ -45,6 +45,11 @@ impl Game for Stock {
             "A pyramid of 55 crates, and a ball to throw at it",
             include_str!("../shipped/pyramid.toml"),
         ),
+        ShippedWorld::new(
+            "playground",
+            "Every shape and joint: a chain, a door, a lift, a bridge that breaks, a bullet",
+            include_str!("../shipped/playground.toml"),
+        ),
     ];
 
     fn start(_: &mut Scene, settings: &Fields) -> Result<Stock, FileError> {

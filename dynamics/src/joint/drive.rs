@@ -18,6 +18,16 @@ impl Motor {
         Motor { speed, max_force: Wide::MAX }
     }
 
+    /// The speed that it runs at.
+    pub fn speed(&self) -> Fx {
+        self.speed
+    }
+
+    /// The same motor at another speed.
+    pub fn with_speed(self, speed: Fx) -> Motor {
+        Motor { speed, ..self }
+    }
+
     /// The most that it gives, in N or N·m.
     pub fn max_force(self, force: impl Into<Wide>) -> Motor {
         Motor { max_force: force.into(), ..self }

@@ -21,6 +21,7 @@ enum Op {
     Active,
     Asleep(PartId),
     Gliding(PartId),
+    Occupied(PartId),
     Prop(PartId, PropMode),
     Not,
     And,
@@ -59,6 +60,9 @@ impl Condition {
                 Op::Active => being.is_active(),
                 Op::Asleep(id) => scene.part(id).is_ok_and(|part| part.is_asleep()),
                 Op::Gliding(id) => scene.part(id).is_ok_and(|part| part.is_gliding()),
+                Op::Occupied(id) => scene
+                    .body_of(id)
+                    .is_ok_and(|body| scene.physics.sensed_by(body).next().is_some()),
                 Op::Prop(id, mode) => {
                     scene.part(id).is_ok_and(|part| part.prop_mode() == Some(mode))
                 }
@@ -123,6 +127,7 @@ impl Parser<'_> {
                 let tests = vec![
                     ("asleep", Op::Asleep(id)),
                     ("gliding", Op::Gliding(id)),
+                    ("occupied", Op::Occupied(id)),
                     ("at_home", Op::Prop(id, PropMode::AtHome)),
                     ("live", Op::Prop(id, PropMode::Live)),
                 ];

@@ -1,6 +1,9 @@
 //! A world's own actions: what a player can do with one key.
 
 mod condition;
+mod effects;
+
+pub(crate) use effects::Push;
 
 use crate::file::{Fields, FileError, Value};
 use crate::{Controls, Event, PartId, Scene, Throw, throwing};
@@ -21,6 +24,7 @@ pub struct Action {
     key: Option<String>,
     offered: Condition,
     pub(crate) throw: Option<(PartId, Throw)>,
+    effects: Vec<effects::Effect>,
 }
 
 impl Action {
@@ -40,10 +44,14 @@ impl Action {
     }
 }
 
-pub(crate) fn read(tables: &Fields, scene: &Scene) -> Result<Vec<Action>, FileError> {
+pub(crate) fn read(
+    tables: &Fields,
+    scene: &Scene,
+    solids: &mut crate::solids::Solids,
+) -> Result<Vec<Action>, FileError> {
     let read_one = |(index, table): (usize, Result<(&str, Fields), FileError>)| {
         let (name, fields) = table?;
-        let fields = fields.only(&["key", "offered", "throw"])?;
+        fields.check_keys(&[&["key", "offered", "throw"], effects::KEYS])?;
         let id =
             index.try_into().map_err(|_| fields.error("this is past the limit on actions, 256"))?;
         Ok(Action {
@@ -53,6 +61,7 @@ pub(crate) fn read(tables: &Fields, scene: &Scene) -> Result<Vec<Action>, FileEr
             offered: fields
                 .or("offered", Condition::default(), |text| Condition::read(text, scene))?,
             throw: fields.optional("throw", |throw| throwing::read(throw, scene))?,
+            effects: effects::read(&fields, scene, solids)?,
         })
     };
     tables.tables().enumerate().map(read_one).collect()
@@ -81,7 +90,8 @@ impl Scene {
                 continue;
             };
             let Ok(being) = self.being(player) else { continue };
-            let Action { name, throw, .. } = &self.actions()[usize::from(id.0)];
+            let setting = self.state.setting.clone();
+            let Action { name, throw, effects, .. } = &setting.actions[usize::from(id.0)];
             let (feet, gaze, throw) = (being.feet(), being.gaze(), *throw);
             self.events.push(Event::Action {
                 action: name.clone(),
@@ -92,6 +102,7 @@ impl Scene {
                 // Game logic may have removed the part, which leaves nothing to throw.
                 self.throw(part, feet, gaze, &throw).ok();
             }
+            effects.iter().for_each(|effect| _ = self.take_effect(effect, Some(gaze)));
         }
     }
 }

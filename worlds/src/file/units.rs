@@ -1,6 +1,6 @@
 //! Numbers with units, such as `"20 cm"`.
 
-use ninepin_fixed::Fx;
+use ninepin_fixed::{Fx, Wide};
 
 /// What a number measures. A bare number is in metres, kilograms, seconds and radians.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,32 +50,13 @@ impl Unit {
 
     /// A decimal, perhaps with an exponent, perhaps followed by a unit.
     pub(super) fn parse(self, text: &str) -> Result<Fx, Fault> {
-        let text = text.trim().replace('−', "-");
-        let (digits, rest) = split_while(&text, |c| c.is_ascii_digit() || "+-._".contains(c));
-        let (exponent, rest) = match rest.strip_prefix(['e', 'E']) {
-            Some(rest) => split_while(rest, |c| c.is_ascii_digit() || "+-".contains(c)),
-            None => ("0", rest),
-        };
-        if rest.starts_with(',') {
-            return Err(Fault::Comma);
-        }
-        let unit = rest.trim().replace('²', "2").replace('³', "3").replace('^', "");
-        let exponent: i32 = exponent.parse().map_err(|_| Fault::NotANumber)?;
-        if !digits.contains(|c: char| c.is_ascii_digit()) {
-            return Err(Fault::NotANumber);
-        }
+        let (digits, exponent, unit) = split(text)?;
         let factor = match self.spellings().iter().find(|spelling| spelling.0 == unit) {
             Some(spelling) => spelling.1,
             None if unit.is_empty() => Factor::Ten(0),
             None => return Err(Fault::Unit(unit)),
         };
-        let shifted = |by: i32| {
-            let exponent = exponent.clamp(-1000, 1000) + by;
-            format!("{}e{exponent}", digits.replace('_', "")).parse::<Fx>().map_err(|_| {
-                let zeroed = digits.replace(|c: char| c.is_ascii_digit() || c == '_', "0");
-                if zeroed.parse::<Fx>().is_ok() { Fault::TooLarge } else { Fault::NotANumber }
-            })
-        };
+        let shifted = |by: i32| decimal(&digits, exponent + by);
         let value = match factor {
             Factor::Ten(power) => shifted(power)?,
             Factor::Ratio(times, over) => shifted(0)?.wide_mul(times.into()) / Fx::from(over),
@@ -83,6 +64,47 @@ impl Unit {
         };
         if value.abs() == Fx::MAX { Err(Fault::TooLarge) } else { Ok(value) }
     }
+}
+
+/// A force, a torque or the like, whose unit has these spellings and may begin with k, M or G.
+pub(super) fn parse_wide(text: &str, spellings: &[&str]) -> Result<Wide, Fault> {
+    let (digits, exponent, unit) = split(text)?;
+    let plain = unit.replace(['·', '*', ' '], "");
+    let prefixes = [("", 0), ("k", 3), ("M", 6), ("G", 9)].into_iter();
+    let mut known = prefixes.filter(|(prefix, _)| {
+        plain.is_empty() || plain.strip_prefix(prefix).is_some_and(|base| spellings.contains(&base))
+    });
+    let exponent = exponent + known.next().ok_or(Fault::Unit(unit))?.1;
+    match decimal(&digits, exponent) {
+        Err(Fault::TooLarge) => Ok(decimal(&digits, exponent - 9)?.wide_mul(1_000_000_000.into())),
+        small => small.map(Wide::from),
+    }
+}
+
+/// The digits, the exponent and the unit.
+fn split(text: &str) -> Result<(String, i32, String), Fault> {
+    let text = text.trim().replace('−', "-");
+    let (digits, rest) = split_while(&text, |c| c.is_ascii_digit() || "+-._".contains(c));
+    let (exponent, rest) = match rest.strip_prefix(['e', 'E']) {
+        Some(rest) => split_while(rest, |c| c.is_ascii_digit() || "+-".contains(c)),
+        None => ("0", rest),
+    };
+    if rest.starts_with(',') {
+        return Err(Fault::Comma);
+    }
+    let exponent: i32 = exponent.parse().map_err(|_| Fault::NotANumber)?;
+    if !digits.contains(|c: char| c.is_ascii_digit()) {
+        return Err(Fault::NotANumber);
+    }
+    let unit = rest.trim().replace('²', "2").replace('³', "3").replace('^', "");
+    Ok((digits.replace('_', ""), exponent.clamp(-1000, 1000), unit))
+}
+
+fn decimal(digits: &str, exponent: i32) -> Result<Fx, Fault> {
+    format!("{digits}e{exponent}").parse().map_err(|_| {
+        let zeroed = digits.replace(|c: char| c.is_ascii_digit(), "0");
+        if zeroed.parse::<Fx>().is_ok() { Fault::TooLarge } else { Fault::NotANumber }
+    })
 }
 
 pub(super) enum Fault {

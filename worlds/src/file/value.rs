@@ -1,9 +1,9 @@
 //! One value in a file.
 
-use super::units::Fault;
+use super::units::{Fault, parse_wide};
 use super::{Fields, FileError, Unit, quoted};
 use ninepin_dynamics::limits::{self, Limit};
-use ninepin_fixed::{Fx, Quat, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Quat, TICKS_PER_SECOND, Vec3, Wide, WideVec3, fx};
 use std::fmt::Display;
 use toml::{Spanned, de::DeValue};
 
@@ -82,7 +82,56 @@ impl<'a> Value<'a> {
             DeValue::String(text) => unit.parse(text),
             _ => Err(Fault::NotANumber),
         };
+        parsed.map_err(|fault| self.explain(fault, unit.names()))
+    }
+
+    /// A force, a torque, an impulse or a stiffness, which may be past the limit on other numbers.
+    /// Its unit has these spellings, with no `·`, and may begin with k, M or G.
+    pub(crate) fn wide(&self, spellings: &[&'static str]) -> Result<Wide, FileError> {
+        let parsed = match self.raw.get_ref() {
+            DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
+                .map(Wide::from)
+                .map_err(|_| Fault::TooLarge),
+            DeValue::Float(number) => parse_wide(number.as_str(), spellings),
+            DeValue::String(text) => parse_wide(text, spellings),
+            _ => Err(Fault::NotANumber),
+        };
         parsed.map_err(|fault| match fault {
+            Fault::TooLarge => self.error("it is past the limit on a force, 2 × 10¹⁸"),
+            fault => self.explain(fault, spellings.iter().copied()),
+        })
+    }
+
+    /// The same, which may not be negative.
+    pub(crate) fn strength(&self, spellings: &[&'static str]) -> Result<Wide, FileError> {
+        Some(self.wide(spellings)?)
+            .filter(|it| *it >= Wide::ZERO)
+            .ok_or_else(|| self.error("it cannot be negative"))
+    }
+
+    /// `[x, y, z]` of them.
+    pub(crate) fn wide_vector(&self, spellings: &[&'static str]) -> Result<WideVec3, FileError> {
+        let [x, y, z] = self.exactly("numbers")?;
+        Ok([x.wide(spellings)?, y.wide(spellings)?, z.wide(spellings)?].into())
+    }
+
+    /// The items of a list of exactly `N` of something.
+    pub(crate) fn exactly<const N: usize>(&self, what: &str) -> Result<[Value<'a>; N], FileError> {
+        let mut items = self
+            .list()
+            .ok()
+            .filter(|items| items.len() == N)
+            .ok_or_else(|| self.expected(&format!("a list of {N} {what}")))?;
+        Ok(std::array::from_fn(|_| items.next().unwrap_or(*self)))
+    }
+
+    /// The items of a list, or else the value alone.
+    pub(crate) fn one_or_more(&self) -> Vec<Value<'a>> {
+        self.list().map_or_else(|_| vec![*self], Iterator::collect)
+    }
+
+    fn explain(&self, fault: Fault, units: impl Iterator<Item = &'static str>) -> FileError {
+        match fault {
             Fault::NotANumber => self.expected("a number"),
             Fault::Comma => self
                 .error("a comma in a number could be a decimal point or could group thousands")
@@ -90,8 +139,8 @@ impl<'a> Value<'a> {
             Fault::TooLarge => self.error("it is past the limit on any number, ±2,147,483,647"),
             Fault::Unit(name) => self
                 .error(format!("{} is not a unit that it can be given in", quoted(&name)))
-                .suggest(&name, unit.names()),
-        })
+                .suggest(&name, units),
+        }
     }
 
     /// A number from `min` to `max`.
@@ -137,8 +186,7 @@ impl<'a> Value<'a> {
 
     /// A list of exactly `N` numbers.
     pub fn numbers<const N: usize>(&self, unit: Unit) -> Result<[Fx; N], FileError> {
-        let items = self.list().ok().filter(|items| items.len() == N);
-        let items = items.ok_or_else(|| self.expected(&format!("a list of {N} numbers")))?;
+        let items = self.exactly::<N>("numbers")?;
         let mut numbers = [Fx::ZERO; N];
         for (number, item) in numbers.iter_mut().zip(items) {
             *number = item.number(unit)?;

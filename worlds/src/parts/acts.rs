@@ -64,7 +64,7 @@ impl Scene {
 
         let family = family.into_iter().zip(parents).zip(children);
         for (index, ((part, parent), children)) in family.enumerate() {
-            let Blueprint { name, pose, home, tags, prop_set, body, .. } = part;
+            let Blueprint { name, pose, home, tags, prop_set, unwalkable, body, .. } = part;
             let place = match body {
                 Some(body) => {
                     let body = body.pose(pose).tag(id_of(index).0.into());
@@ -73,8 +73,16 @@ impl Scene {
                 None if parent.is_some() => Place::Carried,
                 None => Place::Free(pose),
             };
-            let record =
-                Record { name: name.into(), place, home, parent, children, tags, prop_set };
+            let record = Record {
+                name: name.into(),
+                place,
+                home,
+                parent,
+                children,
+                tags,
+                prop_set,
+                unwalkable,
+            };
             self.state.parts.records.insert(id_of(index).0, record);
         }
         Ok(())
@@ -105,6 +113,7 @@ impl Scene {
             }
             self.state.glides.forget(id);
             self.state.props.forget(id);
+            self.state.joints.forget(id);
             pending.extend(children);
         }
         Ok(())
@@ -161,6 +170,7 @@ impl Scene {
         let (body_id, pose, def) = (body.id(), body.pose(), body.to_def());
         let def = def.velocity(Vec3::ZERO).spin(Vec3::ZERO).asleep(true);
         self.state.parts.set_place(id, Place::Lifted { pose, body: Page::new(def) });
+        self.slacken_joints(id);
         self.physics.remove(body_id).ok();
     }
 
@@ -170,6 +180,7 @@ impl Scene {
             let def = BodyDef::clone(body).pose(*pose);
             let body = self.physics.add(def)?;
             self.state.parts.set_place(id, Place::Body(body));
+            self.remake_joints(id);
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! The `[part]` and `[design]` tables of a world file.
 
 use super::designs::Designs;
-use super::solid::Shapes;
 use super::{Blueprint, body, check_name};
 use crate::file::{Fields, FileError, Unit, Value, quoted};
+use crate::solids::{self, Solid, Solids};
 use crate::{Scene, props};
 use ninepin_dynamics::{BodyKind, World, limits};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
@@ -13,13 +13,22 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) const MAX_NESTING: usize = 64;
 
 const KEYS: &[&str] = &[
-    "copy", "parent", "part", "at", "rotation", "scale", "on_land", "home", "tags", "solid", "body",
+    "copy", "parent", "part", "at", "rotation", "scale", "on_land", "home", "tags", "look",
+    "solid", "body",
 ];
 
 /// Turns tables into blueprints.
-pub(crate) struct Loader<'a> {
+pub(crate) struct Loader<'a, 'r, 'o> {
     designs: Designs<'a>,
-    shapes: Shapes,
+    pub solids: Solids<'r, 'o>,
+}
+
+/// A part before it has its body.
+#[derive(Clone)]
+struct Draft {
+    frame: Frame,
+    part: Blueprint,
+    solid: Option<Solid>,
 }
 
 /// A part's table, with its designs under it.
@@ -36,17 +45,17 @@ struct Frame {
     pose: Pose,
     scale: Fx,
     depth: usize,
-    /// Whether it is, or is under, a part with a `body`.
-    moves: bool,
+    /// The nearest part with a `body`, from itself upward, and that body's kind.
+    carrier: Option<(usize, BodyKind)>,
 }
 
 impl Frame {
-    const WORLD: Frame = Frame { pose: Pose::IDENTITY, scale: Fx::ONE, depth: 0, moves: false };
+    const WORLD: Frame = Frame { pose: Pose::IDENTITY, scale: Fx::ONE, depth: 0, carrier: None };
 }
 
-impl<'a> Loader<'a> {
-    pub fn new(file: &Fields<'a>) -> Result<Loader<'a>, FileError> {
-        Ok(Loader { designs: Designs::new(file)?, shapes: Shapes::default() })
+impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
+    pub fn new(file: &Fields<'a>, solids: Solids<'r, 'o>) -> Result<Self, FileError> {
+        Ok(Loader { designs: Designs::new(file)?, solids })
     }
 
     /// Adds the file's parts to a scene that has its setting.
@@ -132,7 +141,7 @@ impl<'a> Loader<'a> {
         let parents = entries.iter().map(|entry| parent_of(entry, entries, is_design));
         let parents = parents.collect::<Result<Vec<_>, _>>()?;
 
-        let mut made: Vec<Option<(Frame, Blueprint)>> = vec![None; entries.len()];
+        let mut made: Vec<Option<Draft>> = vec![None; entries.len()];
         for first in 0..entries.len() {
             let mut line = Vec::new();
             let ancestors = std::iter::successors(Some(first), |&index| parents[index]);
@@ -145,28 +154,80 @@ impl<'a> Loader<'a> {
             }
             for &index in line.iter().rev() {
                 let outer = match parents[index] {
-                    Some(parent) => made[parent].as_ref().map(|made| made.0),
+                    Some(parent) => made[parent].as_ref().map(|made| made.frame),
                     None => Some(Frame::WORLD),
                 };
                 let entry = &entries[index];
                 let outer = outer.filter(|outer| outer.depth < MAX_NESTING).ok_or_else(|| {
                     entry.fields.error("this is past the limit on the nesting of parts, 64")
                 })?;
-                let (frame, part) = self.blueprint(entry, outer, scene, is_design)?;
-                let parent = parents[index].map(|parent| parent as u32);
-                made[index] = Some((frame, Blueprint { parent, ..part }));
+                let mut draft = self.draft(index, entry, outer, scene, is_design)?;
+                draft.part.parent = parents[index].map(|parent| parent as u32);
+                made[index] = Some(draft);
             }
         }
-        Ok(made.into_iter().flatten().map(|made| made.1).collect())
+        self.embody(made.into_iter().flatten().collect(), entries, scene)
     }
 
-    fn blueprint(
+    /// Makes each solid that has no `body`, and is under a part that has one, a piece of that body.
+    fn embody(
+        &self,
+        mut drafts: Vec<Draft>,
+        entries: &[Entry<'a>],
+        scene: &Scene,
+    ) -> Result<Vec<Blueprint>, FileError> {
+        let mut carried = BTreeMap::<usize, Vec<_>>::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let Some((carrier, _)) = drafts[index].frame.carrier.filter(|it| it.0 != index) else {
+                continue;
+            };
+            let tables = solids::tables(&entry.fields, "solid")?;
+            if let Some(value) = tables
+                .iter()
+                .flat_map(|it| solids::WHOLE_KEYS.iter().filter_map(|key| it.get(key)))
+                .next()
+            {
+                return Err(value.error(
+                    "this solid is a piece of the body above it, and that speaks for the whole",
+                ));
+            }
+            let pose = drafts[index].frame.pose.relative_to(drafts[carrier].frame.pose);
+            let mut items = drafts[index].solid.take().map(|solid| solid.items).unwrap_or_default();
+            items.iter_mut().for_each(|item| item.pose = pose * item.pose);
+            carried.entry(carrier).or_default().extend(items);
+        }
+        let mut parts = Vec::new();
+        for (index, (Draft { frame, mut part, mut solid }, Entry { fields, .. })) in
+            drafts.into_iter().zip(entries).enumerate()
+        {
+            if let Some(more) = carried.remove(&index).filter(|more| !more.is_empty()) {
+                let items = solid.map(|own| own.items).into_iter().flatten().chain(more);
+                solid = Some(Solid::new(items.collect()).map_err(|why| fields.error(why))?);
+            }
+            if let Some(solid) = solid {
+                let layers = &scene.state.setting.layers;
+                part.body =
+                    Some(body::read(fields, &solid, frame.scale, layers, self.solids.materials)?);
+                part.unwalkable = solid.unwalkable();
+            } else if fields.get("body").is_some() {
+                return Err(fields
+                    .table("body")?
+                    .error("a part with a `body` needs a `solid`")
+                    .mendable());
+            }
+            parts.push(part);
+        }
+        Ok(parts)
+    }
+
+    fn draft(
         &mut self,
+        index: usize,
         Entry { name, fields, .. }: &Entry<'a>,
         outer: Frame,
         scene: &Scene,
         is_design: bool,
-    ) -> Result<(Frame, Blueprint), FileError> {
+    ) -> Result<Draft, FileError> {
         let land = (!is_design).then_some(scene);
         let mut pose = read_pose(fields, outer, land, None)?;
         let home = fields.optional("home", |home| match home.is_list() {
@@ -190,13 +251,15 @@ impl<'a> Loader<'a> {
         })?;
         let scale = outer.scale * own_scale;
         let setting = &scene.state.setting;
-        let body = body::read(fields, scale, setting, &mut self.shapes)?;
-        let is_dynamic = body.as_ref().is_some_and(|body| body.kind() == BodyKind::Dynamic);
-        if outer.moves && body.is_some() && !is_dynamic {
-            return Err(
-                fields.error("a solid under a part with a `body` needs a `body` of its own")
-            );
-        }
+        let kind = body::kind_of(fields)?;
+        let carrier = kind.map(|kind| (index, kind)).or(outer.carrier);
+        let is_dynamic = kind == Some(BodyKind::Dynamic);
+        let solid = self.solids.read(
+            fields,
+            scale,
+            carrier.is_some_and(|it| it.1 == BodyKind::Dynamic),
+            kind.is_none() && carrier.is_some(),
+        )?;
         let mut tags = BTreeSet::new();
         for list in fields.stack("tags") {
             for tag in list.list()? {
@@ -207,10 +270,9 @@ impl<'a> Loader<'a> {
             home,
             tags: tags.into_iter().collect(),
             prop_set: props::read_part(fields, &setting.prop_sets, is_dynamic)?,
-            body,
             ..Blueprint::bare(name.clone(), pose)
         };
-        Ok((Frame { pose, scale, depth: outer.depth + 1, moves: outer.moves || is_dynamic }, part))
+        Ok(Draft { frame: Frame { pose, scale, depth: outer.depth + 1, carrier }, part, solid })
     }
 }
 

@@ -4,16 +4,14 @@ mod acts;
 mod body;
 mod designs;
 mod file;
-mod material;
-mod solid;
 mod view;
 
+pub(crate) use body::read_kind;
 pub(crate) use file::{Loader, MAX_NESTING};
-pub(crate) use material::read_material;
 pub use view::Part;
 
 use crate::{Error, Scene};
-use ninepin_dynamics::{BodyDef, BodyId};
+use ninepin_dynamics::{Body, BodyDef, BodyId};
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Player, Pose};
 use serde::{Deserialize, Serialize, Serializer};
@@ -34,6 +32,10 @@ pub struct Named {
 }
 
 impl Named {
+    pub(crate) fn new(id: PartId, record: &Record) -> Named {
+        Named { id, name: record.name.clone() }
+    }
+
     /// The part's id.
     pub fn id(&self) -> PartId {
         self.id
@@ -106,6 +108,8 @@ pub(crate) struct Record {
     pub children: Vec<PartId>,
     pub tags: Arc<[String]>,
     pub prop_set: Option<u32>,
+    /// The shapes of its solid whose tops nobody stands on. `None` stands for all.
+    pub unwalkable: Vec<Option<u32>>,
 }
 
 /// Who owns a part's pose.
@@ -134,6 +138,7 @@ pub(crate) struct Blueprint {
     pub parent: Option<u32>,
     pub tags: Arc<[String]>,
     pub prop_set: Option<u32>,
+    pub unwalkable: Vec<Option<u32>>,
     pub body: Option<BodyDef>,
 }
 
@@ -147,6 +152,7 @@ impl Blueprint {
             parent: None,
             tags: [].into(),
             prop_set: None,
+            unwalkable: Vec::new(),
             body: None,
         }
     }
@@ -155,6 +161,14 @@ impl Blueprint {
 impl Parts {
     pub fn get(&self, id: PartId) -> Option<&Record> {
         self.records.get(id.0).filter(|record| !matches!(record.place, Place::Gone))
+    }
+
+    /// The part whose body this is.
+    pub fn owner_of(&self, body: &Body) -> Option<(PartId, &Record)> {
+        let id = PartId(body.tag().try_into().ok()?);
+        self.get(id)
+            .filter(|it| matches!(it.place, Place::Body(own) if own == body.id()))
+            .map(|it| (id, it))
     }
 
     pub fn set_place(&mut self, id: PartId, place: Place) {

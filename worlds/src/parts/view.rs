@@ -37,16 +37,19 @@ impl Scene {
         self.physics.awake_bodies().filter_map(|body| self.part_tagged_on(body))
     }
 
+    /// A part's body, to name in calls on [`Scene::physics_mut`].
+    pub fn body_of(&self, part: impl PartKey) -> Result<BodyId, Error> {
+        let part = self.part(part)?;
+        part.body().map(|body| body.id()).ok_or_else(|| Error::NoSolid(part.name().into()))
+    }
+
     /// The part that a body belongs to.
     pub fn part_of(&self, body: BodyId) -> Option<Part<'_>> {
         self.part_tagged_on(self.physics.body(body).ok()?)
     }
 
     fn part_tagged_on(&self, body: Body) -> Option<Part<'_>> {
-        let id = PartId(body.tag().try_into().ok()?);
-        let record = self.state.parts.get(id)?;
-        let is_its_own = matches!(record.place, Place::Body(own) if own == body.id());
-        is_its_own.then_some(Part { scene: self, record, id })
+        self.state.parts.owner_of(&body).map(|(id, record)| Part { scene: self, record, id })
     }
 }
 
@@ -63,7 +66,7 @@ impl<'s> Part<'s> {
 
     /// Its id and its name, for an event.
     pub fn named(&self) -> Named {
-        Named { id: self.id, name: self.record.name.clone() }
+        Named::new(self.id, self.record)
     }
 
     /// Its tags, sorted.
@@ -132,7 +135,7 @@ impl<'s> Part<'s> {
     }
 
     /// The part that owns this one's pose, and unless that is itself, its pose in that one's frame.
-    fn carrier(&self) -> (Part<'s>, Option<Pose>) {
+    pub(crate) fn carrier(&self) -> (Part<'s>, Option<Pose>) {
         let (mut part, mut local) = (*self, None);
         for _ in 0..MAX_NESTING {
             let (Place::Carried, Some((_, pose)), Some(parent)) =

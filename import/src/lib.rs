@@ -1,0 +1,78 @@
+//! The files that a world can name: models in glTF, GLB and OBJ, and heights in PNG.
+//!
+//! Each float in a file is turned into fixed point as it is read, and all arithmetic comes after
+//! that, so a file gives the same bits on every platform. Convex decomposition is the exception: it
+//! runs in floats, so it is a step of its own that writes a file. This crate imports
+//! `ninepin-worlds` and those below it.
+
+#![deny(clippy::float_arithmetic)]
+
+#[cfg(feature = "decompose")]
+mod decompose;
+mod gltf;
+mod model;
+mod obj;
+mod png;
+mod solid_file;
+
+#[cfg(feature = "decompose")]
+pub use decompose::decompose;
+pub use solid_file::{hulls_file, mesh_file};
+
+use ninepin_worlds::file::FileError;
+use ninepin_worlds::{Asset, Game, Match, Model};
+use std::io::Read;
+use std::path::Path;
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Why a file cannot be imported.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+impl Error {
+    fn new(cause: impl ToString) -> Error {
+        Error(cause.to_string())
+    }
+}
+
+/// Loads a world file's text, with the files that it names from `folder`. It gives the match, and
+/// the setup to host or record it with, which holds all of them.
+pub fn load_world<G: Game>(text: &[u8], folder: &Path) -> Result<(Match<G>, Vec<u8>), FileError> {
+    Match::load_with(text, |name| {
+        open(&folder.join(name.replace('\\', "/"))).map_err(|error| error.0)
+    })
+}
+
+/// Reads a glTF, GLB or OBJ file as one list of triangles, with its nodes' transforms applied.
+pub fn open_model(path: &Path) -> Result<Model, Error> {
+    match open(path)? {
+        Asset::Model(model) => Ok(model),
+        _ => Err(Error::new("it is not a glTF, GLB or OBJ file")),
+    }
+}
+
+fn open(path: &Path) -> Result<Asset, Error> {
+    let (bytes, folder) = (read(path)?, path.parent().unwrap_or(path));
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "gltf" | "glb" => gltf::read(&bytes, folder).map(Asset::Model),
+        "obj" => obj::read(&bytes).map(Asset::Model),
+        "png" => png::read(&bytes),
+        "toml" => Ok(Asset::Solid(bytes)),
+        _ => Err(Error::new("its name must end in .gltf, .glb, .obj, .png or .toml")),
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let found = path.metadata().map_err(Error::new)?;
+    if !found.is_file() {
+        return Err(Error::new("it is not a plain file"));
+    }
+    if found.len() > MAX_FILE_BYTES {
+        return Err(Error::new("it is past the limit on an imported file, 1 GiB"));
+    }
+    let (file, mut bytes) = (std::fs::File::open(path).map_err(Error::new)?, Vec::new());
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(Error::new)?;
+    Ok(bytes)
+}

@@ -1,0 +1,265 @@
+//! What an action can do besides throw: push, blow up, move and change parts, and work joints.
+
+use crate::file::{Fields, FileError, Unit, Value};
+use crate::parts::read_kind;
+use crate::solids::Solids;
+use crate::{Aim, Error, PartId, Scene, joints};
+use ninepin_collide::{Ray, Shape};
+use ninepin_dynamics::{BodyKind, Dof, Explosion, Filter, Layers, Motor, Spring, limits};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, WideVec3, fx};
+use serde::{Deserialize, Serialize};
+
+/// In the order that an action's effects happen.
+pub(super) const KEYS: &[&str] =
+    &["cut", "change", "teleport", "mend", "drive", "push", "poke", "explode"];
+/// The most forces that may be lasting at once. Past that the oldest ends.
+const MAX_LASTING: usize = 1024;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Effect {
+    Cut(String),
+    Mend(String),
+    Change {
+        part: PartId,
+        kind: Option<BodyKind>,
+        shape: Option<Shape>,
+        layers: Option<Layers>,
+    },
+    Teleport {
+        part: PartId,
+        at: Vec3,
+        rotation: Option<Quat>,
+    },
+    Drive {
+        joint: String,
+        dof: Dof,
+        speed: Option<Fx>,
+        target: Option<Fx>,
+        reverse: bool,
+    },
+    Push {
+        push: Push,
+        impulse: WideVec3,
+        angular_impulse: WideVec3,
+    },
+    /// It strikes what the eye's ray meets.
+    Poke {
+        impulse: Wide,
+        reach: Fx,
+    },
+    /// With no place, it is where the eye's ray lands.
+    Explode {
+        at: Option<Vec3>,
+        radius: Fx,
+        impulse: Wide,
+        max_speed: Fx,
+    },
+}
+
+/// A force and a torque that last for some ticks.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Push {
+    part: PartId,
+    /// In the part's frame. `None` is its centre of mass.
+    at: Option<Vec3>,
+    force: WideVec3,
+    torque: WideVec3,
+    ticks: u32,
+}
+
+pub(super) fn read(
+    action: &Fields,
+    scene: &Scene,
+    solids: &mut Solids,
+) -> Result<Vec<Effect>, FileError> {
+    let values =
+        KEYS.iter().filter_map(|key| action.get(key)).flat_map(|value| value.one_or_more());
+    values.map(|value| read_one(&value, scene, solids)).collect()
+}
+
+fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect, FileError> {
+    let joint = |name: &Value| {
+        name.choice(
+            "joint",
+            Vec::from_iter(scene.state.joints.names().map(|it| (it, it.to_owned()))),
+        )
+    };
+    let part = |fields: &Fields| {
+        let name = fields.require("part")?;
+        let part = scene.read_part_name(name.text()?, &name)?;
+        let needs_solid = value.key() != "teleport";
+        scene
+            .body_of(part)
+            .map(|_| part)
+            .or_else(|error| if needs_solid { Err(name.error(error)) } else { Ok(part) })
+    };
+    let table = |keys| value.table()?.only(keys);
+    Ok(match value.key() {
+        "cut" => Effect::Cut(joint(value)?),
+        "mend" => Effect::Mend(joint(value)?),
+        "change" => {
+            let fields = table(&["part", "kind", "solid", "layer"])?;
+            let effect = Effect::Change {
+                part: part(&fields)?,
+                kind: fields.optional("kind", read_kind)?,
+                shape: solids.read(&fields, Fx::ONE, false, false)?.map(|solid| solid.shape),
+                layers: fields
+                    .optional("layer", |name| scene.state.setting.layers.read_name(name))?,
+            };
+            scene.clone().take_effect(&effect, None).map_err(|error| fields.error(error))?;
+            effect
+        }
+        "teleport" => {
+            let fields = table(&["part", "to", "rotation"])?;
+            let rotation = fields.optional("rotation", Value::rotation)?;
+            Effect::Teleport { part: part(&fields)?, at: fields.require("to")?.place()?, rotation }
+        }
+        "drive" => {
+            let fields = table(&["joint", "way", "speed", "target", "reverse"])?;
+            let joint = joint(&fields.require("joint")?)?;
+            let main = scene.joint(&joint).map_or(Dof::Twist, |joint| joint.to_def().main_dof());
+            let ways = ["x", "y", "z", "twist", "swing_y", "swing_z", "suspension", "steering"]
+                .into_iter();
+            let ways = ways.zip(Dof::ALL.into_iter().chain([Dof::SUSPENSION, Dof::STEERING]));
+            let dof = fields.or("way", main, |way| way.choice("way", ways))?;
+            let (position, speed, _) = joints::units(dof);
+            let effect = Effect::Drive {
+                speed: fields.optional("speed", |it| it.number(speed))?,
+                target: fields.optional("target", |it| it.number(position))?,
+                reverse: fields.or("reverse", false, Value::flag)?,
+                joint,
+                dof,
+            };
+            match scene.clone().take_effect(&effect, None) {
+                Err(Error::Physics(error)) => return Err(fields.error(error)),
+                _ => effect,
+            }
+        }
+        "push" => {
+            let fields =
+                table(&["part", "at", "impulse", "angular_impulse", "force", "torque", "for"])?;
+            let vector = |key, unit| fields.or(key, WideVec3::default(), |it| it.wide_vector(unit));
+            let push = Push {
+                part: part(&fields)?,
+                at: fields.optional("at", Value::place)?,
+                force: vector("force", &["N"])?,
+                torque: vector("torque", &["Nm"])?,
+                ticks: fields.or("for", 1, Value::ticks)?,
+            };
+            Effect::Push {
+                push,
+                impulse: vector("impulse", &["Ns"])?,
+                angular_impulse: vector("angular_impulse", &["Nms"])?,
+            }
+        }
+        "poke" => {
+            let fields = table(&["impulse", "reach"])?;
+            let reach = fields.or("reach", fx!(60), Value::distance)?;
+            Effect::Poke { impulse: fields.require("impulse")?.wide(&["Ns"])?, reach }
+        }
+        _ => {
+            let fields = table(&["at", "radius", "impulse", "max_speed"])?;
+            Effect::Explode {
+                at: fields.optional("at", Value::place)?,
+                radius: fields.require("radius")?.distance()?,
+                impulse: fields.require("impulse")?.strength(&["Ns"])?,
+                max_speed: fields
+                    .or("max_speed", fx!(200), |it| it.within(Unit::Speed, &limits::SPEED))?,
+            }
+        }
+    })
+}
+
+impl Scene {
+    /// It fails if game logic has removed or changed what it acts on.
+    pub(super) fn take_effect(&mut self, effect: &Effect, gaze: Option<Aim>) -> Result<(), Error> {
+        let seen = |reach: Fx| match gaze? {
+            Aim::Ray { from, direction } => Some((
+                self.physics.cast_ray(Ray::new(from, direction, reach), Filter::ALL)?,
+                direction,
+            )),
+            Aim::Place(_) => None,
+        };
+        match *effect {
+            Effect::Cut(ref joint) => self.cut_joint(joint)?,
+            Effect::Mend(ref joint) => self.mend_joint(joint)?,
+            Effect::Change { part, kind, ref shape, layers } => {
+                self.physics.change(self.body_of(part)?, |def| {
+                    let def = kind.into_iter().fold(def, |def, kind| def.with_kind(kind));
+                    let def = shape.iter().fold(def, |def, shape| def.with_shape(shape.clone()));
+                    layers.into_iter().fold(def, |def, layers| def.layers(layers))
+                })?;
+            }
+            Effect::Teleport { part, at, rotation } => {
+                self.set_pose(
+                    part,
+                    Pose::new(at, rotation.unwrap_or(self.part(part)?.pose().rotation)),
+                )?;
+            }
+            Effect::Drive { ref joint, dof, speed, target, reverse } => {
+                self.change_joint(joint, |def| {
+                    let motor = speed.map(|speed| {
+                        def.motor_of(dof).unwrap_or(Motor::new(speed)).with_speed(speed)
+                    });
+                    let motor = motor
+                        .or(def.motor_of(dof))
+                        .map(|it| if reverse { it.with_speed(-it.speed()) } else { it });
+                    let spring = target.map(|to| {
+                        def.spring_of(dof).unwrap_or(Spring::tuned(fx!(5), Fx::ONE)).target(to)
+                    });
+                    let spring = spring.or(def.spring_of(dof));
+                    def.motor_on(dof, motor).spring_on(dof, spring)
+                })?
+            }
+            Effect::Push { push, impulse, angular_impulse } => {
+                let (body, at) = self.place_of(&push)?;
+                self.physics.apply_impulse_at(body, impulse, at)?;
+                self.physics.apply_angular_impulse(body, angular_impulse)?;
+                let lasting = self.state.pushes.write();
+                lasting.drain(..(lasting.len() + 1).saturating_sub(MAX_LASTING));
+                lasting.push(push);
+            }
+            Effect::Poke { impulse, reach } => {
+                let Some((hit, way)) = seen(reach) else { return Ok(()) };
+                self.physics.apply_impulse_at(
+                    hit.body,
+                    WideVec3::from(way.to_array().map(|c| impulse * c)),
+                    hit.at,
+                )?;
+            }
+            Effect::Explode { at, radius, impulse, max_speed } => {
+                let Some(at) = at.or_else(|| Some(seen(fx!(1000))?.0.at)) else { return Ok(()) };
+                let mut explosion = Explosion::new(at, radius, impulse);
+                explosion.max_speed = max_speed;
+                self.physics.explode(&explosion)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies the forces that last, for one more tick.
+    pub(crate) fn go_on_pushing(&mut self) {
+        if self.state.pushes.is_empty() {
+            return;
+        }
+        for push in
+            std::mem::take(self.state.pushes.write()).into_iter().filter(|push| push.ticks > 0)
+        {
+            let Ok((body, at)) = self.place_of(&push) else { continue };
+            if self
+                .physics
+                .apply_force_at(body, push.force, at)
+                .and(self.physics.apply_torque(body, push.torque))
+                .is_ok()
+            {
+                self.state.pushes.write().push(Push { ticks: push.ticks - 1, ..push });
+            }
+        }
+    }
+
+    fn place_of(&self, push: &Push) -> Result<(ninepin_dynamics::BodyId, Vec3), Error> {
+        let body = self.physics.body(self.body_of(push.part)?)?;
+        Ok((body.id(), push.at.map_or(body.centre(), |at| body.pose() * at)))
+    }
+}

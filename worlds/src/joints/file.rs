@@ -1,0 +1,215 @@
+//! The `[joint.NAME]` and `[[pair]]` tables of a world file.
+
+use crate::file::{Fields, FileError, Unit, Value};
+use crate::materials::Materials;
+use crate::{PartId, Scene};
+use ninepin_dynamics::{Dof, JointDef, Motor, PairRule, Spring};
+use ninepin_fixed::{Fx, Quat, Vec3, Wide, fx};
+use std::collections::BTreeMap;
+
+const KEYS: &[&str] = &["kind", "parts", "at", "break_force", "break_torque", "collide", "made"];
+/// What one way of moving can have.
+const WAY_KEYS: &[&str] = &["limits", "motor", "spring", "drive"];
+const SIX_WAYS: &[&str] = &["x", "y", "z", "twist", "swing_y", "swing_z"];
+const KINDS: &[(&str, [&[&str]; 2])] = &[
+    ("point", [&["drive"], &[]]),
+    ("fixed", [&[], &[]]),
+    ("hinge", [&["axis"], WAY_KEYS]),
+    ("slider", [&["axis"], WAY_KEYS]),
+    ("distance", [&["to", "length", "rope"], WAY_KEYS]),
+    ("cone_twist", [&["axis", "forward", "swing"], WAY_KEYS]),
+    ("wheel", [&["axis", "up", "suspension", "steering"], WAY_KEYS]),
+    ("six_way", [&["axis", "up", "drive"], SIX_WAYS]),
+];
+const SPRING_KEYS: &[&str] =
+    &["frequency", "damping_ratio", "stiffness", "damping", "target", "max_force"];
+
+pub(crate) fn read_joints(tables: &Fields, scene: &mut Scene) -> Result<(), FileError> {
+    for table in tables.tables() {
+        let (name, fields) = table?;
+        if fields.get("kind").is_none() {
+            fields
+                .check_keys(&Vec::from_iter(KINDS.iter().flat_map(|kind| kind.1).chain([KEYS])))?;
+        }
+        let [own, more] = fields.require("kind")?.choice("kind of joint", KINDS.iter().copied())?;
+        fields.check_keys(&[KEYS, own, more])?;
+        let list = fields.require("parts")?;
+        let (first, second) = match parts(&list, scene)?[..] {
+            [alone] => (None, alone),
+            [first, second] => (Some(first), second),
+            _ => return Err(list.expected("two parts, or one to join to the world")),
+        };
+        let origin = |id: PartId| scene.part(id).map(|part| part.pose().at).unwrap_or_default();
+        let def = read_def(&fields, first.map(origin), origin(second))?;
+        scene.add_joint(name, first, second, def).map_err(|error| fields.error(error))?;
+        if !fields.or("made", true, Value::flag)? {
+            scene.cut_joint(name).map_err(|error| fields.error(error))?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn read_pairs(
+    file: &Fields,
+    scene: &mut Scene,
+    materials: &Materials,
+) -> Result<(), FileError> {
+    let mut rules = BTreeMap::new();
+    for table in file.optional("pair", Value::list)?.into_iter().flatten() {
+        let fields = table.table()?.only(&["parts", "collide", "material"])?;
+        let list = fields.require("parts")?;
+        let [a, b] = parts(&list, scene)?[..] else { return Err(list.expected("two parts")) };
+        let rule = match fields.or("collide", true, Value::flag)? {
+            true => fields
+                .or("material", PairRule::Usual, |it| materials.one(it).map(PairRule::Material))?,
+            false => PairRule::Ignore,
+        };
+        if rules.insert((a.min(b), a.max(b)), (rule, list)).is_some() {
+            return Err(list.error("these two have a `[[pair]]` already"));
+        }
+    }
+    rules.into_iter().try_for_each(|((a, b), (rule, list))| {
+        scene.set_pair_rule(a, b, rule).map_err(|it| list.error(it))
+    })
+}
+
+fn parts(list: &Value, scene: &Scene) -> Result<Vec<PartId>, FileError> {
+    list.one_or_more().iter().map(|name| scene.read_part_name(name.text()?, name)).collect()
+}
+
+fn read_def(fields: &Fields, first: Option<Vec3>, second: Vec3) -> Result<JointDef, FileError> {
+    let at = fields.or("at", second, Value::place)?;
+    let axis = || fields.require("axis")?.direction();
+    let up = fields.or("up", Vec3::Y, Value::direction)?;
+    let mut def = match fields.require("kind")?.text()? {
+        "point" => JointDef::point(at),
+        "fixed" => JointDef::fixed(at),
+        "hinge" => JointDef::hinge(at, axis()?),
+        "slider" => JointDef::slider(at, axis()?),
+        "distance" => {
+            return read_distance(fields, first, second).and_then(|def| read_strength(fields, def));
+        }
+        "cone_twist" => {
+            let swing = fields.require("swing")?;
+            let swing = if swing.is_list() {
+                swing.numbers(Unit::Angle)?
+            } else {
+                [swing.number(Unit::Angle)?; 4]
+            };
+            JointDef::cone_twist(
+                at,
+                axis()?,
+                fields.or("forward", Vec3::Z, Value::direction)?,
+                swing,
+            )
+        }
+        "wheel" => JointDef::wheel(at, axis()?, up, Spring::tuned(fx!(5), fx!(0.7))),
+        _ => JointDef::six_way(at, fields.or("axis", Vec3::X, Value::direction)?, up),
+    };
+    let ways = SIX_WAYS
+        .iter()
+        .copied()
+        .zip(Dof::ALL)
+        .chain([("suspension", Dof::SUSPENSION), ("steering", Dof::STEERING)]);
+    for (way, dof) in ways.filter_map(|(key, dof)| Some((fields.get(key)?, dof))) {
+        def = match way.is_table() {
+            true => read_way(&way.table()?.only(WAY_KEYS)?, def.free(dof), dof, Fx::ZERO)?,
+            false if way.choice("word for a way", [("free", true), ("locked", false)])? => {
+                def.free(dof)
+            }
+            false => def.limit_on(dof, Fx::ZERO, Fx::ZERO),
+        };
+    }
+    let main = def.main_dof();
+    read_strength(fields, read_way(fields, def, main, Fx::ZERO)?)
+}
+
+fn read_distance(
+    fields: &Fields,
+    first: Option<Vec3>,
+    second: Vec3,
+) -> Result<JointDef, FileError> {
+    let at = fields
+        .optional("at", Value::place)?
+        .or(first)
+        .map_or_else(|| fields.require("at")?.place(), Ok)?;
+    let to = fields.or("to", second, Value::place)?;
+    let length = fields.or("length", (to - at).length(), Value::distance)?;
+    let is_loose = ["spring", "drive", "motor"].iter().any(|key| fields.get(key).is_some());
+    let def = match fields.or("rope", false, Value::flag)? {
+        true => JointDef::rope(at, to, length),
+        false if is_loose => JointDef::rod(at, to).free(Dof::X),
+        false => JointDef::rod(at, to).limit(length, length),
+    };
+    read_way(fields, def, Dof::X, length)
+}
+
+fn read_strength(fields: &Fields, mut def: JointDef) -> Result<JointDef, FileError> {
+    if let Some(collides) = fields.optional("collide", Value::flag)? {
+        def = def.collide(collides);
+    }
+    Ok(def
+        .break_force(fields.or("break_force", Wide::MAX, |it| it.strength(&["N"]))?)
+        .break_torque(fields.or("break_torque", Wide::MAX, |it| it.strength(&["Nm"]))?))
+}
+
+/// The units of a way's positions, speeds and forces.
+pub(crate) fn units(dof: Dof) -> (Unit, Unit, &'static [&'static str]) {
+    if dof.turns() {
+        (Unit::Angle, Unit::Spin, &["Nm"])
+    } else {
+        (Unit::Length, Unit::Speed, &["N"])
+    }
+}
+
+/// `rest` is a spring's target if it names none.
+fn read_way(fields: &Fields, mut def: JointDef, dof: Dof, rest: Fx) -> Result<JointDef, FileError> {
+    let (position, speed, force) = units(dof);
+    if let Some([min, max]) = fields.optional("limits", |it| it.numbers(position))? {
+        def = def.limit_on(dof, min, max);
+    }
+    if let Some(motor) = fields.optional("motor", |it| it.table()?.only(&["speed", "max_force"]))? {
+        let most = motor.or("max_force", Wide::MAX, |it| it.strength(force))?;
+        def = def.motor_on(
+            dof,
+            Motor::new(motor.or("speed", Fx::ZERO, |it| it.number(speed))?).max_force(most),
+        );
+    }
+    let Some(value) = fields.one_of(&["spring", "drive"])? else { return Ok(def) };
+    let (table, is_drive) = (value.table()?, value.key() == "drive");
+    let kind = fields.get("kind").and_then(|kind| kind.text().ok());
+    let is_ball = matches!(kind, Some("point" | "cone_twist" | "six_way"));
+    table.check_keys(&[SPRING_KEYS, if is_drive && is_ball { &["rotation"] } else { &[] }])?;
+    let spring = match table.one_of(&["frequency", "stiffness"])? {
+        Some(stiffness) if stiffness.key() == "stiffness" => {
+            table.check_keys(&[&["stiffness", "damping", "target", "max_force", "rotation"]])?;
+            let damping =
+                table.or("damping", Wide::ZERO, |it| it.strength(&["Ns/m", "Nms/rad"]))?;
+            Spring::with_stiffness(stiffness.strength(&["N/m", "Nm/rad"])?, damping)
+        }
+        None if !is_drive => {
+            return Err(table.error("a spring needs a `frequency` or a `stiffness`"));
+        }
+        _ => {
+            table.check_keys(&[&[
+                "frequency",
+                "damping_ratio",
+                "target",
+                "max_force",
+                "rotation",
+            ]])?;
+            let ratio = table
+                .or("damping_ratio", i32::from(is_drive).into(), |it| it.number(Unit::Plain))?;
+            Spring::tuned(table.or("frequency", fx!(5), |it| it.number(Unit::Rate))?, ratio)
+        }
+    };
+    let spring = spring.max_force(table.or("max_force", Wide::MAX, |it| it.strength(force))?);
+    Ok(match table.one_of(&["rotation", "target"])? {
+        Some(rotation) if rotation.key() == "rotation" => {
+            def.turn_toward(rotation.rotation()?, spring)
+        }
+        Some(target) => def.spring_on(dof, spring.target(target.number(position)?)),
+        None if is_drive && is_ball => def.turn_toward(Quat::IDENTITY, spring),
+        None => def.spring_on(dof, spring.target(rest)),
+    })
+}

@@ -1,0 +1,199 @@
+//! Named joints between parts, and rules for single pairs of parts. Both outlast a glide.
+
+mod file;
+
+pub(crate) use file::{read_joints, read_pairs, units};
+
+use crate::parts::Place;
+use crate::{Error, PartId, PartKey, Scene};
+use ninepin_dynamics::{BodyId, Joint, JointDef, JointId, PairRule};
+use ninepin_fixed::state::Page;
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, sync::Arc};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Joints {
+    named: Page<BTreeMap<Arc<str>, Entry>>,
+    pairs: Page<BTreeMap<[PartId; 2], PairRule>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Entry {
+    /// `None` is the world.
+    first: Option<PartId>,
+    second: PartId,
+    /// What to make it from again. Its anchors are in the parts' frames.
+    def: JointDef,
+    hold: Hold,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Hold {
+    Made(JointId),
+    /// One of its parts is gliding.
+    Slack,
+    /// It broke, or was cut.
+    Cut,
+}
+
+impl Entry {
+    fn joins(&self, part: PartId) -> bool {
+        self.first == Some(part) || self.second == part
+    }
+}
+
+impl Joints {
+    pub fn forget(&mut self, part: PartId) {
+        if self.named.values().any(|entry| entry.joins(part)) {
+            self.named.write().retain(|_, entry| !entry.joins(part));
+        }
+        if self.pairs.keys().any(|pair| pair.contains(&part)) {
+            self.pairs.write().retain(|pair, _| !pair.contains(&part));
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.named.keys().map(|name| &**name)
+    }
+
+    /// Marks a joint as broken, and gives its name.
+    pub fn broke(&mut self, id: JointId) -> Option<Arc<str>> {
+        let (name, entry) =
+            self.named.write().iter_mut().find(|(_, entry)| entry.hold == Hold::Made(id))?;
+        entry.hold = Hold::Cut;
+        Some(name.clone())
+    }
+}
+
+impl Scene {
+    /// Joins two parts, or with `None` joins the second to the world. A part with no solid stands
+    /// for the body that carries it.
+    pub fn add_joint(
+        &mut self,
+        name: &str,
+        first: Option<PartId>,
+        second: PartId,
+        def: JointDef,
+    ) -> Result<(), Error> {
+        if self.state.joints.named.contains_key(name) {
+            return Err(Error::JointExists(name.into()));
+        }
+        let carrier = |id| self.part(id).map(|part| part.carrier().0);
+        let first = first
+            .map(carrier)
+            .transpose()?
+            .filter(|part| !matches!(part.record.place, Place::Free(_)));
+        let (first, second) = (first.map(|part| part.id()), carrier(second)?.id());
+        let id = self.join(first, second, def)?;
+        let def = self.physics.joint(id)?.to_def();
+        self.state
+            .joints
+            .named
+            .write()
+            .insert(name.into(), Entry { first, second, def, hold: Hold::Made(id) });
+        Ok(())
+    }
+
+    /// Reads a joint that holds.
+    pub fn joint(&self, name: &str) -> Result<Joint<'_>, Error> {
+        match self.entry(name)?.hold {
+            Hold::Made(id) => Ok(self.physics.joint(id)?),
+            _ => Err(Error::JointIsLoose(name.into())),
+        }
+    }
+
+    /// Changes a joint that holds, as to run its motor.
+    pub fn change_joint(
+        &mut self,
+        name: &str,
+        change: impl FnOnce(JointDef) -> JointDef,
+    ) -> Result<(), Error> {
+        let id = self.joint(name)?.id();
+        self.physics.change_joint(id, change)?;
+        let def = self.physics.joint(id)?.to_def();
+        if self.entry(name)?.def != def {
+            self.update(name, |entry| entry.def = def);
+        }
+        Ok(())
+    }
+
+    /// Undoes a joint, as if it had broken.
+    pub fn cut_joint(&mut self, name: &str) -> Result<(), Error> {
+        if let Hold::Made(id) = self.entry(name)?.hold {
+            self.physics.remove_joint(id).ok();
+        }
+        self.update(name, |entry| entry.hold = Hold::Cut);
+        Ok(())
+    }
+
+    /// Makes a broken or cut joint again, with the anchors that it had. It pulls its parts together.
+    pub fn mend_joint(&mut self, name: &str) -> Result<(), Error> {
+        let Entry { first, second, def, hold } = self.entry(name)?.clone();
+        if !matches!(hold, Hold::Made(_)) {
+            let hold = self.join(first, second, def).map_or(Hold::Slack, Hold::Made);
+            self.update(name, |entry| entry.hold = hold);
+            if hold != Hold::Slack {
+                [first, Some(second)].into_iter().flatten().for_each(|part| _ = self.wake(part));
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets how two parts meet.
+    pub fn set_pair_rule(
+        &mut self,
+        a: impl PartKey,
+        b: impl PartKey,
+        rule: PairRule,
+    ) -> Result<(), Error> {
+        let (a, b) = (self.part(a)?.carrier().0.id(), self.part(b)?.carrier().0.id());
+        self.physics.set_pair_rule(self.body_of(a)?, self.body_of(b)?, rule)?;
+        self.state.joints.pairs.write().insert([a.min(b), a.max(b)], rule);
+        Ok(())
+    }
+
+    /// Notes that a part's joints are about to go with its body.
+    pub(crate) fn slacken_joints(&mut self, part: PartId) {
+        let is_taut = |entry: &Entry| entry.joins(part) && entry.hold != Hold::Cut;
+        if self.state.joints.named.values().any(is_taut) {
+            let entries = self.state.joints.named.write().values_mut();
+            entries.filter(|entry| is_taut(entry)).for_each(|entry| entry.hold = Hold::Slack);
+        }
+    }
+
+    /// Gives a part that has its body again its joints and its rules.
+    pub(crate) fn remake_joints(&mut self, part: PartId) {
+        let Joints { named, pairs } = self.state.joints.clone();
+        for (name, entry) in
+            named.iter().filter(|(_, entry)| entry.joins(part) && entry.hold == Hold::Slack)
+        {
+            if let Ok(id) = self.join(entry.first, entry.second, entry.def.clone()) {
+                self.update(name, |entry| entry.hold = Hold::Made(id));
+            }
+        }
+        for (&[a, b], &rule) in pairs.iter().filter(|(pair, _)| pair.contains(&part)) {
+            self.set_pair_rule(a, b, rule).ok();
+        }
+    }
+
+    fn join(
+        &mut self,
+        first: Option<PartId>,
+        second: PartId,
+        def: JointDef,
+    ) -> Result<JointId, Error> {
+        let first: Option<BodyId> = first.map(|part| self.body_of(part)).transpose()?;
+        Ok(self.physics.add_joint(first, self.body_of(second)?, def)?)
+    }
+
+    fn entry(&self, name: &str) -> Result<&Entry, Error> {
+        self.state.joints.named.get(name).ok_or_else(|| Error::no_such("joint", name))
+    }
+
+    fn update(&mut self, name: &str, change: impl FnOnce(&mut Entry)) {
+        if let Some(entry) = self.state.joints.named.write().get_mut(name) {
+            change(entry);
+        }
+    }
+}

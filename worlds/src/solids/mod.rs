@@ -1,0 +1,205 @@
+//! A part's `solid`: written by hand, read from a file, derived from its `look`, or none.
+
+mod derived;
+mod shapes;
+
+use crate::assets::Assets;
+use crate::file::{Fields, FileError, Unit, Value};
+use crate::materials::Materials;
+use ninepin_collide::Shape;
+use ninepin_dynamics::Material;
+use ninepin_fixed::{Fx, Pose, Quat, Vec3};
+use std::collections::BTreeMap;
+
+/// The keys that speak for a whole solid. They may stand in its `body` too.
+pub(crate) const WHOLE_KEYS: &[&str] =
+    &["layer", "sensor", "surface_velocity", "one_way", "report_contacts"];
+/// The keys that each of its shapes has, beside those of its kind.
+const ITEM_KEYS: &[&str] = &["at", "rotation", "material", "rolling_resistance", "walkable"];
+
+/// One shape of a solid.
+#[derive(Clone)]
+pub(crate) struct Item {
+    pub pose: Pose,
+    shape: Shape,
+    /// One for each number that the shape names. `None` is the body's own.
+    materials: Vec<Option<Material>>,
+    walkable: bool,
+}
+
+/// A solid's shapes, and what they make together.
+#[derive(Clone)]
+pub(crate) struct Solid {
+    pub items: Vec<Item>,
+    pub shape: Shape,
+    materials: Vec<Option<Material>>,
+}
+
+impl Item {
+    fn plain(shape: Shape) -> Item {
+        Item { pose: Pose::IDENTITY, shape, materials: vec![None], walkable: true }
+    }
+}
+
+impl Solid {
+    pub fn new(items: Vec<Item>) -> Result<Solid, String> {
+        if let [Item { pose, shape, materials, .. }] = &items[..]
+            && *pose == Pose::IDENTITY
+        {
+            return Ok(Solid { shape: shape.clone(), materials: materials.clone(), items });
+        }
+        let (mut materials, mut numbers) = (Vec::new(), Vec::new());
+        for item in &items {
+            let known =
+                materials.windows(item.materials.len()).position(|run| run == item.materials);
+            numbers.push(known.unwrap_or(materials.len()) as u8);
+            materials.extend(item.materials.iter().filter(|_| known.is_none()));
+            if materials.len() > 256 {
+                return Err("this is past the limit on one solid's materials, 255".into());
+            }
+        }
+        let compound = Shape::compound(items.iter().map(|item| (item.pose, item.shape.clone())));
+        let shape = compound
+            .and_then(|shape| shape.with_materials(numbers))
+            .map_err(|it| it.to_string())?;
+        Ok(Solid { items, shape, materials })
+    }
+
+    pub fn materials(&self, own: Material) -> Vec<Material> {
+        self.materials.iter().map(|material| material.unwrap_or(own)).collect()
+    }
+
+    /// The shapes whose tops nobody stands on, as a hit numbers them. `None` stands for all.
+    pub fn unwalkable(&self) -> Vec<Option<u32>> {
+        let is_alone = self.items.len() == 1;
+        let items = (0..).zip(&self.items).filter(|(_, item)| !item.walkable);
+        items.map(|(number, _)| (!is_alone).then_some(number)).collect()
+    }
+}
+
+/// Reads solids. Copies of one design at one scale share one.
+pub(crate) struct Solids<'r, 'o> {
+    pub materials: &'r Materials,
+    assets: &'r mut Assets<'o>,
+    /// By where their tables are, their scale, and how they are used.
+    known: BTreeMap<(Vec<usize>, Fx, [bool; 2]), Option<Solid>>,
+}
+
+/// What a shape's numbers are read under.
+#[derive(Clone, Copy)]
+struct Scope {
+    scale: Fx,
+    /// It is in a file that a world names, and so may name no other.
+    is_imported: bool,
+    /// A mesh stands for its hull.
+    needs_inside: bool,
+}
+
+impl<'r, 'o> Solids<'r, 'o> {
+    pub fn new(materials: &'r Materials, assets: &'r mut Assets<'o>) -> Solids<'r, 'o> {
+        Solids { materials, assets, known: BTreeMap::new() }
+    }
+
+    /// A part's solid at its scale. `tumbles` is whether it is a dynamic body's, and `is_piece` whether
+    /// that body is another part's.
+    pub fn read(
+        &mut self,
+        part: &Fields,
+        scale: Fx,
+        tumbles: bool,
+        is_piece: bool,
+    ) -> Result<Option<Solid>, FileError> {
+        let offsets = part.stack("solid").chain(part.stack("look")).map(|value| value.offset());
+        let key = (Vec::from_iter(offsets), scale, [tumbles, is_piece]);
+        if let Some(solid) = self.known.get(&key) {
+            return Ok(solid.clone());
+        }
+        let scope = Scope { scale, is_imported: false, needs_inside: false };
+        let (mut look, drawn, tables, mut items) =
+            (Vec::new(), tables(part, "look")?, tables(part, "solid")?, Vec::new());
+        // What is only drawn need have no inside.
+        let is_itself = part.get("solid").is_some_and(|it| it.text() == Ok("derived"))
+            || tables
+                .iter()
+                .any(|table| table.get("derived").is_some_and(|how| how.text() == Ok("itself")));
+        for table in drawn {
+            look.extend(self.items(
+                &table,
+                Scope { needs_inside: tumbles && is_itself, ..scope },
+                &[],
+            )?);
+        }
+        let Some(value) = part.get("solid").filter(|value| value.text() != Ok("none")) else {
+            return Ok(self.known.entry(key).or_default().clone());
+        };
+        if value.text() == Ok("derived") {
+            items = derived::itself(&value, &look)?;
+        }
+        for table in &tables {
+            let made = match table.get("derived") {
+                Some(how) => derived::read(&how, table, &look, scale)?,
+                None => self.items(table, scope, WHOLE_KEYS)?,
+            };
+            // The material of a solid that is one table is the body's own.
+            items.extend(self.finish(made, table, is_piece || value.is_list())?);
+        }
+        let solid = Solid::new(items).map_err(|why| value.error(why))?;
+        Ok(self.known.entry(key).or_insert(Some(solid)).clone())
+    }
+
+    /// The shapes of one table, where it puts them.
+    fn items(
+        &mut self,
+        table: &Fields,
+        scope: Scope,
+        more_keys: &[&str],
+    ) -> Result<Vec<Item>, FileError> {
+        let mut items = self.shapes(table, scope, more_keys)?;
+        let at = table.or("at", Vec3::ZERO, |at| at.vector(Unit::Length))? * scope.scale;
+        let pose = Pose::new(at, table.or("rotation", Quat::IDENTITY, Value::rotation)?);
+        items.iter_mut().for_each(|item| item.pose = pose * item.pose);
+        Ok(items)
+    }
+
+    fn finish(
+        &self,
+        mut items: Vec<Item>,
+        table: &Fields,
+        is_listed: bool,
+    ) -> Result<Vec<Item>, FileError> {
+        let names_one =
+            is_listed && table.get("material").or(table.get("rolling_resistance")).is_some();
+        let own = names_one.then(|| self.materials.over(table, Material::STANDARD)).transpose()?;
+        for item in &mut items {
+            item.materials.iter_mut().for_each(|material| *material = material.or(own));
+            item.walkable &= table.or("walkable", true, Value::flag)?;
+        }
+        Ok(items)
+    }
+}
+
+/// The tables of a `solid` or a `look`. A copy's lies over its design's, unless it is a list or a
+/// word, or is of another kind.
+pub(crate) fn tables<'a>(part: &Fields<'a>, key: &str) -> Result<Vec<Fields<'a>>, FileError> {
+    let kind_of = |fields: &Fields<'a>| {
+        let named = fields.get("shape").or(fields.get("derived")).and_then(|kind| kind.text().ok());
+        named.or(fields.get("file").map(|_| "file"))
+    };
+    let Some(top) = part.get(key) else { return Ok(Vec::new()) };
+    if top.is_list() {
+        return top.list()?.map(|item| item.table()).collect();
+    }
+    if top.text().is_ok() {
+        let words =
+            [("none", ()), ("derived", ())].into_iter().take(if key == "solid" { 2 } else { 1 });
+        return top.choice(&format!("word for a `{key}`"), words).map(|()| Vec::new());
+    }
+    let mut merged = top.table()?;
+    for under in part.stack(key).skip(1).map_while(|value| value.table().ok()) {
+        if kind_of(&merged).zip(kind_of(&under)).is_some_and(|(a, b)| a != b && a != "file") {
+            break;
+        }
+        merged = merged.over(&under);
+    }
+    Ok(vec![merged])
+}

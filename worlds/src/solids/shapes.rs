@@ -1,0 +1,186 @@
+//! One table of a `solid` or a `look`, as shapes.
+
+use super::{ITEM_KEYS, Item, Scope, Solids};
+use crate::assets::{Asset, Model};
+use crate::file::{Document, Fields, FileError, Unit, Value, quoted};
+use ninepin_collide::{Shape, ShapeError};
+use ninepin_fixed::{Fx, Vec3};
+
+const SHAPES: &[(&str, &[&str])] = &[
+    ("sphere", &["radius"]),
+    ("box", &["size"]),
+    ("ramp", &["size"]),
+    ("capsule", &["radius", "height"]),
+    ("cylinder", &["radius", "height"]),
+    ("hull", &["points", "rings", "sides", "tip", "file"]),
+    ("mesh", &["vertices", "triangles", "triangle_materials", "materials", "file"]),
+];
+
+impl Solids<'_, '_> {
+    pub(super) fn shapes(
+        &mut self,
+        table: &Fields,
+        scope: Scope,
+        more_keys: &[&str],
+    ) -> Result<Vec<Item>, FileError> {
+        if let Some(file) = table.get("file").filter(|_| scope.is_imported) {
+            return Err(file.error("a file that a world names cannot name another"));
+        }
+        let Some(kind) = table.get("shape") else {
+            let all = SHAPES.iter().map(|shape| shape.1).chain([
+                ITEM_KEYS,
+                more_keys,
+                &["shape", "derived"],
+            ]);
+            table.check_keys(&Vec::from_iter(all))?;
+            let file = table.get("file").map_or_else(|| table.require("shape"), Ok)?;
+            return table
+                .check_keys(&[&["file"], ITEM_KEYS, more_keys])
+                .and_then(|()| self.imported(&file, scope));
+        };
+        table.check_keys(&[
+            &["shape"],
+            ITEM_KEYS,
+            more_keys,
+            kind.choice("shape", SHAPES.iter().copied())?,
+        ])?;
+
+        let length =
+            |key| Ok::<Fx, FileError>(table.require(key)?.number(Unit::Length)? * scope.scale);
+        let size =
+            || Ok::<Vec3, FileError>(table.require("size")?.vector(Unit::Length)? * scope.scale);
+        let shape = match kind.text()? {
+            "sphere" => Shape::sphere(length("radius")?),
+            "box" => Shape::cuboid(size()?),
+            "ramp" => Shape::ramp(size()?),
+            "capsule" => Shape::capsule(length("radius")?, length("height")?),
+            "cylinder" => Shape::cylinder(length("radius")?, length("height")?),
+            "hull" => self.hull(table, scope.scale)?,
+            _ => return Ok(vec![self.mesh(table, scope)?]),
+        };
+        Ok(vec![Item::plain(shape.map_err(|error| table.error(error).mendable())?)])
+    }
+
+    fn hull(&mut self, table: &Fields, scale: Fx) -> Result<Result<Shape, ShapeError>, FileError> {
+        let pair = |value: &Value| value.numbers(Unit::Length).map(|[a, b]| (a * scale, b * scale));
+        let source = table.one_of(&["points", "rings", "file"])?;
+        let source = source
+            .ok_or_else(|| table.error("a hull needs `points`, `rings` or a `file`").mendable())?;
+        Ok(match source.key() {
+            "points" => Shape::hull(&points(&source, scale)?),
+            "rings" => Shape::hull_of_rings(
+                &source.list()?.map(|ring| pair(&ring)).collect::<Result<Vec<_>, _>>()?,
+                table.require("sides")?.count(4096)?,
+                table.optional("tip", pair)?,
+            ),
+            _ => Shape::hull_of_many(&self.model(&source, scale)?.vertices),
+        })
+    }
+
+    fn mesh(&mut self, table: &Fields, scope: Scope) -> Result<Item, FileError> {
+        let (model, materials) = match table.one_of(&["vertices", "file"])? {
+            Some(file) if file.key() == "file" => {
+                let model = self.model(&file, scope.scale)?;
+                let (named, names) =
+                    (table.table("materials")?, || model.material_names.iter().map(String::as_str));
+                if let Some(unknown) = named.keys().find(|key| names().all(|name| name != *key)) {
+                    return Err(named.require(unknown)?.unknown(
+                        "material in the file",
+                        unknown,
+                        names(),
+                    ));
+                }
+                let materials =
+                    names().map(|name| named.optional(name, |it| self.materials.one(it)));
+                let materials = materials.collect::<Result<_, _>>()?;
+                (model, materials)
+            }
+            Some(vertices) => {
+                let listed = table
+                    .optional("materials", |list| self.materials.list(list))?
+                    .unwrap_or_default();
+                (
+                    typed_model(table, &vertices, scope.scale, listed.len())?,
+                    Vec::from_iter(listed.into_iter().map(Some)),
+                )
+            }
+            None => {
+                return Err(table
+                    .error("a mesh needs `vertices` and `triangles`, or a `file`")
+                    .mendable());
+            }
+        };
+        let has_materials = materials.iter().any(Option::is_some) && !scope.needs_inside;
+        let shape = match scope.needs_inside {
+            true => Shape::hull_of_many(&model.vertices),
+            false => Shape::mesh(model.vertices, model.triangles),
+        };
+        let shape = shape
+            .and_then(|it| if has_materials { it.with_materials(model.materials) } else { Ok(it) });
+        let plain = Item::plain(shape.map_err(|error| table.error(error).mendable())?);
+        Ok(if has_materials { Item { materials, ..plain } } else { plain })
+    }
+
+    fn model(&mut self, file: &Value, scale: Fx) -> Result<Model, FileError> {
+        let Asset::Model(model) = self.assets.get(file)? else {
+            return Err(file
+                .error("it must be a glTF, GLB or OBJ file")
+                .with_help("for a file from `ninepin import`, leave out `shape`"));
+        };
+        Ok(Model {
+            vertices: model.vertices.iter().map(|&at| at * scale).collect(),
+            ..model.clone()
+        })
+    }
+
+    /// The shapes in a file that `ninepin import` wrote.
+    fn imported(&mut self, file: &Value, scope: Scope) -> Result<Vec<Item>, FileError> {
+        let Asset::Solid(text) = self.assets.get(file)?.clone() else {
+            return Err(file
+                .error("say what to make of this file")
+                .with_help("add shape = \"mesh\" or shape = \"hull\""));
+        };
+        let (name, scope) = (quoted(file.text()?), Scope { is_imported: true, ..scope });
+        let items = Document::read(&text, |inner| {
+            crate::load::check_format(inner)?;
+            inner.check_keys(&[&["format", "solid"]])?;
+            let mut items = Vec::new();
+            for table in inner.require("solid")?.one_or_more().iter().map(Value::table) {
+                let table = table?;
+                let made = self.items(&table, scope, &[])?;
+                items.extend(self.finish(made, &table, true)?);
+            }
+            Ok(items)
+        });
+        items.map_err(|error| {
+            let line = error.line().map(|line| format!(", line {line}")).unwrap_or_default();
+            file.error(format!("{name}{line}: {}", error.cause()))
+        })
+    }
+}
+
+fn points(list: &Value, scale: Fx) -> Result<Vec<Vec3>, FileError> {
+    list.list()?.map(|point| Ok(point.vector(Unit::Length)? * scale)).collect()
+}
+
+fn typed_model(
+    table: &Fields,
+    vertices: &Value,
+    scale: Fx,
+    material_count: usize,
+) -> Result<Model, FileError> {
+    let vertices = points(vertices, scale)?;
+    let triangle = |corners: Value| {
+        let [a, b, c] =
+            corners.exactly("vertex numbers")?.map(|it| it.count(vertices.len().max(1) as u32 - 1));
+        Ok([a?, b?, c?])
+    };
+    let triangles =
+        table.require("triangles")?.list()?.map(triangle).collect::<Result<_, FileError>>()?;
+    let numbers = |list: &Value| {
+        table.require("materials")?;
+        list.list()?.map(|it| Ok(it.count(material_count.max(1) as u32 - 1)? as u8)).collect()
+    };
+    let materials = table.or("triangle_materials", Vec::new(), numbers)?;
+    Ok(Model { vertices, triangles, materials, material_names: Vec::new() })
+}
