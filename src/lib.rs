@@ -34,3 +34,7 @@ struct Readme;
 #[cfg(all(doctest, feature = "net"))]
 #[doc = include_str!("../docs/networking.md")]
 struct Networking;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/joints.md")]
+struct Joints;

@@ -95,9 +95,14 @@ fn another_games_replay_is_described_but_not_verified_and_is_no_desync() {
 /// Checksums and hashes stop accidents, but whoever sends a state can make those match.
 #[test]
 fn a_forged_state_is_refused_or_runs_without_a_panic() {
-    let rounds = std::env::var("NINEPIN_ROUNDS").map_or(4_000, |rounds| rounds.parse().unwrap());
-    let mut game: Match = Match::load(Stock::WORLDS[0].text).unwrap();
-    let (script, mut inputs) = (Script::load(common::BOWL, &game).unwrap(), TickInputs::default());
+    forge(Stock::WORLDS[0].text, common::BOWL);
+    forge(Stock::WORLDS[2].text, include_str!("determinism/playground.inputs.toml"));
+}
+
+fn forge(world: &str, script: &str) {
+    let rounds = std::env::var("NINEPIN_ROUNDS").map_or(3_000, |rounds| rounds.parse().unwrap());
+    let mut game: Match = Match::load(world).unwrap();
+    let (script, mut inputs) = (Script::load(script, &game).unwrap(), TickInputs::default());
     let mut states = Vec::new();
     for tick in 0..900 {
         inputs = script.inputs(tick, &inputs);
@@ -115,7 +120,9 @@ fn a_forged_state_is_refused_or_runs_without_a_panic() {
         let mut game = game.clone();
         let play = std::panic::AssertUnwindSafe(|| {
             game.restore(&state);
-            (58..64).for_each(|tick| game.step(&script.inputs(tick, &inputs)));
+            [20, 60, 90, 300, 600]
+                .into_iter()
+                .for_each(|tick| game.step(&script.inputs(tick, &inputs)));
         });
         panicked.extend(std::panic::catch_unwind(play).is_err().then_some(seed));
         ran += 1;

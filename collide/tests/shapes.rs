@@ -128,3 +128,26 @@ fn a_shape_comes_back_from_its_bytes() {
         );
     }
 }
+
+#[test]
+fn a_bad_mesh_compound_or_list_is_refused_by_name() {
+    let (corners, ball) = (vec![Vec3::ZERO, Vec3::X, Vec3::Z], Shape::sphere(Fx::ONE).unwrap());
+    let field = Shape::heightfield(Fx::ONE, 2, vec![Fx::ZERO; 4]).unwrap();
+    let placed = |shape: &Shape| (ninepin_fixed::Pose::IDENTITY, shape.clone());
+    for (made, cause) in [
+        (Shape::mesh(corners.clone(), vec![]), "the mesh is empty"),
+        (Shape::mesh(corners.clone(), vec![[0, 1, 1]]), "the mesh is empty"),
+        (Shape::mesh(corners.clone(), vec![[0, 1, 3]]), "names vertex 3"),
+        (Shape::mesh(corners.clone(), vec![[0, 1, 2]; 2_000_001]), "limit of 2000000"),
+        (Shape::mesh(vec![Vec3::ZERO, Vec3::X * 20_000, Vec3::Z], vec![[0, 1, 2]]), "10 km"),
+        (Shape::compound([]), "the compound is empty"),
+        (Shape::compound(vec![placed(&ball); 4_097]), "limit of 4096"),
+        (Shape::compound([placed(&field)]), "a heightfield cannot"),
+        (Shape::cylinder(Fx::ONE, Fx::ZERO), "1 mm"),
+        (field.with_holes(vec![true; 2]), "1 cells, but 2"),
+        (ball.with_materials(vec![1]), "several materials"),
+    ] {
+        let error = made.unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

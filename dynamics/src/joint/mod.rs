@@ -222,8 +222,8 @@ impl Joint<'_> {
         [0, 1].map(|k| self.side(k).map_or(frames[k], |body| body.pose() * frames[k]))
     }
 
-    /// How far it has moved in one way, in metres or radians. A twist counts whole turns if
-    /// something limits it or springs it back, or if the joint is a hinge or a wheel.
+    /// How far it has moved in one way, in metres or radians. A twist counts whole turns,
+    /// unless nothing holds or drives any of the joint's angles.
     pub fn position(&self, dof: Dof) -> Fx {
         let [first, second] = self.frames();
         let angles = Angles::new(first.rotation, second.rotation);
