@@ -175,8 +175,12 @@ fn no_damage_to_a_file_causes_a_panic() {
         let is_number = |at: usize| {
             text.as_bytes()[at].is_ascii_digit() && b" [".contains(&text.as_bytes()[at - 1])
         };
-        let numbers = Vec::from_iter((1..text.len()).filter(|&at| is_number(at)).take(150));
-        for round in 0..600 {
+        // One height of the land is much like another.
+        let before_heights = text.find("heights = ").map_or(text.len(), |at| at + 40);
+        let numbers = Vec::from_iter((1..before_heights).filter(|&at| is_number(at)));
+        for round in
+            0..std::env::var("NINEPIN_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap())
+        {
             let mut damaged = text.clone().into_bytes();
             if round % 3 == 0 {
                 damaged[random.below(text.len() as u32) as usize] = random.next_u64() as u8;
@@ -190,9 +194,11 @@ fn no_damage_to_a_file_causes_a_panic() {
             }
             let Ok(mut game) = Match::<Stock>::load(&damaged) else { continue };
             let (mut controls, mut inputs) = (Controls::default(), TickInputs::default());
-            controls.action = game.scene().actions().first().map(Action::id);
-            inputs.set(player(0), controls.into());
-            (0..3).for_each(|_| game.step(&inputs));
+            for turn in 0..6 {
+                controls.action = game.scene().actions().get(turn).map(Action::id);
+                inputs.set(player(0), controls.into());
+                game.step(&inputs);
+            }
             accepted += 1;
         }
     }
