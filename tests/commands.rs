@@ -181,6 +181,13 @@ fn trough() -> String {
 #[test]
 fn an_imported_model_holds_a_ball_as_its_kind_should_and_its_replay_needs_no_file() {
     let folder = Folder::new();
+    if cfg!(feature = "decompose") {
+        folder.write(
+            "box.obj",
+            trough().lines().take(14).map(|line| format!("{line}\n")).collect::<String>(),
+        );
+        assert_eq!(folder.ok("import box.obj box.toml --json").json()["shapes"], 1);
+    }
     folder.write("trough.obj", trough());
     let kinds = [
         ("hull", "body = { mass = 50 }", 2.2),

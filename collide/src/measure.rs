@@ -141,6 +141,12 @@ impl Shape {
         matches!(self.geometry(), Geometry::Sphere { .. })
     }
 
+    /// Whether it is a capsule or a cylinder.
+    #[doc(hidden)]
+    pub fn is_spindle(&self) -> bool {
+        matches!(self.geometry(), Geometry::Capsule { .. } | Geometry::Cylinder { .. })
+    }
+
     /// How many materials its pieces name: one more than their greatest number.
     #[doc(hidden)]
     pub fn material_count(&self) -> usize {

@@ -114,7 +114,8 @@ impl<'a> Piece<'a> {
 impl Shape {
     /// Whether it is a single piece.
     #[inline]
-    pub(crate) fn is_convex(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_convex(&self) -> bool {
         use Geometry::{Compound, Heightfield, Mesh};
         !matches!(self.geometry(), Heightfield(_) | Mesh(_) | Compound(_))
     }

@@ -63,11 +63,11 @@ pub const LEVER: Limit = limit(
 pub const LENGTH: Limit = limit("a length", "±10 km", fx!(-10000), fx!(10000));
 /// A joint's limit or target about its own axis.
 pub const TWIST: Limit = limit("a twist", "±10,000 rad", fx!(-10000), fx!(10000));
-/// A joint's limit or target about the other two.
-pub const SWING: Limit = limit("a swing", "±3.1416 rad", fx!(-3.1416), fx!(3.1416));
+/// A joint's limit or target about the other two. A swing that is free stops there too, unless
+/// nothing holds or drives any of the joint's angles.
+pub const SWING: Limit = limit("a swing", "±2.8 rad", fx!(-2.8), fx!(2.8));
 /// How far a cone opens from its axis.
-pub const CONE: Limit =
-    limit("a cone's opening", "0.001 to 3.1416 rad", fx!(0.00099999), fx!(3.1416));
+pub const CONE: Limit = limit("a cone's opening", "0.001 to 2.8 rad", fx!(0.00099999), fx!(2.8));
 /// A spring's frequency.
 pub const FREQUENCY: Limit = limit("a spring's frequency", "0 to 1,000 Hz", Fx::ZERO, fx!(1000));
 /// A spring's damping ratio.

@@ -182,7 +182,7 @@ fn a_contact_is_told_once_with_its_impulse_and_only_from_the_threshold_up() {
                 assert_near(impulse.to_f64(), 4.0 * 5.0 * 1.9, 0.05);
                 assert!(
                     (normal - Vec3::X).length() < fx!(0.001)
-                        && (at - vec3!(-0.5, 0, 0)).length() < fx!(0.09)
+                        && (at - vec3!(-0.5, 0, 0)).length() < fx!(0.001)
                 );
             }
             ref events => assert!(events.is_empty() && !is_told, "{events:?}"),

@@ -163,3 +163,35 @@ fn a_fast_ball_that_just_misses_an_edge_flies_on() {
         );
     }
 }
+
+#[test]
+fn thin_rods_and_discs_that_a_blow_sets_spinning_do_not_work_their_way_through() {
+    let walls =
+        [BodyDef::fixed(block(4000.0, 0.01, 4000.0)), BodyDef::fixed(sheet(100.0, 40, |_, _| 0.0))];
+    for (which, wall) in walls.into_iter().enumerate() {
+        let mut random = Random::new(5);
+        for shot in 0..400 {
+            let length = random.between(fx!(0.1), Fx::ONE);
+            let shape = match shot % 4 {
+                0 => Shape::capsule(fx!(0.01), length),
+                1 => Shape::cylinder(fx!(0.01), length),
+                2 => Shape::cylinder(length / 2, fx!(0.02)),
+                _ => Shape::cuboid(Vec3::new(fx!(0.02), length, fx!(0.02))),
+            };
+            let way = (any_vector(&mut random, 0.3) - Vec3::Y).normalized().unwrap();
+            let def = BodyDef::dynamic(shape.unwrap())
+                .pose(Pose::new(Vec3::Y * 2, any_rotation(&mut random)));
+            let (mut world, [_, id]) =
+                world_of([wall.clone(), def.velocity(way * random.between(fx!(100), fx!(199)))]);
+            let before = total_energy(&world);
+            run(&mut world, 240);
+            let body = world.body(id).unwrap();
+            let lowest = body.centre().y
+                - body.shape().extent_along(body.pose().rotation.inverse() * -Vec3::Y);
+            assert!(
+                lowest > fx!(-0.02) && total_energy(&world) < before,
+                "wall {which}, shot {shot}: {lowest}"
+            );
+        }
+    }
+}

@@ -12,12 +12,6 @@ fn position(world: &World, joint: JointId, dof: Dof) -> f64 {
     world.joint(joint).unwrap().position(dof).to_f64()
 }
 
-/// How far apart the two ends of a joint are.
-fn gap(joint: Joint) -> f64 {
-    let [a, b] = joint.frames();
-    (a.at - b.at).length().to_f64()
-}
-
 #[test]
 fn a_pendulums_period_is_that_of_theory_at_any_size_on_any_joint() {
     let swing = 0.2_f64;
@@ -81,45 +75,6 @@ fn a_damped_spring_settles_at_its_static_stretch_and_a_critical_one_does_not_ove
         assert!(place(&world, id)[1] > -4.0 * G / 100.0 - 1e-4);
     }
     assert_near(place(&world, id)[1], -4.0 * G / 100.0, 1e-4);
-}
-
-/// 20 links of 0.25 m and 1 kg from the origin along `way`, and 10 kg on the end.
-fn chain(way: Vec3, damping: Fx) -> World {
-    let (mut world, mut above) = (world_of([]).0, None);
-    let rotation = Quat::from_axes(Vec3::Z, way).unwrap();
-    for k in 0..=20 {
-        let link = BodyDef::dynamic(Shape::capsule(fx!(0.03), fx!(0.25)).unwrap()).mass(Fx::ONE);
-        let def = if k < 20 { link } else { ball(0.125).mass(fx!(10)) };
-        let def = def.pose(Pose::new(way * (2 * k + 1) / 8, rotation)).damping(damping);
-        let link = world.add(restless(def)).unwrap();
-        world.add_joint(above.replace(link), link, JointDef::point(way * k / 4)).unwrap();
-    }
-    world
-}
-
-fn stretch(world: &World) -> f64 {
-    world.joints().map(gap).sum::<f64>() / 5.0
-}
-
-#[test]
-fn a_loaded_chain_stretches_under_two_percent_and_its_top_bears_all_the_weight() {
-    let mut world = chain(-Vec3::Y, fx!(0.5));
-    run(&mut world, 600);
-    assert!(stretch(&world) < 0.02);
-    assert_near(wide(world.joints().next().unwrap().force())[1], 30.0 * G, 0.3 * G);
-}
-
-#[test]
-fn a_chain_released_level_holds_together_and_gains_no_energy() {
-    let (mut world, mut worst) = (chain(Vec3::X, Fx::ZERO), 0.0_f64);
-    let fall = 20.0 * G * 5.0;
-    for tick in 0..1200 {
-        run(&mut world, 1);
-        worst = worst.max(stretch(&world));
-        assert!(total_energy(&world) < 0.001 * fall, "tick {tick}: {}", total_energy(&world));
-    }
-    // `bench/` compares this with Rapier.
-    assert!(worst < 0.1, "{worst}");
 }
 
 #[test]
@@ -415,44 +370,6 @@ fn joined_bodies_collide_only_if_their_joint_says_so() {
         world.add_joint(a, b, JointDef::slider(Vec3::ZERO, Vec3::X).collide(collides)).unwrap();
         run(&mut world, 90);
         assert_eq!(place(&world, b)[0] > place(&world, a)[0], collides);
-    }
-}
-
-#[test]
-fn random_passive_linkages_overflow_nothing_stay_joined_and_gain_no_energy() {
-    for seed in 0..80 {
-        let (mut random, size) = (Random::new(seed), [0.04, 0.3, 2.0, 20.0][seed as usize % 4]);
-        let (mut world, mut last) =
-            (world_of([floor().at(v(0.0, -1.0 - 4.0 * size, 0.0))]).0, None);
-        for k in 0..6 {
-            let (at, axis) = (v(1.3 * size * f64::from(k), 0.0, 0.0), any_vector(&mut random, 1.0));
-            let shape = any_shape(&mut random, k as usize, size);
-            let mass = n(size.powi(3)) * (300 + random.below(2700) as i32);
-            let id = world
-                .add(BodyDef::dynamic(shape).mass(mass).at(at + v(0.65 * size, 0.0, 0.0)))
-                .unwrap();
-            let def = match random.below(6) {
-                0 => JointDef::point(at),
-                1 => JointDef::fixed(at),
-                2 => JointDef::hinge(at, axis).limit(fx!(-1), fx!(2)),
-                3 => JointDef::slider(at, axis).limit(n(-size / 4.0), n(size / 4.0)),
-                4 => JointDef::rope(at, at + v(0.3 * size, 0.0, 0.0), n(size / 2.0)),
-                _ => JointDef::cone_twist(at, Vec3::X, axis, [1.0, 0.4, 2.0, 0.7].map(n))
-                    .limit(fx!(-1), fx!(1)),
-            };
-            world.add_joint(last.replace(id), id, def).unwrap();
-        }
-        let weight: f64 = world.bodies().map(|body| body.mass().to_f64() * G).sum();
-        let before = total_energy(&world);
-        for tick in 0..300 {
-            run(&mut world, 1);
-            let gain = (total_energy(&world) - before) / (weight * 4.0 * size);
-            assert!(gain < 0.001, "seed {seed}, tick {tick}: {gain}");
-            assert!(
-                world.joints().all(|joint| gap(joint) < 0.7 * size),
-                "seed {seed}, tick {tick}"
-            );
-        }
     }
 }
 

@@ -274,3 +274,40 @@ fn game_logic_changes_a_contacts_friction_for_one_step() {
     run(&mut world, 30);
     assert_near(velocity(&world, oiled)[0], 8.0 - 0.6 * G / 2.0, 0.03);
 }
+
+#[test]
+fn balls_and_cylinders_roll_over_flush_tiles_with_no_hop() {
+    let poses = || (0..80).map(|k| Pose::at(v(f64::from(k / 2), -0.5, f64::from(k % 2) - 0.4)));
+    let tiles =
+        |shape: Shape| Vec::from_iter(poses().map(|pose| BodyDef::fixed(shape.clone()).pose(pose)));
+    let compound = Shape::compound(poses().map(|pose| (pose, block(1.0, 1.0, 1.0)))).unwrap();
+    let grounds = [
+        tiles(block(1.0, 1.0, 1.0)),
+        tiles(box_mesh(vec3!(1, 1, 1))),
+        vec![BodyDef::fixed(compound)],
+    ];
+    for (which, ground) in grounds.iter().enumerate() {
+        for (radius, speed) in
+            [(0.03, 2.0), (0.1, 0.2), (0.1, 3.1), (0.1, 10.0), (0.1, 18.3), (0.3, 7.7)]
+        {
+            for roller in [lying_cylinder(radius), ball(radius).at(v(0.0, radius, 0.3))] {
+                let (mut world, [id]) = world_of([roller.velocity(v(speed, 0.0, 0.0)).spin(v(
+                    0.0,
+                    0.0,
+                    -speed / radius,
+                ))]);
+                ground.iter().for_each(|tile| _ = world.add(tile.clone()).unwrap());
+                for _ in 0..(2_000.0 / speed).min(400.0) as usize {
+                    run(&mut world, 1);
+                    let hop = place(&world, id)[1] - radius;
+                    assert!(
+                        hop.abs() < 0.001,
+                        "ground {which}, {radius} m at {speed}: {hop} {:?}",
+                        world.body(id).unwrap().shape().local_bounds().size()
+                    );
+                }
+                assert_near(velocity(&world, id)[0] / speed, 1.0, 0.01);
+            }
+        }
+    }
+}

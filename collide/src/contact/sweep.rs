@@ -57,6 +57,10 @@ impl Sweep {
     /// into one tile does not catch on the side of the next.
     pub fn is_lip(&self, a: &Convex, b: &Convex, meeting: &Meeting, touches: &[Touch]) -> bool {
         let Proximity { normal, distance, .. } = meeting.proximity;
+        let is_round = b.radius > 0 || matches!(b.core, Core::Cylinder(..));
+        if is_round && self.grazes(a, b, meeting) {
+            return true;
+        }
         if a.radius > 0 || b.radius > 0 || !is_thin(touches, normal, self.overlap) {
             return false;
         }
@@ -76,6 +80,28 @@ impl Sweep {
             {
                 return true;
             }
+        }
+        false
+    }
+
+    /// Whether a round shape that keeps on its way would only brush past, as a ball does that rolls
+    /// over the seam of two tiles. The slant of the edge as it comes up would throw it.
+    fn grazes(&self, a: &Convex, b: &Convex, meeting: &Meeting) -> bool {
+        // In Q30: a way that closes by less than this is level. And the furthest to look, on the grid.
+        const LEVEL: i32 = UNIT / 512;
+        const FURTHEST: i64 = 1 << 27;
+        let Some(way) = self.travel.direction() else { return false };
+        let (start, mut now, mut gone) = (self.advanced(b, meeting.time), meeting.proximity, 0);
+        for step in 0..MAX_STEPS {
+            let (room, closing) = (now.distance + self.overlap * 3 / 2, -now.normal.cos(way));
+            if room < self.overlap / 4 || closing < LEVEL {
+                return step > 0 && room >= self.overlap / 4;
+            }
+            gone += (i64::from(room) << 30) / i64::from(closing);
+            if gone > FURTHEST {
+                break;
+            }
+            now = proximity(a, &Convex { at: start.at + way * gone as i32, ..start });
         }
         false
     }

@@ -161,6 +161,11 @@ impl Traits {
         if self.shape.is_sphere() { self.centre.length_bound() } else { self.reach }
     }
 
+    /// Whether turning about its own y axis moves neither its surface nor its centre.
+    pub fn is_spindle(&self) -> bool {
+        self.shape.is_spindle() && self.centre.x == Fx::ZERO && self.centre.z == Fx::ZERO
+    }
+
     /// Its inverse inertia for each kilogram, about the world's axes.
     pub fn inverse_inertia_at(&self, rotation: Quat) -> Mat3 {
         self.inertia.inverse.turned(&Basis::from_fx(rotation), self.locks).to_matrix()

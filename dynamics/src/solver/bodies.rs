@@ -3,7 +3,7 @@
 use super::Problem;
 use super::formats::{Constants, Ratio, SPEED_BITS, Speed, scale_for};
 use crate::body::{InverseInertia, Motion};
-use crate::index::Index;
+use crate::index::{Index, Proxy};
 use crate::step::{Islands, Link, Stride};
 use crate::tuning::{PUSH_OUT_SPEED, SUBSTEPS, TICK_RATE};
 use crate::{Locks, contact::MOVEMENT_BITS, limits};
@@ -89,6 +89,24 @@ fn pack_nearest(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
     let lane = |c: Fx| shift_down(c.to_bits(), 32 - SPEED_BITS + u32::from(scale)) as i32;
     let ([x, y, z], [u, v, w]) = (linear.to_array().map(lane), angular.to_array().map(lane));
     Pack([x, y, z, u, v, w, 0, 0])
+}
+
+/// Contacts take the axis of a rod or a wheel to swing at its spin across that axis. One turn of
+/// several radians about its whole spin would only rock the axis to and fro, so it rolls and then
+/// swings. A swing of under 0.1 mm is noise, which the rocking keeps a wheel from steering by.
+#[inline]
+fn rotation_after(proxy: &Proxy, turn: Vec3) -> Quat {
+    let from = proxy.frame.pose.rotation;
+    if proxy.traits.is_spindle() {
+        let axis = proxy.frame.basis.0[1].to_fx();
+        let roll = axis * axis.dot(turn);
+        if (turn - roll).length_bound() * proxy.traits.reach > fx!(0.0001) {
+            return Quat::from_rotation_vector(turn - roll)
+                * Quat::from_rotation_vector(roll)
+                * from;
+        }
+    }
+    Quat::from_rotation_vector(turn) * from
 }
 
 impl Bodies {
@@ -231,9 +249,8 @@ impl Bodies {
         (travel / (TICK_RATE * SUBSTEPS), turn / (TICK_RATE * SUBSTEPS))
     }
 
-    pub fn set_spin(&mut self, row: u32, spin: Vec3) {
-        self.velocities[row as usize] =
-            pack_nearest(self.motion(row).0, spin, self.scales[row as usize]);
+    pub fn set_motion(&mut self, row: u32, velocity: Vec3, spin: Vec3) {
+        self.velocities[row as usize] = pack_nearest(velocity, spin, self.scales[row as usize]);
     }
 
     #[inline]
@@ -281,10 +298,11 @@ impl Bodies {
             (motion.velocity, motion.spin) = self.motion(row);
             strides[slot].get_or_insert_with(|| {
                 let ((travel, turn), from) = (self.stride(row), motion.pose.rotation);
-                let tumbled =
-                    index[index.lined_up[slot]].traits.tumble(from, motion.spin, TICK_RATE);
-                let rotation = Quat::from_rotation_vector(turn) * from;
-                Stride { travel, turn, rotation, own_spin: tumbled.map(|(_, spin)| spin) }
+                let proxy = &index[index.lined_up[slot]];
+                let own_spin =
+                    proxy.traits.tumble(from, motion.spin, TICK_RATE).map(|(_, spin)| spin);
+                let rotation = rotation_after(proxy, turn);
+                Stride { travel, turn, rotation, own_spin }
             });
         }
     }

@@ -10,7 +10,7 @@ use super::Stride;
 use crate::World;
 use crate::contact::Couple;
 use crate::index::Proxy;
-use ninepin_collide::{Aabb, Piece};
+use ninepin_collide::{Aabb, Piece, Ray};
 use ninepin_fixed::narrow::Dir;
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
 
@@ -138,6 +138,7 @@ impl World {
                     sweep.stop(&still, &moving, first.map_or(Fx::ONE, |first| first.0)).or(first);
             });
         });
+        let first = first.into_iter().chain(sweep.stop_centre()).min_by_key(|stop| stop.0);
         first.map(|(time, normal)| (time, other.pose(time).rotation * normal))
     }
 
@@ -162,6 +163,20 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
+    /// A tip that is in already may go a little deeper on every tick. Whatever comes of that, a
+    /// convex body's centre does not cross a surface.
+    fn stop_centre(&self) -> Option<(Fx, Vec3)> {
+        let (still, moving) = (&self.couple.a.traits, &self.couple.b.traits);
+        let [from, to] = [Fx::ZERO, Fx::ONE].map(|time| (self.pose)(time) * moving.centre);
+        let (ray, spare) = (Ray::between(from, to), moving.inner_radius / 16);
+        let may_cross =
+            moving.shape.is_convex() && moving.given_centre.is_none() && ray.reach() > Fx::ZERO;
+        let hit =
+            may_cross.then(|| still.shape.cast_ray(&ray.with_reach(ray.reach() + spare)))??;
+        let stops = hit.distance > Fx::ZERO && self.couple.pushes_along(Dir::from_fx(hit.normal));
+        stops.then(|| ((hit.distance - spare).max(Fx::ZERO) / ray.reach(), hit.normal))
+    }
+
     /// Conservative advancement. Along a fixed normal the gap is the least of many nearly straight
     /// lines, so between two times it sags under its chord by at most `bend` × span² / 8.
     fn stop(&self, still: &Piece, moving: &Piece, before: Fx) -> Option<(Fx, Vec3)> {

@@ -21,8 +21,14 @@ pub(crate) struct Stride {
 }
 
 impl Stride {
-    /// The rotation vector that would take it to the same rotation at a steady rate.
+    /// The rotation vector that would take its surface to the same place at a steady rate.
     pub fn steady_turn(&self, proxy: &Proxy) -> Vec3 {
+        let axis = proxy.frame.basis.0[1].to_fx();
+        if proxy.traits.is_spindle() && axis.cross(self.turn).length_bound() < fx!(1.5) {
+            let swung = self.rotation * Vec3::Y;
+            let sine = axis.cross(swung);
+            return sine.normalized().unwrap_or_default() * sine.length().atan2(axis.dot(swung));
+        }
         match self.own_spin.is_some() && self.turn.length_bound() < fx!(3) {
             true => (self.rotation * proxy.frame.pose.rotation.inverse()).to_rotation_vector(),
             false => self.turn,

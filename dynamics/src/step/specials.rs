@@ -73,13 +73,20 @@ impl<'a> ContactEdit<'a> {
 }
 
 impl Couple<'_> {
-    /// A contact's middle and its normal, in the world.
+    /// A contact's middle and its normal, in the world, as of when the two meet.
     fn place_of(&self, contact: &Contact) -> (Vec3, Vec3) {
-        let basis = &self.a.frame.basis;
-        (
-            self.b.frame.centre + basis.turn_fx(contact.middle.to_fx(ARM_BITS)),
-            basis.turn_fx(contact.normal.to_fx()),
-        )
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        let normal = a.basis.turn_fx(contact.normal.to_fx());
+        let gap = contact
+            .gaps
+            .iter()
+            .take(contact.count.into())
+            .min()
+            .map_or(Fx::ZERO, |&gap| to_fx(gap, ARM_BITS));
+        let closing = normal.dot(a.travel - b.travel);
+        let time =
+            if closing > Fx::ZERO { gap.clamp(Fx::ZERO, closing) / closing } else { Fx::ZERO };
+        (b.centre + b.travel * time + a.basis.turn_fx(contact.middle.to_fx(ARM_BITS)), normal)
     }
 }
 

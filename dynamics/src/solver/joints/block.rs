@@ -40,6 +40,8 @@ pub struct Row {
     pub impulse: Fx,
     /// The speed that it may cause.
     pub demand: Fx,
+    /// It is so far out that it is being pulled back at full speed.
+    pub is_torn: bool,
 }
 
 /// The first side's share of a change in the pair's relative velocity.
@@ -139,12 +141,13 @@ impl Row {
         (self.keep, self.bounds) = (Fx::ONE, (-MOST_JOINT_IMPULSE, MOST_JOINT_IMPULSE));
         let (push, relax) = match law {
             Law::Hold(_) => {
-                self.keep = stiffness;
+                (self.keep, self.is_torn) = (stiffness, pull(self.error).abs() == JOINT_PULL_SPEED);
                 (-pull(self.error) - bend, Some(bend))
             }
             Law::Stop(gap) => {
                 self.bounds.0 = Fx::ZERO;
                 let allowed = (gap.max(Fx::ZERO) * rate / self.size).min(FASTEST);
+                self.is_torn = pull(gap.min(Fx::ZERO) / self.size) == -JOINT_PULL_SPEED;
                 self.keep = if gap > Fx::ZERO { Fx::ONE } else { stiffness };
                 (
                     -allowed - pull(gap.min(Fx::ZERO) / self.size) - bend,

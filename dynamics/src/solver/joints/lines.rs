@@ -124,7 +124,12 @@ pub fn list(
         add(Dof::SwingY, swing[0], Gradient::about(axes[0]));
         add(Dof::SwingZ, swing[1], Gradient::about(axes[1]));
         add(Dof::Twist, *twist, Gradient::about(frame * angles.twist_axis()));
-        cone = def.cone.and_then(|openings| cone_line(openings, swing, axes));
+        // Twist and swing cannot be told apart with the axis turned right round, so it stops short.
+        let can_swing = def.ranges[4..].iter().any(|(min, max)| min < max);
+        cone = def
+            .cone
+            .or(can_swing.then_some([crate::limits::SWING.max; 4]))
+            .and_then(|openings| cone_line(openings, swing, axes));
     }
 
     let mut anchors = Anchors::new([a, b], [frames[0].at, frames[1].at]);

@@ -37,6 +37,19 @@ struct Block {
     sides: [u32; 2],
     rows: Range<usize>,
     locked: usize,
+    /// For each side, the rocking that a unit impulse between the two gives it.
+    leverages: [Fx; 2],
+}
+
+/// More than any joint's force for a kilogram.
+const MOST_PULL: Fx = ninepin_fixed::fx!(1000000);
+
+impl Block {
+    fn rock(&self, sides: &mut [Side], impulse: Fx) {
+        for (side, leverage) in self.sides.into_iter().zip(self.leverages) {
+            sides[side as usize].rocking += leverage * impulse;
+        }
+    }
 }
 
 impl Joints {
@@ -64,8 +77,23 @@ impl Joints {
                     .for_each(|slot| self.side_of[slot as usize] = Some(place));
                 place
             });
-            self.blocks.push(Block { sides, rows: 0..0, locked: 0 });
+            sides.iter().for_each(|&side| self.sides[side as usize].joints += 1);
+            self.blocks.push(Block { sides, rows: 0..0, locked: 0, leverages: [Fx::ZERO; 2] });
         }
+        for ((block, joint), strain) in
+            self.blocks.iter_mut().zip(joints.iter()).zip(state.strains.iter())
+        {
+            let (sides, rate) =
+                (block.sides.map(|side| &self.sides[side as usize]), constants.substep_rate);
+            let shares = [block::share_of_a(sides), Fx::ONE - block::share_of_a(sides)];
+            // A body with one joint cannot rock without moving its whole mass.
+            for k in (0..2).filter(|&k| sides[k].joints > 1) {
+                block.leverages[k] =
+                    sides[k].leverage(joint.spec.frames()[k].at) * shares[k] / rate;
+            }
+            block.rock(&mut self.sides, strain.force.length_bound().min(MOST_PULL) / rate);
+        }
+        self.sides.iter_mut().for_each(|side| side.steady(None));
         self.build(problem, constants);
     }
 
@@ -150,6 +178,16 @@ impl Joints {
         self.sides
             .iter_mut()
             .for_each(|side| side.advance(problem.index, bodies, constants.substep_rate));
+        for block in &self.blocks {
+            let rows = &self.rows[block.rows.clone()];
+            let pull =
+                rows.iter().fold(Vec3::ZERO, |sum, row| sum + row.gradient.linear * row.impulse);
+            block.rock(&mut self.sides, pull.length_bound());
+            if rows.iter().any(|row| row.is_torn) {
+                block.sides.iter().for_each(|&side| self.sides[side as usize].drag(bodies));
+            }
+        }
+        self.sides.iter_mut().for_each(|side| side.steady(Some(bodies)));
         self.build(problem, constants);
     }
 

@@ -21,6 +21,10 @@ pub struct Side {
     /// The proxy, if it is dynamic.
     pub proxy: Option<ProxyId>,
     pub row: u32,
+    /// How many joints it has.
+    pub joints: u32,
+    /// (ωh)² for the rocking that its joints' pull would give it, at a substep h. See [`Side::steady`].
+    pub rocking: Fx,
 }
 
 impl Side {
@@ -42,6 +46,41 @@ impl Side {
             nimbleness: traits.inertia.nimbleness,
             proxy: traits.is_dynamic().then_some(proxy),
             row: STILL,
+            joints: 0,
+            rocking: Fx::ZERO,
+        }
+    }
+
+    /// A lever's length times how easily the body turns across it.
+    pub fn leverage(&self, anchor: Vec3) -> Fx {
+        let lever = self.rotation * (anchor - self.own_centre);
+        let Some(way) = lever.normalized().filter(|_| self.proxy.is_some()) else {
+            return Fx::ZERO;
+        };
+        let inverse = &self.inverse_inertia;
+        lever.length() * (inverse.diagonal().dot(Vec3::splat(Fx::ONE)) - way.dot(*inverse * way))
+            / 2
+    }
+
+    /// A small bead in a taut chain would rock faster than substeps can follow, and fly apart. So
+    /// it is given just enough implicit damping to rock at a radian a substep.
+    pub fn steady(&mut self, bodies: Option<&mut Bodies>) {
+        let rocking = std::mem::take(&mut self.rocking);
+        if rocking > Fx::ONE && self.proxy.is_some() {
+            self.inverse_inertia = self.inverse_inertia * (Fx::ONE / rocking);
+            if let Some(bodies) = bodies {
+                self.spin = self.spin / rocking;
+                bodies.set_motion(self.row, self.velocity, self.spin);
+            }
+        }
+    }
+
+    /// Takes a sixteenth of its motion. A body that a joint hauls across a gap would otherwise be
+    /// wound up, as a skater is who pulls her arms in.
+    pub fn drag(&mut self, bodies: &mut Bodies) {
+        if self.proxy.is_some() {
+            (self.velocity, self.spin) = (self.velocity * 15 / 16, self.spin * 15 / 16);
+            bodies.set_motion(self.row, self.velocity, self.spin);
         }
     }
 
@@ -58,7 +97,7 @@ impl Side {
             Some((turn, own_spin)) => {
                 self.rotation = self.rotation * turn;
                 self.spin = self.rotation * own_spin;
-                bodies.set_spin(self.row, self.spin);
+                bodies.set_motion(self.row, self.velocity, self.spin);
             }
             None => {
                 self.rotation = Quat::from_rotation_vector(self.spin / substep_rate) * self.rotation
