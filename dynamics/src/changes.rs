@@ -5,7 +5,6 @@ use crate::index::Proxy;
 use crate::{BodyDef, BodyId, BodyKind, Error, Layers, World, limits, tuning};
 use ninepin_collide::Shape;
 use ninepin_fixed::{Fx, Pose, Vec3};
-use std::collections::BTreeSet;
 
 impl World {
     /// Adds a body.
@@ -118,13 +117,7 @@ impl World {
         let near = self.index.within(&bounds, |other: &Proxy| {
             other.is_sleeper() && other.id != id && other.can_meet(own)
         });
-        let mut woken = BTreeSet::new();
-        for other in near.into_iter().map(|other| self.index[other].id) {
-            if !woken.contains(&other) {
-                woken.extend(self.state.asleep_with(other));
-            }
-        }
-        self.wake_all(&Vec::from_iter(woken));
+        self.wake_groups_of(Vec::from_iter(near.into_iter().map(|other| self.index[other].id)));
     }
 
     /// Teleports a body, with the velocity that it has, through all between. It wakes, and so does

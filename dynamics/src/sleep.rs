@@ -77,10 +77,16 @@ impl World {
     /// Wakes the sleepers that rest against a body.
     pub(crate) fn wake_touching(&mut self, id: BodyId) {
         let Some(proxy) = self.index.find(id) else { return };
+        let near = self.touching(proxy, tuning::GROUP_GAP, Proxy::is_sleeper);
+        self.wake_groups_of(Vec::from_iter(near.into_iter().map(|other| self.index[other].id)));
+    }
+
+    /// Wakes these sleepers, and all that are asleep with any of them.
+    pub(crate) fn wake_groups_of(&mut self, sleepers: Vec<BodyId>) {
         let mut woken = BTreeSet::new();
-        for other in self.touching(proxy, tuning::GROUP_GAP, Proxy::is_sleeper) {
-            if !woken.contains(&self.index[other].id) {
-                woken.extend(self.state.asleep_with(self.index[other].id));
+        for sleeper in sleepers {
+            if !woken.contains(&sleeper) {
+                woken.extend(self.state.asleep_with(sleeper));
             }
         }
         self.wake_all(&Vec::from_iter(woken));

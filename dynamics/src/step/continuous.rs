@@ -108,8 +108,10 @@ impl World {
                 is_cut = true;
             }
         }
-        let rotation = path.pose(Fx::ONE).rotation;
-        is_cut.then_some(Stride { travel: path.travel, turn: path.turn, rotation, ..*stride })
+        is_cut.then(|| {
+            let rotation = path.pose(Fx::ONE).rotation;
+            Stride { travel: path.travel, turn: path.turn, rotation, ..*stride }
+        })
     }
 
     /// The share of the tick after which a body must stop, and the other's normal there.

@@ -52,6 +52,12 @@ pub fn share_of_a([a, b]: [&Side; 2]) -> Fx {
     }
 }
 
+/// The shares of both sides, which add up to one.
+pub fn shares(sides: [&Side; 2]) -> [Fx; 2] {
+    let of_a = share_of_a(sides);
+    [of_a, Fx::ONE - of_a]
+}
+
 /// Appends a joint's rows, the locked ones first, and gives how many of those there are.
 pub fn build(
     lines: &[Line],
@@ -60,7 +66,7 @@ pub fn build(
     constants: &Constants,
     rows: &mut Vec<Row>,
 ) -> usize {
-    let shares = [share_of_a(sides), Fx::ONE - share_of_a(sides)];
+    let shares = shares(sides);
     let mass = reduced_mass(sides.map(|side| side.kilograms));
     let is_locked = |line: &&Line| matches!(line.law, Law::Hold(_));
     let (first, mut locked) = (rows.len(), 0);

@@ -85,7 +85,7 @@ impl Joints {
         {
             let (sides, rate) =
                 (block.sides.map(|side| &self.sides[side as usize]), constants.substep_rate);
-            let shares = [block::share_of_a(sides), Fx::ONE - block::share_of_a(sides)];
+            let shares = block::shares(sides);
             // A body with one joint cannot rock without moving its whole mass.
             for k in (0..2).filter(|&k| sides[k].joints > 1) {
                 block.leverages[k] =
