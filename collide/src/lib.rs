@@ -38,5 +38,5 @@ pub use mass::MassProperties;
 #[doc(hidden)]
 pub use piece::Piece;
 pub use query::{Separation, ShapeHit};
-pub use ray::{Ray, RayHit};
+pub use ray::{FAR, Ray, RayHit};
 pub use shape::Shape;

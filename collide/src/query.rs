@@ -1,13 +1,11 @@
 //! Distances between shapes, and casts of one at another.
 
 use crate::contact::{Grid, exact_proximity};
-use crate::{Aabb, Piece, Ray, Shape};
+use crate::{Aabb, FAR, Piece, Ray, Shape};
 use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use std::cell::Cell;
 
-/// No two places in a world are further apart than this.
-const FAR: Fx = fx!(40000000);
 const MAX_CAST_STEPS: usize = 48;
 
 /// How two shapes stand to each other, where they are nearest or overlap most.

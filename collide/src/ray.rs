@@ -6,7 +6,8 @@ use ninepin_fixed::{Fx, Pose, Vec3, Wide, fx};
 use std::cell::Cell;
 
 /// Longer than any line between two places within 10,000 km of the origin along each axis.
-const MAX_REACH: Fx = fx!(40000000);
+#[doc(hidden)]
+pub const FAR: Fx = fx!(40000000);
 
 /// A line from a place, in a direction, for a distance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +41,9 @@ impl Ray {
     /// A ray of length `reach`. The direction need not be of unit length; with a zero one the ray
     /// is only its start.
     pub fn new(from: Vec3, direction: Vec3, reach: Fx) -> Ray {
-        let from = from.map(|c| c.clamp(-MAX_REACH, MAX_REACH));
+        let from = from.map(|c| c.clamp(-FAR, FAR));
         match direction.normalized() {
-            Some(direction) => Ray { from, direction, reach: reach.clamp(Fx::ZERO, MAX_REACH) },
+            Some(direction) => Ray { from, direction, reach: reach.clamp(Fx::ZERO, FAR) },
             None => Ray { from, direction: Vec3::Y, reach: Fx::ZERO },
         }
     }
@@ -69,7 +70,7 @@ impl Ray {
 
     /// The same ray with another length.
     pub fn with_reach(self, reach: Fx) -> Ray {
-        Ray { reach: reach.clamp(Fx::ZERO, MAX_REACH), ..self }
+        Ray { reach: reach.clamp(Fx::ZERO, FAR), ..self }
     }
 
     /// The same ray as seen from `pose`.

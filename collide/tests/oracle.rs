@@ -3,13 +3,12 @@
 
 mod twins;
 
-use ninepin_collide::Ray;
 use ninepin_collide::contact::{ARM_BITS, NarrowPhase, Pair};
+use ninepin_collide::{Ray, RayHit};
 use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Pose, Random, Vec3, fx, saturations};
 use parry3d_f64::math::Pose as Iso;
 use parry3d_f64::query::{self, ShapeCastOptions};
-use parry3d_f64::shape::SharedShape;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use twins::*;
@@ -31,6 +30,11 @@ fn round() -> impl Strategy<Value = (Random, Fx)> {
 /// 0.1 mm or 0.001% of the size, and less for the smallest.
 fn tolerance(size: Fx) -> f64 {
     (size.to_f64() * 1e-5).max(1e-4).min(size.to_f64() * 1e-3)
+}
+
+/// A manifold takes depths within 0.01 mm of each other to be equal, which shows in the smallest.
+fn depth_tolerance(size: Fx) -> f64 {
+    tolerance(size).max(2e-5)
 }
 
 fn kinds(of_a: usize, of_b: usize) -> impl Iterator<Item = (usize, usize)> {
@@ -80,22 +84,22 @@ proptest! {
             let theirs = pieces.parrys().1;
             let Some(manifold) = narrow.collide(&a.ours, &b.ours, &pair).first() else {
                 // The lip of a ledge, up to 0.75 mm, makes no contact.
- prop_assert!(theirs > -0.00075, "{kinds:?}: missed an overlap of {theirs}");
+                prop_assert!(theirs > -0.00075, "{kinds:?}: missed an overlap of {theirs}");
                 continue;
             };
             let (normal, gap) = (float(manifold.normal.to_fx()), to_fx(manifold.least_gap(), ARM_BITS).to_f64());
             if theirs < 0.0 {
                 // Our normal parts them as well as parry's does, and our depth is true along it.
                 let ours = pieces.gap_along(normal);
-                prop_assert!(ours > theirs - tolerance - size.to_f64() / 8192.0, "{kinds:?}: {ours} against {theirs}");
+                prop_assert!(ours > theirs - tolerance, "{kinds:?}: {ours} against {theirs}");
                 prop_assert!(gap >= ours - tolerance, "{kinds:?}: {gap} is deeper than {ours}");
-                prop_assert!(gap <= ours * 0.9 + tolerance || ours < -size.to_f64() / 20.0, "{kinds:?}: {gap} for {ours}");
+                prop_assert!(gap <= ours + depth_tolerance(size), "{kinds:?}: {gap} for {ours}");
             }
             for point in &manifold.points {
                 let on_b = placed.translation + float(point.arm.to_fx(ARM_BITS));
                 let on_a = on_b - normal * to_fx(point.gap, ARM_BITS).to_f64();
                 let off = b.distance_to(placed, on_b).max(a.distance_to(Iso::IDENTITY, on_a));
-                prop_assert!(off < tolerance || theirs < -size.to_f64() / 20.0, "{kinds:?}: a point is {off} off its shape; {theirs}");
+                prop_assert!(off < tolerance, "{kinds:?}: a point is {off} off its shape");
             }
         }
         prop_assert_eq!(saturations(), 0);
@@ -133,17 +137,26 @@ proptest! {
 
             // Pressed in by 1 mm, or less if it is small, a step's manifolds have that depth.
             let pressed = Pose { at: at(hit.distance).at - hit.normal * fx!(0.001).min(size / 100), ..aim };
-            let truth = a.ours.separation(&b.ours, pressed, size).unwrap().distance.to_f64();
+            let truth = a.ours.separation(&b.ours, pressed, size).unwrap();
             let pair = Pair { pose: pressed, centre: Vec3::ZERO, travel: Vec3::ZERO, margin: Fx::ZERO };
-            let least = narrow.collide(&a.ours, &b.ours, &pair).iter().map(|it| it.least_gap()).min();
-            let is_under_ground = kinds.0 == ALL - 1 && hit.normal.y < fx!(0.9);
-            let least = least.map(|gap| to_fx(gap, ARM_BITS).to_f64());
+            let manifolds = narrow.collide(&a.ours, &b.ours, &pair);
+            let deepest = manifolds.iter().flat_map(|it| &it.points).min_by_key(|point| point.gap);
+            let least = deepest.map(|point| to_fx(point.gap, ARM_BITS).to_f64());
+            // Ground pushes only upward, and lifts what has come in under it from the side.
+            let is_under_ground = deepest.is_some_and(|point| {
+                let (place, field) = (pressed.at + point.arm.to_fx(ARM_BITS), a.ours.local_bounds().grown(-size / 100_000));
+                let place = Vec3 { y: place.y, ..place.greatest(field.min).least(field.max) };
+                a.ours.height_at(place.x, place.z).is_some_and(|ground| place.y - ground < truth.distance * 2)
+            });
+            if kinds.0 == ALL - 1 && (hit.normal.y.min(truth.normal.y) < fx!(0.9) || is_under_ground) {
+                continue;
+            }
             // At a buried edge a triangle pushes along its own normal, by up to twice the depth.
-            let deepest = if kinds.0 < SOLID { truth } else { 2.0 * truth - 0.001 };
-            let slack = tolerance + size.to_f64() / 8192.0;
+            let truth = truth.distance.to_f64();
+            let floor = if kinds.0 < SOLID { truth } else { 2.0 * truth - 0.001 };
             let may_be_a_lip = truth > -0.00075 && (least.is_none() || a.pieces.len() * b.pieces.len() > 1);
-            let agrees = least.unwrap_or(0.0) > deepest - slack && (may_be_a_lip || least.unwrap_or(0.0) < truth + slack);
-            prop_assert!(agrees || is_under_ground, "{kinds:?}: a depth of {least:?} for {truth}");
+            let (depth, slack) = (least.unwrap_or(0.0), depth_tolerance(size));
+            prop_assert!(depth > floor - slack && (may_be_a_lip || depth < truth + slack), "{kinds:?}: a depth of {least:?} for {truth}");
         }
         prop_assert!(hits > 8);
         prop_assert_eq!(saturations(), 0);
@@ -167,7 +180,9 @@ proptest! {
                 piece.cast_ray_and_get_normal(&at, &ray, size.to_f64() * 3.0, true)
             });
             let truth = each.min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact));
-            prop_assert_eq!(hit.is_some(), truth.is_some(), "{}", kind);
+            // Its ray can also slip past a cylinder, and then its point query must vouch for our hit.
+            let is_on_it = |hit: RayHit| shape.distance_to(Iso::IDENTITY, float(from) + ray.dir / zoom * hit.distance.to_f64()) < 1e-7 * size.to_f64();
+            prop_assert!(hit.is_some() == truth.is_some() || hit.is_some_and(is_on_it), "{kind}: {hit:?} {truth:?}");
             if let Some((hit, truth)) = hit.zip(truth) {
                 prop_assert!((hit.distance.to_f64() - truth.time_of_impact).abs() < tolerance, "{kind}: {hit:?} {truth:?}");
                 prop_assert!(truth.time_of_impact == 0.0 || float(hit.normal).dot(truth.normal) > 0.999, "{kind}: {hit:?} {truth:?}");
@@ -179,12 +194,11 @@ proptest! {
     fn mass_properties_are_parrys((mut random, size) in round()) {
         for kind in 0..SOLID {
             let shape = twins(&mut random, kind, size);
-            let oracle = SharedShape::compound(shape.pieces);
             // parry's eigenvalues lose precision when they are tiny, so its shape weighs 10¹² kg.
-            let volume = oracle.mass_properties(1.0).mass();
-            let (ours, truth) = (shape.ours.mass_properties().unwrap(), oracle.mass_properties(1e12 / volume));
-            prop_assert!((ours.volume.to_bits() as f64 / 2f64.powi(64) / volume - 1.0).abs() < 1e-5, "{kind}");
-            prop_assert!((float(ours.centre) - truth.local_com).length() < tolerance(size), "{kind}");
+            let volume = shape.mass_properties(1.0).mass();
+            let (ours, truth) = (shape.ours.mass_properties().unwrap(), shape.mass_properties(1e12 / volume));
+            prop_assert!((ours.volume.to_bits() as f64 / 2f64.powi(64) / volume - 1.0).abs() < 1e-5, "{kind}: {ours:?} {volume}");
+            prop_assert!((float(ours.centre) - truth.local_com).length() < tolerance(size), "{kind}: {ours:?} {truth:?}");
             let inertia = truth.reconstruct_inertia_matrix() * (1.0 / truth.mass());
             for k in 0..3 {
                 let error = (float(ours.inertia.rows[k]) - inertia.col(k)).length();

@@ -3,12 +3,10 @@
 
 use crate::index::Proxy;
 use crate::{BodyId, Error, World};
-use ninepin_collide::{Aabb, Ray, Separation, Shape};
-use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use ninepin_collide::{Aabb, FAR, Ray, Separation, Shape};
+use ninepin_fixed::{Fx, Pose, Vec3};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-
-/// No two places in a world are further apart than this.
-const FAR: Fx = fx!(40000000);
 
 /// Which bodies a query sees. A bare `u64` is a filter for those layers.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +51,7 @@ impl From<u64> for Filter {
 }
 
 /// Where a cast meets a body, or where a body is nearest to something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hit {
     /// The body.
@@ -67,6 +65,15 @@ pub struct Hit {
     pub normal: Vec3,
     /// Which triangle of a mesh, cell of a heightfield or shape of a compound. Otherwise 0.
     pub piece: u32,
+}
+
+impl Hit {
+    /// The side of a separation that is its first shape's, which is this body's.
+    #[doc(hidden)]
+    pub fn nearest(body: BodyId, found: Separation) -> Hit {
+        let Separation { distance, normal, points: [at, _], pieces: [piece, _], .. } = found;
+        Hit { body, distance, at, normal, piece }
+    }
 }
 
 impl Proxy {
@@ -215,7 +222,7 @@ impl World {
         let (pose, within) = (Pose { at: in_range(pose.at), ..pose }, within.clamp(-FAR, FAR));
         let near = self.near(shape.bounds(pose).grown(within.max(Fx::ZERO)), filter.into());
         by_distance(
-            near.filter_map(|it| Some(nearest(it.id, it.separation(shape, pose, within)?)))
+            near.filter_map(|it| Some(Hit::nearest(it.id, it.separation(shape, pose, within)?)))
                 .collect(),
         )
     }
@@ -229,7 +236,8 @@ impl World {
         });
         reaches.find_map(|reach| {
             let near = self.near(Aabb::around(place, Vec3::splat(reach)), filter.clone());
-            let hits = near.filter_map(|it| Some(nearest(it.id, it.closest_point(place, reach)?)));
+            let hits =
+                near.filter_map(|it| Some(Hit::nearest(it.id, it.closest_point(place, reach)?)));
             hits.min_by_key(|hit| (hit.distance, hit.body))
         })
     }
@@ -254,6 +262,12 @@ impl World {
             .sensed
             .range([sensor, BodyId(0)]..=[sensor, BodyId(u32::MAX)])
             .map(|pair| pair[1])
+    }
+
+    /// The pairs of a sensor and a body in it that this body is one of.
+    #[doc(hidden)]
+    pub fn sensings_of(&self, id: BodyId) -> impl Iterator<Item = [BodyId; 2]> {
+        self.state.sensed.iter().copied().filter(move |pair| pair.contains(&id))
     }
 
     /// `visit` returns how much of the ray still matters.
@@ -284,15 +298,5 @@ impl World {
         let (from, travel) = (Pose { at: in_range(from.at), ..from }, travel.clamp_length(FAR));
         let near = self.near(shape.bounds(from).swept(travel), filter);
         near.filter_map(move |proxy| proxy.cast_shape(shape, from, travel))
-    }
-}
-
-fn nearest(body: BodyId, found: Separation) -> Hit {
-    Hit {
-        body,
-        distance: found.distance,
-        at: found.points[0],
-        normal: found.normal,
-        piece: found.pieces[0],
     }
 }

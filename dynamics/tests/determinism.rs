@@ -72,6 +72,8 @@ fn play(world: &mut World, tick: usize, offset: Vec3) {
             _ = world.add_joint(nth(world, 16), nth(world, 17), JointDef::point(offset)).unwrap()
         }
         230 => world.remove_joint(JointId::default()).unwrap(),
+        // A twist far past what the weld on the third link bears.
+        240 => world.apply_torque(nth(world, 35), Vec3::X * 20_000).unwrap(),
         260 | 325 => {
             (2..world.bodies().count()).for_each(|k| _ = world.sleep(nth(world, k)).unwrap())
         }

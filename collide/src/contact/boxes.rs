@@ -11,8 +11,8 @@ pub(super) fn proximity(half_a: I3, half_b: I3, offset: I3, basis: &Basis) -> Pr
         axis.dot(offset).abs() - reach_a - basis.turn_back(axis).map(i32::abs).dot(half_b)
     };
     // A face gives a steadier normal than an edge, and one box's face than either's in turn, so a
-    // later axis must win by 1/8192 of the thinnest half side.
-    let preference = (0..3).map(|k| half_a[k].min(half_b[k])).min().unwrap_or(0) / 8192 + 4;
+    // later axis must win by 1/65536 of the thinnest half side.
+    let preference = (0..3).map(|k| half_a[k].min(half_b[k])).min().unwrap_or(0) / 65536 + 4;
 
     let mut best = (i32::MIN, Dir::UP);
     for k in 0..3 {

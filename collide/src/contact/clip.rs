@@ -17,23 +17,29 @@ pub(super) type Touches = SmallVec<[Touch; 16]>;
 const LEAST_FACING: i32 = UNIT / 4;
 /// Two segments lie along each other if they are within about 6°.
 const PARALLEL: i32 = UNIT / 200 * 199;
+/// In grid units: what clipping may be out by, and the greatest height that is kept.
+const ROUNDING: i32 = 256;
+const FURTHEST: i64 = UNIT as i64 / 2;
 
 /// The contact points of two shapes. The deepest is always among them.
 pub(super) fn touches(a: &Convex, b: &Convex, proximity: &Proximity) -> Touches {
     let Proximity { normal, distance, witness } = *proximity;
     let surface = |core: I3| Touch { on_b: core - normal * b.radius, gap: distance };
+    let over = |core: I3| Touch { on_b: core + normal * (a.radius + distance), gap: distance };
     match (a.core, b.core) {
         (_, Core::Point) => return smallvec![surface(b.at)],
-        (Core::Point, _) => {
-            return smallvec![Touch { on_b: a.at + normal * (a.radius + distance), gap: distance }];
-        }
+        (Core::Point, _) => return smallvec![over(a.at)],
         _ => {}
     }
     let mut touches = overlap(a, b, normal);
     // Clipping misses the closest point where that is a corner outside the other's face.
-    let tolerance = 256 + distance.abs() / 16;
+    let tolerance = ROUNDING + distance.max(0) / 16;
     if touches.iter().all(|touch| touch.gap > distance + tolerance) {
-        touches.extend(witness.map(|[_, on_b]| surface(on_b)));
+        // The normal's rounding moves a point along a round shape, but off the edge of a sharp one.
+        touches.extend(witness.map(|[on_a, on_b]| match b.radius {
+            0 => surface(on_b),
+            _ => over(on_a),
+        }));
     }
     touches
 }
@@ -50,7 +56,8 @@ pub(super) fn overlap(a: &Convex, b: &Convex, normal: Dir) -> Touches {
     let over_a = |(on_b, apart)| touch(on_b, apart);
     let over_b = |(on_a, apart): (I3, i32)| touch(on_a + normal * apart, apart);
     let mut touches: Touches = if facing_a.max(facing_b) < LEAST_FACING {
-        return side_by_side(&side_a.corners, &side_b.corners, normal).map(over_a).collect();
+        let ends = side_by_side(&side_a.corners, &side_b.corners, normal, a.side_radius());
+        return ends.into_iter().map(over_a).collect();
     } else if facing_a >= facing_b {
         heights(&side_a, over_face(&side_a, &side_b.corners, normal), normal).map(over_a).collect()
     } else {
@@ -123,26 +130,35 @@ fn heights(face: &Feature, points: Polygon, up: Dir) -> impl Iterator<Item = (I3
         } else {
             normal.0.dot(point - from) / i64::from(facing)
         };
-        (point, height.clamp((-UNIT / 2).into(), (UNIT / 2).into()) as i32)
+        (point, height.clamp(-FURTHEST, FURTHEST) as i32)
     })
 }
 
-/// For two segments that lie along each other, the ends of the stretch of `b` that is beside `a`.
-fn side_by_side(a: &[I3], b: &[I3], normal: Dir) -> impl Iterator<Item = (I3, i32)> {
-    let mut ends = Polygon::new();
-    let mut line = (I3::ZERO, Dir::UP);
-    if let (&[a0, a1], &[b0, b1]) = (a, b)
-        && let Some((along_a, along_b)) = (a1 - a0).direction().zip((b1 - b0).direction())
-        && along_a.cos(along_b).abs() > PARALLEL
-    {
-        (ends, line) = (b.into(), (a0, along_a));
-        keep_behind(&mut ends, a0, -along_a.0);
-        keep_behind(&mut ends, a1, along_a.0);
-    }
-    ends.into_iter().map(move |end| {
-        let offset = end - line.0;
-        (end, normal.along(offset - line.1 * line.1.along(offset)))
-    })
+/// For two segments that lie along each other, the ends of the stretch of `b` that is beside `a`,
+/// each with its height along `normal` over the tube of that radius whose top `a` runs along.
+fn side_by_side(a: &[I3], b: &[I3], normal: Dir, radius: i32) -> SmallVec<[(I3, i32); 2]> {
+    let find = || {
+        let (&[a0, a1], &[b0, b1]) = (a, b) else { return None };
+        let (along, along_b) = (a1 - a0).direction().zip((b1 - b0).direction())?;
+        let aside = along.0.cross(normal.0).direction()?;
+        let (up, ahead) = (Dir(aside.cross(along.0)), normal.cross(aside.0));
+        if along.cos(along_b).abs() <= PARALLEL || up.cos(normal) < LEAST_FACING {
+            return None;
+        }
+        let mut ends = Polygon::from_slice(b);
+        keep_behind(&mut ends, a0, -ahead);
+        keep_behind(&mut ends, a1, ahead);
+        let over_tube = |end: I3| {
+            let rise = i64::from(radius).pow(2) - i64::from(aside.along(end - a0)).pow(2);
+            let height = i64::from(up.along(end - a0) + radius) - rise.checked_isqrt()?;
+            let height = ((height << 30) / i64::from(up.cos(normal))).clamp(-FURTHEST, FURTHEST);
+            let foot = end - normal * height as i32;
+            let past_an_end = along.along(a0 - foot).max(along.along(foot - a1));
+            (past_an_end <= ROUNDING).then_some((end, height as i32))
+        };
+        Some(ends.into_iter().filter_map(over_tube).collect())
+    };
+    find().unwrap_or_default()
 }
 
 /// Cuts a convex polygon, a segment or a point down to what is not in front of a plane.

@@ -82,6 +82,11 @@ impl<'a> Convex<'a> {
         self.at + self.basis.turn(local)
     }
 
+    /// The radius of a capsule's or a cylinder's side.
+    pub(super) fn side_radius(&self) -> i32 {
+        if let Core::Cylinder(radius, _) = self.core { radius } else { self.radius }
+    }
+
     /// A place inside the core.
     pub fn middle(&self) -> I3 {
         match self.core {
@@ -228,7 +233,11 @@ pub(super) fn proximity(a: &Convex, b: &Convex) -> Proximity {
 pub(crate) fn exact_proximity(a: &Convex, b: &Convex) -> (Dir, i32, [I3; 2]) {
     let Proximity { normal, distance, witness } = of_cores(a, b);
     let [on_a, on_b] = witness.unwrap_or_else(|| [a.support(normal), b.support(-normal)]);
-    (normal, distance - a.radius - b.radius, [on_a + normal * a.radius, on_b - normal * b.radius])
+    // On a curve the normal and the line between the cores differ a little. Along the line, the
+    // points of two shapes that touch are one.
+    let radii = a.radius + b.radius;
+    let line = (on_b - on_a).direction().filter(|_| distance > radii / 2).unwrap_or(normal);
+    (normal, distance - radii, [on_a + line * a.radius, on_b - line * b.radius])
 }
 
 #[inline]

@@ -9,7 +9,8 @@ use super::gjk::{self, Simplex, TOLERANCE, Vertex};
 use ninepin_fixed::narrow::{Dir, L3};
 use smallvec::SmallVec;
 
-const MAX_VERTICES: usize = 128;
+/// Only a cylinder that is sunk about its own axis needs nearly so many.
+const MAX_VERTICES: usize = 255;
 
 struct Face {
     /// Anticlockwise from outside.
@@ -115,11 +116,13 @@ impl Polytope {
     /// The points under the place where the line from the origin along `outward` leaves.
     fn witness(&self, outward: Dir) -> Option<gjk::Witness> {
         // One flat side may be several triangles: take the one that the line is furthest inside.
-        let inside = |face: &&Face| {
-            let [a, b, c] = self.corners(face.corners).map(|vertex| vertex.at);
-            [b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(outward.0)).into_iter().min()
+        let weighed = |face: &Face| {
+            let corners = self.corners(face.corners);
+            let [a, b, c] = corners.map(|vertex| vertex.at);
+            (corners, [b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(outward.0)))
         };
-        let facing = self.faces.iter().filter(|face| face.normal.cos(outward) > 0);
-        facing.max_by_key(inside).map(|face| gjk::witness(&self.corners(face.corners)))
+        let facing = self.faces.iter().filter(|face| face.normal.cos(outward) > 0).map(weighed);
+        let (corners, weights) = facing.max_by_key(|(_, weights)| weights.iter().min().copied())?;
+        Some(gjk::weighted(&corners, weights))
     }
 }

@@ -118,19 +118,24 @@ fn best_of(candidates: impl Iterator<Item = Nearest>, all: &[Vertex]) -> Nearest
 }
 
 /// A triangle's normal, and its corners' weights for the point of its plane nearest the origin.
-pub(super) fn weights([a, b, c]: [I3; 3]) -> (L3, [i128; 3]) {
+fn weights([a, b, c]: [I3; 3]) -> (L3, [i128; 3]) {
     let normal = (b - a).cross(c - a);
     (normal, [b.cross(c), c.cross(a), a.cross(b)].map(|area| normal.wide_dot(area)))
 }
 
 /// The points behind the point of a corner, edge or triangle that is nearest the origin.
 pub(super) fn witness(simplex: &[Vertex]) -> Witness {
-    let first = [simplex[0].on_b - simplex[0].at, simplex[0].on_b];
     let weights = match *simplex {
         [a, b] => [b.at.dot(b.at - a.at).into(), a.at.dot(a.at - b.at).into(), 0],
         [a, b, c] => weights([a.at, b.at, c.at]).1,
-        _ => return first,
+        _ => [0; 3],
     };
+    weighted(simplex, weights)
+}
+
+/// The points behind a weighted mean of vertices. With no weight, they are the first vertex's.
+pub(super) fn weighted(simplex: &[Vertex], weights: [i128; 3]) -> Witness {
+    let first = [simplex[0].on_b - simplex[0].at, simplex[0].on_b];
     let weights = weights.map(|weight| weight.max(0));
     let down = 98_u32.saturating_sub(weights.iter().sum::<i128>().leading_zeros());
     let weights = weights.map(|weight| (weight >> down) as i64);

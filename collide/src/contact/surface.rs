@@ -84,12 +84,14 @@ impl<'a> Triangle<'a> {
 
         let Some(meeting) = sweep.approach(&triangle, b) else { return };
         let normal = meeting.proximity.normal;
-        let burial = if is_ground && normal.cos(up) <= -UNIT / 4 {
-            Burial::Deep
-        } else {
-            self.burial(normal)
-        };
-        if burial == Burial::Exposed {
+        let is_from_below = is_ground && normal.cos(up) <= -UNIT / 4;
+        let burial = if is_from_below { Burial::Deep } else { self.burial(normal) };
+        let mut now = if burial == Burial::Exposed { Touches::new() } else { on_face(0) };
+        // What is sunk into an edge and not under the face would meet nothing else.
+        let is_sunk_at_edge = meeting.proximity.distance < -sweep.overlap * 3 / 2
+            && !is_from_below
+            && now.iter().all(|touch| touch.gap >= 0);
+        if burial == Burial::Exposed || is_sunk_at_edge {
             let touches =
                 clip::touches(&triangle, &sweep.advanced(b, meeting.time), &meeting.proximity);
             if !sweep.is_lip(&triangle, b, &meeting, &touches) {
@@ -97,7 +99,6 @@ impl<'a> Triangle<'a> {
             }
             return;
         }
-        let mut now = on_face(0);
         if !is_square_on {
             keep_real_depths(&mut now, &meeting, burial, sweep.overlap);
         }
@@ -131,7 +132,11 @@ impl<'a> Triangle<'a> {
         };
         let height = |k: &usize| -> Fx { project(normal.0, self.places[*k]) };
         let top = (0..3).max_by_key(height).unwrap_or(0);
-        let is_level = |k: &usize| rise(self.places[top] - self.places[*k]) == Burial::Exposed;
+        // The normal to a cylinder's curve may be out by 1/2,000.
+        let is_level = |k: &usize| {
+            let edge = self.places[top] - self.places[*k];
+            project(normal.0, edge) <= fx!(0.0000001) + edge.largest_component() / 1024
+        };
         let mut level = [(top + 1) % 3, (top + 2) % 3].into_iter().filter(is_level);
         let (other, mut burial) = (level.next().unwrap_or(top), Burial::Exposed);
         if level.next().is_none() {
@@ -147,7 +152,7 @@ impl<'a> Triangle<'a> {
 /// Those go, unless it truly is pierced, and then they are cut down to that.
 fn keep_real_depths(touches: &mut Touches, meeting: &Meeting, burial: Burial, slop: i32) {
     let distance = meeting.proximity.distance.min(0);
-    let is_pierced = burial == Burial::Deep && distance < -2 * slop;
+    let is_pierced = burial == Burial::Deep && distance < -slop * 3 / 2;
     touches.retain(|touch| {
         let is_real = touch.gap / 2 >= distance - slop;
         touch.gap = if is_real { touch.gap } else { distance };

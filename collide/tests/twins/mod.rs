@@ -4,6 +4,7 @@ use ninepin_collide::Shape;
 use ninepin_fixed::{Fx, Pose, Quat, Random, Vec3, fx};
 use parry3d_f64::math::{Pose as Iso, Rotation, Vector};
 use parry3d_f64::shape::SharedShape;
+use parry3d_f64::{mass_properties::MassProperties, transformation::convex_hull};
 
 /// Sphere, box, capsule, hull and cylinder; then compound; then mesh and heightfield.
 pub const CONVEX: usize = 5;
@@ -70,13 +71,20 @@ pub fn twins(random: &mut Random, kind: usize, size: Fx) -> Twins {
             }
         }
         6 => {
-            let vertices = [(); 8].map(|()| vector(random, -size / 2, size / 2));
+            let mut vertices = Vec::<Vec3>::new();
+            while vertices.len() < 8 {
+                // A mesh joins vertices that all but coincide, and parry does not.
+                let new = vector(random, -size / 2, size / 2);
+                if vertices.iter().all(|&old| (old - new).length() > fx!(0.0002)) {
+                    vertices.push(new);
+                }
+            }
             let strip = Vec::from_iter((0..6).map(|k| [k, k + 1, k + 2]));
             let pieces = strip
                 .iter()
                 .map(|corners| triangle(corners.map(|k| vertices[k as usize])))
                 .collect();
-            Twins { ours: Shape::mesh(vertices.into(), strip).unwrap(), pieces }
+            Twins { ours: Shape::mesh(vertices, strip).unwrap(), pieces }
         }
         _ => {
             let cell = (size / 2).max(fx!(0.01));
@@ -125,6 +133,19 @@ impl Twins {
             })
         };
         self.pieces.iter().flat_map(with)
+    }
+
+    /// parry's mass properties. Its polyhedra flatten shallow creases, so a hull's are summed from
+    /// the triangles that it finds for the same corners.
+    pub fn mass_properties(&self, density: f64) -> MassProperties {
+        let own = |piece: &SharedShape| match piece.as_convex_polyhedron() {
+            Some(hull) => {
+                let (corners, triangles) = convex_hull(hull.points());
+                MassProperties::from_convex_polyhedron(density, &corners, &triangles)
+            }
+            None => piece.mass_properties(density),
+        };
+        self.pieces.iter().map(|(at, piece)| own(piece).transform_by(at)).sum()
     }
 
     /// How far a place is outside it, when it is at `pose`.
