@@ -33,6 +33,20 @@ fn a_trace_has_the_first_tick_every_nth_and_the_last_with_all_events_between() {
 }
 
 #[test]
+fn a_trace_has_the_answers_to_a_worlds_queries() {
+    let folder = Folder::new();
+    let ball = "part.ball = { at = [0, 5, 0], solid = { shape = 'sphere', radius = 1 } }";
+    let queries = "query.up = { kind = 'cast', travel = [0, 9, 0] }\nquery.here.kind = 'overlap'";
+    folder.write("world.toml", format!("{ball}\n{queries}"));
+    let hit =
+        json!({ "distance": 4, "piece": 0, "at": [0, 4, 0], "normal": [0, -1, 0], "part": "ball" });
+    assert_eq!(
+        folder.ok("run world.toml --ticks 0 --trace").json()["queries"],
+        json!({ "here": { "found": false, "hits": [] }, "up": { "found": true, "hits": [hit] } })
+    );
+}
+
+#[test]
 fn a_traces_numbers_give_back_their_bits() {
     let ran = Folder::new().ok(&format!("{BOWLING} --ticks 100 --trace --every 100"));
     let mut game: Match = Match::load(Folder::new().ok("worlds bowling").out).unwrap();

@@ -223,6 +223,18 @@ fn a_belt_drags_a_box_up_to_its_speed_and_a_driven_tread_moves_its_own_body() {
 }
 
 #[test]
+fn game_logic_can_make_a_belt_of_any_contact_and_a_ball_on_it_rolls_without_slip() {
+    let (mut world, [_, id]) = world_of([floor(), ball(0.25).at(vec3!(0, 0.25, 0))]);
+    for _ in 0..120 {
+        world.step_with(|contact| contact.set_surface_velocity(vec3!(3.5, 0, 0)).unwrap());
+    }
+    // Its angular momentum about the belt is kept, which leaves it 2/7 of the belt's speed.
+    let ball = world.body(id).unwrap();
+    assert_near(ball.velocity().x.to_f64(), 1.0, 0.01);
+    assert_near(ball.velocity_at(ball.centre() - vec3!(0, 0.25, 0)).x.to_f64(), 3.5, 0.01);
+}
+
+#[test]
 fn a_one_way_floor_lets_a_body_up_through_it_and_then_holds_it() {
     for (speed, ends_on_top) in [(5.9, false), (6.5, false), (7.5, true), (40.0, true)] {
         for shape in [block(0.5, 0.5, 0.5), Shape::sphere(fx!(0.25)).unwrap()] {

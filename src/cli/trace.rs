@@ -1,7 +1,7 @@
 //! A match as JSON Lines. Numbers are written from their bits, and never pass through a float.
 
 use super::Failure;
-use crate::{Fx, Game, Match, Part, Simulation};
+use crate::{Answer, Fx, Game, Match, Part, Scene, Simulation};
 use serde::Serialize;
 use std::io::{self, BufWriter, Stdout, Write};
 
@@ -51,6 +51,11 @@ impl Trace {
             out.write_all(if index == 0 { b"" } else { b"," })?;
             write_part(out, part)?;
         }
+        for (index, (name, answer)) in game.scene().answers().enumerate() {
+            out.write_all(if index == 0 { br#"},"queries":{"# } else { b"," })?;
+            serde_json::to_writer(&mut *out, name)?;
+            write_answer(out, game.scene(), answer)?;
+        }
         writeln!(out, r#"}},"events":[{}]}}"#, std::mem::take(&mut self.events).join(","))
     }
 }
@@ -67,6 +72,21 @@ fn write_part(out: &mut impl Write, part: Part) -> io::Result<()> {
         write!(out, r#","mode":{}"#, serde_json::to_string(&being.mode())?)?;
     }
     out.write_all(b"}")
+}
+
+fn write_answer(out: &mut impl Write, scene: &Scene, answer: &Answer) -> io::Result<()> {
+    write!(out, r#":{{"found":{},"hits":["#, answer.found)?;
+    for (index, &body) in answer.bodies.iter().enumerate() {
+        out.write_all(if index == 0 { b"{" } else { b",{" })?;
+        if let Some(hit) = answer.hits.get(index) {
+            write!(out, r#""distance":{},"piece":{},"#, hit.distance, hit.piece)?;
+            write_numbers(out, "at", &hit.at.to_array())?;
+            write_numbers(out, "normal", &hit.normal.to_array())?;
+        }
+        let part = scene.part_of(body).map(|part| part.name());
+        write!(out, r#""part":{}}}"#, serde_json::to_string(&part)?)?;
+    }
+    out.write_all(b"]}")
 }
 
 fn write_numbers(out: &mut impl Write, key: &str, numbers: &[Fx]) -> io::Result<()> {

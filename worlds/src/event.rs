@@ -35,6 +35,10 @@ pub enum Event {
     Left { part: Named, by: Named },
     /// A joint bore more than it can.
     JointBroke { joint: Arc<str> },
+    /// One of the world's queries has found something, after a tick when it found nothing.
+    Found { query: Arc<str> },
+    /// It finds nothing again.
+    Lost { query: Arc<str> },
     /// A part was thrown.
     Thrown { part: Named },
     /// A part began to glide.
@@ -75,6 +79,14 @@ impl Scene {
             };
             self.events.extend(event);
         }
+    }
+
+    /// Tells that a body leaves its sensors, while it can still be named: it is about to be removed.
+    pub(crate) fn leave_sensors(&mut self, id: BodyId) {
+        let left =
+            self.physics.sensings_of(id).map(|[sensor, body]| Physics::Left { sensor, body });
+        let named = Vec::from_iter(left.filter_map(|event| self.name_bodies(event)));
+        self.events.extend(named);
     }
 
     fn name_bodies(&self, event: Physics) -> Option<Event> {

@@ -8,14 +8,14 @@ use crate::materials::Materials;
 use crate::parts::Loader;
 use crate::players::Start;
 use crate::solids::Solids;
-use crate::{Scene, actions, joints, props};
+use crate::{Scene, actions, joints, props, queries};
 
 /// The newest format of world files and inputs files.
 const FORMAT: u32 = 1;
 
 const KEYS: &[&str] = &[
     "format", "gravity", "layers", "land", "sea", "start", "design", "part", "props", "action",
-    "material", "joint", "pair", "game",
+    "material", "joint", "pair", "query", "game",
 ];
 
 pub(crate) fn check_format(file: &Fields) -> Result<(), FileError> {
@@ -50,6 +50,9 @@ impl Scene {
         loader.add_parts(file, &mut scene)?;
         joints::read_joints(&file.table("joint")?, &mut scene)?;
         joints::read_pairs(file, &mut scene, &materials)?;
+        scene.state.setting.write().queries =
+            queries::read(&file.table("query")?, &scene, &mut loader.solids)?;
+        scene.ask_queries();
         scene.state.setting.write().actions =
             actions::read(&file.table("action")?, &scene, &mut loader.solids)?;
         Ok(scene)

@@ -8,7 +8,8 @@ use crate::layers::LayerNames;
 use crate::parts::{Blueprint, Parts};
 use crate::players::{Players, Start};
 use crate::props::{PropRules, Props};
-use crate::{Controls, Event, Touch};
+use crate::queries::Query;
+use crate::{Answer, Controls, Event, Touch};
 use ninepin_dynamics::World;
 use ninepin_fixed::Player;
 use ninepin_fixed::state::Page;
@@ -35,6 +36,8 @@ pub(crate) struct State {
     pub props: Props,
     pub joints: Joints,
     pub pushes: Page<Vec<Push>>,
+    /// One for each of the setting's queries.
+    pub answers: Page<Vec<Answer>>,
 }
 
 /// What the world file settles once. It is state all the same, so the hash covers it and a
@@ -49,6 +52,8 @@ pub(crate) struct Setting {
     pub actions: Vec<Action>,
     /// In name order.
     pub prop_sets: Vec<PropRules>,
+    /// In name order.
+    pub queries: Vec<Query>,
     /// Each with its child parts after it. Empty for one that can only be copied.
     pub designs: BTreeMap<String, Vec<Blueprint>>,
 }
@@ -90,5 +95,6 @@ impl Scene {
         self.name_physics_events();
         self.advance_glides();
         self.tend_props();
+        self.ask_queries();
     }
 }

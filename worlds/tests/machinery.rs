@@ -10,10 +10,6 @@ fn shipped(name: &str) -> &'static str {
     Stock::WORLDS.iter().find(|world| world.name == name).unwrap().text
 }
 
-fn once(action: &str, tick: u64, aim: [f64; 3]) -> String {
-    format!("[[input]]\ntick = {tick}\naction = '{action}'\naim = {aim:?}\n")
-}
-
 fn position(game: &Match, joint: &str, dof: Dof) -> f64 {
     game.scene().joint(joint).unwrap().position(dof).to_f64()
 }

@@ -23,6 +23,8 @@ enum Op {
     Gliding(PartId),
     Occupied(PartId),
     Prop(PartId, PropMode),
+    /// By its place among the queries.
+    Found(u32),
     Not,
     And,
     Or,
@@ -65,6 +67,9 @@ impl Condition {
                     .is_ok_and(|body| scene.physics.sensed_by(body).next().is_some()),
                 Op::Prop(id, mode) => {
                     scene.part(id).is_ok_and(|part| part.prop_mode() == Some(mode))
+                }
+                Op::Found(query) => {
+                    scene.state.answers.get(query as usize).is_some_and(|it| it.found)
                 }
                 Op::Not => !pop(),
                 Op::And => pop() & pop(),
@@ -122,6 +127,13 @@ impl Parser<'_> {
     fn test(&self, word: &str) -> Result<Op, FileError> {
         let (tests, name) = match word.rsplit_once('.') {
             None => (vec![("standing", Op::Standing), ("active", Op::Active)], word),
+            Some((query, "found")) => {
+                let names = self.scene.answers().map(|(name, _)| name);
+                let names = Vec::from_iter(names);
+                let place = names.iter().position(|name| *name == query);
+                let place = place.ok_or_else(|| self.value.unknown("query", query, names))?;
+                return Ok(Op::Found(place as u32));
+            }
             Some((part, name)) => {
                 let id = self.scene.read_part_name(part, self.value)?;
                 let tests = vec![

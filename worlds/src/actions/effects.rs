@@ -119,10 +119,7 @@ fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect,
             let fields = table(&["joint", "way", "speed", "target", "reverse"])?;
             let joint = joint(&fields.require("joint")?)?;
             let main = scene.joint(&joint).map_or(Dof::Twist, |joint| joint.to_def().main_dof());
-            let ways = ["x", "y", "z", "twist", "swing_y", "swing_z", "suspension", "steering"]
-                .into_iter();
-            let ways = ways.zip(Dof::ALL.into_iter().chain([Dof::SUSPENSION, Dof::STEERING]));
-            let dof = fields.or("way", main, |way| way.choice("way", ways))?;
+            let dof = fields.or("way", main, |way| way.choice("way", joints::ways()))?;
             let (position, speed, _) = joints::units(dof);
             let effect = Effect::Drive {
                 speed: fields.optional("speed", |it| it.number(speed))?,
@@ -206,7 +203,9 @@ impl Scene {
                         .or(def.motor_of(dof))
                         .map(|it| if reverse { it.with_speed(-it.speed()) } else { it });
                     let spring = target.map(|to| {
-                        def.spring_of(dof).unwrap_or(Spring::tuned(fx!(5), Fx::ONE)).target(to)
+                        def.spring_of(dof)
+                            .unwrap_or(Spring::tuned(joints::DRIVE_FREQUENCY, Fx::ONE))
+                            .target(to)
                     });
                     let spring = spring.or(def.spring_of(dof));
                     def.motor_on(dof, motor).spring_on(dof, spring)

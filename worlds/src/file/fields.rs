@@ -47,6 +47,21 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// Refuses any key but the `common` ones and those that `kinds` has for the table's `kind`. With
+    /// no `kind`, it looks for a misspelt key before it asks for one.
+    pub(crate) fn check_keys_of_kind(
+        &self,
+        what: &str,
+        kinds: &[(&str, [&[&str]; 2])],
+        common: &[&str],
+    ) -> Result<(), FileError> {
+        if self.get("kind").is_none() {
+            self.check_keys(&Vec::from_iter(kinds.iter().flat_map(|kind| kind.1).chain([common])))?;
+        }
+        let [own, more] = self.require("kind")?.choice(what, kinds.iter().copied())?;
+        self.check_keys(&[common, own, more])
+    }
+
     /// Every value under a key, uppermost first.
     pub(crate) fn stack<'s>(&'s self, key: &'s str) -> impl Iterator<Item = Value<'a>> + 's {
         let entries = self.tables.iter().filter_map(move |&table| table.get_key_value(key));

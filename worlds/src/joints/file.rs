@@ -21,20 +21,17 @@ const KINDS: &[(&str, [&[&str]; 2])] = &[
     ("wheel", [&["axis", "up", "suspension", "steering"], WAY_KEYS]),
     ("six_way", [&["axis", "up", "drive"], SIX_WAYS]),
 ];
+/// That of a drive that names none, in Hz. It is critically damped.
+pub(crate) const DRIVE_FREQUENCY: Fx = fx!(5);
 const SPRING_KEYS: &[&str] =
     &["frequency", "damping_ratio", "stiffness", "damping", "target", "max_force"];
 
 pub(crate) fn read_joints(tables: &Fields, scene: &mut Scene) -> Result<(), FileError> {
     for table in tables.tables() {
         let (name, fields) = table?;
-        if fields.get("kind").is_none() {
-            fields
-                .check_keys(&Vec::from_iter(KINDS.iter().flat_map(|kind| kind.1).chain([KEYS])))?;
-        }
-        let [own, more] = fields.require("kind")?.choice("kind of joint", KINDS.iter().copied())?;
-        fields.check_keys(&[KEYS, own, more])?;
+        fields.check_keys_of_kind("kind of joint", KINDS, KEYS)?;
         let list = fields.require("parts")?;
-        let (first, second) = match parts(&list, scene)?[..] {
+        let (first, second) = match scene.read_part_names(&list)?[..] {
             [alone] => (None, alone),
             [first, second] => (Some(first), second),
             _ => return Err(list.expected("two parts, or one to join to the world")),
@@ -58,7 +55,9 @@ pub(crate) fn read_pairs(
     for table in file.optional("pair", Value::list)?.into_iter().flatten() {
         let fields = table.table()?.only(&["parts", "collide", "material"])?;
         let list = fields.require("parts")?;
-        let [a, b] = parts(&list, scene)?[..] else { return Err(list.expected("two parts")) };
+        let [a, b] = scene.read_part_names(&list)?[..] else {
+            return Err(list.expected("two parts"));
+        };
         let rule = match fields.or("collide", true, Value::flag)? {
             true => fields
                 .or("material", PairRule::Usual, |it| materials.one(it).map(PairRule::Material))?,
@@ -71,10 +70,6 @@ pub(crate) fn read_pairs(
     rules.into_iter().try_for_each(|((a, b), (rule, list))| {
         scene.set_pair_rule(a, b, rule).map_err(|it| list.error(it))
     })
-}
-
-fn parts(list: &Value, scene: &Scene) -> Result<Vec<PartId>, FileError> {
-    list.one_or_more().iter().map(|name| scene.read_part_name(name.text()?, name)).collect()
 }
 
 fn read_def(fields: &Fields, first: Option<Vec3>, second: Vec3) -> Result<JointDef, FileError> {
@@ -106,12 +101,7 @@ fn read_def(fields: &Fields, first: Option<Vec3>, second: Vec3) -> Result<JointD
         "wheel" => JointDef::wheel(at, axis()?, up, Spring::tuned(fx!(5), fx!(0.7))),
         _ => JointDef::six_way(at, fields.or("axis", Vec3::X, Value::direction)?, up),
     };
-    let ways = SIX_WAYS
-        .iter()
-        .copied()
-        .zip(Dof::ALL)
-        .chain([("suspension", Dof::SUSPENSION), ("steering", Dof::STEERING)]);
-    for (way, dof) in ways.filter_map(|(key, dof)| Some((fields.get(key)?, dof))) {
+    for (way, dof) in ways().filter_map(|(key, dof)| Some((fields.get(key)?, dof))) {
         def = match way.is_table() {
             true => read_way(&way.table()?.only(WAY_KEYS)?, def.free(dof), dof, Fx::ZERO)?,
             false if way.choice("word for a way", [("free", true), ("locked", false)])? => {
@@ -151,6 +141,12 @@ fn read_strength(fields: &Fields, mut def: JointDef) -> Result<JointDef, FileErr
     Ok(def
         .break_force(fields.or("break_force", Wide::MAX, |it| it.strength(&["N"]))?)
         .break_torque(fields.or("break_torque", Wide::MAX, |it| it.strength(&["Nm"]))?))
+}
+
+/// The ways of moving, by their names.
+pub(crate) fn ways() -> impl Iterator<Item = (&'static str, Dof)> + Clone {
+    let of_wheels = [("suspension", Dof::SUSPENSION), ("steering", Dof::STEERING)];
+    SIX_WAYS.iter().copied().zip(Dof::ALL).chain(of_wheels)
 }
 
 /// The units of a way's positions, speeds and forces.
@@ -200,7 +196,10 @@ fn read_way(fields: &Fields, mut def: JointDef, dof: Dof, rest: Fx) -> Result<Jo
             ]])?;
             let ratio = table
                 .or("damping_ratio", i32::from(is_drive).into(), |it| it.number(Unit::Plain))?;
-            Spring::tuned(table.or("frequency", fx!(5), |it| it.number(Unit::Rate))?, ratio)
+            Spring::tuned(
+                table.or("frequency", DRIVE_FREQUENCY, |it| it.number(Unit::Rate))?,
+                ratio,
+            )
         }
     };
     let spring = spring.max_force(table.or("max_force", Wide::MAX, |it| it.strength(force))?);

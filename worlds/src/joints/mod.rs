@@ -2,7 +2,7 @@
 
 mod file;
 
-pub(crate) use file::{read_joints, read_pairs, units};
+pub(crate) use file::{DRIVE_FREQUENCY, read_joints, read_pairs, units, ways};
 
 use crate::parts::Place;
 use crate::{Error, PartId, PartKey, Scene};

@@ -98,10 +98,14 @@ impl Scene {
         }
         let mut pending = vec![id];
         while let Some(id) = pending.pop() {
-            let parts = &mut self.state.parts;
-            let Some(Record { name, place, children, .. }) = parts.get(id).cloned() else {
+            let Some(Record { name, place, children, .. }) = self.state.parts.get(id).cloned()
+            else {
                 continue;
             };
+            if let Place::Body(body) = place {
+                self.leave_sensors(body);
+            }
+            let parts = &mut self.state.parts;
             if id.0 < parts.from_file {
                 parts.set_place(id, Place::Gone);
             } else {
@@ -169,6 +173,7 @@ impl Scene {
         let Some(body) = self.part(id).ok().and_then(|part| part.body()) else { return };
         let (body_id, pose, def) = (body.id(), body.pose(), body.to_def());
         let def = def.velocity(Vec3::ZERO).spin(Vec3::ZERO).asleep(true);
+        self.leave_sensors(body_id);
         self.state.parts.set_place(id, Place::Lifted { pose, body: Page::new(def) });
         self.slacken_joints(id);
         self.physics.remove(body_id).ok();

@@ -321,4 +321,9 @@ impl Scene {
         let unknown = |_| value.unknown("part", name, self.parts().map(|part| part.name()));
         self.part(name).map(|part| part.id()).map_err(unknown)
     }
+
+    /// The parts that it names: one, or a list.
+    pub(crate) fn read_part_names(&self, names: &Value) -> Result<Vec<super::PartId>, FileError> {
+        names.one_or_more().iter().map(|name| self.read_part_name(name.text()?, name)).collect()
+    }
 }

@@ -111,9 +111,7 @@ impl<'s> Part<'s> {
     pub fn velocity(&self) -> Vec3 {
         let (carrier, local) = self.carrier();
         carrier.body().map_or(Vec3::ZERO, |body| match local {
-            Some(local) => {
-                body.velocity() + body.spin().cross(body.pose() * local.at - body.centre())
-            }
+            Some(local) => body.velocity_at(body.pose() * local.at),
             None => body.velocity(),
         })
     }

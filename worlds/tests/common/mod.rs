@@ -38,7 +38,7 @@ pub fn play(game: &mut Match, script: &str, ticks: u64) -> Vec<(u64, String)> {
         game.step(&inputs);
         for event in game.events() {
             let json = serde_json::to_value(event).unwrap();
-            let words = ["event", "action", "part", "by"].map(|key| json[key].as_str());
+            let words = ["event", "action", "query", "part", "by"].map(|key| json[key].as_str());
             events.push((game.tick(), words.into_iter().flatten().collect::<Vec<_>>().join(" ")));
         }
     }
@@ -66,4 +66,9 @@ pub fn player(seat: usize) -> Player {
 pub fn assert_near(value: Vec3, expected: [f64; 3], tolerance: f64) {
     let close = (0..3).all(|k| (value[k].to_f64() - expected[k]).abs() <= tolerance);
     assert!(close, "{value:?} is not within {tolerance} of {expected:?}");
+}
+
+/// A row of an inputs file.
+pub fn once(action: &str, tick: u64, aim: [f64; 3]) -> String {
+    format!("[[input]]\ntick = {tick}\naction = '{action}'\naim = {aim:?}\n")
 }

@@ -1,0 +1,149 @@
+//! Queries that a world file names. Each is asked at the end of every step, and its answer is state.
+
+mod file;
+
+pub(crate) use file::read;
+
+use crate::{Error, Event, PartId, Scene};
+use ninepin_collide::{Ray, Shape};
+use ninepin_dynamics::{BodyId, Filter, Hit};
+use ninepin_fixed::{Fx, Pose, Vec3};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// One `[query.NAME]` table.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Query {
+    pub name: Arc<str>,
+    question: Question,
+    /// The part that carries it, and that it does not see.
+    on: Option<PartId>,
+    /// In that part's frame.
+    pose: Pose,
+    layers: u64,
+    sensors: bool,
+    except: Vec<PartId>,
+}
+
+/// With no shape, a cast is of a ray and an overlap is of a point.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Question {
+    Cast { shape: Option<Shape>, travel: Vec3, find: Find },
+    Overlap { shape: Option<Shape> },
+    Contacts { shape: Shape, within: Fx },
+    ClosestPoint { within: Fx },
+    Separation { parts: [PartId; 2], within: Fx },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Find {
+    First,
+    Any,
+    All,
+}
+
+/// What one of a world's queries found at the end of the last step.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// Whether it found anything. A cast for `any` tells no more.
+    pub found: bool,
+    /// The bodies: nearest first, or for an overlap by id.
+    pub bodies: Vec<BodyId>,
+    /// Where it met each. An overlap does not tell.
+    pub hits: Vec<Hit>,
+}
+
+impl Answer {
+    fn of_flag(found: bool) -> Answer {
+        Answer { found, ..Answer::default() }
+    }
+
+    fn of_bodies(bodies: Vec<BodyId>) -> Answer {
+        Answer { found: !bodies.is_empty(), bodies, hits: Vec::new() }
+    }
+
+    fn of_hits(hits: impl IntoIterator<Item = Hit>) -> Answer {
+        let hits = Vec::from_iter(hits);
+        let bodies = hits.iter().map(|hit| hit.body).collect();
+        Answer { hits, ..Answer::of_bodies(bodies) }
+    }
+}
+
+impl Scene {
+    /// The answer to one of the world's queries.
+    pub fn answer(&self, query: &str) -> Result<&Answer, Error> {
+        let found = self.answers().find(|(name, _)| *name == query);
+        found.map(|(_, answer)| answer).ok_or_else(|| Error::no_such("query", query))
+    }
+
+    /// Each of the world's queries with its answer, in name order.
+    pub fn answers(&self) -> impl Iterator<Item = (&str, &Answer)> {
+        let names = self.state.setting.queries.iter().map(|query| &*query.name);
+        names.zip(self.state.answers.iter())
+    }
+
+    pub(crate) fn ask_queries(&mut self) {
+        let queries = &self.state.setting.queries;
+        let answers = Vec::from_iter(queries.iter().map(|it| self.ask(it).unwrap_or_default()));
+        for ((query, now), before) in queries.iter().zip(&answers).zip(self.state.answers.iter()) {
+            let query = || query.name.clone();
+            match (before.found, now.found) {
+                (false, true) => self.events.push(Event::Found { query: query() }),
+                (true, false) => self.events.push(Event::Lost { query: query() }),
+                _ => {}
+            }
+        }
+        if answers != *self.state.answers {
+            *self.state.answers.write() = answers;
+        }
+    }
+
+    /// It fails if a part that the query needs is gone, or is gliding.
+    fn ask(&self, query: &Query) -> Result<Answer, Error> {
+        let frame = query.on.map_or(Ok(Pose::IDENTITY), |on| self.part(on).map(|on| on.pose()))?;
+        let filter = Filter::layers(query.layers);
+        let filter = if query.sensors { filter.with_sensors() } else { filter };
+        let unseen = query.except.iter().chain(&query.on).filter_map(|&id| self.part(id).ok());
+        let unseen = unseen.filter_map(|part| part.carrier().0.body());
+        let filter = unseen.fold(filter, |filter, body| filter.except(body.id()));
+
+        let (world, pose) = (&self.physics, frame * query.pose);
+        Ok(match query.question {
+            Question::Cast { shape: None, travel, find } => {
+                let ray = Ray::new(pose.at, frame.rotation * travel, travel.length());
+                match find {
+                    Find::First => Answer::of_hits(world.cast_ray(ray, filter)),
+                    Find::Any => Answer::of_flag(world.cast_ray_any(ray, filter)),
+                    Find::All => Answer::of_hits(world.cast_ray_all(ray, filter)),
+                }
+            }
+            Question::Cast { shape: Some(ref shape), travel, find } => {
+                let travel = frame.rotation * travel;
+                match find {
+                    Find::First => Answer::of_hits(world.cast_shape(shape, pose, travel, filter)),
+                    Find::Any => Answer::of_flag(world.cast_shape_any(shape, pose, travel, filter)),
+                    Find::All => Answer::of_hits(world.cast_shape_all(shape, pose, travel, filter)),
+                }
+            }
+            Question::Overlap { shape: None } => {
+                Answer::of_bodies(world.bodies_at(pose.at, filter))
+            }
+            Question::Overlap { shape: Some(ref shape) } => {
+                Answer::of_bodies(world.overlaps(shape, pose, filter))
+            }
+            Question::Contacts { ref shape, within } => {
+                Answer::of_hits(world.contacts(shape, pose, within, filter))
+            }
+            Question::ClosestPoint { within } => {
+                Answer::of_hits(world.closest_point(pose.at, within, filter))
+            }
+            Question::Separation { parts: [from, to], within } => {
+                let (from, to) = (self.body_of(from)?, self.body_of(to)?);
+                Answer::of_hits(world.separation(to, from, within)?.map(|it| Hit::nearest(to, it)))
+            }
+        })
+    }
+}
