@@ -18,6 +18,30 @@ pub use {
     ninepin_replay as replay,
 };
 
+/// Checks a game as `ninepin check` does, for a test. `world` and `inputs` are the text of a world file
+/// and of an inputs file.
+///
+/// ```
+/// use ninepin::{Game, Stock};
+///
+/// let inputs = "input = [{ tick = 5, action = 'throw', aim = [0, 1, 0] }]";
+/// ninepin::assert_deterministic::<Stock>(Stock::WORLDS[1].text, inputs, 60);
+/// ```
+///
+/// # Panics
+/// With the report, if any two runs differ, or if a file is refused.
+#[track_caller]
+pub fn assert_deterministic<G: Game>(
+    world: impl AsRef<[u8]>,
+    inputs: impl AsRef<[u8]>,
+    ticks: u64,
+) {
+    match Match::<G>::load(&world).and_then(|game| Script::load(inputs, &game)) {
+        Ok(script) => check::assert_deterministic::<Match<G>>(world, script.ticks(ticks)),
+        Err(error) => panic!("{error}"),
+    }
+}
+
 /// Shapes and rigid bodies, with no parts, players or files.
 pub mod physics {
     pub use ninepin_collide::{
@@ -38,3 +62,7 @@ struct Networking;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/joints.md")]
 struct Joints;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/determinism.md")]
+struct Determinism;

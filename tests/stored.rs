@@ -43,7 +43,7 @@ fn record<G: Game>(ticks: u64) -> Vec<u8> {
 fn verified(bytes: &[u8]) -> Result<(u64, bool), Error> {
     let mut playback = Playback::<Match, _>::open(bytes)?;
     assert_eq!(check::verify(&mut playback, |_| ())?, None);
-    Ok((playback.simulation().tick(), playback.is_complete()))
+    Ok((playback.simulation().tick(), playback.log().is_complete()))
 }
 
 #[test]

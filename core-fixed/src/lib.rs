@@ -17,6 +17,7 @@ pub mod lanes;
 pub mod narrow;
 pub mod state;
 
+mod decimal;
 mod matrix;
 mod number;
 mod pose;
@@ -37,8 +38,8 @@ pub use random::Random;
 pub use rotation::Quat;
 pub use saturation::saturations;
 pub use simulation::{
-    Identity, Input, MAX_INPUT_BYTES, MAX_PLAYERS, MAX_TICK, Player, Simulation, StartError,
-    TICKS_PER_SECOND, TickChanges, TickInputs,
+    Identity, Input, MAX_INPUT_BYTES, MAX_PLAYERS, MAX_TICK, Options, Player, Simulation,
+    StartError, TICKS_PER_SECOND, TickChanges, TickInputs, Watcher,
 };
 pub use vector::Vec3;
 pub use wide::Wide;

@@ -212,13 +212,16 @@ impl MulAssign for Fx {
 /// Prints the fewest digits that parse back to the same bits.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(&self.0, f)
+        match f.precision() {
+            Some(_) => fmt::Display::fmt(&self.0, f),
+            None => crate::decimal::print(self.to_bits().into(), 32, f),
+        }
     }
 }
 
 impl fmt::Debug for Fx {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(&self.0, f)
+        fmt::Display::fmt(self, f)
     }
 }
 

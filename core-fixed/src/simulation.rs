@@ -1,6 +1,7 @@
 //! What the network, replay and checker crates know of a game.
 
-use crate::state::{Digest, TickHash};
+use crate::Simd;
+use crate::state::{Digest, Fields, TickHash};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{collections::BTreeMap, fmt};
 
@@ -122,6 +123,17 @@ impl<I: Input> TickInputs<I> {
         }
     }
 
+    /// The fields of each player's input, under `inputs` and the player's name.
+    #[doc(hidden)]
+    pub fn fields(&self) -> Fields {
+        #[derive(Serialize)]
+        struct ByName<'a, I> {
+            inputs: BTreeMap<String, &'a I>,
+        }
+        let inputs = self.iter().map(|(player, input)| (player.to_string(), input)).collect();
+        Fields::of(&ByName { inputs })
+    }
+
     /// This tick, told as its differences from `before.next()`.
     pub fn changes_since(&self, before: &TickInputs<I>) -> TickChanges<I> {
         let changed = self
@@ -183,6 +195,26 @@ impl fmt::Display for Identity {
     }
 }
 
+/// How a simulation does its work. None of it may change a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The SIMD back end. By default, the best that the processor has.
+    pub simd: Simd,
+    /// The most threads that a step may use. By default, one.
+    pub threads: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { simd: Simd::best(), threads: 1 }
+    }
+}
+
+/// Is told of each stage of a step as that ends: its name, and a way to save the state as it is then.
+/// Such a state is only to look at, and not to restore.
+pub type Watcher<'a, State> = &'a mut dyn FnMut(&'static str, &dyn Fn() -> State);
+
 /// Why a simulation could not start.
 pub type StartError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -209,6 +241,13 @@ pub trait Simulation: Sized {
     /// Takes one step. Any input may come from another machine, so none may cause a panic.
     fn step(&mut self, inputs: &TickInputs<Self::Input>);
 
+    /// The same step, told stage by stage, so that a desync can be traced to one. The last stage
+    /// leaves the state as the step does.
+    fn step_watched(&mut self, inputs: &TickInputs<Self::Input>, watcher: Watcher<Self::State>) {
+        self.step(inputs);
+        watcher("step", &|| self.save());
+    }
+
     /// What happened in the last step.
     fn events(&self) -> &[Self::Event];
 
@@ -220,6 +259,14 @@ pub trait Simulation: Sized {
 
     /// Throws away every cache. No later result may change.
     fn wipe_derived(&mut self) {}
+
+    /// Chooses how the work is done.
+    fn set_options(&mut self, _options: Options) {}
+
+    /// A snapshot's fields. Name its ids here, and a desync's paths will show those names.
+    fn fields_of(state: &Self::State) -> Fields {
+        Fields::of(state)
+    }
 
     /// The hash of a snapshot.
     fn hash_of(state: &Self::State) -> TickHash {

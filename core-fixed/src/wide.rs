@@ -14,7 +14,7 @@ impl Serialize for Wide {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match serializer.is_human_readable() {
             true => serializer.serialize_f64(self.to_f64()),
-            false => serializer.serialize_i128(self.0),
+            false => serializer.serialize_newtype_struct("Wide", &self.0),
         }
     }
 }
@@ -88,6 +88,13 @@ impl Wide {
     fn overflowed(negative: bool) -> Wide {
         saturation::note();
         Wide(if negative { -i128::MAX } else { i128::MAX })
+    }
+}
+
+/// Prints the fewest digits that tell it from its neighbours.
+impl std::fmt::Display for Wide {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        crate::decimal::print(self.0, 64, f)
     }
 }
 

@@ -160,3 +160,14 @@ fn random_choices_are_even() {
     // Four standard deviations of a binomial count.
     assert!(counts.iter().all(|count| (count - 10_000).abs() < 365), "{counts:?}");
 }
+
+#[test]
+fn the_neighbours_of_short_decimals_print_digits_that_give_back_their_bits() {
+    for thousandths in -2000..=2000 {
+        let short = Fx::from(thousandths) / 1000;
+        assert!(short.to_string().len() <= 6, "{short}");
+        for near in (-3..=3).map(|units| short + Fx::ULP * units) {
+            assert_eq!(near.to_string().parse::<Fx>().map(Fx::to_bits), Ok(near.to_bits()));
+        }
+    }
+}

@@ -84,7 +84,7 @@ fn hashing_after_one_write_visits_one_page() {
             self.0.serialize(serializer)
         }
     }
-    let mut map = PagedMap::default();
+    let mut map = PagedMap::<_>::default();
     (0..100_000).for_each(|key| map.insert(key, Counted(key)));
     let (snapshot, before) = (map.clone(), Digest::of(&map));
     VISITS.store(0, Ordering::Relaxed);

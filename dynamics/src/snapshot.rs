@@ -4,7 +4,7 @@ use crate::body::{Motion, Record, Traits, TraitsTable};
 use crate::contact::Contact;
 use crate::joint::{JointRecord, Strain};
 use crate::ties::Ties;
-use crate::{Body, BodyDef, BodyId, BodyKind, limits};
+use crate::{Body, BodyDef, BodyId, BodyKind, JointId, limits};
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Vec3, vec3};
 use serde::{Deserialize, Serialize};
@@ -21,17 +21,16 @@ pub(crate) struct State {
     pub gravity: Vec3,
     pub next_id: u32,
     pub traits: TraitsTable,
-    pub bodies: PagedMap<Record>,
+    pub bodies: PagedMap<Record, BodyId>,
     /// In id order.
     pub awake: Page<Vec<Motion>>,
     /// Those of awake bodies, in the order of their pairs.
     pub contacts: Page<Vec<Contact>>,
     /// Keyed by the first member.
-    pub groups: PagedMap<Page<Group>>,
-    /// Keyed by body.
-    pub ties: PagedMap<Ties>,
+    pub groups: PagedMap<Page<Group>, BodyId>,
+    pub ties: PagedMap<Ties, BodyId>,
     pub next_joint: u32,
-    pub joints: PagedMap<JointRecord>,
+    pub joints: PagedMap<JointRecord, JointId>,
     /// Those of the joints that the last step solved, in order. They overrule the records'.
     pub strains: Page<Vec<Strain>>,
     /// The acceleration and the angular acceleration that forces will give in the next step.
@@ -147,5 +146,35 @@ impl TryFrom<State> for Snapshot {
     type Error = &'static str;
     fn try_from(state: State) -> Result<Snapshot, &'static str> {
         if state.is_sound() { Ok(Snapshot(state)) } else { Err("the snapshot contradicts itself") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::World;
+    use ninepin_fixed::{Fx, state::Digest};
+
+    #[test]
+    fn the_fields_that_no_sound_state_can_change_alone_are_hashed() {
+        let mut world = World::new();
+        let ball =
+            world.add(BodyDef::dynamic(ninepin_collide::Shape::sphere(Fx::ONE).unwrap())).unwrap();
+        world.sleep(ball).unwrap();
+        let changes: [fn(&mut State); 3] = [
+            |state| state.bodies.get_mut(0).unwrap().rest.as_mut().unwrap().group = Some(BodyId(1)),
+            |state| state.groups.get_mut(0).unwrap().write().members[0] = BodyId(1),
+            |state| {
+                let (key, traits) =
+                    (state.bodies.get(0).unwrap().traits, state.traits_of(BodyId(0)));
+                let traits = traits.unwrap().clone();
+                state.traits.acquire(key, &traits);
+            },
+        ];
+        for change in changes {
+            let (mut state, hash) = (world.state.clone(), world.hash());
+            change(&mut state);
+            assert!(!state.is_sound() && Digest::of(&state).short() != hash);
+        }
     }
 }

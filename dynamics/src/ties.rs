@@ -20,7 +20,7 @@ pub enum PairRule {
 }
 
 /// One body's ties, by the other body's id. Its joints to the world are under its own.
-pub(crate) type Ties = PagedMap<Tie>;
+pub(crate) type Ties = PagedMap<Tie, BodyId>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tie {

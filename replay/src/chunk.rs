@@ -18,6 +18,24 @@ pub(crate) struct Kind {
 pub(crate) const REPLAY: Kind = Kind { magic: *b"9PINREPL", noun: "replay" };
 pub(crate) const SNAPSHOT: Kind = Kind { magic: *b"9PINSNAP", noun: "snapshot" };
 
+/// The two kinds of file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// A whole match.
+    Replay,
+    /// One tick of one.
+    Snapshot,
+}
+
+impl FileKind {
+    /// Which kind a file is, from its first 8 bytes or more.
+    pub fn of(start: &[u8]) -> Option<FileKind> {
+        let kinds = [(REPLAY, FileKind::Replay), (SNAPSHOT, FileKind::Snapshot)];
+        kinds.into_iter().find(|(kind, _)| start.starts_with(&kind.magic)).map(|found| found.1)
+    }
+}
+
 const HEAD_BYTES: usize = 12;
 const TAIL_BYTES: usize = 8;
 

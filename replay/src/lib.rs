@@ -8,13 +8,16 @@ mod chunk;
 mod error;
 mod header;
 mod info;
+mod log;
 mod playback;
 mod reader;
 mod recorder;
 mod saved;
 
+pub use chunk::FileKind;
 pub use error::Error;
 pub use info::Info;
+pub use log::Log;
 pub use playback::Playback;
 pub use recorder::Recorder;
-pub use saved::SavedMatch;
+pub use saved::{SavedFields, SavedMatch};

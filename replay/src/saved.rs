@@ -3,13 +3,15 @@
 use crate::Error;
 use crate::chunk::{self, Chunks, Name, SNAPSHOT};
 use crate::header::{Header, STATE};
-use ninepin_fixed::state::{TickHash, from_bytes, to_bytes};
-use ninepin_fixed::{Simulation, TickInputs};
+use ninepin_fixed::state::{Fields, TickHash, from_bytes, to_bytes};
+use ninepin_fixed::{Identity, Simulation, TickInputs};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 /// The hash that the match had at tick 0.
 const ORIGIN: Name = *b"ORIG";
+/// The inputs and the state again, as their fields.
+const FIELDS: Name = *b"FLDS";
 
 /// All that it takes to go on with a match.
 #[non_exhaustive]
@@ -40,6 +42,8 @@ impl<S: Simulation> SavedMatch<S> {
         Header::new::<S>(self.tick, S::hash_of(&self.state)).write(&mut out)?;
         chunk::write(&mut out, ORIGIN, &self.origin.to_bytes())?;
         chunk::write(&mut out, STATE, &to_bytes(&(&self.inputs, &self.state)))?;
+        let fields = (self.inputs.fields(), S::fields_of(&self.state));
+        chunk::write(&mut out, FIELDS, &to_bytes(&fields))?;
         out.flush()
     }
 
@@ -66,9 +70,41 @@ impl<S: Simulation> SavedMatch<S> {
         let origin = from_bytes(&chunks.expect(ORIGIN)?).map_err(|why| chunks.damaged(why))?;
         let (inputs, state) =
             from_bytes(&chunks.expect(STATE)?).map_err(|why| chunks.damaged(why))?;
+        chunks.expect(FIELDS)?;
         if S::hash_of(&state) != header.hash {
             return Err(chunks.damaged("its state does not have the hash that was saved with it"));
         }
         Ok(SavedMatch { origin, inputs, state, tick: header.tick })
+    }
+}
+
+/// A snapshot of any game and revision, as its fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SavedFields {
+    /// What made it.
+    pub identity: Identity,
+    /// The hash of its world's tick 0.
+    pub origin: TickHash,
+    /// Its tick.
+    pub tick: u64,
+    /// The hash there.
+    pub hash: TickHash,
+    /// The inputs of the last step.
+    pub inputs: Fields,
+    /// The state.
+    pub state: Fields,
+}
+
+impl SavedFields {
+    /// Reads what [`SavedMatch::write`] wrote.
+    pub fn read(input: impl Read) -> Result<SavedFields, Error> {
+        let mut chunks = Chunks::open(input, SNAPSHOT)?;
+        let Header { identity, tick, hash, .. } = Header::read(&mut chunks)?;
+        let origin = from_bytes(&chunks.expect(ORIGIN)?).map_err(|why| chunks.damaged(why))?;
+        chunks.expect(STATE)?;
+        let (inputs, state) =
+            from_bytes(&chunks.expect(FIELDS)?).map_err(|why| chunks.damaged(why))?;
+        Ok(SavedFields { identity, origin, tick, hash, inputs, state })
     }
 }

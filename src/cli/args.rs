@@ -1,7 +1,7 @@
 //! The command line.
 
 use super::Failure;
-use crate::{Game, MAX_TICK, Match, Simd};
+use crate::{Game, MAX_TICK, Match, Options, Simd, Simulation};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 
 /// Simulate, host, join and replay matches that compute the same bits on every machine
@@ -27,9 +27,20 @@ pub(super) enum Command {
     /// Join a match
     #[cfg(feature = "net")]
     Join(super::online::JoinArgs),
-    /// Describe, verify or trace a replay
+    /// Describe, verify or trace a replay, or save one of its ticks
     #[command(subcommand)]
     Replay(super::replay::ReplayCommand),
+    /// Hunt for desyncs in a world or a replay, and name the tick, the stage and the field
+    Check(super::check::CheckArgs),
+    /// Play the other build of a check
+    #[command(hide = true, name = crate::check::CHILD_ARGUMENT)]
+    CheckChild,
+    /// Compare two snapshots, or two replays
+    Diff(super::diff::DiffArgs),
+    /// Play a corpus of matches, and compare every tick with its golden hash
+    Golden(super::golden::GoldenArgs),
+    /// Build a package for other platforms, and play its corpus on each. It installs what that needs
+    Cross(super::cross::CrossArgs),
     /// Turn a glTF, GLB or OBJ model into a solid that a world file can name
     Import(super::import::ImportArgs),
     /// List the shipped worlds, or print one's file
@@ -66,16 +77,22 @@ enum Switch {
 }
 
 impl Global {
-    pub fn simd(&self) -> Simd {
-        if self.simd == Switch::On { Simd::best() } else { Simd::OFF }
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.simd = if self.simd == Switch::On { Simd::best() } else { Simd::OFF };
+        options.threads = self.threads.map_or(options.threads, usize::from);
+        options
     }
 
-    /// Gives a match the settings and the drill.
+    /// Gives a match the options and the drill.
     pub fn apply<G: Game>(&self, game: &mut Match<G>) -> Result<(), Failure> {
-        game.set_simd(self.simd());
+        game.set_options(self.options());
+        self.drill(game).map_err(Failure::bad_input)
+    }
+
+    pub fn drill<G: Game>(&self, game: &mut Match<G>) -> Result<(), String> {
         let Some((tick, part)) = &self.inject_desync else { return Ok(()) };
-        let drilled = game.inject_desync(*tick, part);
-        drilled.map_err(|error| Failure::bad_input(format!("--inject-desync: {error}")))
+        game.inject_desync(*tick, part).map_err(|error| format!("--inject-desync: {error}"))
     }
 
     #[cfg(feature = "net")]

@@ -1,7 +1,8 @@
 //! Why a command could not do its work.
 
 use super::report::{note, print_line};
-use crate::{net, replay};
+pub(super) use crate::check::printable;
+use crate::{check, net, replay};
 use std::{fmt::Display, io, path::Path, process::ExitCode};
 
 const BAD_INPUT: u8 = 2;
@@ -34,6 +35,21 @@ impl Failure {
         );
         let status = if is_foreign { OTHER_REVISION } else { BAD_INPUT };
         Failure { status, ..Failure::in_file(path, error) }
+    }
+
+    /// `paths` are the files that were being compared.
+    pub fn in_check(paths: &[&Path], error: check::Error) -> Failure {
+        let is_foreign =
+            matches!(error, check::Error::OtherRevision(..) | check::Error::OtherProtocol(_));
+        let names = Vec::from_iter(paths.iter().map(|path| shown(path))).join(" and ");
+        let failure = match error {
+            check::Error::Replay(side, error) if side < paths.len() => {
+                return Failure::in_recording(paths[side], error);
+            }
+            _ if paths.is_empty() => Failure::bad_input(error),
+            _ => Failure::bad_input(format!("{names}: {error}")),
+        };
+        Failure { status: if is_foreign { OTHER_REVISION } else { BAD_INPUT }, ..failure }
     }
 
     /// A reader that has had enough, as `head` has, is no fault.
@@ -76,10 +92,4 @@ impl From<net::Error> for Failure {
 /// A path, for a terminal.
 pub(super) fn shown(path: &Path) -> String {
     printable(&path.to_string_lossy())
-}
-
-/// Text with its control characters spelled out, so that a terminal does not obey them.
-pub(super) fn printable(text: &str) -> String {
-    let spelled = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(spelled).collect()
 }

@@ -3,6 +3,7 @@
 use super::Failure;
 use super::failure::shown;
 use crate::file::MAX_FILE_BYTES;
+use crate::replay::FileKind;
 use crate::{Game, Match, Script};
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -22,8 +23,23 @@ pub(super) fn world<G: Game>(path: &Path) -> Result<(Match<G>, Vec<u8>), Failure
         }
         _ => text(path)?,
     };
+    world_from(&setup, path)
+}
+
+/// The same from its text. The files that it names are beside `path`.
+pub(super) fn world_from<G: Game>(
+    text: &[u8],
+    path: &Path,
+) -> Result<(Match<G>, Vec<u8>), Failure> {
     let folder = path.parent().unwrap_or(path);
-    crate::import::load_world(&setup, folder).map_err(|error| Failure::in_text(path, error))
+    crate::import::load_world(text, folder).map_err(|error| Failure::in_text(path, error))
+}
+
+/// `None` for anything but a plain file that is a replay or a snapshot.
+pub(super) fn kind_of(path: &Path) -> Option<FileKind> {
+    let mut start = [0; 8];
+    File::open(on_disk(path)?).and_then(|mut file| file.read_exact(&mut start)).ok()?;
+    FileKind::of(&start)
 }
 
 pub(super) fn script<G: Game>(

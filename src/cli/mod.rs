@@ -7,8 +7,12 @@
 //! ```
 
 mod args;
+mod check;
+mod cross;
+mod diff;
 mod failure;
 mod files;
+mod golden;
 mod import;
 #[cfg(feature = "net")]
 mod online;
@@ -16,6 +20,7 @@ mod progress;
 mod recording;
 mod replay;
 mod report;
+mod reports;
 mod run;
 mod trace;
 mod worlds;
@@ -51,6 +56,11 @@ fn dispatch<G: Game>(Args { command, global }: &Args) -> Result<Report, Failure>
         #[cfg(feature = "net")]
         Command::Join(args) => online::join::<G>(args, global),
         Command::Replay(command) => replay::replay::<G>(command, global),
+        Command::Check(args) => check::check::<G>(args, global),
+        Command::CheckChild => check::child::<G>(global),
+        Command::Diff(args) => diff::diff::<G>(args),
+        Command::Golden(args) => golden::golden::<G>(args, global),
+        Command::Cross(args) => cross::cross(args),
         Command::Import(args) => import::import(args),
         Command::Worlds { name } => worlds::worlds::<G>(name.as_deref()),
     }

@@ -1,7 +1,7 @@
 //! What a command prints when it is done: rows for a person, or one JSON object for a program.
 
 use super::Failure;
-use crate::check::Desync;
+use crate::check::{self, Desync};
 use crate::state::TickHash;
 use crate::{Game, Match};
 use serde_json::{Map, Value, json};
@@ -16,6 +16,10 @@ pub(super) struct Report {
     lines: Vec<String>,
     fields: Map<String, Value>,
     desync: Option<Desync>,
+    /// Its lines and fields already tell of a desync.
+    pub is_desync: bool,
+    /// Why some of its work could not be done.
+    pub error: Option<String>,
     /// Standard output holds a trace, so rows go to standard error.
     pub follows_trace: bool,
 }
@@ -27,6 +31,16 @@ impl Report {
         report.both("ticks", tick);
         report.both("hash", hash.to_string());
         report
+    }
+
+    pub fn of_check(found: &check::Report) -> Report {
+        Report {
+            lines: vec![found.to_string()],
+            fields: found.to_json().as_object().cloned().unwrap_or_default(),
+            is_desync: found.desync().is_some(),
+            error: found.error().map(str::to_owned),
+            ..Report::default()
+        }
     }
 
     pub fn line(&mut self, text: impl Display) {
@@ -59,19 +73,25 @@ impl Report {
     }
 
     pub fn print(mut self, json: bool) -> Result<ExitCode, Failure> {
-        let mut object = Map::from_iter([("ok".into(), self.desync.is_none().into())]);
+        let is_desync = self.is_desync || self.desync.is_some();
+        let mut object =
+            Map::from_iter([("ok".into(), (!is_desync && self.error.is_none()).into())]);
         object.append(&mut self.fields);
+        object.extend(self.error.iter().map(|error| ("error".into(), error.as_str().into())));
         if let Some(desync) = &self.desync {
             self.lines.push(desync.to_string());
-            object.insert("tick".into(), desync.tick.into());
-            object.insert("differences".into(), json!(desync.differences));
+            object.extend(json!(desync).as_object().cloned().into_iter().flatten());
         }
         match (json, self.follows_trace) {
             (true, _) => print_line(Value::Object(object))?,
             (false, true) => self.lines.iter().for_each(note),
             (false, false) => self.lines.iter().try_for_each(print_line)?,
         }
-        Ok(if self.desync.is_some() { DESYNC.into() } else { ExitCode::SUCCESS })
+        Ok(match self.error {
+            _ if is_desync => DESYNC.into(),
+            Some(error) => Failure::bad_input(check::printable(&error)).print(false),
+            None => ExitCode::SUCCESS,
+        })
     }
 }
 

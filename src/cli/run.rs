@@ -76,7 +76,7 @@ pub(super) fn run<G: Game>(args: &RunArgs, global: &Global) -> Result<Report, Fa
     let mut report = Report::ending_at(game.tick(), game.hash());
     report.follows_trace = args.trace;
     report.scores(&game);
-    report.both("simd", global.simd().name());
+    report.both("simd", global.options().simd.name());
     Ok(report)
 }
 

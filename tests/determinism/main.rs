@@ -1,93 +1,96 @@
-//! The golden corpus: each shipped world, played from its inputs file, must give the hashes in
-//! `golden.txt` in every build, on every back end, and however it is rolled back.
-//!
-//! `NINEPIN_BLESS=1 cargo test --test determinism` rewrites that file.
+//! The golden corpus in this folder, and worlds made from seeds, must give the same hashes however
+//! they are run.
 
-use ninepin::state::{Digest, TickHash, from_bytes, to_bytes};
-use ninepin::{Game, Identity, Match, PlayerInput, Script, Simd, Simulation, Stock, TickInputs};
-use std::fmt::Write;
+mod coverage;
+mod fields;
+mod generate;
+
+use ninepin::check::Check;
+use ninepin::{Game, Match, Script, Simulation, Stock};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-const TICKS: u64 = 1_200;
-/// A line of the file stands for this many ticks, as the hash of all their hashes.
-const TICKS_A_LINE: usize = 100;
-
-type Inputs = TickInputs<PlayerInput>;
-
-fn beside(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/determinism").join(name)
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/determinism")
 }
 
-/// The corpus as `golden.txt` has it, with each step taken by `step`.
-fn corpus(step: impl Fn(&mut Match, &Inputs)) -> String {
-    let mut text = format!("revision {}\n", Identity::ENGINE_REVISION);
-    for world in Stock::WORLDS {
-        let mut game: Match = Match::load(world.text).unwrap();
-        let script = std::fs::read(beside(&format!("{}.inputs.toml", world.name))).unwrap();
-        let (script, mut inputs) = (Script::load(script, &game).unwrap(), Inputs::default());
-        let mut busy_ticks = 0;
-        let hashes = Vec::<TickHash>::from_iter((0..TICKS).map(|tick| {
-            inputs = script.inputs(tick, &inputs);
-            step(&mut game, &inputs);
-            busy_ticks += u32::from(game.scene().awake_parts().count() > 3);
-            game.hash()
-        }));
-        assert!(busy_ticks > 60, "little happens in {}", world.name);
-        for (line, hashes) in (1..).zip(hashes.chunks(TICKS_A_LINE)) {
-            writeln!(text, "{} {} {}", world.name, line * TICKS_A_LINE, Digest::of(hashes).short())
-                .unwrap();
+/// A match of the corpus.
+struct Case {
+    text: String,
+    setup: Vec<u8>,
+    game: Match,
+    script: Script,
+    ticks: u64,
+}
+
+fn corpus() -> Vec<Case> {
+    let read = |name: String| std::fs::read_to_string(folder().join(name));
+    let golden: ninepin::check::Golden = read("golden.txt".into()).unwrap().parse().unwrap();
+    let case = |(name, hashes): (&str, &[_])| {
+        let shipped = Stock::WORLDS.iter().find(|world| world.name == name);
+        let text =
+            shipped.map_or_else(|| read(format!("{name}.toml")).unwrap(), |it| it.text.into());
+        let (game, setup) = ninepin::import::load_world(text.as_bytes(), &folder()).unwrap();
+        let inputs = read(format!("{name}.inputs.toml"));
+        assert!(inputs.is_ok() || shipped.is_none(), "nobody plays {name}");
+        let script = Script::load(inputs.unwrap_or_default(), &game).unwrap();
+        Case { text, setup, game, script, ticks: hashes.len() as u64 - 1 }
+    };
+    golden.matches().map(case).collect()
+}
+
+#[test]
+fn the_corpus_gives_the_golden_hashes_with_simd_and_without() {
+    for simd in ["--simd=on", "--simd=off"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ninepin"));
+        let output = command.args(["golden", simd]).arg(folder()).output().unwrap();
+        let [out, err] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+        assert!(output.status.success(), "{out}{err}");
+    }
+}
+
+#[test]
+fn the_corpus_passes_a_check() {
+    for Case { setup, script, ticks, .. } in corpus() {
+        ninepin::check::assert_deterministic::<Match>(setup, script.ticks(ticks.min(330)));
+    }
+}
+
+/// `NINEPIN_WORLDS=1000` is the long sweep. A world that fails is left in a folder, for `ninepin check`.
+#[test]
+fn generated_worlds_pass_a_check_with_awake_bodies_in_contact() {
+    let count = std::env::var("NINEPIN_WORLDS").map_or(8, |count| count.parse().unwrap());
+    std::thread::scope(|scope| {
+        for first in 0..2 {
+            scope.spawn(move || (first..count).step_by(2).for_each(check_generated));
         }
+    });
+}
+
+fn check_generated(seed: u64) {
+    let (world, inputs) = generate::world(seed);
+    let fail = |why: &dyn std::fmt::Display| -> ! {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("generated{seed}.toml"));
+        std::fs::write(&path, &world).unwrap();
+        std::fs::write(path.with_extension("inputs.toml"), &inputs).unwrap();
+        panic!("{}: {why}", path.display())
+    };
+    let mut game: Match = Match::load(&world).unwrap_or_else(|error| fail(&error));
+    let script = Script::load(&inputs, &game).unwrap_or_else(|error| fail(&error));
+    let mut contacts = 0;
+    for inputs in script.ticks(generate::TICKS) {
+        game.step(&inputs);
+        let is_awake = |part| game.scene().part(part).is_ok_and(|part| !part.is_asleep());
+        contacts += coverage::contacts(&game)
+            .filter(|(a, b)| is_awake(*a) && b.is_some_and(is_awake))
+            .count();
     }
-    assert_eq!(ninepin::saturations(), 0);
-    text
-}
-
-fn assert_golden(step: impl Fn(&mut Match, &Inputs)) {
-    let found = corpus(step);
-    if std::env::var_os("NINEPIN_BLESS").is_some() {
-        std::fs::write(beside("golden.txt"), &found).unwrap();
+    if contacts == 0 {
+        fail(&"no two awake bodies press on each other");
     }
-    let golden = std::fs::read_to_string(beside("golden.txt")).unwrap();
-    found.lines().zip(golden.lines()).for_each(|(found, golden)| assert_eq!(found, golden));
-    assert_eq!(found.lines().count(), golden.lines().count());
-}
-
-#[test]
-fn the_corpus_gives_the_golden_hashes() {
-    assert_golden(Match::step);
-}
-
-#[test]
-fn so_it_does_without_simd() {
-    assert_golden(|game, inputs| {
-        game.set_simd(Simd::OFF);
-        game.step(inputs);
-    });
-}
-
-#[test]
-fn so_it_does_with_a_wrong_guess_rolled_back_on_every_tick() {
-    assert_golden(|game, inputs| {
-        let (saved, mut guess) = (game.save(), inputs.clone());
-        let (player, mut input) =
-            inputs.iter().map(|(player, input)| (player, input.clone())).next().unwrap();
-        input.controls.action = game.scene().actions().first().map(|action| action.id());
-        guess.set(player, input);
-        game.step(&guess);
-        game.step(&Inputs::default());
-        game.restore(&saved);
-        game.step(inputs);
-    });
-}
-
-#[test]
-fn so_it_does_restored_from_bytes_into_an_empty_match_on_every_tick() {
-    assert_golden(|game, inputs| {
-        let state = from_bytes(&to_bytes(&game.save())).unwrap();
-        *game = Match::load("").unwrap();
-        game.restore(&state);
-        game.wipe_derived();
-        game.step(inputs);
-        assert_eq!(Digest::from_scratch(&game.save()).short(), game.hash());
-    });
+    let report =
+        Check::<Match>::new().seed(seed).run(&world, script.ticks(generate::TICKS)).unwrap();
+    if !report.is_ok() {
+        fail(&report);
+    }
 }

@@ -3,9 +3,10 @@
 use crate::assets::{Asset, Assets};
 use crate::file::{Document, FileError};
 use crate::scene::State;
-use crate::{Error, Game, MatchEvent, PlayerInput, Scene, Step, Stock};
-use ninepin_dynamics::Snapshot;
-use ninepin_fixed::{Fx, Identity, Simd, Simulation, StartError, TickInputs};
+use crate::{Error, Game, MatchEvent, PlayerInput, Scene, Step, Stock, Touch};
+use ninepin_dynamics::{Snapshot, World};
+use ninepin_fixed::state::Fields;
+use ninepin_fixed::{Fx, Identity, Options, Simulation, StartError, TickInputs, Watcher};
 use serde::{Deserialize, Serialize};
 
 /// A world being played by a game's rules. Its setup, as a `Simulation`, is the world file with
@@ -24,6 +25,12 @@ pub struct MatchState<G> {
     scene: State,
     physics: Snapshot,
     game: G,
+}
+
+impl<G: Game> MatchState<G> {
+    fn of(scene: &State, physics: &World, game: &G) -> MatchState<G> {
+        MatchState { scene: scene.clone(), physics: physics.save(), game: game.clone() }
+    }
 }
 
 impl<G: Game> Match<G> {
@@ -67,11 +74,6 @@ impl<G: Game> Match<G> {
         &self.game
     }
 
-    /// Chooses the SIMD back end. It changes no result.
-    pub fn set_simd(&mut self, simd: Simd) {
-        self.scene.physics.set_simd(simd);
-    }
-
     /// A drill for desync detection: whenever this copy of the match reaches `tick`, it adds one
     /// unit in the last place to the part's x.
     pub fn inject_desync(&mut self, tick: u64, part: &str) -> Result<(), Error> {
@@ -83,15 +85,19 @@ impl<G: Game> Match<G> {
         Ok(())
     }
 
-    fn run_drill(&mut self) {
+    /// Whether it was due.
+    fn run_drill(&mut self) -> bool {
         let due = self.drill.as_ref().filter(|drill| drill.0 == self.scene.tick());
-        let Some(part) = due.and_then(|drill| self.scene.part(&*drill.1).ok()) else { return };
+        let Some(part) = due.and_then(|drill| self.scene.part(&*drill.1).ok()) else {
+            return false;
+        };
         let (id, mut pose, body) = (part.id(), part.pose(), part.body().map(|body| body.id()));
         pose.at.x += Fx::ULP;
         match body {
             Some(body) => self.scene.physics.nudge(body),
             None => self.scene.move_family(id, pose),
         }
+        true
     }
 }
 
@@ -113,18 +119,38 @@ impl<G: Game> Simulation for Match<G> {
     }
 
     fn step(&mut self, inputs: &TickInputs<Self::Input>) {
-        let (scene, mut own) = (&mut self.scene, Vec::new());
-        scene.take_controls(&Vec::from_iter(
+        self.step_watched(inputs, &mut |_, _| {});
+    }
+
+    fn step_watched(&mut self, inputs: &TickInputs<Self::Input>, after: Watcher<MatchState<G>>) {
+        let mut own = Vec::new();
+        self.scene.take_controls(&Vec::from_iter(
             inputs.iter().map(|(player, input)| (player, input.controls)),
         ));
-        self.game.before_physics(Step { scene, inputs, events: &mut own });
-        scene.advance(|touch| self.game.touch(touch));
-        self.game.after_physics(Step { scene, inputs, events: &mut own });
+        after("controls", &|| self.save());
 
+        self.game.before_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
+        after("before_physics", &|| self.save());
+
+        self.scene.go_on_pushing();
+        let (Scene { physics, state, .. }, game) = (&mut self.scene, &self.game);
+        physics.step_watched(
+            |contact| game.touch(Touch { contact, parts: &state.parts }),
+            &mut |stage, physics| after(stage, &|| MatchState::of(state, physics, game)),
+        );
+
+        self.scene.follow_physics();
+        after("rules", &|| self.save());
+
+        self.game.after_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
         self.events.clear();
-        self.events.extend(scene.events.iter().cloned().map(MatchEvent::Scene));
+        self.events.extend(self.scene.events.iter().cloned().map(MatchEvent::Scene));
         self.events.extend(own.into_iter().map(MatchEvent::Game));
-        self.run_drill();
+        after("after_physics", &|| self.save());
+
+        if self.run_drill() {
+            after("drill", &|| self.save());
+        }
     }
 
     fn events(&self) -> &[Self::Event] {
@@ -132,11 +158,7 @@ impl<G: Game> Simulation for Match<G> {
     }
 
     fn save(&self) -> MatchState<G> {
-        MatchState {
-            scene: self.scene.state.clone(),
-            physics: self.scene.physics.save(),
-            game: self.game.clone(),
-        }
+        MatchState::of(&self.scene.state, &self.scene.physics, &self.game)
     }
 
     fn restore(&mut self, state: &MatchState<G>) {
@@ -149,5 +171,17 @@ impl<G: Game> Simulation for Match<G> {
 
     fn wipe_derived(&mut self) {
         self.scene.physics.wipe_derived();
+    }
+
+    fn set_options(&mut self, options: Options) {
+        self.scene.physics.set_simd(options.simd);
+    }
+
+    fn fields_of(state: &MatchState<G>) -> Fields {
+        let mut fields = Fields::of(state);
+        state.scene.parts.name_ids(&mut fields);
+        state.scene.joints.name_ids(&mut fields);
+        state.scene.setting.land.iter().for_each(|land| land.name_id(&mut fields));
+        fields
     }
 }

@@ -9,7 +9,7 @@ use crate::parts::{Blueprint, Parts};
 use crate::players::{Players, Start};
 use crate::props::{PropRules, Props};
 use crate::queries::Query;
-use crate::{Answer, Controls, Event, Touch};
+use crate::{Answer, Controls, Event};
 use ninepin_dynamics::World;
 use ninepin_fixed::Player;
 use ninepin_fixed::state::Page;
@@ -79,7 +79,7 @@ impl Scene {
         &mut self.physics
     }
 
-    /// The first half of a step: what the players do.
+    /// What the players do, which begins a step.
     pub(crate) fn take_controls(&mut self, controls: &[(Player, Controls)]) {
         self.events.clear();
         self.seat_players(controls);
@@ -87,10 +87,8 @@ impl Scene {
         self.use_actions(controls);
     }
 
-    /// The second half: what follows from it.
-    pub(crate) fn advance(&mut self, mut edit: impl FnMut(Touch)) {
-        self.go_on_pushing();
-        self.physics.step_with(|contact| edit(Touch { contact, parts: &self.state.parts }));
+    /// The built-in rules that follow physics.
+    pub(crate) fn follow_physics(&mut self) {
         self.state.tick = self.state.tick.wrapping_add(1);
         self.name_physics_events();
         self.advance_glides();

@@ -62,6 +62,14 @@ impl<T: Input> Script<T> {
         self.players().for_each(|player| inputs.set(player, self.input(player, tick)));
         inputs
     }
+
+    /// Everyone's input for each of the first `count` steps.
+    pub fn ticks(&self, count: u64) -> impl Iterator<Item = TickInputs<PlayerInput<T>>> {
+        (0..count).scan(TickInputs::default(), |inputs, tick| {
+            *inputs = self.inputs(tick, inputs);
+            Some(inputs.clone())
+        })
+    }
 }
 
 /// The rows by player and tick. Those for one player on one tick are merged.

@@ -93,6 +93,13 @@ impl Simd {
         Simd::OFF
     }
 
+    /// Every back end that this processor has, the fastest first.
+    pub fn all() -> Vec<Simd> {
+        let mut all = vec![Simd::best(), Simd::OFF];
+        all.dedup();
+        all
+    }
+
     /// The back end's name: `portable` or `avx2`.
     pub fn name(self) -> &'static str {
         match self.0 {

@@ -24,7 +24,7 @@ impl Pass {
         PASS.get()
     }
 
-    fn encode<T: Serialize + ?Sized>(self, value: &T) -> Vec<u8> {
+    pub(super) fn during<T>(self, work: impl FnOnce() -> T) -> T {
         struct Restore(Pass);
         impl Drop for Restore {
             fn drop(&mut self) {
@@ -32,7 +32,12 @@ impl Pass {
             }
         }
         let _outer = Restore(PASS.replace(self));
-        postcard::to_stdvec(value).expect("a state's sequences and maps must know their lengths")
+        work()
+    }
+
+    fn encode<T: Serialize + ?Sized>(self, value: &T) -> Vec<u8> {
+        self.during(|| postcard::to_stdvec(value))
+            .expect("a state's sequences and maps must know their lengths")
     }
 
     pub(super) fn digest<T: Serialize + ?Sized>(self, value: &T) -> Digest {
@@ -61,7 +66,7 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
 /// Bytes that are not a value of the type that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct DecodeError(&'static str);
+pub struct DecodeError(pub(super) &'static str);
 
 /// The blake3 root of a state: the hash of its bytes, with each page standing as its own hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -109,5 +114,15 @@ impl fmt::Display for TickHash {
 impl fmt::Debug for TickHash {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::str::FromStr for TickHash {
+    type Err = DecodeError;
+
+    fn from_str(text: &str) -> Result<TickHash, DecodeError> {
+        let is_hex = text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let number = u64::from_str_radix(text, 16).ok().filter(|_| is_hex);
+        number.map(|it| TickHash(it.to_be_bytes())).ok_or(DecodeError("a hash is 16 hex digits"))
     }
 }

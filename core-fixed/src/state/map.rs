@@ -2,7 +2,7 @@
 
 use super::{Page, digest::Pass};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeMap};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, marker::PhantomData};
 
 /// Each branch splits on this many bits of the key, from the top.
 const DIGIT_BITS: u32 = 4;
@@ -12,9 +12,29 @@ const TOP_SHIFT: u32 = u32::BITS - DIGIT_BITS;
 /// A map from `u32` keys, iterated in key order, whose clones share all that neither has written.
 ///
 /// Cloning costs nothing, and a write or a hash costs one path down the tree.
+/// `K` is the kind of id that the keys are, which gives them names in a desync's paths.
 #[derive(Debug)]
-pub struct PagedMap<V> {
+pub struct PagedMap<V, K = u32> {
     root: Page<Node<V>>,
+    keys: PhantomData<K>,
+}
+
+/// A newtype of a `u32` that keys a [`PagedMap`].
+pub trait Key {
+    /// Its name in serde.
+    const NAME: &'static str;
+}
+
+impl Key for u32 {
+    const NAME: &'static str = "u32";
+}
+
+struct Keyed<K>(u32, PhantomData<K>);
+
+impl<K: Key> Serialize for Keyed<K> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(K::NAME, &self.0)
+    }
 }
 
 /// A subtree is a leaf exactly when it has at most `FAN_OUT` entries. So the tree's shape, and its
@@ -108,7 +128,7 @@ impl<V: Clone> Node<V> {
     }
 }
 
-impl<V> PagedMap<V> {
+impl<V, K> PagedMap<V, K> {
     /// How many entries there are.
     pub fn len(&self) -> usize {
         self.root.len()
@@ -138,7 +158,7 @@ impl<V> PagedMap<V> {
 
     /// In order, every key whose entry may differ between two maps. It skips the pages that they
     /// share, so between a map and its snapshot it costs what was written.
-    pub fn keys_that_may_differ(&self, other: &PagedMap<V>) -> Vec<u32> {
+    pub fn keys_that_may_differ(&self, other: &Self) -> Vec<u32> {
         type Subtree<'a, V> = Option<&'a Page<Node<V>>>;
         fn walk<V>(a: Subtree<V>, b: Subtree<V>, keys: &mut Vec<u32>) {
             if let (Some(a), Some(b)) = (a, b) {
@@ -161,7 +181,7 @@ impl<V> PagedMap<V> {
     }
 }
 
-impl<V: Clone> PagedMap<V> {
+impl<V: Clone, K> PagedMap<V, K> {
     /// The value at `key`, to write.
     pub fn get_mut(&mut self, key: u32) -> Option<&mut V> {
         self.get(key)?;
@@ -183,35 +203,37 @@ impl<V: Clone> PagedMap<V> {
     }
 }
 
-impl<V> Default for PagedMap<V> {
+impl<V, K> Default for PagedMap<V, K> {
     fn default() -> Self {
-        PagedMap { root: Page::new(Node::Leaf(Vec::new())) }
+        PagedMap { root: Page::new(Node::Leaf(Vec::new())), keys: PhantomData }
     }
 }
 
-impl<V> Clone for PagedMap<V> {
+impl<V, K> Clone for PagedMap<V, K> {
     fn clone(&self) -> Self {
-        PagedMap { root: self.root.clone() }
+        PagedMap { root: self.root.clone(), keys: PhantomData }
     }
 }
 
-impl<V: Serialize> Serialize for PagedMap<V> {
+impl<V: Serialize, K: Key> Serialize for PagedMap<V, K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if Pass::current() != Pass::Contents {
             return self.root.serialize(serializer);
         }
         let mut map = serializer.serialize_map(Some(self.len()))?;
-        self.iter().try_for_each(|(key, value)| map.serialize_entry(&key, value))?;
+        self.iter().try_for_each(|(key, value)| {
+            map.serialize_entry(&Keyed::<K>(key, PhantomData), value)
+        })?;
         map.end()
     }
 }
 
-impl<'de, V: Clone + Deserialize<'de>> Deserialize<'de> for PagedMap<V> {
+impl<'de, V: Clone + Deserialize<'de>, K> Deserialize<'de> for PagedMap<V, K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut root = Node::Leaf(Vec::new());
         for (key, value) in BTreeMap::<u32, V>::deserialize(deserializer)? {
             root.add(key, value, TOP_SHIFT);
         }
-        Ok(PagedMap { root: Page::new(root) })
+        Ok(PagedMap { root: Page::new(root), keys: PhantomData })
     }
 }

@@ -1,15 +1,19 @@
 //! State that is cheap to save, restore and hash.
 //!
-//! One serde derive gives a state both its bytes and its hash. Build it from [`Page`]s and
+//! One serde derive gives a state its bytes, its hash and its [`Fields`]. Build it from [`Page`]s and
 //! [`PagedMap`]s: a clone shares them until one side writes, and each remembers its hash, so the
 //! cost of a snapshot or a hash follows what changed, not what exists.
 
 mod derived;
 mod digest;
+mod fields;
 mod map;
 mod page;
 
 pub use derived::Derived;
 pub use digest::{DecodeError, Digest, TickHash, from_bytes, to_bytes};
-pub use map::PagedMap;
+pub use fields::Fields;
+#[doc(hidden)]
+pub use fields::{Node, Nodes, Value};
+pub use map::{Key, PagedMap};
 pub use page::Page;

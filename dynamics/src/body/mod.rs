@@ -22,6 +22,10 @@ use std::fmt;
 )]
 pub struct BodyId(pub(crate) u32);
 
+impl ninepin_fixed::state::Key for BodyId {
+    const NAME: &'static str = "BodyId";
+}
+
 impl fmt::Display for BodyId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "body {}", self.0)

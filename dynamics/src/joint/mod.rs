@@ -23,6 +23,10 @@ use std::fmt;
 )]
 pub struct JointId(pub(crate) u32);
 
+impl ninepin_fixed::state::Key for JointId {
+    const NAME: &'static str = "JointId";
+}
+
 impl fmt::Display for JointId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "joint {}", self.0)

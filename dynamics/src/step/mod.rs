@@ -51,23 +51,44 @@ impl World {
     /// The same, with `edit` called on each contact before it is solved, in the order of the bodies'
     /// ids. To roll back and to agree across machines, it may depend only on saved state.
     pub fn step_with(&mut self, edit: impl FnMut(&mut ContactEdit)) {
+        self.step_watched(edit, &mut |_, _| {});
+    }
+
+    /// The same, with `after` told the name of each stage as that ends, to time it or to save the
+    /// world for a look. A world saved in mid-step cannot be restored.
+    pub fn step_watched(
+        &mut self,
+        edit: impl FnMut(&mut ContactEdit),
+        after: &mut dyn FnMut(&'static str, &World),
+    ) {
         self.events.clear();
         self.wake_what_is_pulled();
         let strikes = self.wake_what_may_be_struck();
         self.line_up_joints();
+        after("broad_phase", self);
+
         self.update_contacts();
         self.find_specials(edit);
+        after("narrow_phase", self);
+
         self.damp();
         self.solve();
+        after("solve", self);
+
         self.fly();
         self.sweep_fast_bodies();
         self.integrate();
+        after("integrate", self);
+
         self.report_contacts();
         self.sense();
+        after("sense", self);
+
         let unstruck = self.confirm_strikes(strikes);
         self.break_joints(&unstruck);
         self.settle(unstruck);
         self.follow_awake_bodies();
+        after("sleep", self);
     }
 
     fn solve(&mut self) {

@@ -110,7 +110,7 @@ pub(super) fn serve<G: Game>(
     let (game, stats) = (host.simulation(), host.stats());
     let mut report = Report::ending_at(game.tick(), game.hash());
     report.scores(game);
-    report.both("simd", global.simd().name());
+    report.both("simd", global.options().simd.name());
     report.both("hashes_checked", stats.hashes_checked);
     report.both("desyncs", stats.desyncs);
     report.row("inputs replaced", format_args!("{} of {}", stats.inputs_replaced, stats.inputs));

@@ -96,7 +96,7 @@ pub(in crate::cli) fn join<G: Game>(args: &JoinArgs, global: &Global) -> Result<
     let mut report = Report::ending_at(played.tick, played.hash);
     report.both("joined_as", played.name);
     client.simulation().into_iter().for_each(|game| report.scores(game));
-    report.both("simd", global.simd().name());
+    report.both("simd", global.options().simd.name());
     report.both("desyncs", played.stats.desyncs);
     report_costs(&mut report, &[played.stats], played.rates);
     played.desync.into_iter().for_each(|desync| report.desync(desync));

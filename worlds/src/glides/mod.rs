@@ -40,7 +40,7 @@ impl Glide {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Glides(PagedMap<Underway>);
+pub(crate) struct Glides(PagedMap<Underway, PartId>);
 
 impl Glides {
     pub fn forget(&mut self, part: PartId) -> bool {

@@ -7,7 +7,7 @@ pub(crate) use file::{DRIVE_FREQUENCY, read_joints, read_pairs, units, ways};
 use crate::parts::Place;
 use crate::{Error, PartId, PartKey, Scene};
 use ninepin_dynamics::{BodyId, Joint, JointDef, JointId, PairRule};
-use ninepin_fixed::state::Page;
+use ninepin_fixed::state::{Fields, Page};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -55,6 +55,14 @@ impl Joints {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.named.keys().map(|name| &**name)
+    }
+
+    pub fn name_ids(&self, fields: &mut Fields) {
+        for (name, entry) in self.named.iter() {
+            if let Hold::Made(id) = entry.hold {
+                fields.name(&id, name);
+            }
+        }
     }
 
     /// Marks a joint as broken, and gives its name.

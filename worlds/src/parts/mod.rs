@@ -12,7 +12,7 @@ pub use view::Part;
 
 use crate::{Error, Scene};
 use ninepin_dynamics::{Body, BodyDef, BodyId};
-use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::state::{Fields, Page, PagedMap};
 use ninepin_fixed::{Player, Pose};
 use serde::{Deserialize, Serialize, Serializer};
 use std::{collections::BTreeMap, fmt, sync::Arc};
@@ -23,6 +23,10 @@ const MAX_NAME_BYTES: usize = 1024;
 /// A part's serial number. It is never used again. A file's parts come first, in name order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PartId(pub(crate) u32);
+
+impl ninepin_fixed::state::Key for PartId {
+    const NAME: &'static str = "PartId";
+}
 
 /// A part as an event names it. It prints, compares and serializes as its name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,7 +95,7 @@ impl PartKey for &str {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Parts {
-    records: PagedMap<Record>,
+    records: PagedMap<Record, PartId>,
     next_id: u32,
     /// Ids below this are the file's, so a search by name can bisect them.
     from_file: u32,
@@ -169,6 +173,15 @@ impl Parts {
         self.get(id)
             .filter(|it| matches!(it.place, Place::Body(own) if own == body.id()))
             .map(|it| (id, it))
+    }
+
+    pub fn name_ids(&self, fields: &mut Fields) {
+        for (id, record) in self.records.iter() {
+            fields.name(&PartId(id), &record.name);
+            if let Place::Body(body) = record.place {
+                fields.name(&body, &record.name);
+            }
+        }
     }
 
     pub fn set_place(&mut self, id: PartId, place: Place) {

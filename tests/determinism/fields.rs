@@ -1,0 +1,75 @@
+//! The hash covers every field of the engine's state.
+
+use ninepin::check::{Difference, differences};
+use ninepin::state::{Digest, Fields, from_bytes, to_bytes};
+use ninepin::{Match, MatchState, Pose, Script, Simulation, Stock, vec3};
+use std::collections::BTreeSet;
+
+/// A little of everything that a state can hold.
+const WORLD: &str = include_str!("states/everything.toml");
+
+/// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
+const CROSS_CHECKED: [&str; 3] = ["group", "members", "users"];
+/// The insides of pages, and what shapes and traits work out again from their saved fields.
+const REBUILT: &str = "agility around bits bounds bvh centre corners digest faces faces_at inertia inner_radius \
+    inverse is_plain items kept keys kilograms lopsided margin matrix max min missing_bits nimbleness \
+    nodes points reuse_distance root samples soup starts value";
+
+fn state() -> MatchState<Stock> {
+    let mut game: Match = Match::load(WORLD).unwrap();
+    let script =
+        Script::load("input = [{ tick = 70, action = 'go', turn = 1, aim = [1, 2, 3] }]", &game)
+            .unwrap();
+    script.ticks(75).for_each(|inputs| game.step(&inputs));
+    let scene = game.scene_mut();
+    scene.spawn("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
+    scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
+    let ball = scene.body_of("ball").unwrap();
+    scene.physics_mut().apply_force(ball, vec3!(1, 2, 3)).unwrap();
+    game.save()
+}
+
+/// The words in some text that stand before a colon.
+fn field_names(text: &str) -> BTreeSet<String> {
+    let last_word = |before: &str| before.rsplit([' ', '{']).next().unwrap().to_owned();
+    let is_a_name =
+        |word: &String| !word.is_empty() && word.chars().all(|c| c.is_lowercase() || c == '_');
+    text.split(": ").map(last_word).filter(is_a_name).collect()
+}
+
+/// The names of the fields on a path.
+fn names_on(path: &str) -> impl Iterator<Item = String> {
+    path.split('.').map(|step| step.split('[').next().unwrap().to_owned())
+}
+
+/// Every field takes at least a byte, so flipping bits in every byte reaches them all. A state that then
+/// contradicts itself is refused, and so has no hash.
+#[test]
+fn flipping_each_field_in_turn_changes_the_hash() {
+    let state = state();
+    let (bytes, hash, fields) =
+        (to_bytes(&state), Match::<Stock>::hash_of(&state), Fields::of(&state));
+    let (mut flipped, mut count) = (BTreeSet::new(), 0);
+    for (at, bit) in (0..bytes.len()).flat_map(|at| [(at, 1), (at, 2)]) {
+        let mut bytes = bytes.clone();
+        bytes[at] ^= bit;
+        let Ok(other) = from_bytes::<MatchState<Stock>>(&bytes) else { continue };
+        let found = differences(&fields, &Fields::of(&other));
+        assert!(!found.is_empty(), "byte {at} is read and forgotten");
+        assert_ne!(Match::<Stock>::hash_of(&other), hash, "{found:?}");
+        assert_eq!(Digest::of(&other), Digest::from_scratch(&other));
+        flipped.extend(found.iter().flat_map(|it| names_on(&it.path)));
+        // The ids that a contact goes by are in its path, so with another it is another contact.
+        let is_absent = |it: &&Difference| it.path.ends_with(']') && it.a.starts_with("{a: ");
+        flipped.extend(found.iter().filter(is_absent).flat_map(|_| ["a".into(), "b".into()]));
+        count += 1;
+    }
+    assert!(count > bytes.len(), "{count} of {}", 2 * bytes.len());
+
+    // `Debug` shows the fields that serde does not, so none can be left out unseen.
+    let all = field_names(&format!("{state:?}"));
+    let is_saved = |name: &&String| format!("{fields:?}").contains(&format!("{name:?}"));
+    let (refused, unsaved): (Vec<_>, Vec<_>) = all.difference(&flipped).partition(is_saved);
+    assert_eq!(refused, CROSS_CHECKED);
+    assert_eq!(unsaved, Vec::from_iter(REBUILT.split_whitespace()));
+}
