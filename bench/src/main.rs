@@ -1,61 +1,67 @@
-//! Steps the same scenes in Ninepin and in Rapier, and prints the ratio of their times.
+//! Runs the same scenes in Ninepin, Rapier and Box3D, and prints their times, memory and quality.
 
 mod engines;
+mod quality;
+mod rollback;
 mod scenes;
+mod tables;
+mod targets;
+mod worker;
 
 use clap::Parser;
-use engines::{Engine, Ninepin, Rapier};
-use scenes::Scene;
-use std::time::Instant;
+use serde::Serialize;
+use worker::{Job, Outcome};
 
-/// The engines take turns of this many ticks, so that a slow spell of the machine hits both.
-const TURN: usize = 20;
-
-/// Times one step of each scene, in each engine, on one thread.
+/// Prints Markdown tables, and as its last line all the same as JSON.
 #[derive(Parser)]
 struct Options {
-    /// Ticks to time, after one turn that is not.
+    /// Ticks to time in each scene, after 20 that are not
     #[arg(long, default_value_t = 300)]
     ticks: usize,
-    /// Run only the scenes whose name contains this.
-    #[arg(default_value = "")]
-    only: String,
+    /// Run only these
+    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["rollback", "scaling", "threads"])))]
+    only: Vec<String>,
+    #[arg(long, hide = true)]
+    worker: Option<String>,
+}
+
+#[derive(Serialize)]
+struct SceneRun {
+    scene: &'static str,
+    about: &'static str,
+    /// Ninepin, Rapier and Box3D.
+    engines: Vec<Outcome>,
+    /// Ninepin's median over each of the others'.
+    ratios: [f64; 2],
+}
+
+fn median(values: &mut [f64]) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 fn main() {
-    let options = Options::parse();
-    println!("SIMD back end: {}\n", ninepin_fixed::Simd::best().name());
-    println!("| Scene | Ninepin | Rapier | Ratio | Ninepin's sag | Rapier's sag |");
-    println!("| --- | --- | --- | --- | --- | --- |");
-    for scene in scenes::all().iter().filter(|scene| scene.name.contains(&options.only)) {
-        let [(ours, our_sag), (theirs, their_sag)] = measure(scene, options.ticks);
-        println!(
-            "| {} | {ours:.2} ms | {theirs:.2} ms | {:.2} | {our_sag:.0} mm | {their_sag:.0} mm |",
-            scene.name,
-            ours / theirs
-        );
+    let Options { ticks, only, worker } = Options::parse();
+    if let Some(job) = worker {
+        return worker::work(&serde_json::from_str(&job).expect("this program wrote it"));
     }
-}
+    let is_wanted = |name: &str| {
+        let is_wanted = only.is_empty() || only.iter().any(|wanted| wanted == name);
+        is_wanted.then(|| eprintln!("measuring {name}")).is_some()
+    };
+    let run = |(scene, about): (&'static str, &'static str)| {
+        let jobs = engines::NAMES.map(|engine| Job { engine: engine.into(), scene: scene.into(), threads: 1 });
+        let engines = worker::run(&jobs, ticks);
+        SceneRun { scene, about, ratios: [1, 2].map(|k| engines[0].median / engines[k].median), engines }
+    };
+    let runs = Vec::from_iter(scenes::MAIN.into_iter().filter(|scene| is_wanted(scene.0)).map(run));
+    let mut targets = targets::of_scenes(&runs);
+    targets.extend(is_wanted("rollback").then(targets::of_rollback).unwrap_or_default());
+    targets.extend(is_wanted("scaling").then(|| targets::of_scaling(ticks)).unwrap_or_default());
+    targets.extend(is_wanted("threads").then(|| targets::of_threads(ticks)).unwrap_or_default());
 
-/// For each engine, the median step in milliseconds and the furthest that a box sank in millimetres.
-fn measure(scene: &Scene, ticks: usize) -> [(f64, f64); 2] {
-    let mut runs: [(Box<dyn Engine>, Vec<f64>); 2] =
-        [(Box::new(Ninepin::new(scene)), Vec::new()), (Box::new(Rapier::new(scene)), Vec::new())];
-    for _ in 0..=ticks.div_ceil(TURN).max(1) {
-        for (engine, times) in &mut runs {
-            for _ in 0..TURN {
-                let start = Instant::now();
-                engine.step();
-                times.push(start.elapsed().as_secs_f64() * 1000.0);
-            }
-        }
-    }
-    runs.map(|(engine, mut times)| {
-        assert_eq!(engine.awake(), scene.boxes.len(), "every box must be awake");
-        let timed = &mut times[TURN..];
-        timed.sort_by(f64::total_cmp);
-        let sags =
-            scene.boxes.iter().zip(engine.heights()).map(|(start, height)| start[1] - height);
-        (timed[timed.len() / 2], sags.fold(0.0, f64::max) * 1000.0)
-    })
+    let simd = ninepin_fixed::Simd::best().name();
+    println!("Ninepin's back end: {simd}");
+    tables::print(&runs, &targets);
+    println!("\n{}", serde_json::json!({ "simd": simd, "ticks": ticks, "scenes": runs, "targets": targets }));
 }
