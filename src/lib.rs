@@ -10,8 +10,11 @@
 
 pub mod cli;
 
+mod timings;
+
 pub use ninepin_fixed::*;
 pub use ninepin_worlds::*;
+pub use timings::Timings;
 #[doc(inline)]
 pub use {
     ninepin_checker as check, ninepin_import as import, ninepin_net as net,

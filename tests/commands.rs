@@ -47,6 +47,16 @@ fn a_trace_has_the_answers_to_a_worlds_queries() {
 }
 
 #[test]
+fn a_timed_run_names_its_stages_in_order_and_ends_as_an_untimed_one_does() {
+    let (folder, line) = (Folder::new(), format!("{BOWLING} --ticks 90 --json"));
+    let timed = folder.ok(&format!("{line} --timings --threads 2")).json();
+    assert_eq!(timed["hash"], folder.ok(&line).json()["hash"]);
+    let stages = Vec::from_iter(timed["stage_nanoseconds"].as_object().unwrap().keys().cloned());
+    let all = "controls before_physics broad_phase narrow_phase solve integrate sense sleep rules after_physics";
+    assert_eq!(stages.join(" "), all);
+}
+
+#[test]
 fn a_traces_numbers_give_back_their_bits() {
     let ran = Folder::new().ok(&format!("{BOWLING} --ticks 100 --trace --every 100"));
     let mut game: Match = Match::load(Folder::new().ok("worlds bowling").out).unwrap();

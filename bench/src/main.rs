@@ -50,9 +50,18 @@ fn main() {
         is_wanted.then(|| eprintln!("measuring {name}")).is_some()
     };
     let run = |(scene, about): (&'static str, &'static str)| {
-        let jobs = engines::NAMES.map(|engine| Job { engine: engine.into(), scene: scene.into(), threads: 1 });
+        let jobs = engines::NAMES.map(|engine| Job {
+            engine: engine.into(),
+            scene: scene.into(),
+            threads: 1,
+        });
         let engines = worker::run(&jobs, ticks);
-        SceneRun { scene, about, ratios: [1, 2].map(|k| engines[0].median / engines[k].median), engines }
+        SceneRun {
+            scene,
+            about,
+            ratios: [1, 2].map(|k| engines[0].median / engines[k].median),
+            engines,
+        }
     };
     let runs = Vec::from_iter(scenes::MAIN.into_iter().filter(|scene| is_wanted(scene.0)).map(run));
     let mut targets = targets::of_scenes(&runs);
@@ -63,5 +72,8 @@ fn main() {
     let simd = ninepin_fixed::Simd::best().name();
     println!("Ninepin's back end: {simd}");
     tables::print(&runs, &targets);
-    println!("\n{}", serde_json::json!({ "simd": simd, "ticks": ticks, "scenes": runs, "targets": targets }));
+    println!(
+        "\n{}",
+        serde_json::json!({ "simd": simd, "ticks": ticks, "scenes": runs, "targets": targets })
+    );
 }

@@ -29,7 +29,8 @@ pub fn of(scene: &Scene, poses: &[Pose]) -> Quality {
     }));
     let sags = scene.bodies.iter().zip(poses).map(|(body, (at, _))| body.at[1] - at[1]);
     let gaps = scene.joints.iter().filter_map(|joint| {
-        let end = |body: usize| Some(exact[body]? * (vector(joint.at) - vector(scene.bodies[body].at)));
+        let end =
+            |body: usize| Some(exact[body]? * (vector(joint.at) - vector(scene.bodies[body].at)));
         Some((end(joint.bodies[0])? - end(joint.bodies[1])?).length().to_f64())
     });
     Quality {
@@ -47,14 +48,17 @@ fn deepest_overlap(scene: &Scene, poses: &[Option<fixed::Pose>]) -> Fx {
     for (index, (body, pose)) in scene.bodies.iter().zip(poses).enumerate() {
         let ((shape, rotation), Some(pose)) = (&shapes[body.form], pose) else { continue };
         let pose = fixed::Pose::new(pose.at, pose.rotation * *rotation);
-        let hits = (body.kind == Kind::Awake).then(|| world.contacts(shape, pose, Fx::ZERO, Filter::ALL));
+        let hits =
+            (body.kind == Kind::Awake).then(|| world.contacts(shape, pose, Fx::ZERO, Filter::ALL));
         for hit in hits.into_iter().flatten() {
             let other = world.body(hit.body).expect("it was just hit").tag() as usize;
             if !joined.contains(&[other, index]) {
                 deepest = deepest.max(-hit.distance);
             }
         }
-        world.add(BodyDef::fixed(shape.clone()).pose(pose).tag(index as u64)).expect("it is in range");
+        world
+            .add(BodyDef::fixed(shape.clone()).pose(pose).tag(index as u64))
+            .expect("it is in range");
     }
     deepest
 }

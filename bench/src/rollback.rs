@@ -129,6 +129,7 @@ pub fn snapshot_bytes() -> [f64; 2] {
 
 /// Ninepin's milliseconds for a frame of one step of 100 props: among 100,000 asleep, and alone.
 pub fn among_sleepers() -> [f64; 2] {
-    let [among, alone] = ["props100000", "props0"].map(|name| frames(Ninepin::new(&scenes::named(name), 1).0, 1));
+    let [among, alone] =
+        ["props100000", "props0"].map(|name| frames(Ninepin::new(&scenes::named(name), 1).0, 1));
     race(among, alone, 200)
 }

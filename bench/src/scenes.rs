@@ -129,7 +129,8 @@ fn joint_grid() -> Scene {
     for (row, column) in (0..100).flat_map(|row| (0..100).map(move |column| (row, column))) {
         let (x, z) = (f64::from(column), f64::from(row));
         let own = scene.add(ball, [x, 0.0, z], if row == 0 { Kind::Still } else { Kind::Awake });
-        let mut join = |other, at| scene.joints.push(Joint { bodies: [other, own], at, limit: Limit::None });
+        let mut join =
+            |other, at| scene.joints.push(Joint { bodies: [other, own], at, limit: Limit::None });
         if row > 0 {
             join(own - 100, [x, 0.0, z - 0.5]);
         }
@@ -152,14 +153,18 @@ fn hulls() -> Scene {
     let rocks = [(); 10].map(|()| {
         let radii = [(); 3].map(|()| between(&mut random, 0.4, 0.6));
         let point = |k: u32| {
-            let (y, angle) = ((f64::from(k) + 0.5) / 16.0 - 1.0, f64::from(k) * 2.4 + between(&mut random, 0.0, 0.3));
+            let (y, angle) = (
+                (f64::from(k) + 0.5) / 16.0 - 1.0,
+                f64::from(k) * 2.4 + between(&mut random, 0.0, 0.3),
+            );
             let ring = (1.0 - y * y).sqrt();
             [radii[0] * ring * angle.cos(), radii[1] * y, radii[2] * ring * angle.sin()]
         };
         scene.form(Form::Hull((0..32).map(point).collect()))
     });
     for k in 0..5000 {
-        let mut across = |place: u32| (f64::from(place) - 7.5) * 1.5 + between(&mut random, -0.1, 0.1);
+        let mut across =
+            |place: u32| (f64::from(place) - 7.5) * 1.5 + between(&mut random, -0.1, 0.1);
         let at = [across(k % 250 % 16), f64::from(k / 250) * 1.3 + 1.0, across(k % 250 / 16)];
         scene.add(rocks[random.below(10) as usize], at, Kind::Awake);
     }
@@ -169,7 +174,9 @@ fn hulls() -> Scene {
 /// A closed drum of 24 staves, 20 m across, with four paddles, that turns once in 12 s.
 fn drum() -> Scene {
     let mut scene = Scene { floor: -11.0, ..Scene::default() };
-    let spoke = |sides, radius: f64, angle: f64| (sides, [radius * angle.cos(), radius * angle.sin(), 0.0], angle);
+    let spoke = |sides, radius: f64, angle: f64| {
+        (sides, [radius * angle.cos(), radius * angle.sin(), 0.0], angle)
+    };
     let staves = (0..24).map(|k| spoke([1.0, 2.9, 10.0], 10.5, f64::from(k) * TAU / 24.0));
     let paddles = (0..4).map(|k| spoke([2.0, 0.5, 10.0], 9.0, f64::from(k) * TAU / 4.0));
     let ends = [-5.5, 5.5].map(|z| ([22.0, 22.0, 1.0], [0.0, 0.0, z], 0.0));
@@ -210,18 +217,28 @@ fn figures() -> Scene {
             (0.04, arm(0.99), upright(0.11), Some((first, arm(1.15), Limit::Hinge(-2.2, 0.0)))),
             (0.07, leg(0.69), upright(0.12), Some((0, leg(0.9), Limit::Cone(0.9, 0.3)))),
             (0.055, leg(0.29), upright(0.14), Some((first + 2, leg(0.49), Limit::Hinge(0.0, 2.2)))),
-            (0.04, [side * 0.1, 0.04, 0.06], [0.0, 0.0, 0.07], Some((first + 3, leg(0.09), Limit::Hinge(-0.5, 0.5)))),
+            (
+                0.04,
+                [side * 0.1, 0.04, 0.06],
+                [0.0, 0.0, 0.07],
+                Some((first + 3, leg(0.09), Limit::Hinge(-0.5, 0.5))),
+            ),
         ]);
     }
     let forms = Vec::from_iter(bones.iter().map(|&(radius, _, half, _)| {
         scene.form(Form::Capsule(radius, [half.map(|c: f64| -c), half]))
     }));
     for k in 0..100 {
-        let (first, [x, z]) = (scene.bodies.len(), [k % 10, k / 10].map(|it| f64::from(it) * 4.7 - 21.0));
+        let (first, [x, z]) =
+            (scene.bodies.len(), [k % 10, k / 10].map(|it| f64::from(it) * 4.7 - 21.0));
         let placed = |at: Vector| [at[0] + x, at[1] + 1.5 + f64::from(k % 7) * 0.5, at[2] + z];
         for (&form, &(_, middle, _, joint)) in forms.iter().zip(&bones) {
             let own = scene.add(form, placed(middle), Kind::Awake);
-            let joint = joint.map(|(parent, at, limit)| Joint { bodies: [first + parent, own], at: placed(at), limit });
+            let joint = joint.map(|(parent, at, limit)| Joint {
+                bodies: [first + parent, own],
+                at: placed(at),
+                limit,
+            });
             scene.joints.extend(joint);
         }
     }
@@ -233,7 +250,8 @@ fn props(asleep: u32) -> Scene {
     let mut scene = Scene { stands: true, ..Scene::on_ground() };
     let cube = scene.form(Form::Box([1.0; 3]));
     for k in 0..100_100 {
-        let (is_awake, [x, z]) = (k % 1001 == 500, [k % 317, k / 317].map(|it| f64::from(it) * 2.0 - 316.0));
+        let (is_awake, [x, z]) =
+            (k % 1001 == 500, [k % 317, k / 317].map(|it| f64::from(it) * 2.0 - 316.0));
         if is_awake || k - k / 1001 <= asleep && asleep > 0 {
             scene.add(cube, [x, 0.5, z], if is_awake { Kind::Awake } else { Kind::Asleep });
         }

@@ -27,32 +27,61 @@ fn each(run: &SceneRun, of: fn(&Outcome) -> Option<f64>, digits: usize) -> Strin
 
 pub fn print(runs: &[SceneRun], targets: &[Target]) {
     let head = ["Median step, ms", "Ninepin", "Rapier", "Box3D", "Over Rapier", "Over Box3D"];
-    table(&head, runs.iter().map(|run| {
-        let (times, ratios) = (run.engines.iter().map(|it| figure(it.median)), run.ratios.map(|it| format!("{it:.2}")));
-        [run.about.into()].into_iter().chain(times).chain(ratios).collect()
-    }));
+    table(
+        &head,
+        runs.iter().map(|run| {
+            let (times, ratios) = (
+                run.engines.iter().map(|it| figure(it.median)),
+                run.ratios.map(|it| format!("{it:.2}")),
+            );
+            [run.about.into()].into_iter().chain(times).chain(ratios).collect()
+        }),
+    );
 
-    let head = ["Ninepin / Rapier / Box3D", "Peak MB", "Sag, mm", "Overlap, mm", "Joint stretch, mm", "Lost", "Awake"];
-    table(&head, runs.iter().map(|run| {
-        vec![
-            run.about.into(),
-            each(run, |it| it.megabytes, 0),
-            each(run, |it| it.quality.sag, 1),
-            each(run, |it| Some(it.quality.overlap), 1),
-            each(run, |it| it.quality.stretch, 1),
-            each(run, |it| Some(it.quality.lost as f64), 0),
-            each(run, |it| Some(it.awake as f64), 0),
-        ]
-    }));
+    let head = [
+        "Ninepin / Rapier / Box3D",
+        "Peak MB",
+        "Sag, mm",
+        "Overlap, mm",
+        "Joint stretch, mm",
+        "Lost",
+        "Awake",
+    ];
+    table(
+        &head,
+        runs.iter().map(|run| {
+            vec![
+                run.about.into(),
+                each(run, |it| it.megabytes, 0),
+                each(run, |it| it.quality.sag, 1),
+                each(run, |it| Some(it.quality.overlap), 1),
+                each(run, |it| it.quality.stretch, 1),
+                each(run, |it| Some(it.quality.lost as f64), 0),
+                each(run, |it| Some(it.awake as f64), 0),
+            ]
+        }),
+    );
 
     let stages = runs.iter().take(1).flat_map(|run| &run.engines[0].stages).map(|stage| &*stage.0);
-    table(&Vec::from_iter(["Ninepin's stages, ms"].into_iter().chain(stages)), runs.iter().map(|run| {
-        let times = run.engines[0].stages.iter().map(|stage| format!("{:.2}", stage.1));
-        [run.about.into()].into_iter().chain(times).collect()
-    }));
+    table(
+        &Vec::from_iter(["Ninepin's stages, ms"].into_iter().chain(stages)),
+        runs.iter().map(|run| {
+            let times = run.engines[0].stages.iter().map(|stage| format!("{:.2}", stage.1));
+            [run.about.into()].into_iter().chain(times).collect()
+        }),
+    );
 
-    table(&["Measure", "Of", "Ratio", "Target", "Holds"], targets.iter().map(|it| {
-        let bound = format!("{} {}", if it.is_least { "≥" } else { "≤" }, it.bound);
-        vec![it.measure.clone(), it.of.clone(), format!("{:.2}", it.ratio), bound, if it.holds { "yes" } else { "NO" }.into()]
-    }));
+    table(
+        &["Measure", "Of", "Ratio", "Target", "Holds"],
+        targets.iter().map(|it| {
+            let bound = format!("{} {}", if it.is_least { "≥" } else { "≤" }, it.bound);
+            vec![
+                it.measure.clone(),
+                it.of.clone(),
+                format!("{:.2}", it.ratio),
+                bound,
+                if it.holds { "yes" } else { "NO" }.into(),
+            ]
+        }),
+    );
 }

@@ -28,14 +28,23 @@ fn of_pair(measure: &str, [a, b]: [f64; 2], unit: &str, bound: f64) -> Target {
 /// Those that follow from the scenes' own figures.
 pub fn of_scenes(runs: &[SceneRun]) -> Vec<Target> {
     let worst = |figure: fn(&Outcome) -> Option<f64>, measure, bound| {
-        let ratios = runs.iter().filter_map(|run| Some((figure(&run.engines[0])? / figure(&run.engines[1])?, run.about)));
+        let ratios = runs.iter().filter_map(|run| {
+            Some((figure(&run.engines[0])? / figure(&run.engines[1])?, run.about))
+        });
         let worst = ratios.max_by(|a, b| a.0.total_cmp(&b.0));
         worst.map(|(ratio, about)| at_most(measure, about.into(), ratio, bound))
     };
     let logs = runs.iter().map(|run| run.ratios[0].ln());
     let mean = (logs.sum::<f64>() / runs.len() as f64).exp();
     let targets = [
-        (!runs.is_empty()).then(|| at_most("Step over Rapier's, geometric mean", format!("{} scenes", runs.len()), mean, 1.0)),
+        (!runs.is_empty()).then(|| {
+            at_most(
+                "Step over Rapier's, geometric mean",
+                format!("{} scenes", runs.len()),
+                mean,
+                1.0,
+            )
+        }),
         worst(|it| Some(it.median), "Step over Rapier's, at worst", 1.5),
         worst(|it| it.megabytes, "Peak memory over Rapier's, at worst", 1.0),
     ];
@@ -46,27 +55,43 @@ pub fn of_rollback() -> Vec<Target> {
     vec![
         of_pair("Rollback frame over Rapier's", rollback::frame(), "ms", 0.8),
         of_pair("Snapshot over Rapier's", rollback::snapshot_bytes(), "bytes a body", 0.25),
-        of_pair("100 props among 100,000 asleep, over those alone", rollback::among_sleepers(), "ms", 2.0),
+        of_pair(
+            "100 props among 100,000 asleep, over those alone",
+            rollback::among_sleepers(),
+            "ms",
+            2.0,
+        ),
     ]
 }
 
 fn pair(jobs: [(&str, usize); 2], ticks: usize) -> Vec<Outcome> {
-    let job = |(scene, threads): (&str, usize)| Job { engine: "Ninepin".into(), scene: scene.into(), threads };
+    let job = |(scene, threads): (&str, usize)| Job {
+        engine: "Ninepin".into(),
+        scene: scene.into(),
+        threads,
+    };
     worker::run(&jobs.map(job), ticks)
 }
 
 pub fn of_scaling(ticks: usize) -> Vec<Target> {
     let both = pair([("pyramids200", 1), ("pyramids20", 1)], ticks);
     let memory = both[0].megabytes.zip(both[1].megabytes);
-    let memory = memory.map(|(a, b)| of_pair("11,000 boxes over 1,100, memory", [a, b], "MB", 11.0));
-    let time = of_pair("11,000 boxes over 1,100, time", [both[0].median, both[1].median], "ms", 13.0);
+    let memory =
+        memory.map(|(a, b)| of_pair("11,000 boxes over 1,100, memory", [a, b], "MB", 11.0));
+    let time =
+        of_pair("11,000 boxes over 1,100, time", [both[0].median, both[1].median], "ms", 13.0);
     [time].into_iter().chain(memory).collect()
 }
 
 pub fn of_threads(ticks: usize) -> Vec<Target> {
     let target = |(scene, about): (&str, &str)| {
         let both = pair([(scene, 1), (scene, 2)], ticks);
-        let target = of_pair(&format!("One thread over two, {about}"), [both[0].median, both[1].median], "ms", 1.5);
+        let target = of_pair(
+            &format!("One thread over two, {about}"),
+            [both[0].median, both[1].median],
+            "ms",
+            1.5,
+        );
         Target { is_least: true, holds: target.ratio >= target.bound, ..target }
     };
     [("pyramid", "base-100 pyramid"), ("pyramids196", "196 pyramids")].map(target).into()

@@ -37,7 +37,8 @@ pub fn run(jobs: &[Job], ticks: usize) -> Vec<Outcome> {
     let mut workers = Vec::from_iter(jobs.iter().map(|job| {
         let mut command = Command::new(std::env::current_exe().expect("this program has a path"));
         command.arg("--worker").arg(serde_json::to_string(job).expect("it is plain data"));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
         let lines = BufReader::new(child.stdout.take().expect("it is piped")).lines();
         (child, lines.map(|line| line.expect("it prints text")))
     }));
@@ -83,7 +84,10 @@ pub fn work(job: &Job) {
         megabytes: memory("VmHWM:").zip(before).map(|(peak, before)| peak - before),
         mean: times[TURN..].iter().sum::<f64>() / (times.len() - TURN) as f64,
         median: median(&mut times[TURN..]),
-        stages: stages.iter_mut().map(|(name, times)| (name.to_string(), median(&mut times[TURN..]))).collect(),
+        stages: stages
+            .iter_mut()
+            .map(|(name, times)| (name.to_string(), median(&mut times[TURN..])))
+            .collect(),
         awake: engine.awake(),
         quality: quality::of(&scene, &engine.poses()),
     };
@@ -93,6 +97,7 @@ pub fn work(job: &Job) {
 /// One of Linux's figures for this process, in MB.
 fn memory(name: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix(name))?.trim().strip_suffix(" kB")?;
+    let kibibytes =
+        status.lines().find_map(|line| line.strip_prefix(name))?.trim().strip_suffix(" kB")?;
     Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)
 }

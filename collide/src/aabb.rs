@@ -1,6 +1,7 @@
 //! Axis-aligned bounding boxes.
 
 use ninepin_fixed::Vec3;
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{Basis, project};
 
 /// A box along the axes, with its faces included.
@@ -76,7 +77,8 @@ impl Aabb {
     /// Whether the two share a point.
     #[inline]
     pub fn overlaps(&self, other: &Aabb) -> bool {
-        (0..3).all(|k| self.min[k] <= other.max[k] && other.min[k] <= self.max[k])
+        let before = |a: Vec3, b: Vec3| (a.x <= b.x) & (a.y <= b.y) & (a.z <= b.z);
+        before(self.min, other.max) & before(other.min, self.max)
     }
 
     /// Whether `other` lies wholly inside.
@@ -90,7 +92,7 @@ impl Aabb {
     #[inline]
     pub fn placed(self, at: Vec3, basis: &Basis) -> Aabb {
         let half = self.size() / 2;
-        let reach = [0, 1, 2].map(|k| project(basis.row(k).map(i32::abs), half));
+        let reach = [0, 1, 2].each(|k| project(basis.row(k).map(i32::abs), half));
         let centre = self.min + half;
         Aabb::around(
             if centre == Vec3::ZERO { at } else { at + basis.turn_fx(centre) },

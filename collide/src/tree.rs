@@ -4,8 +4,9 @@
 //! a query finds, after an exact test of its own, but never their order.
 
 use crate::{Aabb, Ray};
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, Vec3};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// Boxes are rounded outward to 1/128 m, at which 10,000 km fits 32 bits.
 const CELL_SHIFT: u32 = 32 - 7;
@@ -23,7 +24,7 @@ impl From<&Aabb> for Cells {
     fn from(bounds: &Aabb) -> Cells {
         let cell =
             |c: Fx| (c.to_bits() >> CELL_SHIFT).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
-        Cells { min: bounds.min.to_array().map(cell), max: bounds.max.to_array().map(cell) }
+        Cells { min: bounds.min.to_array().each(cell), max: bounds.max.to_array().each(cell) }
     }
 }
 
@@ -44,17 +45,19 @@ impl Cells {
 
     #[inline]
     fn union(&self, other: &Cells) -> Cells {
-        Cells {
-            min: [0, 1, 2].map(|k| self.min[k].min(other.min[k])),
-            max: [0, 1, 2].map(|k| self.max[k].max(other.max[k])),
+        let mut both = *self;
+        for k in 0..3 {
+            (both.min[k], both.max[k]) =
+                (self.min[k].min(other.min[k]), self.max[k].max(other.max[k]));
         }
+        both
     }
 
     /// In proportion to the surface. Sides count up to 2²⁶ cells, so that sums cannot overflow.
     #[inline]
     fn area(&self) -> i64 {
-        let [x, y, z] =
-            [0, 1, 2].map(|k| i64::from(self.max[k].abs_diff(self.min[k]).min(1 << 26)) + 1);
+        let side = |k: usize| (i64::from(self.max[k]) - i64::from(self.min[k])).min(1 << 26) + 1;
+        let (x, y, z) = (side(0), side(1), side(2));
         x * y + y * z + z * x
     }
 
@@ -137,17 +140,24 @@ impl Tree {
     #[inline]
     fn search(&self, wanted: impl Fn(&Cells) -> bool, mut found: impl FnMut(u32)) {
         let Some(root) = self.root else { return };
-        let mut pending: SmallVec<[u32; 64]> = smallvec![root];
-        while let Some(index) = pending.pop() {
-            let node = self.node(index);
-            match node.children {
-                _ if !wanted(&node.cells) => {}
-                [item, NONE] => found(item),
-                [left, right] => {
-                    pending.push(left);
-                    pending.push(right);
-                }
+        let mut pending = SmallVec::<[u32; 64]>::new();
+        let mut next = wanted(&self.node(root).cells).then_some(root);
+        while let Some(index) = next.or_else(|| pending.pop()) {
+            let [left, right] = self.node(index).children;
+            if right == NONE {
+                found(left);
+                next = None;
+                continue;
             }
+            next = match (wanted(&self.node(left).cells), wanted(&self.node(right).cells)) {
+                (true, true) => {
+                    pending.push(right);
+                    Some(left)
+                }
+                (is_left, is_right) => {
+                    (is_left | is_right).then_some(if is_left { left } else { right })
+                }
+            };
         }
     }
 
@@ -173,17 +183,16 @@ impl Tree {
     fn cheapest_sibling(&self, mut index: u32, cells: &Cells) -> u32 {
         while self.node(index).height > 0 {
             let node = self.node(index);
-            let here = node.cells.union(cells).area();
-            let below = node.children.map(|child| {
+            let (here, area, own) =
+                (node.cells.union(cells).area(), node.cells.area(), cells.area());
+            let cost = |child: u32| {
                 let child = self.node(child);
                 let joined = child.cells.union(cells).area();
-                let least = if child.height == 0 {
-                    joined
-                } else {
-                    joined - child.cells.area() + cells.area()
-                };
-                (here - node.cells.area() + least, child.height)
-            });
+                let least =
+                    if child.height == 0 { joined } else { joined - child.cells.area() + own };
+                (here - area + least, child.height)
+            };
+            let below = [cost(node.children[0]), cost(node.children[1])];
             if here < below[0].0.min(below[1].0) {
                 break;
             }
@@ -203,7 +212,7 @@ impl Tree {
     }
 
     fn refit(&mut self, index: u32) {
-        let [left, right] = self.node(index).children.map(|child| *self.node(child));
+        let [left, right] = self.node(index).children.each(|child| *self.node(child));
         let node = self.node_mut(index);
         (node.cells, node.height) =
             (left.cells.union(&right.cells), left.height.max(right.height) + 1);
@@ -211,8 +220,13 @@ impl Tree {
 
     fn refit_from(&mut self, mut index: u32) {
         while index != NONE {
+            let before = *self.node(index);
             self.rotate(index);
             self.refit(index);
+            // Nothing above depends on more than its box and its height.
+            if (before.cells, before.height) == (self.node(index).cells, self.node(index).height) {
+                return;
+            }
             index = self.node(index).parent;
         }
     }

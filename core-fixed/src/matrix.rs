@@ -1,5 +1,6 @@
 //! 3 × 3 matrices.
 
+use crate::narrow::Each;
 use crate::{Fx, Vec3, Wide};
 use serde::{Deserialize, Serialize};
 use std::ops::{Add, Mul, Sub};
@@ -80,7 +81,7 @@ impl Mul<Vec3> for Mat3 {
     type Output = Vec3;
     #[inline]
     fn mul(self, vector: Vec3) -> Vec3 {
-        self.rows.map(|row| row.dot(vector)).into()
+        self.rows.each(|row| row.dot(vector)).into()
     }
 }
 

@@ -7,6 +7,22 @@ use crate::{Fx, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::ops::{Add, Index, IndexMut, Mul, Neg, Sub};
 
+/// `map` for short arrays in hot code, where the standard one is often left as a call.
+pub trait Each<T, const N: usize> {
+    fn each<U: Copy>(self, change: impl Fn(T) -> U) -> [U; N];
+}
+
+impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
+    #[inline(always)]
+    fn each<U: Copy>(self, change: impl Fn(T) -> U) -> [U; N] {
+        let mut changed = [change(self[0]); N];
+        for k in 1..N {
+            changed[k] = change(self[k]);
+        }
+        changed
+    }
+}
+
 /// 1 as a ratio or a component of a [`Dir`].
 pub const UNIT: i32 = 1 << 30;
 
@@ -40,6 +56,29 @@ pub const fn to_fx(value: i32, bits: u32) -> Fx {
 pub fn fraction(part: i64, whole: i64) -> i32 {
     let down = 32_u32.saturating_sub(whole.unsigned_abs().leading_zeros());
     ((part >> down) << 30).checked_div(whole >> down).unwrap_or(0) as i32
+}
+
+/// 2⁶³ / √`square`, within about a unit, for a square of at least 2⁶². It is three times as quick as a
+/// root and a division: a table gives 9 bits, and two steps of Newton's method the rest.
+#[inline(always)]
+fn inverse_root(square: u64) -> u64 {
+    /// 2¹⁵ / √x at the middle of each 512th of 1, from a quarter up.
+    const STARTS: [u16; 384] = {
+        let (mut starts, mut k) = ([0; 384], 0);
+        while k < starts.len() {
+            starts[k] = ((1_u64 << 40) / (2 * k as u64 + 257)).isqrt() as u16;
+            k += 1;
+        }
+        starts
+    };
+    // x and y = 1 / √x have 32 and 15 fraction bits, and then y has 31.
+    let (x, y) =
+        ((square >> 32) as i64, i64::from(STARTS[((square >> 55) as usize).saturating_sub(128)]));
+    let short = ((1 << 62) - x * y * y) >> 31;
+    let y = (y << 16) + ((y * short) >> 16);
+    let root = ((x as u64 * y as u64) >> 32) as i64;
+    let short = (1 << 62) - root * y;
+    (y + shift_down(y * (short >> 20), 43)) as u64
 }
 
 /// A point or an offset, in a unit of the caller's choice.
@@ -81,9 +120,16 @@ impl I3 {
         L3([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
     }
 
+    /// It is out by at most two units.
     #[inline]
     pub fn length(self) -> i32 {
-        self.dot(self).unsigned_abs().isqrt() as i32
+        let square = self.dot(self).unsigned_abs();
+        if square == 0 {
+            return 0;
+        }
+        let up = square.leading_zeros() / 2;
+        let scaled = square << (2 * up);
+        shift_down((((scaled >> 32) * inverse_root(scaled)) >> 1) as i64, 30 + up) as i32
     }
 
     #[inline]
@@ -166,14 +212,18 @@ impl L3 {
     pub fn reduced(self) -> I3 {
         let all = self.0.iter().fold(0, |all, c| all | c.unsigned_abs());
         let up = (all.leading_zeros() as i32 - 34).min(30);
-        I3(self.0.map(|c| if up >= 0 { c << up } else { shift_down(c, -up as u32) } as i32))
+        let [x, y, z] = self.0;
+        let shift = |c: i64| shift_down(c << up.max(0), (-up).max(0) as u32) as i32;
+        I3([shift(x), shift(y), shift(z)])
     }
 
     #[inline]
     pub fn direction(self) -> Option<Dir> {
         let v = self.reduced();
-        let inverse = (1_i64 << 61).checked_div(v.dot(v).unsigned_abs().isqrt() as i64)?;
-        Some(Dir(v.map(|c| shift_down(i64::from(c) * inverse, 31) as i32)))
+        let square = std::num::NonZeroU64::new(v.dot(v).unsigned_abs())?;
+        let up = square.leading_zeros() / 2;
+        let inverse = inverse_root(square.get() << (2 * up)) as i64;
+        Some(Dir(v.map(|c| shift_down(i64::from(c) * inverse, 33 - up) as i32)))
     }
 }
 
@@ -211,7 +261,8 @@ impl Dir {
     /// The cross product, in the other vector's unit.
     #[inline(always)]
     pub fn cross(self, other: I3) -> I3 {
-        I3(self.0.cross(other).0.map(unscale))
+        let L3([x, y, z]) = self.0.cross(other);
+        I3([unscale(x), unscale(y), unscale(z)])
     }
 
     /// Some direction at right angles to this one.
@@ -254,7 +305,13 @@ pub struct Turn(pub [i32; 4]);
 impl Turn {
     #[inline(always)]
     pub fn from_fx(rotation: Quat) -> Turn {
-        Turn(rotation.to_array().map(|c| from_fx(c, 30)))
+        Turn(rotation.to_array().each(|c| from_fx(c, 30)))
+    }
+
+    /// It must be of unit length.
+    #[inline(always)]
+    pub fn to_fx(self) -> Quat {
+        Quat::from_unit(self.0.each(|c| to_fx(c, 30)))
     }
 
     #[inline(always)]
@@ -275,7 +332,8 @@ impl Mul for Turn {
     type Output = Turn;
     #[inline(always)]
     fn mul(self, other: Turn) -> Turn {
-        let ([ax, ay, az, aw], [bx, by, bz, bw]) = (self.0.map(i64::from), other.0.map(i64::from));
+        let ([ax, ay, az, aw], [bx, by, bz, bw]) =
+            (self.0.each(i64::from), other.0.each(i64::from));
         Turn([
             unscale(aw * bx + ax * bw + ay * bz - az * by),
             unscale(aw * by + ay * bw + az * bx - ax * bz),
@@ -295,7 +353,7 @@ impl Basis {
     #[inline]
     pub fn from_fx(rotation: Quat) -> Basis {
         // Q31 products of unit components, summed in pairs, stay below 2⁶³.
-        let [x, y, z, w] = rotation.to_array().map(|c| shift_down(c.to_bits(), 1));
+        let [x, y, z, w] = rotation.to_array().each(|c| shift_down(c.to_bits(), 1));
         let twice = |sum: i64| shift_down(sum, 31);
         let (off, on) = (|sum| twice(sum) as i32, |sum| (i64::from(UNIT) - twice(sum)) as i32);
         Basis([

@@ -1,5 +1,6 @@
 //! Rotations, as unit quaternions.
 
+use crate::narrow::Each;
 use crate::{Fx, Mat3, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize};
 use std::ops::Mul;
@@ -135,6 +136,11 @@ impl Quat {
     }
 
     #[inline]
+    pub(crate) const fn from_unit([x, y, z, w]: [Fx; 4]) -> Quat {
+        Quat { x, y, z, w }
+    }
+
+    #[inline]
     fn v(self) -> Vec3 {
         Vec3::new(self.x, self.y, self.z)
     }
@@ -156,8 +162,8 @@ impl Mul for Quat {
             return other;
         }
         // Unit components have 33 bits, so these sums are far inside an i128.
-        let [ax, ay, az, aw] = self.to_array().map(|c| i128::from(c.to_bits()));
-        let [bx, by, bz, bw] = other.to_array().map(|c| i128::from(c.to_bits()));
+        let [ax, ay, az, aw] = self.to_array().each(|c| i128::from(c.to_bits()));
+        let [bx, by, bz, bw] = other.to_array().each(|c| i128::from(c.to_bits()));
         let round = |sum: i128| ((sum + (1 << 31) - i128::from(sum < 0)) >> 32) as i64;
         let product = [
             round(aw * bx + ax * bw + ay * bz - az * by),
@@ -168,7 +174,7 @@ impl Mul for Quat {
         // One Newton step back toward unit length, so that no chain of products drifts.
         let excess =
             round(product.iter().map(|&c| i128::from(c) * i128::from(c)).sum()) - (1 << 32);
-        let [x, y, z, w] = product.map(|c| Fx::from_bits(c - c * excess / (1 << 33)));
+        let [x, y, z, w] = product.each(|c| Fx::from_bits(c - c * excess / (1 << 33)));
         Quat { x, y, z, w }
     }
 }
@@ -177,6 +183,21 @@ impl Mul<Vec3> for Quat {
     type Output = Vec3;
     #[inline]
     fn mul(self, vector: Vec3) -> Vec3 {
+        // Under 2²⁸ m no sum overflows, so the same arithmetic needs no checks.
+        if vector.largest_component().to_bits() < 1 << 60 {
+            let bits = |v: Vec3| [v.x.to_bits(), v.y.to_bits(), v.z.to_bits()];
+            let ([x, y, z], w, [a, b, c]) = (bits(self.v()), self.w.to_bits(), bits(vector));
+            let product = |a: i64, b: i64| i128::from(a) * i128::from(b);
+            let round = |sum: i128| ((sum + (1 << 31) - i128::from(sum < 0)) >> 32) as i64;
+            let across = |p: i64, q: i64, r: i64, s: i64| round(product(p, q) - product(r, s));
+            let [u, v, t] =
+                [2 * across(y, c, z, b), 2 * across(z, a, x, c), 2 * across(x, b, y, a)];
+            return Vec3::new(
+                Fx::from_bits(a + round(product(u, w)) + across(y, t, z, v)),
+                Fx::from_bits(b + round(product(v, w)) + across(z, u, x, t)),
+                Fx::from_bits(c + round(product(t, w)) + across(x, v, y, u)),
+            );
+        }
         let twice = self.v().cross(vector) * 2;
         vector + twice * self.w + self.v().cross(twice)
     }

@@ -1,7 +1,10 @@
 //! Each lane operation against the portable back end, and the portable one against integers.
 
 use ninepin_fixed::Simd;
-use ninepin_fixed::lanes::{Kernel, Lanes, Pack, Q, WIDTH, clamp_to_disc, reciprocal};
+use ninepin_fixed::lanes::{
+    Kernel, Lanes, Pack, Q, WIDTH, atan2, clamp_to_disc, inverse_root, reciprocal,
+};
+use ninepin_fixed::narrow::I3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -30,6 +33,7 @@ impl Kernel for EveryOperation {
             ("abs", a.abs()),
             ("and", a.and(b)),
             ("or", a.or(b)),
+            ("xor", a.xor(b)),
             ("shl", a.shl(bits - 1)),
             ("shr", a.shr(bits - 1)),
             ("less", a.less(b)),
@@ -49,13 +53,15 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(2), ..Default::default() })]
 
     #[test]
-    fn the_best_back_end_matches_the_portable_one(
+    fn every_back_end_matches_the_portable_one(
         packs in proptest::array::uniform8(pack()),
         bits in 1..=32_u32,
         counts in proptest::array::uniform8(1..=32),
     ) {
         let kernel = EveryOperation(packs, bits, Pack(counts));
-        prop_assert_eq!(Simd::best().run(kernel), Simd::OFF.run(kernel));
+        for simd in Simd::all() {
+            prop_assert_eq!(simd.run(kernel), Simd::OFF.run(kernel), "{}", simd.name());
+        }
     }
 
     #[test]
@@ -73,6 +79,36 @@ proptest! {
         for lane in 0..WIDTH {
             let truth = 2f64.powi(44) / f64::from(value.0[lane].clamp(1 << 14, 1000 << 20));
             prop_assert!((f64::from(inverse.get(lane)) - truth).abs() <= 1.0 + truth * 1e-8);
+        }
+    }
+
+    #[test]
+    fn an_inverse_root_is_right_to_a_millionth(value in pack()) {
+        let square = value.max(Pack::splat(1 << 6)).min(Pack::splat((1 << 30) - 1));
+        let inverse = inverse_root(Q(square));
+        for lane in 0..WIDTH {
+            let truth = 2f64.powi(24 + 9) / f64::from(square.0[lane]).sqrt();
+            prop_assert!((f64::from(inverse.get(lane)) - truth).abs() <= 1.0 + truth * 1e-6);
+        }
+    }
+
+    #[test]
+    fn an_angle_in_lanes_is_right_to_a_ten_millionth_of_a_radian(turns in proptest::array::uniform8(any::<i32>())) {
+        let radians = |turns: i32| f64::from(turns) / 2f64.powi(32) * std::f64::consts::TAU;
+        let [y, x] = [f64::sin, f64::cos].map(|of| Q(Pack(turns.map(|it| (of(radians(it)) * 2f64.powi(29)) as i32))));
+        for (found, truth) in atan2(y, x).0.0.into_iter().zip(turns) {
+            prop_assert!(radians(found.wrapping_sub(truth)).abs() < 1e-7);
+        }
+    }
+
+    #[test]
+    fn a_narrow_vectors_length_and_direction_are_right_to_the_last_bits(bits in pack()) {
+        let vector = I3([0, 1, 2].map(|k| bits.0[k] >> 2));
+        let length = vector.0.iter().map(|&c| f64::from(c).powi(2)).sum::<f64>().sqrt();
+        prop_assert!((f64::from(vector.length()) - length).abs() <= 2.0);
+        prop_assert_eq!(vector.direction().is_none(), length == 0.0);
+        for (found, own) in vector.direction().into_iter().flat_map(|it| it.0.0).zip(vector.0) {
+            prop_assert!((f64::from(found) - f64::from(own) / length * 2f64.powi(30)).abs() <= 2.0);
         }
     }
 

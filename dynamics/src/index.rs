@@ -6,6 +6,7 @@ use crate::ties::{Tie, Ties};
 use crate::{BodyId, BodyKind, tuning};
 use ninepin_collide::Aabb;
 use ninepin_collide::tree::{Cells, Leaf, Tree};
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{Basis, Turn};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3};
@@ -25,6 +26,8 @@ pub(crate) struct Frame {
     pub turn: Turn,
     /// How far its centre will go in a tick if nothing stops it.
     pub travel: Vec3,
+    /// The rotation vector that it will turn by.
+    pub turning: Vec3,
     /// How far its spin will move its surface in a tick, or a little more.
     pub swing: Fx,
     /// All that it may touch in the next tick.
@@ -41,15 +44,24 @@ impl Frame {
         } else {
             pose.at + basis.turn_fx(traits.centre)
         };
-        let travel = velocity / tuning::TICK_RATE;
-        let swing = (traits.rim() * (spin.length_bound() / tuning::TICK_RATE).min(Fx::ONE))
-            .min(tuning::MAX_SPIN_MARGIN);
+        let (travel, turning) = (velocity / tuning::TICK_RATE, spin / tuning::TICK_RATE);
+        let swing =
+            (traits.rim() * turning.length_bound().min(Fx::ONE)).min(tuning::MAX_SPIN_MARGIN);
         let bounds = traits
             .shape
             .placed_bounds(pose.at, &basis)
             .swept(travel)
             .grown(traits.margin / 2 + swing);
-        Frame { pose, centre, basis, turn: Turn::from_fx(pose.rotation), travel, swing, bounds }
+        Frame {
+            pose,
+            centre,
+            basis,
+            turn: Turn::from_fx(pose.rotation),
+            travel,
+            turning,
+            swing,
+            bounds,
+        }
     }
 }
 
@@ -64,8 +76,8 @@ pub(crate) struct Proxy {
     pub slot: u32,
     /// Its box in the tree, which holds its bounds with room to move.
     cells: Cells,
-    /// `None` once the body is gone.
-    leaf: Option<Leaf>,
+    /// Its tree, and its leaf there. `None` once the body is gone.
+    leaf: Option<(bool, Leaf)>,
     /// Its pairs must be found again.
     changed: bool,
 }
@@ -117,13 +129,18 @@ pub(crate) struct Index {
     proxies: Vec<Proxy>,
     free: Vec<ProxyId>,
     by_id: BTreeMap<BodyId, ProxyId>,
-    pub tree: Tree,
+    /// That of the bodies which are not dynamic, and that of those which are. Most sweeps need only the first.
+    pub trees: [Tree; 2],
     changed: Vec<ProxyId>,
     /// In order. It holds every pair whose bounds overlap, and some that do not.
     pub pairs: Vec<NearPair>,
+    /// The new ones, on their way in.
+    found: Vec<NearPair>,
     /// The proxy of each awake body, beside its motion. [`Index::line_up`] sets it.
     pub lined_up: Vec<ProxyId>,
     pub sensors: BTreeSet<BodyId>,
+    /// It goes up whenever a body comes, goes, wakes or sleeps, or has other traits or ties.
+    pub version: u64,
 }
 
 impl Lookup<ProxyId> for Index {
@@ -161,6 +178,7 @@ impl Index {
         self.sensors.remove(&id);
         let Some((body, traits)) = state.body(id).zip(state.traits_of(id)) else {
             if let Some(proxy) = self.by_id.remove(&id) {
+                self.version += 1;
                 self.unplant(proxy);
                 self[proxy].awake = false;
                 self.free.push(proxy);
@@ -172,6 +190,10 @@ impl Index {
         let ties = state.ties.get(id.0);
         let is_tied = ties.is_some() || !self[proxy].ties.is_empty();
         self.sensors.extend(traits.sensor.then_some(id));
+        let is_as_it_was = self[proxy].awake != body.at_rest
+            && self[proxy].traits.is_shared_with(traits)
+            && ties.map_or(!is_tied, |ties| ties.is_shared_with(&self[proxy].ties));
+        self.version += u64::from(!is_as_it_was);
         if wakes || is_tied || !self[proxy].traits.is_shared_with(traits) {
             self[proxy].traits = traits.clone();
             self[proxy].ties = ties.cloned().unwrap_or_default();
@@ -186,15 +208,19 @@ impl Index {
     pub fn place(&mut self, proxy: ProxyId, motion: &Motion) {
         let entry = &mut self[proxy];
         entry.frame = Frame::new(&entry.traits, motion);
-        if entry.leaf.is_none() || !entry.cells.contains(&Cells::from(&entry.frame.bounds)) {
+        let tree = entry.traits.is_dynamic();
+        if entry.leaf.is_none_or(|leaf| leaf.0 != tree)
+            || !entry.cells.contains(&Cells::from(&entry.frame.bounds))
+        {
             let roomy = entry
                 .frame
                 .bounds
                 .grown(tuning::BROAD_MARGIN.min(entry.traits.reach))
-                .swept(entry.frame.travel * 2);
+                .swept(entry.frame.travel * tuning::BROAD_TICKS);
             self.unplant(proxy);
             let cells = Cells::from(&roomy);
-            (self[proxy].cells, self[proxy].leaf) = (cells, Some(self.tree.insert(cells, proxy.0)));
+            let leaf = self.trees[usize::from(tree)].insert(cells, proxy.0);
+            (self[proxy].cells, self[proxy].leaf) = (cells, Some((tree, leaf)));
         }
     }
 
@@ -214,14 +240,22 @@ impl Index {
     /// The wanted bodies whose bounds overlap these, in id order.
     pub fn within(&self, bounds: &Aabb, wanted: impl Fn(&Proxy) -> bool) -> Vec<ProxyId> {
         let mut found = Vec::new();
-        self.tree.query(&Cells::from(bounds), |item| {
-            let proxy = self.item(item);
-            if proxy.frame.bounds.overlaps(bounds) && wanted(proxy) {
-                found.push(ProxyId(item));
-            }
-        });
+        self.each_within(bounds, true, |proxy| found.extend(wanted(&self[proxy]).then_some(proxy)));
         found.sort_unstable_by_key(|&other| self[other].id);
         found
+    }
+
+    /// In no order, the bodies whose bounds overlap these: the dynamic ones too, or not.
+    #[inline]
+    pub fn each_within(&self, bounds: &Aabb, with_dynamic: bool, mut each: impl FnMut(ProxyId)) {
+        let cells = Cells::from(bounds);
+        for tree in &self.trees[..1 + usize::from(with_dynamic)] {
+            tree.query(&cells, |item| {
+                if self.item(item).frame.bounds.overlaps(bounds) {
+                    each(ProxyId(item));
+                }
+            });
+        }
     }
 
     /// The other bodies that a body can meet within `bounds`, in id order.
@@ -231,25 +265,24 @@ impl Index {
 
     /// Brings [`Index::pairs`] up to date.
     pub fn find_pairs(&mut self) {
-        let Index { proxies, tree, changed, pairs, .. } = self;
+        let Index { proxies, trees, changed, pairs, found, .. } = self;
         pairs.retain(|pair| {
-            let [a, b] = pair.proxies.map(|proxy| &proxies[proxy.0 as usize]);
+            let [a, b] = pair.proxies.each(|proxy| &proxies[proxy.0 as usize]);
             !(a.changed | b.changed) & (a.awake | b.awake)
         });
-        let kept = pairs.len();
         for &proxy in changed.iter() {
             let own = &proxies[proxy.0 as usize];
             if own.leaf.is_none() {
                 continue;
             }
-            tree.query(&own.cells, |item| {
+            let mut meet = |item: u32| {
                 let other = &proxies[item as usize];
                 // Where both changed, the lower id finds the pair.
                 let is_mine = own.id < other.id || !other.changed;
                 let matters =
                     || own.can_meet(other) || own.can_sense(other) || other.can_sense(own);
                 if is_mine && (own.awake || other.awake) && matters() {
-                    pairs.push(match own.id < other.id {
+                    found.push(match own.id < other.id {
                         true => {
                             NearPair { ids: [own.id, other.id], proxies: [proxy, ProxyId(item)] }
                         }
@@ -258,12 +291,20 @@ impl Index {
                         }
                     });
                 }
-            });
+            };
+            trees.iter().for_each(|tree| tree.query(&own.cells, &mut meet));
         }
         changed.drain(..).for_each(|proxy| proxies[proxy.0 as usize].changed = false);
-        if pairs.len() > kept {
-            pairs[kept..].sort_unstable_by_key(|pair| pair.ids);
-            pairs.sort_by_key(|pair| pair.ids);
+        found.sort_unstable_by_key(|pair| pair.ids);
+        // Merged from the back, in place.
+        let mut kept = pairs.len();
+        pairs.extend_from_slice(found);
+        while let Some(new) = found.pop() {
+            while kept > 0 && pairs[kept - 1].ids > new.ids {
+                kept -= 1;
+                pairs[kept + found.len() + 1] = pairs[kept];
+            }
+            pairs[kept + found.len()] = new;
         }
     }
 
@@ -289,8 +330,8 @@ impl Index {
     }
 
     fn unplant(&mut self, proxy: ProxyId) {
-        if let Some(leaf) = self[proxy].leaf.take() {
-            self.tree.remove(leaf);
+        if let Some((tree, leaf)) = self[proxy].leaf.take() {
+            self.trees[usize::from(tree)].remove(leaf);
         }
         self.mark_changed(proxy);
     }

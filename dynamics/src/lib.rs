@@ -26,6 +26,7 @@ pub mod limits;
 mod body;
 mod changes;
 mod contact;
+mod crew;
 mod error;
 mod event;
 mod forces;

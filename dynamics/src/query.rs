@@ -273,12 +273,14 @@ impl World {
     /// `visit` returns how much of the ray still matters.
     fn along(&self, ray: &Ray, filter: &Filter, mut visit: impl FnMut(&Proxy) -> Fx) {
         let mut reach = ray.reach();
-        self.index.tree.cast_ray(ray, |item| {
-            if filter.admits(self.index.item(item)) {
-                reach = visit(self.index.item(item));
-            }
-            reach
-        });
+        for tree in &self.index.trees {
+            tree.cast_ray(&ray.with_reach(reach), |item| {
+                if filter.admits(self.index.item(item)) {
+                    reach = visit(self.index.item(item));
+                }
+                reach
+            });
+        }
     }
 
     fn near(&self, bounds: Aabb, filter: Filter) -> impl Iterator<Item = &Proxy> {

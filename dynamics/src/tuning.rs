@@ -57,3 +57,5 @@ pub const STILL_TICKS: u8 = 30;
 
 /// How much larger than a body its box in the broad phase is. This one changes no result.
 pub const BROAD_MARGIN: Fx = fx!(0.05);
+/// How many more ticks of travel it holds. Nor does this.
+pub const BROAD_TICKS: i32 = 4;

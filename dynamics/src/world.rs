@@ -1,5 +1,6 @@
 //! The world: reading it, saving it and restoring it.
 
+use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::step::Scratch;
@@ -15,6 +16,7 @@ pub struct World {
     pub(crate) scratch: Derived<Scratch>,
     pub(crate) events: Vec<Event>,
     pub(crate) simd: Simd,
+    pub(crate) crew: Crew,
 }
 
 impl World {
@@ -42,6 +44,19 @@ impl World {
     /// Chooses the SIMD back end. It changes no result.
     pub fn set_simd(&mut self, simd: Simd) {
         self.simd = simd;
+    }
+
+    /// The most threads that a step uses. It starts as one: the caller's own.
+    pub fn threads(&self) -> usize {
+        self.crew.size()
+    }
+
+    /// Lets large steps use this many threads, which the world starts and its clones share. It changes
+    /// no result. Where threads cannot be started, a step uses the caller's.
+    pub fn set_threads(&mut self, threads: usize) {
+        if threads != self.threads() {
+            self.crew = Crew::new(threads);
+        }
     }
 
     /// Reads a body.
@@ -104,7 +119,7 @@ impl World {
 
 impl Clone for World {
     fn clone(&self) -> World {
-        let mut world = World { simd: self.simd, ..World::default() };
+        let mut world = World { simd: self.simd, crew: self.crew.clone(), ..World::default() };
         world.restore(&self.save());
         world.events.clone_from(&self.events);
         world

@@ -115,7 +115,45 @@ fn the_scene_sleeps_wakes_and_never_overflows() {
 
 #[test]
 fn every_back_end_gives_the_same_bits() {
-    assert_eq!(hashes(scene(Vec3::ZERO), |world, _| world.set_simd(Simd::OFF)), unbroken());
+    let best = unbroken();
+    for simd in Simd::all().into_iter().skip(1) {
+        assert_eq!(hashes(scene(Vec3::ZERO), |world, _| world.set_simd(simd)), best);
+    }
+}
+
+/// One large island, many small ones, and the machinery: enough for every way of sharing out a step.
+#[test]
+fn every_number_of_threads_gives_the_same_bits_even_for_clones_that_share_them() {
+    let mut crowd = scene(Vec3::ZERO);
+    crowd.add(floor().at(vec3!(0, -31, 0))).unwrap();
+    let heaps = (0..30).map(|k| (4, k)).chain([(26, -2)]);
+    for (base, place) in heaps {
+        for (k, def) in pyramid(base, 0.5).enumerate() {
+            let def = def.locks(if k % 50 == 7 { Locks::UPRIGHT } else { Locks::NONE });
+            let id = crowd.add(def.material(Material::NAMED[k % 4].1)).unwrap();
+            let at = crowd.body(id).unwrap().pose().at
+                + Vec3::new(Fx::ZERO, fx!(-30), (2 * place).into());
+            crowd.set_pose(id, Pose::at(at)).unwrap();
+        }
+    }
+    crowd.add(ball(2.0).at(vec3!(0, -24, -9)).velocity(vec3!(1, 0, 30))).unwrap();
+    let run = |mut world: World| {
+        Vec::from_iter((0..50).map(|_| {
+            world.step();
+            world.hash()
+        }))
+    };
+    let alone = run(crowd.clone());
+    for threads in [2, 3, 7] {
+        crowd.set_threads(threads);
+        assert_eq!(crowd.threads(), threads);
+        let both = std::thread::scope(|scope| {
+            [crowd.clone(), crowd.clone()]
+                .map(|world| scope.spawn(move || run(world)))
+                .map(|it| it.join().unwrap())
+        });
+        assert!(both.iter().all(|hashes| *hashes == alone), "{threads} threads");
+    }
 }
 
 #[test]

@@ -235,6 +235,22 @@ fn game_logic_can_make_a_belt_of_any_contact_and_a_ball_on_it_rolls_without_slip
 }
 
 #[test]
+fn a_stack_on_a_roundabout_keeps_its_place_on_it() {
+    let roundabout =
+        BodyDef::kinematic(block(12.0, 1.0, 12.0)).at(vec3!(0, -0.5, 0)).spin(vec3!(0, 0.7, 0));
+    let (mut world, ids) =
+        world_of([roundabout, cube(1.0).at(vec3!(3, 0.5, 0)), cube(1.0).at(vec3!(3, 1.5, 0))]);
+    let on_it = |world: &World| {
+        world.body(ids[0]).unwrap().pose().to_local(world.body(ids[2]).unwrap().pose().at)
+    };
+    run(&mut world, 120);
+    let settled = on_it(&world);
+    run(&mut world, 1200);
+    assert_near((on_it(&world) - settled).length().to_f64(), 0.0, 0.01);
+    assert_near(settled.y.to_f64(), 2.0, 0.002);
+}
+
+#[test]
 fn a_one_way_floor_lets_a_body_up_through_it_and_then_holds_it() {
     for (speed, ends_on_top) in [(5.9, false), (6.5, false), (7.5, true), (40.0, true)] {
         for shape in [block(0.5, 0.5, 0.5), Shape::sphere(fx!(0.25)).unwrap()] {

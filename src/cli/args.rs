@@ -56,10 +56,10 @@ pub(super) struct Global {
     /// End the output with one line of JSON
     #[arg(long, global = true)]
     pub json: bool,
-    /// Use the processor's SIMD instructions. It changes no result
-    #[arg(long, global = true, default_value = "on")]
-    simd: Switch,
-    /// The most threads that a step may use. It changes no result, and a step uses one
+    /// The SIMD back end: on for the best, off, or one by name. It changes no result
+    #[arg(long, global = true, default_value = "on", value_parser = back_end)]
+    simd: Simd,
+    /// The most threads that a step may use. It changes no result [default: 1]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Let a rollback keep what a late input did not touch. It changes no result, and none is kept
@@ -79,7 +79,7 @@ enum Switch {
 impl Global {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
-        options.simd = if self.simd == Switch::On { Simd::best() } else { Simd::OFF };
+        options.simd = self.simd;
         options.threads = self.threads.map_or(options.threads, usize::from);
         options
     }
@@ -104,6 +104,15 @@ impl Global {
 pub(super) fn tick(text: &str) -> Result<u64, String> {
     let tick = text.parse().ok().filter(|tick| *tick <= MAX_TICK);
     tick.ok_or_else(|| format!("it must be a whole number from 0 to {MAX_TICK}"))
+}
+
+fn back_end(text: &str) -> Result<Simd, String> {
+    let named = Simd::all().into_iter().map(|simd| (simd.name(), simd));
+    let choices =
+        Vec::from_iter([("on", Simd::best()), ("off", Simd::OFF)].into_iter().chain(named));
+    let names = || Vec::from_iter(choices.iter().map(|choice| choice.0)).join(", ");
+    let found = choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1);
+    found.ok_or_else(|| format!("on this processor it must be one of {}", names()))
 }
 
 fn drill(text: &str) -> Result<(u64, String), String> {

@@ -6,7 +6,7 @@ use super::recording::Recording;
 use super::trace::Trace;
 use super::{Failure, Report, files};
 use crate::replay::SavedMatch;
-use crate::{Game, MAX_TICK, Match, PlayerInput, Script, Simulation, TickInputs};
+use crate::{Game, MAX_TICK, Match, PlayerInput, Script, Simulation, TickInputs, Timings};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -25,6 +25,9 @@ pub(super) struct RunArgs {
     /// Trace the first tick, the last, and each multiple of N
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u64).range(1..))]
     every: u64,
+    /// Tell the mean time of each stage of a step
+    #[arg(long)]
+    timings: bool,
     /// Write a replay
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -57,9 +60,13 @@ pub(super) fn run<G: Game>(args: &RunArgs, global: &Global) -> Result<Report, Fa
         record.map(|path| Recording::begin(path, &setup, &game, &inputs)).transpose()?;
     let mut trace = args.trace.then(|| Trace::begin(&game, args.every)).transpose()?;
     let mut progress = Progress::new("running", Some(last));
+    let mut timings = args.timings.then(Timings::default);
     while game.tick() < last {
         inputs = script.inputs(game.tick(), &inputs);
-        game.step(&inputs);
+        match &mut timings {
+            Some(timings) => timings.step(&mut game, &inputs),
+            None => game.step(&inputs),
+        }
         recording.iter_mut().for_each(|recording| recording.add(&inputs, game.hash()));
         match &mut trace {
             Some(trace) => trace.follow(&game)?,
@@ -77,6 +84,12 @@ pub(super) fn run<G: Game>(args: &RunArgs, global: &Global) -> Result<Report, Fa
     report.follows_trace = args.trace;
     report.scores(&game);
     report.both("simd", global.options().simd.name());
+    if let Some(timings) = timings {
+        timings.means().for_each(|(stage, mean)| report.row(stage, format_args!("{mean:.1?}")));
+        let nanoseconds =
+            timings.means().map(|(stage, mean)| (stage.into(), (mean.as_nanos() as u64).into()));
+        report.field("stage_nanoseconds", serde_json::Map::from_iter(nanoseconds));
+    }
     Ok(report)
 }
 

@@ -40,10 +40,11 @@ fn corpus() -> Vec<Case> {
 }
 
 #[test]
-fn the_corpus_gives_the_golden_hashes_with_simd_and_without() {
-    for simd in ["--simd=on", "--simd=off"] {
+fn the_corpus_gives_the_golden_hashes_on_every_back_end() {
+    for simd in ninepin::Simd::all() {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ninepin"));
-        let output = command.args(["golden", simd]).arg(folder()).output().unwrap();
+        let output =
+            command.args(["golden", "--simd", simd.name()]).arg(folder()).output().unwrap();
         let [out, err] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
         assert!(output.status.success(), "{out}{err}");
     }

@@ -6,8 +6,11 @@ use crate::scene::State;
 use crate::{Error, Game, MatchEvent, PlayerInput, Scene, Step, Stock, Touch};
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Fields;
-use ninepin_fixed::{Fx, Identity, Options, Simulation, StartError, TickInputs, Watcher};
+use ninepin_fixed::{
+    Fx, Identity, MAX_PLAYERS, Options, Simulation, StartError, TickInputs, Watcher,
+};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 /// A world being played by a game's rules. Its setup, as a `Simulation`, is the world file with
 /// the files that it names.
@@ -124,9 +127,8 @@ impl<G: Game> Simulation for Match<G> {
 
     fn step_watched(&mut self, inputs: &TickInputs<Self::Input>, after: Watcher<MatchState<G>>) {
         let mut own = Vec::new();
-        self.scene.take_controls(&Vec::from_iter(
-            inputs.iter().map(|(player, input)| (player, input.controls)),
-        ));
+        let controls = inputs.iter().map(|(player, input)| (player, input.controls));
+        self.scene.take_controls(&SmallVec::<[_; MAX_PLAYERS]>::from_iter(controls));
         after("controls", &|| self.save());
 
         self.game.before_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
@@ -175,6 +177,7 @@ impl<G: Game> Simulation for Match<G> {
 
     fn set_options(&mut self, options: Options) {
         self.scene.physics.set_simd(options.simd);
+        self.scene.physics.set_threads(options.threads);
     }
 
     fn fields_of(state: &MatchState<G>) -> Fields {

@@ -44,7 +44,7 @@ pub fn shape(form: &Form) -> (Shape, Quat) {
 impl Ninepin {
     pub fn new(scene: &Scene, threads: usize) -> Ninepin {
         let (mut world, shapes) = (World::new(), Vec::from_iter(scene.forms.iter().map(shape)));
-        let _ = threads; //THREADS
+        world.set_threads(threads);
         let ids = Vec::from_iter(scene.bodies.iter().map(|body| {
             let (shape, rotation) = shapes[body.form].clone();
             let def = match body.kind {
@@ -60,9 +60,13 @@ impl Ninepin {
             let at = vector(joint.at);
             let def = match joint.limit {
                 Limit::None => JointDef::point(at),
-                Limit::Cone(swing, twist) => JointDef::cone_twist(at, Vec3::Y, Vec3::Z, [number(swing); 4])
-                    .limit(number(-twist), number(twist)),
-                Limit::Hinge(min, max) => JointDef::hinge(at, Vec3::X).limit(number(min), number(max)),
+                Limit::Cone(swing, twist) => {
+                    JointDef::cone_twist(at, Vec3::Y, Vec3::Z, [number(swing); 4])
+                        .limit(number(-twist), number(twist))
+                }
+                Limit::Hinge(min, max) => {
+                    JointDef::hinge(at, Vec3::X).limit(number(min), number(max))
+                }
             };
             world.add_joint(ids[joint.bodies[0]], ids[joint.bodies[1]], def).expect(FITS);
         }

@@ -27,7 +27,9 @@ fn collider(form: &Form) -> ColliderBuilder {
             ColliderBuilder::trimesh(points(vertices), triangles.clone()).expect("it has triangles")
         }
         Form::Boxes(boxes) => {
-            let placed = |&(sides, at, angle): &(_, _, f64)| (Pose::new(vector(at), Vector::Z * angle as f32), cuboid(sides));
+            let placed = |&(sides, at, angle): &(_, _, f64)| {
+                (Pose::new(vector(at), Vector::Z * angle as f32), cuboid(sides))
+            };
             ColliderBuilder::compound(boxes.iter().map(placed).collect())
         }
     }
@@ -35,12 +37,15 @@ fn collider(form: &Form) -> ColliderBuilder {
 
 impl Rapier {
     pub fn new(scene: &Scene) -> Rapier {
-        let (mut world, colliders) = (PhysicsWorld::new(), Vec::from_iter(scene.forms.iter().map(collider)));
+        let (mut world, colliders) =
+            (PhysicsWorld::new(), Vec::from_iter(scene.forms.iter().map(collider)));
         world.integration_parameters.num_solver_iterations = 4;
         let handles = Vec::from_iter(scene.bodies.iter().map(|body| {
             let builder = match body.kind {
                 Kind::Still => RigidBodyBuilder::fixed(),
-                Kind::Turning(spin) => RigidBodyBuilder::kinematic_velocity_based().angvel(Vector::Z * spin as f32),
+                Kind::Turning(spin) => {
+                    RigidBodyBuilder::kinematic_velocity_based().angvel(Vector::Z * spin as f32)
+                }
                 Kind::Awake => RigidBodyBuilder::dynamic().can_sleep(false),
                 Kind::Asleep => RigidBodyBuilder::dynamic().sleeping(true),
             };
@@ -53,14 +58,25 @@ impl Rapier {
                 Limit::Cone(swing, twist) => {
                     let [swing, twist] = [swing, twist].map(|most| [-most as f32, most as f32]);
                     let ball = ball.local_axis1(Vector::Y).local_axis2(Vector::Y);
-                    ball.limits(JointAxis::AngX, twist).limits(JointAxis::AngY, swing).limits(JointAxis::AngZ, swing)
+                    ball.limits(JointAxis::AngX, twist)
+                        .limits(JointAxis::AngY, swing)
+                        .limits(JointAxis::AngZ, swing)
                 }
-                Limit::Hinge(min, max) => GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES)
-                    .limits(JointAxis::AngX, [min as f32, max as f32]),
+                Limit::Hinge(min, max) => {
+                    GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES)
+                        .limits(JointAxis::AngX, [min as f32, max as f32])
+                }
             };
-            let [first, second] = joint.bodies.map(|body| vector(minus(joint.at, scene.bodies[body].at)));
-            let builder = builder.local_anchor1(first).local_anchor2(second).contacts_enabled(false);
-            world.impulse_joints.insert(handles[joint.bodies[0]], handles[joint.bodies[1]], builder, true);
+            let [first, second] =
+                joint.bodies.map(|body| vector(minus(joint.at, scene.bodies[body].at)));
+            let builder =
+                builder.local_anchor1(first).local_anchor2(second).contacts_enabled(false);
+            world.impulse_joints.insert(
+                handles[joint.bodies[0]],
+                handles[joint.bodies[1]],
+                builder,
+                true,
+            );
         }
         Rapier(world, handles)
     }
@@ -77,7 +93,9 @@ impl Engine for Rapier {
 
     fn poses(&self) -> Vec<super::Pose> {
         let poses = self.1.iter().map(|&body| self.0.bodies[body].position());
-        let wide = |pose: &Pose| (pose.translation.to_array().map(f64::from), pose.rotation.to_array().map(f64::from));
+        let wide = |pose: &Pose| {
+            (pose.translation.to_array().map(f64::from), pose.rotation.to_array().map(f64::from))
+        };
         poses.map(wide).collect()
     }
 }

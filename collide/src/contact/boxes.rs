@@ -1,11 +1,22 @@
 //! Two boxes, by the separating axis test.
 
-use super::convex::Proximity;
+use super::convex::{Proximity, Search};
 use ninepin_fixed::narrow::{Basis, Dir, I3, unscale};
 
 /// Box A lies along the axes at the origin. Between boxes that are apart the distance is the widest
 /// gap along any of the 15 axes, which is never more than the true one.
-pub(super) fn proximity(half_a: I3, half_b: I3, offset: I3, basis: &Basis) -> Proximity {
+pub(super) fn proximity(
+    half_a: I3,
+    half_b: I3,
+    offset: I3,
+    basis: &Basis,
+    how: Search,
+) -> Proximity {
+    let outcome = |(distance, axis): (i32, Dir)| Proximity {
+        normal: if axis.0.dot(offset) < 0 { -axis } else { axis },
+        distance,
+        witness: None,
+    };
     let gap_along = |axis: I3| {
         let reach_a = axis.map(i32::abs).dot(half_a);
         axis.dot(offset).abs() - reach_a - basis.turn_back(axis).map(i32::abs).dot(half_b)
@@ -28,6 +39,9 @@ pub(super) fn proximity(half_a: I3, half_b: I3, offset: I3, basis: &Basis) -> Pr
             (best, to_beat) = ((gap, axis), gap);
         }
     }
+    if how.is_enough(outcome(best).normal, best.0) {
+        return outcome(best);
+    }
     to_beat = best.0 + preference;
     for Dir(I3([x, y, z])) in basis.0 {
         for axis in [I3([0, -z, y]), I3([z, 0, -x]), I3([-y, x, 0])] {
@@ -37,8 +51,13 @@ pub(super) fn proximity(half_a: I3, half_b: I3, offset: I3, basis: &Basis) -> Pr
             if square < 1 << 36 {
                 continue;
             }
+            // The axis is at most a unit long, so a gap under this cannot win.
+            let gap = gap_along(axis);
+            if gap <= i64::from(to_beat.min(0)) << 30 {
+                continue;
+            }
             let signed_square = |value: i64| i128::from(value) * i128::from(value.abs());
-            if signed_square(gap_along(axis)) > signed_square(to_beat.into()) * i128::from(square)
+            if signed_square(gap) > signed_square(to_beat.into()) * i128::from(square)
                 && let Some(axis) = axis.direction()
             {
                 to_beat = unscale(gap_along(axis.0));
@@ -46,6 +65,5 @@ pub(super) fn proximity(half_a: I3, half_b: I3, offset: I3, basis: &Basis) -> Pr
             }
         }
     }
-    let (distance, axis) = best;
-    Proximity { normal: if axis.0.dot(offset) < 0 { -axis } else { axis }, distance, witness: None }
+    outcome(best)
 }

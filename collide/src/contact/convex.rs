@@ -108,7 +108,8 @@ impl<'a> Convex<'a> {
                 self.place(I3([side(0, half[0]), side(1, half[1]), side(2, half[2])]))
             }
             Core::Hull(hull, grid) => {
-                let vertex = hull.vertices[hull.furthest(self.basis.turn_back(direction.0))];
+                let vertex =
+                    hull.vertices[hull.furthest(self.basis.turn_back(direction.0), grid.simd)];
                 self.place(vertex.rescaled(hull.bits, grid.bits))
             }
             Core::Cylinder(radius, half) => {
@@ -191,7 +192,7 @@ impl<'a> Convex<'a> {
                 (smallvec![c + u + v, c - u + v, c - u - v, c + u - v], Some(normal))
             }
             Core::Hull(hull, grid) => {
-                let face = hull.facing(self.basis.turn_back(direction.0));
+                let face = hull.facing(self.basis.turn_back(direction.0), grid.simd);
                 let vertices =
                     face.corners.iter().map(|&corner| hull.vertices[usize::from(corner)]);
                 let corners = vertices
@@ -219,19 +220,40 @@ pub(super) struct Proximity {
     pub witness: Option<super::gjk::Witness>,
 }
 
+/// What a search for the normal may make use of.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Search {
+    /// A normal that is likely to be near it.
+    pub hint: Option<Dir>,
+    /// A travel and a margin. It may stop at any normal along which the gap never closes to that.
+    pub enough: Option<(I3, i32)>,
+}
+
+impl Search {
+    #[inline]
+    pub fn is_enough(&self, normal: Dir, gap: i32) -> bool {
+        self.enough.is_some_and(|(travel, margin)| gap + normal.along(travel).min(0) > margin)
+    }
+}
+
 pub(super) fn proximity(a: &Convex, b: &Convex) -> Proximity {
+    search(a, b, Search::default())
+}
+
+pub(super) fn search(a: &Convex, b: &Convex, how: Search) -> Proximity {
+    let enough = how.enough.map(|(travel, margin)| (travel, margin + a.radius + b.radius));
     let cores = match (a.core, b.core) {
         (Core::Box(half_a), Core::Box(half_b)) if a.basis == Basis::IDENTITY => {
-            super::boxes::proximity(half_a, half_b, b.at - a.at, &b.basis)
+            super::boxes::proximity(half_a, half_b, b.at - a.at, &b.basis, how)
         }
-        _ => of_cores(a, b),
+        _ => of_cores(a, b, Search { enough, ..how }),
     };
     Proximity { distance: cores.distance - a.radius - b.radius, ..cores }
 }
 
 /// The normal, the true distance, and the point on each surface.
 pub(crate) fn exact_proximity(a: &Convex, b: &Convex) -> (Dir, i32, [I3; 2]) {
-    let Proximity { normal, distance, witness } = of_cores(a, b);
+    let Proximity { normal, distance, witness } = of_cores(a, b, Search::default());
     let [on_a, on_b] = witness.unwrap_or_else(|| [a.support(normal), b.support(-normal)]);
     // On a curve the normal and the line between the cores differ a little. Along the line, the
     // points of two shapes that touch are one.
@@ -241,17 +263,17 @@ pub(crate) fn exact_proximity(a: &Convex, b: &Convex) -> (Dir, i32, [I3; 2]) {
 }
 
 #[inline]
-fn of_cores(a: &Convex, b: &Convex) -> Proximity {
+fn of_cores(a: &Convex, b: &Convex, how: Search) -> Proximity {
     match (a.core, b.core) {
         (Core::Cylinder(radius, half), Core::Point) => a.cylinder_to_point(radius, half, b.at),
         (Core::Point, Core::Cylinder(..)) => {
-            let Proximity { normal, distance, witness } = of_cores(b, a);
+            let Proximity { normal, distance, witness } = of_cores(b, a, how);
             Proximity {
                 normal: -normal,
                 distance,
                 witness: witness.map(|[on_b, on_a]| [on_a, on_b]),
             }
         }
-        _ => super::gjk::proximity(a, b),
+        _ => super::gjk::proximity(a, b, how),
     }
 }

@@ -6,6 +6,7 @@
 
 use super::convex::{Convex, Proximity};
 use super::gjk::{self, Simplex, TOLERANCE, Vertex};
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{Dir, L3};
 use smallvec::SmallVec;
 
@@ -70,10 +71,10 @@ impl Polytope {
             simplex.push(vertex);
         }
         let side = |k: usize| simplex[k].at - simplex[0].at;
-        if side(1).cross(side(2)).dot(side(3)) > 0 {
-            simplex.swap(0, 1);
-        }
         let mut polytope = Polytope { vertices: simplex[..].into(), ..Polytope::default() };
+        if side(1).cross(side(2)).dot(side(3)) > 0 {
+            polytope.vertices.swap(0, 1);
+        }
         [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]]
             .into_iter()
             .for_each(|corners| polytope.add_face(corners));
@@ -81,11 +82,11 @@ impl Polytope {
     }
 
     fn corners(&self, corners: [u8; 3]) -> [Vertex; 3] {
-        corners.map(|corner| self.vertices[usize::from(corner)])
+        corners.each(|corner| self.vertices[usize::from(corner)])
     }
 
     fn add_face(&mut self, corners: [u8; 3]) {
-        let [a, b, c] = self.corners(corners).map(|vertex| vertex.at);
+        let [a, b, c] = self.corners(corners).each(|vertex| vertex.at);
         let exact_normal = (b - a).cross(c - a);
         if let Some(normal) = exact_normal.direction() {
             self.faces.push(Face { corners, exact_normal, normal, distance: normal.along(a) });
@@ -118,7 +119,7 @@ impl Polytope {
         // One flat side may be several triangles: take the one that the line is furthest inside.
         let weighed = |face: &Face| {
             let corners = self.corners(face.corners);
-            let [a, b, c] = corners.map(|vertex| vertex.at);
+            let [a, b, c] = corners.each(|vertex| vertex.at);
             (corners, [b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(outward.0)))
         };
         let facing = self.faces.iter().filter(|face| face.normal.cos(outward) > 0).map(weighed);

@@ -1,7 +1,7 @@
 //! The unit of a pair's 32-bit coordinates.
 
 use ninepin_fixed::narrow::{self, I3};
-use ninepin_fixed::{Fx, Vec3};
+use ninepin_fixed::{Fx, Simd, Vec3};
 
 /// A unit of 2^-`bits` m, chosen so that every point in use lies within 2²⁸ units of the origin.
 ///
@@ -10,13 +10,15 @@ use ninepin_fixed::{Fx, Vec3};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
     pub bits: u32,
+    /// What works on it. It changes no result.
+    pub simd: Simd,
 }
 
 impl Grid {
     #[inline]
     pub fn reaching(reach: Fx) -> Grid {
         let whole_bits = 32 - reach.to_bits().leading_zeros() as i32;
-        Grid { bits: (28 - whole_bits).clamp(0, 30) as u32 }
+        Grid { bits: (28 - whole_bits).clamp(0, 30) as u32, simd: Simd::best() }
     }
 
     #[inline]

@@ -20,8 +20,8 @@ pub use patches::{ARM_BITS, MAX_POINTS, Manifold, Point};
 
 use crate::piece::Form;
 use crate::{Aabb, Piece, Shape};
-use ninepin_fixed::narrow::Basis;
-use ninepin_fixed::{Fx, Pose, Vec3};
+use ninepin_fixed::narrow::{Basis, Dir};
+use ninepin_fixed::{Fx, Pose, Simd, Vec3};
 use patches::Patches;
 use sweep::Sweep;
 
@@ -42,6 +42,10 @@ pub struct Pair {
 #[derive(Debug, Default)]
 pub struct NarrowPhase {
     patches: Patches,
+    /// It changes no result.
+    pub simd: Simd,
+    /// Between two convex shapes: a normal to start from, and afterward the one that was found.
+    normal: Option<Dir>,
 }
 
 /// A convex piece of B, from B's centre.
@@ -70,9 +74,9 @@ impl<'a> Mover<'a> {
 
     /// The piece and its travel, on a grid that also holds a piece of A with these bounds.
     #[inline]
-    fn beside(&self, bounds: Aabb, material: u8) -> Option<(Convex<'a>, Sweep)> {
+    fn beside(&self, bounds: Aabb, material: u8, simd: Simd) -> Option<(Convex<'a>, Sweep)> {
         let Aabb { min, max } = self.bounds.union(bounds);
-        let grid = Grid::reaching((-min).greatest(max).length_bound());
+        let grid = Grid { simd, ..Grid::reaching((-min).greatest(max).length_bound()) };
         let convex = Convex::new(self.shape, self.origin, self.basis, grid)?;
         Some((convex, Sweep::new(self.pair, grid, [material, self.material])))
     }
@@ -81,7 +85,21 @@ impl<'a> Mover<'a> {
 impl NarrowPhase {
     /// The manifolds between two shapes. A surface with no inside can only be shape A.
     pub fn collide(&mut self, a: &Shape, b: &Shape, pair: &Pair) -> &[Manifold] {
+        self.collide_from(a, b, pair, None).0
+    }
+
+    /// The same, which for two convex shapes starts from the normal that they last had. It also gives
+    /// their normal now, even if they are apart.
+    pub fn collide_from(
+        &mut self,
+        a: &Shape,
+        b: &Shape,
+        pair: &Pair,
+        normal: Option<Dir>,
+    ) -> (&[Manifold], Option<Dir>) {
         self.patches.clear();
+        let is_one_pair = a.is_convex() && b.is_convex();
+        self.normal = normal.filter(|_| is_one_pair);
         let basis = Basis::from_fx(pair.pose.rotation);
         let shift = basis.turn_fx(pair.centre);
         // Where the two shapes' origins lie, from B's centre.
@@ -95,11 +113,12 @@ impl NarrowPhase {
                     piece.placed(Pose::new(origin_b, pair.pose.rotation));
                 if let Form::Solid(shape) = piece.form {
                     let basis = Basis::from_fx(pose.rotation);
+                    self.normal = None;
                     self.meet(a, origin_a, &Mover::new(shape, pose.at, basis, material, pair));
                 }
             });
         }
-        self.patches.finish()
+        (self.patches.finish(), self.normal.filter(|_| is_one_pair))
     }
 
     #[inline]
@@ -111,11 +130,14 @@ impl NarrowPhase {
             let Piece { form, pose, material, .. } = piece.shifted(origin);
             match form {
                 Form::Solid(shape) => {
+                    self.normal = None;
                     self.meet_solid(shape, pose.at, Basis::from_fx(pose.rotation), material, b)
                 }
                 Form::Triangle(corners, surface) => {
                     let corners = corners.map(|corner| pose * corner);
-                    if let Some((b, sweep)) = b.beside(Aabb::of_triangle(corners), material) {
+                    if let Some((b, sweep)) =
+                        b.beside(Aabb::of_triangle(corners), material, self.simd)
+                    {
                         let triangle = surface::Triangle::new(corners, surface, pose, sweep.grid);
                         triangle
                             .into_iter()
@@ -133,10 +155,12 @@ impl NarrowPhase {
             true => a.local_bounds().shifted(origin),
             false => a.placed_bounds(origin, &basis),
         };
-        if let Some((b, sweep)) = b.beside(bounds, material)
-            && let Some(a) = Convex::new(a, origin, basis, sweep.grid)
-            && let Some(meeting) = sweep.approach(&a, &b)
-        {
+        let Some((b, sweep)) = b.beside(bounds, material, self.simd) else { return };
+        let Some(a) = Convex::new(a, origin, basis, sweep.grid) else { return };
+        let meeting = sweep.approach(&a, &b, self.normal);
+        self.normal =
+            Some(meeting.as_ref().map_or_else(|normal| *normal, |it| it.proximity.normal));
+        if let Ok(meeting) = meeting {
             let touches = clip::touches(&a, &sweep.advanced(&b, meeting.time), &meeting.proximity);
             if !sweep.is_lip(&a, &b, &meeting, &touches) {
                 self.patches.add(&sweep, meeting.proximity.normal, meeting.time, &touches);

@@ -82,7 +82,7 @@ impl<'a> Triangle<'a> {
             return push_up(0, &touches);
         }
 
-        let Some(meeting) = sweep.approach(&triangle, b) else { return };
+        let Ok(meeting) = sweep.approach(&triangle, b, None) else { return };
         let normal = meeting.proximity.normal;
         let is_from_below = is_ground && normal.cos(up) <= -UNIT / 4;
         let burial = if is_from_below { Burial::Deep } else { self.burial(normal) };

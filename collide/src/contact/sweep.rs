@@ -5,7 +5,7 @@
 //! made there: a miss makes none, and a glancing blow gets the normal that it will really have.
 
 use super::clip::{Touch, is_thin};
-use super::convex::{Convex, Core, Proximity, proximity};
+use super::convex::{Convex, Core, Proximity, Search, proximity, search};
 use super::{Grid, Pair};
 use ninepin_fixed::narrow::{Dir, I3, UNIT, fraction, unscale};
 use ninepin_fixed::{Fx, fx};
@@ -107,13 +107,19 @@ impl Sweep {
     }
 
     /// Newton's method on the distance, which is convex in time, so no step overshoots.
-    pub fn approach(&self, a: &Convex, b: &Convex) -> Option<Meeting> {
-        let mut meeting = Meeting { time: 0, proximity: proximity(a, b) };
+    /// If they do not meet, the error is a normal that shows it.
+    pub fn approach(&self, a: &Convex, b: &Convex, hint: Option<Dir>) -> Result<Meeting, Dir> {
+        let at = |time: i32, hint| {
+            // The two units are for rounding, so that a search which stops short is seen to miss.
+            let enough = Some((self.travel.scaled(UNIT - time), self.margin + 2));
+            Meeting { time, proximity: search(a, &self.advanced(b, time), Search { hint, enough }) }
+        };
+        let mut meeting = at(0, hint);
         for _ in 0..MAX_STEPS {
             let Meeting { time, proximity: Proximity { normal, distance, .. } } = meeting;
             let to_come = self.closing(normal, UNIT - time);
             if distance - to_come > self.margin {
-                return None;
+                return Err(normal);
             }
             let room = distance + self.overlap;
             let time = match room < to_come {
@@ -129,9 +135,8 @@ impl Sweep {
                 }
                 _ => break,
             };
-            let time = time.min(UNIT);
-            meeting = Meeting { time, proximity: proximity(a, &self.advanced(b, time)) };
+            meeting = at(time.min(UNIT), Some(normal));
         }
-        Some(meeting)
+        Ok(meeting)
     }
 }

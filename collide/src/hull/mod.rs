@@ -6,8 +6,9 @@ mod wrap;
 use crate::Aabb;
 use crate::contact::Grid;
 use crate::error::{MIN_THICKNESS, ShapeError, check_bounds, check_count};
+use ninepin_fixed::lanes::{Kernel, Lanes, Pack, Q, V3, WIDTH};
 use ninepin_fixed::narrow::{Dir, I3, to_fx};
-use ninepin_fixed::{Fx, Vec3};
+use ninepin_fixed::{Fx, Simd, Vec3};
 use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) const MAX_POINTS: u64 = 4096;
@@ -25,6 +26,8 @@ pub(crate) struct Hull {
     /// That of a ball about its centre of mass that lies inside it.
     pub inner_radius: Fx,
     pub vertices: Vec<I3>,
+    /// Their x, y and z, eight at a time. The last is filled up with the first vertex.
+    columns: Vec<[Pack; 3]>,
     pub faces: Vec<Face>,
     /// For each vertex, the faces that meet there.
     faces_at: Vec<Vec<u16>>,
@@ -72,7 +75,13 @@ impl TryFrom<Vec<Vec3>> for Hull {
             return Err(ShapeError::FlatHull);
         }
         let (bits, inner_radius) = (grid.bits, Fx::ZERO);
-        let hull = Hull { points, bounds, centre, bits, inner_radius, vertices, faces, faces_at };
+        let column = |eight: &[I3], axis: usize| {
+            Pack(std::array::from_fn(|k| eight.get(k).unwrap_or(&vertices[0])[axis]))
+        };
+        let columns =
+            vertices.chunks(WIDTH).map(|eight| [0, 1, 2].map(|axis| column(eight, axis))).collect();
+        let hull =
+            Hull { points, bounds, centre, bits, inner_radius, vertices, columns, faces, faces_at };
         let middle = crate::mass::hull_properties(&hull).centre;
         let depths = hull.planes().map(|(normal, offset)| offset - normal.dot(middle));
         Ok(Hull { inner_radius: depths.min().unwrap_or_default().max(Fx::ZERO), ..hull })
@@ -109,23 +118,47 @@ impl Hull {
 
     /// The index of the vertex furthest along `direction`.
     #[inline]
-    pub fn furthest(&self, direction: I3) -> usize {
-        let mut best = (i64::MIN, 0);
-        for (index, vertex) in self.vertices.iter().enumerate() {
-            let along = vertex.dot(direction);
-            if along > best.0 {
-                best = (along, index);
-            }
-        }
-        best.1
+    pub fn furthest(&self, direction: I3, simd: Simd) -> usize {
+        simd.run(Furthest { columns: &self.columns, direction })
     }
 
     /// Of the faces at the furthest vertex, the one that looks most nearly along `direction`.
-    pub fn facing(&self, direction: I3) -> &Face {
-        let faces = self.faces_at[self.furthest(direction)]
+    pub fn facing(&self, direction: I3, simd: Simd) -> &Face {
+        let faces = self.faces_at[self.furthest(direction, simd)]
             .iter()
             .map(|&face| &self.faces[usize::from(face)]);
         faces.max_by_key(|face| face.normal.0.dot(direction)).unwrap_or(&self.faces[0])
+    }
+}
+
+struct Furthest<'a> {
+    columns: &'a [[Pack; 3]],
+    direction: I3,
+}
+
+impl Kernel for Furthest<'_> {
+    type Output = usize;
+
+    /// Of those that are as far to a quarter of a unit, it is the first.
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> usize {
+        let I3([x, y, z]) = self.direction;
+        let direction = V3::<L, 30>([Q::from_bits(x), Q::from_bits(y), Q::from_bits(z)]);
+        let mut places = L::load(&Pack([0, 1, 2, 3, 4, 5, 6, 7]));
+        let (mut best, mut best_places) = (Q::<L, 2>::from_bits(i32::MIN), places);
+        for [x, y, z] in self.columns {
+            let along =
+                V3::<L, 0>([Q(L::load(x)), Q(L::load(y)), Q(L::load(z))]).dot(direction).round();
+            best_places = best.below(along).0.select(places, best_places);
+            (best, places) = (best.max(along), places.add(L::splat(WIDTH as i32)));
+        }
+        let mut first = i64::MIN;
+        for lane in 0..WIDTH {
+            first = first.max(
+                i64::from(best.get(lane)) << 32 | i64::from(!best_places.as_array()[lane] as u32),
+            );
+        }
+        !(first as u32) as usize
     }
 }
 

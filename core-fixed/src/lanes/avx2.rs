@@ -1,4 +1,4 @@
-//! The AVX2 back end: the only unsafe code in the engine.
+//! The AVX2 back end. It and the other back ends are the only unsafe code in the engine.
 //!
 //! Every intrinsic here needs AVX2 and nothing else. [`Avx2`] is private, so code reaches it only
 //! as the type argument that [`Detected::run`] supplies, and a [`Detected`] exists only on a
@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+use super::halves::by_intrinsic;
 use super::{Kernel, Lanes, Pack, WIDTH};
 use std::arch::x86_64::*;
 
@@ -40,25 +41,17 @@ struct Products {
     odd: __m256i,
 }
 
-macro_rules! lane_by_lane {
-    ($($name:ident => $intrinsic:ident;)*) => {$(
-        #[inline(always)]
-        fn $name(self, other: Avx2) -> Avx2 {
-            Avx2(unsafe { $intrinsic(self.0, other.0) })
-        }
-    )*};
-}
-
 impl Lanes for Avx2 {
     type Wide = Products;
 
-    lane_by_lane! {
+    by_intrinsic! {
         add => _mm256_add_epi32;
         sub => _mm256_sub_epi32;
         min => _mm256_min_epi32;
         max => _mm256_max_epi32;
         and => _mm256_and_si256;
         or => _mm256_or_si256;
+        xor => _mm256_xor_si256;
     }
 
     #[inline(always)]
@@ -112,7 +105,10 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn mul_wide(self, other: Avx2) -> Products {
         unsafe {
-            let (a, b) = (_mm256_srli_epi64::<32>(self.0), _mm256_srli_epi64::<32>(other.0));
+            let (a, b) = (
+                _mm256_shuffle_epi32::<0b11_11_01_01>(self.0),
+                _mm256_shuffle_epi32::<0b11_11_01_01>(other.0),
+            );
             Products { even: _mm256_mul_epi32(self.0, other.0), odd: _mm256_mul_epi32(a, b) }
         }
     }

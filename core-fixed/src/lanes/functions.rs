@@ -1,4 +1,4 @@
-//! Division and square roots in lanes, by Newton's method from a normalised start.
+//! Division, square roots and angles in lanes. The first two are by Newton's method from a normalised start.
 
 use super::{Lanes, Mask, Q};
 use crate::fx;
@@ -49,20 +49,74 @@ pub fn clamp_to_disc<L: Lanes, const F: u32>(
     if !(doubtful & radius.is_positive()).any() {
         return ([x.only(!doubtful), y.only(!doubtful)], doubtful);
     }
+    let [cos, sin] = direction_of([x, y]);
+    let length: Q<L, F> = (x * cos + y * sin).round();
+    let long = doubtful & radius.below(length);
+    ([long.select((radius * cos).round(), x), long.select((radius * sin).round(), y)], long)
+}
+
+/// (`x`, `y`) at unit length, or zeros. Components are below 2³⁰.
+#[inline(always)]
+pub fn direction_of<L: Lanes, const F: u32>([x, y]: [Q<L, F>; 2]) -> [Q<L, 30>; 2] {
+    let largest = x.abs().max(y.abs());
     let (_, [u, v], _) = normalise(largest.0, [x.0, y.0]);
     let (u, v) = (Q::<L, 30>(u), Q::<L, 30>(v));
-    let square: Q<L, 29> = (u * u + v * v).round();
-    // A start within 13% of 1/√s for s from ¼ to 2: the larger of two lines.
+    let inverse = inverse_root_near_one((u * u + v * v).round(), largest.is_positive());
+    [(u * inverse).round(), (v * inverse).round()]
+}
+
+/// 1 / √`square`, for a square from ¼ to 2, in the wanted lanes.
+#[inline(always)]
+fn inverse_root_near_one<L: Lanes>(square: Q<L, 29>, wanted: Mask<L>) -> Q<L, 29> {
+    // A start within 13%: the larger of two lines.
     let steep = Q::<L, 29>::splat(fx!(2.35)) - (Q::<L, 29>::splat(fx!(1.75)) * square).round();
     let shallow = Q::<L, 29>::splat(fx!(1.33)) - (Q::<L, 29>::splat(fx!(0.33)) * square).round();
-    let mut inverse = steep.max(shallow).only(largest.is_positive());
+    let mut inverse = steep.max(shallow).only(wanted);
     for _ in 0..3 {
         let root: Q<L, 29> = (square * inverse).round();
         let error = Q::<L, 29>::one() - (root * inverse).round();
         inverse += (inverse * error.half()).round();
     }
-    let (cos, sin): (Q<L, 30>, Q<L, 30>) = ((u * inverse).round(), (v * inverse).round());
-    let length: Q<L, F> = (x * cos + y * sin).round();
-    let long = doubtful & radius.below(length);
-    ([long.select((radius * cos).round(), x), long.select((radius * sin).round(), y)], long)
+    inverse
+}
+
+/// 1 / √`square`, for a square from 2⁻¹² to 4,096.
+#[inline(always)]
+pub fn inverse_root<L: Lanes>(square: Q<L, 18>) -> Q<L, 24> {
+    let (mut key, mut count) = (square.0, L::splat(0));
+    for bits in [8, 4, 2, 1] {
+        let small = key.less(L::splat(1 << (30 - 2 * bits)));
+        key = small.select(key.shl(2 * bits), key);
+        count = count.add(small.and(L::splat(bits as i32)));
+    }
+    // square = x × 4^(6 - count), for x from ¼ to 1.
+    let inverse = inverse_root_near_one(Q::<L, 30>(key).convert(), !Mask::none());
+    (inverse * Q::<L, 12>::from_bits(1 << 6)).round_raised(count)
+}
+
+/// The angle of (`x`, `y`) in turns, which wrap as the lanes do. It is good to 10⁻⁷ rad for a length
+/// near 1. Components are at most 1. By CORDIC.
+#[inline(always)]
+pub fn atan2<L: Lanes>(y: Q<L, 29>, x: Q<L, 29>) -> Q<L, 32> {
+    /// atan(2⁻ᵏ), in turns.
+    const STEPS: [i32; 26] = [
+        536870912, 316933406, 167458907, 85004756, 42667331, 21354465, 10679838, 5340245, 2670163,
+        1335087, 667544, 333772, 166886, 83443, 41722, 20861, 10430, 5215, 2608, 1304, 652, 326,
+        163, 81, 41, 20,
+    ];
+    let is_behind = x.0.shr(31);
+    let (mut x, mut y) = (x.0.abs(), negated_where(is_behind, y.0));
+    let mut angle = is_behind.and(L::splat(i32::MIN));
+    for (k, step) in (0..).zip(STEPS) {
+        let is_under = y.shr(31);
+        (x, y) =
+            (x.add(negated_where(is_under, y.shr(k))), y.sub(negated_where(is_under, x.shr(k))));
+        angle = angle.add(negated_where(is_under, L::splat(step)));
+    }
+    Q(angle)
+}
+
+#[inline(always)]
+fn negated_where<L: Lanes>(mask: L, value: L) -> L {
+    value.xor(mask).sub(mask)
 }

@@ -7,13 +7,36 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+std::cfg_select! {
+    any(target_arch = "x86", target_arch = "x86_64") => {
+        mod halves;
+        mod sse41;
+        use sse41 as quad;
+    }
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little") => {
+        mod halves;
+        mod neon;
+        use neon as quad;
+    }
+    target_arch = "wasm32" => {
+        mod halves;
+        mod simd128;
+        use simd128 as quad;
+    }
+    _ => {
+        mod no_quad;
+        use no_quad as quad;
+    }
+}
 mod functions;
 mod number;
 mod portable;
+mod rotation;
 
-pub use functions::{clamp_to_disc, reciprocal};
+pub use functions::{atan2, clamp_to_disc, direction_of, inverse_root, reciprocal};
 pub use number::{Mask, Q, Sum, V3};
 pub use portable::Pack;
+pub use rotation::Q4;
 
 /// How many integers one value holds, on every back end.
 pub const WIDTH: usize = 8;
@@ -39,6 +62,7 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn abs(self) -> Self;
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
     /// Shifts left by 0 to 31 bits.
     fn shl(self, bits: u32) -> Self;
     /// Shifts right by 0 to 31 bits, keeping the sign.
@@ -76,6 +100,8 @@ pub struct Simd(BackEnd);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum BackEnd {
     Portable,
+    /// The processor's 128-bit instructions.
+    Quad(quad::Detected),
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Detected),
 }
@@ -90,20 +116,26 @@ impl Simd {
         if let Some(detected) = avx2::Detected::new() {
             return Simd(BackEnd::Avx2(detected));
         }
-        Simd::OFF
+        Simd::quad().unwrap_or(Simd::OFF)
+    }
+
+    fn quad() -> Option<Simd> {
+        quad::Detected::new().map(|detected| Simd(BackEnd::Quad(detected)))
     }
 
     /// Every back end that this processor has, the fastest first.
     pub fn all() -> Vec<Simd> {
-        let mut all = vec![Simd::best(), Simd::OFF];
+        let mut all =
+            Vec::from_iter([Simd::best()].into_iter().chain(Simd::quad()).chain([Simd::OFF]));
         all.dedup();
         all
     }
 
-    /// The back end's name: `portable` or `avx2`.
+    /// The back end's name: `avx2`, `sse4.1`, `neon`, `simd128` or `portable`.
     pub fn name(self) -> &'static str {
         match self.0 {
             BackEnd::Portable => "portable",
+            BackEnd::Quad(_) => quad::NAME,
             #[cfg(target_arch = "x86_64")]
             BackEnd::Avx2(_) => "avx2",
         }
@@ -114,6 +146,7 @@ impl Simd {
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
             BackEnd::Portable => portable::run(kernel),
+            BackEnd::Quad(detected) => detected.run(kernel),
             #[cfg(target_arch = "x86_64")]
             BackEnd::Avx2(detected) => detected.run(kernel),
         }

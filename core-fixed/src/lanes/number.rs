@@ -95,6 +95,19 @@ impl<L: Lanes, const A: u32, const B: u32> Sum<L, A, B> {
         Q(L::narrow(self.0, const { dropped(A + B, F) }))
     }
 
+    /// Rounds twice the sum.
+    #[inline(always)]
+    pub fn twice<const F: u32>(self) -> Q<L, F> {
+        Q(L::narrow(self.0, const { dropped(A + B - 1, F) }))
+    }
+
+    /// The same sum, to add to products of other factors with as many fraction bits in all.
+    #[inline(always)]
+    pub fn recast<const C: u32, const D: u32>(self) -> Sum<L, C, D> {
+        const { assert!(A + B == C + D) };
+        Sum(self.0)
+    }
+
     /// Rounds a sum whose first factor had `missing` fewer fraction bits, lane by lane, than its
     /// type says.
     #[inline(always)]
@@ -150,6 +163,28 @@ impl<L: Lanes, const F: u32> V3<L, F> {
     #[inline(always)]
     pub fn only(self, mask: Mask<L>) -> Self {
         V3([self.0[0].only(mask), self.0[1].only(mask), self.0[2].only(mask)])
+    }
+    #[inline(always)]
+    pub fn within(self, limit: Q<L, F>) -> Self {
+        V3([self.0[0].within(limit), self.0[1].within(limit), self.0[2].within(limit)])
+    }
+    #[inline(always)]
+    pub fn convert<const G: u32>(self) -> V3<L, G> {
+        V3([self.0[0].convert(), self.0[1].convert(), self.0[2].convert()])
+    }
+    #[inline(always)]
+    pub fn largest(self) -> Q<L, F> {
+        self.0[0].abs().max(self.0[1].abs()).max(self.0[2].abs())
+    }
+    /// The length, or a little more.
+    #[inline(always)]
+    pub fn length_bound(self) -> Q<L, F> {
+        (self.0[0].abs() + self.0[1].abs()).half() + (self.0[2].abs() + self.largest()).half()
+    }
+    /// Its components along three axes.
+    #[inline(always)]
+    pub fn along(self, [x, y, z]: [V3<L, 30>; 3]) -> Self {
+        V3([x.dot(self).round(), y.dot(self).round(), z.dot(self).round()])
     }
     #[inline(always)]
     pub fn dot<const G: u32>(self, other: V3<L, G>) -> Sum<L, F, G> {
@@ -224,6 +259,14 @@ additive!(Add add AddAssign add_assign wide_add);
 additive!(Sub sub SubAssign sub_assign wide_sub);
 
 impl<L: Lanes, const F: u32> Neg for Q<L, F> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::zero() - self
+    }
+}
+
+impl<L: Lanes, const F: u32> Neg for V3<L, F> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {

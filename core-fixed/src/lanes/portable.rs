@@ -44,6 +44,7 @@ impl Lanes for Pack {
         max(a, b) => a.max(b);
         and(a, b) => a & b;
         or(a, b) => a | b;
+        xor(a, b) => a ^ b;
         less(a, b) => -i32::from(a < b);
     }
 

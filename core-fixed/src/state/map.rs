@@ -139,6 +139,11 @@ impl<V, K> PagedMap<V, K> {
         self.len() == 0
     }
 
+    /// Whether two maps are clones that neither has written since.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        self.root.is_shared_with(&other.root)
+    }
+
     /// The value at `key`.
     pub fn get(&self, key: u32) -> Option<&V> {
         let (mut node, mut shift) = (&*self.root, TOP_SHIFT);

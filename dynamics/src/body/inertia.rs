@@ -1,6 +1,8 @@
 //! How a body resists turning. All of it is for each kilogram.
 
 use crate::{Error, Locks, limits};
+use ninepin_fixed::lanes::Pack;
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{self, Basis, I3};
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3, fx};
 
@@ -11,7 +13,7 @@ const STEPS_A_RADIAN: i32 = 5;
 /// Enough for any spin within the limit. One past it is about to be clamped, and does not tumble.
 const MAX_TUMBLE_STEPS: i32 = 160;
 /// Slower than this, in rad/s, a tumble changes a spin by under 0.00002 rad/s in a tick.
-const LEAST_TUMBLE: Fx = fx!(0.03);
+pub(crate) const LEAST_TUMBLE: Fx = fx!(0.03);
 
 /// The inverse of the inertia. It spans 10⁻⁶ to 10⁶ m⁻², so each has its own scale.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,9 +37,9 @@ impl InverseInertia {
     /// The same about the world's axes, as it is with the locked ones held.
     #[inline]
     pub fn turned(&self, basis: &Basis, locks: Locks) -> InverseInertia {
-        let half = self.rows.map(|row| basis.turn(row));
+        let half = self.rows.each(|row| basis.turn(row));
         let column = |k: usize| I3([half[0][k], half[1][k], half[2][k]]);
-        let mut rows = [0, 1, 2].map(|k| basis.turn(column(k)));
+        let mut rows = [0, 1, 2].each(|k| basis.turn(column(k)));
         for k in (0..3).filter(|&k| locks.about[k]) {
             // The lock gives whatever torque keeps that spin at zero: a Schur complement.
             let pivot = rows[k].0.map(i64::from);
@@ -50,6 +52,12 @@ impl InverseInertia {
             rows = [0, 1, 2].map(|i| I3([0, 1, 2].map(|j| entry(i, j))));
         }
         InverseInertia { rows, ..*self }
+    }
+
+    #[inline]
+    pub fn to_pack(self) -> Pack {
+        let [I3([xx, xy, xz]), I3([_, yy, yz]), I3([_, _, zz])] = self.rows;
+        Pack([xx, xy, xz, yy, yz, zz, self.missing_bits as i32, 0])
     }
 
     #[inline]
@@ -80,6 +88,8 @@ pub(crate) struct Inertia {
     pub nimbleness: Fx,
     /// The matrix and its inverse at a trace of 1, unless it is the same about every axis.
     lopsided: Option<[Mat3; 2]>,
+    /// If its own axes are its principal ones, the coefficients of Euler's equations in Q30.
+    pub euler: Option<I3>,
 }
 
 impl Inertia {
@@ -126,7 +136,11 @@ impl Inertia {
         }
         let unit = Mat3::from_rows(matrix.rows.map(|row| row / trace(&matrix)));
         let is_lopsided = largest(&raised(unit, -Fx::ONE / 3)) > fx!(0.0001);
+        let d = unit.diagonal();
+        let euler = Vec3::new((d.y - d.z) / d.x, (d.z - d.x) / d.y, (d.x - d.y) / d.z);
         Inertia {
+            euler: (unit == Mat3::from_diagonal(d))
+                .then(|| I3::from_fx(euler * i32::from(is_lopsided), 30)),
             matrix,
             inverse: InverseInertia::new(&inverse),
             nimbleness: largest(&inverse).sqrt(),

@@ -7,7 +7,7 @@ mod traits;
 mod view;
 
 pub use def::BodyDef;
-pub(crate) use inertia::{Inertia, InverseInertia};
+pub(crate) use inertia::{Inertia, InverseInertia, LEAST_TUMBLE};
 pub use locks::Locks;
 pub(crate) use traits::{Traits, TraitsKey, TraitsTable};
 pub use view::Body;

@@ -5,7 +5,10 @@ use crate::index::Proxy;
 use crate::{Material, PairRule, tuning};
 use ninepin_collide::contact::{ARM_BITS, Manifold, NarrowPhase, Pair};
 use ninepin_fixed::narrow::{self, Dir, I3, UNIT, fraction};
-use ninepin_fixed::{Fx, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
+
+/// In radians a tick. A pair that turns faster than this is never slow.
+const MOST_SHARED_TURN: Fx = fx!(0.05);
 
 /// Two bodies in the roles that a contact gives them.
 #[derive(Clone, Copy)]
@@ -44,7 +47,16 @@ impl<'a> Couple<'a> {
     #[inline]
     fn is_slow(&self) -> bool {
         let (a, b) = (&self.a.frame, &self.b.frame);
-        (b.travel - a.travel).largest_component() + a.swing + b.swing <= self.reuse_distance()
+        let (travel, limit) = (b.travel - a.travel, self.reuse_distance());
+        // Two that turn together, as on a roundabout, hardly move as A sees it.
+        let as_a_sees = || {
+            let swing = (b.turning - a.turning).length_bound() * self.b.traits.reach;
+            let is_gentle = swing <= limit && a.turning.length_bound() < MOST_SHARED_TURN;
+            is_gentle
+                && (travel - a.turning.cross(b.centre - a.centre)).largest_component() + swing
+                    <= limit
+        };
+        travel.largest_component() + a.swing + b.swing <= limit || as_a_sees()
     }
 
     /// How far the pair has drifted since `made_at`, if that is little enough to reuse a contact.
@@ -63,14 +75,18 @@ impl<'a> Couple<'a> {
     }
 
     /// The question for the narrow phase, looking ahead over the coming tick.
-    fn pair(&self) -> Pair {
+    fn pair(&self, is_slow: bool) -> Pair {
         let (a, b) = (&self.a.frame, &self.b.frame);
         let margin = self.a.traits.margin.min(self.b.traits.margin);
-        let (travel, margin) = match self.is_slow() {
+        let (travel, margin) = match is_slow {
             true => (Vec3::ZERO, margin),
             false => (a.basis.turn_back_fx(b.travel - a.travel), margin + a.swing + b.swing),
         };
-        Pair { pose: b.pose.relative_to(a.pose), centre: self.b.traits.centre, travel, margin }
+        let pose = Pose::new(
+            a.basis.turn_back_fx(b.pose.at - a.pose.at),
+            (a.turn.inverse() * b.turn).to_fx(),
+        );
+        Pair { pose, centre: self.b.traits.centre, travel, margin }
     }
 
     fn least_gap(&self, narrow: &mut NarrowPhase, pair: &Pair, travel: Vec3) -> Option<Fx> {
@@ -83,14 +99,18 @@ impl<'a> Couple<'a> {
 
     /// Whether the two are within `gap` of each other now.
     pub fn is_within(&self, gap: Fx, narrow: &mut NarrowPhase) -> bool {
-        let pair = Pair { travel: Vec3::ZERO, margin: gap, ..self.pair() };
+        let pair = Pair { travel: Vec3::ZERO, margin: gap, ..self.pair(true) };
         self.least_gap(narrow, &pair, Vec3::ZERO).is_some()
     }
 
     /// Whether the two touch now, or may within the coming tick.
     pub fn may_touch(&self, narrow: &mut NarrowPhase) -> bool {
         let (a, b) = (&self.a.frame, &self.b.frame);
-        let gap = self.least_gap(narrow, &self.pair(), a.basis.turn_back_fx(b.travel - a.travel));
+        let gap = self.least_gap(
+            narrow,
+            &self.pair(self.is_slow()),
+            a.basis.turn_back_fx(b.travel - a.travel),
+        );
         gap.is_some_and(|gap| gap - a.swing - b.swing <= tuning::TOUCH_GAP)
     }
 
@@ -102,14 +122,20 @@ impl<'a> Couple<'a> {
         narrow: &mut NarrowPhase,
         made: &mut Vec<Contact>,
     ) {
-        let pair = self.pair();
+        let is_slow = self.is_slow();
+        let pair = self.pair(is_slow);
         let empty = Contact {
             a: self.a.id,
             b: self.b.id,
-            made_at: self.is_slow().then_some(*now),
+            made_at: is_slow.then_some(*now),
             ..Contact::default()
         };
-        let manifolds = narrow.collide(&self.a.traits.shape, &self.b.traits.shape, &pair);
+        let last = old
+            .first()
+            .filter(|it| it.a == empty.a && it.normal != Dir::default())
+            .map(|it| it.normal);
+        let (manifolds, normal) =
+            narrow.collide_from(&self.a.traits.shape, &self.b.traits.shape, &pair, last);
         if self.is_one_way() && self.is_passing(old, manifolds) {
             return made.push(Contact { passing: true, made_at: None, ..empty });
         }
@@ -142,7 +168,7 @@ impl<'a> Couple<'a> {
             contact.tangent = contact.normal.perpendicular();
         }
         if made.len() == first {
-            made.push(empty);
+            made.push(Contact { normal: normal.unwrap_or_default(), ..empty });
         }
     }
 
@@ -206,7 +232,7 @@ impl<'a> Couple<'a> {
 
 /// An offset between two centres, which may be twice as long as an arm.
 pub(crate) fn arm_bits(offset: Vec3) -> I3 {
-    I3(offset
-        .to_array()
-        .map(|c| narrow::shift_down(c.clamp(fx!(-255), fx!(255)).to_bits(), 32 - ARM_BITS) as i32))
+    let bits =
+        |c: Fx| narrow::shift_down(c.clamp(fx!(-255), fx!(255)).to_bits(), 32 - ARM_BITS) as i32;
+    I3([bits(offset.x), bits(offset.y), bits(offset.z)])
 }

@@ -6,6 +6,7 @@ pub(crate) use couple::{Couple, arm_bits};
 
 use crate::{BodyId, Material};
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS, Manifold};
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{self, Dir, I3, Turn, UNIT};
 use ninepin_fixed::{Fx, Vec3};
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,7 @@ pub(crate) struct Contact {
     pub b: BodyId,
     /// How the pair stood when this was made. `None` if it was made for one tick's travel only.
     pub made_at: Option<Standing>,
+    /// With no points, it is a direction that parts two convex shapes, for the next search to start from.
     pub normal: Dir,
     pub tangent: Dir,
     /// From A's centre to B's, at the moment that they touch. Zero unless A is dynamic.
@@ -122,8 +124,11 @@ impl Contact {
                 .sum::<i64>()
                 / total) as i32
         };
-        self.middle =
-            if self.count == 1 { self.arms[0] } else { I3([0, 1, 2].map(|k| mean(&|arm| arm[k]))) };
+        self.middle = if self.count == 1 {
+            self.arms[0]
+        } else {
+            I3([0, 1, 2].each(|k| mean(&|arm| arm[k])))
+        };
         let spread = if self.count == 1 {
             0
         } else {
@@ -162,7 +167,8 @@ impl Contact {
         usize::from(self.count) <= MAX_POINTS
             && self.warm.scale <= MAX_SCALE
             && self.made_at.is_none_or(|standing| is_unit(standing.turn))
-            && (self.count == 0 || self.normal.is_unit() && self.tangent.is_unit())
+            && (self.normal.is_unit() || self.count == 0 && self.normal == Dir::default())
+            && (self.tangent.is_unit() || self.count == 0)
             && [bounce, rolling_resistance, rolling_radius, share_a]
                 .iter()
                 .all(|value| (0..=UNIT).contains(value))

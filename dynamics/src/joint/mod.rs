@@ -36,8 +36,8 @@ impl fmt::Display for JointId {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct JointRecord {
     pub spec: Page<JointSpec>,
-    /// As it was when the joint was last at rest.
-    pub strain: Strain,
+    /// As it was when the joint was last at rest, if it has ever been solved.
+    pub strain: Option<Box<Strain>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub(crate) struct Strain {
     /// The twist, with its whole turns.
     pub twist: Fx,
     /// Of one substep, each under its row's name.
-    pub impulses: Vec<(u8, Fx)>,
+    pub impulses: smallvec::SmallVec<[(u8, Fx); 4]>,
     /// The greatest of those as a speed, which its island's scale must hold.
     pub effort: Fx,
     /// On the second body, over the last tick.
@@ -120,7 +120,7 @@ impl World {
         let spec = self.joint_spec([first.into(), Some(second)], def)?;
         let id = JointId(self.state.next_joint);
         self.state.next_joint = id.0.checked_add(1).ok_or(Error::OutOfIds)?;
-        self.put_joint(id, spec, Strain::default());
+        self.put_joint(id, spec, None);
         Ok(id)
     }
 
@@ -132,8 +132,10 @@ impl World {
         change: impl FnOnce(JointDef) -> JointDef,
     ) -> Result<(), Error> {
         let joint = self.joint(id)?;
-        let (spec, strain) =
-            (self.joint_spec(joint.spec.bodies, change(joint.to_def()))?, joint.strain.clone());
+        let (spec, strain) = (
+            self.joint_spec(joint.spec.bodies, change(joint.to_def()))?,
+            joint.strain.cloned().map(Box::new),
+        );
         if spec.def != joint.spec.def {
             spec.bodies.into_iter().flatten().try_for_each(|body| self.wake(body))?;
             self.put_joint(id, spec, strain);
@@ -157,7 +159,8 @@ impl World {
     pub fn joint(&self, id: JointId) -> Result<Joint<'_>, Error> {
         let record = self.state.joints.get(id.0).ok_or(Error::NoSuchJoint(id))?;
         let live = self.state.strains.binary_search_by_key(&id, |strain| strain.id);
-        let strain = live.map_or(&record.strain, |place| &self.state.strains[place]);
+        let strain =
+            live.map_or(record.strain.as_deref(), |place| Some(&self.state.strains[place]));
         Ok(Joint { id, world: self, spec: &record.spec, strain })
     }
 
@@ -183,7 +186,7 @@ impl World {
         spec.check(&self.state).map(|()| spec)
     }
 
-    fn put_joint(&mut self, id: JointId, spec: JointSpec, strain: Strain) {
+    fn put_joint(&mut self, id: JointId, spec: JointSpec, strain: Option<Box<Strain>>) {
         let ((a, b), entry, runs) =
             (spec.tied(), (id, spec.def.collides), spec.def.has_running_motor());
         let was = self.state.joints.get(id.0).map(|old| (id, old.spec.def.collides));
@@ -206,7 +209,8 @@ pub struct Joint<'w> {
     id: JointId,
     world: &'w World,
     spec: &'w JointSpec,
-    strain: &'w Strain,
+    /// `None` if it has never been solved.
+    strain: Option<&'w Strain>,
 }
 
 impl Joint<'_> {
@@ -234,19 +238,19 @@ impl Joint<'_> {
         match dof {
             Dof::X if self.spec.def.is_distance => (second.at - first.at).length(),
             Dof::X | Dof::Y | Dof::Z => first.to_local(second.at)[dof as usize],
-            Dof::Twist => angles.twist(self.strain.twist),
+            Dof::Twist => angles.twist(self.strain.map_or(Fx::ZERO, |it| it.twist)),
             Dof::SwingY | Dof::SwingZ => angles.swing()[usize::from(dof == Dof::SwingZ)],
         }
     }
 
     /// The force that it put on its second body over the last tick that it was awake, in newtons.
     pub fn force(&self) -> WideVec3 {
-        self.strain.force.wide_mul(self.reduced_mass())
+        self.strain.map_or(Vec3::ZERO, |it| it.force).wide_mul(self.reduced_mass())
     }
 
     /// The same for its torque about its anchor, in N·m.
     pub fn torque(&self) -> WideVec3 {
-        self.strain.torque.wide_mul(self.reduced_mass())
+        self.strain.map_or(Vec3::ZERO, |it| it.torque).wide_mul(self.reduced_mass())
     }
 
     /// A description from which to make another like it. Its anchors are in its bodies' frames.

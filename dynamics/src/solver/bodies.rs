@@ -2,17 +2,24 @@
 
 use super::Problem;
 use super::formats::{Constants, Ratio, SPEED_BITS, Speed, scale_for};
+use super::regions::Regions;
 use crate::body::{InverseInertia, Motion};
+use crate::crew::Crew;
 use crate::index::{Index, Proxy};
 use crate::step::{Islands, Link, Stride};
 use crate::tuning::{PUSH_OUT_SPEED, SUBSTEPS, TICK_RATE};
 use crate::{Locks, contact::MOVEMENT_BITS, limits};
 use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::shift_down;
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
-/// The row of everything that stands still, and of unused lanes. It stays zero.
+/// The row of everything that stands still, and of unused lanes. It stays zero, and each region's
+/// rows begin with one.
 pub const STILL: u32 = 0;
+/// In place of a row that is yet to be given out: for a body with a contact, and for one with joints alone.
+const TOUCHES: u32 = u32::MAX;
+const IS_HELD: u32 = TOUCHES - 1;
 
 /// Each row's pack holds a linear part in lanes 0 to 2, and an angular part in lanes 3 to 5.
 #[derive(Debug, Default)]
@@ -20,22 +27,40 @@ pub struct Bodies {
     pub velocities: Vec<Pack>,
     /// Since the tick began. It serves constraint error only: poses come from `sums`.
     pub movements: Vec<Pack>,
-    /// What gravity and forces add in one substep.
-    pub falls: Vec<Pack>,
     /// The velocities of all substeps so far, added up exactly.
     sums: Vec<[i64; WIDTH]>,
+    pub fixed: Fixed,
+    /// The row of each awake body. One with no link has none.
+    rows: Vec<u32>,
+    /// For each island, its fastest point's speed and its greatest agility.
+    extremes: Vec<(Fx, Fx)>,
+    /// Where each region's rows end.
+    ends: Vec<u32>,
+}
+
+/// What stays the same through a tick.
+#[derive(Debug, Default)]
+pub struct Fixed {
+    /// What gravity and forces add in one substep.
+    falls: Vec<Pack>,
     pub inertias: Vec<InverseInertia>,
     pub scales: Vec<u8>,
     /// That of each row's island.
     agilities: Vec<Fx>,
-    /// The rows with locked axes, each with a mask of its free ones.
+    /// The rows with locked axes, in order, each with a mask of its free ones.
     locked: Vec<(u32, Pack)>,
-    /// The row of each awake body. One with no link has none.
-    rows: Vec<u32>,
     /// The rows of each link's two sides.
     pub sides: Vec<[u32; 2]>,
-    /// For each island, its fastest point's speed and its greatest agility.
-    extremes: Vec<(Fx, Fx)>,
+}
+
+/// A run of rows, numbered from its own first.
+pub struct Rows<'a> {
+    pub first: u32,
+    pub velocities: &'a mut [Pack],
+    pub movements: &'a mut [Pack],
+    sums: &'a mut [[i64; WIDTH]],
+    pub falls: &'a [Pack],
+    locked: &'a [(u32, Pack)],
 }
 
 /// A linear and an angular vector, for eight bodies.
@@ -48,22 +73,39 @@ pub struct Twist<L, const F: u32> {
 impl<L: Lanes, const F: u32> Twist<L, F> {
     #[inline(always)]
     pub fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> Self {
-        let mut lanes = [L::splat(0); WIDTH];
-        for k in 0..WIDTH {
-            lanes[k] = L::load(&packs[rows[k] as usize]);
-        }
-        let columns = L::transpose(lanes);
+        let columns = gather(packs, rows);
         Twist { linear: V3::from_columns(&columns, 0), angular: V3::from_columns(&columns, 3) }
     }
 
     #[inline(always)]
     pub fn scatter(&self, packs: &mut [Pack], rows: &[u32; WIDTH]) {
         let (V3([x, y, z]), V3([u, v, w])) = (self.linear, self.angular);
-        let lanes = L::transpose([x.0, y.0, z.0, u.0, v.0, w.0, L::splat(0), L::splat(0)]);
-        for k in 0..WIDTH {
-            packs[rows[k] as usize] = lanes[k].store();
-        }
+        scatter([x.0, y.0, z.0, u.0, v.0, w.0, L::splat(0), L::splat(0)], packs, rows);
     }
+}
+
+/// Eight packs, with one in each lane.
+#[inline(always)]
+pub fn gather<L: Lanes>(packs: &[Pack], rows: &[u32; WIDTH]) -> [L; WIDTH] {
+    let mut lanes = [L::splat(0); WIDTH];
+    for k in 0..WIDTH {
+        lanes[k] = L::load(&packs[rows[k] as usize]);
+    }
+    L::transpose(lanes)
+}
+
+#[inline(always)]
+pub fn scatter<L: Lanes>(columns: [L; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
+    let lanes = L::transpose(columns);
+    for k in 0..WIDTH {
+        packs[rows[k] as usize] = lanes[k].store();
+    }
+}
+
+/// The same for packs that stand together.
+#[inline(always)]
+pub fn columns<L: Lanes>(packs: &[Pack; WIDTH]) -> [L; WIDTH] {
+    gather(packs, &[0, 1, 2, 3, 4, 5, 6, 7])
 }
 
 /// Speeds enter the lanes rounded toward zero, so that damping always ends at rest.
@@ -87,7 +129,7 @@ fn pack(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
 #[inline]
 fn pack_nearest(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
     let lane = |c: Fx| shift_down(c.to_bits(), 32 - SPEED_BITS + u32::from(scale)) as i32;
-    let ([x, y, z], [u, v, w]) = (linear.to_array().map(lane), angular.to_array().map(lane));
+    let ([x, y, z], [u, v, w]) = (linear.to_array().each(lane), angular.to_array().each(lane));
     Pack([x, y, z, u, v, w, 0, 0])
 }
 
@@ -115,6 +157,7 @@ impl Bodies {
         &mut self,
         problem: &Problem,
         islands: &Islands,
+        regions: &Regions,
         demands: impl Iterator<Item = (u32, Fx)>,
     ) {
         let (state, index, links) = (&*problem.state, problem.index, &*problem.links);
@@ -133,22 +176,27 @@ impl Bodies {
         self.extremes.resize(awake.len(), (Fx::ZERO, Fx::ZERO));
         self.rows.clear();
         self.rows.resize(awake.len(), STILL);
+        self.ends.clear();
+        self.ends.resize(regions.count(), 1);
         for link in links {
             let b = link.slots.1 as usize;
-            (self.rows[link.slots.0.map_or(b, |a| a as usize)], self.rows[b]) =
-                (u32::MAX, u32::MAX);
+            (self.rows[link.slots.0.map_or(b, |a| a as usize)], self.rows[b]) = (TOUCHES, TOUCHES);
             if let Some((velocity, _, rim)) = carrier(link) {
                 let fastest = &mut self.extremes[islands.of(b)].0;
                 *fastest = (*fastest).max(velocity.length_bound() + rim);
+                self.ends[regions.of(link.slots.1)] += 1;
             }
         }
         for (slot, speed) in demands {
             let fastest = &mut self.extremes[islands.of(slot as usize)].0;
-            (*fastest, self.rows[slot as usize]) = ((*fastest).max(speed), u32::MAX);
+            let row = &mut self.rows[slot as usize];
+            (*fastest, *row) = ((*fastest).max(speed), (*row).max(IS_HELD));
         }
         let push = |motion: &Motion| state.pushes.get(&motion.id).copied().unwrap_or_default();
         let fall = state.gravity.length_bound() / TICK_RATE;
-        for (slot, motion) in awake.iter().enumerate() {
+        for (slot, motion) in awake.iter().enumerate().filter(|(slot, _)| self.rows[*slot] != STILL)
+        {
+            self.ends[regions.of(slot as u32)] += 1;
             let traits = &index[index.lined_up[slot]].traits;
             let mut speed = motion.velocity.length_bound()
                 + motion.spin.length_bound() * traits.reach
@@ -161,28 +209,39 @@ impl Bodies {
             (*fastest, *agility) = ((*fastest).max(speed), (*agility).max(traits.agility));
         }
 
-        self.clear();
-        self.add(Vec3::ZERO, Vec3::ZERO, InverseInertia::default(), 0);
+        // Each region's end begins just past its still row, and moves on as rows are added.
+        let mut count = 0;
+        self.ends.iter_mut().for_each(|end| count += std::mem::replace(end, count + 1));
+        self.clear(count as usize);
         let fall = state.gravity / (TICK_RATE * SUBSTEPS);
         for (slot, motion) in awake.iter().enumerate() {
             if self.rows[slot] != STILL {
                 let (proxy, (fastest, agility)) =
                     (&index[index.lined_up[slot]], self.extremes[islands.of(slot)]);
                 let (traits, scale) = (&proxy.traits, scale_for(fastest + PUSH_OUT_SPEED, agility));
-                let inertia = traits.inertia.inverse.turned(&proxy.frame.basis, traits.locks);
-                let row = self.add(motion.velocity, motion.spin, inertia, scale);
+                let inertia = match self.rows[slot] {
+                    TOUCHES => traits.inertia.inverse.turned(&proxy.frame.basis, traits.locks),
+                    _ => InverseInertia::default(),
+                };
+                let row = self.add(
+                    regions.of(slot as u32),
+                    (motion.velocity, motion.spin),
+                    inertia,
+                    scale,
+                );
                 let (mut linear, mut angular) = (fall * traits.gravity_factor, Vec3::ZERO);
                 if !state.pushes.is_empty() {
                     let [push, twist] = push(motion).map(|it| it / (TICK_RATE * SUBSTEPS));
                     (linear, angular) = (linear + push, twist);
                 }
-                self.falls[row as usize] = pack_nearest(linear, angular, scale);
-                self.agilities[row as usize] = agility;
+                self.fixed.falls[row as usize] = pack_nearest(linear, angular, scale);
+                self.fixed.agilities[row as usize] = agility;
                 if traits.locks != Locks::NONE {
                     let locked = |k: usize| {
                         [traits.locks.along, traits.locks.about, [false; 3]][k / 3][k % 3]
                     };
-                    self.locked
+                    self.fixed
+                        .locked
                         .push((row, Pack(std::array::from_fn(|k| i32::from(locked(k)) - 1))));
                 }
                 self.rows[slot] = row;
@@ -193,36 +252,59 @@ impl Bodies {
             let a = match (link.slots.0, carrier(link)) {
                 (Some(slot), _) => self.rows[slot as usize],
                 (None, Some((velocity, spin, _))) => {
-                    self.add(velocity, spin, InverseInertia::default(), self.scales[b as usize])
+                    let (region, scale) = (regions.of(link.slots.1), self.fixed.scales[b as usize]);
+                    self.add(region, (velocity, spin), InverseInertia::default(), scale)
                 }
                 (None, None) => STILL,
             };
-            self.sides.push([a, b]);
+            self.fixed.sides.push([a, b]);
         }
-        self.movements.resize(self.velocities.len(), Pack::default());
-        self.sums.resize(self.velocities.len(), [0; WIDTH]);
+        self.fixed.locked.sort_unstable_by_key(|locked| locked.0);
     }
 
-    fn clear(&mut self) {
-        self.velocities.clear();
-        self.movements.clear();
-        self.falls.clear();
-        self.sums.clear();
-        self.inertias.clear();
-        self.scales.clear();
-        self.sides.clear();
-        self.agilities.clear();
-        self.locked.clear();
+    fn clear(&mut self, count: usize) {
+        fn fill<T: Clone>(list: &mut Vec<T>, count: usize, value: T) {
+            list.clear();
+            list.resize(count, value);
+        }
+        let Fixed { falls, inertias, scales, agilities, locked, sides } = &mut self.fixed;
+        for packs in [&mut self.velocities, &mut self.movements, falls] {
+            fill(packs, count, Pack::default());
+        }
+        fill(&mut self.sums, count, [0; WIDTH]);
+        fill(inertias, count, InverseInertia::default());
+        fill(scales, count, 0);
+        fill(agilities, count, Fx::ONE);
+        locked.clear();
+        sides.clear();
     }
 
     #[inline]
-    fn add(&mut self, velocity: Vec3, spin: Vec3, inertia: InverseInertia, scale: u8) -> u32 {
-        self.velocities.push(pack(velocity, spin, scale));
-        self.falls.push(Pack::default());
-        self.inertias.push(inertia);
-        self.scales.push(scale);
-        self.agilities.push(Fx::ONE);
-        self.velocities.len() as u32 - 1
+    fn add(
+        &mut self,
+        region: usize,
+        (velocity, spin): (Vec3, Vec3),
+        inertia: InverseInertia,
+        scale: u8,
+    ) -> u32 {
+        let row = self.ends[region] as usize;
+        self.ends[region] += 1;
+        self.velocities[row] = pack(velocity, spin, scale);
+        (self.fixed.inertias[row], self.fixed.scales[row]) = (inertia, scale);
+        row as u32
+    }
+
+    pub fn all_rows(&mut self) -> (Rows<'_>, &Fixed) {
+        (
+            Rows::new(&mut self.velocities, &mut self.movements, &mut self.sums, &self.fixed),
+            &self.fixed,
+        )
+    }
+
+    pub fn rows_by_region(&mut self) -> (impl Iterator<Item = Rows<'_>>, &Fixed) {
+        let mut rest =
+            Rows::new(&mut self.velocities, &mut self.movements, &mut self.sums, &self.fixed);
+        (self.ends.iter().map_while(move |&end| rest.split_off(end)), &self.fixed)
     }
 
     pub fn row_of(&self, slot: u32) -> u32 {
@@ -232,14 +314,14 @@ impl Bodies {
     /// A row's scale, and the greatest impulse of a joint's whose spin fits a lane at that scale.
     #[inline]
     pub fn range_of(&self, row: u32) -> (u8, Fx) {
-        let scale = self.scales[row as usize];
-        (scale, Fx::from(2048 << scale) / self.agilities[row as usize].max(fx!(16)))
+        let scale = self.fixed.scales[row as usize];
+        (scale, Fx::from(2048 << scale) / self.fixed.agilities[row as usize].max(fx!(16)))
     }
 
     /// A row's velocity and spin.
     #[inline]
     pub fn motion(&self, row: u32) -> (Vec3, Vec3) {
-        self.halves(row, self.velocities[row as usize].0.map(i64::from))
+        self.halves(row, self.velocities[row as usize].0.each(i64::from))
     }
 
     /// How far a row has moved and turned.
@@ -250,28 +332,82 @@ impl Bodies {
     }
 
     pub fn set_motion(&mut self, row: u32, velocity: Vec3, spin: Vec3) {
-        self.velocities[row as usize] = pack_nearest(velocity, spin, self.scales[row as usize]);
+        self.velocities[row as usize] =
+            pack_nearest(velocity, spin, self.fixed.scales[row as usize]);
     }
 
     #[inline]
     fn halves(&self, row: u32, lanes: [i64; WIDTH]) -> (Vec3, Vec3) {
-        let up = 32 - SPEED_BITS + u32::from(self.scales[row as usize]);
-        let [x, y, z, u, v, w, ..] = lanes.map(|lane| Fx::from_bits(lane << up));
+        let up = 32 - SPEED_BITS + u32::from(self.fixed.scales[row as usize]);
+        let [x, y, z, u, v, w, ..] = lanes.each(|lane| Fx::from_bits(lane << up));
         (Vec3::new(x, y, z), Vec3::new(u, v, w))
+    }
+
+    /// Writes the new velocities, and a stride for each body in the solve that has none yet.
+    pub fn store(
+        &self,
+        crew: &Crew,
+        index: &Index,
+        awake: &mut [Motion],
+        strides: &mut [Option<Stride>],
+    ) {
+        let run = crew.run_length(awake.len());
+        let runs = awake.chunks_mut(run).zip(strides.chunks_mut(run));
+        crew.each(runs.zip((0..).step_by(run)), |((awake, strides), first)| {
+            for ((motion, stride), slot) in awake.iter_mut().zip(strides).zip(first..) {
+                let (row, proxy) = (self.rows[slot], &index[index.lined_up[slot]]);
+                if row == STILL {
+                    continue;
+                }
+                (motion.velocity, motion.spin) = self.motion(row);
+                stride.get_or_insert_with(|| {
+                    let ((travel, turn), from) = (self.stride(row), motion.pose.rotation);
+                    let own_spin =
+                        proxy.traits.tumble(from, motion.spin, TICK_RATE).map(|(_, spin)| spin);
+                    Stride { travel, turn, rotation: rotation_after(proxy, turn), own_spin }
+                });
+            }
+        });
+    }
+}
+
+impl<'a> Rows<'a> {
+    fn new(
+        velocities: &'a mut [Pack],
+        movements: &'a mut [Pack],
+        sums: &'a mut [[i64; WIDTH]],
+        fixed: &'a Fixed,
+    ) -> Self {
+        Rows { first: 0, velocities, movements, sums, falls: &fixed.falls, locked: &fixed.locked }
+    }
+
+    /// Gives up the rows before `end`.
+    fn split_off(&mut self, end: u32) -> Option<Rows<'a>> {
+        let first = std::mem::replace(&mut self.first, end);
+        let (count, locked) =
+            ((end - first) as usize, self.locked.partition_point(|it| it.0 < end));
+        Some(Rows {
+            first,
+            velocities: self.velocities.split_off_mut(..count)?,
+            movements: self.movements.split_off_mut(..count)?,
+            sums: self.sums.split_off_mut(..count)?,
+            falls: self.falls.split_off(..count)?,
+            locked: self.locked.split_off(..locked)?,
+        })
     }
 
     /// Stops all motion on locked axes. After each pass, it is as a rigid constraint solved last.
     #[inline(always)]
     pub fn hold<L: Lanes>(&mut self) {
-        for (row, free) in &self.locked {
-            let velocity = &mut self.velocities[*row as usize];
+        for (row, free) in self.locked {
+            let velocity = &mut self.velocities[(row - self.first) as usize];
             *velocity = L::load(velocity).and(L::load(free)).store();
         }
     }
 
     #[inline(always)]
     pub fn accelerate<L: Lanes>(&mut self) {
-        for (velocity, fall) in self.velocities.iter_mut().zip(&self.falls) {
+        for (velocity, fall) in self.velocities.iter_mut().zip(self.falls) {
             *velocity = L::load(velocity).add(L::load(fall)).store();
         }
     }
@@ -280,7 +416,7 @@ impl Bodies {
     pub fn advance<L: Lanes>(&mut self, constants: &Constants) {
         let substep = Ratio::<L>::splat(Fx::ONE / constants.substep_rate);
         for ((velocity, movement), sum) in
-            self.velocities.iter().zip(&mut self.movements).zip(&mut self.sums)
+            self.velocities.iter().zip(&mut *self.movements).zip(&mut *self.sums)
         {
             let speed: Speed<L> = Q(L::load(velocity));
             *movement =
@@ -288,22 +424,6 @@ impl Bodies {
             for (sum, speed) in sum.iter_mut().zip(velocity.0) {
                 *sum += i64::from(speed);
             }
-        }
-    }
-
-    /// Writes the new velocities, and a stride for each body in the solve that has none yet.
-    pub fn store(&self, index: &Index, awake: &mut [Motion], strides: &mut [Option<Stride>]) {
-        for (slot, &row) in self.rows.iter().enumerate().filter(|(_, row)| **row != STILL) {
-            let motion = &mut awake[slot];
-            (motion.velocity, motion.spin) = self.motion(row);
-            strides[slot].get_or_insert_with(|| {
-                let ((travel, turn), from) = (self.stride(row), motion.pose.rotation);
-                let proxy = &index[index.lined_up[slot]];
-                let own_spin =
-                    proxy.traits.tumble(from, motion.spin, TICK_RATE).map(|(_, spin)| spin);
-                let rotation = rotation_after(proxy, turn);
-                Stride { travel, turn, rotation, own_spin }
-            });
         }
     }
 }

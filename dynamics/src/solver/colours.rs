@@ -1,10 +1,11 @@
-//! Sorts constraints into batches in which no body appears twice.
+//! Sorts constraints into colours, in each of which no body appears twice.
 //!
 //! In order, each takes the first colour that neither of its bodies has. That looks only at the
-//! constraint's own island, and is done afresh on every tick, so it has no history.
+//! constraint's own island, and is done afresh on every tick, so it has no history. Within a colour
+//! their order changes nothing, so they are further sorted into whatever classes suit the solver.
 
 use ninepin_fixed::lanes::WIDTH;
-use std::ops::Range;
+use std::slice::Chunks;
 
 const MASK_COLOURS: u32 = u64::BITS;
 
@@ -12,25 +13,27 @@ const MASK_COLOURS: u32 = u64::BITS;
 pub struct Colours {
     /// For each body, the colours that it has among the first 64, and how many it has past those.
     taken: Vec<(u64, u32)>,
-    colour_of: Vec<u32>,
-    /// Where each colour's next member goes in `order`.
-    cursors: Vec<u32>,
+    /// Each constraint's class and colour.
+    sorted: Vec<(u32, u32)>,
+    count: usize,
+    /// Where each colour of each class begins in `order`.
+    starts: Vec<u32>,
     order: Vec<u32>,
-    batches: Vec<Range<u32>>,
 }
 
 impl Colours {
-    /// Each constraint is given by the slots of its dynamic bodies.
+    /// Each constraint is given by the slots of its dynamic bodies, and its class.
     pub fn sort(
         &mut self,
         body_count: usize,
-        constraints: impl Iterator<Item = (Option<u32>, u32)>,
+        classes: usize,
+        constraints: impl Iterator<Item = ((Option<u32>, u32), u32)>,
     ) {
         self.taken.clear();
         self.taken.resize(body_count, (0, 0));
-        self.colour_of.clear();
-        self.cursors.clear();
-        for (a, b) in constraints {
+        self.sorted.clear();
+        self.count = 0;
+        for ((a, b), class) in constraints {
             let (a, b) = (a.unwrap_or(b) as usize, b as usize);
             let mut colour = (self.taken[a].0 | self.taken[b].0).trailing_ones();
             if colour < MASK_COLOURS {
@@ -41,32 +44,32 @@ impl Colours {
                 (self.taken[a].1, self.taken[b].1) = (extra + 1, extra + 1);
                 colour += extra;
             }
-            self.colour_of.push(colour);
-            if self.cursors.len() <= colour as usize {
-                self.cursors.resize(colour as usize + 1, 0);
-            }
-            self.cursors[colour as usize] += 1;
+            self.sorted.push((class, colour));
+            self.count = self.count.max(colour as usize + 1);
         }
 
-        self.batches.clear();
-        let mut start = 0;
-        for cursor in &mut self.cursors {
-            let end = start + std::mem::replace(cursor, start);
-            self.batches.extend(
-                (start..end).step_by(WIDTH).map(|first| first..end.min(first + WIDTH as u32)),
-            );
-            start = end;
-        }
-        self.order.resize(self.colour_of.len(), 0);
-        for (constraint, &colour) in self.colour_of.iter().enumerate() {
-            self.order[self.cursors[colour as usize] as usize] = constraint as u32;
-            self.cursors[colour as usize] += 1;
+        let bucket = |&(class, colour): &(u32, u32)| class as usize * self.count + colour as usize;
+        self.starts.clear();
+        self.starts.resize(classes * self.count + 2, 0);
+        self.sorted.iter().for_each(|key| self.starts[bucket(key) + 2] += 1);
+        (1..self.starts.len()).for_each(|k| self.starts[k] += self.starts[k - 1]);
+        self.order.resize(self.sorted.len(), 0);
+        for (constraint, key) in (0..).zip(&self.sorted) {
+            let cursor = &mut self.starts[bucket(key) + 1];
+            self.order[*cursor as usize] = constraint;
+            *cursor += 1;
         }
     }
 
-    /// The members of each batch, colour by colour.
+    /// How many colours there are.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The members of each batch of one class and colour.
     #[inline]
-    pub fn batches(&self) -> impl ExactSizeIterator<Item = &[u32]> {
-        self.batches.iter().map(|batch| &self.order[batch.start as usize..batch.end as usize])
+    pub fn batches(&self, class: usize, colour: usize) -> Chunks<'_, u32> {
+        let bucket = class * self.count + colour;
+        self.order[self.starts[bucket] as usize..self.starts[bucket + 1] as usize].chunks(WIDTH)
     }
 }

@@ -4,7 +4,7 @@
 //! the middle of its patch, and two against rolling. Work that no lane needs is skipped, which
 //! changes no bit: an unused row's impulse would be zero.
 
-use super::bodies::Bodies;
+use super::bodies::Rows;
 use super::formats::*;
 use super::row::{Row, Sides};
 use crate::contact::MOVEMENT_BITS;
@@ -141,8 +141,8 @@ impl<L: Lanes> ContactBatch<L> {
 
     /// Applies the impulses of the substep before.
     #[inline(always)]
-    pub fn warm_start(&self, bodies: &mut Bodies) {
-        let mut sides = Velocities::gather(&bodies.velocities, &self.rows);
+    pub fn warm_start(&self, bodies: &mut Rows) {
+        let mut sides = Velocities::gather(bodies.velocities, &self.rows);
         let ([p, q, r, s], [u, v, twist]) = (&self.points, &self.frictions);
         let rows = [&p.row, &q.row, &r.row, &s.row, &u.row, &v.row, &twist.row];
         let mut impulses = [Q::zero(); 7];
@@ -156,19 +156,19 @@ impl<L: Lanes> ContactBatch<L> {
         }
         let push = impulses[0] + impulses[1] + impulses[2] + impulses[3];
         sides.shove(V3::combine(self.axes, [push, impulses[4], impulses[5]]), self.share_a);
-        sides.scatter(&mut bodies.velocities, &self.rows);
+        sides.scatter(bodies.velocities, &self.rows);
     }
 
     /// The soft pass, before the bodies move: it works against overlap and slip.
     #[inline(always)]
-    pub fn push(&mut self, bodies: &mut Bodies) {
+    pub fn push(&mut self, bodies: &mut Rows) {
         self.solve::<true>(bodies);
     }
 
     /// The rigid pass, after they have moved: it takes back the speed that the soft pass lent.
     #[inline(always)]
-    pub fn relax(&mut self, bodies: &mut Bodies, constants: &Constants, is_last: bool) {
-        self.measure(&Sides::gather(&bodies.movements, &self.rows), constants);
+    pub fn relax(&mut self, bodies: &mut Rows, constants: &Constants, is_last: bool) {
+        self.measure(&Sides::gather(bodies.movements, &self.rows), constants);
         if is_last {
             // A point that has not landed is left to the next tick, in which it may well miss.
             let share = TOUCH_GAP * constants.substep_rate / PUSH_OUT_SPEED;
@@ -236,8 +236,8 @@ impl<L: Lanes> ContactBatch<L> {
     }
 
     #[inline(always)]
-    fn solve<const SOFT: bool>(&mut self, bodies: &mut Bodies) {
-        let mut sides = Velocities::gather(&bodies.velocities, &self.rows);
+    fn solve<const SOFT: bool>(&mut self, bodies: &mut Rows) {
+        let mut sides = Velocities::gather(bodies.velocities, &self.rows);
         // The two shares add up to one, so an impulse changes the centres' relative speed by itself.
         let first = sides.along(self.axes[0]);
         let mut parting = first;
@@ -274,7 +274,7 @@ impl<L: Lanes> ContactBatch<L> {
 
         sides
             .shove(V3::combine(self.axes, [parting - first, changes[0], changes[1]]), self.share_a);
-        sides.scatter(&mut bodies.velocities, &self.rows);
+        sides.scatter(bodies.velocities, &self.rows);
     }
 
     /// The impulse that one friction row would have if it had no limit.
@@ -313,11 +313,11 @@ impl<L: Lanes> ContactBatch<L> {
     /// Where one point is already leaving, the blow has kept some energy as spin. That speed comes
     /// off the others' bounce, or the two together could give back more than the blow brought.
     #[inline(always)]
-    pub fn aim_bounce(&mut self, bodies: &Bodies) {
+    pub fn aim_bounce(&mut self, bodies: &Rows) {
         if !self.bounces {
             return;
         }
-        let sides = Velocities::gather(&bodies.velocities, &self.rows);
+        let sides = Velocities::gather(bodies.velocities, &self.rows);
         let (parting, mut leaving) = (sides.along(self.axes[0]), Q::zero());
         for point in &self.points[..self.count] {
             leaving = leaving.max((parting + point.row.turning_part(&sides)).only(point.pressed));
@@ -332,11 +332,11 @@ impl<L: Lanes> ContactBatch<L> {
 
     /// Sends each point that landed back.
     #[inline(always)]
-    pub fn bounce(&mut self, bodies: &mut Bodies) {
+    pub fn bounce(&mut self, bodies: &mut Rows) {
         if !self.bounces {
             return;
         }
-        let mut sides = Velocities::gather(&bodies.velocities, &self.rows);
+        let mut sides = Velocities::gather(bodies.velocities, &self.rows);
         let first = sides.along(self.axes[0]);
         let mut parting = first;
         for (k, point) in self.points[..self.count].iter().enumerate() {
@@ -350,6 +350,6 @@ impl<L: Lanes> ContactBatch<L> {
             parting += change;
         }
         sides.shove(self.axes[0].times(parting - first), self.share_a);
-        sides.scatter(&mut bodies.velocities, &self.rows);
+        sides.scatter(bodies.velocities, &self.rows);
     }
 }

@@ -12,7 +12,7 @@ use ninepin_fixed::{Fx, fx};
 
 pub const SPEED_BITS: u32 = 22;
 pub const RESPONSE_BITS: u32 = 19;
-const RATE_BITS: u32 = 20;
+pub const RATE_BITS: u32 = 20;
 
 /// Speeds, spins and impulses: ±512 × 2^s, in steps of 0.24 µm/s × 2^s.
 pub type Speed<L> = Q<L, SPEED_BITS>;
@@ -52,7 +52,7 @@ pub fn rescale(value: i32, from: u8, to: u8) -> i32 {
 
 /// A damped spring as one substep sees it: the new impulse is `stiffness` times the rigid one that
 /// would bring the speed to `-rate` times the error.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Softness {
     pub rate: i32,
     pub stiffness: i32,
@@ -74,6 +74,7 @@ impl Softness {
 }
 
 /// What follows from the length of a substep.
+#[derive(Debug)]
 pub struct Constants {
     pub substep_rate: i32,
     pub contact: Softness,
@@ -81,9 +82,9 @@ pub struct Constants {
     pub joint: Softness,
 }
 
-impl Constants {
-    pub fn new(substeps: i32) -> Constants {
-        let substep_rate = substeps * tuning::TICK_RATE;
+impl Default for Constants {
+    fn default() -> Constants {
+        let substep_rate = tuning::SUBSTEPS * tuning::TICK_RATE;
         let soft =
             |frequency| Softness::new(frequency, tuning::CONTACT_DAMPING_RATIO, substep_rate);
         Constants {

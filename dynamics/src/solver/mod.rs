@@ -11,20 +11,24 @@ mod contact;
 mod formats;
 mod joints;
 mod prepare;
+mod regions;
 mod row;
+mod shift;
 
+pub(crate) use joints::Plan;
+
+use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::step::{Islands, JointLink, Link, Special, Stride};
-use crate::tuning::{BOUNCE_PASSES, JOINT_PASSES, SUBSTEPS};
+use crate::tuning::{BOUNCE_PASSES, SUBSTEPS};
 use bodies::Bodies;
 use colours::Colours;
-use contact::ContactBatch;
 use formats::Constants;
-use joints::{JointBatch, Joints};
+use joints::{JointTask, Joints};
 use ninepin_fixed::Simd;
-use ninepin_fixed::lanes::{Kernel, Lanes};
-use std::any::Any;
+use regions::Regions;
+use shift::{Shifts, Site, Task};
 
 /// What is to be solved.
 pub(crate) struct Problem<'a> {
@@ -39,120 +43,67 @@ pub(crate) struct Problem<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct Solver {
     bodies: Bodies,
+    regions: Regions,
     colours: Colours,
+    shifts: Shifts,
     joints: Joints,
-    /// The batches, whose type depends on the back end.
-    batches: Option<Box<dyn Any + Send + Sync>>,
+    constants: Constants,
 }
-
-type Batches<L> = (Vec<ContactBatch<L>>, Vec<JointBatch<L>>);
 
 impl Solver {
     /// Finds the new velocity and the stride of every body that has a link or a joint.
     pub fn solve(
         &mut self,
-        simd: Simd,
+        (simd, crew): (Simd, &Crew),
         mut problem: Problem,
         islands: &mut Islands,
         strides: &mut [Option<Stride>],
     ) {
-        let (constants, count) = (Constants::new(SUBSTEPS), problem.state.awake.len());
-        let pairs = problem
-            .links
-            .iter()
-            .map(|link| link.slots)
-            .chain(problem.joints.iter().map(JointLink::slots));
+        let Solver { bodies, regions, colours, shifts, joints, constants } = self;
+        let (count, links) = (problem.state.awake.len(), &*problem.links);
+        let pairs =
+            links.iter().map(|link| link.slots).chain(problem.joints.iter().map(JointLink::slots));
         islands.build(count, pairs.filter_map(|(a, b)| Some((a?, b))));
-        self.colours.sort(count, problem.links.iter().map(|link| link.slots));
-        self.joints.begin(&mut problem, &constants);
+        regions.divide(&problem, islands, crew.size());
+        let classed = links.iter().map(|link| (link.slots, regions.of_link(link.slots)));
+        colours.sort(count, regions.count() + 1, classed);
+        shifts.begin(regions.count());
+        joints.begin(&mut problem, constants);
 
         let belts = problem.links.iter().filter_map(|link| {
             Some((link.slots.1, problem.specials[link.special? as usize].belt.length_bound()))
         });
-        self.bodies.load(&problem, islands, belts.chain(self.joints.demands(&problem)));
-        self.joints.attach(&mut problem, &self.bodies);
-        simd.run(Tick { solver: self, problem: &mut problem, constants: &constants });
-        self.joints.finish(&mut problem, &self.bodies, strides);
-        self.bodies.store(problem.index, problem.state.awake.write(), strides);
-    }
-}
+        bodies.load(&problem, islands, regions, belts.chain(joints.demands(&problem)));
 
-struct Tick<'a, 'p> {
-    solver: &'a mut Solver,
-    problem: &'a mut Problem<'p>,
-    constants: &'a Constants,
-}
-
-impl Kernel for Tick<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let Tick { solver: Solver { bodies, colours, joints, batches }, problem, constants } = self;
-        let reused = batches.take().and_then(|batches| batches.downcast::<Batches<L>>().ok());
-        let mut both = reused.unwrap_or_default();
-        let (contacts, blocks) = &mut *both;
-
-        contacts.resize(colours.batches().len(), ContactBatch::empty());
-        for (batch, members) in contacts.iter_mut().zip(colours.batches()) {
-            batch.prepare(members, problem, bodies, constants);
-        }
-        blocks.truncate(joints.colours.batches().len());
-        while blocks.len() < joints.colours.batches().len() {
-            blocks.push(JointBatch::empty());
-        }
-        joints.load(blocks, bodies);
-
+        // Each joint task needs all before it done, and the tasks on contacts follow it.
+        let mut then = |joint_task: Option<JointTask>, tasks: &[Task]| {
+            if let Some(task) = joint_task.filter(|_| !problem.joints.is_empty()) {
+                shifts.catch_up(bodies, Site { simd, crew, problem: &problem, colours, constants });
+                joints.work(task, simd, &mut problem, bodies, constants);
+            }
+            let site = Site { simd, crew, problem: &problem, colours, constants };
+            tasks.iter().for_each(|&task| shifts.order(task, bodies, site));
+        };
+        then(Some(JointTask::Prepare), &[Task::Prepare]);
         for substep in 1..=SUBSTEPS {
-            bodies.accelerate::<L>();
-            for batch in blocks.iter() {
-                batch.warm_start(bodies);
-            }
-            for batch in contacts.iter() {
-                batch.warm_start(bodies);
-            }
-            solve_joints::<L, true>(blocks, bodies);
-            for batch in contacts.iter_mut() {
-                batch.push(bodies);
-            }
-            bodies.hold::<L>();
-            bodies.advance::<L>(constants);
-            joints.read(blocks, bodies);
-            joints.advance(problem, bodies, constants);
-            joints.load(blocks, bodies);
-            solve_joints::<L, false>(blocks, bodies);
-            for batch in contacts.iter_mut() {
-                batch.relax(bodies, constants, substep == SUBSTEPS);
-            }
-            bodies.hold::<L>();
-            joints.read(blocks, bodies);
-            joints.tally(problem);
+            then(None, &[Task::Accelerate, Task::WarmStart]);
+            then(Some(JointTask::Push), &[Task::Push, Task::Hold, Task::Advance]);
+            then(
+                Some(JointTask::Relax),
+                &[Task::Relax { is_last: substep == SUBSTEPS }, Task::Hold],
+            );
         }
+        then(None, &[Task::AimBounce]);
+        (0..BOUNCE_PASSES).for_each(|_| then(None, &[Task::Bounce, Task::Hold]));
+        then(None, &[Task::Finish]);
+        then(Some(JointTask::Finish), &[]);
+        shifts.catch_up(bodies, Site { simd, crew, problem: &problem, colours, constants });
 
-        for batch in contacts.iter_mut() {
-            batch.aim_bounce(bodies);
-        }
-        for _ in 0..BOUNCE_PASSES {
-            for batch in contacts.iter_mut() {
-                batch.bounce(bodies);
-            }
-            bodies.hold::<L>();
-        }
-        let stored = problem.state.contacts.write();
-        for (batch, members) in contacts.iter().zip(colours.batches()) {
-            batch.store(members, problem.links, problem.specials, stored);
-        }
-        *batches = Some(both);
-    }
-}
-
-#[inline(always)]
-fn solve_joints<L: Lanes, const SOFT: bool>(batches: &mut [JointBatch<L>], bodies: &mut Bodies) {
-    bodies.hold::<L>();
-    for _ in 0..JOINT_PASSES {
-        for batch in batches.iter_mut() {
-            batch.solve::<SOFT>(bodies);
-        }
-        bodies.hold::<L>();
+        let contacts = problem.state.contacts.write();
+        shifts
+            .outcomes()
+            .for_each(|outcome| outcome.keep(problem.links, problem.specials, contacts));
+        joints.give_strides(bodies, strides);
+        bodies.store(crew, problem.index, problem.state.awake.write(), strides);
     }
 }

@@ -1,7 +1,7 @@
 //! From stored contacts to a batch of rows, and back.
 
 use super::Problem;
-use super::bodies::{Bodies, STILL, Twist};
+use super::bodies::{Fixed, Rows, STILL, Twist};
 use super::contact::{Blow, ContactBatch, FrictionRow, PointRow};
 use super::formats::*;
 use super::row::{Inertia, Row, Sides};
@@ -78,7 +78,8 @@ impl<L: Lanes> ContactBatch<L> {
         &mut self,
         members: &[u32],
         problem: &Problem,
-        bodies: &Bodies,
+        bodies: &Fixed,
+        own: &Rows,
         constants: &Constants,
     ) {
         let Problem { state, index, links, specials, .. } = problem;
@@ -91,7 +92,7 @@ impl<L: Lanes> ContactBatch<L> {
             let link = &links[member as usize];
             let rows = bodies.sides[member as usize];
             for (side, row) in rows.into_iter().enumerate() {
-                self.rows[side][lane] = row;
+                self.rows[side][lane] = row.saturating_sub(own.first);
                 stored.inertias[side].set(lane, &bodies.inertias[row as usize]);
             }
             for (axis, direction) in stored.basis.iter_mut().zip(index[link.a].frame.basis.0) {
@@ -111,7 +112,7 @@ impl<L: Lanes> ContactBatch<L> {
             self.load_lane(&mut stored, lane, link, (contact, mix), constants);
         }
         self.build_rows(&stored, constants);
-        self.read_speeds(&stored, bodies);
+        self.read_speeds(&stored, own);
     }
 
     #[inline(always)]
@@ -237,8 +238,8 @@ impl<L: Lanes> ContactBatch<L> {
 
     /// Decides, from the speeds that the tick begins with, what grips and what will bounce.
     #[inline(always)]
-    fn read_speeds(&mut self, stored: &Stored<L>, bodies: &Bodies) {
-        let sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.rows);
+    fn read_speeds(&mut self, stored: &Stored<L>, bodies: &Rows) {
+        let sides = Sides::<L, SPEED_BITS>::gather(bodies.velocities, &self.rows);
         let [u, v, twist] = &self.frictions;
         let slipping = (sides.along(self.axes[1]) + self.belt[0] + u.row.turning_part(&sides))
             .abs()
@@ -263,63 +264,80 @@ impl<L: Lanes> ContactBatch<L> {
         }
         if self.bounces {
             let fall =
-                -Sides::<L, SPEED_BITS>::gather(&bodies.falls, &self.rows).along(self.axes[0]);
+                -Sides::<L, SPEED_BITS>::gather(bodies.falls, &self.rows).along(self.axes[0]);
             self.blow = Blow { speeds, fall, impulses: [Q::zero(); MAX_POINTS], ..self.blow };
         }
     }
 
-    /// Keeps what the next tick starts from, and tells each link whether it touched.
+    /// Tells how each lane's contact came out.
     #[inline(always)]
-    pub fn store(
-        &self,
-        members: &[u32],
-        links: &mut [Link],
-        specials: &mut [Special],
-        contacts: &mut [Contact],
-    ) {
+    pub fn finish(&self, members: &[u32], outcomes: &mut Vec<Outcome>) {
         let (mut pressed, mut bounced) = (Mask::none(), Mask::none());
         for (point, impulse) in self.points.iter().zip(self.blow.impulses) {
             pressed = pressed | point.pressed;
             bounced = bounced | impulse.is_positive();
         }
-        for (lane, &member) in members.iter().enumerate().take(WIDTH) {
-            let (link, scale) = (&mut links[member as usize], self.scales[lane]);
+        for (lane, &link) in members.iter().enumerate().take(WIDTH) {
+            let scale = self.scales[lane];
             let within = |gap: i32, limit: Fx| gap <= from_fx(limit, MOVEMENT_BITS) >> scale;
             let (first_gap, last_gap) =
                 (self.least_gaps[0].get(lane), self.least_gaps[1].get(lane));
-            link.touched = pressed.get(lane) || within(first_gap.min(last_gap), tuning::TOUCH_GAP);
-            link.close = pressed.get(lane) || within(last_gap, tuning::GROUP_GAP);
-
-            let warm = &mut contacts[link.contact as usize].warm;
+            let mut warm = Warm { scale, ..Warm::default() };
             for (k, friction) in self.frictions.iter().enumerate() {
                 warm.frictions[k] = friction.row.impulse.get(lane);
                 warm.slips[k] = friction.slip.get(lane);
-                warm.slips_when_made[k] = rescale(warm.slips_when_made[k], warm.scale, scale)
-                    .wrapping_sub(friction.slid.get(lane));
-            }
-            if let Some(special) = link.special {
-                for (slip, carried) in warm.slips_when_made.iter_mut().zip(&self.carried) {
-                    *slip = slip.wrapping_add(carried.get(lane));
-                }
-                let blows = self.blow.impulses.iter().filter(|_| self.bounces);
-                let sum = blows.fold(4 * i64::from(self.borne.get(lane)), |sum, blow| {
-                    sum + i64::from(blow.get(lane))
-                });
-                specials[special as usize].impulse =
-                    Fx::from_bits(sum << (32 - SPEED_BITS + u32::from(scale)));
+                let carried = self.carried.get(k).map_or(0, |carried| carried.get(lane));
+                warm.slips_when_made[k] = carried.wrapping_sub(friction.slid.get(lane));
             }
             for (push, point) in warm.pushes.iter_mut().zip(&self.points) {
                 *push = point.row.impulse.get(lane);
             }
-            for (roll, row) in warm.rolls.iter_mut().zip(&self.rolling) {
-                *roll = if self.rolls { row.impulse.get(lane) } else { 0 };
+            for (roll, row) in warm.rolls.iter_mut().zip(&self.rolling).filter(|_| self.rolls) {
+                *roll = row.impulse.get(lane);
             }
-            warm.scale = scale;
-            // The impulse that stopped a blow is no guess at the next tick's.
-            if self.bounces && bounced.get(lane) {
-                *warm = Warm::default();
-            }
+            let blows = self.blow.impulses.iter().filter(|_| self.bounces);
+            let blows: i64 = blows.map(|blow| i64::from(blow.get(lane))).sum();
+            outcomes.push(Outcome {
+                link,
+                touched: pressed.get(lane) || within(first_gap.min(last_gap), tuning::TOUCH_GAP),
+                close: pressed.get(lane) || within(last_gap, tuning::GROUP_GAP),
+                bounced: self.bounces && bounced.get(lane),
+                impulse: 4 * i64::from(self.borne.get(lane)) + blows,
+                warm,
+            });
         }
+    }
+}
+
+/// How a contact came out of a tick.
+#[derive(Debug)]
+pub struct Outcome {
+    link: u32,
+    touched: bool,
+    close: bool,
+    bounced: bool,
+    /// The whole tick's push, at the scale of `warm`. Only a special's is summed.
+    impulse: i64,
+    /// Its `slips_when_made` are what to add to the old ones.
+    warm: Warm,
+}
+
+impl Outcome {
+    /// Keeps what the next tick starts from, and tells the link whether it touched.
+    #[inline]
+    pub fn keep(&self, links: &mut [Link], specials: &mut [Special], contacts: &mut [Contact]) {
+        let (link, mut new) = (&mut links[self.link as usize], self.warm);
+        (link.touched, link.close) = (self.touched, self.close);
+        if let Some(special) = link.special {
+            let up = 32 - SPEED_BITS + u32::from(new.scale);
+            specials[special as usize].impulse = Fx::from_bits(self.impulse << up);
+        }
+        let warm = &mut contacts[link.contact as usize].warm;
+        for (slip, old) in new.slips_when_made.iter_mut().zip(warm.slips_when_made) {
+            *slip = slip.wrapping_add(rescale(old, warm.scale, new.scale));
+        }
+        // The impulse that stopped a blow is no guess at the next tick's.
+        *warm = if self.bounced { Warm::default() } else { new };
     }
 }
 

@@ -57,6 +57,13 @@ impl<L: Lanes> Inertia<L> {
         Inertia { rows: [V3::zero(); 3], missing_bits: L::splat(0) }
     }
 
+    /// From the columns of [`InverseInertia::to_pack`].
+    #[inline(always)]
+    pub fn from_columns([xx, xy, xz, yy, yz, zz, missing_bits, _]: [L; WIDTH]) -> Self {
+        let (x, y, z) = ([Q(xx), Q(xy), Q(xz)], [Q(xy), Q(yy), Q(yz)], [Q(xz), Q(yz), Q(zz)]);
+        Inertia { rows: [V3(x), V3(y), V3(z)], missing_bits }
+    }
+
     #[inline(always)]
     pub fn set(&mut self, lane: usize, inertia: &InverseInertia) {
         for k in 0..3 {
@@ -86,10 +93,10 @@ impl<L: Lanes> Inertia<L> {
 /// impulse. The linear half is a direction that several rows share.
 #[derive(Clone, Copy)]
 pub struct Row<L> {
-    arm_a: Arm<L>,
-    arm_b: Arm<L>,
-    response_a: Response<L>,
-    response_b: Response<L>,
+    pub arm_a: Arm<L>,
+    pub arm_b: Arm<L>,
+    pub response_a: Response<L>,
+    pub response_b: Response<L>,
     pub impulse: Speed<L>,
 }
 
@@ -128,7 +135,12 @@ impl<L: Lanes> Row<L> {
     }
 
     #[inline(always)]
-    fn new(arm_a: Arm<L>, arm_b: Arm<L>, inertias: &[Inertia<L>; 2], impulse: Speed<L>) -> Self {
+    pub fn new(
+        arm_a: Arm<L>,
+        arm_b: Arm<L>,
+        inertias: &[Inertia<L>; 2],
+        impulse: Speed<L>,
+    ) -> Self {
         Row {
             arm_a,
             arm_b,

@@ -3,7 +3,15 @@
 use super::Scratch;
 use crate::World;
 use crate::contact::{Contact, Couple, Drift};
-use crate::index::ProxyId;
+use crate::index::{Index, NearPair, ProxyId};
+use ninepin_collide::contact::NarrowPhase;
+use std::{collections::VecDeque, ops::Range};
+
+/// How many pairs are looked at before their contacts are put in the list: by a thread alone, and by each
+/// of several.
+const PAIRS_A_RUN: [usize; 2] = [256, 2048];
+/// Fewer pairs than this are done sooner than a thread wakes.
+const PAIRS_FOR_THREADS: usize = 600;
 
 /// A contact with points, as this tick sees it.
 #[derive(Clone, Copy, Debug)]
@@ -23,80 +31,178 @@ pub(crate) struct Link {
     pub close: bool,
 }
 
+/// The new contacts of a run of pairs.
+#[derive(Debug, Default)]
+pub(super) struct Run {
+    narrow: NarrowPhase,
+    /// In order, the stretches of the old list and of `made` that they are.
+    stretches: Vec<Stretch>,
+    made: Vec<Contact>,
+    /// Their places count from the run's first contact.
+    links: Vec<Link>,
+    /// How far it has read in the old list.
+    read: usize,
+}
+
+#[derive(Debug)]
+enum Stretch {
+    Old(Range<usize>),
+    Made(Range<usize>),
+}
+
 impl World {
     /// Walks the near pairs and the old contacts together, both in order. The list is rewritten in
     /// place for as long as the new one fits behind the reader, which in a settled pile is always.
     pub(super) fn update_contacts(&mut self) {
-        let (index, Scratch { narrow, links, made, tail, .. }) = (&*self.index, &mut *self.scratch);
+        let (index, Scratch { runs, links, ahead, .. }) = (&*self.index, &mut *self.scratch);
         links.clear();
         if index.pairs.is_empty() && self.state.contacts.is_empty() {
             return;
         }
-        let contacts = self.state.contacts.write();
-        let (mut read, mut written) = (0, 0);
-        for pair in &index.pairs {
-            let [one, other] = pair.proxies.map(|proxy| &index[proxy]);
-            if one.is_sleeper()
+        let (contacts, crew) =
+            (self.state.contacts.write(), self.crew.for_work(index.pairs.len(), PAIRS_FOR_THREADS));
+        let length = PAIRS_A_RUN[usize::from(crew.size() > 1)]
+            .min(index.pairs.len().div_ceil(crew.size()))
+            .max(1);
+        runs.resize_with(runs.len().max(crew.size()), Run::default);
+        runs.iter_mut().for_each(|run| run.narrow.simd = self.simd);
+        crew.lead(|| {
+            let mut list = Rewriter { contacts, ahead, read: 0, written: 0 };
+            for pairs in index.pairs.chunks(length * crew.size()) {
+                let (old, from) = (&list.contacts[..], list.read);
+                crew.each(runs.iter_mut().zip(pairs.chunks(length)), |(run, pairs)| {
+                    run.look_at(pairs, index, old, from)
+                });
+                for run in &runs[..pairs.len().div_ceil(length)] {
+                    let first = (list.written + list.ahead.len()) as u32;
+                    links.extend(
+                        run.links
+                            .iter()
+                            .map(|link| Link { contact: first + link.contact, ..*link }),
+                    );
+                    list.take(run);
+                }
+            }
+            list.contacts.truncate(list.written);
+            list.contacts.extend(list.ahead.drain(..));
+        });
+    }
+}
+
+/// Writes the new list over the old.
+struct Rewriter<'a> {
+    contacts: &'a mut Vec<Contact>,
+    /// New contacts whose places are still to be read.
+    ahead: &'a mut VecDeque<Contact>,
+    read: usize,
+    written: usize,
+}
+
+impl Rewriter<'_> {
+    fn take(&mut self, run: &Run) {
+        for stretch in &run.stretches {
+            match stretch {
+                Stretch::Old(old) => {
+                    self.read_to(old.start);
+                    if self.ahead.is_empty() {
+                        if self.written < old.start {
+                            self.contacts.copy_within(old.clone(), self.written);
+                        }
+                        (self.written, self.read) = (self.written + old.len(), old.end);
+                    } else {
+                        for place in old.clone() {
+                            self.ahead.push_back(self.contacts[place]);
+                            self.read_to(place + 1);
+                        }
+                    }
+                }
+                Stretch::Made(made) => self.ahead.extend(&run.made[made.clone()]),
+            }
+        }
+        self.read_to(run.read);
+    }
+
+    #[inline]
+    fn read_to(&mut self, place: usize) {
+        self.read = self.read.max(place);
+        while self.written < self.read
+            && let Some(contact) = self.ahead.front()
+        {
+            self.contacts[self.written] = *contact;
+            self.ahead.pop_front();
+            self.written += 1;
+        }
+    }
+}
+
+impl Run {
+    /// The pairs' old contacts are past `from`.
+    fn look_at(&mut self, pairs: &[NearPair], index: &Index, contacts: &[Contact], from: usize) {
+        let Run { narrow, stretches, made, links, read } = self;
+        stretches.clear();
+        made.clear();
+        links.clear();
+        *read = from + contacts[from..].partition_point(|contact| contact.ids() < pairs[0].ids);
+        let mut count = 0;
+        for pair in pairs {
+            let (one, other) = (&index[pair.proxies[0]], &index[pair.proxies[1]]);
+            if !one.frame.bounds.overlaps(&other.frame.bounds)
+                || one.is_sleeper()
                 || other.is_sleeper()
                 || one.traits.sensor
                 || other.traits.sensor
-                || !one.frame.bounds.overlaps(&other.frame.bounds)
             {
                 continue;
             }
-            read += contacts[read..].iter().take_while(|contact| contact.ids() < pair.ids).count();
-            let old = read..read
-                + contacts[read..].iter().take_while(|contact| contact.ids() == pair.ids).count();
-            read = old.end;
+            *read +=
+                contacts[*read..].iter().take_while(|contact| contact.ids() < pair.ids).count();
+            let old = *read
+                ..*read
+                    + contacts[*read..]
+                        .iter()
+                        .take_while(|contact| contact.ids() == pair.ids)
+                        .count();
+            *read = old.end;
 
             let couple = Couple::new(one, other);
             let now = couple.standing();
-            let made_at = contacts[old.clone()]
-                .first()
-                .filter(|contact| contact.a == couple.a.id)
-                .and_then(|contact| contact.made_at.as_ref());
-            let drift = made_at.and_then(|made_at| couple.drift(&now, made_at));
+            let known = contacts[old.clone()].first().filter(|contact| contact.a == couple.a.id);
+            let drift = known.and_then(|contact| couple.drift(&now, contact.made_at.as_ref()?));
+            let first_made = made.len();
+            if drift.is_none() {
+                couple.make_contacts(&now, &contacts[old.clone()], narrow, made);
+            }
+
             let [a, b] = if couple.a.id == one.id {
                 pair.proxies
             } else {
                 [pair.proxies[1], pair.proxies[0]]
             };
             let slots = (couple.a.traits.is_dynamic().then_some(couple.a.slot), couple.b.slot);
-            let mut link = |place: usize, contact: &Contact| {
+            for contact in
+                if drift.is_some() { &contacts[old.clone()] } else { &made[first_made..] }
+            {
                 if contact.count > 0 {
+                    let drift = drift.unwrap_or_default();
                     links.push(Link {
-                        contact: place as u32,
+                        contact: count,
                         a,
                         b,
                         slots,
-                        drift: drift.unwrap_or_default(),
+                        drift,
                         special: None,
                         touched: false,
                         close: false,
                     });
                 }
-            };
-
-            if drift.is_some() && tail.is_empty() && written == old.start {
-                old.for_each(|place| link(place, &contacts[place]));
-                written = read;
-                continue;
+                count += 1;
             }
-            match drift {
-                Some(_) => made.extend(&contacts[old]),
-                None => couple.make_contacts(&now, &contacts[old], narrow, made),
-            }
-            for contact in made.drain(..) {
-                link(written + tail.len(), &contact);
-                if tail.is_empty() && written < read {
-                    contacts[written] = contact;
-                    written += 1;
-                } else {
-                    tail.push(contact);
-                }
+            match (stretches.last_mut(), drift) {
+                (Some(Stretch::Old(last)), Some(_)) if last.end == old.start => last.end = old.end,
+                (Some(Stretch::Made(last)), None) => last.end = made.len(),
+                (_, Some(_)) => stretches.push(Stretch::Old(old)),
+                (_, None) => stretches.push(Stretch::Made(first_made..made.len())),
             }
         }
-        contacts.truncate(written);
-        contacts.append(tail);
     }
 }

@@ -33,9 +33,15 @@ impl<'a> Path<'a> {
     }
 
     fn pose(&self, time: Fx) -> Pose {
-        let rotation =
-            Quat::from_rotation_vector(self.turn * time) * self.proxy.frame.pose.rotation;
-        Pose::new(self.centre + self.travel * time - rotation * self.proxy.traits.centre, rotation)
+        let (turn, mut rotation) = (self.turn * time, self.proxy.frame.pose.rotation);
+        if turn != Vec3::ZERO {
+            rotation = Quat::from_rotation_vector(turn) * rotation;
+        }
+        let at = self.centre + self.travel * time;
+        match self.proxy.traits.centre == Vec3::ZERO {
+            true => Pose::new(at, rotation),
+            false => Pose::new(at - rotation * self.proxy.traits.centre, rotation),
+        }
     }
 
     /// How far turning moves its surface.
@@ -56,8 +62,9 @@ impl<'a> Path<'a> {
 impl World {
     /// Every body reads the others' strides as the solver left them, so order does not matter.
     pub(super) fn sweep_fast_bodies(&mut self) {
+        let mut cut = std::mem::take(&mut self.scratch.cut);
         let (index, strides) = (&*self.index, &self.scratch.strides);
-        let cut = index.lined_up.iter().zip(strides).enumerate().filter_map(
+        let fast = index.lined_up.iter().zip(strides).enumerate().filter_map(
             |(slot, (&proxy, stride))| {
                 let (traits, stride) = (&index[proxy].traits, stride.as_ref()?);
                 let furthest =
@@ -67,7 +74,8 @@ impl World {
                 Some((slot, is_fast.then(|| self.cut_short(&index[proxy], stride))??))
             },
         );
-        for (slot, stride) in Vec::from_iter(cut) {
+        cut.extend(fast);
+        for (slot, stride) in cut.drain(..) {
             let planned =
                 self.scratch.strides[slot].replace(stride).map_or(Vec3::ZERO, |it| it.travel);
             // It has not fallen as far as it was going to, so it gives back the speed of that fall.
@@ -77,35 +85,51 @@ impl World {
             let velocity = &mut self.state.awake.write()[slot].velocity;
             *velocity = velocity.clamp_length((velocity.wide_dot(*velocity) - unspent).sqrt());
         }
+        self.scratch.cut = cut;
     }
 
     fn cut_short(&self, own: &Proxy, stride: &Stride) -> Option<Stride> {
         let (index, origin) = (&*self.index, own.frame.centre);
+        // Most have nothing near, which the ball that they cover shows with little work.
+        let covered = Aabb::around(origin, Vec3::splat(own.traits.reach)).swept(stride.travel);
+        let mut is_alone = true;
+        index.each_within(&covered, own.traits.continuous, |other| {
+            is_alone &= index[other].id == own.id
+        });
+        if is_alone {
+            return None;
+        }
         let (mut path, mut is_cut) = (Path::new(own, Some(stride), origin), false);
         // What moves comes first, since it may shove the body toward what does not.
+        let mut bounds = None;
         for moves in [true, false] {
-            let Aabb { min, max } = path.bounds();
-            let stops_it = |other: &Proxy| {
-                other.awake == moves
-                    && (own.traits.continuous || !other.traits.is_dynamic())
-                    && other.id != own.id
-                    && other.can_meet(own)
-            };
-            let others = index.within(&Aabb { min: min + origin, max: max + origin }, stops_it);
-            let impacts = others.into_iter().filter_map(|other| {
-                let stride = moves
-                    .then(|| self.scratch.strides[index[other].slot as usize].as_ref())
-                    .flatten();
-                let other = Path::new(&index[other], stride, origin);
-                Some((self.impact(&other, &path)?, other))
-            });
-            if let Some(((time, normal), other)) = impacts.min_by_key(|impact| impact.0.0) {
+            let Aabb { min, max } = *bounds.get_or_insert_with(|| path.bounds());
+            let mut first = None::<((Fx, Vec3), Path)>;
+            index.each_within(
+                &Aabb { min: min + origin, max: max + origin },
+                own.traits.continuous,
+                |other| {
+                    let other = &index[other];
+                    if other.awake != moves || other.id == own.id || !other.can_meet(own) {
+                        return;
+                    }
+                    let stride =
+                        moves.then(|| self.scratch.strides[other.slot as usize].as_ref()).flatten();
+                    let other = Path::new(other, stride, origin);
+                    let impact = self.impact(&other, &path).map(|impact| (impact, other));
+                    first = first
+                        .into_iter()
+                        .chain(impact)
+                        .min_by_key(|(impact, it)| (impact.0, it.proxy.id));
+                },
+            );
+            if let Some(((time, normal), other)) = first {
                 // For the rest of the tick it is shoved along, if the other is coming on.
                 let lever = path.pose(time).at - other.centre;
                 let shove = normal.dot(other.travel + other.turn.cross(lever)).max(Fx::ZERO);
                 let travel = path.travel * time + normal * (shove * (Fx::ONE - time));
                 (path.travel, path.turn) = own.traits.locks.hold(travel, path.turn * time);
-                is_cut = true;
+                (is_cut, bounds) = (true, None);
             }
         }
         is_cut.then(|| {

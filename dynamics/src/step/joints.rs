@@ -1,9 +1,11 @@
 //! Which joints a step solves, and which break.
 
+use crate::body::Traits;
 use crate::index::{Index, Proxy, ProxyId};
-use crate::joint::{JointSpec, Strain};
+use crate::joint::{JointRecord, JointSpec, Strain};
+use crate::solver::Plan;
 use crate::{BodyId, Event, JointId, World};
-use ninepin_fixed::state::Page;
+use ninepin_fixed::state::{Page, PagedMap};
 use std::collections::BTreeSet;
 
 /// A joint with an awake dynamic body. Its strain has the same place in the state's list.
@@ -14,7 +16,16 @@ pub(crate) struct JointLink {
     pub proxies: [Option<ProxyId>; 2],
     /// Those of the sides that are dynamic.
     pub slots: [Option<u32>; 2],
+    pub plan: Plan,
+    id: JointId,
+    is_breakable: bool,
+    /// What the plan was made from, beside the spec.
+    traits: [Option<Page<Traits>>; 2],
 }
+
+/// The joints and the version of the index, as they were when the awake joints were last listed.
+#[derive(Debug, Default)]
+pub(super) struct Listed(Option<(PagedMap<JointRecord, JointId>, u64)>);
 
 impl JointLink {
     /// As a contact's link has them: the second is always there.
@@ -34,17 +45,23 @@ impl JointLink {
 }
 
 impl World {
+    /// Whether the list of joints still holds. Then no awake body has a joint with a sleeper either.
+    fn are_joints_listed(&self) -> bool {
+        let is_current = |(joints, version): &(PagedMap<_, _>, u64)| {
+            joints.is_shared_with(&self.state.joints) && *version == self.index.version
+        };
+        self.scratch.joints_listed.0.as_ref().is_some_and(is_current)
+    }
+
     /// Wakes each sleeper that has a joint with a body that is awake, and so on from those.
     pub(super) fn wake_what_is_pulled(&mut self) {
-        if self.state.joints.is_empty() {
+        if self.state.joints.is_empty() || self.are_joints_listed() {
             return;
         }
         let (mut pending, mut woken) =
             (Vec::from_iter(self.state.awake.iter().map(|it| it.id)), BTreeSet::new());
-        let is_asleep = |id: BodyId| {
-            self.state.slot(id).is_err()
-                && self.index.find(id).is_some_and(|it| self.index[it].is_sleeper())
-        };
+        let is_asleep =
+            |id: BodyId| self.index.find(id).is_some_and(|it| self.index[it].is_sleeper());
         while let Some(id) = pending.pop() {
             for other in self.state.jointed_to(id).filter(|&other| is_asleep(other)) {
                 if !woken.contains(&other) {
@@ -59,11 +76,40 @@ impl World {
 
     /// Lists the awake bodies' joints, and brings the list of strains in line with them.
     pub(super) fn line_up_joints(&mut self) {
-        let (state, index, links) = (&mut self.state, &*self.index, &mut self.scratch.joints);
-        links.clear();
-        if state.joints.is_empty() {
+        if self.state.joints.is_empty() {
+            self.scratch.joints.clear();
+            self.scratch.joints_listed.0 = None;
             return;
         }
+        if !self.are_joints_listed() {
+            self.list_joints();
+        }
+        let (state, links) = (&mut self.state, &self.scratch.joints);
+        if !state.strains.iter().map(|strain| strain.id).eq(links.iter().map(|link| link.id)) {
+            let ids = Vec::from_iter(links.iter().map(|link| link.id));
+            let old = std::mem::take(state.strains.write());
+            let strain_of = |id: &JointId| match old.binary_search_by_key(id, |strain| strain.id) {
+                Ok(place) => old[place].clone(),
+                Err(_) => Strain {
+                    id: *id,
+                    ..state
+                        .joints
+                        .get(id.0)
+                        .and_then(|it| it.strain.as_deref().cloned())
+                        .unwrap_or_default()
+                },
+            };
+            *state.strains.write() = ids.iter().map(strain_of).collect();
+            for strain in old.into_iter().filter(|strain| ids.binary_search(&strain.id).is_err()) {
+                if let Some(record) = state.joints.get_mut(strain.id.0) {
+                    record.strain = Some(Box::new(strain));
+                }
+            }
+        }
+    }
+
+    fn list_joints(&mut self) {
+        let (state, index) = (&self.state, &*self.index);
         let awake =
             index.lined_up.iter().map(|&proxy| &index[proxy]).filter(|it| it.traits.is_dynamic());
         let ties = awake.flat_map(|proxy| proxy.ties.iter());
@@ -71,39 +117,56 @@ impl World {
             Vec::<JointId>::from_iter(ties.flat_map(|(_, tie)| &tie.joints).map(|joint| joint.0));
         ids.sort_unstable();
         ids.dedup();
-        ids.retain(|id| {
-            let Some(spec) = state.joints.get(id.0).map(|joint| &joint.spec) else { return false };
+
+        let mut old = std::mem::take(&mut self.scratch.joints).into_iter().peekable();
+        let (mut links, mut pulls_a_sleeper) = (Vec::with_capacity(ids.len()), false);
+        for id in ids {
+            let Some(spec) = state.joints.get(id.0).map(|joint| &joint.spec) else { continue };
             let proxies = spec.bodies.map(|body| index.find(body?));
-            let sides =
-                proxies.map(|proxy| proxy.map(|it| &index[it]).filter(|it| it.traits.is_dynamic()));
-            let is_live =
-                sides.iter().flatten().count() > 0 && sides.iter().flatten().all(|it| it.awake);
-            let slots = sides.map(|side| Some(side?.slot));
-            links.extend(is_live.then(|| JointLink { spec: spec.clone(), proxies, slots }));
-            is_live
-        });
-        if !state.strains.iter().map(|strain| strain.id).eq(ids.iter().copied()) {
-            let old = std::mem::take(state.strains.write());
-            let strain_of = |id: &JointId| match old.binary_search_by_key(id, |strain| strain.id) {
-                Ok(place) => old[place].clone(),
-                Err(_) => Strain {
-                    id: *id,
-                    ..state.joints.get(id.0).map(|it| it.strain.clone()).unwrap_or_default()
-                },
-            };
-            *state.strains.write() = ids.iter().map(strain_of).collect();
-            for strain in old.into_iter().filter(|strain| ids.binary_search(&strain.id).is_err()) {
-                if let Some(record) = state.joints.get_mut(strain.id.0) {
-                    record.strain = strain;
-                }
+            let sides = proxies.map(|proxy| proxy.map(|it| &index[it]));
+            let moving = sides.map(|side| side.filter(|it| it.traits.is_dynamic()));
+            let has_a_sleeper = moving.iter().flatten().any(|it| !it.awake);
+            pulls_a_sleeper |= has_a_sleeper;
+            if has_a_sleeper || moving.iter().all(Option::is_none) {
+                continue;
             }
+            while old.next_if(|link| link.id < id).is_some() {}
+            let known = old.next_if(|link| link.id == id).filter(|link| {
+                let is_same = |k: usize| match (&link.traits[k], sides[k]) {
+                    (Some(traits), Some(side)) => traits.is_shared_with(&side.traits),
+                    (traits, side) => traits.is_none() && side.is_none(),
+                };
+                link.spec.is_shared_with(spec) && is_same(0) && is_same(1)
+            });
+            let slots = moving.map(|side| Some(side?.slot));
+            links.push(match known {
+                Some(link) => JointLink { proxies, slots, ..link },
+                None => JointLink {
+                    plan: Plan::new(spec, sides.map(|side| Some(&*side?.traits))),
+                    traits: sides.map(|side| Some(side?.traits.clone())),
+                    is_breakable: spec.def.is_breakable(),
+                    spec: spec.clone(),
+                    id,
+                    proxies,
+                    slots,
+                },
+            });
         }
+        self.scratch.joints = links;
+        // A kinematic body pulls as well, and may have started off since sleepers were last woken.
+        let kinematic =
+            index.lined_up.iter().map(|&proxy| &index[proxy]).filter(|it| !it.traits.is_dynamic());
+        let mut pulled =
+            kinematic.flat_map(|proxy| state.jointed_to(proxy.id)).filter_map(|id| index.find(id));
+        pulls_a_sleeper |= pulled.any(|other| index[other].is_sleeper());
+        self.scratch.joints_listed.0 =
+            (!pulls_a_sleeper).then(|| (state.joints.clone(), index.version));
     }
 
     /// Removes the joints that bore too much, but for those of bodies that woke for nothing.
     pub(super) fn break_joints(&mut self, unstruck: &[Vec<BodyId>]) {
         let solved = self.scratch.joints.iter().zip(self.state.strains.iter());
-        let breakable = solved.filter(|(link, _)| link.spec.def.is_breakable());
+        let breakable = solved.filter(|(link, _)| link.is_breakable);
         let broken = breakable.filter(|(link, strain)| {
             let is_unstruck =
                 |body: &BodyId| unstruck.iter().any(|group| group.binary_search(body).is_ok());

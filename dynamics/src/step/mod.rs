@@ -5,6 +5,7 @@ mod continuous;
 mod integrate;
 mod islands;
 mod joints;
+mod report;
 mod sense;
 mod settle;
 mod specials;
@@ -22,6 +23,9 @@ use crate::contact::Contact;
 use crate::solver::{Problem, Solver};
 use ninepin_collide::contact::NarrowPhase;
 
+/// Fewer contacts than this are solved sooner than a thread wakes.
+const LINKS_FOR_THREADS: usize = 600;
+
 /// Working memory, kept between steps only so that it need not be allocated again.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
@@ -32,12 +36,21 @@ pub(crate) struct Scratch {
     /// The pairs with a contact that game logic has disabled, in order.
     disabled: Vec<[crate::BodyId; 2]>,
     joints: Vec<JointLink>,
-    /// The contacts of the pair in hand.
-    made: Vec<Contact>,
-    /// The tail of the new list of contacts, from where it stops lining up with the old one.
-    tail: Vec<Contact>,
+    /// What those were listed from.
+    joints_listed: joints::Listed,
+    /// One for each thread.
+    runs: Vec<contacts::Run>,
+    /// The new contacts that wait for a place in the list.
+    ahead: std::collections::VecDeque<Contact>,
+    /// For each island, whether it must stay awake.
+    restless: Vec<bool>,
     /// For each awake body, how it moves. The solver leaves `None` for one that is free.
     strides: Vec<Option<Stride>>,
+    /// The strides that sweeping has cut short, by slot.
+    cut: Vec<(usize, Stride)>,
+    /// Those that a stage is looking at.
+    pairs: Vec<[crate::BodyId; 2]>,
+    presses: Vec<report::Press>,
     islands: Islands,
     solver: Solver,
 }
@@ -62,6 +75,7 @@ impl World {
         after: &mut dyn FnMut(&'static str, &World),
     ) {
         self.events.clear();
+        self.scratch.narrow.simd = self.simd;
         self.wake_what_is_pulled();
         let strikes = self.wake_what_may_be_struck();
         self.line_up_joints();
@@ -96,9 +110,10 @@ impl World {
         strides.clear();
         strides.resize(self.state.awake.len(), None);
         if !links.is_empty() || !joints.is_empty() {
+            let crew = self.crew.for_work(links.len(), LINKS_FOR_THREADS);
             let problem =
                 Problem { state: &mut self.state, index: &self.index, links, specials, joints };
-            solver.solve(self.simd, problem, islands, strides);
+            crew.lead(|| solver.solve((self.simd, crew), problem, islands, strides));
         }
     }
 }

@@ -21,44 +21,53 @@ impl World {
         {
             return;
         }
-        let (index, changed) = (&*self.index, self.state.unsensed.clone());
-        let mut pairs =
-            Vec::from_iter(index.pairs.iter().map(|pair| pair.proxies).filter(|pair| {
-                let [one, other] = pair.map(|proxy| &index[proxy]);
-                (one.traits.sensor || other.traits.sensor)
-                    && one.frame.bounds.overlaps(&other.frame.bounds)
-            }));
-        for proxy in changed.iter().filter_map(|&id| index.find(id)) {
-            let matters =
-                |other: &Proxy| other.can_sense(&index[proxy]) || index[proxy].can_sense(other);
-            pairs.extend(
-                index
-                    .within(&index[proxy].frame.bounds, matters)
-                    .into_iter()
-                    .map(|other| [proxy, other]),
-            );
-        }
-        let inside = BTreeSet::from_iter(pairs.into_iter().filter_map(|pair| {
-            let [one, other] = pair.map(|proxy| &index[proxy]);
-            let (sensor, body) = if one.traits.sensor { (one, other) } else { (other, one) };
-            self.is_inside(sensor, body).then_some([sensor.id, body.id])
-        }));
+        let changed = self.state.unsensed.clone();
+        let mut inside = std::mem::take(&mut self.scratch.pairs);
+        self.find_inside(&changed, &mut inside);
 
         let has_moved = |id: &BodyId| changed.contains(id) || self.state.slot(*id).is_ok();
-        let has_left = |pair: &&[BodyId; 2]| pair.iter().any(has_moved) && !inside.contains(*pair);
+        let has_left =
+            |pair: &&[BodyId; 2]| pair.iter().any(has_moved) && inside.binary_search(pair).is_err();
         for [sensor, body] in Vec::from_iter(self.state.sensed.iter().filter(has_left).copied()) {
             self.state.sensed.write().remove(&[sensor, body]);
             self.events.push(Event::Left { sensor, body });
         }
-        for [sensor, body] in inside {
+        for &[sensor, body] in &inside {
             if !self.state.sensed.contains(&[sensor, body]) {
                 self.state.sensed.write().insert([sensor, body]);
                 self.events.push(Event::Entered { sensor, body });
             }
         }
+        self.scratch.pairs = inside;
         if !changed.is_empty() {
             self.state.unsensed = Default::default();
         }
+    }
+
+    /// Lists in order each sensor with each body in it, where either is awake or has been changed.
+    fn find_inside(&self, changed: &BTreeSet<BodyId>, inside: &mut Vec<[BodyId; 2]>) {
+        let index = &*self.index;
+        inside.clear();
+        let mut look = |one: &Proxy, other: &Proxy| {
+            let (sensor, body) = if one.traits.sensor { (one, other) } else { (other, one) };
+            inside.extend(self.is_inside(sensor, body).then_some([sensor.id, body.id]));
+        };
+        for pair in &index.pairs {
+            let (one, other) = (&index[pair.proxies[0]], &index[pair.proxies[1]]);
+            if (one.traits.sensor || other.traits.sensor)
+                && one.frame.bounds.overlaps(&other.frame.bounds)
+            {
+                look(one, other);
+            }
+        }
+        for one in changed.iter().filter_map(|&id| Some(&index[index.find(id)?])) {
+            index.each_within(&one.frame.bounds, true, |other| {
+                if index[other].can_sense(one) || one.can_sense(&index[other]) {
+                    look(one, &index[other]);
+                }
+            });
+        }
+        inside.sort_unstable();
     }
 
     /// Whether a body is in a sensor now, or has just gone right through it.

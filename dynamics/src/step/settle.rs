@@ -18,13 +18,14 @@ impl World {
         let is_ready =
             |slot: usize| awake[slot].still_ticks >= tuning::STILL_TICKS && is_dynamic(slot);
         if (0..awake.len()).any(is_ready) {
-            let Scratch { islands, links, joints, specials, .. } = &mut *self.scratch;
+            let Scratch { islands, links, joints, specials, restless, .. } = &mut *self.scratch;
             let close = || links.iter().filter(|link| link.close);
             let pairs =
                 close().map(|link| link.slots).chain(joints.iter().map(|joint| joint.slots()));
             islands.build(awake.len(), pairs.filter_map(|(a, b)| Some((a?, b))));
 
-            let mut restless = vec![false; awake.len()];
+            restless.clear();
+            restless.resize(awake.len(), false);
             (0..awake.len())
                 .filter(|&slot| !is_ready(slot))
                 .for_each(|slot| restless[islands.of(slot)] = true);

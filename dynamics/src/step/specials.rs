@@ -3,11 +3,10 @@
 use super::Scratch;
 use crate::contact::{Contact, Couple, Mix};
 use crate::snapshot::State;
-use crate::{Body, Error, Event, Material, World, limits};
+use crate::{Body, Error, Material, World, limits};
 use ninepin_collide::contact::ARM_BITS;
 use ninepin_fixed::narrow::to_fx;
-use ninepin_fixed::{Fx, Vec3, Wide};
-use std::collections::{BTreeMap, BTreeSet};
+use ninepin_fixed::{Fx, Vec3};
 
 /// What a contact is for one tick.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +73,7 @@ impl<'a> ContactEdit<'a> {
 
 impl Couple<'_> {
     /// A contact's middle and its normal, in the world, as of when the two meet.
-    fn place_of(&self, contact: &Contact) -> (Vec3, Vec3) {
+    pub(super) fn place_of(&self, contact: &Contact) -> (Vec3, Vec3) {
         let (a, b) = (&self.a.frame, &self.b.frame);
         let normal = a.basis.turn_fx(contact.normal.to_fx());
         let gap = contact
@@ -129,52 +128,5 @@ impl World {
             disabled.extend(is_disabled.then_some(contact.ids()));
             !is_disabled
         });
-    }
-
-    /// Tells of contacts that have begun and ended, for the bodies that ask.
-    pub(super) fn report_contacts(&mut self) {
-        let (index, Scratch { links, specials, .. }) = (&*self.index, &*self.scratch);
-        if specials.is_empty() && self.state.reported.is_empty() {
-            return;
-        }
-        // For each pair that pressed: the least that is reported, its sum, and its hardest contact.
-        let (mut pressed, mut close) = (BTreeMap::new(), BTreeSet::new());
-        for (link, special) in
-            links.iter().filter_map(|link| Some((link, &specials[link.special? as usize])))
-        {
-            let (couple, contact) = (
-                Couple { a: &index[link.a], b: &index[link.b] },
-                &self.state.contacts[link.contact as usize],
-            );
-            let Some(least) =
-                [couple.a, couple.b].iter().filter_map(|it| it.traits.reports_from).min()
-            else {
-                continue;
-            };
-            close.extend(link.close.then_some(contact.ids()));
-            if link.touched {
-                let mass = couple.b.traits.kilograms * (Fx::ONE - to_fx(special.mix.share_a, 30));
-                let (impulse, (at, normal)) =
-                    (special.impulse.wide_mul(mass), couple.place_of(contact));
-                let own = (impulse, at, if contact.a < contact.b { normal } else { -normal });
-                let (_, sum, hardest) =
-                    pressed.entry(contact.ids()).or_insert((least, Wide::ZERO, own));
-                (*sum, *hardest) = (*sum + impulse, own.max(*hardest));
-            }
-        }
-        let is_still = |id| index.find(id).is_some_and(|proxy| !index[proxy].awake);
-        let has_ended =
-            |ids: &&[_; 2]| !close.contains(*ids) && !ids.iter().all(|&id| is_still(id));
-        for bodies in Vec::from_iter(self.state.reported.iter().filter(has_ended).copied()) {
-            self.state.reported.write().remove(&bodies);
-            self.events.push(Event::ContactEnded { bodies });
-            pressed.remove(&bodies);
-        }
-        for (bodies, (least, impulse, (_, at, normal))) in pressed {
-            if impulse >= least && !self.state.reported.contains(&bodies) {
-                self.state.reported.write().insert(bodies);
-                self.events.push(Event::ContactBegan { bodies, at, normal, impulse });
-            }
-        }
     }
 }

@@ -8,6 +8,7 @@ use crate::body::Rest;
 use crate::contact::Couple;
 use crate::index::Proxy;
 use crate::{BodyId, Event, World, tuning};
+use ninepin_fixed::narrow::Each;
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ impl World {
         self.index.find_pairs();
         let mut strikes = Strikes::default();
         for k in 0..self.index.pairs.len() {
-            let [one, other] = self.index.pairs[k].proxies.map(|proxy| &self.index[proxy]);
+            let [one, other] = self.index.pairs[k].proxies.each(|proxy| &self.index[proxy]);
             let Some(sleeper) = [one, other].into_iter().find(|proxy| proxy.is_sleeper()) else {
                 continue;
             };

@@ -1,6 +1,6 @@
 //! Solving eight joints at a time.
 
-use super::block;
+use super::wide::block;
 use crate::solver::bodies::{Bodies, STILL};
 use crate::solver::formats::{Direction, MAX_IMPULSE, Ratio, SPEED_BITS, Speed};
 use crate::solver::row::{Row, Sides};
@@ -9,32 +9,65 @@ use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH};
 use ninepin_fixed::narrow::{I3, from_fx, shift_down};
 
 #[derive(Clone, Copy)]
-struct JointRow<L> {
-    direction: Direction<L>,
-    row: Row<L>,
-    keep: Ratio<L>,
+pub struct JointRow<L> {
+    pub direction: Direction<L>,
+    pub row: Row<L>,
+    pub keep: Ratio<L>,
     /// For the soft pass and for the relaxing one.
-    offsets: [Speed<L>; 2],
-    relaxes: Mask<L>,
-    bounds: [Speed<L>; 2],
+    pub offsets: [Speed<L>; 2],
+    pub relaxes: Mask<L>,
+    pub bounds: [Speed<L>; 2],
+}
+
+impl<L: Lanes> JointRow<L> {
+    /// Solves the row, and gives by how much its impulse has changed.
+    #[inline(always)]
+    fn change<const SOFT: bool>(&mut self, sides: &Sides<L, SPEED_BITS>) -> Speed<L> {
+        let rigid = self.row.impulse - sides.along(self.direction) - self.row.turning_part(sides);
+        let impulse = match SOFT {
+            true => (rigid * self.keep).round() + self.offsets[0],
+            false => self.relaxes.select(rigid + self.offsets[1], self.row.impulse),
+        };
+        self.row.change_to(impulse.max(self.bounds[0]).min(self.bounds[1]))
+    }
+
+    #[inline(always)]
+    pub fn zero() -> Self {
+        let zeros = [Q::zero(); 2];
+        JointRow {
+            direction: V3::zero(),
+            row: Row::zero(),
+            keep: Q::zero(),
+            offsets: zeros,
+            relaxes: Mask::none(),
+            bounds: zeros,
+        }
+    }
 }
 
 /// A lane with fewer rows than another has rows of zeros, which do nothing.
 pub struct JointBatch<L> {
-    sides: [[u32; WIDTH]; 2],
-    share_a: Ratio<L>,
-    rows: Vec<JointRow<L>>,
+    pub sides: [[u32; WIDTH]; 2],
+    pub share_a: Ratio<L>,
+    pub rows: Vec<JointRow<L>>,
+    /// Its first three rows are locked in every lane. Those are conjugate, and so are solved at once.
+    pub has_block: bool,
 }
 
 impl<L: Lanes> JointBatch<L> {
     #[inline(always)]
     pub fn empty() -> Self {
-        JointBatch { sides: [[STILL; WIDTH]; 2], share_a: Q::zero(), rows: Vec::new() }
+        JointBatch {
+            sides: [[STILL; WIDTH]; 2],
+            share_a: Q::zero(),
+            rows: Vec::new(),
+            has_block: false,
+        }
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.sides, self.share_a) = ([[STILL; WIDTH]; 2], Q::zero());
+        (self.sides, self.share_a, self.has_block) = ([[STILL; WIDTH]; 2], Q::zero(), false);
         self.rows.clear();
     }
 
@@ -57,17 +90,7 @@ impl<L: Lanes> JointBatch<L> {
         };
         (self.sides[0][lane], self.sides[1][lane]) = (sides[0], sides[1]);
         self.share_a.set(lane, from_fx(share_a, 30));
-        while self.rows.len() < rows.len() {
-            let zeros = [Q::zero(); 2];
-            self.rows.push(JointRow {
-                direction: V3::zero(),
-                row: Row::zero(),
-                keep: Q::zero(),
-                offsets: zeros,
-                relaxes: Mask::none(),
-                bounds: zeros,
-            });
-        }
+        self.rows.resize(self.rows.len().max(rows.len()), JointRow::zero());
         for (own, row) in self.rows.iter_mut().zip(rows) {
             let (low, high) = (row.bounds.0.max(-most), row.bounds.1.min(most));
             own.direction.set(lane, I3::from_fx(row.gradient.linear, 30));
@@ -99,9 +122,17 @@ impl<L: Lanes> JointBatch<L> {
     #[inline(always)]
     pub fn warm_start(&self, bodies: &mut Bodies) {
         let mut sides = Sides::gather(&bodies.velocities, &self.sides);
-        for own in &self.rows {
-            own.row.spin(&mut sides, own.row.impulse);
-            sides.shove(own.direction.times(own.row.impulse), self.share_a);
+        let (block, rest) = self.rows.split_at(if self.has_block { 3 } else { 0 });
+        if let [a, b, c] = block {
+            apply(
+                [a, b, c],
+                [a.row.impulse, b.row.impulse, c.row.impulse],
+                &mut sides,
+                self.share_a,
+            );
+        }
+        for own in rest {
+            apply([own], [own.row.impulse], &mut sides, self.share_a);
         }
         sides.scatter(&mut bodies.velocities, &self.sides);
     }
@@ -110,16 +141,32 @@ impl<L: Lanes> JointBatch<L> {
     #[inline(always)]
     pub fn solve<const SOFT: bool>(&mut self, bodies: &mut Bodies) {
         let mut sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.sides);
-        for own in &mut self.rows {
-            let rigid = own.row.impulse - sides.along(own.direction) - own.row.turning_part(&sides);
-            let impulse = match SOFT {
-                true => (rigid * own.keep).round() + own.offsets[0],
-                false => own.relaxes.select(rigid + own.offsets[1], own.row.impulse),
-            };
-            let change = own.row.change_to(impulse.max(own.bounds[0]).min(own.bounds[1]));
-            own.row.spin(&mut sides, change);
-            sides.shove(own.direction.times(change), self.share_a);
+        let (block, rest) = self.rows.split_at_mut(if self.has_block { 3 } else { 0 });
+        if let [a, b, c] = block {
+            let changes =
+                [a.change::<SOFT>(&sides), b.change::<SOFT>(&sides), c.change::<SOFT>(&sides)];
+            apply([a, b, c], changes, &mut sides, self.share_a);
+        }
+        for own in rest {
+            let change = own.change::<SOFT>(&sides);
+            apply([own], [change], &mut sides, self.share_a);
         }
         sides.scatter(&mut bodies.velocities, &self.sides);
     }
+}
+
+/// Gives the bodies some rows' impulses, rounding once.
+#[inline(always)]
+fn apply<L: Lanes, const N: usize>(
+    rows: [&JointRow<L>; N],
+    impulses: [Speed<L>; N],
+    sides: &mut Sides<L, SPEED_BITS>,
+    share_a: Ratio<L>,
+) {
+    let (mut angular, mut directions) = ([&rows[0].row; N], [rows[0].direction; N]);
+    for k in 0..N {
+        (angular[k], directions[k]) = (&rows[k].row, rows[k].direction);
+    }
+    Row::spin_together(angular, sides, impulses);
+    sides.shove(V3::combine(directions, impulses), share_a);
 }

@@ -1,220 +1,301 @@
-//! Joints in the solver. They are worked out afresh for every substep in Q32.32, since a swinging
-//! chain outruns rows that are a tick old, and are solved in lanes.
+//! Joints in the solver. Their rows are worked out afresh for every substep, since a swinging chain outruns
+//! rows that are a tick old: in lanes for the joints that fit, and otherwise in Q32.32. All are solved in lanes.
 
 mod batch;
-mod block;
-mod lines;
-mod sides;
+mod ends;
+mod narrow;
+mod wide;
 
-pub use batch::JointBatch;
+pub use narrow::Plan;
 
 use super::Problem;
 use super::bodies::Bodies;
 use super::colours::Colours;
 use super::formats::Constants;
-use crate::joint::Strain;
-use crate::step::{JointLink, Stride};
-use crate::tuning::TICK_RATE;
-use ninepin_fixed::lanes::Lanes;
-use ninepin_fixed::{Fx, Vec3};
-use sides::Side;
-use std::ops::Range;
-
-#[derive(Debug, Default)]
-pub struct Joints {
-    pub colours: Colours,
-    sides: Vec<Side>,
-    /// For each awake body, its place among the sides.
-    side_of: Vec<Option<u32>>,
-    blocks: Vec<Block>,
-    rows: Vec<block::Row>,
-    lines: Vec<lines::Line>,
-}
-
-/// One joint.
-#[derive(Debug)]
-struct Block {
-    sides: [u32; 2],
-    rows: Range<usize>,
-    locked: usize,
-    /// For each side, the rocking that a unit impulse between the two gives it.
-    leverages: [Fx; 2],
-}
+use crate::step::Stride;
+use crate::tuning::JOINT_PASSES;
+use batch::JointBatch;
+use ends::{Ends, ROCKING_BITS};
+use narrow::{Class, Member, Narrow};
+use ninepin_fixed::lanes::{Kernel, Lanes};
+use ninepin_fixed::narrow::Each;
+use ninepin_fixed::narrow::from_fx;
+use ninepin_fixed::{Fx, Simd, Vec3};
+use std::any::Any;
+use wide::{Block, Wide};
 
 /// More than any joint's force for a kilogram.
 const MOST_PULL: Fx = ninepin_fixed::fx!(1000000);
 
-impl Block {
-    fn rock(&self, sides: &mut [Side], impulse: Fx) {
-        for (side, leverage) in self.sides.into_iter().zip(self.leverages) {
-            sides[side as usize].rocking += leverage * impulse;
-        }
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum JointTask {
+    Prepare,
+    /// The warm start, and the soft passes.
+    Push,
+    /// Follows the bodies through the substep, works out the rows again, and takes the relaxing passes.
+    Relax,
+    Finish,
 }
 
+#[derive(Debug, Default)]
+pub struct Joints {
+    colours: Colours,
+    members: Vec<Member>,
+    ends: Ends,
+    wide: Wide,
+    /// The batches, whose type depends on the back end.
+    batches: Option<Box<dyn Any + Send + Sync>>,
+}
+
+type Batches<L> = (Vec<JointBatch<L>>, Vec<Narrow<L>>);
+
 impl Joints {
-    /// Finds the sides, and the rows for the first substep.
+    /// Finds each joint's class and ends, and the wide ones' rows for the first substep.
     pub fn begin(&mut self, problem: &mut Problem, constants: &Constants) {
         let Problem { state, index, joints, .. } = problem;
-        self.colours.sort(state.awake.len(), joints.iter().map(JointLink::slots));
-        self.sides.clear();
-        self.blocks.clear();
-        self.side_of.clear();
-        self.side_of.resize(state.awake.len(), None);
-        for joint in joints.iter() {
-            let sides = [0, 1].map(|k| {
-                if let Some(known) = joint.slots[k].and_then(|slot| self.side_of[slot as usize]) {
-                    return known;
-                }
-                let place = self.sides.len() as u32;
-                self.sides.push(
-                    joint.proxies[k]
-                        .map(|it| Side::new(index, it, &state.awake))
-                        .unwrap_or_default(),
-                );
-                joint.slots[k]
-                    .into_iter()
-                    .for_each(|slot| self.side_of[slot as usize] = Some(place));
-                place
-            });
-            sides.iter().for_each(|&side| self.sides[side as usize].joints += 1);
-            self.blocks.push(Block { sides, rows: 0..0, locked: 0, leverages: [Fx::ZERO; 2] });
+        let Joints { colours, members, ends, wide, .. } = self;
+        members.clear();
+        wide.sides.clear();
+        wide.blocks.clear();
+        ends.clear(if joints.is_empty() { 0 } else { state.awake.len() });
+        if joints.is_empty() {
+            return;
         }
-        for ((block, joint), strain) in
-            self.blocks.iter_mut().zip(joints.iter()).zip(state.strains.iter())
-        {
-            let (sides, rate) =
-                (block.sides.map(|side| &self.sides[side as usize]), constants.substep_rate);
-            let shares = block::shares(sides);
-            // A body with one joint cannot rock without moving its whole mass.
-            for k in (0..2).filter(|&k| sides[k].joints > 1) {
-                block.leverages[k] =
-                    sides[k].leverage(joint.spec.frames()[k].at) * shares[k] / rate;
+        for (place, joint) in joints.iter().enumerate() {
+            let (class, offset) =
+                joint.plan.class_now(&joint.spec, joint.proxies.each(|it| Some(&index[it?])));
+            let own = [0, 1].map(|k| ends.add(joint.proxies[k], joint.slots[k]));
+            members.push(Member { class, ends: own, offset });
+            if class == Class::Wide {
+                let sides = own.map(|end| ends.widen(end, index, &state.awake, &mut wide.sides));
+                wide.blocks.push(Block::new(place, sides));
             }
-            block.rock(&mut self.sides, strain.force.length_bound().min(MOST_PULL) / rate);
         }
-        self.sides.iter_mut().for_each(|side| side.steady(None));
-        self.build(problem, constants);
+        ends.sort(index, &state.awake, &mut wide.sides);
+        let classed =
+            joints.iter().zip(&*members).map(|(joint, it)| (joint.slots(), it.class as u32));
+        colours.sort(state.awake.len(), Class::ALL.len(), classed);
+        for ((member, joint), strain) in members.iter().zip(joints.iter()).zip(state.strains.iter())
+        {
+            rock(
+                ends,
+                member,
+                &joint.plan,
+                strain.force.length_bound().min(MOST_PULL) / constants.substep_rate,
+            );
+        }
+        ends.steady_sides(&mut wide.sides, None);
+        wide.build(|place| &joints[place].spec, state.strains.write(), constants);
     }
 
     /// Each dynamic side's slot, and the speed that its joint may cause.
     pub fn demands<'a>(&'a self, problem: &'a Problem) -> impl Iterator<Item = (u32, Fx)> {
-        let joints = self.blocks.iter().zip(problem.joints).zip(problem.state.strains.iter());
-        joints.flat_map(|((block, joint), strain)| {
-            let demands = self.rows[block.rows.clone()].iter().map(|row| row.demand);
-            let demand =
-                demands.fold(strain.effort, Fx::max).clamp(Fx::ZERO, crate::limits::SPEED.max * 4);
-            joint.slots.into_iter().flatten().map(move |slot| (slot, demand))
+        let of_rows =
+            self.wide.blocks.iter().flat_map(|block| {
+                self.wide.rows_of(block).iter().map(|row| (block.joint, row.demand))
+            });
+        let of_all =
+            problem.state.strains.iter().take(self.members.len()).map(|strain| strain.effort);
+        of_all.enumerate().chain(of_rows).flat_map(|(joint, demand)| {
+            let demand = demand.clamp(Fx::ZERO, crate::limits::SPEED.max * 4);
+            problem.joints[joint].slots.into_iter().flatten().map(move |slot| (slot, demand))
         })
     }
 
-    /// Ties the sides to their rows, once the bodies are loaded.
-    pub fn attach(&mut self, problem: &mut Problem, bodies: &Bodies) {
-        for side in &mut self.sides {
-            side.proxy
-                .into_iter()
-                .for_each(|proxy| side.row = bodies.row_of(problem.index[proxy].slot));
-        }
-        for strain in self.strains(problem) {
-            (strain.effort, strain.force, strain.torque) = (Fx::ZERO, Vec3::ZERO, Vec3::ZERO);
-        }
+    pub fn work(
+        &mut self,
+        task: JointTask,
+        simd: Simd,
+        problem: &mut Problem,
+        bodies: &mut Bodies,
+        constants: &Constants,
+    ) {
+        simd.run(Work { joints: self, task, problem, bodies, constants });
     }
 
-    fn strains<'a>(&self, problem: &'a mut Problem) -> &'a mut [Strain] {
-        if self.blocks.is_empty() { &mut [] } else { problem.state.strains.write() }
+    pub fn give_strides(&self, bodies: &Bodies, strides: &mut [Option<Stride>]) {
+        self.ends.give_strides(&self.wide.sides, bodies, strides);
     }
 
-    fn build(&mut self, problem: &mut Problem, constants: &Constants) {
-        self.rows.clear();
-        let joints = problem.joints;
-        for ((strain, block), joint) in
-            self.strains(problem).iter_mut().zip(&mut self.blocks).zip(joints)
-        {
-            let (sides, first) =
-                (block.sides.map(|side| &self.sides[side as usize]), self.rows.len());
-            self.lines.clear();
-            lines::list(
-                &joint.spec,
-                sides,
-                &mut strain.twist,
-                constants.substep_rate,
-                &mut self.lines,
+    /// Follows the sides through a substep, and works out the wide joints' rows again.
+    fn advance_wide(&mut self, problem: &mut Problem, bodies: &mut Bodies, constants: &Constants) {
+        let (Joints { members, ends, wide, .. }, strains) = (self, problem.state.strains.write());
+        wide.keep_impulses(strains);
+        wide.sides
+            .iter_mut()
+            .for_each(|side| side.advance(problem.index, bodies, constants.substep_rate));
+        for block in &wide.blocks {
+            rock(
+                ends,
+                &members[block.joint],
+                &problem.joints[block.joint].plan,
+                wide.pull_of(block),
             );
-            block.locked = block::build(&self.lines, sides, strain, constants, &mut self.rows);
-            block.rows = first..self.rows.len();
+            if wide.rows_of(block).iter().any(|row| row.is_torn) {
+                block.sides.iter().for_each(|&side| wide.sides[side as usize].drag(bodies));
+            }
         }
+        ends.steady_sides(&mut wide.sides, Some(bodies));
+        wide.build(|place| &problem.joints[place].spec, strains, constants);
     }
+}
+
+fn rock(ends: &mut Ends, member: &Member, plan: &Plan, impulse: Fx) {
+    for (end, leverage) in member.ends.into_iter().zip(plan.leverages) {
+        ends.rock(end, from_fx(ends.leverage(end, leverage) * impulse, ROCKING_BITS));
+    }
+}
+
+/// Each batch's class and members, colour by colour.
+fn batches_of(colours: &Colours) -> impl Iterator<Item = (Class, &[u32])> {
+    let of_colour = move |colour| {
+        let of_class =
+            move |class| colours.batches(class as usize, colour).map(move |it| (class, it));
+        Class::ALL.into_iter().flat_map(of_class)
+    };
+    (0..colours.count()).flat_map(of_colour)
+}
+
+struct Work<'a, 'p> {
+    joints: &'a mut Joints,
+    task: JointTask,
+    problem: &'a mut Problem<'p>,
+    bodies: &'a mut Bodies,
+    constants: &'a Constants,
+}
+
+impl Kernel for Work<'_, '_> {
+    type Output = ();
 
     #[inline(always)]
-    pub fn load<L: Lanes>(&self, batches: &mut [JointBatch<L>], bodies: &Bodies) {
-        for (batch, members) in batches.iter_mut().zip(self.colours.batches()) {
+    fn run<L: Lanes>(self) {
+        let Work { joints, task, problem, bodies, constants } = self;
+        let reused = joints.batches.take().and_then(|it| it.downcast::<Batches<L>>().ok());
+        let mut both = reused.unwrap_or_default();
+        match task {
+            JointTask::Prepare => joints.load(&mut both, problem, bodies),
+            JointTask::Push => {
+                for batch in &both.0 {
+                    batch.warm_start(bodies);
+                }
+                joints.solve::<L, true>(&mut both, bodies);
+            }
+            JointTask::Relax => joints.advance_wide(problem, bodies, constants),
+            JointTask::Finish => {
+                let strains = problem.state.strains.write();
+                joints.wide.keep_impulses(strains);
+                for ((batch, narrow), (class, members)) in
+                    both.0.iter().zip(&mut both.1).zip(batches_of(&joints.colours))
+                {
+                    if class != Class::Wide {
+                        narrow.finish(batch, members, problem.joints, strains);
+                    }
+                }
+            }
+        }
+        if matches!(task, JointTask::Prepare | JointTask::Relax) {
+            joints.build(&mut both, task == JointTask::Relax, bodies, constants);
+        }
+        if task == JointTask::Relax {
+            joints.solve::<L, false>(&mut both, bodies);
+            joints.wide.tally(problem.state.strains.write());
+        }
+        joints.batches = Some(both);
+    }
+}
+
+impl Joints {
+    #[inline(always)]
+    fn load<L: Lanes>(
+        &mut self,
+        (batches, narrows): &mut Batches<L>,
+        problem: &mut Problem,
+        bodies: &Bodies,
+    ) {
+        self.ends.attach(problem.index, bodies, &mut self.wide.sides);
+        let (count, strains) = (batches_of(&self.colours).count(), problem.state.strains.write());
+        batches.truncate(count);
+        while batches.len() < count {
+            batches.push(JointBatch::empty());
+        }
+        narrows.reserve_exact(count.saturating_sub(narrows.len()));
+        while narrows.len() < count {
+            narrows.push(Narrow::empty());
+        }
+        for block in &self.wide.blocks {
+            let strain = &mut strains[block.joint];
+            (strain.effort, strain.force, strain.torque) = (Fx::ZERO, Vec3::ZERO, Vec3::ZERO);
+        }
+        for ((batch, narrow), (class, members)) in
+            batches.iter_mut().zip(narrows).zip(batches_of(&self.colours))
+        {
+            if class != Class::Wide {
+                let places = members.iter().map(|&member| member as usize);
+                let joints = places.map(|k| (&self.members[k], &problem.joints[k], &strains[k]));
+                narrow.load(batch, joints, &self.ends, bodies);
+            }
+        }
+    }
+
+    /// Gives every batch its rows. The wide joints' have been worked out already.
+    #[inline(always)]
+    fn build<L: Lanes>(
+        &mut self,
+        (batches, narrows): &mut Batches<L>,
+        moved: bool,
+        bodies: &mut Bodies,
+        constants: &Constants,
+    ) {
+        self.ends.show_sides(&self.wide.sides, constants.substep_rate);
+        self.ends.follow::<L>(moved, bodies, constants);
+        for ((batch, narrow), (class, members)) in
+            batches.iter_mut().zip(narrows).zip(batches_of(&self.colours))
+        {
+            if class != Class::Wide {
+                narrow.build(batch, &self.ends, bodies, constants);
+                continue;
+            }
             batch.clear();
             for (lane, &member) in members.iter().enumerate() {
-                let block = &self.blocks[member as usize];
-                let sides = block.sides.map(|side| &self.sides[side as usize]);
+                let block = self.wide.block_of(member);
+                let sides = block.sides.map(|side| &self.wide.sides[side as usize]);
+                let [share_a, _] = wide::block::shares(sides.map(|side| side.kilograms));
                 batch.load(
                     lane,
-                    sides.map(|it| it.row),
-                    block::share_of_a(sides),
-                    &self.rows[block.rows.clone()],
+                    sides.map(|side| side.row),
+                    share_a,
+                    self.wide.rows_of(block),
                     bodies,
                 );
             }
         }
     }
 
+    /// After its last pass, while a batch is still in the cache, its impulses are taken out.
     #[inline(always)]
-    pub fn read<L: Lanes>(&mut self, batches: &[JointBatch<L>], bodies: &Bodies) {
-        for (batch, members) in batches.iter().zip(self.colours.batches()) {
-            for (lane, &member) in members.iter().enumerate() {
-                batch.read(lane, &mut self.rows[self.blocks[member as usize].rows.clone()], bodies);
+    fn solve<L: Lanes, const SOFT: bool>(
+        &mut self,
+        (batches, narrows): &mut Batches<L>,
+        bodies: &mut Bodies,
+    ) {
+        bodies.all_rows().0.hold::<L>();
+        for pass in 1..=JOINT_PASSES {
+            let mut kinds = batches_of(&self.colours).zip(&mut *narrows);
+            for batch in batches.iter_mut() {
+                batch.solve::<SOFT>(bodies);
+                match (pass == JOINT_PASSES).then(|| kinds.next()).flatten() {
+                    Some(((Class::Wide, members), _)) => {
+                        for (lane, &member) in members.iter().enumerate() {
+                            let rows = self.wide.block_of(member).rows.clone();
+                            batch.read(lane, &mut self.wide.rows[rows], bodies);
+                        }
+                    }
+                    Some((_, narrow)) if SOFT => narrow.hand_over(batch, &mut self.ends),
+                    Some((_, narrow)) => narrow.tally(batch),
+                    None => {}
+                }
             }
-        }
-    }
-
-    /// Follows the bodies through a substep, and works out the rows again where they are now.
-    pub fn advance(&mut self, problem: &mut Problem, bodies: &mut Bodies, constants: &Constants) {
-        self.keep_impulses(problem);
-        self.sides
-            .iter_mut()
-            .for_each(|side| side.advance(problem.index, bodies, constants.substep_rate));
-        for block in &self.blocks {
-            let rows = &self.rows[block.rows.clone()];
-            let pull =
-                rows.iter().fold(Vec3::ZERO, |sum, row| sum + row.gradient.linear * row.impulse);
-            block.rock(&mut self.sides, pull.length_bound());
-            if rows.iter().any(|row| row.is_torn) {
-                block.sides.iter().for_each(|&side| self.sides[side as usize].drag(bodies));
-            }
-        }
-        self.sides.iter_mut().for_each(|side| side.steady(Some(bodies)));
-        self.build(problem, constants);
-    }
-
-    /// Adds a finished substep to the reactions.
-    pub fn tally(&self, problem: &mut Problem) {
-        for (strain, block) in self.strains(problem).iter_mut().zip(&self.blocks) {
-            for row in &self.rows[block.rows.clone()] {
-                strain.force += row.gradient.linear * (row.impulse * TICK_RATE);
-                strain.torque += row.gradient.couple * (row.impulse * TICK_RATE);
-                strain.effort = strain.effort.max(row.impulse.abs());
-            }
-        }
-    }
-
-    fn keep_impulses(&self, problem: &mut Problem) {
-        for (strain, block) in self.strains(problem).iter_mut().zip(&self.blocks) {
-            block::keep_impulses(&self.rows[block.rows.clone()], block.locked, strain);
-        }
-    }
-
-    /// Keeps the impulses, and gives each body the rotation that its joints saw.
-    pub fn finish(&self, problem: &mut Problem, bodies: &Bodies, strides: &mut [Option<Stride>]) {
-        self.keep_impulses(problem);
-        for (side, proxy) in self.sides.iter().filter_map(|side| Some((side, side.proxy?))) {
-            let ((travel, turn), rotation) = (bodies.stride(side.row), side.rotation);
-            strides[problem.index[proxy].slot as usize] =
-                Some(Stride { travel, turn, rotation, own_spin: None });
+            bodies.all_rows().0.hold::<L>();
         }
     }
 }

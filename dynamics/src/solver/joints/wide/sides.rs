@@ -1,6 +1,6 @@
-//! The bodies that have joints, followed through every substep.
+//! A body that has joints, followed through every substep in Q32.32.
 
-use crate::body::Motion;
+use crate::body::{Motion, Traits};
 use crate::index::{Index, ProxyId};
 use crate::solver::bodies::{Bodies, STILL};
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3};
@@ -21,10 +21,6 @@ pub struct Side {
     /// The proxy, if it is dynamic.
     pub proxy: Option<ProxyId>,
     pub row: u32,
-    /// How many joints it has.
-    pub joints: u32,
-    /// (ωh)² for the rocking that its joints' pull would give it, at a substep h. See [`Side::steady`].
-    pub rocking: Fx,
 }
 
 impl Side {
@@ -46,26 +42,11 @@ impl Side {
             nimbleness: traits.inertia.nimbleness,
             proxy: traits.is_dynamic().then_some(proxy),
             row: STILL,
-            joints: 0,
-            rocking: Fx::ZERO,
         }
     }
 
-    /// A lever's length times how easily the body turns across it.
-    pub fn leverage(&self, anchor: Vec3) -> Fx {
-        let lever = self.rotation * (anchor - self.own_centre);
-        let Some(way) = lever.normalized().filter(|_| self.proxy.is_some()) else {
-            return Fx::ZERO;
-        };
-        let inverse = &self.inverse_inertia;
-        lever.length() * (inverse.diagonal().dot(Vec3::splat(Fx::ONE)) - way.dot(*inverse * way))
-            / 2
-    }
-
-    /// A small bead in a taut chain would rock faster than substeps can follow, and fly apart. So
-    /// it is given just enough implicit damping to rock at a radian a substep.
-    pub fn steady(&mut self, bodies: Option<&mut Bodies>) {
-        let rocking = std::mem::take(&mut self.rocking);
+    /// Damps a rocking that is over 1. See [`super::super::ends::Ends::rock`].
+    pub fn steady(&mut self, rocking: Fx, bodies: Option<&mut Bodies>) {
         if rocking > Fx::ONE && self.proxy.is_some() {
             self.inverse_inertia = self.inverse_inertia * (Fx::ONE / rocking);
             if let Some(bodies) = bodies {
@@ -105,4 +86,11 @@ impl Side {
         }
         self.inverse_inertia = proxy.traits.inverse_inertia_at(self.rotation);
     }
+}
+
+/// The length of a lever in a body's frame, times how easily the body turns across it.
+pub fn leverage(traits: &Traits, lever: Vec3) -> Fx {
+    let Some(way) = lever.normalized() else { return Fx::ZERO };
+    let inverse = traits.inertia.inverse.to_matrix();
+    lever.length() * (inverse.diagonal().dot(Vec3::splat(Fx::ONE)) - way.dot(inverse * way)) / 2
 }

@@ -8,7 +8,7 @@ use super::lines::{Gradient, Law, Line};
 use super::sides::Side;
 use crate::Spring;
 use crate::joint::{Stiffness, Strain, reduced_mass};
-use crate::solver::formats::Constants;
+use crate::solver::formats::{Constants, RATE_BITS};
 use crate::tuning::{JOINT_PULL_SPEED, MOST_JOINT_IMPULSE, MOST_MOTOR_IMPULSE};
 use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
@@ -44,17 +44,12 @@ pub struct Row {
     pub is_torn: bool,
 }
 
-/// The first side's share of a change in the pair's relative velocity.
-pub fn share_of_a([a, b]: [&Side; 2]) -> Fx {
-    match (a.kilograms > Fx::ZERO, b.kilograms > Fx::ZERO) {
-        (true, true) => b.kilograms / (a.kilograms + b.kilograms),
+/// Each side's share of a change in the pair's relative velocity, from their masses. They add up to one.
+pub fn shares([a, b]: [Fx; 2]) -> [Fx; 2] {
+    let of_a = match (a > Fx::ZERO, b > Fx::ZERO) {
+        (true, true) => b / (a + b),
         (moves, _) => i32::from(moves).into(),
-    }
-}
-
-/// The shares of both sides, which add up to one.
-pub fn shares(sides: [&Side; 2]) -> [Fx; 2] {
-    let of_a = share_of_a(sides);
+    };
     [of_a, Fx::ONE - of_a]
 }
 
@@ -66,8 +61,8 @@ pub fn build(
     constants: &Constants,
     rows: &mut Vec<Row>,
 ) -> usize {
-    let shares = shares(sides);
-    let mass = reduced_mass(sides.map(|side| side.kilograms));
+    let kilograms = sides.map(|side| side.kilograms);
+    let (shares, mass) = (shares(kilograms), reduced_mass(kilograms));
     let is_locked = |line: &&Line| matches!(line.law, Law::Hold(_));
     let (first, mut locked) = (rows.len(), 0);
     for line in lines.iter().filter(is_locked).chain(lines.iter().filter(|line| !is_locked(line))) {
@@ -135,37 +130,38 @@ impl Row {
     fn obey(&mut self, law: Law, mass: Fx, constants: &Constants) {
         let rate = constants.substep_rate;
         let (pull_rate, stiffness) =
-            (to_fx(constants.joint.rate, 20), to_fx(constants.joint.stiffness, 30));
+            (to_fx(constants.joint.rate, RATE_BITS), to_fx(constants.joint.stiffness, 30));
         let pull = |error: Fx| error.clamp(-Fx::ONE, Fx::ONE) * pull_rate;
         let pull = |error: Fx| pull(error).clamp(-JOINT_PULL_SPEED, JOINT_PULL_SPEED);
         // A substep goes along a chord of the true path: it sets out turned inward by half the
         // bend, and arrives heading outward by as much. Following the tangent would lose energy.
         let bend = (self.gradient.bend / (2 * rate)).clamp(-JOINT_PULL_SPEED, JOINT_PULL_SPEED);
-        let most = |force: Wide| {
-            force.div_up_to(mass, MOST_MOTOR_IMPULSE * rate / self.size) / rate * self.size
+        let within = |force: Wide| {
+            let most =
+                force.div_up_to(mass, MOST_MOTOR_IMPULSE * rate / self.size) / rate * self.size;
+            (-most, most)
         };
         (self.keep, self.bounds) = (Fx::ONE, (-MOST_JOINT_IMPULSE, MOST_JOINT_IMPULSE));
         let (push, relax) = match law {
             Law::Hold(_) => {
-                (self.keep, self.is_torn) = (stiffness, pull(self.error).abs() == JOINT_PULL_SPEED);
-                (-pull(self.error) - bend, Some(bend))
+                let pull = pull(self.error);
+                (self.keep, self.is_torn) = (stiffness, pull.abs() == JOINT_PULL_SPEED);
+                (-pull - bend, Some(bend))
             }
             Law::Stop(gap) => {
                 self.bounds.0 = Fx::ZERO;
                 let allowed = (gap.max(Fx::ZERO) * rate / self.size).min(FASTEST);
-                self.is_torn = pull(gap.min(Fx::ZERO) / self.size) == -JOINT_PULL_SPEED;
+                let pull = pull(gap.min(Fx::ZERO) / self.size);
+                self.is_torn = pull == -JOINT_PULL_SPEED;
                 self.keep = if gap > Fx::ZERO { Fx::ONE } else { stiffness };
-                (
-                    -allowed - pull(gap.min(Fx::ZERO) / self.size) - bend,
-                    Some(bend.min(Fx::ZERO) - allowed),
-                )
+                (-allowed - pull - bend, Some(bend.min(Fx::ZERO) - allowed))
             }
             Law::Motor(motor) => {
-                self.bounds = (-most(motor.max_force), most(motor.max_force));
+                self.bounds = within(motor.max_force);
                 (motor.speed / self.size, Some(motor.speed / self.size))
             }
             Law::Spring(stretch, spring) => {
-                self.bounds = (-most(spring.max_force), most(spring.max_force));
+                self.bounds = within(spring.max_force);
                 let (stiffness, damping) = self.spring_rates(&spring, mass, rate);
                 // A stiff spring must be implicit to be stable, but that damps it, so a soft one is not.
                 let drag = stiffness * (stiffness * 4).min(Fx::ONE) + damping;

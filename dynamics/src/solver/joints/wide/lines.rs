@@ -62,7 +62,7 @@ pub struct Line {
     pub law: Law,
 }
 
-const CONE: u8 = 24;
+pub const CONE: u8 = 24;
 
 /// Lists a joint's lines, and brings its `twist` up to date.
 pub fn list(
@@ -138,9 +138,9 @@ pub fn list(
         add(Dof::X, length, gradient);
     } else if def.ranges[..3] == [(Fx::ZERO, Fx::ZERO); 3] {
         anchors.meet();
-        for (dof, way) in
-            Dof::ALL.into_iter().zip(anchors.point_axes().to_matrix().transposed().rows)
-        {
+        let axes = point_axes(anchors.own_levers, [a.nimbleness, b.nimbleness]);
+        let axes = axes.map_or(Quat::IDENTITY, |(side, own)| [a, b][side].rotation * own);
+        for (dof, way) in Dof::ALL.into_iter().zip(axes.to_matrix().transposed().rows) {
             add(dof, way.dot(anchors.gap), anchors.along(way));
         }
     } else {
@@ -198,7 +198,8 @@ impl<'a> Anchors<'a> {
     fn meet(&mut self) {
         let reach = self.levers[0].length_bound() + self.levers[1].length_bound();
         if self.gap.length_bound() * 8 < reach {
-            let toward_b = self.gap * super::block::share_of_a(self.sides);
+            let toward_b =
+                self.gap * super::block::shares(self.sides.map(|side| side.kilograms))[0];
             self.levers = [self.levers[0] + toward_b, self.levers[1] + toward_b - self.gap];
         }
     }
@@ -224,18 +225,14 @@ impl<'a> Anchors<'a> {
         gradient.bend += across.dot(across) / length.max(fx!(0.01));
         (length, gradient)
     }
+}
 
-    /// The axes for a shared point. They turn with the body whose anchor is furthest out for its
-    /// size, the first along its lever, so that the impulse of the substep before does not spin it.
-    fn point_axes(&self) -> Quat {
-        let leverage = [0, 1].map(|k| self.own_levers[k].length_bound() * self.sides[k].nimbleness);
-        let k = usize::from(leverage[1] > leverage[0]);
-        match leverage[k] > Fx::ONE {
-            true => {
-                self.sides[k].rotation
-                    * Quat::from_axes(self.own_levers[k], Vec3::ZERO).unwrap_or_default()
-            }
-            false => Quat::IDENTITY,
-        }
-    }
+/// The axes for a shared point: a side, and a rotation in its frame, or else the world's. They turn with
+/// the body whose anchor is furthest out for its size, the first along its lever, so that the impulse of the
+/// substep before does not spin it.
+pub fn point_axes(own_levers: [Vec3; 2], nimbleness: [Fx; 2]) -> Option<(usize, Quat)> {
+    let leverage = [0, 1].map(|k| own_levers[k].length_bound() * nimbleness[k]);
+    let k = usize::from(leverage[1] > leverage[0]);
+    (leverage[k] > Fx::ONE)
+        .then(|| (k, Quat::from_axes(own_levers[k], Vec3::ZERO).unwrap_or_default()))
 }

@@ -1,0 +1,89 @@
+//! Rotations in lanes.
+
+use super::{Lanes, Mask, Q, V3};
+use crate::fx;
+
+/// A unit quaternion in each lane: x, y, z, w.
+#[derive(Clone, Copy)]
+pub struct Q4<L>(pub [Q<L, 30>; 4]);
+
+impl<L: Lanes> Q4<L> {
+    #[inline(always)]
+    pub fn identity() -> Self {
+        Q4([Q::zero(), Q::zero(), Q::zero(), Q::one()])
+    }
+
+    /// The one held by four of a transposed block's columns, from `first`.
+    #[inline(always)]
+    pub fn from_columns(columns: &[L], first: usize) -> Self {
+        let V3([x, y, z]) = V3::from_columns(columns, first);
+        Q4([x, y, z, Q(columns[first + 3])])
+    }
+
+    /// The turn by a rotation vector of up to 1.75 rad. Its length is out by up to 10⁻⁵.
+    #[inline(always)]
+    pub fn from_rotation_vector(turn: V3<L, 29>) -> Self {
+        let half = V3::<L, 30>([Q(turn.0[0].0), Q(turn.0[1].0), Q(turn.0[2].0)]);
+        let square: Q<L, 30> = half.dot(half).round();
+        let sin_over_angle =
+            series(square, [fx!(0.1666666667), fx!(0.0083333333), fx!(0.0001984127)]);
+        let V3([x, y, z]) = half.times(sin_over_angle);
+        Q4([x, y, z, series(square, [fx!(0.5), fx!(0.0416666667), fx!(0.0013888889)])])
+    }
+
+    #[inline(always)]
+    pub fn inverse(self) -> Self {
+        let [x, y, z, w] = self.0;
+        Q4([-x, -y, -z, w])
+    }
+
+    /// This after `other`.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        let ([ax, ay, az, aw], [bx, by, bz, bw]) = (self.0, other.0);
+        Q4([
+            (aw * bx + ax * bw + ay * bz - az * by).round(),
+            (aw * by + ay * bw + az * bx - ax * bz).round(),
+            (aw * bz + az * bw + ax * by - ay * bx).round(),
+            (aw * bw - ax * bx - ay * by - az * bz).round(),
+        ])
+    }
+
+    /// One Newton step toward unit length.
+    #[inline(always)]
+    pub fn steadied(self) -> Self {
+        let [x, y, z, w] = self.0;
+        let excess = ((x * x + y * y + z * z + w * w).round() - Q::<L, 30>::one()).half();
+        let factor = Q::<L, 30>::one() - excess;
+        Q4([(x * factor).round(), (y * factor).round(), (z * factor).round(), (w * factor).round()])
+    }
+
+    /// This where `mask` holds, else `other`.
+    #[inline(always)]
+    pub fn or_else(mut self, mask: Mask<L>, other: Self) -> Self {
+        for k in 0..4 {
+            self.0[k] = mask.select(self.0[k], other.0[k]);
+        }
+        self
+    }
+
+    /// The directions that the x, y and z axes turn to.
+    #[inline(always)]
+    pub fn basis(self) -> [V3<L, 30>; 3] {
+        let [x, y, z, w] = self.0;
+        let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
+        let (xy, xz, yz, wx, wy, wz) = (x * y, x * z, y * z, w * x, w * y, w * z);
+        [
+            V3([(ww + xx - yy - zz).round(), (xy + wz).twice(), (xz - wy).twice()]),
+            V3([(xy - wz).twice(), (ww - xx + yy - zz).round(), (yz + wx).twice()]),
+            V3([(xz + wy).twice(), (yz - wx).twice(), (ww - xx - yy + zz).round()]),
+        ]
+    }
+}
+
+/// 1 - a x + b x² - c x³.
+#[inline(always)]
+fn series<L: Lanes>(x: Q<L, 30>, [a, b, c]: [crate::Fx; 3]) -> Q<L, 30> {
+    let inner = Q::<L, 30>::splat(b) - (x * Q::<L, 30>::splat(c)).round();
+    Q::one() - (x * (Q::<L, 30>::splat(a) - (x * inner).round())).round()
+}

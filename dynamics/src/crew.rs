@@ -1,0 +1,104 @@
+//! The threads that a step may use.
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use smallvec::SmallVec;
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+thread_local! {
+    /// A thread that is in the middle of shared work must not stop to watch for more.
+    static IS_WORKING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Work is only ever shared as separate items that write to nothing in common, so how many threads
+/// there are changes no result.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Crew(Option<Arc<ThreadPool>>);
+
+impl Crew {
+    /// Where threads cannot be started, as in WebAssembly, it is the caller's alone.
+    pub fn new(threads: usize) -> Crew {
+        let builder =
+            ThreadPoolBuilder::new().num_threads(threads).thread_name(|k| format!("ninepin-{k}"));
+        Crew((threads > 1).then(|| builder.build().ok()).flatten().map(Arc::new))
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.as_ref().map_or(1, |pool| pool.current_num_threads())
+    }
+
+    /// Itself for at least `worth_it` of something, and otherwise the caller alone, since waking a
+    /// thread takes as long as much work.
+    pub fn for_work(&self, amount: usize, worth_it: usize) -> &Crew {
+        if amount >= worth_it { self } else { &Crew(None) }
+    }
+
+    /// Runs on one of its threads while the others watch for work. A solve shares out work every
+    /// hundred microseconds, and a thread that had gone to sleep would take as long to wake.
+    pub fn lead(&self, work: impl FnOnce() + Send) {
+        let Some(pool) = &self.0 else { return work() };
+        let (work, led) = (Mutex::new(Some(work)), AtomicUsize::new(0));
+        pool.broadcast(|context| {
+            if context.index() == 0 {
+                let _done = Done(&led);
+                take(&work).into_iter().for_each(|work| work());
+            } else if !IS_WORKING.get() {
+                while led.load(Ordering::Acquire) == 0 {
+                    if rayon::yield_now() == Some(rayon::Yield::Idle) {
+                        std::thread::yield_now();
+                    }
+                }
+            }
+        });
+    }
+
+    /// Call it while leading. Each thread starts on its own share of the items, so that those stay in its
+    /// cache from one call to the next.
+    pub fn each<T: Send>(&self, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
+        if self.0.is_none() {
+            return items.for_each(work);
+        }
+        let items = SmallVec::<[_; 16]>::from_iter(items.map(|item| Mutex::new(Some(item))));
+        let (items, threads, finished) = (&items[..], self.size(), AtomicUsize::new(0));
+        fan_out(threads.min(items.len()), &|| {
+            let own = rayon::current_thread_index().unwrap_or(0) * items.len() / threads;
+            let (before, after) = items.split_at(own.min(items.len()));
+            for item in after.iter().chain(before.iter().rev()).filter_map(take) {
+                let _done = Done(&finished);
+                work(item);
+            }
+            while finished.load(Ordering::Acquire) < items.len() {
+                std::thread::yield_now();
+            }
+        });
+    }
+
+    /// How long the runs are in which to share out `count` like things.
+    pub fn run_length(&self, count: usize) -> usize {
+        count.div_ceil(if self.0.is_some() { 4 * self.size() } else { 1 }).max(1)
+    }
+}
+
+/// Counts one when it is dropped, so that nobody waits for work that has panicked.
+struct Done<'a>(&'a AtomicUsize);
+
+impl Drop for Done<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_add(1, Ordering::Release);
+    }
+}
+
+fn take<T>(item: &Mutex<Option<T>>) -> Option<T> {
+    item.lock().ok()?.take()
+}
+
+/// Calls `work` so many times, on as many threads as are free.
+fn fan_out(times: usize, work: &(impl Fn() + Sync)) {
+    let was_working = IS_WORKING.replace(true);
+    match times {
+        0 | 1 => work(),
+        _ => _ = rayon::join(|| fan_out(times / 2, work), || fan_out(times - times / 2, work)),
+    }
+    IS_WORKING.set(was_working);
+}

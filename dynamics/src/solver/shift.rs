@@ -1,0 +1,205 @@
+//! The work on one region's contacts, and the order in which regions and threads take it.
+
+use super::Problem;
+use super::bodies::{Bodies, Fixed, Rows};
+use super::colours::Colours;
+use super::contact::ContactBatch;
+use super::formats::Constants;
+use super::prepare::Outcome;
+use crate::crew::Crew;
+use ninepin_fixed::Simd;
+use ninepin_fixed::lanes::{Kernel, Lanes};
+use std::any::Any;
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    // On the bodies alone.
+    Accelerate,
+    Hold,
+    Advance,
+    // On contacts, in any order.
+    Prepare,
+    WarmStart,
+    AimBounce,
+    Finish,
+    // On contacts, colour by colour.
+    Push,
+    Relax { is_last: bool },
+    Bounce,
+}
+
+/// The contacts of one region, or those that cross between regions.
+#[derive(Debug, Default)]
+pub struct Shift {
+    /// Its batches, whose type depends on the back end.
+    batches: Option<Box<dyn Any + Send + Sync>>,
+    /// Where each colour's batches begin.
+    starts: Vec<usize>,
+    bounces: bool,
+    pub outcomes: Vec<Outcome>,
+}
+
+/// Tasks wait here until something needs all the regions to have done them.
+#[derive(Debug, Default)]
+pub struct Shifts {
+    /// One for each region, then one for the crossings, and then any that are spare.
+    all: Vec<Shift>,
+    regions: usize,
+    waiting: Vec<(Task, Range<usize>)>,
+}
+
+/// What every region reads.
+#[derive(Clone, Copy)]
+pub struct Site<'a, 'p> {
+    pub simd: Simd,
+    pub crew: &'a Crew,
+    pub problem: &'a Problem<'p>,
+    pub colours: &'a Colours,
+    pub constants: &'a Constants,
+}
+
+impl Shifts {
+    pub fn begin(&mut self, regions: usize) {
+        self.regions = regions;
+        self.all.resize_with(self.all.len().max(regions + 1), Shift::default);
+        self.all[regions].outcomes.clear();
+        self.all[regions].bounces = false;
+    }
+
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.all[..=self.regions].iter().flat_map(|shift| &shift.outcomes)
+    }
+
+    /// Has every region do a task, now or later. The contacts that cross between regions do it once
+    /// the regions have got as far.
+    pub fn order(&mut self, task: Task, bodies: &mut Bodies, site: Site) {
+        let (crossings, count) = (self.regions, site.colours.count());
+        let crosses = |colour: &usize| site.colours.batches(crossings, *colour).len() > 0;
+        let mut done = 0;
+        match task {
+            Task::Accelerate | Task::Hold | Task::Advance => {}
+            Task::AimBounce | Task::Bounce if !self.all[crossings].bounces => {}
+            Task::Prepare | Task::AimBounce | Task::Finish | Task::WarmStart => {
+                if (0..count).any(|colour| crosses(&colour)) {
+                    return self.cross(task, 0..count, bodies, site);
+                }
+            }
+            _ => {
+                for colour in (0..count).filter(crosses) {
+                    self.cross(task, done..colour + 1, bodies, site);
+                    done = colour + 1;
+                }
+            }
+        }
+        self.waiting.push((task, done..count));
+    }
+
+    fn cross(&mut self, task: Task, colours: Range<usize>, bodies: &mut Bodies, site: Site) {
+        self.waiting.push((task, colours.clone()));
+        self.catch_up(bodies, site);
+        let ((rows, fixed), class) = (bodies.all_rows(), self.regions);
+        site.simd.run(Work {
+            shift: &mut self.all[class],
+            class,
+            tasks: &[(task, colours)],
+            rows,
+            fixed,
+            site,
+        });
+    }
+
+    /// Has the regions do all that is waiting.
+    pub fn catch_up(&mut self, bodies: &mut Bodies, site: Site) {
+        if self.waiting.is_empty() {
+            return;
+        }
+        let ((rows, fixed), tasks) = (bodies.rows_by_region(), &self.waiting[..]);
+        site.crew.each(self.all.iter_mut().zip(rows).enumerate(), |(class, (shift, rows))| {
+            site.simd.run(Work { shift, class, tasks, rows, fixed, site });
+        });
+        self.waiting.clear();
+    }
+}
+
+struct Work<'a, 'p> {
+    shift: &'a mut Shift,
+    class: usize,
+    tasks: &'a [(Task, Range<usize>)],
+    rows: Rows<'a>,
+    fixed: &'a Fixed,
+    site: Site<'a, 'p>,
+}
+
+impl Kernel for Work<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Work { shift, class, tasks, mut rows, fixed, site } = self;
+        let Site { problem, colours, constants, .. } = site;
+        let reused = shift.batches.take().and_then(|it| it.downcast::<Vec<ContactBatch<L>>>().ok());
+        let mut all = reused.unwrap_or_default();
+        let members = || (0..colours.count()).flat_map(|colour| colours.batches(class, colour));
+        for (task, range) in tasks {
+            if *task == Task::Prepare {
+                shift.starts.clear();
+                shift.starts.push(0);
+                for colour in 0..colours.count() {
+                    shift.starts.push(shift.starts[colour] + colours.batches(class, colour).len());
+                }
+                let count = shift.starts[colours.count()];
+                if all.len() < count {
+                    all.reserve_exact(count + count / 8 - all.len());
+                    all.resize(all.capacity(), ContactBatch::empty());
+                }
+                shift.bounces = false;
+            }
+            let batches = &mut all[shift.starts[range.start]..shift.starts[range.end]];
+            match *task {
+                Task::Accelerate => rows.accelerate::<L>(),
+                Task::Hold => rows.hold::<L>(),
+                Task::Advance => rows.advance::<L>(constants),
+                Task::Prepare => {
+                    for (batch, members) in batches.iter_mut().zip(members()) {
+                        batch.prepare(members, problem, fixed, &rows, constants);
+                        shift.bounces |= batch.bounces;
+                    }
+                }
+                Task::WarmStart => {
+                    for batch in batches {
+                        batch.warm_start(&mut rows);
+                    }
+                }
+                Task::Push => {
+                    for batch in batches {
+                        batch.push(&mut rows);
+                    }
+                }
+                Task::Relax { is_last } => {
+                    for batch in batches {
+                        batch.relax(&mut rows, constants, is_last);
+                    }
+                }
+                Task::AimBounce | Task::Bounce if !shift.bounces => {}
+                Task::AimBounce => {
+                    for batch in batches {
+                        batch.aim_bounce(&rows);
+                    }
+                }
+                Task::Bounce => {
+                    for batch in batches {
+                        batch.bounce(&mut rows);
+                    }
+                }
+                Task::Finish => {
+                    shift.outcomes.clear();
+                    for (batch, members) in batches.iter().zip(members()) {
+                        batch.finish(members, &mut shift.outcomes);
+                    }
+                }
+            }
+        }
+        shift.batches = Some(all);
+    }
+}

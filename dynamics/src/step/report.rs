@@ -1,0 +1,78 @@
+//! Telling of the contacts that bodies have asked to hear of.
+
+use super::Scratch;
+use crate::contact::Couple;
+use crate::{BodyId, Event, World};
+use ninepin_fixed::narrow::to_fx;
+use ninepin_fixed::{Fx, Vec3, Wide};
+
+/// A contact that pressed in this tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Press {
+    bodies: [BodyId; 2],
+    impulse: Wide,
+    at: Vec3,
+    normal: Vec3,
+    /// The least that is reported of the pair.
+    least: Wide,
+}
+
+impl World {
+    /// A pair begins when its contacts together press hard enough, at the hardest of them.
+    pub(super) fn report_contacts(&mut self) {
+        if self.scratch.specials.is_empty() && self.state.reported.is_empty() {
+            return;
+        }
+        self.list_presses();
+        let (index, Scratch { pairs: close, presses, .. }) = (&*self.index, &mut *self.scratch);
+        let is_still = |id| index.find(id).is_some_and(|proxy| !index[proxy].awake);
+        let has_ended = |ids: &&[_; 2]| {
+            close.binary_search(ids).is_err() && !ids.iter().all(|&id| is_still(id))
+        };
+        let ended = Vec::from_iter(self.state.reported.iter().filter(has_ended).copied());
+        for &bodies in &ended {
+            self.state.reported.write().remove(&bodies);
+            self.events.push(Event::ContactEnded { bodies });
+        }
+        for pair in presses.chunk_by(|a, b| a.bodies == b.bodies) {
+            let Press { bodies, at, normal, least, .. } = pair[pair.len() - 1];
+            let impulse = pair.iter().fold(Wide::ZERO, |sum, press| sum + press.impulse);
+            if impulse >= least
+                && !self.state.reported.contains(&bodies)
+                && ended.binary_search(&bodies).is_err()
+            {
+                self.state.reported.write().insert(bodies);
+                self.events.push(Event::ContactBegan { bodies, at, normal, impulse });
+            }
+        }
+    }
+
+    /// Lists in order the reported pairs that are close, and their contacts that pressed.
+    fn list_presses(&mut self) {
+        let (index, Scratch { links, specials, pairs: close, presses, .. }) =
+            (&*self.index, &mut *self.scratch);
+        close.clear();
+        presses.clear();
+        for (link, special) in
+            links.iter().filter_map(|link| Some((link, &specials[link.special? as usize])))
+        {
+            let couple = Couple { a: &index[link.a], b: &index[link.b] };
+            let contact = &self.state.contacts[link.contact as usize];
+            let Some(least) =
+                [couple.a, couple.b].iter().filter_map(|it| it.traits.reports_from).min()
+            else {
+                continue;
+            };
+            close.extend(link.close.then_some(contact.ids()));
+            if link.touched {
+                let mass = couple.b.traits.kilograms * (Fx::ONE - to_fx(special.mix.share_a, 30));
+                let (impulse, (at, normal)) =
+                    (special.impulse.wide_mul(mass), couple.place_of(contact));
+                let normal = if contact.a < contact.b { normal } else { -normal };
+                presses.push(Press { bodies: contact.ids(), impulse, at, normal, least });
+            }
+        }
+        close.sort_unstable();
+        presses.sort_unstable();
+    }
+}
