@@ -57,8 +57,10 @@ fn each_class_moves_and_bears_as_its_wide_twin_does() {
                 let scale =
                     loads(&b).iter().fold(5.0 * G * size, |most, load| load.abs().max(most));
                 for (a, b) in loads(&a).into_iter().zip(loads(&b)) {
+                    // The least links come near the lanes' last place.
+                    let share = if size < 0.1 { 0.03 } else { 0.01 };
                     assert!(
-                        (a - b).abs() < scale * 0.02,
+                        (a - b).abs() < scale * share,
                         "class {class}, size {size}, seed {seed}: {a} {b}"
                     );
                 }

@@ -157,6 +157,7 @@ fn listen(
         let mut pipe = BufReader::new(pipe);
         while let Some(line) = read_line(&mut pipe).transpose() {
             let message = match line {
+                Ok(Line::Noise(line)) if is_of_a_backtrace(&line) => continue,
                 Ok(Line::Noise(line)) => {
                     let Ok(mut words) = words.lock() else { return };
                     words.push_back(line);
@@ -173,6 +174,15 @@ fn listen(
             }
         }
     })
+}
+
+/// A backtrace would push the panic's own message out of the last words.
+fn is_of_a_backtrace(line: &str) -> bool {
+    let line = line.trim_start();
+    let is_a_frame = line.split_once(": ").is_some_and(|(first, _)| first.parse::<u16>().is_ok());
+    is_a_frame
+        || line.starts_with("at ") && line.contains(".rs:")
+        || line.contains("RUST_BACKTRACE")
 }
 
 impl<S: Simulation> Side<S> for Remote {

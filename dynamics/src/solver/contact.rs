@@ -59,11 +59,13 @@ pub struct ContactBatch<L> {
     pub count: usize,
     pub rolls: bool,
     pub bounces: bool,
-    /// Whether any lane is a special. The next three are zero or unused if none is.
+    /// Whether any lane is a special or rides what turns. The next four are zero or unused if none does.
     pub has_specials: bool,
     /// How fast the surfaces run past each other along the two tangents, and how far they have.
     pub belt: [Speed<L>; 2],
     pub carried: [Length<L>; 2],
+    /// The part of `belt` that only bends a straight path to a curved one.
+    pub bend: [Speed<L>; 2],
     /// A quarter of the load of each substep so far.
     pub borne: Speed<L>,
     /// The normal and two tangents.
@@ -115,6 +117,7 @@ impl<L: Lanes> ContactBatch<L> {
             has_specials: false,
             belt: [Q::zero(); 2],
             carried: [Q::zero(); 2],
+            bend: [Q::zero(); 2],
             borne: Q::zero(),
             axes: [V3::zero(); 3],
             share_a: Q::zero(),

@@ -6,12 +6,13 @@ use super::contact::{Blow, ContactBatch, FrictionRow, PointRow};
 use super::formats::*;
 use super::row::{Inertia, Row, Sides};
 use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Mix, Warm};
+use crate::index::Frame;
 use crate::step::{Link, Special};
 use crate::tuning;
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS};
 use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, reciprocal};
 use ninepin_fixed::narrow::{I3, from_fx, shift_down};
-use ninepin_fixed::{Fx, fx};
+use ninepin_fixed::{Fx, Vec3, fx};
 
 /// The gap of a point that a lane does not have: too wide for any speed in its island to close.
 const NO_POINT: i32 = 16 << MOVEMENT_BITS;
@@ -37,6 +38,7 @@ struct Stored<L> {
     grip: Coefficient<L>,
     /// Along the world's axes.
     belt: V3<L, SPEED_BITS>,
+    bend: V3<L, SPEED_BITS>,
     compliance: Ratio<L>,
     /// One metre a second, at the lane's scale.
     unit_speed: Speed<L>,
@@ -61,6 +63,7 @@ impl<L: Lanes> Stored<L> {
             slips: [Q::zero(); 3],
             grip: Q::zero(),
             belt: V3::zero(),
+            bend: V3::zero(),
             compliance: Q::zero(),
             unit_speed: Q::zero(),
         }
@@ -107,6 +110,11 @@ impl<L: Lanes> ContactBatch<L> {
                     lane,
                     I3::from_fx(special.belt, SPEED_BITS - u32::from(self.scales[lane])),
                 );
+            }
+            if link.slots.0.is_none() && index[link.a].frame.turning != Vec3::ZERO {
+                self.has_specials = true;
+                let bend = bend(&index[link.a].frame, &index[link.b].frame, contact);
+                stored.bend.set(lane, I3::from_fx(bend, SPEED_BITS - u32::from(self.scales[lane])));
             }
             let mix = special.map_or(&contact.mix, |special| &special.mix);
             self.load_lane(&mut stored, lane, link, (contact, mix), constants);
@@ -175,7 +183,10 @@ impl<L: Lanes> ContactBatch<L> {
     fn build_rows(&mut self, stored: &Stored<L>, constants: &Constants) {
         let (normal, tangent) = (stored.to_world(stored.normal), stored.to_world(stored.tangent));
         self.axes = [normal, tangent, normal.cross(tangent)];
-        self.belt = [tangent.dot(stored.belt).round(), self.axes[2].dot(stored.belt).round()];
+        for k in 0..2 {
+            self.bend[k] = self.axes[k + 1].dot(stored.bend).round();
+            self.belt[k] = self.axes[k + 1].dot(stored.belt).round() + self.bend[k];
+        }
         self.push_out_speed =
             (stored.unit_speed * Coefficient::splat(tuning::PUSH_OUT_SPEED)).round();
         let inertias = [
@@ -277,6 +288,12 @@ impl<L: Lanes> ContactBatch<L> {
             pressed = pressed | point.pressed;
             bounced = bounced | impulse.is_positive();
         }
+        // The next tick measures the true drift, of which a bend is no part.
+        let mut carried = self.carried;
+        for (carried, bend) in carried.iter_mut().zip(self.bend) {
+            let share: Length<L> = (bend * Ratio::splat(Fx::ONE / tuning::TICK_RATE)).round();
+            *carried = *carried - share;
+        }
         for (lane, &link) in members.iter().enumerate().take(WIDTH) {
             let scale = self.scales[lane];
             let within = |gap: i32, limit: Fx| gap <= from_fx(limit, MOVEMENT_BITS) >> scale;
@@ -286,7 +303,7 @@ impl<L: Lanes> ContactBatch<L> {
             for (k, friction) in self.frictions.iter().enumerate() {
                 warm.frictions[k] = friction.row.impulse.get(lane);
                 warm.slips[k] = friction.slip.get(lane);
-                let carried = self.carried.get(k).map_or(0, |carried| carried.get(lane));
+                let carried = carried.get(k).map_or(0, |carried| carried.get(lane));
                 warm.slips_when_made[k] = carried.wrapping_sub(friction.slid.get(lane));
             }
             for (push, point) in warm.pushes.iter_mut().zip(&self.points) {
@@ -307,6 +324,15 @@ impl<L: Lanes> ContactBatch<L> {
             });
         }
     }
+}
+
+/// A point of a turning kinematic body ends the tick on its circle, and the rows follow the tangent. This
+/// is the tangent's speed less the chord's. Without it, what rides a roundabout would creep outward.
+fn bend(carrier: &Frame, rider: &Frame, contact: &Contact) -> Vec3 {
+    let middle = carrier.basis.turn_fx(contact.middle.to_fx(ARM_BITS));
+    let (lever, turning) = (rider.centre - carrier.centre + middle, carrier.turning);
+    let is_gentle = turning.length_bound() < fx!(0.5);
+    if is_gentle { turning.cross(lever).cross(turning) * tuning::TICK_RATE / 2 } else { Vec3::ZERO }
 }
 
 /// How a contact came out of a tick.

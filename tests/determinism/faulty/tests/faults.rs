@@ -60,7 +60,7 @@ fn one_flipped_bit_among_ten_thousand_bodies() {
     let design =
         "design.ball = { solid = { shape = 'sphere', radius = 0.5 }, body = { awake = true } }\n";
     let ball = |k| {
-        format!("part.ball{k} = {{ copy = 'ball', at = [{}, 1, {}] }}\n", k % 100 + 2, k / 100 * 2)
+        format!("part.ball{k} = {{ copy = 'ball', at = [{}, 9, {}] }}\n", k % 100 + 2, k / 100 * 2)
     };
     let world = world("flipped_bit") + design + &String::from_iter((0..10_000).map(ball));
     let outcome = check(&world, &["--ticks=3"]);

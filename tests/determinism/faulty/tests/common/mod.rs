@@ -18,8 +18,13 @@ pub fn world(fault: &str) -> String {
 
 /// The exit status, and the last line of output.
 pub fn run(folder: &Path, words: &[&str]) -> (i32, Value) {
-    let output =
-        Command::new(PROGRAM).current_dir(folder).arg("--json").args(words).output().unwrap();
+    let output = Command::new(PROGRAM)
+        .env("RUST_BACKTRACE", "1")
+        .current_dir(folder)
+        .arg("--json")
+        .args(words)
+        .output()
+        .unwrap();
     eprintln!("{}", String::from_utf8_lossy(&output.stderr));
     let text = String::from_utf8(output.stdout).unwrap();
     (output.status.code().unwrap(), serde_json::from_str(text.lines().last().unwrap()).unwrap())
