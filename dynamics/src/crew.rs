@@ -6,6 +6,9 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+/// Fewer bodies than this are moved sooner than a thread wakes.
+pub(crate) const BODIES_FOR_THREADS: usize = 2_000;
+
 thread_local! {
     /// A thread that is in the middle of shared work must not stop to watch for more.
     static IS_WORKING: Cell<bool> = const { Cell::new(false) };

@@ -1,6 +1,7 @@
 //! Where every body is, and which pairs are near each other. All of it is derived from the state.
 
 use crate::body::{Motion, Traits};
+use crate::crew::{BODIES_FOR_THREADS, Crew};
 use crate::snapshot::State;
 use crate::ties::{Tie, Ties};
 use crate::{BodyId, BodyKind, tuning};
@@ -12,6 +13,7 @@ use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index as Lookup, IndexMut};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A place in the table of proxies. Which one a body has depends on history, so it orders nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,6 +100,13 @@ impl Proxy {
             && !other.traits.sensor
             && other.traits.kind != BodyKind::Static
             && self.passes_filters(other)
+    }
+
+    /// Whether it needs a new place in a tree.
+    #[inline]
+    fn has_strayed(&self) -> bool {
+        self.leaf.is_none_or(|leaf| leaf.0 != self.traits.is_dynamic())
+            || !self.cells.contains(&Cells::from(&self.frame.bounds))
     }
 
     #[inline]
@@ -208,10 +217,43 @@ impl Index {
     pub fn place(&mut self, proxy: ProxyId, motion: &Motion) {
         let entry = &mut self[proxy];
         entry.frame = Frame::new(&entry.traits, motion);
+        self.replant(proxy);
+    }
+
+    /// Places all the awake bodies, which have been lined up.
+    pub fn follow(&mut self, awake: &[Motion], crew: &Crew) {
+        let crew = crew.for_work(awake.len(), BODIES_FOR_THREADS.max(self.proxies.len() / 4));
+        if crew.size() == 1 {
+            return awake
+                .iter()
+                .enumerate()
+                .for_each(|(slot, motion)| self.place(self.lined_up[slot], motion));
+        }
+        let (length, have_strayed) = (crew.run_length(self.proxies.len()), AtomicBool::new(false));
+        let (runs, lined_up) =
+            (self.proxies.chunks_mut(length).zip((0..).step_by(length)), &self.lined_up);
+        crew.lead(|| {
+            crew.each(runs, |(run, first)| {
+                for (proxy, id) in run.iter_mut().zip(first..) {
+                    if lined_up.get(proxy.slot as usize) == Some(&ProxyId(id)) {
+                        proxy.frame = Frame::new(&proxy.traits, &awake[proxy.slot as usize]);
+                        if proxy.has_strayed() {
+                            have_strayed.store(true, Ordering::Relaxed);
+                        }
+                    }
+                }
+            });
+        });
+        if have_strayed.into_inner() {
+            (0..awake.len()).for_each(|slot| self.replant(self.lined_up[slot]));
+        }
+    }
+
+    #[inline]
+    fn replant(&mut self, proxy: ProxyId) {
+        let entry = &self[proxy];
         let tree = entry.traits.is_dynamic();
-        if entry.leaf.is_none_or(|leaf| leaf.0 != tree)
-            || !entry.cells.contains(&Cells::from(&entry.frame.bounds))
-        {
+        if entry.has_strayed() {
             let roomy = entry
                 .frame
                 .bounds

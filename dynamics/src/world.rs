@@ -110,10 +110,7 @@ impl World {
 
     pub(crate) fn follow_awake_bodies(&mut self) {
         self.index.line_up(&self.state.awake);
-        for (slot, motion) in self.state.awake.iter().enumerate() {
-            let proxy = self.index.lined_up[slot];
-            self.index.place(proxy, motion);
-        }
+        self.index.follow(&self.state.awake, &self.crew);
     }
 }
 

@@ -136,6 +136,9 @@ fn every_number_of_threads_gives_the_same_bits_even_for_clones_that_share_them()
             crowd.set_pose(id, Pose::at(at)).unwrap();
         }
     }
+    for k in 0..1_400 {
+        crowd.add(ball(0.1).at(v(f64::from(k % 40), 500.0, f64::from(k / 40)))).unwrap();
+    }
     crowd.add(ball(2.0).at(vec3!(0, -24, -9)).velocity(vec3!(1, 0, 30))).unwrap();
     let run = |mut world: World| {
         Vec::from_iter((0..50).map(|_| {

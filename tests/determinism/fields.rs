@@ -11,7 +11,7 @@ const WORLD: &str = include_str!("states/everything.toml");
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 const CROSS_CHECKED: [&str; 3] = ["group", "members", "users"];
 /// The insides of pages, and what shapes and traits work out again from their saved fields.
-const REBUILT: &str = "agility around bits bounds bvh centre corners digest faces faces_at inertia inner_radius \
+const REBUILT: &str = "agility around bits bounds bvh centre corners digest euler faces faces_at inertia inner_radius \
     inverse is_plain items kept keys kilograms lopsided margin matrix max min missing_bits nimbleness \
     nodes points reuse_distance root samples soup starts value";
 

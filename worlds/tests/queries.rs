@@ -105,7 +105,7 @@ fn a_bad_query_is_refused_with_its_cause() {
 #[test]
 fn a_part_that_glides_or_is_removed_leaves_the_sensor_that_it_is_in() {
     for is_removed in [false, true] {
-        let mut game = load(ROW);
+        let mut game = load(&ROW.replace(r#"["props"]"#, r#"["solids"]"#));
         game.scene_mut().set_pose("ball", Pose::at(vec3!(2, 0, 0))).unwrap();
         assert_eq!(ticks_of(&play(&mut game, "", 1), "entered zone ball"), [1]);
         let scene = game.scene_mut();

@@ -97,6 +97,20 @@ pub(crate) struct Warm {
 }
 
 impl Contact {
+    /// Reads a little from all over it. In a short loop over many, the cache misses overlap.
+    #[inline]
+    pub fn fetch(&self) {
+        let (warm, mix) = (&self.warm, &self.mix);
+        std::hint::black_box(
+            self.arms[0][0]
+                ^ self.normal.0[0]
+                ^ self.middle[0]
+                ^ warm.pushes[0]
+                ^ warm.rolls[1]
+                ^ mix.grip,
+        );
+    }
+
     /// The two ids, lower first: the order in which contacts are kept.
     #[inline]
     pub fn ids(&self) -> [BodyId; 2] {

@@ -10,6 +10,7 @@ mod colours;
 mod contact;
 mod formats;
 mod joints;
+mod outcome;
 mod prepare;
 mod regions;
 mod row;
@@ -99,10 +100,7 @@ impl Solver {
         then(Some(JointTask::Finish), &[]);
         shifts.catch_up(bodies, Site { simd, crew, problem: &problem, colours, constants });
 
-        let contacts = problem.state.contacts.write();
-        shifts
-            .outcomes()
-            .for_each(|outcome| outcome.keep(problem.links, problem.specials, contacts));
+        shifts.keep(crew, &mut problem);
         joints.give_strides(bodies, strides);
         bodies.store(crew, problem.index, problem.state.awake.write(), strides);
     }

@@ -4,10 +4,11 @@ use super::Problem;
 use super::bodies::{Fixed, Rows, STILL, Twist};
 use super::contact::{Blow, ContactBatch, FrictionRow, PointRow};
 use super::formats::*;
+use super::outcome::Outcome;
 use super::row::{Inertia, Row, Sides};
 use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Mix, Warm};
 use crate::index::Frame;
-use crate::step::{Link, Special};
+use crate::step::Link;
 use crate::tuning;
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS};
 use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, reciprocal};
@@ -333,38 +334,6 @@ fn bend(carrier: &Frame, rider: &Frame, contact: &Contact) -> Vec3 {
     let (lever, turning) = (rider.centre - carrier.centre + middle, carrier.turning);
     let is_gentle = turning.length_bound() < fx!(0.5);
     if is_gentle { turning.cross(lever).cross(turning) * tuning::TICK_RATE / 2 } else { Vec3::ZERO }
-}
-
-/// How a contact came out of a tick.
-#[derive(Debug)]
-pub struct Outcome {
-    link: u32,
-    touched: bool,
-    close: bool,
-    bounced: bool,
-    /// The whole tick's push, at the scale of `warm`. Only a special's is summed.
-    impulse: i64,
-    /// Its `slips_when_made` are what to add to the old ones.
-    warm: Warm,
-}
-
-impl Outcome {
-    /// Keeps what the next tick starts from, and tells the link whether it touched.
-    #[inline]
-    pub fn keep(&self, links: &mut [Link], specials: &mut [Special], contacts: &mut [Contact]) {
-        let (link, mut new) = (&mut links[self.link as usize], self.warm);
-        (link.touched, link.close) = (self.touched, self.close);
-        if let Some(special) = link.special {
-            let up = 32 - SPEED_BITS + u32::from(new.scale);
-            specials[special as usize].impulse = Fx::from_bits(self.impulse << up);
-        }
-        let warm = &mut contacts[link.contact as usize].warm;
-        for (slip, old) in new.slips_when_made.iter_mut().zip(warm.slips_when_made) {
-            *slip = slip.wrapping_add(rescale(old, warm.scale, new.scale));
-        }
-        // The impulse that stopped a blow is no guess at the next tick's.
-        *warm = if self.bounced { Warm::default() } else { new };
-    }
 }
 
 /// One inverse mass for two rows that are solved together: a bound on the larger eigenvalue. With a

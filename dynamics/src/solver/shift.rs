@@ -5,12 +5,16 @@ use super::bodies::{Bodies, Fixed, Rows};
 use super::colours::Colours;
 use super::contact::ContactBatch;
 use super::formats::Constants;
-use super::prepare::Outcome;
+use super::outcome::{Kept, Outcome};
 use crate::crew::Crew;
 use ninepin_fixed::Simd;
 use ninepin_fixed::lanes::{Kernel, Lanes};
 use std::any::Any;
 use std::ops::Range;
+use std::sync::Mutex;
+
+/// The contacts of this many batches are fetched from memory together.
+const FETCHED_BATCHES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
@@ -47,6 +51,8 @@ pub struct Shifts {
     all: Vec<Shift>,
     regions: usize,
     waiting: Vec<(Task, Range<usize>)>,
+    /// Batches for regions that do all their tasks in one go. Each takes the last one's, still in the cache.
+    spare: Mutex<Vec<Box<dyn Any + Send + Sync>>>,
 }
 
 /// What every region reads.
@@ -67,8 +73,28 @@ impl Shifts {
         self.all[regions].bounces = false;
     }
 
-    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        self.all[..=self.regions].iter().flat_map(|shift| &shift.outcomes)
+    /// Keeps how each contact came out. Each thread has a run of the links, with their contacts.
+    pub fn keep(&self, crew: &Crew, problem: &mut Problem) {
+        let outcomes =
+            || self.all[..=self.regions].iter().flat_map(|shift| shift.outcomes.chunks(128));
+        if !problem.specials.is_empty() {
+            outcomes()
+                .flatten()
+                .for_each(|outcome| outcome.tell_special(problem.links, problem.specials));
+        }
+        let (mut rest, mut first) = (&mut problem.state.contacts.write()[..], [0, 0]);
+        let length = problem.links.len().div_ceil(crew.size()).max(1);
+        let runs = problem.links.chunks_mut(length).map_while(|links| {
+            let end = [first[0] + links.len() as u32, links.last()?.contact + 1];
+            let contacts = rest.split_off_mut(..(end[1] - first[1]) as usize)?;
+            Some(Kept { first: std::mem::replace(&mut first, end), links, contacts })
+        });
+        crew.each(runs, |mut run| {
+            for outcomes in outcomes() {
+                outcomes.iter().for_each(|outcome| outcome.fetch(&mut run));
+                outcomes.iter().for_each(|outcome| outcome.keep(&mut run));
+            }
+        });
     }
 
     /// Has every region do a task, now or later. The contacts that cross between regions do it once
@@ -115,8 +141,15 @@ impl Shifts {
             return;
         }
         let ((rows, fixed), tasks) = (bodies.rows_by_region(), &self.waiting[..]);
+        let is_whole =
+            [Task::Prepare, Task::Finish].iter().all(|task| tasks.iter().any(|it| it.0 == *task));
         site.crew.each(self.all.iter_mut().zip(rows).enumerate(), |(class, (shift, rows))| {
+            let spare = || self.spare.lock().ok().filter(|_| is_whole);
+            if let Some(mut spare) = spare() {
+                shift.batches = spare.pop().or(shift.batches.take());
+            }
             site.simd.run(Work { shift, class, tasks, rows, fixed, site });
+            spare().iter_mut().for_each(|spare| spare.extend(shift.batches.take()));
         });
         self.waiting.clear();
     }
@@ -161,7 +194,15 @@ impl Kernel for Work<'_, '_> {
                 Task::Hold => rows.hold::<L>(),
                 Task::Advance => rows.advance::<L>(constants),
                 Task::Prepare => {
-                    for (batch, members) in batches.iter_mut().zip(members()) {
+                    let mut ahead = members();
+                    for (k, (batch, members)) in batches.iter_mut().zip(members()).enumerate() {
+                        if k % FETCHED_BATCHES == 0 {
+                            for &member in ahead.by_ref().take(FETCHED_BATCHES).flatten() {
+                                problem.state.contacts
+                                    [problem.links[member as usize].contact as usize]
+                                    .fetch();
+                            }
+                        }
                         batch.prepare(members, problem, fixed, &rows, constants);
                         shift.bounces |= batch.bounces;
                     }

@@ -1,6 +1,7 @@
 //! Damping and moving the bodies, in Q32.32.
 
 use crate::body::{Motion, Traits};
+use crate::crew::BODIES_FOR_THREADS;
 use crate::index::Proxy;
 use crate::tuning::{STILL_SPEED, TICK_RATE};
 use crate::{Locks, World, limits};
@@ -71,31 +72,45 @@ impl World {
         if self.state.awake.is_empty() {
             return;
         }
-        let (index, strides) = (&*self.index, self.scratch.strides.iter().flatten());
-        for ((motion, stride), &proxy) in
-            self.state.awake.write().iter_mut().zip(strides).zip(&index.lined_up)
-        {
-            let (traits, frame) = (&*index[proxy].traits, &index[proxy].frame);
-            motion.pose.rotation = stride.rotation;
-            let mut at = frame.centre + stride.travel;
-            if traits.centre != Vec3::ZERO {
-                at -= Basis::from_fx(stride.rotation).turn_fx(traits.centre);
-            }
-            motion.pose.at = at.map(|c| c.clamp(-limits::DISTANCE.max, limits::DISTANCE.max));
-            if let Some(spin) = stride.own_spin {
-                motion.spin = stride.rotation * spin;
-            }
-            if traits.is_dynamic() {
-                limit_speed(motion, traits);
-            }
-
-            // Pushing out of an overlap moves a body without giving it speed, so both count.
-            let is_still = is_slow(motion.velocity, motion.spin, traits.reach, STILL_SPEED)
-                && is_slow(stride.travel, stride.turn, traits.reach, STILL_SPEED / TICK_RATE);
-            motion.still_ticks =
-                if is_still && traits.can_sleep { motion.still_ticks.saturating_add(1) } else { 0 };
-        }
+        let (index, strides, awake) =
+            (&*self.index, &self.scratch.strides, self.state.awake.write());
+        let crew = self.crew.for_work(awake.len(), BODIES_FOR_THREADS);
+        let length = crew.run_length(awake.len());
+        let runs =
+            awake.chunks_mut(length).zip(strides.chunks(length).zip(index.lined_up.chunks(length)));
+        crew.lead(|| {
+            crew.each(runs, |(awake, (strides, proxies))| {
+                for ((motion, stride), &proxy) in
+                    awake.iter_mut().zip(strides.iter().flatten()).zip(proxies)
+                {
+                    take_stride(motion, stride, &index[proxy]);
+                }
+            });
+        });
     }
+}
+
+#[inline]
+fn take_stride(motion: &mut Motion, stride: &Stride, proxy: &Proxy) {
+    let (traits, frame) = (&*proxy.traits, &proxy.frame);
+    motion.pose.rotation = stride.rotation;
+    let mut at = frame.centre + stride.travel;
+    if traits.centre != Vec3::ZERO {
+        at -= Basis::from_fx(stride.rotation).turn_fx(traits.centre);
+    }
+    motion.pose.at = at.map(|c| c.clamp(-limits::DISTANCE.max, limits::DISTANCE.max));
+    if let Some(spin) = stride.own_spin {
+        motion.spin = stride.rotation * spin;
+    }
+    if traits.is_dynamic() {
+        limit_speed(motion, traits);
+    }
+
+    // Pushing out of an overlap moves a body without giving it speed, so both count.
+    let is_still = is_slow(motion.velocity, motion.spin, traits.reach, STILL_SPEED)
+        && is_slow(stride.travel, stride.turn, traits.reach, STILL_SPEED / TICK_RATE);
+    motion.still_ticks =
+        if is_still && traits.can_sleep { motion.still_ticks.saturating_add(1) } else { 0 };
 }
 
 /// The stride of a body that touches nothing: an exact piece of its parabola.

@@ -237,7 +237,8 @@ impl Joints {
         }
     }
 
-    /// Gives every batch its rows. The wide joints' have been worked out already.
+    /// Gives every batch its rows. The wide joints' have been worked out already. After the bodies have
+    /// moved, each batch also takes its first relaxing pass, while it is in the cache.
     #[inline(always)]
     fn build<L: Lanes>(
         &mut self,
@@ -248,15 +249,18 @@ impl Joints {
     ) {
         self.ends.show_sides(&self.wide.sides, constants.substep_rate);
         self.ends.follow::<L>(moved, bodies, constants);
+        if moved {
+            bodies.all_rows().0.hold::<L>();
+        }
         for ((batch, narrow), (class, members)) in
             batches.iter_mut().zip(narrows).zip(batches_of(&self.colours))
         {
             if class != Class::Wide {
                 narrow.build(batch, &self.ends, bodies, constants);
-                continue;
+            } else {
+                batch.clear();
             }
-            batch.clear();
-            for (lane, &member) in members.iter().enumerate() {
+            for (lane, &member) in members.iter().enumerate().filter(|_| class == Class::Wide) {
                 let block = self.wide.block_of(member);
                 let sides = block.sides.map(|side| &self.wide.sides[side as usize]);
                 let [share_a, _] = wide::block::shares(sides.map(|side| side.kilograms));
@@ -267,6 +271,9 @@ impl Joints {
                     self.wide.rows_of(block),
                     bodies,
                 );
+            }
+            if moved {
+                batch.solve::<false>(bodies);
             }
         }
     }
@@ -279,7 +286,7 @@ impl Joints {
         bodies: &mut Bodies,
     ) {
         bodies.all_rows().0.hold::<L>();
-        for pass in 1..=JOINT_PASSES {
+        for pass in if SOFT { 1 } else { 2 }..=JOINT_PASSES {
             let mut kinds = batches_of(&self.colours).zip(&mut *narrows);
             for batch in batches.iter_mut() {
                 batch.solve::<SOFT>(bodies);

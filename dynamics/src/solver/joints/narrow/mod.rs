@@ -126,7 +126,7 @@ impl<L: Lanes> Narrow<L> {
                 let bits = from_fx(if is_upper { -impulse } else { impulse }, 18 - scale);
                 line.into_iter().for_each(|line| kept[lane].0[line] = bits);
             }
-            if self.class != Class::Ball {
+            if let Some(plan) = &plan.angular {
                 (frames[lane], cone[lane]) = (plan.frames, plan.cone);
                 let ((min, max), twist) = (plan.twist_range, strain.twist);
                 let room = [twist - min.max(twist - fx!(4)), max.min(twist + fx!(4)) - twist];

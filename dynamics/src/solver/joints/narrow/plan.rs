@@ -95,18 +95,24 @@ pub struct Plan {
     pub leverages: [Fx; 2],
     /// The radius at which its angles count as lengths, and the inverse.
     pub(super) radius: [Fx; 2],
-    pub(super) twist_range: (Fx, Fx),
-    /// Its axis in each body.
-    axes: [Dir; 2],
     /// Each lever in its body, A's share, and the gap under which the levers are made to meet.
     pub(super) levers: Pack,
     /// The axes for its point, a mask for each body that they may turn with, the radius, and how many
     /// more bits its torque has for being small.
     pub(super) point_axes: Pack,
+    /// A ball has none.
+    pub(super) angular: Option<Box<AngularPlan>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct AngularPlan {
+    pub twist_range: (Fx, Fx),
+    /// Its axis in each body.
+    axes: [Dir; 2],
     /// The joint's frame in each body.
-    pub(super) frames: Pack,
+    pub frames: Pack,
     /// The least of the cone's openings, and that over each of the four.
-    pub(super) cone: Pack,
+    pub cone: Pack,
 }
 
 impl Plan {
@@ -156,16 +162,19 @@ impl Plan {
         let [with_a, with_b] = [0, 1].map(|side| -i32::from(carrier == Some(side)));
         let turns = frames.map(|frame| Turn::from_fx(frame.rotation).0);
         let [forward, back, out, inward] = openings.map(|opening| from_fx(narrowest / opening, 30));
+        let angular = AngularPlan {
+            twist_range: spec.def.ranges[Dof::Twist as usize],
+            axes: frames.map(|frame| Basis::from_fx(frame.rotation).0[0]),
+            frames: Pack(std::array::from_fn(|k| turns[k / 4][k % 4])),
+            cone: Pack([from_fx(narrowest, 28), forward, back, out, inward, 0, 0, 0]),
+        };
         Plan {
             class,
             leverages,
             radius: [radius, most],
-            twist_range: spec.def.ranges[Dof::Twist as usize],
-            axes: frames.map(|frame| Basis::from_fx(frame.rotation).0[0]),
             levers: Pack([ax, ay, az, bx, by, bz, from_fx(shares[0], 30), meeting]),
             point_axes: Pack([x, y, z, w, with_a, with_b, from_fx(radius, ARM_BITS), finer]),
-            frames: Pack(std::array::from_fn(|k| turns[k / 4][k % 4])),
-            cone: Pack([from_fx(narrowest, 28), forward, back, out, inward, 0, 0, 0]),
+            angular: (class != Class::Ball).then(|| angular.into()),
         }
     }
 
@@ -187,8 +196,10 @@ impl Plan {
         let lever = |k: usize| turned(k, I3([0, 1, 2].each(|axis| self.levers.0[3 * k + axis])));
         let offset = I3::from_fx(centre(1) - centre(0), ARM_BITS);
         let gap = offset + lever(1) - lever(0);
-        let is_askew = matches!(self.class, Class::Hinge | Class::Weld)
-            && Dir(turned(0, self.axes[0].0)).cos(Dir(turned(1, self.axes[1].0))) < UNIT / 32 * 31;
+        let is_askew = self.angular.as_ref().is_some_and(|it| {
+            self.class != Class::Cone
+                && Dir(turned(0, it.axes[0].0)).cos(Dir(turned(1, it.axes[1].0))) < UNIT / 32 * 31
+        });
         let is_torn = gap.0.iter().any(|c| c.abs() > from_fx(WIDEST_GAP, ARM_BITS));
         if is_torn || is_askew { WIDE } else { (self.class, offset) }
     }
