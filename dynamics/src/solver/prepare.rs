@@ -293,7 +293,7 @@ impl<L: Lanes> ContactBatch<L> {
         let mut carried = self.carried;
         for (carried, bend) in carried.iter_mut().zip(self.bend) {
             let share: Length<L> = (bend * Ratio::splat(Fx::ONE / tuning::TICK_RATE)).round();
-            *carried = *carried - share;
+            *carried -= share;
         }
         for (lane, &link) in members.iter().enumerate().take(WIDTH) {
             let scale = self.scales[lane];
