@@ -41,10 +41,67 @@ fn the_demo_knocks_pins_down_and_every_peer_and_the_replay_agree() {
 }
 
 #[test]
-fn the_demo_catches_a_drill_on_its_tick() {
-    let ran = Folder::new().run("demo --seconds 1.5 --players 2 --inject-desync 70:pin3 --json");
-    assert_eq!(ran.status, 1);
-    assert_eq!([&ran.json()["tick"], &ran.json()["desyncs"]], [70, 1]);
+fn the_demo_catches_a_drill_on_its_tick_writes_a_bundle_and_heals_the_player() {
+    let folder = Folder::new();
+    let ran =
+        folder.run("demo --seconds 3 --players 2 --inject-desync 70:pin3 --desyncs found --json");
+    let said = ran.json();
+    assert_eq!((ran.status, [&said["tick"], &said["desyncs"]]), (1, [&json!(70), &json!(1)]));
+    assert!(said["differences"][0]["path"].as_str().unwrap().contains("pin3"), "{said}");
+    assert!(said["peers"].as_array().unwrap().iter().all(|peer| peer["hash"] == said["hash"]));
+    let [bundle] = &said["bundles"].as_array().unwrap()[..] else { panic!("{said}") };
+    let bundle = bundle.as_str().unwrap();
+    let diff = folder.run(&format!("diff {bundle} --json"));
+    assert_eq!((diff.status, &diff.json()["differences"]), (1, &said["differences"]));
+    assert!(folder.run(&format!("diff {bundle}")).out.contains("the host against player0"));
+    assert!(folder.run(&format!("diff {bundle} {bundle}")).err.contains("give it alone"));
+}
+
+#[test]
+fn a_host_who_plays_goes_on_to_the_next_world_with_its_players_and_records_both() {
+    let folder = Folder::new();
+    let (invite, _, host_ends) =
+        host(&folder, "--then pyramid --seconds 1 --bot --wait-for 3 --seed 9 --record match");
+    let said = folder
+        .ok(&format!("join {invite} --bot --name Ann --name <b>Bo --team 2 --window 0 --json"))
+        .json();
+    let hosted = host_ends().json();
+    assert_eq!(
+        [&said["joined_as"], &said["hash"], &said["rollbacks"]],
+        [&json!("player1+player2"), &hosted["hash"], &json!(0)]
+    );
+    assert_eq!(
+        [&hosted["replays"], &hosted["replay_verified"], &hosted["seed"]],
+        [&json!(["match", "match.2"]), &json!(true), &json!(9)]
+    );
+    let bytes = folder.read("match.2");
+    let mut playback = ninepin::replay::Playback::<ninepin::Match, _>::open(&bytes[..]).unwrap();
+    assert!(playback.step().unwrap() && playback.log().inputs().seed() == Some(10));
+    let profile =
+        playback.simulation().scene().being(ninepin::Player::new(2).unwrap()).unwrap().profile();
+    assert_eq!((profile.name(), profile.team()), ("<b>Bo", 2));
+}
+
+#[test]
+fn a_player_that_is_killed_comes_back_to_its_seat_by_its_file() {
+    let folder = Folder::new();
+    let (invite, _, host_ends) = host(&folder, "--seconds 5 --wait-for 1");
+    let mut first = start(&folder, &format!("join {invite} --bot --seat key"));
+    let mut lines = BufReader::new(first.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("joined as player0")));
+    first.kill().unwrap();
+    first.wait().unwrap();
+    let seat = |how: &str| {
+        folder.ok(&format!("join {invite} --seconds 0.2 --json {how}")).json()["joined_as"].clone()
+    };
+    assert_eq!([seat(""), seat("--seat key")], ["player1", "player0"]);
+    assert!(
+        folder
+            .run(&format!("join {invite} --seat bowl.toml"))
+            .err
+            .contains("not a file that --seat wrote")
+    );
+    assert!(host_ends().err.contains("player0 is back"));
 }
 
 #[test]
@@ -70,13 +127,15 @@ fn a_host_and_its_clients_agree_as_separate_processes() {
 fn a_host_that_is_told_to_stop_finishes_its_replay() {
     let folder = Folder::new();
     let (invite, id, host_ends) = host(&folder, "--seconds 60 --record match");
-    folder.ok(&format!("join {invite} --seconds 0.5"));
+    let stayer = start(&folder, &format!("join {invite} --bot --json"));
+    folder.ok(&format!("join {invite} --seconds 1.5"));
     let kill = std::process::Command::new("sh").args(["-c", &format!("kill {id}")]).status();
     assert!(kill.unwrap().success());
     let hosted = host_ends().json();
     let info = folder.ok("replay info match --json").json();
     assert_eq!((&info["complete"], &info["hash"]), (&json!(true), &hosted["hash"]));
     assert!(info["ticks"].as_u64() < Some(3_600));
+    assert_eq!(Ran::from(stayer.wait_with_output().unwrap()).json()["hash"], hosted["hash"]);
 }
 
 #[test]

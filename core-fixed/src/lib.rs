@@ -18,9 +18,11 @@ pub mod narrow;
 pub mod state;
 
 mod decimal;
+mod inputs;
 mod matrix;
 mod number;
 mod pose;
+mod profile;
 mod random;
 mod rotation;
 mod saturation;
@@ -30,16 +32,17 @@ mod vector;
 mod wide;
 mod wide_vector;
 
+pub use inputs::{Input, MAX_INPUT_BYTES, MAX_PLAYERS, Player, TickChanges, TickInputs};
 pub use lanes::Simd;
 pub use matrix::Mat3;
 pub use number::{Fx, ParseFxError};
 pub use pose::Pose;
+pub use profile::{Profile, ProfileError};
 pub use random::Random;
 pub use rotation::Quat;
 pub use saturation::saturations;
 pub use simulation::{
-    Identity, Input, MAX_INPUT_BYTES, MAX_PLAYERS, MAX_TICK, Options, Player, Simulation,
-    StartError, TICKS_PER_SECOND, TickChanges, TickInputs, Watcher,
+    Identity, MAX_TICK, Options, Simulation, StartError, TICKS_PER_SECOND, Watcher,
 };
 pub use vector::Vec3;
 pub use wide::Wide;

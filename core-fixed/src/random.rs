@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// A SplitMix64 generator. Keep it in your state, and it rolls back with the rest. It is not for
 /// secrets.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Random {
     counter: u64,
 }

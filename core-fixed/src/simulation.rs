@@ -1,169 +1,14 @@
 //! What the network, replay and checker crates know of a game.
 
-use crate::Simd;
 use crate::state::{Digest, Fields, TickHash};
+use crate::{Input, Pose, Simd, TickInputs};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 /// Every simulation steps at this rate.
 pub const TICKS_PER_SECOND: u32 = 60;
 /// No match, replay or snapshot goes past this tick, which is 580 years in.
 pub const MAX_TICK: u64 = 1 << 40;
-/// The most players in one match.
-pub const MAX_PLAYERS: usize = 64;
-/// The most bytes that one player's input for one tick may take.
-pub const MAX_INPUT_BYTES: usize = 256;
-
-/// A seat in a match, from 0 to [`MAX_PLAYERS`] - 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "u8", into = "u8")]
-pub struct Player(u8);
-
-impl Player {
-    /// The player in a seat, or `None` past the limit.
-    pub fn new(seat: usize) -> Option<Player> {
-        (seat < MAX_PLAYERS).then_some(Player(seat as u8))
-    }
-
-    /// The seat's number.
-    pub const fn seat(self) -> u8 {
-        self.0
-    }
-}
-
-impl TryFrom<u8> for Player {
-    type Error = &'static str;
-    fn try_from(seat: u8) -> Result<Player, &'static str> {
-        Player::new(seat.into()).ok_or("a match has at most 64 players")
-    }
-}
-
-impl From<Player> for u8 {
-    fn from(player: Player) -> u8 {
-        player.0
-    }
-}
-
-impl fmt::Display for Player {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "player{}", self.0)
-    }
-}
-
-/// One player's controls for one tick. The default is hands off.
-///
-/// A control is *held*, as a stick is, or *one-shot*, as a jump is. An input with only held
-/// controls needs neither method.
-pub trait Input:
-    Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + 'static
-{
-    /// The guess at a missing input that follows this one: held controls stay, one-shots go.
-    fn held(&self) -> Self {
-        self.clone()
-    }
-
-    /// These held controls with the one-shots of `late`, an input that missed its tick.
-    fn with_one_shots_of(&self, late: &Self) -> Self {
-        late.clone()
-    }
-}
-
-impl Input for () {}
-
-/// All that reaches a simulation in one tick: who joins, who leaves, and everyone's input.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct TickInputs<I> {
-    inputs: BTreeMap<Player, I>,
-    joined: Vec<Player>,
-    left: Vec<Player>,
-}
-
-/// How a tick's inputs differ from the guess made from the tick before. `None` is a leave.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TickChanges<I>(Vec<(Player, Option<I>)>);
-
-impl<I: Input> TickInputs<I> {
-    /// Each player in the match with their input, in seat order. It includes those who join.
-    pub fn iter(&self) -> impl Iterator<Item = (Player, &I)> {
-        self.inputs.iter().map(|(player, input)| (*player, input))
-    }
-
-    /// One player's input, if they are in the match.
-    pub fn get(&self, player: Player) -> Option<&I> {
-        self.inputs.get(&player)
-    }
-
-    /// The players who were not there on the tick before, in seat order.
-    pub fn joined(&self) -> &[Player] {
-        &self.joined
-    }
-
-    /// The players who were there on the tick before and are not now, in seat order.
-    pub fn left(&self) -> &[Player] {
-        &self.left
-    }
-
-    /// The guess at the next tick: the same players, holding the same controls.
-    pub fn next(&self) -> TickInputs<I> {
-        let inputs = self.iter().map(|(player, input)| (player, input.held())).collect();
-        TickInputs { inputs, joined: Vec::new(), left: Vec::new() }
-    }
-
-    /// Sets a player's input. One who is not in the match joins it.
-    pub fn set(&mut self, player: Player, input: I) {
-        if self.inputs.insert(player, input).is_none() {
-            note_change(player, &mut self.joined, &mut self.left);
-        }
-    }
-
-    /// Takes a player out of the match.
-    pub fn remove(&mut self, player: Player) {
-        if self.inputs.remove(&player).is_some() {
-            note_change(player, &mut self.left, &mut self.joined);
-        }
-    }
-
-    /// The fields of each player's input, under `inputs` and the player's name.
-    #[doc(hidden)]
-    pub fn fields(&self) -> Fields {
-        #[derive(Serialize)]
-        struct ByName<'a, I> {
-            inputs: BTreeMap<String, &'a I>,
-        }
-        let inputs = self.iter().map(|(player, input)| (player.to_string(), input)).collect();
-        Fields::of(&ByName { inputs })
-    }
-
-    /// This tick, told as its differences from `before.next()`.
-    pub fn changes_since(&self, before: &TickInputs<I>) -> TickChanges<I> {
-        let changed = self
-            .iter()
-            .filter(|&(player, input)| before.get(player).map(I::held).as_ref() != Some(input))
-            .map(|(player, input)| (player, Some(input.clone())));
-        let gone = before.iter().filter(|(player, _)| self.get(*player).is_none());
-        TickChanges(changed.chain(gone.map(|(player, _)| (player, None))).collect())
-    }
-
-    /// The tick after this one, from its [`TickInputs::changes_since`].
-    pub fn followed_by(&self, changes: &TickChanges<I>) -> TickInputs<I> {
-        let mut next = self.next();
-        for (player, change) in &changes.0 {
-            match change {
-                Some(input) => next.set(*player, input.clone()),
-                None => next.remove(*player),
-            }
-        }
-        next
-    }
-}
-
-/// A join and a leave in the same tick cancel.
-fn note_change(player: Player, list: &mut Vec<Player>, opposite: &mut Vec<Player>) {
-    match opposite.binary_search(&player) {
-        Ok(at) => drop(opposite.remove(at)),
-        Err(_) => list.insert(list.partition_point(|other| *other < player), player),
-    }
-}
 
 /// Which rules made a state. Two sides compute the same bits only if theirs are equal, and a
 /// mismatch is never a desync.
@@ -180,7 +25,7 @@ pub struct Identity {
 
 impl Identity {
     /// Raised whenever a change to the engine alters any golden hash.
-    pub const ENGINE_REVISION: u32 = 4;
+    pub const ENGINE_REVISION: u32 = 5;
 
     /// A game's identity on this build of the engine.
     pub fn new(game: &str, game_revision: u32) -> Identity {
@@ -250,6 +95,15 @@ pub trait Simulation: Sized {
 
     /// What happened in the last step.
     fn events(&self) -> &[Self::Event];
+
+    /// Whether an event after a rollback is one that was predicted before it, though its details differ.
+    fn is_same_event(predicted: &Self::Event, now: &Self::Event) -> bool {
+        predicted == now
+    }
+
+    /// Lists the pose of each thing that is drawn, under a key that stays with it. A networked client
+    /// interpolates these, and smooths their corrections.
+    fn poses(&self, _list: &mut Vec<(u64, Pose)>) {}
 
     /// A snapshot.
     fn save(&self) -> Self::State;

@@ -22,6 +22,9 @@ pub enum Error {
     /// The host sent what the protocol does not allow.
     #[error("the host broke the protocol: {0}")]
     Protocol(String),
+    /// An option is out of its range.
+    #[error("{0}")]
+    BadOption(&'static str),
     /// The game gave an input of this many bytes.
     #[error("an input of {0} bytes is past the limit on one input, 256 bytes")]
     InputTooLarge(usize),

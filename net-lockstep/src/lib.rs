@@ -2,22 +2,29 @@
 //! a log, tick by tick, and waits for nobody. Each player runs ahead of that log on guesses, rolls
 //! back when the log says otherwise, and has the hash of every confirmed tick checked by the host.
 //!
-//! [`protocol`] is all of that as two state machines with no I/O and no clock. The `quic` feature
-//! adds `Host` and `Client`, which carry them over QUIC and need no async code of the caller.
+//! [`protocol`] is all of that as two state machines with no I/O and no clock, and [`simulator`] runs
+//! them over a bad network on virtual time. The `quic` feature adds `Host` and `Client`, which carry
+//! them over QUIC and need no async code of the caller.
 //!
-//! It imports `ninepin-fixed` alone, and knows nothing of physics.
+//! It imports `ninepin-fixed` and `ninepin-replay`, and knows nothing of physics.
 
 #![deny(clippy::float_arithmetic)]
 
 pub mod protocol;
+pub mod simulator;
 
+mod conditions;
 mod error;
+mod inputs_only;
 #[cfg(feature = "quic")]
 mod quic;
 
+pub use conditions::Conditions;
 pub use error::Error;
+pub use inputs_only::InputsOnly;
 pub use protocol::{
-    ClientEvent, ClientOptions, ClientStats, Desync, HostEvent, HostOptions, HostStats, Peer,
+    ClientEvent, ClientOptions, ClientStats, Desync, Evidence, Frame, GameEvent, HostEvent,
+    HostOptions, HostStats, Peer, Status, Token,
 };
 #[cfg(feature = "quic")]
-pub use quic::{Client, Conditions, Host, Invite, Relay, Traffic};
+pub use quic::{Client, Host, Invite, Listen, Relay, Traffic};

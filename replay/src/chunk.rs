@@ -1,4 +1,4 @@
-//! The container of both kinds of file: 8 bytes that name the kind, then chunks.
+//! The container of every kind of file: 8 bytes that name the kind, then chunks.
 //!
 //! A chunk is a 4-byte name, the length of its body as a little-endian `u32`, a 4-byte check of
 //! those two, the body, and an 8-byte check of the body. A check is the start of a blake3 hash.
@@ -17,8 +17,9 @@ pub(crate) struct Kind {
 
 pub(crate) const REPLAY: Kind = Kind { magic: *b"9PINREPL", noun: "replay" };
 pub(crate) const SNAPSHOT: Kind = Kind { magic: *b"9PINSNAP", noun: "snapshot" };
+pub(crate) const BUNDLE: Kind = Kind { magic: *b"9PINDSYN", noun: "desync bundle" };
 
-/// The two kinds of file.
+/// The kinds of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileKind {
@@ -26,12 +27,18 @@ pub enum FileKind {
     Replay,
     /// One tick of one.
     Snapshot,
+    /// One tick of one, as a host and a client each had it.
+    Bundle,
 }
 
 impl FileKind {
     /// Which kind a file is, from its first 8 bytes or more.
     pub fn of(start: &[u8]) -> Option<FileKind> {
-        let kinds = [(REPLAY, FileKind::Replay), (SNAPSHOT, FileKind::Snapshot)];
+        let kinds = [
+            (REPLAY, FileKind::Replay),
+            (SNAPSHOT, FileKind::Snapshot),
+            (BUNDLE, FileKind::Bundle),
+        ];
         kinds.into_iter().find(|(kind, _)| start.starts_with(&kind.magic)).map(|found| found.1)
     }
 }

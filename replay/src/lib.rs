@@ -4,6 +4,7 @@
 
 #![deny(clippy::float_arithmetic)]
 
+mod bundle;
 mod chunk;
 mod error;
 mod header;
@@ -14,6 +15,7 @@ mod reader;
 mod recorder;
 mod saved;
 
+pub use bundle::Bundle;
 pub use chunk::FileKind;
 pub use error::Error;
 pub use info::Info;

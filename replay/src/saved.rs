@@ -36,6 +36,17 @@ impl<S: Simulation> SavedMatch<S> {
         }
     }
 
+    /// The same of a state that was saved at a tick.
+    #[doc(hidden)]
+    pub fn of_state(
+        origin: TickHash,
+        tick: u64,
+        state: S::State,
+        inputs: &TickInputs<S::Input>,
+    ) -> SavedMatch<S> {
+        SavedMatch { origin, inputs: inputs.clone(), state, tick }
+    }
+
     /// Writes it.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         chunk::begin(&mut out, SNAPSHOT)?;

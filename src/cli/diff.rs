@@ -3,22 +3,23 @@
 use super::reports::Reports;
 use super::{Failure, Report, files};
 use crate::check::{self, Cause};
-use crate::replay::{FileKind, SavedFields};
+use crate::replay::{Bundle, FileKind, SavedFields};
 use crate::{Game, Match};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub(super) struct DiffArgs {
-    /// A snapshot or a replay
+    /// A snapshot, a replay, or the bundle of a desync in a live match
     a: PathBuf,
-    /// Another of the same kind
-    b: PathBuf,
+    /// Another snapshot or replay. A bundle holds both sides
+    b: Option<PathBuf>,
     #[command(flatten)]
     reports: Reports,
 }
 
 pub(super) fn diff<G: Game>(DiffArgs { a, b, reports }: &DiffArgs) -> Result<Report, Failure> {
-    reports.check_outputs(&[Some(a), Some(b)])?;
+    reports.check_outputs(&[Some(a), b.as_deref()])?;
+    let Some(b) = b else { return diff_bundle(a, reports) };
     let kind_of = |path: &Path| {
         files::open(path)?;
         files::kind_of(path)
@@ -34,6 +35,9 @@ pub(super) fn diff<G: Game>(DiffArgs { a, b, reports }: &DiffArgs) -> Result<Rep
         }
         (FileKind::Snapshot, FileKind::Snapshot) => {
             check::diff_snapshots(&fields_of(a)?, &fields_of(b)?)
+        }
+        (FileKind::Bundle, _) | (_, FileKind::Bundle) => {
+            return Err(Failure::bad_input("a desync's bundle holds both sides, so give it alone"));
         }
         _ => {
             let help = "help: `replay save` writes a snapshot of any tick of a replay";
@@ -54,4 +58,18 @@ pub(super) fn diff<G: Game>(DiffArgs { a, b, reports }: &DiffArgs) -> Result<Rep
         ));
     }
     Ok(report)
+}
+
+fn diff_bundle(path: &Path, reports: &Reports) -> Result<Report, Failure> {
+    let file = files::open(path)?;
+    if files::kind_of(path).is_some_and(|kind| kind != FileKind::Bundle) {
+        return Err(Failure::in_file(path, "name a second file to compare it with"));
+    }
+    let bundle = Bundle::read(file).map_err(|error| Failure::in_recording(path, error))?;
+    let found = check::diff_snapshots(&bundle.host, &bundle.client);
+    let mut found = found.map_err(|error| Failure::in_check(&[path], error))?;
+    found.trials.iter_mut().for_each(|trial| {
+        trial.about = format!("the host against {}", check::printable(&bundle.peer))
+    });
+    reports.write(format!("diff {}", path.display()), found)
 }

@@ -33,6 +33,13 @@ impl<G: Game> Recording<G> {
         }
     }
 
+    /// For a match that was never played.
+    #[cfg(feature = "net")]
+    pub fn discard(self) {
+        drop(self.recorder);
+        std::fs::remove_file(self.path).ok();
+    }
+
     pub fn finish(self) -> Result<PathBuf, Failure> {
         match self.recorder.and_then(Recorder::finish) {
             Ok(_) => Ok(self.path),

@@ -53,6 +53,20 @@ pub enum Event {
     Action { action: Arc<str>, by: Named, player: Player },
 }
 
+impl Event {
+    /// A blow between the same two parts is the same blow, wherever it lands and however hard.
+    pub(crate) fn is_same_as(&self, other: &Event) -> bool {
+        match (self, other) {
+            (
+                Event::ContactBegan { part, with, .. },
+                Event::ContactBegan { part: other, with: by, .. },
+            ) => (part, with) == (other, by),
+            (Event::Struck { part, .. }, Event::Struck { part: other, .. }) => part == other,
+            _ => self == other,
+        }
+    }
+}
+
 fn as_list<S: serde::Serializer>(vector: &Vec3, serializer: S) -> Result<S::Ok, S::Error> {
     vector.to_array().serialize(serializer)
 }

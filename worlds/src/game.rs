@@ -103,6 +103,11 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// Runs last in a step, and sees all of its events.
     fn after_physics(&mut self, _step: Step<Self>) {}
 
+    /// Whether an event after a rollback is one that was predicted before it, though its details differ.
+    fn is_same_event(predicted: &Self::Event, now: &Self::Event) -> bool {
+        predicted == now
+    }
+
     /// Reads the game's own keys from one row of an inputs file.
     fn read_input(_input: &mut Self::Input, _row: &Fields) -> Result<(), FileError> {
         Ok(())

@@ -6,11 +6,8 @@ use crate::scene::State;
 use crate::{Error, Game, MatchEvent, PlayerInput, Scene, Step, Stock, Touch};
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Fields;
-use ninepin_fixed::{
-    Fx, Identity, MAX_PLAYERS, Options, Simulation, StartError, TickInputs, Watcher,
-};
+use ninepin_fixed::{Fx, Identity, Options, Pose, Simulation, StartError, TickInputs, Watcher};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 /// A world being played by a game's rules. Its setup, as a `Simulation`, is the world file with
 /// the files that it names.
@@ -127,8 +124,7 @@ impl<G: Game> Simulation for Match<G> {
 
     fn step_watched(&mut self, inputs: &TickInputs<Self::Input>, after: Watcher<MatchState<G>>) {
         let mut own = Vec::new();
-        let controls = inputs.iter().map(|(player, input)| (player, input.controls));
-        self.scene.take_controls(&SmallVec::<[_; MAX_PLAYERS]>::from_iter(controls));
+        self.scene.take_controls(inputs);
         after("controls", &|| self.save());
 
         self.game.before_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
@@ -157,6 +153,20 @@ impl<G: Game> Simulation for Match<G> {
 
     fn events(&self) -> &[Self::Event] {
         &self.events
+    }
+
+    fn is_same_event(predicted: &Self::Event, now: &Self::Event) -> bool {
+        match (predicted, now) {
+            (MatchEvent::Scene(predicted), MatchEvent::Scene(now)) => predicted.is_same_as(now),
+            (MatchEvent::Game(predicted), MatchEvent::Game(now)) => {
+                G::is_same_event(predicted, now)
+            }
+            _ => false,
+        }
+    }
+
+    fn poses(&self, list: &mut Vec<(u64, Pose)>) {
+        list.extend(self.scene.parts().map(|part| (part.id().into(), part.pose())));
     }
 
     fn save(&self) -> MatchState<G> {

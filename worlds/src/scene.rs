@@ -9,11 +9,12 @@ use crate::parts::{Blueprint, Parts};
 use crate::players::{Players, Start};
 use crate::props::{PropRules, Props};
 use crate::queries::Query;
-use crate::{Answer, Controls, Event};
+use crate::{Answer, Event, PlayerInput};
 use ninepin_dynamics::World;
-use ninepin_fixed::Player;
 use ninepin_fixed::state::Page;
+use ninepin_fixed::{Input, MAX_PLAYERS, Random, TickInputs};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
 /// A physics world with named parts, players and the built-in rules. Game logic reads it and acts
@@ -29,6 +30,7 @@ pub struct Scene {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct State {
     pub tick: u64,
+    pub random: Random,
     pub setting: Page<Setting>,
     pub parts: Parts,
     pub players: Players,
@@ -64,6 +66,12 @@ impl Scene {
         self.state.tick
     }
 
+    /// Random numbers for game logic. They roll back, and from the first step on they follow from the
+    /// match's seed.
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.state.random
+    }
+
     /// What has happened so far in this step, or between steps in the last.
     pub fn events(&self) -> &[Event] {
         &self.events
@@ -80,9 +88,14 @@ impl Scene {
     }
 
     /// What the players do, which begins a step.
-    pub(crate) fn take_controls(&mut self, controls: &[(Player, Controls)]) {
+    pub(crate) fn take_controls(&mut self, inputs: &TickInputs<PlayerInput<impl Input>>) {
         self.events.clear();
-        self.seat_players(controls);
+        if let Some(seed) = inputs.seed() {
+            self.state.random = Random::new(seed);
+        }
+        self.seat_players(inputs);
+        let controls = inputs.iter().map(|(player, input)| (player, input.controls));
+        let controls = &SmallVec::<[_; MAX_PLAYERS]>::from_iter(controls);
         self.turn_players(controls);
         self.use_actions(controls);
     }

@@ -2,16 +2,19 @@
 
 use crate::file::{Document, Fields, FileError, Unit, Value};
 use crate::{Axis, Controls, Game, Match, PlayerInput, Scene, load};
-use ninepin_fixed::{Fx, Input, MAX_PLAYERS, Player, TickInputs};
+use ninepin_fixed::{Fx, Input, MAX_PLAYERS, Player, Profile, TickInputs};
 use std::collections::BTreeMap;
 
-const KEYS: &[&str] = &["tick", "player", "walk", "turn", "run", "jump", "action", "aim"];
+const KEYS: &[&str] =
+    &["tick", "player", "walk", "turn", "run", "jump", "action", "aim", "name", "team"];
 
 /// The inputs of an inputs file.
 #[derive(Clone, Debug, Default)]
 pub struct Script<T = ()> {
     /// For each player, their input on each tick that has a row.
     rows: BTreeMap<Player, BTreeMap<u64, PlayerInput<T>>>,
+    profiles: BTreeMap<Player, Profile>,
+    seed: Option<u64>,
 }
 
 impl<T: Input> Script<T> {
@@ -22,9 +25,11 @@ impl<T: Input> Script<T> {
     ) -> Result<Script<T>, FileError> {
         Document::read(file.as_ref(), |file| {
             load::check_format(file)?;
-            file.check_keys(&[&["format", "input"]])?;
-            let mut script = Script { rows: BTreeMap::new() };
+            file.check_keys(&[&["format", "seed", "input"]])?;
+            let seed = file.optional("seed", |seed| seed.count(i32::MAX as u32))?.map(u64::from);
+            let mut script = Script { rows: BTreeMap::new(), profiles: BTreeMap::new(), seed };
             for ((player, tick), row) in sorted_rows(file, G::INPUT_KEYS)? {
+                script.read_profile(player, &row)?;
                 let mut input = script.input(player, tick);
                 read_controls(&row, game.scene(), &mut input.controls)?;
                 G::read_input(&mut input.game, &row)?;
@@ -32,6 +37,22 @@ impl<T: Input> Script<T> {
             }
             Ok(script)
         })
+    }
+
+    fn read_profile(&mut self, player: Player, row: &Fields) -> Result<(), FileError> {
+        if let Some(late) = ["name", "team"]
+            .into_iter()
+            .find_map(|key| row.get(key))
+            .filter(|_| self.rows.contains_key(&player))
+        {
+            return Err(late.error(format!("it belongs in {player}'s first row")));
+        }
+        let team = row.or("team", 0, |team| team.count(u8::MAX.into()))? as u8;
+        let profile = Profile::new(row.or("name", "", Value::text)?, team);
+        self.profiles
+            .entry(player)
+            .or_insert(profile.map_err(|error| row.error(error.to_string()))?);
+        Ok(())
     }
 
     /// The players that it names, in seat order.
@@ -59,7 +80,10 @@ impl<T: Input> Script<T> {
         before: &TickInputs<PlayerInput<T>>,
     ) -> TickInputs<PlayerInput<T>> {
         let mut inputs = before.next();
-        self.players().for_each(|player| inputs.set(player, self.input(player, tick)));
+        for (&player, profile) in &self.profiles {
+            inputs.set_as(player, profile, self.input(player, tick));
+        }
+        self.seed.into_iter().filter(|_| tick == 0).for_each(|seed| inputs.set_seed(seed));
         inputs
     }
 

@@ -2,20 +2,22 @@
 //!
 //! A transport gives each the [`Packet`]s that arrive, calls `update` with the time, and sends
 //! what `poll_transmit` returns. Time is a [`Duration`](std::time::Duration) since any fixed
-//! moment, and the two sides need not agree on it.
+//! moment, and the two sides need not agree on it. The protocol does not encrypt: the transport must.
 
 mod client;
 mod host;
+mod parcel;
+mod peer;
 mod time;
 mod wire;
 
-pub use client::{Client, ClientEvent, ClientOptions, ClientStats};
-pub use host::{Host, HostEvent, HostOptions, HostStats, Link, Transmit};
-pub use wire::{MAX_CLIENT_MESSAGE_BYTES, MAX_DATAGRAM_BYTES, MAX_HOST_MESSAGE_BYTES};
+pub use client::{Client, ClientEvent, ClientOptions, ClientStats, Frame, GameEvent, Status};
+pub use host::{Evidence, Host, HostEvent, HostOptions, HostStats, Link, Transmit};
+pub use peer::{Peer, Token};
+pub use wire::{MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES};
 
-use ninepin_fixed::{Player, state::TickHash};
+use ninepin_fixed::state::TickHash;
 use serde::{Deserialize, Serialize};
-use std::fmt;
 
 /// What a client must know to be let in.
 pub type Secret = [u8; 16];
@@ -27,24 +29,6 @@ pub enum Packet {
     Datagram(Vec<u8>),
     /// It must arrive whole, once and in order, unless the connection ends.
     Message(Vec<u8>),
-}
-
-/// Who is at the far end of one of the host's connections.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Peer {
-    /// One who plays.
-    Player(Player),
-    /// One who watches.
-    Spectator,
-}
-
-impl fmt::Display for Peer {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Peer::Player(player) => player.fmt(f),
-            Peer::Spectator => f.write_str("a spectator"),
-        }
-    }
 }
 
 /// The first confirmed tick on which a client's hash was not the host's.

@@ -1,4 +1,4 @@
-//! Time in whole microseconds. *Match time* is the host's clock, with tick 0 due at zero.
+//! Time in whole microseconds. *Match time* is the time since tick 0 was due, by the host's clock.
 
 use ninepin_fixed::{MAX_TICK, TICKS_PER_SECOND};
 use std::time::Duration;
@@ -23,4 +23,15 @@ pub(super) fn duration(time: Micros) -> Duration {
 /// The match time at which the host seals the inputs for the step from `tick`.
 pub(super) fn deadline(tick: u64) -> Micros {
     (tick.min(MAX_TICK) * SECOND as u64).div_ceil(TICKS_PER_SECOND.into()) as Micros
+}
+
+/// How many ticks' deadlines have come by a match time.
+pub(super) fn ticks_due(time: Micros) -> u64 {
+    let Ok(time) = u64::try_from(time.min(FOREVER)) else { return 0 };
+    (time * u64::from(TICKS_PER_SECOND) / SECOND as u64 + 1).min(MAX_TICK)
+}
+
+/// A time that came from the other side, held where sums of it are safe.
+pub(super) fn bounded(time: Micros) -> Micros {
+    time.clamp(-FOREVER, FOREVER)
 }

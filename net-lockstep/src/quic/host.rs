@@ -1,9 +1,12 @@
 //! A host on a UDP port.
 
-use super::transport::{Arrival, Inbox, Pipe, Traffic, Transport};
-use super::{Invite, cannot, tls};
-use crate::protocol::{self, Link, MAX_CLIENT_MESSAGE_BYTES, Transmit};
-use crate::{Error, HostEvent, HostOptions, HostStats};
+use super::mailbox::{Arrival, Inbox, Mailbox};
+use super::metrics::Metrics;
+use super::pipe::{self, Pipe, Traffic};
+use super::socket::Socket;
+use super::{Client, Invite, Listen, cannot, random_bytes, tls};
+use crate::protocol::{self, Link, Transmit};
+use crate::{ClientOptions, Error, HostEvent, HostOptions, HostStats};
 use ninepin_fixed::Simulation;
 use quinn::Endpoint;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -21,44 +24,55 @@ pub struct Host<S: Simulation> {
     pipes: BTreeMap<Link, Pipe>,
     /// That of the connections that have ended.
     past_traffic: Traffic,
-    transport: Transport,
+    metrics: Option<Metrics>,
+    mailbox: Mailbox,
+    _socket: Socket,
 }
 
 impl<S: Simulation> Host<S> {
-    /// Hosts a simulation that was started from `setup`, with a new certificate and a new secret.
-    /// Port 0 takes any free port.
+    /// Hosts a simulation that was started from `setup`, with a new secret.
     pub fn listen(
-        address: SocketAddr,
+        listen: impl Into<Listen>,
         simulation: S,
         setup: &[u8],
         options: HostOptions,
     ) -> Result<Host<S>, Error> {
-        let (config, pin) = tls::server()?;
-        let secret = ring::rand::generate(&ring::rand::SystemRandom::new());
-        let secret = secret.map_err(cannot("make a secret"))?.expose();
+        let Listen { address, certificate, metrics } = listen.into();
+        let ((config, pin), secret) = (tls::server(certificate)?, random_bytes()?);
         let failed = cannot(format!("listen on {address}"));
-        let transport = Transport::open(|| Endpoint::server(config, address).map_err(&failed))?;
-        let mut address = transport.endpoint.local_addr().map_err(&failed)?;
+        let (socket, mailbox) =
+            (Socket::open(|| Endpoint::server(config, address).map_err(&failed))?, Mailbox::new());
+        let mut address = socket.endpoint.local_addr().map_err(&failed)?;
+        tracing::info!(%address, "listening");
         if address.ip().is_unspecified() {
             let (v4, v6) = (Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into());
             address.set_ip(if address.is_ipv4() { v4 } else { v6 });
         }
-        transport
-            .thread
-            .runtime()
-            .spawn(accept(transport.endpoint.clone(), transport.inbox.clone()));
+        socket.thread.runtime().spawn(accept(socket.endpoint.clone(), mailbox.inbox.clone()));
         Ok(Host {
             protocol: protocol::Host::new(simulation, setup, secret, options),
             invite: Invite { address: address.to_string(), pin, secret },
             pipes: BTreeMap::new(),
             past_traffic: Traffic::default(),
-            transport,
+            metrics: metrics.map(|address| Metrics::serve(address, &socket.thread)).transpose()?,
+            mailbox,
+            _socket: socket,
         })
     }
 
     /// What to give to players. On `0.0.0.0` or `::` it names loopback: see [`Invite::through`].
     pub fn invite(&self) -> &Invite {
         &self.invite
+    }
+
+    /// Where `/health` and `/metrics` are served, if they are.
+    pub fn metrics_address(&self) -> Option<SocketAddr> {
+        Some(self.metrics.as_ref()?.address)
+    }
+
+    /// A client in this process, with no socket, for a host who also plays. Update both.
+    pub fn join(&self, options: ClientOptions) -> Result<Client<S>, Error> {
+        Client::within(&self.mailbox.inbox, self.invite.secret, options)
     }
 
     /// The simulation, after the last sealed tick.
@@ -78,32 +92,33 @@ impl<S: Simulation> Host<S> {
 
     /// Takes in what has come, seals and takes every step that is due, and sends the log.
     pub fn update(&mut self) {
-        for (link, arrival, at) in self.transport.arrivals() {
+        for (link, arrival, at) in self.mailbox.arrivals() {
             match arrival {
                 Arrival::Connected(pipe) => {
                     self.pipes.insert(link, pipe);
                     self.protocol.connected(link, at);
                 }
                 Arrival::Packet(packet) => self.protocol.receive(link, &packet, at),
-                Arrival::Closed(why) => {
+                Arrival::Closed { why, .. } => {
                     tracing::debug!("a connection ended: {}", why.escape_debug());
-                    self.protocol.disconnected(link);
+                    self.protocol.disconnected(link, at);
                     self.close(link);
                 }
             }
         }
-        self.protocol.update(self.transport.now());
+        self.protocol.update(self.mailbox.now());
         while let Some((link, transmit)) = self.protocol.poll_transmit() {
             match (transmit, self.pipes.get(&link)) {
                 (Transmit::Packet(packet), Some(pipe)) => pipe.send(packet),
                 _ => self.close(link),
             }
         }
+        self.metrics.iter().for_each(|metrics| metrics.refresh(|| (self.stats(), self.traffic())));
     }
 
-    /// Sleeps until there is something for [`Host::update`] to do, which is at most a tick.
+    /// Sleeps until there is something for [`Host::update`] to do, which is at most two ticks.
     pub fn wait(&mut self) {
-        self.transport.wait(self.protocol.next_update(self.transport.now()));
+        self.mailbox.wait(self.protocol.next_update(self.mailbox.now()));
     }
 
     /// The next thing that has happened. Events wait until they are taken.
@@ -111,10 +126,20 @@ impl<S: Simulation> Host<S> {
         self.protocol.poll_event()
     }
 
+    /// Adds a world to play when those before it have ended. Clients keep their connections and seats.
+    pub fn queue_world(&mut self, simulation: S, setup: &[u8]) {
+        self.protocol.queue_world(simulation, setup);
+    }
+
+    /// Goes on to the next world of the queue, or with none [ends](Host::end) the match.
+    pub fn end_world(&mut self) {
+        self.protocol.end_world(self.mailbox.now());
+    }
+
     /// Ends the match. Go on updating until it [is finished](Host::is_finished), so that every
     /// client reaches the last tick and has its hashes checked.
     pub fn end(&mut self) {
-        self.protocol.end(self.transport.now());
+        self.protocol.end(self.mailbox.now());
     }
 
     /// Whether the match has ended and every client has gone.
@@ -130,15 +155,14 @@ impl<S: Simulation> Host<S> {
 }
 
 async fn accept(endpoint: Endpoint, inbox: Inbox) {
-    for link in (0..).map(Link) {
-        let Some(incoming) = endpoint.accept().await else { return };
+    while let Some(incoming) = endpoint.accept().await {
         if !incoming.remote_address_validated() {
             // One round trip shows that the address is the sender's, before any work is done for it.
             incoming.retry().ok();
         } else if endpoint.open_connections() >= MAX_CONNECTIONS {
             incoming.refuse();
         } else {
-            let inbox = inbox.clone();
+            let slot = inbox.slot();
             tokio::spawn(async move {
                 let handshake = async {
                     let connection = incoming.await.ok()?;
@@ -147,7 +171,7 @@ async fn accept(endpoint: Endpoint, inbox: Inbox) {
                 if let Ok(Some((streams, connection))) =
                     tokio::time::timeout(HANDSHAKE, handshake).await
                 {
-                    inbox.serve(link, connection, streams, MAX_CLIENT_MESSAGE_BYTES).await;
+                    pipe::serve(slot, connection, streams).await;
                 }
             });
         }

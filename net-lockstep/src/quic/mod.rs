@@ -3,17 +3,39 @@
 mod client;
 mod host;
 mod invite;
+mod listen;
+mod mailbox;
+mod metrics;
+mod pipe;
 mod relay;
+mod socket;
+#[cfg(test)]
+mod tests;
 mod tls;
-mod transport;
 
 pub use client::Client;
 pub use host::Host;
 pub use invite::Invite;
-pub use relay::{Conditions, Relay};
-pub use transport::Traffic;
+pub use listen::Listen;
+pub use pipe::Traffic;
+pub use relay::Relay;
+
+use crate::Error;
 
 /// Makes an error of the transport's, as "cannot `do what`: cause".
-fn cannot<E: std::fmt::Display>(do_what: impl std::fmt::Display) -> impl Fn(E) -> crate::Error {
-    move |cause| crate::Error::Transport(format!("cannot {do_what}: {cause}"))
+fn cannot<E: std::fmt::Display>(do_what: impl std::fmt::Display) -> impl Fn(E) -> Error {
+    move |cause| Error::Transport(format!("cannot {do_what}: {cause}"))
+}
+
+/// From the system's source of secrets.
+fn random_bytes() -> Result<[u8; 16], Error> {
+    let bytes = ring::rand::generate(&ring::rand::SystemRandom::new());
+    Ok(bytes.map_err(cannot("make a secret"))?.expose())
+}
+
+impl crate::Token {
+    /// A new one, from the system's source of secrets.
+    pub fn random() -> Result<crate::Token, Error> {
+        random_bytes().map(crate::Token)
+    }
 }

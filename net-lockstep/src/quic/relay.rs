@@ -1,36 +1,31 @@
 //! A bad network on loopback, for demos and tests.
 
-use super::transport::SocketThread;
+use super::socket::SocketThread;
 use super::{Invite, cannot};
 use crate::Error;
-use ninepin_fixed::{Fx, Random};
+use crate::conditions::{Conditions, Lane};
+use ninepin_fixed::Random;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::{io, sync::Arc, time::Duration};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{io, sync::Arc};
 use tokio::net::UdpSocket;
-
-/// What a [`Relay`] does to UDP packets. The default does nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Conditions {
-    /// Each packet is held for half of this.
-    pub round_trip: Duration,
-    /// And for up to half of this more or less, so packets can overtake each other.
-    pub jitter: Duration,
-    /// The chance, from 0 to 1, that a packet is dropped, in each direction.
-    pub loss: Fx,
-    /// For the choice of which.
-    pub seed: u64,
-}
+use tokio::time::Instant;
 
 /// Carries clients' UDP packets to a host on loopback and back, late and not all of them.
 pub struct Relay {
     thread: SocketThread,
+    is_cut: Arc<AtomicBool>,
 }
 
 impl Relay {
     /// A relay with no paths yet. They all close when it is dropped.
     pub fn start() -> Result<Relay, Error> {
-        Ok(Relay { thread: SocketThread::start()? })
+        Ok(Relay { thread: SocketThread::start()?, is_cut: Arc::default() })
+    }
+
+    /// Drops every packet on all its paths, or stops doing so.
+    pub fn set_cut(&self, is_cut: bool) {
+        self.is_cut.store(is_cut, Ordering::Relaxed);
     }
 
     /// Opens a path for one client, and gives the invite that leads through it.
@@ -42,15 +37,20 @@ impl Relay {
         let socket = self.thread.run(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)));
         let socket = socket.unwrap_or(Err(io::ErrorKind::Interrupted.into())).map_err(&failed)?;
         let address = socket.local_addr().map_err(&failed)?;
-        self.thread.runtime().spawn(carry(Arc::new(socket), host, conditions));
+        self.thread.runtime().spawn(carry(Arc::new(socket), host, conditions, self.is_cut.clone()));
         invite.through(address)
     }
 }
 
-async fn carry(socket: Arc<UdpSocket>, host: SocketAddr, conditions: Conditions) {
+async fn carry(
+    socket: Arc<UdpSocket>,
+    host: SocketAddr,
+    conditions: Conditions,
+    is_cut: Arc<AtomicBool>,
+) {
     let (mut random, mut client, mut buffer) =
         (Random::new(conditions.seed), None, vec![0; 1 << 16]);
-    let jitter_micros = u32::try_from(conditions.jitter.as_micros()).unwrap_or(u32::MAX);
+    let (mut lanes, began) = ([Lane::default(), Lane::default()], Instant::now());
     loop {
         // An error here tells of an earlier packet that found its port closed.
         let Ok((length, from)) = socket.recv_from(&mut buffer).await else { continue };
@@ -58,13 +58,16 @@ async fn carry(socket: Arc<UdpSocket>, host: SocketAddr, conditions: Conditions)
             client = Some(from);
         }
         let to = if from == host { client } else { Some(host) };
-        let Some(to) = to.filter(|_| !random.chance(conditions.loss)) else { continue };
-        let extra = Duration::from_micros(random.below(jitter_micros).into());
-        let delay = (conditions.round_trip / 2 + extra).saturating_sub(conditions.jitter / 2);
-        let (socket, packet) = (socket.clone(), buffer[..length].to_vec());
-        tokio::spawn(async move {
-            tokio::time::sleep(delay).await;
-            socket.send_to(&packet, to).await.ok();
-        });
+        let Some(to) = to.filter(|_| !is_cut.load(Ordering::Relaxed)) else { continue };
+        let lane = &mut lanes[usize::from(from == host)];
+        for at in
+            lane.carry(length, began.elapsed(), &conditions, &mut random).into_iter().flatten()
+        {
+            let (socket, packet) = (socket.clone(), buffer[..length].to_vec());
+            tokio::spawn(async move {
+                tokio::time::sleep_until(began + at).await;
+                socket.send_to(&packet, to).await.ok();
+            });
+        }
     }
 }

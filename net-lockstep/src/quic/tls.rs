@@ -7,8 +7,13 @@ use quinn::rustls::client::danger::{
     HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
 };
 use quinn::rustls::crypto::{self, WebPkiSupportedAlgorithms};
-use quinn::rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName, UnixTime};
+use quinn::rustls::pki_types::pem::PemObject;
+use quinn::rustls::pki_types::{
+    CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, ServerName, UnixTime,
+};
 use quinn::rustls::{self, DigitallySignedStruct, SignatureScheme, version::TLS13};
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::{sync::Arc, time::Duration};
 
 /// The SHA-256 of a certificate.
@@ -19,6 +24,8 @@ pub(super) const SERVER_NAME: &str = "ninepin";
 const ALPN: &[u8] = b"ninepin";
 /// A connection that is silent for this long is lost.
 const IDLE_TIMEOUT_MS: u32 = 15_000;
+/// No more of a certificate's or a key's file is read.
+const MAX_PEM_BYTES: u64 = 1 << 20;
 /// A few ticks' worth. When it is full the oldest goes, so a slow path carries fresh inputs.
 const DATAGRAM_SEND_BYTES: usize = 4_096;
 
@@ -47,22 +54,53 @@ fn transport(streams_in: u8) -> Arc<quinn::TransportConfig> {
     Arc::new(config)
 }
 
-/// A host's settings with a new ECDSA P-256 certificate, and that certificate's pin.
-pub(super) fn server() -> Result<(quinn::ServerConfig, Pin), Error> {
+type Identity = (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>);
+
+/// An ECDSA P-256 certificate, and its key.
+fn new_identity() -> Result<Identity, Error> {
     let made = rcgen::generate_simple_self_signed([SERVER_NAME.into()]);
     let made = made.map_err(cannot("make a certificate"))?;
-    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    Ok((
+        vec![made.cert.der().clone()],
+        PrivatePkcs8KeyDer::from(made.signing_key.serialize_der()).into(),
+    ))
+}
+
+fn read_identity((chain, key): (PathBuf, PathBuf)) -> Result<Identity, Error> {
+    let of_chain = cannot(format!("read a certificate from {}", chain.display()));
+    let certificates =
+        CertificateDer::pem_slice_iter(&read_pem(&chain)?).collect::<Result<Vec<_>, _>>();
+    let certificates = certificates.map_err(|error| of_chain(error.to_string()))?;
+    if certificates.is_empty() {
+        return Err(of_chain("it holds none in PEM form".into()));
+    }
+    let of_key = cannot(format!("read a private key in PEM form from {}", key.display()));
+    Ok((certificates, PrivateKeyDer::from_pem_slice(&read_pem(&key)?).map_err(of_key)?))
+}
+
+fn read_pem(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read =
+        std::fs::File::open(path).and_then(|file| file.take(MAX_PEM_BYTES).read_to_end(&mut bytes));
+    read.map_err(cannot(format!("read {}", path.display())))?;
+    Ok(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).into())
+}
+
+/// A host's settings with the certificate in these files or else a new one, and that certificate's pin.
+pub(super) fn server(
+    files: Option<(PathBuf, PathBuf)>,
+) -> Result<(quinn::ServerConfig, Pin), Error> {
+    let (chain, key) = files.map_or_else(new_identity, read_identity)?;
+    let pin = pin_of(&chain[0]);
     let mut tls = rustls::ServerConfig::builder_with_provider(provider().into())
         .with_protocol_versions(&[&TLS13])
-        .and_then(|tls| {
-            tls.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key.into())
-        })
-        .map_err(cannot("set up TLS"))?;
+        .and_then(|tls| tls.with_no_client_auth().with_single_cert(chain, key))
+        .map_err(cannot("use the certificate with that key"))?;
     tls.alpn_protocols = vec![ALPN.into()];
     let tls = QuicServerConfig::try_from(tls).map_err(cannot("set up TLS"))?;
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
     config.transport_config(transport(1));
-    Ok((config, pin_of(made.cert.der())))
+    Ok((config, pin))
 }
 
 /// A client's settings, which trust the one certificate.

@@ -1,89 +1,79 @@
-//! A game small enough to check by eye, in which every input leaves its mark on the state.
-#![allow(dead_code)]
+//! Matches of the small game on virtual time.
+#![allow(dead_code, unused_imports)]
 
-pub mod network;
+mod hop;
 
-use ninepin_fixed::{Identity, Input, Player, Random, Simulation, StartError, TickInputs};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+pub use hop::{Field, Hop, Pad};
+pub use ninepin_fixed::{Fx, Player, Profile, Random, Simulation, fx};
+pub use ninepin_net::simulator::{Guest, Network};
+pub use ninepin_net::{
+    ClientEvent, ClientOptions, Conditions, Error, HostEvent, HostOptions, Token,
+};
+pub use std::time::Duration;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Pad {
-    pub stick: i8,
-    /// One-shot. Each has its own number, so that a test can tell which were sealed.
-    pub jump: Option<u32>,
-    pub padding: Vec<u8>,
+pub type Net<'a> = Network<'a, Hop>;
+
+pub fn ms(count: u64) -> Duration {
+    Duration::from_millis(count)
 }
 
-impl Input for Pad {
-    fn held(&self) -> Pad {
-        Pad { jump: None, ..self.clone() }
-    }
-
-    fn with_one_shots_of(&self, late: &Pad) -> Pad {
-        Pad { jump: late.jump, ..self.clone() }
-    }
+pub fn clean(round_trip_ms: u64) -> Conditions {
+    Conditions::new(round_trip_ms, 0, Fx::ZERO)
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Field {
-    pub tick: u64,
-    pub places: BTreeMap<Player, i64>,
-    pub mixed: u64,
+pub fn seat(number: usize) -> Player {
+    Player::new(number).unwrap()
 }
 
-/// `REVISION` lets a test have two builds that differ.
-#[derive(Default)]
-pub struct Hop<const REVISION: u32 = 1> {
-    pub field: Field,
-    pub jumps: Vec<(Player, u32)>,
-    /// This copy goes wrong on that tick.
-    pub fault: Option<u64>,
+pub fn with<T: Default>(change: impl FnOnce(&mut T)) -> T {
+    let mut options = T::default();
+    change(&mut options);
+    options
 }
 
-impl<const REVISION: u32> Simulation for Hop<REVISION> {
-    type Input = Pad;
-    type Event = (Player, u32);
-    type State = Field;
-
-    fn identity() -> Identity {
-        Identity::new("hop", REVISION)
+/// It changes its stick and jumps at random.
+pub fn busy(_: &Hop, _: Player, pad: &mut Pad, random: &mut Random) {
+    if random.chance(fx!(0.15)) {
+        pad.stick = random.below(200) as i8;
     }
+    pad.jump = random.chance(fx!(0.05)).then(|| random.below(1 << 20));
+}
 
-    fn start(setup: &[u8]) -> Result<Self, StartError> {
-        (setup == b"hop").then(Hop::default).ok_or("it is not hop".into())
-    }
+pub fn network(options: HostOptions) -> Net<'static> {
+    Network::new(b"hop", 1, options, busy).unwrap()
+}
 
-    fn tick(&self) -> u64 {
-        self.field.tick
-    }
-
-    fn step(&mut self, inputs: &TickInputs<Pad>) {
-        let field = &mut self.field;
-        field.tick += 1;
-        self.jumps.clear();
-        field.places.retain(|player, _| !inputs.left().contains(player));
-        field.places.extend(inputs.joined().iter().map(|player| (*player, 0)));
-        for (player, pad) in inputs.iter() {
-            let place = field.places.entry(player).or_default();
-            *place = place.wrapping_add(pad.stick.into());
-            field.mixed =
-                Random::new(field.mixed ^ *place as u64 ^ u64::from(pad.jump.unwrap_or(0)))
-                    .next_u64();
-            self.jumps.extend(pad.jump.map(|jump| (player, jump)));
+/// Each joins before the next, so guest k has seat k.
+pub fn seated<'a>(mut network: Net<'a>, count: usize, path: Conditions) -> Net<'a> {
+    for _ in 0..count {
+        network.join(path, ClientOptions::default()).unwrap();
+        while network.guests.last().unwrap().client.peer().is_none() {
+            network.run(ms(10));
         }
-        field.mixed ^= u64::from(self.fault == Some(field.tick));
     }
+    network
+}
 
-    fn events(&self) -> &[(Player, u32)] {
-        &self.jumps
-    }
+pub fn players(count: usize, path: Conditions) -> Net<'static> {
+    seated(network(HostOptions::default()), count, path)
+}
 
-    fn save(&self) -> Field {
-        self.field.clone()
-    }
+pub fn tick_of(guest: &Guest<Hop>) -> u64 {
+    guest.client.simulation().unwrap().tick()
+}
 
-    fn restore(&mut self, state: &Field) {
-        self.field = state.clone();
+/// The audit passes, and everyone who is still there ends well, at the host's last tick.
+#[track_caller]
+pub fn assert_ends_well(network: &mut Net, guests: impl IntoIterator<Item = usize>) {
+    assert_eq!(network.finish(), Ok(()));
+    let last = network.host.simulation();
+    for guest in guests {
+        let client = &network.guests[guest].client;
+        assert_eq!(
+            (client.outcome(), client.confirmed()),
+            (Some(Ok(())), Some((last.tick(), last.hash()))),
+            "guest {guest}"
+        );
     }
+    assert_eq!(network.host.stats().desyncs, 0);
 }

@@ -1,18 +1,20 @@
 //! `demo`
 
-use super::host::{serve, verify_own};
-use super::join::{Hands, Played, play, report_costs};
+use super::hands::Hands;
+use super::playing::{Played, Playing, report_costs};
+use super::serving::{Bundles, Serving, verify_own};
 use super::{catch_signals, number_up_to, ticks_in_seconds};
 use crate::cli::args::Global;
 use crate::cli::failure::shown;
 use crate::cli::recording::Recording;
 use crate::cli::report::note;
 use crate::cli::{Failure, Report, files};
-use crate::net::{Client, ClientOptions, Conditions, Host, HostOptions, Invite, Peer, Relay};
+use crate::net::{
+    Client, ClientOptions, Conditions, Host, HostOptions, Invite, Listen, Peer, Relay,
+};
 use crate::state::TickHash;
 use crate::{Fx, Game, MAX_PLAYERS, Match, Simulation, TickInputs, fx};
 use serde_json::json;
-use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -39,6 +41,8 @@ pub(in crate::cli) struct DemoArgs {
     /// Keep the replay
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    bundles: Bundles,
 }
 
 fn milliseconds(text: &str) -> Result<Duration, String> {
@@ -67,7 +71,7 @@ pub(in crate::cli) fn demo<G: Game>(args: &DemoArgs, global: &Global) -> Result<
     let recording = Recording::begin(replay, &setup, &game, &TickInputs::default())?;
     let mut options = HostOptions::default();
     (options.wait_for_players, options.last_tick) = (args.players.into(), Some(args.seconds));
-    let mut host = Host::listen((Ipv4Addr::LOCALHOST, 0).into(), game, &setup, options)?;
+    let mut host = Host::listen(Listen::default(), game, &setup, options)?;
     let relay = Relay::start()?;
     let invites = (0..args.players).map(|bot| relay.path(host.invite(), args.conditions(bot)));
     let invites = invites.collect::<Result<Vec<_>, _>>()?;
@@ -88,8 +92,8 @@ pub(in crate::cli) fn demo<G: Game>(args: &DemoArgs, global: &Global) -> Result<
                 bot::<G>(invite, global).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
             })
         }));
-        let give_up = || has_failed.load(Ordering::Relaxed);
-        let served = serve(&mut host, Some(recording), Some(args.seconds), global, give_up);
+        let serving = Serving::new([recording].into(), &args.bundles, Some(args.seconds));
+        let served = serving.serve(&mut host, global, || !has_failed.load(Ordering::Relaxed));
         let join = |bot: std::thread::ScopedJoinHandle<_>| {
             bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         };
@@ -97,9 +101,11 @@ pub(in crate::cli) fn demo<G: Game>(args: &DemoArgs, global: &Global) -> Result<
     });
     let (mut report, _) = served?;
     let mut bots = bots.into_iter().collect::<Result<Vec<Played>, Failure>>()?;
-    bots.sort_by_key(|bot| (bot.name.len(), bot.name.clone()));
+    bots.sort_by_key(|bot| bot.peer.players().next());
     report_bots(&mut report, &bots, host.simulation().hash());
-    verify_own::<G>(replay, &replay_name, global, &mut report)?;
+    if let Some(is_sound) = verify_own::<G>(replay, &replay_name, global, &mut report)? {
+        report.field("replay_verified", is_sound);
+    }
     Ok(report)
 }
 
@@ -113,20 +119,20 @@ impl DemoArgs {
 }
 
 fn bot<G: Game>(invite: &Invite, global: &Global) -> Result<Played, Failure> {
-    let mut client = Client::<Match<G>>::connect(invite, ClientOptions::default())?;
-    let global = global.clone();
-    let settings = move |peer| match peer {
-        Peer::Player(player) if player.seat() == 0 => global,
-        _ => global.without_drill(),
+    let (client, global) =
+        (Client::<Match<G>>::connect(invite, ClientOptions::default())?, global.clone());
+    let settings = move |peer: Peer| match peer.players().any(|player| player.seat() == 0) {
+        true => global.clone(),
+        false => global.without_drill(),
     };
-    play(&mut client, Hands::bot(), None, settings, None, || false)
+    Playing::new(client, Hands::bot(), settings).play(|_| false)
 }
 
 fn report_bots(report: &mut Report, bots: &[Played], host_hash: TickHash) {
-    let mean = |way: usize| bots.iter().map(|bot| bot.rates[way]).sum::<u64>() / bots.len() as u64;
-    report_costs(report, &Vec::from_iter(bots.iter().map(|bot| bot.stats)), [mean(0), mean(1)]);
-    let hashes =
-        [("host", host_hash)].into_iter().chain(bots.iter().map(|bot| (&*bot.name, bot.hash)));
+    report_costs(report, bots);
+    let hashes = [("host".into(), host_hash)]
+        .into_iter()
+        .chain(bots.iter().map(|bot| (bot.peer.to_string(), bot.hash)));
     hashes.clone().for_each(|(name, hash)| report.row(&format!("{name}'s hash"), hash));
     let all_equal = bots.iter().all(|bot| bot.hash == host_hash);
     report.row("final hashes", if all_equal { "all equal" } else { "NOT all equal" });

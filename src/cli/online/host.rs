@@ -1,38 +1,66 @@
-//! `host`, and the hosting that `demo` shares.
+//! `host`
 
-use super::{catch_signals, is_asked_to_stop, rates, status, ticks_in_seconds};
-use crate::check::Desync;
+use super::hands::Hands;
+use super::playing::Playing;
+use super::serving::{Bundles, Serving, verify_own};
+use super::{catch_signals, number_up_to, rates, ticks_in_seconds};
 use crate::cli::args::Global;
 use crate::cli::failure::shown;
-use crate::cli::progress::Progress;
 use crate::cli::recording::Recording;
 use crate::cli::report::{note, print_line};
-use crate::cli::{Failure, Report, files, replay};
-use crate::net::{Host, HostEvent, HostOptions};
-use crate::{Game, MAX_PLAYERS, Match, Simulation, TickInputs};
+use crate::cli::{Failure, Report, files};
+use crate::net::{ClientOptions, Host, HostOptions, Invite, Listen, Token};
+use crate::{Game, MAX_PLAYERS, Match, TickInputs, fx};
+use std::collections::VecDeque;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct HostArgs {
     /// A world file, or the name of a shipped world
     world: PathBuf,
+    /// A world to play next, with the same players. It may be given many times
+    #[arg(long, value_name = "WORLD", requires = "seconds")]
+    then: Vec<PathBuf>,
     /// The UDP address to listen on. Port 0 is any free port
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address)]
     listen: SocketAddr,
     /// The address to put in the invite, if players reach this host by another
     #[arg(long, value_name = "HOST:PORT")]
     advertise: Option<String>,
+    /// A PEM file with the host's own certificate chain. Otherwise it makes a new certificate
+    #[arg(long, value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
+    /// A PEM file with that certificate's private key
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    /// A TCP address at which to serve /health and /metrics
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    metrics: Option<SocketAddr>,
+    /// Take a seat too, with a bot to play it
+    #[arg(long)]
+    bot: bool,
     /// Hold the first tick until this many players have come
     #[arg(long, value_name = "N", default_value = "0", value_parser = clap::value_parser!(u8).range(..=MAX_PLAYERS as i64))]
     wait_for: u8,
-    /// End the match after this long. Otherwise Ctrl-C ends it
+    /// The match's seed. The default is a new one
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Send spectators the match this late
+    #[arg(long, value_name = "S", default_value = "0", value_parser = seconds)]
+    spectator_delay: Duration,
+    /// Keep a dropped player's seat this long
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    hold_seat: Duration,
+    /// End each world after this long. Otherwise Ctrl-C ends the match
     #[arg(long, value_name = "S", value_parser = ticks_in_seconds)]
     seconds: Option<u64>,
-    /// Write a replay, and verify it when the match ends
+    /// Write a replay, and verify it when the match ends. Later worlds go in FILE.2, FILE.3 and so on
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    bundles: Bundles,
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {
@@ -41,98 +69,109 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())
 }
 
+fn seconds(text: &str) -> Result<Duration, String> {
+    Ok(Duration::from_millis((number_up_to(text, fx!(600))? * 1_000 + fx!(0.5)).floor() as u64))
+}
+
 pub(in crate::cli) fn host<G: Game>(args: &HostArgs, global: &Global) -> Result<Report, Failure> {
-    files::check_output(args.record.as_deref(), &[files::on_disk(&args.world)])?;
-    let (mut game, setup) = files::world::<G>(&args.world)?;
-    global.apply(&mut game)?;
-    let mut options = HostOptions::default();
-    (options.wait_for_players, options.last_tick) = (args.wait_for.into(), args.seconds);
-    let mut host = Host::listen(args.listen, game, &setup, options)?;
-    let invite = match &args.advertise {
-        Some(address) => host.invite().through(address).map_err(|_| {
-            Failure::bad_input("--advertise must be HOST:PORT, as in example.com:4433")
-        })?,
-        None => host.invite().clone(),
+    let load = |path: &PathBuf| {
+        let (mut game, setup) = files::world::<G>(path)?;
+        global.apply(&mut game).map(|()| (game, setup))
     };
-    let record = |path| Recording::begin(path, &setup, host.simulation(), &TickInputs::default());
-    let recording = args.record.as_deref().map(record).transpose()?;
+    let replays = args.replay_paths()?;
+    let (first, later) =
+        (load(&args.world)?, args.then.iter().map(load).collect::<Result<Vec<_>, _>>()?);
+    let options = args.options()?;
+    let (seed, mut host) =
+        (options.seed, Host::listen(args.place(), first.0.clone(), &first.1, options)?);
+    let invite = args.invite(&host)?;
+    let record = |(path, (game, setup)): (&PathBuf, &(Match<G>, Vec<u8>))| {
+        Recording::begin(path, setup, game, &TickInputs::default())
+    };
+    let recordings = replays
+        .iter()
+        .zip([&first].into_iter().chain(&later))
+        .map(record)
+        .collect::<Result<VecDeque<_>, _>>()?;
+    drop(first);
+    later.into_iter().for_each(|(game, setup)| host.queue_world(game, &setup));
+    let settings = global.without_drill();
+    let own = args.bot.then(|| host.join(ClientOptions::default())).transpose()?;
+    let mut own = own.map(|client| Playing::new(client, Hands::bot(), move |_| settings.clone()));
+
     catch_signals();
     print_line(invite)?;
     if args.listen.ip().is_unspecified() && args.advertise.is_none() {
         note("the invite names loopback; for other machines, give --advertise HOST:PORT");
     }
-
-    let began = Instant::now();
-    let (mut report, replay) = serve(&mut host, recording, args.seconds, global, || false)?;
+    host.metrics_address()
+        .into_iter()
+        .for_each(|at| note(format_args!("metrics at http://{at}/metrics")));
+    let (began, serving) = (Instant::now(), Serving::new(recordings, &args.bundles, args.seconds));
+    let (mut report, replays) =
+        serving.serve(&mut host, global, || own.iter_mut().all(|own| own.update().is_ok()))?;
+    seed.into_iter().for_each(|seed| report.both("seed", seed));
     let [sent, received] = rates(host.traffic(), began.elapsed());
     report.row("bytes a second", format_args!("{sent} sent, {received} received"));
     report.field("bytes_up_per_second", sent);
     report.field("bytes_down_per_second", received);
     drop(host);
-    if let Some(path) = replay {
-        verify_own::<G>(&path, &shown(&path), global, &mut report)?;
-        report.field("replay", path.to_string_lossy());
-    }
+    report_replays::<G>(&replays, global, &mut report)?;
     Ok(report)
 }
 
-/// Runs a match to its end, and gives what happened and where its replay is.
-pub(super) fn serve<G: Game>(
-    host: &mut Host<Match<G>>,
-    mut recording: Option<Recording<G>>,
-    last_tick: Option<u64>,
-    global: &Global,
-    give_up: impl Fn() -> bool,
-) -> Result<(Report, Option<PathBuf>), Failure> {
-    let (mut progress, mut desyncs) = (Progress::new("hosting", last_tick), Vec::new());
-    while !host.is_finished() {
-        host.wait();
-        if is_asked_to_stop() || give_up() {
-            host.end();
-        }
-        host.update();
-        while let Some(event) = host.poll_event() {
-            match event {
-                HostEvent::Sealed { inputs, hash, .. } => {
-                    recording.iter_mut().for_each(|recording| recording.add(&inputs, hash));
-                }
-                HostEvent::Joined(peer) => progress.note(format_args!("{peer} joined")),
-                HostEvent::Left(peer) => progress.note(format_args!("{peer} left")),
-                HostEvent::Desync(peer, desync) => {
-                    progress.note(format_args!("{peer} is out of sync from tick {}", desync.tick));
-                    desyncs.push(Desync::of_hashes(desync.tick, desync.host, desync.client));
-                }
-                _ => {}
-            }
-        }
-        progress.at(host.simulation().tick(), || status(host.simulation()));
-    }
-    let (game, stats) = (host.simulation(), host.stats());
-    let mut report = Report::ending_at(game.tick(), game.hash());
-    report.scores(game);
-    report.both("simd", global.options().simd.name());
-    report.both("hashes_checked", stats.hashes_checked);
-    report.both("desyncs", stats.desyncs);
-    report.row("inputs replaced", format_args!("{} of {}", stats.inputs_replaced, stats.inputs));
-    report.field("inputs", stats.inputs);
-    report.field("inputs_replaced", stats.inputs_replaced);
-    desyncs.into_iter().for_each(|desync| report.desync(desync));
-    Ok((report, recording.map(Recording::finish).transpose()?))
-}
-
-/// Verifies the replay that was just written, if it is a file that can be read back.
-pub(super) fn verify_own<G: Game>(
-    path: &Path,
-    name: &str,
+fn report_replays<G: Game>(
+    paths: &[PathBuf],
     global: &Global,
     report: &mut Report,
 ) -> Result<(), Failure> {
-    if path.is_file() {
-        let (_, desync) = replay::verify::<G>(path, &global.without_drill())?;
-        let verdict = if desync.is_none() { "verified" } else { "does not verify" };
-        report.row("replay", format_args!("{verdict} ({name})"));
-        report.field("replay_verified", desync.is_none());
-        desync.into_iter().for_each(|desync| report.desync(desync));
+    let verdicts = paths.iter().map(|path| verify_own::<G>(path, &shown(path), global, report));
+    if let Some(all) =
+        verdicts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().reduce(|a, b| a && b)
+    {
+        report.field("replay_verified", all);
+    }
+    if let Some(first) = paths.first() {
+        report.field("replay", first.to_string_lossy());
+        report.field("replays", Vec::from_iter(paths.iter().map(|path| path.to_string_lossy())));
     }
     Ok(())
+}
+
+impl HostArgs {
+    fn options(&self) -> Result<HostOptions, Failure> {
+        let mut options = HostOptions::default();
+        (options.wait_for_players, options.last_tick) = (self.wait_for.into(), self.seconds);
+        (options.spectator_delay, options.hold_seat) = (self.spectator_delay, self.hold_seat);
+        // It is kept small enough for JSON and for an inputs file.
+        let [a, b, c, d, ..] = Token::random()?.0;
+        options.seed = self.seed.or(Some((u32::from_le_bytes([a, b, c, d]) >> 2).into()));
+        Ok(options)
+    }
+
+    fn place(&self) -> Listen {
+        let mut listen = Listen::from(self.listen);
+        (listen.certificate, listen.metrics) =
+            (self.cert.clone().zip(self.key.clone()), self.metrics);
+        listen
+    }
+
+    fn invite<G: Game>(&self, host: &Host<Match<G>>) -> Result<Invite, Failure> {
+        let address = self.advertise.as_deref().unwrap_or(host.invite().address());
+        let refused =
+            |_| Failure::bad_input("--advertise must be HOST:PORT, as in example.com:4433");
+        host.invite().through(address).map_err(refused)
+    }
+
+    /// One for each world, or none.
+    fn replay_paths(&self) -> Result<Vec<PathBuf>, Failure> {
+        let Some(first) = &self.record else { return Ok(Vec::new()) };
+        let later = (0..self.then.len()).map(|k| first.with_added_extension((k + 2).to_string()));
+        let paths = Vec::from_iter([first.clone()].into_iter().chain(later));
+        let worlds = [&self.world].into_iter().chain(&self.then).map(|world| files::on_disk(world));
+        let read: Vec<Option<&Path>> =
+            worlds.chain([self.cert.as_deref(), self.key.as_deref()]).collect();
+        paths.iter().try_for_each(|path| files::check_output(Some(path), &read))?;
+        Ok(paths)
+    }
 }

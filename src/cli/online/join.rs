@@ -1,14 +1,17 @@
-//! `join`, and the playing that `demo` shares.
+//! `join`
 
-use super::{catch_signals, is_asked_to_stop, rates, status, ticks_in_seconds};
-use crate::check::Desync;
+use super::hands::Hands;
+use super::playing::{Playing, report_costs};
+use super::{catch_signals, is_asked_to_stop, ticks_in_seconds};
 use crate::cli::args::Global;
 use crate::cli::progress::Progress;
-use crate::cli::{Failure, Report, files};
-use crate::net::{Client, ClientEvent, ClientOptions, ClientStats, Invite, Peer};
-use crate::state::TickHash;
-use crate::{Game, Input, Match, Player, PlayerInput, Random, Script, Simulation};
-use std::{path::PathBuf, sync::mpsc, time::Instant};
+use crate::cli::{Failure, Report};
+use crate::net::{Client, ClientOptions, Invite, Token};
+use crate::{Game, Match, Profile};
+use clap::value_parser;
+use std::io::{self, Read, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct JoinArgs {
@@ -21,152 +24,97 @@ pub(in crate::cli) struct JoinArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "spectate")]
     inputs: Option<PathBuf>,
     /// Watch, and take no seat
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["name", "team"])]
     spectate: bool,
+    /// The player's name. Give it again for each further player on this connection, up to 8
+    #[arg(long)]
+    name: Vec<String>,
+    /// Their team
+    #[arg(long, value_name = "N", default_value = "0")]
+    team: u8,
+    /// Keep the key to the seats in this file, so that running the command again comes back to them
+    #[arg(long, value_name = "FILE")]
+    seat: Option<PathBuf>,
+    /// The most ticks to predict. With 0 it is plain lockstep [default: 45]
+    #[arg(long, value_name = "TICKS", value_parser = value_parser!(u32).range(..=240))]
+    window: Option<u32>,
+    /// Ticks from an input to its step: a number, or the least and the most [default: 0..3]
+    #[arg(long, value_name = "TICKS", value_parser = range)]
+    input_delay: Option<RangeInclusive<u32>>,
     /// Leave after this long. Otherwise stay until the match ends, or until Ctrl-C
     #[arg(long, value_name = "S", value_parser = ticks_in_seconds)]
     seconds: Option<u64>,
 }
 
-/// Who gives a client its inputs.
-pub(super) enum Hands<T> {
-    Off,
-    Bot {
-        random: Option<Random>,
-        last: PlayerInput<T>,
-    },
-    /// An inputs file, which can be read once the world has come.
-    Unread(PathBuf, Vec<u8>),
-    Script {
-        script: Script<T>,
-        tick: u64,
-    },
-}
-
-impl<T: Input> Hands<T> {
-    pub fn bot() -> Hands<T> {
-        Hands::Bot { random: None, last: PlayerInput::default() }
-    }
-
-    fn input<G: Game<Input = T>>(&mut self, game: &Match<G>, player: Player) -> PlayerInput<T> {
-        match self {
-            Hands::Off | Hands::Unread(..) => PlayerInput::default(),
-            Hands::Bot { random, last } => {
-                let random = random.get_or_insert(Random::new(player.seat().into()));
-                *last = last.held();
-                game.game().bot(game.scene(), player, last, random);
-                last.clone()
-            }
-            Hands::Script { script, tick } => {
-                let rows_of =
-                    script.players().find(|named| *named == player).or(script.players().next());
-                *tick += 1;
-                script.input(rows_of.unwrap_or(player), *tick - 1)
-            }
-        }
-    }
-}
-
-/// How a client's part in a match went.
-pub(super) struct Played {
-    pub name: String,
-    pub tick: u64,
-    pub hash: TickHash,
-    pub stats: ClientStats,
-    /// Bytes a second, up and down.
-    pub rates: [u64; 2],
-    pub desync: Option<Desync>,
+fn range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (least, most) = text.split_once("..").unwrap_or((text, text));
+    let ends = least.trim().parse().ok().zip(most.trim().parse().ok());
+    ends.map(|(least, most)| least..=most).ok_or("it must be a number of ticks, or two as in 0..3")
 }
 
 pub(in crate::cli) fn join<G: Game>(args: &JoinArgs, global: &Global) -> Result<Report, Failure> {
     let invite: Invite = args.invite.parse()?;
     let hands = match &args.inputs {
-        Some(path) => Hands::Unread(path.clone(), files::text(path)?),
+        Some(path) => Hands::file(path.clone())?,
         None if args.bot => Hands::bot(),
         None => Hands::Off,
     };
-    let mut options = ClientOptions::default();
-    options.spectate = args.spectate;
-    let mut client = Client::<Match<G>>::connect(&invite, options)?;
+    let (client, settings) =
+        (Client::<Match<G>>::connect(&invite, args.options()?)?, global.clone());
     catch_signals();
-    let progress = Some(Progress::new("playing", None));
-    let settings = global.clone();
-    let played = play(&mut client, hands, args.seconds, |_| settings, progress, is_asked_to_stop)?;
+    let mut playing = Playing::new(client, hands, move |_| settings.clone());
+    playing.progress = Some(Progress::new("playing", None));
+    let played = playing.play(|it| {
+        is_asked_to_stop() || args.seconds.is_some_and(|last| it.ticks >= last.max(1))
+    })?;
 
     let mut report = Report::ending_at(played.tick, played.hash);
-    report.both("joined_as", played.name);
-    client.simulation().into_iter().for_each(|game| report.scores(game));
+    report.both("joined_as", played.peer.to_string());
+    playing.client.simulation().into_iter().for_each(|game| report.scores(game));
     report.both("simd", global.options().simd.name());
     report.both("desyncs", played.stats.desyncs);
-    report_costs(&mut report, &[played.stats], played.rates);
-    played.desync.into_iter().for_each(|desync| report.desync(desync));
+    played.desync.clone().into_iter().for_each(|desync| report.desync(desync));
+    report_costs(&mut report, &[played]);
     Ok(report)
 }
 
-/// Plays until the match ends, or for a number of ticks.
-pub(super) fn play<G: Game>(
-    client: &mut Client<Match<G>>,
-    mut hands: Hands<G::Input>,
-    ticks: Option<u64>,
-    settings: impl FnOnce(Peer) -> Global + Send + 'static,
-    mut progress: Option<Progress>,
-    must_leave: fn() -> bool,
-) -> Result<Played, Failure> {
-    let (tell, prepared) = mpsc::channel();
-    client.on_welcome(move |game, peer| {
-        drop(tell.send(settings(peer).apply(game).map(|()| game.tick())))
-    });
-    let (began, mut name, mut desync, mut last_tick) = (Instant::now(), String::new(), None, None);
-    while client.outcome().is_none() {
-        client.wait();
-        let mut fault = Ok(());
-        client.update(|game, player| {
-            if let Hands::Unread(path, text) = &hands {
-                match files::script(path, text, game) {
-                    Ok(script) => hands = Hands::Script { script, tick: 0 },
-                    Err(failure) => fault = Err(failure),
-                }
-            }
-            hands.input(game, player)
-        });
-        fault?;
-        if let Some(first_tick) = prepared.try_recv().ok().transpose()? {
-            last_tick = ticks.map(|ticks| first_tick + ticks);
+impl JoinArgs {
+    fn options(&self) -> Result<ClientOptions, Failure> {
+        let mut options = ClientOptions::default();
+        let names = self
+            .name
+            .iter()
+            .map(String::as_str)
+            .chain((self.name.is_empty() && !self.spectate).then_some(""));
+        let players = names.map(|name| Profile::new(name, self.team)).collect::<Result<_, _>>();
+        options.players =
+            players.map_err(|error| Failure::bad_input(format!("--name: {error}")))?;
+        options.prediction_window = self.window.unwrap_or(options.prediction_window);
+        options.input_delay = self.input_delay.clone().unwrap_or(options.input_delay);
+        if let Some(path) = &self.seat {
+            options.token = Some(
+                kept_token(path, Token::random()?)
+                    .map_err(|error| Failure::in_file(path, error))?,
+            );
         }
-        while let Some(event) = client.poll_event() {
-            match event {
-                ClientEvent::Welcomed(peer) => name = peer.to_string(),
-                ClientEvent::Desync(found) => {
-                    desync = Some(Desync::of_hashes(found.tick, found.host, found.client));
-                }
-                _ => {}
-            }
-        }
-        let tick = client.confirmed().map_or(0, |(tick, _)| tick);
-        if must_leave() || last_tick.is_some_and(|last| tick >= last) {
-            client.leave();
-        }
-        if let (Some(progress), Some(game)) = (&mut progress, client.simulation()) {
-            progress
-                .at(tick, || format!("{}, rollbacks {}", status(game), client.stats().rollbacks));
-        }
+        Ok(options)
     }
-    client.outcome().transpose()?;
-    let (tick, hash) =
-        client.confirmed().ok_or(Failure::bad_input("left before the match began"))?;
-    let rates = rates(client.traffic(), began.elapsed());
-    Ok(Played { name, tick, hash, stats: client.stats(), rates, desync })
 }
 
-/// What prediction and the network cost: counts over all the clients, and one client's rates.
-pub(super) fn report_costs(report: &mut Report, stats: &[ClientStats], [up, down]: [u64; 2]) {
-    let sum = |count: fn(&ClientStats) -> u64| stats.iter().map(count).sum::<u64>();
-    report.both("rollbacks", sum(|stats| stats.rollbacks));
-    report.both("ticks_redone", sum(|stats| stats.ticks_redone));
-    report.both("stalls", sum(|stats| stats.stalls));
-    // A rollback computes every body's steps again.
-    report.field("reused", 0);
-    report.row("bytes a second", format_args!("{up} up, {down} down, for one player"));
-    report.field("bytes_up_per_second", up);
-    report.field("bytes_down_per_second", down);
+/// The token in a file. If there is no file, it is made with `new`, for its owner's eyes alone.
+fn kept_token(path: &Path, new: Token) -> io::Result<Token> {
+    const MAGIC: &[u8] = b"9PINSEAT";
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    match options.write(true).create_new(true).open(path) {
+        Ok(mut file) => file.write_all(&[MAGIC, &new.0].concat()).map(|()| new),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            let mut bytes = Vec::new();
+            std::fs::File::open(path)?.take(100).read_to_end(&mut bytes)?;
+            let token = bytes.strip_prefix(MAGIC).and_then(|token| token.try_into().ok());
+            token.map(Token).ok_or_else(|| io::Error::other("it is not a file that --seat wrote"))
+        }
+        Err(error) => Err(error),
+    }
 }

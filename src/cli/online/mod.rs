@@ -1,8 +1,11 @@
 //! The commands that use the network.
 
 mod demo;
+mod hands;
 mod host;
 mod join;
+mod playing;
+mod serving;
 
 pub(super) use demo::{DemoArgs, demo};
 pub(super) use host::{HostArgs, host};

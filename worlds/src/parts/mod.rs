@@ -28,6 +28,13 @@ impl ninepin_fixed::state::Key for PartId {
     const NAME: &'static str = "PartId";
 }
 
+/// Its key among a match's poses.
+impl From<PartId> for u64 {
+    fn from(id: PartId) -> u64 {
+        id.0.into()
+    }
+}
+
 /// A part as an event names it. It prints, compares and serializes as its name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Named {

@@ -3,7 +3,10 @@
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::parts::Blueprint;
 use crate::{Aim, Controls, Error, Event, Part, PartId, Scene};
-use ninepin_fixed::{Fx, Player, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::state::Page;
+use ninepin_fixed::{
+    Fx, Input, Player, Pose, Profile, Quat, TICKS_PER_SECOND, TickInputs, Vec3, fx,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -48,9 +51,10 @@ impl Start {
 
 pub(crate) type Players = BTreeMap<Player, Seat>;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Seat {
     part: PartId,
+    profile: Page<Profile>,
     aim: Option<Vec3>,
     active: bool,
 }
@@ -77,6 +81,11 @@ impl<'s> Being<'s> {
     /// Its part, `playerN`, whose origin is its feet and whose +z is the way that it faces.
     pub fn part(&self) -> Part<'s> {
         self.part
+    }
+
+    /// The name, team and data that its player joined with.
+    pub fn profile(&self) -> &'s Profile {
+        &self.seat.profile
     }
 
     /// Where its feet are.
@@ -135,8 +144,8 @@ impl Scene {
     }
 
     /// Gives a part to each player who has come, and takes it from each who has gone.
-    pub(crate) fn seat_players(&mut self, present: &[(Player, Controls)]) {
-        let gone = self.players().filter(|player| present.iter().all(|other| other.0 != *player));
+    pub(crate) fn seat_players(&mut self, present: &TickInputs<impl Input>) {
+        let gone = self.players().filter(|player| present.get(*player).is_none());
         for player in Vec::from_iter(gone) {
             let seat = self.state.players.remove(&player);
             if let Some(part) = seat.and_then(|seat| Some(self.part(seat.part).ok()?.named())) {
@@ -144,15 +153,15 @@ impl Scene {
                 self.events.push(Event::Quit { part, player });
             }
         }
-        for &(player, _) in present {
+        for (player, _) in present.iter() {
             if !self.state.players.contains_key(&player) {
                 // It fails only when every id has been used, and then the player has no being.
-                self.seat(player).ok();
+                self.seat(player, present.profile(player).cloned().unwrap_or_default()).ok();
             }
         }
     }
 
-    fn seat(&mut self, player: Player) -> Result<(), Error> {
+    fn seat(&mut self, player: Player, profile: Profile) -> Result<(), Error> {
         let mut pose = self.state.setting.start.pose_of(player);
         let too_deep = |ground: &Fx| self.sea().is_some_and(|sea| *ground < sea.level - sea.wade);
         if self.ground_under(pose.at, STEP_UP).is_none_or(|ground| too_deep(&ground)) {
@@ -160,7 +169,10 @@ impl Scene {
         }
         pose.at.y = self.ground_under(pose.at, STEP_UP).unwrap_or(pose.at.y);
         let id = self.add_spawned(vec![Blueprint::bare(player.to_string(), pose)])?;
-        self.state.players.insert(player, Seat { part: id, aim: None, active: true });
+        self.state.players.insert(
+            player,
+            Seat { part: id, profile: Page::new(profile), aim: None, active: true },
+        );
         self.events.push(Event::Joined { part: self.part(id)?.named(), player });
         Ok(())
     }

@@ -1,80 +1,51 @@
-//! The client: a player who predicts the whole world, or a spectator who follows the log.
+//! The client: players who predict the whole world, or a spectator who follows the log.
 
+mod api;
 mod clock;
+mod hear;
+mod ledger;
 mod outbox;
 mod session;
 mod timeline;
+mod view;
 
+pub use api::{ClientEvent, ClientOptions, ClientStats, GameEvent, Status};
+pub use view::Frame;
+
+use super::parcel::Pieces;
 use super::time::{Micros, SECOND, TICK, duration, micros};
-use super::wire::{FromHost, Hello, MAX_LOG_MESSAGE_BYTES, Refusal, VERSION};
-use super::{Desync, MAX_DATAGRAM_BYTES, Packet, Peer, Secret};
+use super::wire::{FromClient, FromHost, Hello, VERSION, message};
+use super::{Packet, Peer, Secret, Token};
 use crate::Error;
-use ninepin_fixed::state::{TickHash, from_bytes, to_bytes};
+use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Player, Simulation};
 use session::Session;
 use std::{collections::VecDeque, time::Duration};
 
+/// After this much silence the owner is told, and after this much a new connection is tried.
+const INTERRUPTION: Micros = 2 * SECOND;
+const REDIAL: Micros = 5 * SECOND;
 /// How long the host has to answer a goodbye.
 const PATIENCE: Micros = 10 * SECOND;
+/// The bytes of evidence for each tick. Inputs share the path.
+const EVIDENCE_PACE: usize = 1 << 12;
 
-/// How a match is joined.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ClientOptions {
-    /// Watch, and take no seat.
-    pub spectate: bool,
-    /// The most ticks to run ahead of the log, up to 240. Past that the client stalls. The default
-    /// is 45, which covers a round trip of 600 ms.
-    pub prediction_window: usize,
-}
-
-impl Default for ClientOptions {
-    fn default() -> ClientOptions {
-        ClientOptions { spectate: false, prediction_window: 45 }
-    }
-}
-
-/// What a client tells its owner.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum ClientEvent<E> {
-    /// The host let this client in, and its simulation is ready.
-    Welcomed(Peer),
-    /// The log has reached a tick, so no rollback will change it.
-    Confirmed {
-        /// The tick.
-        tick: u64,
-        /// Its hash.
-        hash: TickHash,
-        /// What happened in the step that led to it.
-        events: Vec<E>,
-    },
-    /// The host found this client's hash to differ from its own, for the first time.
-    Desync(Desync),
-}
-
-/// Counts since a client joined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ClientStats {
-    /// How often the log differed from the guess.
-    pub rollbacks: u64,
-    /// The steps that those rollbacks threw away.
-    pub ticks_redone: u64,
-    /// Ticks spent waiting with the prediction window full.
-    pub stalls: u64,
-    /// How often the host found a hash to differ.
-    pub desyncs: u64,
-}
-
-type Prepare<S> = Box<dyn FnOnce(&mut S, Peer) + Send>;
+type Prepare<S> = Box<dyn FnMut(&mut S, Peer) + Send>;
 
 /// A client's side of the protocol.
 pub struct Client<S: Simulation> {
+    secret: Secret,
+    token: Token,
     options: ClientOptions,
     prepare: Prepare<S>,
     stage: Stage,
+    /// `None` between connections.
+    line: Option<Line<S::Input>>,
     session: Option<Session<S>>,
+    /// How long the host has not been heard, but for time in which this client was not running.
+    silence: Micros,
+    is_interrupted: bool,
+    updated_at: Micros,
     out: Output<S>,
 }
 
@@ -83,40 +54,84 @@ enum Stage {
     On,
     /// The match is over, and the last of the log is being confirmed.
     Ending,
-    Leaving {
-        since: Micros,
-    },
+    Leaving,
     Over(Result<(), Error>),
+}
+
+/// What lasts as long as one connection.
+#[derive(Default)]
+struct Line<I> {
+    /// The silence when it was made, until the host is heard on it.
+    silence_before: Micros,
+    pieces: Vec<u8>,
+    /// Messages from the start of the next world on, while the log of the last is played out.
+    deferred: VecDeque<(FromHost<I>, usize)>,
+    deferred_bytes: usize,
+    evidence: Option<(Pieces, Micros)>,
 }
 
 struct Output<S: Simulation> {
     packets: VecDeque<Packet>,
     events: VecDeque<ClientEvent<S::Event>>,
     stats: ClientStats,
+    /// How many of the game's events have been told.
+    told: u64,
+}
+
+impl<S: Simulation> Output<S> {
+    fn send(&mut self, content: &FromClient<S::Input>) {
+        self.packets.push_back(message(content));
+    }
+}
+
+/// Whether a simulation has a state, and so needs the world and has hashes.
+fn simulates<S: Simulation>() -> bool {
+    size_of::<S::State>() > 0
 }
 
 impl<S: Simulation> Client<S> {
-    /// A client on a connection that has just been made.
-    pub fn new(secret: Secret, options: ClientOptions, now: Duration) -> Client<S> {
-        let hello = Hello {
-            version: VERSION,
+    /// A client on a connection that has just been made. The options must have a token, since the
+    /// protocol has no random numbers of its own.
+    pub fn new(secret: Secret, options: ClientOptions, now: Duration) -> Result<Client<S>, Error> {
+        options.check()?;
+        let mut client = Client {
             secret,
-            identity: S::identity(),
-            spectate: options.spectate,
-            sent_at: micros(now),
+            token: options
+                .token
+                .ok_or(Error::BadOption("a client of the bare protocol needs a token"))?,
+            options,
+            prepare: Box::new(|_, _| ()),
+            stage: Stage::On,
+            line: None,
+            session: None,
+            silence: 0,
+            is_interrupted: false,
+            updated_at: micros(now),
+            out: Output {
+                packets: VecDeque::new(),
+                events: VecDeque::new(),
+                stats: ClientStats::default(),
+                told: 0,
+            },
         };
-        let out = Output {
-            packets: [Packet::Message(to_bytes(&hello))].into(),
-            events: VecDeque::new(),
-            stats: ClientStats::default(),
-        };
-        Client { options, prepare: Box::new(|_, _| ()), stage: Stage::On, session: None, out }
+        client.say_hello();
+        Ok(client)
     }
 
-    /// Has a function called on the simulation when it arrives, before any step. It is for
+    /// Has a function called on each world's simulation when it arrives, before any step. It is for
     /// settings that change no result, such as the SIMD back end.
-    pub fn on_welcome(&mut self, prepare: impl FnOnce(&mut S, Peer) + Send + 'static) {
+    pub fn on_welcome(&mut self, prepare: impl FnMut(&mut S, Peer) + Send + 'static) {
         self.prepare = Box::new(prepare);
+    }
+
+    /// What takes over this client's seats.
+    pub fn token(&self) -> Token {
+        self.token
+    }
+
+    /// Its seats, once the host has given them.
+    pub fn peer(&self) -> Option<Peer> {
+        Some(self.session.as_ref()?.peer)
     }
 
     /// The simulation at the latest predicted tick, once the host has sent it. After a clean end
@@ -130,9 +145,14 @@ impl<S: Simulation> Client<S> {
         Some(self.session.as_ref()?.timeline.confirmed())
     }
 
-    /// The counts so far.
+    /// What to draw now. Call it after [`Client::update`]. Poses are followed from the first call on.
+    pub fn frame(&mut self, now: Duration) -> Option<Frame<'_>> {
+        Some(self.session.as_mut()?.frame(micros(now), micros(self.options.smoothing)))
+    }
+
+    /// How the connection stands, and the counts so far.
     pub fn stats(&self) -> ClientStats {
-        self.out.stats
+        self.session.as_ref().map_or(self.out.stats, |session| session.gauges(self.out.stats))
     }
 
     /// How this client's part in the match ended, once it has. Close the connection then.
@@ -143,70 +163,88 @@ impl<S: Simulation> Client<S> {
         }
     }
 
-    /// Takes a packet, with the time that it came.
-    pub fn receive(&mut self, packet: &Packet, came_at: Duration) {
-        if matches!(self.stage, Stage::Over(_)) {
-            return;
-        }
-        let heard = match (packet, &mut self.session) {
-            (Packet::Message(bytes), _) => self.hear_message(bytes, micros(came_at)),
-            (Packet::Datagram(bytes), Some(session)) if bytes.len() <= MAX_DATAGRAM_BYTES => {
-                from_bytes(bytes).map_or(Ok(()), |sealed| session.hear_datagram(sealed))
-            }
-            (Packet::Datagram(_), _) => Ok(()),
-        };
-        heard.unwrap_or_else(|error| self.stage = Stage::Over(Err(error)));
-    }
-
-    /// Tells that the connection has ended, and why.
-    pub fn disconnected(&mut self, why: &str) {
-        if !matches!(self.stage, Stage::Over(_)) {
-            self.stage = Stage::Over(Err(Error::HostLost(why.into())));
-        }
-    }
-
-    /// Confirms what the host has sealed, and takes each step that is due. For each new step it
-    /// calls `control` once, with the simulation before that step, for the player's input.
-    pub fn update(&mut self, now: Duration, control: impl FnMut(&S, Player) -> S::Input) {
-        let (Some(session), micros) = (&mut self.session, micros(now)) else { return };
+    /// Tells that the host has closed the connection on purpose, and why.
+    pub fn closed(&mut self, why: &str) {
+        self.hear_what_is_deferred(true);
         match self.stage {
-            Stage::On => {
-                session.confirm(&mut self.out);
-                let played = session.play(micros, control, &mut self.out);
-                played.unwrap_or_else(|error| self.stage = Stage::Over(Err(error)));
+            Stage::On | Stage::Leaving => self.finish(Err(Error::HostLost(why.into()))),
+            Stage::Ending | Stage::Over(_) => self.line = None,
+        }
+    }
+
+    /// Tells that the connection has failed. The client then [wants another](Client::wants_connection).
+    pub fn disconnected(&mut self, why: &str) {
+        match self.stage {
+            Stage::On if !self.options.reconnect_for.is_zero() => {
+                self.line = None;
+                self.interrupt();
             }
-            Stage::Ending => {
-                session.confirm(&mut self.out);
-                if !session.has_log_to_confirm() {
-                    self.leave(now);
-                }
+            _ => self.closed(why),
+        }
+    }
+
+    /// Whether the transport should drop the connection, if it has one, and try to make another. It must
+    /// deliver nothing more from the old one.
+    pub fn wants_connection(&self) -> bool {
+        self.line.is_none() && matches!(self.stage, Stage::On)
+    }
+
+    /// Tells that the connection that was wanted has been made.
+    pub fn reconnected(&mut self) {
+        if self.wants_connection() {
+            self.out.stats.reconnections += 1;
+            self.say_hello();
+        }
+    }
+
+    /// Confirms what the host has sealed, and takes each step that is due. For each new tick it calls
+    /// `control` once for each of its players, with the simulation as it is then, for the input.
+    pub fn update(&mut self, now: Duration, control: impl FnMut(&S, Player) -> S::Input) {
+        self.listen_for_silence(micros(now));
+        self.send_evidence();
+        self.hear_what_is_deferred(false);
+        let has_next_world = self.line.as_ref().is_some_and(|line| !line.deferred.is_empty());
+        match (&self.stage, &mut self.session) {
+            (Stage::On, Some(session)) if !has_next_world => {
+                let played = session.play(micros(now), control, &mut self.out);
+                played.unwrap_or_else(|error| self.finish(Err(error)));
             }
-            Stage::Leaving { since } if micros - since > PATIENCE => {
-                self.disconnected("it did not answer the goodbye");
+            (Stage::On | Stage::Ending, Some(session)) if session.has_log_to_confirm() => {
+                session.play_out(micros(now), &mut self.out);
             }
-            Stage::Leaving { .. } | Stage::Over(_) => {}
+            (Stage::Ending, _) => self.leave(),
+            _ => {}
+        }
+        if self.line.is_none() {
+            self.out.packets.clear();
         }
     }
 
     /// When to call [`Client::update`] next, unless a packet comes first.
     pub fn next_update(&self, now: Duration) -> Duration {
-        match (&self.stage, &self.session) {
-            (Stage::On, Some(session)) => duration(session.next_update(micros(now))),
-            (Stage::Ending, _) => now,
-            _ => now + duration(TICK),
-        }
+        let (soon, session) = (micros(now) + TICK, self.session.as_ref());
+        let has_next_world = self.line.as_ref().is_some_and(|line| !line.deferred.is_empty());
+        duration(match (&self.stage, session) {
+            (Stage::On, Some(session)) if !has_next_world => {
+                session.next_update(micros(now)).min(soon)
+            }
+            _ => soon,
+        })
     }
 
     /// Leaves the match. Go on updating until there is an [outcome](Client::outcome), so that the
-    /// host checks the last hashes.
-    pub fn leave(&mut self, now: Duration) {
+    /// host gets the last inputs and checks the last hashes.
+    pub fn leave(&mut self) {
         match (&self.stage, &mut self.session) {
-            (Stage::On | Stage::Ending, Some(session)) => {
-                session.say_goodbye(&mut self.out);
-                self.stage = Stage::Leaving { since: micros(now) };
+            (Stage::On | Stage::Ending, session) => {
+                session.iter_mut().for_each(|session| session.wind_up(&mut self.out));
+                self.out.send(&FromClient::Goodbye);
+                (self.stage, self.silence) = (Stage::Leaving, 0);
+                if self.line.is_none() {
+                    self.finish(Ok(()));
+                }
             }
-            (Stage::On, None) => self.stage = Stage::Over(Ok(())),
-            _ => {}
+            (Stage::Leaving | Stage::Over(_), _) => {}
         }
     }
 
@@ -220,37 +258,65 @@ impl<S: Simulation> Client<S> {
         self.out.events.pop_front()
     }
 
-    fn hear_message(&mut self, bytes: &[u8], now: Micros) -> Result<(), Error> {
-        if self.session.is_some() && bytes.len() > MAX_LOG_MESSAGE_BYTES {
-            return Err(Error::Protocol("a message is past the limit, 64 KiB".into()));
-        }
-        let message = from_bytes::<FromHost<S::Input>>(bytes)
-            .map_err(|error| Error::Protocol(format!("a message cannot be read: {error}")))?;
-        match (message, &mut self.session, &self.stage) {
-            (FromHost::Refusal(refusal), ..) => return Err(refusal.into()),
-            (FromHost::Welcome(welcome), None, _) => {
-                let peer = welcome.player.map_or(Peer::Spectator, Peer::Player);
-                let prepare = std::mem::replace(&mut self.prepare, Box::new(|_, _| ()));
-                self.session = Some(Session::new(welcome, &self.options, prepare, now)?);
-                self.out.events.push_back(ClientEvent::Welcomed(peer));
-            }
-            (FromHost::Log(stretch), Some(session), _) => session.hear_log(stretch)?,
-            (FromHost::Desync(desync), Some(_), _) => {
-                self.out.stats.desyncs += 1;
-                self.out.events.push_back(ClientEvent::Desync(desync));
-            }
-            (FromHost::End, Some(_), Stage::On) => self.stage = Stage::Ending,
-            (FromHost::End, Some(_), _) => {}
-            (FromHost::Farewell, _, Stage::Leaving { .. }) => self.stage = Stage::Over(Ok(())),
-            _ => return Err(Error::Protocol("a message came out of turn".into())),
-        }
-        Ok(())
+    fn say_hello(&mut self) {
+        self.line = Some(Line { silence_before: self.silence, ..Line::default() });
+        self.session.iter_mut().for_each(Session::lose_line);
+        self.out.packets.clear();
+        self.out.packets.push_back(message(&Hello {
+            version: VERSION,
+            secret: self.secret,
+            identity: S::identity(),
+            token: self.token,
+            players: self.options.players.clone(),
+            simulates: simulates::<S>(),
+            round: self.session.as_ref().map(|session| session.round),
+        }));
     }
-}
 
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Error {
-        let why = refusal.why.chars().filter(|c| !c.is_control()).take(1_000).collect();
-        if refusal.incompatible { Error::Incompatible(why) } else { Error::Refused(why) }
+    fn listen_for_silence(&mut self, now: Micros) {
+        self.silence += (now - std::mem::replace(&mut self.updated_at, now)).clamp(0, SECOND / 4);
+        match self.stage {
+            Stage::Leaving if self.silence > PATIENCE => {
+                self.closed("it did not answer the goodbye")
+            }
+            Stage::On if self.silence > REDIAL.max(micros(self.options.reconnect_for)) => {
+                self.closed(&format!("it was silent for {} seconds", self.silence / SECOND));
+            }
+            Stage::On if self.silence > INTERRUPTION => {
+                self.line.take_if(|line| self.silence - line.silence_before > REDIAL);
+                self.interrupt();
+            }
+            _ => {}
+        }
+    }
+
+    fn interrupt(&mut self) {
+        if !std::mem::replace(&mut self.is_interrupted, true) {
+            tracing::info!("the host is not heard");
+            self.out.events.push_back(ClientEvent::Interrupted);
+        }
+    }
+
+    fn send_evidence(&mut self) {
+        let Some(line) = &mut self.line else { return };
+        let Some((pieces, due_at)) = line.evidence.as_mut().filter(|it| it.1 <= self.updated_at)
+        else {
+            return;
+        };
+        let budget = if matches!(self.stage, Stage::On) { EVIDENCE_PACE } else { usize::MAX };
+        *due_at = self.updated_at + TICK;
+        if pieces.send(budget, |piece| self.out.send(&FromClient::Piece(piece))) {
+            self.out.send(&FromClient::Evidence);
+            line.evidence = None;
+        }
+    }
+
+    fn finish(&mut self, outcome: Result<(), Error>) {
+        if !matches!(self.stage, Stage::Over(_)) {
+            self.session
+                .iter_mut()
+                .for_each(|session| session.timeline.give_up_guesses(&mut self.out));
+            (self.stage, self.line) = (Stage::Over(outcome), None);
+        }
     }
 }

@@ -1,8 +1,7 @@
 //! A player's own inputs, until the host acknowledges them.
 
 use crate::Error;
-use crate::protocol::time::Micros;
-use crate::protocol::wire::{DATAGRAM_ROOM, Inputs};
+use crate::protocol::wire::{DATAGRAM_ROOM, Track};
 use ninepin_fixed::state::to_bytes;
 use ninepin_fixed::{Input, MAX_INPUT_BYTES};
 use std::collections::VecDeque;
@@ -27,13 +26,23 @@ impl<I: Input> Outbox<I> {
                 return Err(Error::InputTooLarge(bytes));
             }
             self.changes.push_back((tick, input.clone(), bytes + TICK_BYTES));
+            self.shed();
         }
         (self.guess, self.end) = (Some(input.held()), tick + 1);
         Ok(())
     }
 
-    pub fn has_begun(&self) -> bool {
-        self.guess.is_some()
+    /// When they do not all fit in a datagram, old changes of held controls go, so that fresh ones are not
+    /// queued behind them. One-shots always stay.
+    fn shed(&mut self) {
+        let bytes = self.changes.iter().map(|change| change.2).sum::<usize>();
+        let (mut excess, last) =
+            (bytes.saturating_sub(DATAGRAM_ROOM), self.changes.back().map(|it| it.0));
+        self.changes.retain(|(tick, input, bytes)| {
+            let is_shed = excess > 0 && Some(*tick) != last && *input == input.held();
+            excess = excess.saturating_sub(if is_shed { *bytes } else { 0 });
+            !is_shed
+        });
     }
 
     pub fn acknowledge(&mut self, wanted: u64) {
@@ -45,16 +54,16 @@ impl<I: Input> Outbox<I> {
         self.changes.len()
     }
 
-    /// The oldest changes, as many as fit.
-    pub fn datagram(&self, wants: u64, sent_at: Micros) -> Inputs<I> {
+    /// The oldest changes, as many as fit in `room` bytes.
+    pub fn track(&self, local: usize, room: usize) -> Track<I> {
         let mut bytes = 0;
         let first_left_out = self.changes.iter().find(|change| {
             bytes += change.2;
-            bytes > DATAGRAM_ROOM
+            bytes > room
         });
         let end = first_left_out.map_or(self.end, |change| change.0);
         let fitting = self.changes.iter().take_while(|change| change.0 < end);
         let changes = fitting.map(|(tick, input, _)| (end - tick, input.clone())).collect();
-        Inputs { sent_at, wants, end, changes }
+        Track { local: local as u8, end, changes }
     }
 }

@@ -1,80 +1,137 @@
-//! A client between its welcome and its goodbye.
+//! A client in one world, in the same seats. It may outlast connections.
 
 use super::clock::Clock;
 use super::outbox::Outbox;
 use super::timeline::Timeline;
-use super::{ClientOptions, Output, Prepare};
-use crate::protocol::Packet;
-use crate::protocol::time::{MILLISECOND, Micros, TICK};
-use crate::protocol::wire::{FromClient, HISTORY_TICKS, MAX_LEAD_TICKS, Sealed, Stretch, Welcome};
+use super::{ClientOptions, ClientStats, Frame, Output, simulates};
+use crate::protocol::time::{MILLISECOND, Micros, TICK, deadline};
+use crate::protocol::wire::{
+    DATAGRAM_ROOM, FromClient, HISTORY_TICKS, Inputs, MAX_DELAY_TICKS, MAX_LEAD_TICKS,
+    MESSAGE_ROOM, Sealed, Start, Stretch, datagram,
+};
 use crate::{Error, Peer};
-use ninepin_fixed::state::{TickHash, from_bytes, to_bytes};
-use ninepin_fixed::{MAX_TICK, Player, Simulation, TickChanges};
+use ninepin_fixed::state::TickHash;
+use ninepin_fixed::{Fx, MAX_TICK, Player, Simulation, TickChanges};
 use std::collections::VecDeque;
 
 /// Hashes go to the host once this many wait.
 const HASH_BATCH: usize = 6;
 /// One update confirms at most this many ticks, so that catching up does not freeze the caller.
-const CATCH_UP: usize = 120;
+const CATCH_UP: u64 = 120;
 /// A client with no new input still sends a datagram this often.
 const HEARTBEAT: Micros = TICK + 4 * MILLISECOND;
+/// When more inputs than this are due at once, the game has been away, and only the latest is read.
+const MAX_OVERDUE: u64 = 6;
 
 pub(super) struct Session<S: Simulation> {
+    pub peer: Peer,
+    pub round: u32,
+    tenure: u64,
+    /// Those of its first and its last snapshot on this connection.
+    epochs: Option<(u32, u32)>,
     pub timeline: Timeline<S>,
     clock: Clock,
-    outbox: Outbox<S::Input>,
+    outboxes: Vec<Outbox<S::Input>>,
+    /// The first tick whose inputs have not been read.
+    next_input: u64,
     /// The ticks of the log after the confirmed one.
     log: VecDeque<TickChanges<S::Input>>,
+    /// The host has sent the log as far as this.
+    seen_to: u64,
+    /// The highest of the host's datagrams, and a bit for each before it that has come.
+    serials: (u32, u64),
     hashes: Vec<TickHash>,
-    window: usize,
+    window: u64,
     sent_at: Micros,
-    /// A stall is counted once for each tick's time that it lasts.
-    stall_counted_to: Micros,
+    /// A stall is counted once for each tick's time that it lasts. `None` until it has first caught up.
+    stall_counted_to: Option<Micros>,
 }
 
 impl<S: Simulation> Session<S> {
-    pub fn new(
-        welcome: Welcome<S::Input>,
-        options: &ClientOptions,
-        prepare: Prepare<S>,
-        now: Micros,
-    ) -> Result<Session<S>, Error> {
-        let broken = Error::Protocol;
-        let mut simulation = S::start(&welcome.setup)
-            .map_err(|error| broken(format!("its world cannot be started: {error}")))?;
-        let state: S::State = from_bytes(&welcome.state)
-            .map_err(|error| broken(format!("its snapshot cannot be read: {error}")))?;
-        simulation.restore(&state);
-        if simulation.hash() != welcome.hash || simulation.tick() > MAX_TICK {
-            return Err(broken("its snapshot does not have the hash that it gave".into()));
-        }
-        prepare(&mut simulation, welcome.player.map_or(Peer::Spectator, Peer::Player));
-        Ok(Session {
-            timeline: Timeline::new(simulation, welcome.player, welcome.inputs),
-            clock: Clock::new(welcome.echo, now),
-            outbox: Outbox::default(),
+    pub fn new(simulation: S, start: Start<S::Input>, options: &ClientOptions) -> Session<S> {
+        let players = Vec::from_iter(start.peer.players().zip(options.players.iter().cloned()));
+        let mut clock = Clock::new(options);
+        clock.lateness = deadline(start.delay.into());
+        Session {
+            peer: start.peer,
+            round: start.round,
+            tenure: start.tenure,
+            epochs: Some((start.epoch, start.epoch)),
+            clock,
+            outboxes: players.iter().map(|_| Outbox::default()).collect(),
+            next_input: start.first_input.clamp(start.tick, MAX_TICK),
             log: VecDeque::new(),
+            seen_to: start.tick,
+            serials: (0, 0),
             hashes: Vec::new(),
-            window: options.prediction_window.clamp(1, MAX_LEAD_TICKS as usize),
-            sent_at: now - HEARTBEAT,
-            stall_counted_to: now,
-        })
+            window: if players.is_empty() { 0 } else { options.prediction_window.into() },
+            sent_at: -HEARTBEAT,
+            stall_counted_to: None,
+            timeline: Timeline::new(simulation, players, start),
+        }
     }
 
-    pub fn hear_datagram(&mut self, sealed: Sealed<S::Input>) -> Result<(), Error> {
-        self.outbox.acknowledge(sealed.wants);
-        sealed.echo.into_iter().for_each(|echo| self.clock.note(echo));
+    pub fn is_continued_by(&self, start: &Start<S::Input>) -> bool {
+        (self.round, self.tenure, self.peer) == (start.round, start.tenure, start.peer)
+    }
+
+    /// Goes to a snapshot. Inputs that the host lacks are still sent, so no one-shot is lost.
+    pub fn restart(&mut self, start: Start<S::Input>, state: S::State) {
+        self.epochs = Some((self.epochs.map_or(start.epoch, |epochs| epochs.0), start.epoch));
+        self.log.clear();
+        self.hashes.clear();
+        self.timeline.restart(start, state);
+    }
+
+    pub fn lose_line(&mut self) {
+        (self.epochs, self.serials) = (None, (0, 0));
+    }
+
+    pub fn hear_datagram(
+        &mut self,
+        sealed: Sealed<S::Input>,
+        came_at: Micros,
+        out: &mut Output<S>,
+    ) -> Result<(), Error> {
+        let Some((_, epoch)) =
+            self.epochs.filter(|epochs| (epochs.0..=epochs.1).contains(&sealed.epoch))
+        else {
+            return Ok(());
+        };
+        self.count(sealed.serial, &mut out.stats);
+        self.outboxes.iter_mut().for_each(|outbox| outbox.acknowledge(sealed.wants));
+        self.clock.note(&sealed, came_at);
+        if sealed.epoch == epoch {
+            self.timeline.checked_to(sealed.checked_to);
+        }
         self.hear_log(sealed.log)
+    }
+
+    fn count(&mut self, serial: u32, stats: &mut ClientStats) {
+        let (highest, seen) = &mut self.serials;
+        if serial > *highest {
+            stats.datagrams_lost += u64::from(if *seen == 0 { 1 } else { serial - *highest });
+            *seen = seen.checked_shl(serial - *highest).unwrap_or(0);
+            *highest = serial;
+        }
+        if let Some(bit) = 1_u64.checked_shl(*highest - serial).filter(|bit| *seen & bit == 0) {
+            *seen |= bit;
+            stats.datagrams_lost = stats.datagrams_lost.saturating_sub(1);
+            stats.datagrams_received += 1;
+        }
     }
 
     /// A stretch that begins past a gap is dropped. It comes again, after what fills the gap.
     pub fn hear_log(&mut self, stretch: Stretch<S::Input>) -> Result<(), Error> {
+        self.seen_to = self.seen_to.max(stretch.end());
         if let Some(known) = self.wants().checked_sub(stretch.first) {
             let known = usize::try_from(known).unwrap_or(usize::MAX);
             self.log.extend(stretch.ticks.into_iter().skip(known));
         }
-        match self.log.len() > 2 * HISTORY_TICKS {
-            true => Err(Error::HostLost("this client is more than two minutes behind it".into())),
+        match self.log.len() as u64 > MAX_DELAY_TICKS + 2 * HISTORY_TICKS {
+            true => {
+                Err(Error::Protocol("it sent more of the log than any client can be behind".into()))
+            }
             false => Ok(()),
         }
     }
@@ -83,18 +140,7 @@ impl<S: Simulation> Session<S> {
         !self.log.is_empty()
     }
 
-    pub fn confirm(&mut self, out: &mut Output<S>) {
-        let ticks = self.log.drain(..self.log.len().min(CATCH_UP));
-        self.timeline.confirm(ticks, &mut out.stats, |hash, event| {
-            self.hashes.push(hash);
-            out.events.push_back(event);
-        });
-        if self.hashes.len() >= HASH_BATCH {
-            self.send_hashes(out);
-        }
-    }
-
-    /// Takes each step that is due, with an input from `control`, and sends those inputs.
+    /// Reads each input that is due and sends it, and takes each step that is due.
     pub fn play(
         &mut self,
         now: Micros,
@@ -102,70 +148,139 @@ impl<S: Simulation> Session<S> {
         out: &mut Output<S>,
     ) -> Result<(), Error> {
         self.clock.steer(now);
-        let before = self.timeline.tick();
-        while let Some(player) = self.player_due(now) {
-            if self.is_stalled() {
-                if now >= self.stall_counted_to {
-                    out.stats.stalls += 1;
-                    self.stall_counted_to = now + TICK;
-                }
-                break;
+        let mut first_read = None;
+        if let Some([inputs_due, steps_due]) = self.clock.due_by(now) {
+            self.confirm(steps_due, out);
+            if self.next_input + MAX_OVERDUE < inputs_due || self.stall_counted_to.is_none() {
+                self.next_input = self.next_input.max(inputs_due.saturating_sub(1));
             }
-            if self.is_too_late_to_join(now) {
-                self.timeline.predict(None);
-                continue;
+            while self.next_input < inputs_due && self.may_read_input() {
+                self.predict(steps_due.min(self.next_input), out);
+                let inputs = Vec::from_iter(
+                    self.peer.players().map(|it| control(&self.timeline.simulation, it)),
+                );
+                self.outboxes
+                    .iter_mut()
+                    .zip(&inputs)
+                    .try_for_each(|(outbox, input)| outbox.push(self.next_input, input))?;
+                self.timeline.plan(self.next_input, inputs);
+                first_read.get_or_insert(self.next_input);
+                self.next_input += 1;
             }
-            let input = control(&self.timeline.simulation, player);
-            self.outbox.push(self.timeline.tick(), &input)?;
-            self.timeline.predict(Some(input));
+            self.predict(steps_due, out);
+            self.count_stall(steps_due, now, out);
         }
-        if self.timeline.tick() > before || now - self.sent_at >= HEARTBEAT {
+        if first_read.is_some() || now - self.sent_at >= HEARTBEAT {
             self.sent_at = now;
-            let datagram = self.outbox.datagram(self.wants(), now);
-            out.packets.push_back(Packet::Datagram(to_bytes(&datagram)));
+            self.send_inputs(
+                first_read.and_then(|tick| self.clock.due_at(tick)).map_or(now, |due| due[0]),
+                out,
+            );
         }
         Ok(())
     }
 
+    /// Confirms the last of a world's log. A spectator who is far behind goes on at its own pace.
+    pub fn play_out(&mut self, now: Micros, out: &mut Output<S>) {
+        let due = self.clock.due_by(now).filter(|_| self.clock.lateness > 0);
+        self.confirm(due.map_or(MAX_TICK, |due| due[1]), out);
+    }
+
     pub fn next_update(&self, now: Micros) -> Micros {
-        let heartbeat = self.sent_at + HEARTBEAT;
-        match self.timeline.player() {
-            _ if self.has_log_to_confirm() => now,
-            Some(_) if !self.is_stalled() => self.clock.due(self.timeline.tick()).min(heartbeat),
-            _ => heartbeat,
+        let input = self.clock.due_at(self.next_input).filter(|_| self.may_read_input());
+        let can_step = self.has_log_to_confirm() || self.timeline.lead() < self.window;
+        let step = self.clock.due_at(self.timeline.tick()).filter(|_| can_step);
+        let is_behind = self.has_log_to_confirm() && self.timeline.lead() > 0;
+        let times = [input.map(|due| due[0]), step.map(|due| due[1]), is_behind.then_some(now)];
+        times.into_iter().flatten().fold(self.sent_at + HEARTBEAT, Micros::min)
+    }
+
+    pub fn frame(&mut self, now: Micros, smoothing: Micros) -> Frame<'_> {
+        let shown_at =
+            self.timeline.shown_tick().checked_sub(1).and_then(|tick| self.clock.due_at(tick));
+        let past = shown_at.map_or(TICK, |due| (now - due[1]).clamp(0, TICK));
+        self.timeline.frame(Fx::from(past as i32) / TICK as i32, now, smoothing)
+    }
+
+    pub fn gauges(&self, stats: ClientStats) -> ClientStats {
+        ClientStats { predicted_ticks: self.timeline.lead(), ..self.clock.gauges(stats) }
+    }
+
+    /// Before a goodbye.
+    pub fn wind_up(&mut self, out: &mut Output<S>) {
+        self.timeline.give_up_guesses(out);
+        self.send_hashes(out);
+        for (local, outbox) in self.outboxes.iter_mut().enumerate() {
+            while outbox.backlog() > 0 {
+                let track = outbox.track(local, MESSAGE_ROOM);
+                outbox.acknowledge(track.end);
+                out.send(&FromClient::Inputs(track));
+            }
         }
     }
 
-    pub fn say_goodbye(&mut self, out: &mut Output<S>) {
-        self.timeline.roll_back();
-        self.send_hashes(out);
-        out.packets.push_back(Packet::Message(to_bytes(&FromClient::Goodbye)));
+    fn confirm(&mut self, steps_due: u64, out: &mut Output<S>) {
+        let wanted = steps_due.max(self.timeline.tick()) - self.timeline.confirmed().0;
+        let ticks = self.log.drain(..self.log.len().min(wanted.min(CATCH_UP) as usize));
+        self.timeline
+            .confirm(ticks, out, |hash| self.hashes.extend(simulates::<S>().then_some(hash)));
+        if self.hashes.len() >= HASH_BATCH {
+            self.send_hashes(out);
+        }
     }
 
-    /// The player, if a step is due. None is while the log is ahead: its input would be stale.
-    fn player_due(&self, now: Micros) -> Option<Player> {
-        let is_due = self.clock.due(self.timeline.tick()) <= now && !self.has_log_to_confirm();
-        self.timeline.player().filter(|_| is_due)
+    /// Nothing is guessed while the log is ahead.
+    fn predict(&mut self, to: u64, out: &mut Output<S>) {
+        while self.timeline.tick() < to
+            && self.timeline.lead() < self.window
+            && !self.has_log_to_confirm()
+        {
+            self.timeline.predict(out);
+        }
     }
 
-    /// A player joins on the first tick that its input can reach in time, or else on the last that
-    /// the window allows.
-    fn is_too_late_to_join(&self, now: Micros) -> bool {
-        !self.outbox.has_begun()
-            && self.clock.due(self.timeline.tick() + 1) <= now
-            && self.timeline.lead() + 1 < self.window
+    /// A player joins with its first input, so none is read until it has caught up.
+    fn may_read_input(&self) -> bool {
+        let has_room = |outbox: &Outbox<_>| (outbox.backlog() as u64) < MAX_LEAD_TICKS;
+        let is_near = self.next_input < self.timeline.confirmed().0 + MAX_LEAD_TICKS;
+        is_near && !self.outboxes.is_empty() && self.outboxes.iter().all(has_room)
     }
 
-    fn is_stalled(&self) -> bool {
-        self.timeline.lead() >= self.window || self.outbox.backlog() >= MAX_LEAD_TICKS as usize
+    fn count_stall(&mut self, steps_due: u64, now: Micros, out: &mut Output<S>) {
+        let is_waiting = self.timeline.tick() < steps_due && !self.has_log_to_confirm();
+        match self.stall_counted_to {
+            None if self.timeline.tick() >= steps_due => self.stall_counted_to = Some(now),
+            Some(counted_to) if is_waiting && now >= counted_to && !self.outboxes.is_empty() => {
+                out.stats.stalls += 1;
+                self.stall_counted_to = Some(now + TICK);
+            }
+            _ => {}
+        }
     }
 
     fn wants(&self) -> u64 {
         self.timeline.confirmed().0 + self.log.len() as u64
     }
 
+    fn send_inputs(&self, sent_at: Micros, out: &mut Output<S>) {
+        let Some((_, epoch)) = self.epochs else { return };
+        let (wants, tracks) = (self.wants(), self.outboxes.iter().enumerate());
+        let tracks = tracks.map(|(local, outbox)| Some(outbox.track(local, DATAGRAM_ROOM)));
+        for track in tracks.chain(self.outboxes.is_empty().then_some(None)) {
+            out.packets.push_back(datagram(&Inputs {
+                epoch,
+                sent_at,
+                wants,
+                has_gap: wants < self.seen_to,
+                track,
+            }));
+        }
+    }
+
     fn send_hashes(&mut self, out: &mut Output<S>) {
-        let hashes = FromClient::Hashes(std::mem::take(&mut self.hashes));
-        out.packets.push_back(Packet::Message(to_bytes(&hashes)));
+        let hashes = std::mem::take(&mut self.hashes);
+        if self.epochs.is_some() && !hashes.is_empty() {
+            out.send(&FromClient::Hashes(hashes));
+        }
     }
 }

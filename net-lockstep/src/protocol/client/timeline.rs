@@ -1,49 +1,70 @@
 //! Prediction and rollback: the confirmed past, and the guessed ticks after it.
 
-use super::{ClientEvent, ClientStats};
+use super::ledger::{Ledger, Told};
+use super::view::{Frame, View};
+use super::{ClientEvent, Output};
+use crate::protocol::time::Micros;
+use crate::protocol::wire::Start;
 use ninepin_fixed::state::TickHash;
-use ninepin_fixed::{Player, Simulation, TickChanges, TickInputs};
-use std::collections::VecDeque;
+use ninepin_fixed::{Fx, Player, Profile, Simulation, TickChanges, TickInputs};
+use std::collections::{BTreeMap, VecDeque};
+
+/// At most this many confirmed states wait for the host's check.
+const MAX_UNCHECKED: usize = 128;
 
 pub(super) struct Timeline<S: Simulation> {
     /// At the last predicted tick.
     pub simulation: S,
-    player: Option<Player>,
+    players: Vec<(Player, Profile)>,
+    /// Their inputs, for the ticks from the confirmed one on that have any.
+    planned: BTreeMap<u64, Vec<S::Input>>,
     confirmed_tick: u64,
     confirmed_hash: TickHash,
-    confirmed: Frame<S>,
-    predicted: VecDeque<Frame<S>>,
+    confirmed: Step<S>,
+    predicted: VecDeque<Step<S>>,
+    /// Confirmed states, in case the host finds one wrong and asks for it.
+    unchecked: VecDeque<(u64, S::State)>,
+    /// The last tick that the owner was told is confirmed. A snapshot may go back before it.
+    told_to: u64,
+    ledger: Ledger<S>,
+    view: Option<View>,
 }
 
 /// A step, and what came of it.
-struct Frame<S: Simulation> {
+struct Step<S: Simulation> {
     inputs: TickInputs<S::Input>,
     state: S::State,
-    events: Vec<S::Event>,
-}
-
-impl<S: Simulation> Frame<S> {
-    fn step(simulation: &mut S, inputs: TickInputs<S::Input>) -> Frame<S> {
-        simulation.step(&inputs);
-        Frame { inputs, state: simulation.save(), events: simulation.events().into() }
-    }
+    events: Vec<Told<S::Event>>,
 }
 
 impl<S: Simulation> Timeline<S> {
-    /// `inputs` are those of the step that led to the simulation's tick.
-    pub fn new(simulation: S, player: Option<Player>, inputs: TickInputs<S::Input>) -> Timeline<S> {
+    pub fn new(
+        simulation: S,
+        players: Vec<(Player, Profile)>,
+        start: Start<S::Input>,
+    ) -> Timeline<S> {
         Timeline {
-            player,
-            confirmed_tick: simulation.tick(),
-            confirmed_hash: simulation.hash(),
-            confirmed: Frame { inputs, state: simulation.save(), events: Vec::new() },
+            players,
+            planned: BTreeMap::new(),
+            confirmed_tick: start.tick,
+            confirmed_hash: start.hash,
+            confirmed: Step { inputs: start.inputs, state: simulation.save(), events: Vec::new() },
             predicted: VecDeque::new(),
+            unchecked: VecDeque::new(),
+            told_to: start.tick,
+            ledger: Ledger::default(),
+            view: None,
             simulation,
         }
     }
 
-    pub fn player(&self) -> Option<Player> {
-        self.player
+    pub fn restart(&mut self, start: Start<S::Input>, state: S::State) {
+        self.ledger.doubt(self.predicted.drain(..).flat_map(|step| step.events));
+        self.simulation.restore(&state);
+        self.view.iter_mut().for_each(|view| view.see(start.tick, &self.simulation));
+        (self.confirmed_tick, self.confirmed_hash) = (start.tick, start.hash);
+        self.confirmed = Step { inputs: start.inputs, state, events: Vec::new() };
+        self.unchecked.clear();
     }
 
     pub fn confirmed(&self) -> (u64, TickHash) {
@@ -51,22 +72,49 @@ impl<S: Simulation> Timeline<S> {
     }
 
     /// How many ticks are guessed.
-    pub fn lead(&self) -> usize {
-        self.predicted.len()
+    pub fn lead(&self) -> u64 {
+        self.predicted.len() as u64
     }
 
     pub fn tick(&self) -> u64 {
-        self.confirmed_tick + self.lead() as u64
+        self.confirmed_tick + self.lead()
     }
 
-    /// Takes a step on this player's own input, and on guesses at everyone else's. With no input of
-    /// its own, the player has yet to join.
-    pub fn predict(&mut self, own: Option<S::Input>) {
+    /// The furthest that it has been, which is further than it is only just after a snapshot.
+    pub fn shown_tick(&self) -> u64 {
+        self.view.as_ref().map_or(self.tick(), View::tick)
+    }
+
+    pub fn frame(&mut self, share: Fx, now: Micros, smoothing: Micros) -> Frame<'_> {
+        let tick = self.tick();
+        self.view
+            .get_or_insert_with(|| View::new(tick, &self.simulation))
+            .frame(share, now, smoothing)
+    }
+
+    pub fn plan(&mut self, tick: u64, inputs: Vec<S::Input>) {
+        self.planned.insert(tick, inputs);
+    }
+
+    pub fn checked_to(&mut self, tick: u64) {
+        while self.unchecked.pop_front_if(|state| state.0 <= tick).is_some() {}
+    }
+
+    pub fn unchecked_state(&self, tick: u64) -> Option<&S::State> {
+        self.unchecked.iter().find(|state| state.0 == tick).map(|state| &state.1)
+    }
+
+    /// Takes a step on its own players' inputs, and on guesses at everyone else's.
+    pub fn predict(&mut self, out: &mut Output<S>) {
         let mut inputs = self.predicted.back().unwrap_or(&self.confirmed).inputs.next();
-        if let Some((player, own)) = self.player.zip(own) {
-            inputs.set(player, own);
+        for ((player, profile), own) in
+            self.players.iter().zip(self.planned.get(&self.tick()).into_iter().flatten())
+        {
+            inputs.set_as(*player, profile, own.clone());
         }
-        self.predicted.push_back(Frame::step(&mut self.simulation, inputs));
+        let mut step = self.step(inputs);
+        step.events.iter_mut().for_each(|told| told.predict(out));
+        self.predicted.push_back(step);
     }
 
     /// Takes the next ticks of the log. At the first that was guessed wrong it rolls back, and
@@ -74,37 +122,70 @@ impl<S: Simulation> Timeline<S> {
     pub fn confirm(
         &mut self,
         log: impl Iterator<Item = TickChanges<S::Input>>,
-        stats: &mut ClientStats,
-        mut tell: impl FnMut(TickHash, ClientEvent<S::Event>),
+        out: &mut Output<S>,
+        mut hashed: impl FnMut(TickHash),
     ) {
-        let mut redo = VecDeque::new();
+        let end = self.tick();
         for changes in log {
             let inputs = self.confirmed.inputs.followed_by(&changes);
             if self.predicted.front().is_some_and(|guess| guess.inputs != inputs) {
-                stats.rollbacks += 1;
-                stats.ticks_redone += self.lead() as u64;
-                redo = self.roll_back();
+                out.stats.rollbacks += 1;
+                out.stats.ticks_redone += self.lead();
+                self.roll_back();
             }
-            redo.pop_front();
             self.confirmed = match self.predicted.pop_front() {
-                Some(frame) => frame,
-                None => Frame::step(&mut self.simulation, inputs),
+                Some(step) => step,
+                None => self.step(inputs),
             };
             self.confirmed_tick += 1;
             self.confirmed_hash = S::hash_of(&self.confirmed.state);
-            let ((tick, hash), events) =
-                (self.confirmed(), std::mem::take(&mut self.confirmed.events));
-            tell(hash, ClientEvent::Confirmed { tick, hash, events });
+            hashed(self.confirmed_hash);
+            self.tell_confirmed(out);
         }
-        redo.into_iter().for_each(|own| self.predict(own));
+        while self
+            .planned
+            .first_entry()
+            .filter(|it| *it.key() < self.confirmed_tick)
+            .map(|it| it.remove())
+            .is_some()
+        {}
+        while self.tick() < end {
+            self.predict(out);
+        }
+        self.ledger.cancel_what_is_past(self.confirmed_tick, out);
     }
 
-    /// Goes back to the confirmed tick, and gives the player's own inputs since.
-    pub fn roll_back(&mut self) -> VecDeque<Option<S::Input>> {
+    /// Goes back to the confirmed tick for good.
+    pub fn give_up_guesses(&mut self, out: &mut Output<S>) {
+        self.roll_back();
+        self.ledger.cancel_what_is_past(u64::MAX, out);
+    }
+
+    fn step(&mut self, inputs: TickInputs<S::Input>) -> Step<S> {
+        let tick = self.tick() + 1;
+        self.simulation.step(&inputs);
+        self.view.iter_mut().for_each(|view| view.see(tick, &self.simulation));
+        let events = self.simulation.events().iter().filter(|_| tick > self.told_to);
+        let events = events.map(|event| self.ledger.recognise(tick, event)).collect();
+        Step { inputs, state: self.simulation.save(), events }
+    }
+
+    fn tell_confirmed(&mut self, out: &mut Output<S>) {
+        let (tick, hash) = self.confirmed();
+        if self.unchecked.len() < MAX_UNCHECKED {
+            self.unchecked.push_back((tick, self.confirmed.state.clone()));
+        }
+        if tick > self.told_to {
+            self.told_to = tick;
+            out.events.push_back(ClientEvent::Confirmed { tick, hash });
+        }
+        self.confirmed.events.drain(..).for_each(|told| told.confirm(out));
+    }
+
+    fn roll_back(&mut self) {
         if self.lead() > 0 {
             self.simulation.restore(&self.confirmed.state);
+            self.ledger.doubt(self.predicted.drain(..).flat_map(|step| step.events));
         }
-        let own = |frame: Frame<S>| frame.inputs.get(self.player?).cloned();
-        self.predicted.drain(..).map(own).collect()
     }
 }

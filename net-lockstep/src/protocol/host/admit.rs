@@ -1,50 +1,102 @@
-//! Letting clients in, or telling them why not.
+//! Letting clients in, telling them why not, and seeing them go.
 
-use super::{Connection, Host, HostEvent, Link, Member, Stage, Transmit};
-use crate::protocol::time::{Micros, SECOND};
-use crate::protocol::wire::{Echo, FromHost, Hello, Refusal, VERSION, Welcome};
-use crate::protocol::{MAX_HOST_MESSAGE_BYTES, Packet, Peer};
-use ninepin_fixed::state::{from_bytes, to_bytes};
+use super::seat::{Presence, Seat};
+use super::{Host, HostEvent, Link, Member, Stage, Transmit};
+use crate::protocol::Peer;
+use crate::protocol::time::{Micros, SECOND, micros};
+use crate::protocol::wire::{FromHost, Hello, MAX_LOCAL_PLAYERS, Refusal, VERSION};
+use ninepin_fixed::state::from_bytes;
 use ninepin_fixed::{MAX_PLAYERS, Player, Simulation};
+use std::time::Duration;
 
 const MAX_SPECTATORS: usize = 256;
-/// Connections past this many, whoever they are, are closed.
-const MAX_CONNECTIONS: usize = 2 * (MAX_PLAYERS + MAX_SPECTATORS);
+/// With more connections than this that have not said hello, the oldest is closed.
+const MAX_STRANGERS: usize = 384;
 /// How long a client has to say hello.
 const PATIENCE: Micros = 5 * SECOND;
 
+impl<T: Into<String>> From<T> for Refusal {
+    fn from(why: T) -> Refusal {
+        Refusal { incompatible: false, why: why.into() }
+    }
+}
+
 impl<S: Simulation> Host<S> {
-    pub(super) fn open_connection(&mut self, link: Link, now: Micros) {
-        if self.connections.len() >= MAX_CONNECTIONS {
-            return self.refuse(link, false, "it has too many connections".into());
+    /// Tells of a new connection.
+    pub fn connected(&mut self, link: Link, now: Duration) {
+        self.disconnected(link, now);
+        let oldest =
+            self.strangers.iter().min_by_key(|stranger| stranger.1).map(|stranger| *stranger.0);
+        if let Some(oldest) = oldest.filter(|_| self.strangers.len() >= MAX_STRANGERS) {
+            self.refuse(oldest, "it has too many connections".into());
         }
-        self.connections.insert(link, Connection::Stranger { since: now });
+        self.strangers.insert(link, micros(now));
+    }
+
+    /// Tells of a connection that has ended.
+    pub fn disconnected(&mut self, link: Link, now: Duration) {
+        self.strangers.remove(&link);
+        match self.members.get(&link) {
+            Some(member) if !member.peer.is_spectator() && !member.has_left => {
+                let peer = member.peer;
+                self.members.remove(&link);
+                self.set_presence(peer, Presence::Dropped { at: micros(now) });
+                tracing::info!(%peer, "dropped");
+                self.out.events.push_back(HostEvent::Dropped(peer));
+            }
+            _ => self.forget(link),
+        }
+    }
+
+    pub(super) fn spectators(&self) -> usize {
+        self.members.values().filter(|member| member.peer.is_spectator()).count()
     }
 
     pub(super) fn close_silent_strangers(&mut self, now: Micros) {
-        let silent = self.links_where(
-            |connection| matches!(connection, Connection::Stranger { since } if now - since > PATIENCE),
-        );
-        for link in silent {
-            self.refuse(link, false, "no hello came in 5 seconds".into());
+        let silent = self.strangers.iter().filter(|(_, since)| now - **since > PATIENCE);
+        for link in Vec::from_iter(silent.map(|stranger| *stranger.0)) {
+            self.refuse(link, "no hello came in 5 seconds".into());
         }
     }
 
-    pub(super) fn hear_hello(&mut self, link: Link, bytes: &[u8], now: Micros) {
-        match self.vet(bytes) {
-            Err(Refusal { incompatible, why }) => self.refuse(link, incompatible, why),
-            Ok((peer, sent_at)) => {
-                if let Peer::Player(player) = peer {
-                    self.seats.insert(player, Default::default());
-                }
-                self.connections.insert(link, Connection::Waiting { peer, sent_at, came_at: now });
-                self.events.push_back(HostEvent::Joined(peer));
+    pub(super) fn free_abandoned_seats(&mut self, now: Micros) {
+        let hold = micros(self.options.hold_seat);
+        let is_abandoned =
+            |seat: &&Seat<_>| matches!(seat.presence, Presence::Dropped { at } if now - at >= hold);
+        while let Some(owner) = self.seats.values().find(is_abandoned).map(|seat| seat.owner) {
+            self.vacate(self.seats_of(owner));
+        }
+    }
+
+    pub(super) fn hear_hello(
+        &mut self,
+        link: Link,
+        bytes: &[u8],
+        now: Micros,
+    ) -> Result<(), Refusal> {
+        let hello = self.vet(bytes)?;
+        let (owner, since) =
+            (blake3::hash(&hello.token.0), self.strangers.get(&link).map_or(now, |at| *at));
+        self.take_over(owner, since)?;
+        let mut peer = self.seats_of(owner);
+        if !peer.is_spectator() && peer.count() == hello.players.len() {
+            self.set_presence(peer, Presence::Here);
+            tracing::info!(%peer, "returned");
+            self.out.events.push_back(HostEvent::Returned(peer));
+        } else {
+            if !peer.is_spectator() {
+                self.vacate(peer);
             }
+            peer = self.seat(&hello, owner)?;
+            tracing::info!(%peer, "joined");
+            self.out.events.push_back(HostEvent::Joined(peer));
         }
+        self.strangers.remove(&link);
+        self.members.insert(link, Member::new(peer, owner, since, &hello));
+        Ok(())
     }
 
-    fn vet(&self, bytes: &[u8]) -> Result<(Peer, Micros), Refusal> {
-        let refusal = |why: &str| Refusal { incompatible: false, why: why.into() };
+    fn vet(&self, bytes: &[u8]) -> Result<Hello, Refusal> {
         let mismatch = |why: String| Refusal { incompatible: true, why };
         if let Some(&version) = bytes.first_chunk().filter(|version| **version != VERSION) {
             let [ours, theirs] = [VERSION, version].map(u16::from_le_bytes);
@@ -52,60 +104,100 @@ impl<S: Simulation> Host<S> {
                 "the host speaks protocol {ours}, and this client protocol {theirs}"
             )));
         }
-        let hello: Hello = from_bytes(bytes).map_err(|_| refusal("the hello cannot be read"))?;
+        let hello: Hello = from_bytes(bytes).map_err(|_| "the hello cannot be read")?;
         // Hashes compare in constant time.
         if blake3::hash(&hello.secret) != blake3::hash(&self.secret) {
-            return Err(refusal("the invite's secret is wrong"));
+            return Err("the invite's secret is wrong".into());
         }
         if hello.identity != S::identity() {
-            let (ours, theirs) = (S::identity(), hello.identity);
+            let (ours, mut theirs) = (S::identity(), hello.identity);
+            theirs.game = theirs.game.chars().take(100).collect();
             return Err(mismatch(format!("the host runs {ours}, and this client {theirs}")));
         }
-        if matches!(self.stage, Stage::Ending { .. }) {
-            return Err(refusal("the match is over"));
+        match self.stage {
+            Stage::Ending { .. } => Err("the match is over".into()),
+            _ if hello.players.len() > MAX_LOCAL_PLAYERS => {
+                Err("it is past the limit on one connection's players, 8".into())
+            }
+            _ => Ok(hello),
         }
-        let peer = if hello.spectate {
-            let watching = self.links_where(|other| other.peer() == Some(Peer::Spectator)).len();
-            (watching < MAX_SPECTATORS)
-                .then_some(Peer::Spectator)
-                .ok_or_else(|| refusal("the match is at the limit on spectators, 256"))?
-        } else {
-            let mut seats = (0..MAX_PLAYERS).filter_map(Player::new);
-            let free = seats.find(|player| !self.seats.contains_key(player));
-            Peer::Player(free.ok_or_else(|| refusal("the match is at the limit on players, 64"))?)
-        };
-        Ok((peer, hello.sent_at))
     }
 
-    /// Sends the world and a snapshot to each who waits for them.
-    pub(super) fn welcome_waiting(&mut self, origin: Micros) {
-        for link in self.links_where(|connection| matches!(connection, Connection::Waiting { .. }))
-        {
-            let Some(&Connection::Waiting { peer, sent_at, came_at }) = self.connections.get(&link)
-            else {
-                continue;
-            };
-            let welcome = to_bytes(&FromHost::Welcome(Welcome {
-                player: super::player_of(peer),
-                setup: self.setup.clone(),
-                state: to_bytes(&self.simulation.save()),
-                hash: self.simulation.hash(),
-                inputs: self.log.last().clone(),
-                echo: Echo { sent_at, came_at: came_at - origin },
-            }));
-            if welcome.len() > MAX_HOST_MESSAGE_BYTES {
-                self.refuse(link, false, "the match is past the limit on a snapshot, 1 GiB".into());
-                continue;
+    /// Of two connections with one token, the later stays.
+    fn take_over(&mut self, owner: blake3::Hash, since: Micros) -> Result<(), Refusal> {
+        let why = "a newer connection has the same token";
+        match self.members.iter().find(|(_, member)| member.owner == owner && !member.has_left) {
+            Some((_, member)) if member.since > since => return Err(why.into()),
+            Some((&link, member)) => {
+                if member.peer.is_spectator() {
+                    self.out.events.push_back(HostEvent::Left(member.peer));
+                }
+                self.members.remove(&link);
+                self.out.send(link, &FromHost::Refusal(why.into()));
+                self.close(link);
             }
-            self.outbox.push_back((link, Transmit::Packet(Packet::Message(welcome))));
-            self.connections.insert(link, Connection::Member(Member::new(peer, self.log.open())));
+            None => {}
         }
+        Ok(())
+    }
+
+    fn seat(&mut self, hello: &Hello, owner: blake3::Hash) -> Result<Peer, Refusal> {
+        let free =
+            (0..MAX_PLAYERS).filter_map(Player::new).filter(|it| !self.seats.contains_key(it));
+        let peer = Peer::of(free.take(hello.players.len()));
+        if peer.count() < hello.players.len() {
+            return Err("the match is at the limit on players, 64".into());
+        }
+        if peer.is_spectator() && self.spectators() >= MAX_SPECTATORS {
+            return Err("the match is at the limit on spectators, 256".into());
+        }
+        self.tenures += 1;
+        let seats =
+            hello.players.iter().map(|profile| Seat::new(profile.clone(), owner, self.tenures));
+        self.seats.extend(peer.players().zip(seats));
+        Ok(peer)
+    }
+
+    fn seats_of(&self, owner: blake3::Hash) -> Peer {
+        let own = self
+            .seats
+            .iter()
+            .filter(|(_, seat)| seat.owner == owner && seat.presence != Presence::Gone);
+        Peer::of(own.map(|seat| *seat.0))
+    }
+
+    fn set_presence(&mut self, peer: Peer, presence: Presence) {
+        for player in peer.players() {
+            self.seats.entry(player).and_modify(|seat| seat.presence = presence);
+        }
+    }
+
+    pub(super) fn vacate(&mut self, peer: Peer) {
+        self.set_presence(peer, Presence::Gone);
+        if matches!(self.stage, Stage::Gathering { .. }) {
+            self.seats.retain(|_, seat| seat.presence != Presence::Gone);
+        }
+        tracing::info!(%peer, "left");
+        self.out.events.push_back(HostEvent::Left(peer));
     }
 
     /// Tells a client why, and closes its connection.
-    pub(super) fn refuse(&mut self, link: Link, incompatible: bool, why: String) {
-        tracing::warn!("refused a client: {}", why.escape_debug());
-        self.send(link, &FromHost::Refusal(Refusal { incompatible, why }));
+    pub(super) fn refuse(&mut self, link: Link, refusal: Refusal) {
+        tracing::warn!("refused a client: {}", refusal.why.escape_debug());
+        self.out.stats.refusals += 1;
+        self.out.send(link, &FromHost::Refusal(refusal));
         self.close(link);
+    }
+
+    pub(super) fn close(&mut self, link: Link) {
+        self.out.transmits.push_back((link, Transmit::Close));
+        self.forget(link);
+    }
+
+    fn forget(&mut self, link: Link) {
+        self.strangers.remove(&link);
+        if let Some(member) = self.members.remove(&link).filter(|member| !member.has_left) {
+            self.vacate(member.peer);
+        }
     }
 }

@@ -1,102 +1,62 @@
 //! The host: it orders everyone's inputs, and simulates them to referee hashes and serve snapshots.
 
 mod admit;
+mod api;
+mod budget;
+mod feed;
 mod log;
 mod member;
+mod referee;
+mod round;
 mod seat;
 
-use super::time::{Micros, SECOND, TICK, deadline, duration, micros};
-use super::wire::FromHost;
-use super::{Desync, MAX_CLIENT_MESSAGE_BYTES, MAX_DATAGRAM_BYTES, Packet, Peer, Secret};
-use log::Log;
+pub use api::{Evidence, HostEvent, HostOptions, HostStats, Link, Transmit};
+
+use super::time::{Micros, SECOND, TICK, deadline, duration, micros, ticks_due};
+use super::wire::{FromHost, HISTORY_TICKS, MAX_DELAY_TICKS, message};
+use super::{MAX_MESSAGE_BYTES, Packet, Secret};
 use member::Member;
-use ninepin_fixed::state::{TickHash, to_bytes};
-use ninepin_fixed::{MAX_TICK, Player, Simulation, TickInputs};
+use ninepin_fixed::{MAX_TICK, Player, Simulation};
+use round::Round;
 use seat::Seat;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 /// A host further behind than this slows the match down, and does not rush through the ticks.
 const MAX_BACKLOG: Micros = SECOND / 4;
+/// From when the players are ready to the first tick, so that their first inputs are in time.
+const COUNTDOWN: Micros = SECOND / 2;
+/// How long players have to load the next world before it starts without them.
+const LOADING: Micros = 10 * SECOND;
 /// How long clients have to check in their last hashes when the match ends.
 const LAST_CALL: Micros = 10 * SECOND;
 
-/// The transport's name for one connection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Link(pub u64);
-
-/// What a host asks its transport to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Transmit {
-    /// Send this.
-    Packet(Packet),
-    /// Deliver the messages so far, then end the connection.
-    Close,
-}
-
-/// How a match is hosted.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct HostOptions {
-    /// The first tick is not sealed until this many players have connected.
-    pub wait_for_players: usize,
-    /// The match ends by itself at this tick.
-    pub last_tick: Option<u64>,
-}
-
-/// What a host tells its owner.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum HostEvent<I> {
-    /// A client was let in.
-    Joined(Peer),
-    /// A client went, or was put out.
-    Left(Peer),
-    /// A step was sealed and taken. In order, these are the match.
-    Sealed {
-        /// The tick that it led to.
-        tick: u64,
-        /// Its inputs.
-        inputs: TickInputs<I>,
-        /// The hash after it.
-        hash: TickHash,
-    },
-    /// A client's hash differed, for the first time.
-    Desync(Peer, Desync),
-}
-
-/// Counts since a match began.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct HostStats {
-    /// Inputs sealed: one for each player on each tick.
-    pub inputs: u64,
-    /// Those of them that had not come in time, and were guessed.
-    pub inputs_replaced: u64,
-    /// Clients' hashes compared with the host's.
-    pub hashes_checked: u64,
-    /// Clients whose hashes differed.
-    pub desyncs: u64,
-}
-
 /// The host's side of the protocol.
 pub struct Host<S: Simulation> {
-    simulation: S,
-    setup: Vec<u8>,
+    round: Round<S>,
+    queue: VecDeque<(S, Vec<u8>)>,
     secret: Secret,
     options: HostOptions,
+    /// The spectators', in ticks.
+    delay: u64,
     stage: Stage,
-    log: Log<S::Input>,
     seats: BTreeMap<Player, Seat<S::Input>>,
-    connections: BTreeMap<Link, Connection>,
-    outbox: VecDeque<(Link, Transmit)>,
-    events: VecDeque<HostEvent<S::Input>>,
-    stats: HostStats,
+    /// How often seats have been taken.
+    tenures: u64,
+    /// Those who have yet to say hello, with when they connected.
+    strangers: BTreeMap<Link, Micros>,
+    members: BTreeMap<Link, Member<S>>,
+    /// When members were last sent datagrams.
+    fed_at: Micros,
+    out: Output<S::Input>,
 }
 
 #[derive(Clone, Copy)]
 enum Stage {
-    Gathering,
+    /// Waiting for the first world's players, or for a while for those of a later one.
+    Gathering {
+        until: Option<Micros>,
+    },
     /// Match time is the time since `origin`.
     Playing {
         origin: Micros,
@@ -106,183 +66,191 @@ enum Stage {
     },
 }
 
-enum Connection {
-    Stranger {
-        since: Micros,
-    },
-    /// Let in, and to be welcomed when the match is on.
-    Waiting {
-        peer: Peer,
-        sent_at: Micros,
-        came_at: Micros,
-    },
-    Member(Member),
+#[derive(Default)]
+struct Output<I> {
+    transmits: VecDeque<(Link, Transmit)>,
+    events: VecDeque<HostEvent<I>>,
+    stats: HostStats,
 }
 
-impl Connection {
-    fn peer(&self) -> Option<Peer> {
-        match self {
-            Connection::Stranger { .. } => None,
-            Connection::Waiting { peer, .. } | Connection::Member(Member { peer, .. }) => {
-                Some(*peer)
-            }
-        }
-    }
-}
-
-fn player_of(peer: Peer) -> Option<Player> {
-    match peer {
-        Peer::Player(player) => Some(player),
-        Peer::Spectator => None,
+impl<I: serde::Serialize> Output<I> {
+    fn send(&mut self, link: Link, content: &FromHost<I>) {
+        self.transmits.push_back((link, Transmit::Packet(message(content))));
     }
 }
 
 impl<S: Simulation> Host<S> {
     /// A host for a simulation that was started from `setup`. Clients must know the secret.
     pub fn new(simulation: S, setup: &[u8], secret: Secret, options: HostOptions) -> Host<S> {
+        let delay = (ticks_due(micros(options.spectator_delay)) - 1).min(MAX_DELAY_TICKS);
         Host {
-            log: Log::new(simulation.tick()),
-            simulation,
-            setup: setup.into(),
+            round: Round::new(0, simulation, setup, delay + HISTORY_TICKS),
+            queue: VecDeque::new(),
             secret,
             options,
-            stage: Stage::Gathering,
+            delay,
+            stage: Stage::Gathering { until: None },
             seats: BTreeMap::new(),
-            connections: BTreeMap::new(),
-            outbox: VecDeque::new(),
-            events: VecDeque::new(),
-            stats: HostStats::default(),
+            tenures: 0,
+            strangers: BTreeMap::new(),
+            members: BTreeMap::new(),
+            fed_at: -TICK,
+            out: Output::default(),
         }
     }
 
     /// The simulation, after the last sealed tick.
     pub fn simulation(&self) -> &S {
-        &self.simulation
+        &self.round.simulation
     }
 
     /// The counts so far.
     pub fn stats(&self) -> HostStats {
-        self.stats
-    }
-
-    /// Tells of a new connection.
-    pub fn connected(&mut self, link: Link, now: Duration) {
-        self.disconnected(link);
-        self.open_connection(link, micros(now));
-    }
-
-    /// Tells of a connection that has ended.
-    pub fn disconnected(&mut self, link: Link) {
-        let Some(peer) = self.connections.remove(&link).and_then(|gone| gone.peer()) else {
-            return;
-        };
-        if let Some(seat) = player_of(peer).and_then(|player| self.seats.get_mut(&player)) {
-            seat.vacated = true;
-        }
-        if matches!(self.stage, Stage::Gathering) {
-            self.seats.retain(|_, seat| !seat.vacated);
-        }
-        self.events.push_back(HostEvent::Left(peer));
+        let (players, spectators) = (self.seats.len() as u64, self.spectators() as u64);
+        HostStats { players, spectators, ..self.out.stats }
     }
 
     /// Takes a packet, with the time that it came.
     pub fn receive(&mut self, link: Link, packet: &Packet, came_at: Duration) {
-        let (Some(connection), now) = (self.connections.get(&link), micros(came_at)) else {
-            return;
+        let (now, is_stranger) = (micros(came_at), self.strangers.contains_key(&link));
+        let heard = match packet {
+            Packet::Datagram(bytes) => self.hear_datagram(link, bytes, now),
+            Packet::Message(_) if !is_stranger && !self.members.contains_key(&link) => Ok(()),
+            Packet::Message(bytes) if bytes.len() > MAX_MESSAGE_BYTES => {
+                Err("a message is past the limit, 64 KiB".into())
+            }
+            Packet::Message(bytes) if is_stranger => self.hear_hello(link, bytes, now),
+            Packet::Message(bytes) => self.hear_message(link, bytes, now),
         };
-        match (packet, connection, self.stage) {
-            (Packet::Datagram(bytes), _, Stage::Playing { origin })
-                if bytes.len() <= MAX_DATAGRAM_BYTES =>
-            {
-                self.hear_inputs(link, bytes, now - origin);
-            }
-            (Packet::Datagram(_), ..) => {}
-            (Packet::Message(bytes), ..) if bytes.len() > MAX_CLIENT_MESSAGE_BYTES => {
-                self.refuse(link, false, "a message is past the limit, 64 KiB".into());
-            }
-            (Packet::Message(bytes), Connection::Stranger { .. }, _) => {
-                self.hear_hello(link, bytes, now);
-            }
-            (Packet::Message(bytes), ..) => self.hear_message(link, bytes),
-        }
+        heard.unwrap_or_else(|refusal| self.refuse(link, refusal));
     }
 
-    /// Seals and takes every step that is due.
+    /// Seals and takes every step that is due, and sends each client what it lacks.
     pub fn update(&mut self, now: Duration) {
         let now = micros(now);
         self.close_silent_strangers(now);
+        self.free_abandoned_seats(now);
         match self.stage {
-            Stage::Gathering if self.seats.len() >= self.options.wait_for_players => {
-                self.play(now - deadline(self.log.open()), now);
-            }
+            Stage::Gathering { until } => self.gather(until, now),
             Stage::Playing { origin } => self.play(origin, now),
             Stage::Ending { since } if now - since > LAST_CALL => {
-                self.links_where(|_| true).into_iter().for_each(|link| self.close(link));
+                Vec::from_iter(self.members.keys().copied())
+                    .into_iter()
+                    .for_each(|link| self.close(link));
             }
-            Stage::Gathering | Stage::Ending { .. } => {}
+            Stage::Ending { .. } => {}
+        }
+        if now - self.fed_at >= 2 * TICK && !matches!(self.stage, Stage::Ending { .. }) {
+            self.feed(now, now);
         }
     }
 
     /// When to call [`Host::update`] next, unless a packet comes first.
     pub fn next_update(&self, now: Duration) -> Duration {
         match self.stage {
-            Stage::Playing { origin } => duration(origin + deadline(self.log.open())),
-            Stage::Gathering | Stage::Ending { .. } => now + duration(TICK),
+            Stage::Playing { origin } => {
+                duration((origin + deadline(self.round.log.open())).min(self.fed_at + 2 * TICK))
+            }
+            Stage::Gathering { .. } | Stage::Ending { .. } => now + duration(TICK),
         }
+    }
+
+    /// Adds a world to play when those before it have ended. Clients keep their connections and seats.
+    pub fn queue_world(&mut self, simulation: S, setup: &[u8]) {
+        self.queue.push_back((simulation, setup.into()));
+    }
+
+    /// Goes on to the next world of the queue, or with none [ends](Host::end) the match.
+    pub fn end_world(&mut self, now: Duration) {
+        let next = self.queue.pop_front().filter(|_| !matches!(self.stage, Stage::Ending { .. }));
+        let Some((simulation, setup)) = next else { return self.end(now) };
+        self.send_rest_of_log();
+        let number = self.round.number.wrapping_add(1);
+        self.round = Round::new(number, simulation, &setup, self.delay + HISTORY_TICKS);
+        self.seats.retain(|_, seat| seat.renew());
+        self.members.values_mut().for_each(Member::leave_round);
+        self.stage = Stage::Gathering { until: Some(micros(now) + LOADING) };
+        tracing::info!(world = number, "the next world has begun");
+        self.out.events.push_back(HostEvent::NextWorld);
     }
 
     /// Ends the match. Go on updating until it [is finished](Host::is_finished), so that every
     /// client reaches the last tick and has its hashes checked.
     pub fn end(&mut self, now: Duration) {
         if !matches!(self.stage, Stage::Ending { .. }) {
+            tracing::info!(tick = self.round.log.open(), "the match is ending");
             self.stage = Stage::Ending { since: micros(now) };
-            for link in self.links_where(|connection| !matches!(connection, Connection::Member(_)))
-            {
-                self.refuse(link, false, "the match is over".into());
+            for link in Vec::from_iter(self.strangers.keys().copied()) {
+                self.refuse(link, "the match is over".into());
             }
-            self.send_log(true);
+            self.send_last_words();
         }
     }
 
     /// Whether the match has ended and every client has gone.
     pub fn is_finished(&self) -> bool {
-        matches!(self.stage, Stage::Ending { .. }) && self.connections.is_empty()
+        matches!(self.stage, Stage::Ending { .. }) && self.members.is_empty()
     }
 
     /// The next thing for the transport to do.
     pub fn poll_transmit(&mut self) -> Option<(Link, Transmit)> {
-        self.outbox.pop_front()
+        self.out.transmits.pop_front()
     }
 
     /// The next thing that has happened. Events wait until they are taken.
     pub fn poll_event(&mut self) -> Option<HostEvent<S::Input>> {
-        self.events.pop_front()
+        self.out.events.pop_front()
+    }
+
+    fn gather(&mut self, until: Option<Micros>, now: Micros) {
+        let ready = self.members.values().filter(|member| member.is_in_round());
+        let ready = Vec::from_iter(ready.flat_map(|member| member.peer.players()));
+        let are_enough = match until {
+            None => ready.len() >= self.options.wait_for_players,
+            Some(until) => {
+                now >= until
+                    || ready.len() >= self.members.values().map(|it| it.peer.count()).sum::<usize>()
+            }
+        };
+        if are_enough {
+            self.seats
+                .iter_mut()
+                .filter(|seat| ready.contains(seat.0))
+                .for_each(|seat| seat.1.sit());
+            let countdown = if ready.is_empty() { 0 } else { COUNTDOWN };
+            self.play(now + countdown - deadline(self.round.log.open()), now);
+        }
     }
 
     fn play(&mut self, origin: Micros, now: Micros) {
         let (open, last) =
-            (self.log.open(), self.options.last_tick.unwrap_or(MAX_TICK).min(MAX_TICK));
+            (self.round.log.open(), self.options.last_tick.unwrap_or(MAX_TICK).min(MAX_TICK));
         let origin = origin.max(now - deadline(open) - MAX_BACKLOG);
         self.stage = Stage::Playing { origin };
-        self.welcome_waiting(origin);
-        while self.log.open() < last && deadline(self.log.open()) <= now - origin {
+        while self.round.log.open() < last.min(ticks_due(now - origin)) {
             self.seal();
         }
-        self.put_out_stragglers();
-        if self.log.open() >= last {
-            self.end(duration(now));
-        } else if self.log.open() > open {
-            self.send_log(false);
+        if self.round.log.open() >= last {
+            self.end_world(duration(now));
+        } else if self.round.log.open() > open {
+            let needed = self.members.values().filter_map(Member::oldest_unchecked);
+            let for_spectators = self.round.log.open().saturating_sub(self.delay);
+            self.round.forget_before(needed.fold(for_spectators, u64::min));
+            self.feed(origin + deadline(open), now);
         }
     }
 
     fn seal(&mut self) {
-        let (tick, mut inputs) = (self.log.open(), self.log.last().next());
+        let (tick, mut inputs) = (self.round.log.open(), self.round.log.last().next());
+        if let Some(seed) = self.options.seed.filter(|_| tick == self.round.first_tick) {
+            inputs.set_seed(seed.wrapping_add(self.round.number.into()));
+        }
+        let stats = &mut self.out.stats;
         self.seats.retain(|&player, seat| match seat.seal(tick) {
             Some(input) => {
-                inputs.set(player, input);
-                self.stats.inputs += 1;
-                self.stats.inputs_replaced += u64::from(seat.known_to() <= tick);
+                inputs.set_as(player, &seat.profile, input);
+                stats.inputs += 1;
+                stats.inputs_replaced += u64::from(seat.known_to() <= tick);
                 true
             }
             None => {
@@ -290,23 +258,8 @@ impl<S: Simulation> Host<S> {
                 !seat.is_spent()
             }
         });
-        self.simulation.step(&inputs);
-        let hash = self.simulation.hash();
-        self.log.push(inputs.clone(), hash);
-        self.events.push_back(HostEvent::Sealed { tick: tick + 1, inputs, hash });
-    }
-
-    fn links_where(&self, wanted: impl Fn(&Connection) -> bool) -> Vec<Link> {
-        let found = self.connections.iter().filter(|(_, connection)| wanted(connection));
-        found.map(|(link, _)| *link).collect()
-    }
-
-    fn send(&mut self, link: Link, message: &FromHost<S::Input>) {
-        self.outbox.push_back((link, Transmit::Packet(Packet::Message(to_bytes(message)))));
-    }
-
-    fn close(&mut self, link: Link) {
-        self.outbox.push_back((link, Transmit::Close));
-        self.disconnected(link);
+        stats.ticks += 1;
+        let hash = self.round.step(inputs.clone());
+        self.out.events.push_back(HostEvent::Sealed { tick: tick + 1, inputs, hash });
     }
 }

@@ -1,0 +1,173 @@
+//! Running a match to its end, as `host` and `demo` do.
+
+use super::{is_asked_to_stop, status};
+use crate::check::{self, Desync};
+use crate::cli::args::Global;
+use crate::cli::failure::shown;
+use crate::cli::progress::Progress;
+use crate::cli::recording::Recording;
+use crate::cli::{Failure, Report, replay};
+use crate::net::{Evidence, Host, HostEvent, Peer};
+use crate::replay::Bundle;
+use crate::{Game, Match, Simulation};
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+/// No more desyncs than this are kept in one match, so that no client can fill the disk.
+const MAX_DESYNCS: usize = 16;
+
+#[derive(clap::Args)]
+pub(super) struct Bundles {
+    /// Where to write a bundle for each desync, which `diff` opens
+    #[arg(long = "desyncs", value_name = "FOLDER", default_value = ".")]
+    folder: PathBuf,
+}
+
+impl Bundles {
+    /// It replaces no file.
+    fn write(&self, evidence: &Evidence) -> std::io::Result<PathBuf> {
+        std::fs::create_dir_all(&self.folder)?;
+        let who =
+            evidence.peer.players().next().map_or("spectator".into(), |player| player.to_string());
+        let prefix = format!("desync-{}-{who}-", evidence.tick);
+        let (mut file, path) = tempfile::Builder::new()
+            .prefix(&prefix)
+            .suffix(".bundle")
+            .tempfile_in(&self.folder)?
+            .keep()?;
+        std::io::Write::write_all(&mut file, &evidence.bundle)?;
+        Ok(self.folder.join(path.file_name().unwrap_or_default()))
+    }
+}
+
+pub(super) struct Serving<'a, G: Game> {
+    /// One for each world, if they are recorded.
+    recordings: VecDeque<Recording<G>>,
+    replays: Vec<Result<PathBuf, Failure>>,
+    bundles: &'a Bundles,
+    written: Vec<PathBuf>,
+    desyncs: Vec<(Peer, Desync)>,
+    progress: Progress,
+}
+
+impl<'a, G: Game> Serving<'a, G> {
+    pub fn new(
+        recordings: VecDeque<Recording<G>>,
+        bundles: &'a Bundles,
+        last_tick: Option<u64>,
+    ) -> Serving<'a, G> {
+        let progress = Progress::new("hosting", last_tick);
+        Serving {
+            recordings,
+            replays: Vec::new(),
+            bundles,
+            written: Vec::new(),
+            desyncs: Vec::new(),
+            progress,
+        }
+    }
+
+    /// Gives what happened, and where the replays are. `meanwhile` is called between updates, and ends
+    /// the match by giving `false`.
+    pub fn serve(
+        mut self,
+        host: &mut Host<Match<G>>,
+        global: &Global,
+        mut meanwhile: impl FnMut() -> bool,
+    ) -> Result<(Report, Vec<PathBuf>), Failure> {
+        while !host.is_finished() {
+            host.wait();
+            if !meanwhile() || is_asked_to_stop() {
+                host.end();
+            }
+            host.update();
+            std::iter::from_fn(|| host.poll_event()).for_each(|event| self.hear(event));
+            self.progress.at(host.simulation().tick(), || status(host.simulation()));
+        }
+        self.replays.extend(self.recordings.pop_front().map(Recording::finish));
+        self.recordings.into_iter().for_each(Recording::discard);
+
+        let (game, stats) = (host.simulation(), host.stats());
+        let mut report = Report::ending_at(game.tick(), game.hash());
+        report.scores(game);
+        report.both("simd", global.options().simd.name());
+        report.both("hashes_checked", stats.hashes_checked);
+        report.both("desyncs", stats.desyncs);
+        report
+            .row("inputs replaced", format_args!("{} of {}", stats.inputs_replaced, stats.inputs));
+        report.field("inputs", stats.inputs);
+        report.field("inputs_replaced", stats.inputs_replaced);
+        self.written.iter().for_each(|path| report.row("bundle", shown(path)));
+        report.field(
+            "bundles",
+            Vec::from_iter(self.written.iter().map(|path| path.to_string_lossy())),
+        );
+        self.desyncs.into_iter().for_each(|(_, desync)| report.desync(desync));
+        Ok((report, self.replays.into_iter().collect::<Result<_, _>>()?))
+    }
+
+    fn hear(&mut self, event: HostEvent<<Match<G> as Simulation>::Input>) {
+        let news = match event {
+            HostEvent::Sealed { inputs, hash, .. } => {
+                return self
+                    .recordings
+                    .front_mut()
+                    .into_iter()
+                    .for_each(|recording| recording.add(&inputs, hash));
+            }
+            HostEvent::Joined(peer) => format!("{peer} joined"),
+            HostEvent::Dropped(peer) => format!("{peer} dropped"),
+            HostEvent::Returned(peer) => format!("{peer} is back"),
+            HostEvent::Left(peer) => format!("{peer} left"),
+            HostEvent::NextWorld => {
+                self.replays.extend(self.recordings.pop_front().map(Recording::finish));
+                "on to the next world".into()
+            }
+            HostEvent::Desync(peer, desync) => {
+                let found = (peer, Desync::of_hashes(desync.tick, desync.host, desync.client));
+                self.desyncs.extend((self.desyncs.len() < MAX_DESYNCS).then_some(found));
+                format!("{peer} is out of sync from tick {}, and is sent a snapshot", desync.tick)
+            }
+            HostEvent::Evidence(evidence) if self.written.len() < MAX_DESYNCS => {
+                self.keep(&evidence)
+            }
+            _ => return,
+        };
+        self.progress.note(news);
+    }
+
+    fn keep(&mut self, evidence: &Evidence) -> String {
+        let bundle = Bundle::read(&evidence.bundle[..]).ok();
+        let found = bundle
+            .and_then(|it| check::diff_snapshots(&it.host, &it.client).ok()?.desync().cloned());
+        let known =
+            self.desyncs.iter_mut().find(|it| (it.0, it.1.tick) == (evidence.peer, evidence.tick));
+        known.zip(found).into_iter().for_each(|(known, found)| known.1 = found);
+        match self.bundles.write(evidence) {
+            Ok(path) => format!("wrote {}", shown(self.written.push_mut(path))),
+            Err(error) => {
+                format!("cannot write a bundle in {}: {error}", shown(&self.bundles.folder))
+            }
+        }
+    }
+}
+
+/// Verifies a replay that was just written, if it is a file that can be read back. It tells whether it did.
+pub(super) fn verify_own<G: Game>(
+    path: &Path,
+    name: &str,
+    global: &Global,
+    report: &mut Report,
+) -> Result<Option<bool>, Failure> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let (_, desync) = replay::verify::<G>(path, &global.without_drill())?;
+    let is_sound = desync.is_none();
+    report.row(
+        "replay",
+        format_args!("{} ({name})", if is_sound { "verified" } else { "does not verify" }),
+    );
+    desync.into_iter().for_each(|desync| report.desync(desync));
+    Ok(Some(is_sound))
+}

@@ -1,0 +1,79 @@
+//! Matches with physics in the network simulator. `NINEPIN_STORMS=100` runs more, and `NINEPIN_SEED` says
+//! where to begin.
+
+use ninepin::file::{Fields, FileError};
+use ninepin::net::simulator::storm;
+use ninepin::{Game, Match, Pose, Scene, Step, Vec3, fx};
+use std::time::Duration;
+
+const WORLD: &str = r#"
+start = { at = [0, 0, -6] }
+part.floor = { at = [0, -0.5, 0], solid = { shape = "box", size = [40, 1, 40] } }
+part.ball = { at = [0, 0.3, -3], solid = { shape = "sphere", radius = 0.3 }, body = { mass = 20, report_contacts = 5 } }
+design.crate = { solid = { shape = "box", size = [0.6, 0.6, 0.6] }, body = { mass = 5 } }
+part.low = { copy = "crate", at = [0, 0.3, 0] }
+part.high = { copy = "crate", at = [0, 0.9, 0] }
+part.bob = { copy = "crate", at = [2, 1, 0] }
+joint.rope = { kind = "point", parts = ["bob"], at = [2, 3, 0] }
+action.throw = { throw = { part = "ball", speed = 9 } }
+"#;
+
+/// Each jump takes away the oldest of three crates, and drops a new one at a random place. So rollbacks
+/// cross spawns and removals, as well as joins and leaves.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Rain {
+    dropped: u32,
+}
+
+impl Game for Rain {
+    type Input = ();
+    type Event = ();
+
+    const ID: &'static str = "rain";
+    const REVISION: u32 = 1;
+
+    fn start(_: &mut Scene, _: &Fields) -> Result<Rain, FileError> {
+        Ok(Rain { dropped: 0 })
+    }
+
+    fn before_physics(&mut self, Step { scene, inputs, .. }: Step<Rain>) {
+        for (player, _) in inputs.iter().filter(|(_, input)| input.controls.jump) {
+            let (name, team) = (
+                format!("drop{}", self.dropped % 3),
+                scene.being(player).unwrap().profile().team(),
+            );
+            assert_eq!(scene.remove(&*name).is_ok(), self.dropped >= 3);
+            let at =
+                Vec3::new(scene.random().between(fx!(-2), fx!(2)), fx!(2), i32::from(team).into());
+            scene.spawn("crate", &name, Pose::at(at)).unwrap();
+            self.dropped += 1;
+        }
+    }
+}
+
+#[test]
+fn all_agree_across_spawns_removals_joins_and_leaves() {
+    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let (first, count) = (number("NINEPIN_SEED", 0), number("NINEPIN_STORMS", 4));
+    let one = |seed| {
+        let mut most_dropped = 0;
+        let summary = storm::<Match<Rain>>(
+            WORLD.as_bytes(),
+            seed,
+            Duration::from_secs(30),
+            |game, player, input, random| {
+                game.game().bot(game.scene(), player, input, random);
+                input.controls.jump = random.chance(fx!(0.01));
+                most_dropped = game.game().dropped.max(most_dropped);
+            },
+        );
+        (summary.unwrap_or_else(|failure| panic!("{failure}")).rollbacks, u64::from(most_dropped))
+    };
+    let half = |odd| Vec::from_iter((first + odd..first + count).step_by(2).map(one));
+    let all = std::thread::scope(|scope| {
+        [0, 1].map(|odd| scope.spawn(move || half(odd))).map(|it| it.join().unwrap())
+    })
+    .concat();
+    let (rollbacks, drops) = all.iter().fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    assert!(count < 4 || rollbacks > 50 * count && drops > 5 * count, "{all:?}");
+}
