@@ -57,7 +57,8 @@ fn a_wrong_secret_garbage_and_an_oversized_hello_are_refused_with_the_cause() {
 
 #[test]
 fn options_past_a_limit_are_refused() {
-    let changes: [(fn(&mut ClientOptions), &str); 4] = [
+    type Change = fn(&mut ClientOptions);
+    let changes: [(Change, &str); 4] = [
         (|it| it.players = vec![Profile::default(); 9], "players is 8"),
         (|it| it.prediction_window = 241, "240 ticks"),
         (|it| it.input_delay = 0..=61, "60 ticks"),

@@ -18,7 +18,7 @@ const REBUILT: &str = "agility around bits bounds bvh centre corners digest eule
 fn state() -> MatchState<Stock> {
     let mut game: Match = Match::load(WORLD).unwrap();
     let script =
-        Script::load("input = [{ tick = 70, action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, aim = [3, 2, 1] }]", &game)
+        Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, aim = [3, 2, 1] }]", &game)
             .unwrap();
     script.ticks(75).for_each(|inputs| game.step(&inputs));
     let scene = game.scene_mut();
