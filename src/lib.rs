@@ -69,3 +69,7 @@ struct Joints;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/determinism.md")]
 struct Determinism;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/replays.md")]
+struct Replays;

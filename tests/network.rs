@@ -75,7 +75,8 @@ fn a_host_who_plays_goes_on_to_the_next_world_with_its_players_and_records_both(
         [&json!(["match", "match.2"]), &json!(true), &json!(9)]
     );
     let bytes = folder.read("match.2");
-    let mut playback = ninepin::replay::Playback::<ninepin::Match, _>::open(&bytes[..]).unwrap();
+    let mut playback =
+        ninepin::replay::Playback::<ninepin::Match, _>::open(std::io::Cursor::new(bytes)).unwrap();
     assert!(playback.step().unwrap() && playback.log().inputs().seed() == Some(10));
     let profile =
         playback.simulation().scene().being(ninepin::Player::new(2).unwrap()).unwrap().profile();
@@ -136,6 +137,61 @@ fn a_host_that_is_told_to_stop_finishes_its_replay() {
     assert_eq!((&info["complete"], &info["hash"]), (&json!(true), &hosted["hash"]));
     assert!(info["ticks"].as_u64() < Some(3_600));
     assert_eq!(Ran::from(stayer.wait_with_output().unwrap()).json()["hash"], hosted["hash"]);
+}
+
+#[test]
+fn a_host_that_is_killed_leaves_a_replay_that_verifies_and_is_under_a_second_short() {
+    let folder = Folder::new();
+    let mut host = start(&folder, "host bowling --bot --seconds 60 --record match");
+    let invite = BufReader::new(host.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let mut watcher = ninepin::net::Client::<ninepin::Match>::connect(
+        &invite.parse().unwrap(),
+        ninepin::net::ClientOptions::spectator(),
+    )
+    .unwrap();
+    while watcher.confirmed().is_none_or(|(tick, _)| tick < 140) {
+        assert_eq!(watcher.outcome(), None);
+        watcher.wait();
+        watcher.update(|_, _| Default::default());
+    }
+    host.kill().unwrap();
+    host.wait().unwrap();
+    for _ in 0..30 {
+        watcher.wait();
+        watcher.update(|_, _| Default::default());
+    }
+    let said = folder.ok("replay verify match --json").json();
+    assert!(
+        said["complete"] == false
+            && said["ticks"].as_u64().unwrap() + 30 >= watcher.confirmed().unwrap().0,
+        "{said}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_ends_the_recording_and_not_the_match() {
+    let folder = Folder::new();
+    // Eight blocks of 512 bytes.
+    let script =
+        "trap '' XFSZ; ulimit -f 8; exec \"$0\" host bowling --bot --seconds 6 --record match";
+    let mut command = std::process::Command::new("sh");
+    command.current_dir(folder.path(".")).args(["-c", script, env!("CARGO_BIN_EXE_ninepin")]);
+    let mut host = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let invite = BufReader::new(host.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!(folder.ok(&format!("join {invite} --json")).json()["ticks"], 360);
+    let ran = Ran::from(host.wait_with_output().unwrap());
+    assert!(
+        ran.status == 2
+            && ran.err.contains("the recording has stopped")
+            && ran.err.contains("cut short"),
+        "{}",
+        ran.err
+    );
+    assert!(
+        (30..330)
+            .contains(&folder.ok("replay verify match --json").json()["ticks"].as_u64().unwrap())
+    );
 }
 
 #[test]

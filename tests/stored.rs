@@ -1,74 +1,32 @@
-//! Replays and snapshots that are cut, damaged, forged, or another game's.
+//! States that are forged, and snapshots of other revisions.
 
 mod common;
 
+use common::games::{DROP, Earlier, Later};
 use ninepin::file::{Fields, FileError};
-use ninepin::replay::{Error, Info, Playback, Recorder, SavedMatch};
-use ninepin::state::{from_bytes, to_bytes};
-use ninepin::{
-    Game, Match, MatchState, Random, Scene, Script, Simulation, Stock, TickInputs, check,
-};
+use ninepin::replay::{Error, SavedMatch};
+use ninepin::state::{self, from_bytes, to_bytes};
+use ninepin::{Game, Match, MatchState, Random, Scene, Script, Simulation, Stock, TickInputs};
 use serde::{Deserialize, Serialize};
 
-const DROP: &str = r#"
-part.floor = { solid = { shape = "box", size = [9, 1, 9] } }
-part.ball = { at = [0, 2, 0], solid = { shape = "sphere", radius = 0.5 }, body = { awake = true } }
-"#;
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Other;
-
-impl Game for Other {
-    type Input = ();
-    type Event = ();
-    const ID: &'static str = "other";
-    const REVISION: u32 = 7;
-
-    fn start(_: &mut Scene, _: &Fields) -> Result<Other, FileError> {
-        Ok(Other)
-    }
-}
-
-fn record<G: Game>(ticks: u64) -> Vec<u8> {
-    let (mut game, inputs) = (Match::<G>::load(DROP).unwrap(), TickInputs::default());
-    let mut recorder = Recorder::new(Vec::new(), DROP.as_bytes(), &game, &inputs).unwrap();
-    for _ in 0..ticks {
-        game.step(&inputs);
-        recorder.record(&inputs, game.hash()).unwrap();
-    }
-    recorder.finish().unwrap()
-}
-
-/// How far a replay verifies, and whether it is complete.
-fn verified(bytes: &[u8]) -> Result<(u64, bool), Error> {
-    let mut playback = Playback::<Match, _>::open(bytes)?;
-    assert_eq!(check::verify(&mut playback, |_| ())?, None);
-    Ok((playback.simulation().tick(), playback.log().is_complete()))
+fn saved<G: Game>(world: &str, script: &str, ticks: u64) -> (Match<G>, Vec<u8>) {
+    let (mut game, mut bytes) = (Match::<G>::load(world).unwrap(), Vec::new());
+    let (origin, script) = (game.hash(), Script::load(script, &game).unwrap());
+    let last = script.ticks(ticks).inspect(|inputs| game.step(inputs)).last().unwrap_or_default();
+    SavedMatch::new(origin, &game, &last).write(&mut bytes).unwrap();
+    (game, bytes)
 }
 
 #[test]
-fn a_replay_cut_at_any_byte_plays_what_is_whole() {
-    let whole = record::<Stock>(70);
-    let mut reached = Vec::from_iter((0..=whole.len()).map(|cut| verified(&whole[..cut]).ok()));
-    reached.dedup();
-    let cut_short = [0, 30, 60, 70].map(|tick| Some((tick, false)));
-    assert_eq!(reached, [&[None][..], &cut_short, &[Some((70, true))]].concat());
-}
-
-#[test]
-fn a_flipped_bit_anywhere_is_damage_and_never_a_desync() {
-    let (game, mut saved) = (<Match>::load(DROP).unwrap(), Vec::new());
-    SavedMatch::new(game.hash(), &game, &TickInputs::default()).write(&mut saved).unwrap();
-    type Reader = fn(&[u8]) -> Option<Error>;
-    let readers: [Reader; 2] =
-        [|bytes| verified(bytes).err(), |bytes| SavedMatch::<Match>::read(bytes).err()];
-    for (whole, read) in [record::<Stock>(40), saved].into_iter().zip(readers) {
-        assert!(read(&whole).is_none());
-        for at in 0..whole.len() {
-            let mut bytes = whole.clone();
-            bytes[at] ^= 1 << (at % 8);
-            match read(&bytes) {
-                Some(Error::Damaged { offset, .. }) => assert!(offset <= at as u64),
+fn a_flipped_bit_or_a_cut_anywhere_in_a_snapshot_is_damage() {
+    let (_, whole) = saved::<Stock>(DROP, "", 1);
+    assert!(SavedMatch::<Match>::read(&whole[..]).is_ok());
+    for at in 0..whole.len() {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 1 << (at % 8);
+        for bytes in [&flipped, &whole[..at]] {
+            match SavedMatch::<Match>::read(bytes).err() {
+                Some(Error::Damaged(damage)) => assert!(damage.offset <= at as u64),
                 Some(Error::WrongKind(_)) => assert!(at < 8),
                 other => panic!("byte {at}: {other:?}"),
             }
@@ -76,19 +34,101 @@ fn a_flipped_bit_anywhere_is_damage_and_never_a_desync() {
     }
 }
 
+/// The stock game's next revision, with nothing changed.
+#[derive(Clone, Serialize, Deserialize)]
+struct Next(Stock);
+
+impl Game for Next {
+    type Input = ();
+    type Event = ();
+    const ID: &'static str = Stock::ID;
+    const REVISION: u32 = Stock::REVISION + 1;
+
+    fn start(_: &mut Scene, _: &Fields) -> Result<Next, FileError> {
+        Ok(Next(Stock::default()))
+    }
+}
+
 #[test]
-fn another_games_replay_is_described_but_not_verified_and_is_no_desync() {
-    let bytes = record::<Other>(10);
-    assert_eq!(Info::read(&bytes[..]).unwrap().identity, Match::<Other>::identity());
+fn a_later_revision_loads_all_of_a_snapshot_but_the_solvers_caches_and_plays_on() {
+    let worlds = [
+        (Stock::WORLDS[0].text, common::BOWL),
+        (Stock::WORLDS[2].text, include_str!("determinism/playground.inputs.toml")),
+        (include_str!("determinism/states/everything.toml"), "input = [{ tick = 9, turn = 1 }]"),
+    ];
+    for (world, script) in worlds {
+        let (mut game, bytes) = saved::<Stock>(world, script, 150);
+        let loaded = SavedMatch::<Match<Next>>::read(&bytes[..]).unwrap();
+        assert!(
+            loaded.migrated_from == Some(Match::<Stock>::identity())
+                && loaded.inputs.iter().count() == game.scene().players().count()
+        );
+        let found = ninepin::check::differences(
+            &state::Fields::of(&game.save()),
+            &state::Fields::of(&from_bytes::<MatchState<Stock>>(&to_bytes(&loaded.state)).unwrap()),
+        );
+        let is_a_cache = |path: &str| path.contains("contacts[") || path.contains("impulses");
+        assert!(!found.is_empty() && found.iter().all(|it| is_a_cache(&it.path)), "{found:?}");
+
+        let mut later = Match::<Next>::load("").unwrap();
+        later.restore(&loaded.state);
+        for _ in 0..5 {
+            game.step(&loaded.inputs.next());
+            later.step(&loaded.inputs.next());
+        }
+        for (was, is) in game.scene().parts().zip(later.scene().parts()) {
+            assert!((was.pose().at - is.pose().at).length() < ninepin::fx!(0.02), "{}", was.name());
+        }
+    }
+}
+
+#[test]
+fn a_body_on_its_way_through_a_one_way_floor_stays_so_in_a_later_revision() {
+    let world = "part.shelf = { at = [0, 3, 0], solid = { shape = 'box', size = [4, 0.2, 4], one_way = true } }
+        part.ball = { at = [0, 2, 0], solid = { shape = 'sphere', radius = 0.5 }, body = { velocity = [0, 5, 0] } }";
+    let mut later = Match::<Next>::load(world).unwrap();
+    later.restore(
+        &SavedMatch::<Match<Next>>::read(&saved::<Stock>(world, "", 30).1[..]).unwrap().state,
+    );
+    (0..90).for_each(|_| later.step(&TickInputs::default()));
+    assert!(later.scene().part("ball").unwrap().pose().at.y < ninepin::Fx::ZERO);
+}
+
+#[test]
+fn fields_that_are_new_take_their_defaults_and_those_that_are_gone_are_passed_over() {
+    let (_, bytes) = saved::<Earlier>(DROP, "input = [{ tick = 0, run = true }]", 7);
+    let loaded = SavedMatch::<Match<Later>>::read(&bytes[..]).unwrap();
+    let mut game = Match::<Later>::load(DROP).unwrap();
+    game.restore(&loaded.state);
+    assert_eq!(*game.game(), Later { steps: Some(7), lives: 3, ..Later::default() });
+    assert!(loaded.inputs.iter().all(|(_, input)| input.controls.run && !input.game.crouch));
+
     let folder = common::Folder::new();
-    folder.write("other", bytes);
-    assert_eq!(folder.ok("replay info other --json").json()["same_revision"], false);
-    let ran = folder.run("replay verify other");
-    assert_eq!(ran.status, 3);
-    assert!(
-        ran.err.contains("\"other\" revision 7") && ran.err.contains("\"ninepin\""),
-        "{}",
-        ran.err
+    folder.write("drop.toml", DROP);
+    folder.write("earlier", bytes);
+    folder.write("later", saved::<Later>(DROP, "", 1).1);
+    let ran = folder.ok("run drop.toml --load earlier --ticks 3 --json");
+    assert!(ran.json()["ticks"] == 10 && ran.err.contains("caches are dropped"), "{}", ran.err);
+    assert_eq!(folder.run("run drop.toml --load later --ticks 3").status, 3);
+}
+
+#[test]
+fn a_field_that_no_longer_fits_is_named() {
+    #[derive(Debug, Deserialize)]
+    #[allow(dead_code)]
+    struct Endless(Box<Endless>);
+    #[derive(Debug, Deserialize)]
+    #[allow(dead_code)]
+    struct New<A, B> {
+        steps: A,
+        more: B,
+    }
+    let fields = state::Fields::of(&Earlier { steps: 300, motto: "x".into() });
+    let error = fields.migrate::<New<u8, ()>>().unwrap_err().to_string();
+    assert!(error.starts_with("steps: ") && error.contains("300"), "{error}");
+    assert_eq!(
+        fields.migrate::<New<u16, Endless>>().unwrap_err().to_string(),
+        "more: it is missing, and has no default"
     );
 }
 

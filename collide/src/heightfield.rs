@@ -91,6 +91,11 @@ impl Heightfield {
         (row * (self.columns() - 1) + column) as u32
     }
 
+    pub fn form(&self) -> ninepin_fixed::track::Form {
+        let Samples { cell, columns, heights, holes, .. } = self.samples.clone();
+        ninepin_fixed::track::Form::Heights { cell, columns, heights, holes }
+    }
+
     pub fn has_holes(&self) -> bool {
         !self.samples.holes.is_empty()
     }

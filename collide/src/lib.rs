@@ -22,6 +22,7 @@ mod aabb;
 mod bvh;
 mod compound;
 mod error;
+mod figure;
 mod heightfield;
 mod hull;
 mod mass;

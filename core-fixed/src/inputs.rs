@@ -170,6 +170,20 @@ impl<I: Input> TickInputs<I> {
         Fields::of(&ByName { inputs, profiles, seed: self.seed })
     }
 
+    /// Who is in the match with what input, from the [`TickInputs::fields`] of an earlier revision.
+    #[doc(hidden)]
+    pub fn from_fields(fields: &Fields) -> Result<TickInputs<I>, crate::state::MigrationError> {
+        #[derive(Deserialize)]
+        struct ByName<I> {
+            inputs: BTreeMap<String, I>,
+        }
+        let mut named = fields.migrate::<ByName<I>>()?.inputs;
+        let seats = (0..).map_while(Player::new);
+        let inputs =
+            seats.filter_map(|player| Some((player, named.remove(&player.to_string())?))).collect();
+        Ok(TickInputs { inputs, ..TickInputs::default() })
+    }
+
     /// This tick, told as its differences from `before.next()`.
     pub fn changes_since(&self, before: &TickInputs<I>) -> TickChanges<I> {
         let changed = self

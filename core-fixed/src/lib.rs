@@ -16,6 +16,7 @@ pub mod lanes;
 #[doc(hidden)]
 pub mod narrow;
 pub mod state;
+pub mod track;
 
 mod decimal;
 mod inputs;

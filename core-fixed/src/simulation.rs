@@ -1,6 +1,7 @@
 //! What the network, replay and checker crates know of a game.
 
 use crate::state::{Digest, Fields, TickHash};
+use crate::track::Tracker;
 use crate::{Input, Pose, Simd, TickInputs};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::fmt;
@@ -103,7 +104,11 @@ pub trait Simulation: Sized {
 
     /// Lists the pose of each thing that is drawn, under a key that stays with it. A networked client
     /// interpolates these, and smooths their corrections.
-    fn poses(&self, _list: &mut Vec<(u64, Pose)>) {}
+    fn poses(&self, _list: &mut Vec<(u32, Pose)>) {}
+
+    /// Tells a replay's track of each thing that may have changed since an earlier state, or with none of
+    /// them all. Without it the track has only events.
+    fn track(&self, _since: Option<&Self::State>, _tracker: &mut dyn Tracker) {}
 
     /// A snapshot.
     fn save(&self) -> Self::State;

@@ -3,11 +3,11 @@
 use crate::{Cause, Desync, Difference, Error, Report, Trial};
 use ninepin_fixed::Simulation;
 use ninepin_replay::{Log, Playback, SavedFields};
-use std::io::Read;
+use std::io::{Read, Seek};
 
 /// Compares the tick that a playback is at with its recording. In the desync, `a` is the replay's
 /// and `b` is this run's.
-pub fn compare_tick<S: Simulation>(playback: &Playback<S, impl Read>) -> Option<Desync> {
+pub fn compare_tick<S: Simulation>(playback: &Playback<S, impl Read + Seek>) -> Option<Desync> {
     let (recorded, found) = (playback.log().hash(), playback.simulation().hash());
     (recorded != found).then(|| Desync::of_hashes(playback.log().tick(), recorded, found))
 }
@@ -15,7 +15,7 @@ pub fn compare_tick<S: Simulation>(playback: &Playback<S, impl Read>) -> Option<
 /// Plays the rest of a replay, and stops at the first tick that differs from its recording.
 /// `watch` sees each tick that agrees.
 pub fn verify<S: Simulation>(
-    playback: &mut Playback<S, impl Read>,
+    playback: &mut Playback<S, impl Read + Seek>,
     mut watch: impl FnMut(&S),
 ) -> Result<Option<Desync>, ninepin_replay::Error> {
     loop {
@@ -58,7 +58,10 @@ pub fn diff_snapshots(a: &SavedFields, b: &SavedFields) -> Result<Report, Error>
 }
 
 /// Compares two replays over the ticks that both have, up to the first whose inputs or hash differ.
-pub fn diff_replays<S: Simulation>(a: impl Read, b: impl Read) -> Result<Report, Error> {
+pub fn diff_replays<S: Simulation>(
+    a: impl Read + Seek,
+    b: impl Read + Seek,
+) -> Result<Report, Error> {
     let of = |side| move |error| Error::Replay(side, error);
     let (mut a, mut b) =
         (Log::<S, _>::open(a).map_err(of(0))?, Log::<S, _>::open(b).map_err(of(1))?);

@@ -5,9 +5,9 @@ use crate::contact::Contact;
 use crate::joint::{JointRecord, Strain};
 use crate::ties::Ties;
 use crate::{Body, BodyDef, BodyId, BodyKind, JointId, limits};
-use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::state::{Page, PagedMap, is_migrating};
 use ninepin_fixed::{Vec3, vec3};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A saved world. It shares its pages with the world and with other snapshots, so making and
@@ -25,6 +25,7 @@ pub(crate) struct State {
     /// In id order.
     pub awake: Page<Vec<Motion>>,
     /// Those of awake bodies, in the order of their pairs.
+    #[serde(deserialize_with = "page_of_contacts")]
     pub contacts: Page<Vec<Contact>>,
     /// Keyed by the first member.
     pub groups: PagedMap<Page<Group>, BodyId>,
@@ -47,7 +48,31 @@ pub(crate) struct State {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Group {
     pub members: Vec<BodyId>,
+    #[serde(deserialize_with = "contacts")]
     pub contacts: Vec<Contact>,
+}
+
+/// Contacts are the solver's cache. A later revision keeps only which pairs are passing through a one-way floor.
+fn contacts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Contact>, D::Error> {
+    #[derive(Deserialize)]
+    struct Kept {
+        a: BodyId,
+        b: BodyId,
+        passing: bool,
+    }
+    if !is_migrating() {
+        return Vec::deserialize(deserializer);
+    }
+    let passing = Vec::<Kept>::deserialize(deserializer)?.into_iter().filter(|kept| kept.passing);
+    Ok(passing
+        .map(|Kept { a, b, passing }| Contact { a, b, passing, ..Contact::default() })
+        .collect())
+}
+
+fn page_of_contacts<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Page<Vec<Contact>>, D::Error> {
+    contacts(deserializer).map(Page::new)
 }
 
 impl Default for State {

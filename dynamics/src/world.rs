@@ -74,6 +74,14 @@ impl World {
         self.state.awake.iter().filter_map(|motion| self.state.body(motion.id))
     }
 
+    /// The bodies that are here and may differ from a snapshot's. It costs what is awake or has changed.
+    #[doc(hidden)]
+    pub fn bodies_changed_since(&self, snapshot: &Snapshot) -> impl Iterator<Item = BodyId> {
+        let written =
+            self.state.bodies.keys_that_may_differ(&snapshot.0.bodies).into_iter().map(BodyId);
+        written.chain(self.state.awake.iter().map(|motion| motion.id))
+    }
+
     /// What happened in the last step: contacts, sensors, who was struck, joints that broke, and who
     /// came to rest.
     pub fn events(&self) -> &[Event] {

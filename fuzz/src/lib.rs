@@ -1,5 +1,11 @@
-//! The small game and the harness that the network's own tests use.
+//! The games and the harnesses that the tests use.
 
+#[path = "../../tests/common/chunks.rs"]
+pub mod chunks;
+#[path = "../../tests/common/spoil.rs"]
+pub mod files;
+#[path = "../../tests/common/games.rs"]
+pub mod games;
 #[path = "../../net-lockstep/tests/common/fuzz.rs"]
 mod harness;
 #[path = "../../net-lockstep/tests/common/hop.rs"]

@@ -46,7 +46,7 @@ fn a_desync_is_named_at_its_tick_with_both_states_and_healed_while_the_others_pl
         };
         assert!(
             (desync.tick, desync.client) == (fault, truth.hash())
-                && (fault..fault + 30).contains(&tick)
+                && (fault..fault + 60).contains(&tick)
         );
         for guest in &network.guests {
             assert_eq!(guest.client.confirmed().unwrap().1, network.host.simulation().hash());

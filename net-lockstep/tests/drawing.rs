@@ -73,7 +73,7 @@ impl Table {
                     None
                 });
             }
-            let pose = self.clients[0].frame(self.now).and_then(|frame| frame.pose(1_u64));
+            let pose = self.clients[0].frame(self.now).and_then(|frame| frame.pose(1_u32));
             self.drawn.extend(pose.map(|pose| pose.at.x.to_f64() * 1_000.0));
         }
     }

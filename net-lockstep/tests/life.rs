@@ -240,3 +240,50 @@ fn the_hosts_memory_does_not_grow_with_the_matchs_age() {
     assert!(filled > 100_000 && grown < filled / 50, "{filled} bytes, and then {grown} more");
     assert!(host.stats().hashes_checked > 100_000);
 }
+
+#[test]
+fn a_spectator_who_is_a_world_behind_when_the_host_goes_sees_it_all_at_its_own_pace() {
+    for delay_ms in [9_800, 60_000] {
+        let options = with(|it: &mut HostOptions| {
+            (it.spectator_delay, it.last_tick) = (ms(delay_ms), Some(600))
+        });
+        let mut network = network(options);
+        network.queue_world(b"hop5").unwrap();
+        network.join(clean(300), ClientOptions::spectator()).unwrap();
+        network.run(ms(delay_ms + 15_000));
+        assert!((200..400).contains(&tick_of(&network.guests[0])));
+        network.run(ms(7_000));
+        assert_ends_well(&mut network, [0]);
+    }
+}
+
+#[test]
+fn after_a_host_has_paused_the_controls_are_soon_read_again() {
+    let count = std::cell::Cell::new(0);
+    let network = Network::new(
+        b"hop",
+        1,
+        HostOptions::default(),
+        |_: &Hop, _, _: &mut Pad, _: &mut Random| count.set(count.get() + 1),
+    );
+    let mut network = seated(network.unwrap(), 1, clean(60));
+    network.run(ms(2_000));
+    network.pause_host(ms(4_000));
+    network.run(ms(4_000));
+    count.set(0);
+    network.run(ms(1_000));
+    assert!(count.get() >= 45, "{} of 60", count.get());
+    assert_ends_well(&mut network, [0]);
+}
+
+#[test]
+fn leaving_just_after_a_reconnection_loses_no_one_shot() {
+    let play = |game: &Hop, _, pad: &mut Pad, _: &mut Random| pad.jump = Some(game.tick() as u32);
+    let mut network =
+        seated(Network::new(b"hop", 1, HostOptions::default(), play).unwrap(), 1, clean(200));
+    network.run(ms(2_000));
+    network.break_connection(0);
+    network.run(ms(60));
+    network.leave(0);
+    assert_eq!((network.finish(), network.guests[0].client.outcome()), (Ok(()), Some(Ok(()))));
+}

@@ -180,6 +180,31 @@ fn a_flood_from_one_player_is_dropped_and_then_cut_off_while_the_match_goes_on()
     }
 }
 
+#[test]
+fn a_hello_that_comes_late_on_an_abandoned_connection_leaves_the_new_one_be() {
+    let (mut host, now) =
+        (Host::new(<Hop>::default(), b"hop", Net::SECRET, HostOptions::default()), Duration::ZERO);
+    for link in [Link(2), Link(1)] {
+        host.connected(link, now + ms(9 - link.0));
+        host.receive(link, &client::<1>(Net::SECRET, 0).poll_transmit().unwrap(), now + ms(9));
+    }
+    assert!(std::iter::from_fn(|| host.poll_transmit()).all(|(link, _)| link == Link(1)));
+    assert_eq!((host.stats().refusals, host.stats().players), (1, 1));
+}
+
+#[test]
+fn a_client_that_owes_its_state_and_never_sends_it_is_not_waited_for_long() {
+    let mut network = with_a_rogue();
+    network.run(ms(1_000));
+    [vec![1, 1, 0, 0, 0, 0, 0, 0, 0, 0], vec![5]]
+        .into_iter()
+        .for_each(|bytes| say(&mut network, Packet::Message(bytes)));
+    (0..2).for_each(|guest| network.leave(guest));
+    network.run(ms(61_000));
+    network.host.end(network.now());
+    assert!(network.host.is_finished() && network.host.stats().desyncs == 1);
+}
+
 /// The fuzz targets' harness, on seeded bytes.
 #[path = "common/fuzz.rs"]
 mod fuzz;

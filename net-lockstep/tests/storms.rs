@@ -37,6 +37,7 @@ fn all_agree_and_each_one_shot_and_event_happens_once() {
         sum(|it| it.rollbacks),
         sum(|it| it.host.hashes_checked),
     ];
+    assert!(count < 50 || sum(|it| it.host.desyncs) > count / 4);
     println!("crashes, reconnections, rollbacks and hashes checked: {sums:?}");
     assert!(
         count < 50

@@ -1,6 +1,6 @@
 //! What a host keeps of a desync in a live match.
 
-use crate::chunk::{self, BUNDLE, Chunks, Name};
+use crate::chunk::{BUNDLE, Chunks, Name, Writer};
 use crate::{Error, SavedFields, SavedMatch};
 use ninepin_fixed::Simulation;
 use std::io::{self, Read, Write};
@@ -25,26 +25,26 @@ pub struct Bundle {
 impl Bundle {
     /// Writes one.
     pub fn write<S: Simulation>(
-        mut out: impl Write,
+        out: impl Write,
         peer: &str,
         host: &SavedMatch<S>,
         client: &SavedMatch<S>,
     ) -> io::Result<()> {
-        chunk::begin(&mut out, BUNDLE)?;
-        chunk::write(&mut out, PEER, peer.as_bytes())?;
+        let mut writer = Writer::begin(out, BUNDLE)?;
+        writer.write_plain(PEER, 0, peer.as_bytes())?;
         for (name, side) in SIDES.into_iter().zip([host, client]) {
             let mut snapshot = Vec::new();
             side.write(&mut snapshot)?;
-            chunk::write(&mut out, name, &snapshot)?;
+            writer.write_plain(name, 0, &snapshot)?;
         }
-        out.flush()
+        writer.out.flush()
     }
 
     /// Reads one.
     pub fn read(input: impl Read) -> Result<Bundle, Error> {
         let mut chunks = Chunks::open(input, BUNDLE)?;
-        let peer = String::from_utf8_lossy(&chunks.expect(PEER)?).into();
-        let [host, client] = SIDES.map(|name| SavedFields::read(&chunks.expect(name)?[..]));
+        let peer = String::from_utf8_lossy(&chunks.expect(PEER)?.1).into();
+        let [host, client] = SIDES.map(|name| SavedFields::read(&chunks.expect(name)?.1[..]));
         Ok(Bundle { peer, host: host?, client: client? })
     }
 }

@@ -1,5 +1,6 @@
 //! Why a file cannot be read or written.
 
+use ninepin_fixed::state::MigrationError;
 use ninepin_fixed::{Identity, StartError};
 
 /// What is wrong with a replay or a snapshot.
@@ -21,13 +22,35 @@ pub enum Error {
         newest: u32,
     },
     /// Some of its bytes are not what was written.
-    #[error("it is damaged at byte {offset}: {why}")]
-    Damaged {
-        /// Where the damaged chunk begins.
-        offset: u64,
-        /// What is wrong there.
-        why: String,
+    #[error("{0}")]
+    Damaged(#[from] Damage),
+    /// The replay does not reach a tick.
+    #[error("it has ticks {first} to {last}, and no tick {tick}")]
+    NoSuchTick {
+        /// The one that was asked for.
+        tick: u64,
+        /// Its first.
+        first: u64,
+        /// Its last.
+        last: u64,
     },
+    /// On the way to a tick, this build did not give a recorded hash.
+    #[error("this build does not give its hash at tick {tick}")]
+    Desync {
+        /// Where the playback now is.
+        tick: u64,
+    },
+    /// An earlier revision's snapshot does not fit this one's state.
+    #[error("it was made by {theirs}, and its state does not fit this revision's: {why}")]
+    Migration {
+        /// The file's.
+        theirs: Identity,
+        /// What does not fit.
+        why: MigrationError,
+    },
+    /// An export would be past a limit.
+    #[error("the export is past the limit on {0}; choose fewer ticks")]
+    TooLarge(&'static str),
     /// Other rules made it, so these would not give its results. That is no desync.
     #[error("it was made by {theirs}, and this is {ours}")]
     OtherRevision {
@@ -39,4 +62,21 @@ pub enum Error {
     /// The simulation refused its setup.
     #[error("its world cannot be started: {0}")]
     Start(StartError),
+}
+
+/// A place where a file is not what was written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("it is damaged at byte {offset}: {why}")]
+#[non_exhaustive]
+pub struct Damage {
+    /// Where the damaged chunk begins.
+    pub offset: u64,
+    /// What is wrong there.
+    pub why: String,
+}
+
+impl Damage {
+    pub(crate) fn at(offset: u64, why: impl Into<String>) -> Damage {
+        Damage { offset, why: why.into() }
+    }
 }

@@ -1,19 +1,18 @@
 //! The first chunk of a file. It is JSON, so that every revision can read it.
 
 use crate::Error;
-use crate::chunk::{self, Chunks, Name};
+use crate::chunk::{Chunks, Name, Writer};
 use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Identity, MAX_TICK, Simulation};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 
 const HEAD: Name = *b"HEAD";
-/// The setup, as it was given.
-pub(crate) const SETUP: Name = *b"SETU";
-/// The inputs of the step before and the state, as postcard. It is empty for a match at its start.
-pub(crate) const STATE: Name = *b"STAT";
-
 const FORMAT: u32 = 1;
+
+/// Whatever a game wants to say of a replay, such as the name of its world.
+pub type Metadata = BTreeMap<String, String>;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -22,15 +21,17 @@ pub(crate) struct Header {
     /// The first tick in the file.
     pub tick: u64,
     pub hash: TickHash,
+    #[serde(default, skip_serializing_if = "Metadata::is_empty")]
+    pub metadata: Metadata,
 }
 
 impl Header {
     pub fn new<S: Simulation>(tick: u64, hash: TickHash) -> Header {
-        Header { format: FORMAT, identity: S::identity(), tick, hash }
+        Header { format: FORMAT, identity: S::identity(), tick, hash, metadata: Metadata::new() }
     }
 
-    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        chunk::write(out, HEAD, &serde_json::to_vec(self)?)
+    pub fn write(&self, writer: &mut Writer<impl Write>) -> io::Result<()> {
+        writer.write_plain(HEAD, 0, &serde_json::to_vec(self)?)
     }
 
     pub fn read(chunks: &mut Chunks<impl Read>) -> Result<Header, Error> {
@@ -38,16 +39,17 @@ impl Header {
         struct AnyFormat {
             format: u32,
         }
-        let body = chunks.expect(HEAD)?;
-        let unreadable = |error| chunks.damaged(format!("its header cannot be read: {error}"));
+        let (head, body) = chunks.expect(HEAD)?;
+        let unreadable = |error| head.damaged(format_args!("cannot be read: {error}"));
         let AnyFormat { format } = serde_json::from_slice(&body).map_err(unreadable)?;
         if format > FORMAT {
             return Err(Error::NewerFormat { found: format, newest: FORMAT });
         }
         let header: Header = serde_json::from_slice(&body).map_err(unreadable)?;
-        match header.tick <= MAX_TICK {
-            true => Ok(header),
-            false => Err(chunks.damaged("its first tick is past the limit")),
+        if header.tick <= MAX_TICK {
+            Ok(header)
+        } else {
+            Err(head.damaged("has a first tick past the limit"))
         }
     }
 

@@ -1,16 +1,18 @@
 //! One tick of a match, in a file.
 
 use crate::Error;
-use crate::chunk::{self, Chunks, Name, SNAPSHOT};
-use crate::header::{Header, STATE};
-use ninepin_fixed::state::{Fields, TickHash, from_bytes, to_bytes};
+use crate::chunk::{Chunks, Name, SNAPSHOT, Writer};
+use crate::header::Header;
+use ninepin_fixed::state::{Fields, TickHash, to_bytes};
 use ninepin_fixed::{Identity, Simulation, TickInputs};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 /// The hash that the match had at tick 0.
 const ORIGIN: Name = *b"ORIG";
-/// The inputs and the state again, as their fields.
+/// The inputs of the last step and the state, as postcard.
+const STATE: Name = *b"STAT";
+/// The same again, as their fields.
 const FIELDS: Name = *b"FLDS";
 
 /// All that it takes to go on with a match.
@@ -22,18 +24,15 @@ pub struct SavedMatch<S: Simulation> {
     pub inputs: TickInputs<S::Input>,
     /// The state, to restore.
     pub state: S::State,
+    /// The earlier revision that it was migrated from. Its `origin` is then that revision's hash.
+    pub migrated_from: Option<Identity>,
     tick: u64,
 }
 
 impl<S: Simulation> SavedMatch<S> {
     /// Saves a simulation as it is now.
     pub fn new(origin: TickHash, simulation: &S, inputs: &TickInputs<S::Input>) -> SavedMatch<S> {
-        SavedMatch {
-            origin,
-            inputs: inputs.clone(),
-            state: simulation.save(),
-            tick: simulation.tick(),
-        }
+        SavedMatch::of_state(origin, simulation.tick(), simulation.save(), inputs)
     }
 
     /// The same of a state that was saved at a tick.
@@ -44,48 +43,57 @@ impl<S: Simulation> SavedMatch<S> {
         state: S::State,
         inputs: &TickInputs<S::Input>,
     ) -> SavedMatch<S> {
-        SavedMatch { origin, inputs: inputs.clone(), state, tick }
+        SavedMatch { origin, inputs: inputs.clone(), state, migrated_from: None, tick }
     }
 
     /// Writes it.
-    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
-        chunk::begin(&mut out, SNAPSHOT)?;
-        Header::new::<S>(self.tick, S::hash_of(&self.state)).write(&mut out)?;
-        chunk::write(&mut out, ORIGIN, &self.origin.to_bytes())?;
-        chunk::write(&mut out, STATE, &to_bytes(&(&self.inputs, &self.state)))?;
-        let fields = (self.inputs.fields(), S::fields_of(&self.state));
-        chunk::write(&mut out, FIELDS, &to_bytes(&fields))?;
-        out.flush()
+    pub fn write(&self, out: impl Write) -> io::Result<()> {
+        let mut writer = Writer::begin(out, SNAPSHOT)?;
+        Header::new::<S>(self.tick, S::hash_of(&self.state)).write(&mut writer)?;
+        writer.write(ORIGIN, 0, &self.origin.to_bytes())?;
+        writer.write(STATE, 0, &to_bytes(&(&self.inputs, &self.state)))?;
+        writer.write(FIELDS, 0, &to_bytes(&(self.inputs.fields(), S::fields_of(&self.state))))?;
+        writer.out.flush()
     }
 
     /// Writes it to a file, which is replaced whole or not at all.
     pub fn write_file(&self, path: &Path) -> io::Result<()> {
-        // A link is followed, and what is no plain file, as a pipe, cannot be replaced.
-        let path = &path.canonicalize().unwrap_or_else(|_| path.into());
-        if path.metadata().is_ok_and(|found| !found.is_file()) {
-            return self.write(BufWriter::new(std::fs::File::create(path)?));
-        }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let file = tempfile::Builder::new().make_in(folder.unwrap_or(".".as_ref()), create)?;
-        self.write(BufWriter::new(file.as_file()))?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failed| failed.error)
+        crate::write_atomically(path, |out| self.write(out))
     }
 
-    /// Reads one that the same game and revision wrote.
+    /// Reads one that this revision of the game wrote, or an earlier one. That is
+    /// [migrated](Fields::migrate), and loses its caches.
     pub fn read(input: impl Read) -> Result<SavedMatch<S>, Error> {
         let mut chunks = Chunks::open(input, SNAPSHOT)?;
-        let header = Header::read(&mut chunks)?;
-        header.check_identity::<S>()?;
-        let origin = from_bytes(&chunks.expect(ORIGIN)?).map_err(|why| chunks.damaged(why))?;
-        let (inputs, state) =
-            from_bytes(&chunks.expect(STATE)?).map_err(|why| chunks.damaged(why))?;
+        let (header, ours) = (Header::read(&mut chunks)?, S::identity());
+        let theirs = header.identity.clone();
+        if theirs.game != ours.game
+            || theirs.game_revision > ours.game_revision
+            || theirs.engine_revision > ours.engine_revision
+        {
+            return Err(Error::OtherRevision { theirs, ours });
+        }
+        let (origin, (head, body)) = (chunks.decode(ORIGIN)?, chunks.expect(STATE)?);
+        if theirs != ours {
+            let (inputs, state): (Fields, Fields) = chunks.decode(FIELDS)?;
+            let both =
+                TickInputs::from_fields(&inputs).and_then(|inputs| Ok((inputs, state.migrate()?)));
+            let (inputs, state) =
+                both.map_err(|why| Error::Migration { theirs: theirs.clone(), why })?;
+            return Ok(SavedMatch {
+                origin,
+                inputs,
+                state,
+                migrated_from: Some(theirs),
+                tick: header.tick,
+            });
+        }
+        let (inputs, state) = head.decode(&body)?;
         chunks.expect(FIELDS)?;
         if S::hash_of(&state) != header.hash {
-            return Err(chunks.damaged("its state does not have the hash that was saved with it"));
+            return Err(head.damaged("does not have the hash that was saved with it"));
         }
-        Ok(SavedMatch { origin, inputs, state, tick: header.tick })
+        Ok(SavedMatch { origin, inputs, state, migrated_from: None, tick: header.tick })
     }
 }
 
@@ -112,10 +120,8 @@ impl SavedFields {
     pub fn read(input: impl Read) -> Result<SavedFields, Error> {
         let mut chunks = Chunks::open(input, SNAPSHOT)?;
         let Header { identity, tick, hash, .. } = Header::read(&mut chunks)?;
-        let origin = from_bytes(&chunks.expect(ORIGIN)?).map_err(|why| chunks.damaged(why))?;
-        chunks.expect(STATE)?;
-        let (inputs, state) =
-            from_bytes(&chunks.expect(FIELDS)?).map_err(|why| chunks.damaged(why))?;
+        let (origin, _) = (chunks.decode(ORIGIN)?, chunks.expect(STATE)?);
+        let (inputs, state) = chunks.decode(FIELDS)?;
         Ok(SavedFields { identity, origin, tick, hash, inputs, state })
     }
 }

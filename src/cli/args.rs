@@ -27,7 +27,7 @@ pub(super) enum Command {
     /// Join a match
     #[cfg(feature = "net")]
     Join(super::online::JoinArgs),
-    /// Describe, verify or trace a replay, or save one of its ticks
+    /// Describe, verify, trace, export or cut a replay, or save one of its ticks
     #[command(subcommand)]
     Replay(super::replay::ReplayCommand),
     /// Hunt for desyncs in a world or a replay, and name the tick, the stage and the field

@@ -31,10 +31,20 @@ impl Failure {
     pub fn in_recording(path: &Path, error: replay::Error) -> Failure {
         let is_foreign = matches!(
             error,
-            replay::Error::OtherRevision { .. } | replay::Error::NewerFormat { .. }
+            replay::Error::OtherRevision { .. }
+                | replay::Error::NewerFormat { .. }
+                | replay::Error::Migration { .. }
         );
-        let status = if is_foreign { OTHER_REVISION } else { BAD_INPUT };
-        Failure { status, ..Failure::in_file(path, error) }
+        let status = match error {
+            replay::Error::Desync { .. } => super::report::DESYNC,
+            _ if is_foreign => OTHER_REVISION,
+            _ => BAD_INPUT,
+        };
+        Failure { status, ..Failure::in_file(path, printable(&error.to_string())) }
+    }
+
+    pub fn with_help(self, help: &str) -> Failure {
+        Failure { message: format!("{}\n  help: {help}", self.message), ..self }
     }
 
     /// `paths` are the files that were being compared.

@@ -6,7 +6,7 @@ use crate::file::MAX_FILE_BYTES;
 use crate::replay::FileKind;
 use crate::{Game, Match, Script};
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
 /// A world at tick 0, and the setup that it was started from.
@@ -59,6 +59,19 @@ pub(super) fn text(path: &Path) -> Result<Vec<u8>, Failure> {
 
 pub(super) fn open(path: &Path) -> Result<BufReader<File>, Failure> {
     File::open(path).map(BufReader::new).map_err(|error| Failure::in_file(path, error))
+}
+
+/// A file to seek in. What comes through a pipe is copied to a temporary one.
+pub(super) fn seekable(path: &Path) -> Result<File, Failure> {
+    let open = || {
+        let mut file = File::open(path)?;
+        if file.stream_position().is_ok() {
+            return Ok(file);
+        }
+        let mut copy = tempfile::tempfile()?;
+        std::io::copy(&mut file, &mut copy).map(|_| copy)
+    };
+    open().map_err(|error| Failure::in_file(path, error))
 }
 
 /// Refuses, before any work is done, an output that could not be written or that is also one of

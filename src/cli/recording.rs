@@ -2,7 +2,6 @@
 
 use super::Failure;
 use crate::replay::Recorder;
-use crate::state::TickHash;
 use crate::{Game, Match, PlayerInput, TickInputs};
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -16,17 +15,22 @@ pub(super) struct Recording<G: Game> {
 impl<G: Game> Recording<G> {
     pub fn begin(
         path: &Path,
+        world: &Path,
         setup: &[u8],
         game: &Match<G>,
         before: &TickInputs<PlayerInput<G::Input>>,
     ) -> Result<Recording<G>, Failure> {
-        let recorder = File::create(path).and_then(|file| Recorder::new(file, setup, game, before));
+        let name = world.file_name().unwrap_or_default().to_string_lossy().into();
+        let metadata =
+            [("world".into(), name), ("ninepin".into(), env!("CARGO_PKG_VERSION").into())].into();
+        let recorder =
+            File::create(path).and_then(|file| Recorder::new(file, setup, game, before, metadata));
         let recorder = recorder.map_err(|error| Failure::in_file(path, error))?;
         Ok(Recording { path: path.into(), recorder: Ok(recorder) })
     }
 
-    pub fn add(&mut self, inputs: &TickInputs<PlayerInput<G::Input>>, hash: TickHash) {
-        if let Ok(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.record(inputs, hash))
+    pub fn add(&mut self, game: &Match<G>, inputs: &TickInputs<PlayerInput<G::Input>>) {
+        if let Ok(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.record(game, inputs))
         {
             super::report::note(format_args!("the recording has stopped: {error}"));
             self.recorder = Err(error);

@@ -9,7 +9,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-const DESYNC: u8 = 1;
+pub(super) const DESYNC: u8 = 1;
 
 #[derive(Default)]
 pub(super) struct Report {

@@ -1,8 +1,10 @@
 //! `run`
 
 use super::args::{Global, tick};
+use super::failure::{printable, shown};
 use super::progress::Progress;
 use super::recording::Recording;
+use super::report::note;
 use super::trace::Trace;
 use super::{Failure, Report, files};
 use crate::replay::SavedMatch;
@@ -56,8 +58,9 @@ pub(super) fn run<G: Game>(args: &RunArgs, global: &Global) -> Result<Report, Fa
     let last = game.tick().checked_add(args.ticks).filter(|last| *last <= MAX_TICK);
     let last = last.ok_or(Failure::bad_input(format!("that is past the last tick, {MAX_TICK}")))?;
 
-    let mut recording =
-        record.map(|path| Recording::begin(path, &setup, &game, &inputs)).transpose()?;
+    let mut recording = record
+        .map(|path| Recording::begin(path, &args.world, &setup, &game, &inputs))
+        .transpose()?;
     let mut trace = args.trace.then(|| Trace::begin(&game, args.every)).transpose()?;
     let mut progress = Progress::new("running", Some(last));
     let mut timings = args.timings.then(Timings::default);
@@ -67,18 +70,20 @@ pub(super) fn run<G: Game>(args: &RunArgs, global: &Global) -> Result<Report, Fa
             Some(timings) => timings.step(&mut game, &inputs),
             None => game.step(&inputs),
         }
-        recording.iter_mut().for_each(|recording| recording.add(&inputs, game.hash()));
+        recording.iter_mut().for_each(|recording| recording.add(&game, &inputs));
         match &mut trace {
             Some(trace) => trace.follow(&game)?,
             None => progress.at(game.tick(), String::new),
         }
     }
-    if let Some(path) = save {
-        let saved = SavedMatch::new(origin, &game, &inputs);
-        saved.write_file(path).map_err(|error| Failure::in_file(path, error))?;
-    }
-    recording.map(Recording::finish).transpose()?;
-    trace.map(|trace| trace.end(&game)).transpose()?;
+    let saving = save.map(|path| {
+        SavedMatch::new(origin, &game, &inputs)
+            .write_file(path)
+            .map_err(|error| Failure::in_file(path, error))
+    });
+    let (recorded, traced) =
+        (recording.map(Recording::finish), trace.map(|mut trace| trace.close(&game)));
+    saving.transpose().and(recorded.transpose()).and(traced.transpose())?;
 
     let mut report = Report::ending_at(game.tick(), game.hash());
     report.follows_trace = args.trace;
@@ -100,7 +105,12 @@ fn resume<G: Game>(
 ) -> Result<TickInputs<PlayerInput<G::Input>>, Failure> {
     let saved = SavedMatch::<Match<G>>::read(files::open(path)?);
     let saved = saved.map_err(|error| Failure::in_recording(path, error))?;
-    if saved.origin != game.hash() {
+    if let Some(theirs) = &saved.migrated_from {
+        let (path, theirs) = (shown(path), printable(&theirs.to_string()));
+        note(format_args!(
+            "{path} was made by {theirs}, so its solver's caches are dropped and its world is not compared"
+        ));
+    } else if saved.origin != game.hash() {
         return Err(Failure::in_file(path, "it is a snapshot of another world"));
     }
     game.restore(&saved.state);

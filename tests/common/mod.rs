@@ -1,6 +1,10 @@
 //! Running the built command in a folder of its own.
 #![allow(dead_code)]
 
+pub mod chunks;
+pub mod games;
+pub mod spoil;
+
 use serde_json::Value;
 use std::process::{Command, Output};
 

@@ -2,7 +2,7 @@
 
 use ninepin::check::{Difference, differences};
 use ninepin::state::{Digest, Fields, from_bytes, to_bytes};
-use ninepin::{Match, MatchState, Pose, Script, Simulation, Stock, vec3};
+use ninepin::{Match, MatchState, Player, Pose, Profile, Script, Simulation, Stock, vec3};
 use std::collections::BTreeSet;
 
 /// A little of everything that a state can hold.
@@ -21,6 +21,9 @@ fn state() -> MatchState<Stock> {
         Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, aim = [3, 2, 1] }]", &game)
             .unwrap();
     script.ticks(75).for_each(|inputs| game.step(&inputs));
+    let (mut inputs, profile) = (script.ticks(76).last().unwrap(), Profile::new("Bo", 1).unwrap());
+    inputs.set_as(Player::new(1).unwrap(), &profile.with_data(&[4]).unwrap(), Default::default());
+    game.step(&inputs);
     let scene = game.scene_mut();
     scene.spawn("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();

@@ -15,6 +15,10 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Land(BodyId);
 
 impl Land {
+    pub fn body(&self) -> BodyId {
+        self.0
+    }
+
     pub fn name_id(&self, fields: &mut ninepin_fixed::state::Fields) {
         fields.name(&self.0, "land");
     }

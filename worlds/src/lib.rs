@@ -50,6 +50,7 @@ mod script;
 mod solids;
 mod stock;
 mod throwing;
+mod track;
 
 pub use actions::{Action, ActionId};
 pub use assets::{Asset, Model};

@@ -6,6 +6,7 @@ use crate::scene::State;
 use crate::{Error, Game, MatchEvent, PlayerInput, Scene, Step, Stock, Touch};
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Fields;
+use ninepin_fixed::track::Tracker;
 use ninepin_fixed::{Fx, Identity, Options, Pose, Simulation, StartError, TickInputs, Watcher};
 use serde::{Deserialize, Serialize};
 
@@ -165,8 +166,12 @@ impl<G: Game> Simulation for Match<G> {
         }
     }
 
-    fn poses(&self, list: &mut Vec<(u64, Pose)>) {
+    fn poses(&self, list: &mut Vec<(u32, Pose)>) {
         list.extend(self.scene.parts().map(|part| (part.id().into(), part.pose())));
+    }
+
+    fn track(&self, since: Option<&MatchState<G>>, tracker: &mut dyn Tracker) {
+        self.scene.track(since.map(|since| (&since.scene, &since.physics)), tracker);
     }
 
     fn save(&self) -> MatchState<G> {

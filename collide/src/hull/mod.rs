@@ -108,12 +108,16 @@ impl Hull {
         })
     }
 
-    /// The faces as fans of triangles.
-    pub fn triangles(&self) -> impl Iterator<Item = [I3; 3]> {
-        self.faces.iter().flat_map(move |face| {
-            let fan = face.corners[1..].windows(2).map(|edge| [face.corners[0], edge[0], edge[1]]);
-            fan.map(|corners| corners.map(|corner| self.vertices[usize::from(corner)]))
+    /// The faces as fans of triangles, by the places of their vertices.
+    pub fn fans(&self) -> impl Iterator<Item = [u16; 3]> {
+        self.faces.iter().flat_map(|face| {
+            face.corners[1..].windows(2).map(|edge| [face.corners[0], edge[0], edge[1]])
         })
+    }
+
+    /// The same by the vertices themselves.
+    pub fn triangles(&self) -> impl Iterator<Item = [I3; 3]> {
+        self.fans().map(|corners| corners.map(|corner| self.vertices[usize::from(corner)]))
     }
 
     /// The index of the vertex furthest along `direction`.

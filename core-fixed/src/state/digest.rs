@@ -12,6 +12,8 @@ pub(super) enum Pass {
     Hash,
     /// Its hash, worked out afresh.
     FreshHash,
+    /// Its contents, unless they were written before, with marks for where they begin and end.
+    Split,
 }
 
 thread_local! {
@@ -69,7 +71,7 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
 pub struct DecodeError(pub(super) &'static str);
 
 /// The blake3 root of a state: the hash of its bytes, with each page standing as its own hash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Digest([u8; 32]);
 
 impl Digest {

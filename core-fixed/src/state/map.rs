@@ -1,7 +1,9 @@
 //! An ordered map made of pages.
 
 use super::{Page, digest::Pass};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeMap};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer, ser::SerializeMap, ser::SerializeTuple,
+};
 use std::{collections::BTreeMap, marker::PhantomData};
 
 /// Each branch splits on this many bits of the key, from the top.
@@ -164,8 +166,8 @@ impl<V, K> PagedMap<V, K> {
     /// In order, every key whose entry may differ between two maps. It skips the pages that they
     /// share, so between a map and its snapshot it costs what was written.
     pub fn keys_that_may_differ(&self, other: &Self) -> Vec<u32> {
-        type Subtree<'a, V> = Option<&'a Page<Node<V>>>;
-        fn walk<V>(a: Subtree<V>, b: Subtree<V>, keys: &mut Vec<u32>) {
+        type Child<'a, V> = Option<&'a Page<Node<V>>>;
+        fn walk<V>(a: Child<V>, b: Child<V>, keys: &mut Vec<u32>) {
             if let (Some(a), Some(b)) = (a, b) {
                 if a.is_shared_with(b) {
                     return;
@@ -220,10 +222,40 @@ impl<V, K> Clone for PagedMap<V, K> {
     }
 }
 
+/// A subtree as a page whose bytes are just its entries', so that the map's bytes are those of a plain one.
+struct Subtree<'a, V>(&'a Page<Node<V>>);
+struct Entries<'a, V>(&'a Node<V>);
+
+impl<V: Serialize> Serialize for Subtree<'_, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        super::split::page((self.0.digest(), true), serializer, &Entries(self.0))
+    }
+}
+
+impl<V: Serialize> Serialize for Entries<'_, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut all = serializer.serialize_tuple(0)?;
+        match self.0 {
+            Node::Leaf(entries) => {
+                entries.iter().try_for_each(|entry| all.serialize_element(entry))?
+            }
+            Node::Branch { children, .. } => {
+                children
+                    .iter()
+                    .flatten()
+                    .try_for_each(|child| all.serialize_element(&Subtree(child)))?;
+            }
+        }
+        all.end()
+    }
+}
+
 impl<V: Serialize, K: Key> Serialize for PagedMap<V, K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if Pass::current() != Pass::Contents {
-            return self.root.serialize(serializer);
+        match Pass::current() {
+            Pass::Contents => {}
+            Pass::Split => return (self.len() as u64, Subtree(&self.root)).serialize(serializer),
+            Pass::Hash | Pass::FreshHash => return self.root.serialize(serializer),
         }
         let mut map = serializer.serialize_map(Some(self.len()))?;
         self.iter().try_for_each(|(key, value)| {

@@ -9,11 +9,14 @@ mod digest;
 mod fields;
 mod map;
 mod page;
+mod split;
 
 pub use derived::Derived;
 pub use digest::{DecodeError, Digest, TickHash, from_bytes, to_bytes};
-pub use fields::Fields;
+pub use fields::{Fields, MigrationError, dropped_by_later_revisions};
 #[doc(hidden)]
-pub use fields::{Node, Nodes, Value};
+pub use fields::{Node, Nodes, Value, is_migrating};
 pub use map::{Key, PagedMap};
 pub use page::Page;
+#[doc(hidden)]
+pub use split::{Piece, Splitter};

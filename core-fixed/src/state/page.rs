@@ -61,6 +61,7 @@ impl<T: Serialize> Serialize for Page<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match Pass::current() {
             Pass::Contents => self.0.value.serialize(serializer),
+            Pass::Split => super::split::page((self.digest(), false), serializer, &self.0.value),
             Pass::Hash => self.digest().serialize(serializer),
             Pass::FreshHash => Digest::from_scratch(&self.0.value).serialize(serializer),
         }

@@ -14,7 +14,7 @@ use ninepin_fixed::{Options, Random, Simd, Simulation, StartError, TickInputs};
 use ninepin_replay::Log;
 use pursuit::{Pursuit, Timeline};
 use run::{Moment, Origin};
-use std::{io::Read, process::Command, time::Duration};
+use std::{io::Read, io::Seek, process::Command, time::Duration};
 
 /// The first run goes ahead until its kept ticks take about this many bytes. So a small game's runs
 /// are wholly one after another, and a clock that it reads has moved on between them.
@@ -119,7 +119,7 @@ impl<'a, S: Simulation> Check<'a, S> {
     }
 
     /// Checks up to `ticks` steps of a replay, and compares with its recorded hashes as well.
-    pub fn run_replay(self, replay: impl Read, ticks: u64) -> Result<Report, Error> {
+    pub fn run_replay(self, replay: impl Read + Seek, ticks: u64) -> Result<Report, Error> {
         let mut log = Log::<S, _>::open(replay).map_err(|error| Error::Replay(0, error))?;
         let origin = Origin { setup: log.setup().into(), state: log.first_state().cloned() };
         let first_hash = log.hash();

@@ -19,6 +19,12 @@ pub struct BodyDef {
 }
 
 impl BodyDef {
+    /// Its shape.
+    #[doc(hidden)]
+    pub fn solid(&self) -> &Shape {
+        &self.spec.shape
+    }
+
     /// A body of the given kind: at the origin, of the standard material, on all layers, and as
     /// dense as water.
     pub fn new(kind: BodyKind, shape: Shape) -> BodyDef {

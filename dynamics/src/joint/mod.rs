@@ -54,6 +54,7 @@ pub(crate) struct Strain {
     /// The twist, with its whole turns.
     pub twist: Fx,
     /// Of one substep, each under its row's name.
+    #[serde(deserialize_with = "ninepin_fixed::state::dropped_by_later_revisions")]
     pub impulses: smallvec::SmallVec<[(u8, Fx); 4]>,
     /// The greatest of those as a speed, which its island's scale must hold.
     pub effort: Fx,

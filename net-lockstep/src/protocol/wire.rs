@@ -25,7 +25,7 @@ pub(super) const MESSAGE_ROOM: usize = MAX_MESSAGE_BYTES / 2;
 /// The most that a world or a snapshot from the host may take.
 pub(super) const MAX_SNAPSHOT_BYTES: usize = 1 << 30;
 /// The most that a state from a client may take.
-pub(super) const MAX_EVIDENCE_BYTES: usize = 1 << 26;
+pub(super) const MAX_EVIDENCE_BYTES: usize = 1 << 25;
 /// The host keeps this many ticks of the log and of its hashes, past the spectators' delay: a minute.
 pub(super) const HISTORY_TICKS: u64 = 3_600;
 /// The longest that spectators may be delayed: ten minutes.

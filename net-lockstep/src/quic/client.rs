@@ -64,8 +64,10 @@ impl<S: Simulation> Client<S> {
     /// world comes after, with [`ClientEvent::Welcomed`].
     pub fn connect(invite: &Invite, options: ClientOptions) -> Result<Client<S>, Error> {
         let failed = cannot(format!("connect to {}", invite.address));
-        let (mut client, slot) = Client::new(invite.secret, options)?;
-        let (host, config) = (resolve(&invite.address).map_err(&failed)?, tls::client(invite.pin)?);
+        let (players, (mut client, slot)) =
+            (options.players.len(), Client::new(invite.secret, options)?);
+        let (host, config) =
+            (resolve(&invite.address).map_err(&failed)?, tls::client(invite.pin, players)?);
         let socket = Socket::open(|| {
             Endpoint::client(SocketAddr::new(own_address(host), 0)).map_err(cannot("open a socket"))
         })?;

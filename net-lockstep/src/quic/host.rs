@@ -7,7 +7,7 @@ use super::socket::Socket;
 use super::{Client, Invite, Listen, cannot, random_bytes, tls};
 use crate::protocol::{self, Link, Transmit};
 use crate::{ClientOptions, Error, HostEvent, HostOptions, HostStats};
-use ninepin_fixed::Simulation;
+use ninepin_fixed::{Simulation, TickInputs};
 use quinn::Endpoint;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::{collections::BTreeMap, time::Duration};
@@ -92,6 +92,12 @@ impl<S: Simulation> Host<S> {
 
     /// Takes in what has come, seals and takes every step that is due, and sends the log.
     pub fn update(&mut self) {
+        self.update_with(|_, _| ());
+    }
+
+    /// The same, with `watch` shown the simulation after each step and that step's inputs, as a recorder needs them. All
+    /// the steps of one update are of one world.
+    pub fn update_with(&mut self, watch: impl FnMut(&S, &TickInputs<S::Input>)) {
         for (link, arrival, at) in self.mailbox.arrivals() {
             match arrival {
                 Arrival::Connected(pipe) => {
@@ -106,7 +112,7 @@ impl<S: Simulation> Host<S> {
                 }
             }
         }
-        self.protocol.update(self.mailbox.now());
+        self.protocol.update_with(self.mailbox.now(), watch);
         while let Some((link, transmit)) = self.protocol.poll_transmit() {
             match (transmit, self.pipes.get(&link)) {
                 (Transmit::Packet(packet), Some(pipe)) => pipe.send(packet),

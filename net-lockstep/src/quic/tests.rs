@@ -65,7 +65,7 @@ fn an_oversized_message_garbage_and_floods_each_end_their_own_connection_alone()
             (socket.endpoint.clone(), host.invite().clone(), [framed(&hello), bytes].concat());
         let rogue = socket.thread.runtime().spawn(async move {
             let connecting = endpoint.connect_with(
-                tls::client(invite.pin).unwrap(),
+                tls::client(invite.pin, 1).unwrap(),
                 invite.address.parse().unwrap(),
                 tls::SERVER_NAME,
             );

@@ -26,7 +26,7 @@ const ALPN: &[u8] = b"ninepin";
 const IDLE_TIMEOUT_MS: u32 = 15_000;
 /// No more of a certificate's or a key's file is read.
 const MAX_PEM_BYTES: u64 = 1 << 20;
-/// A few ticks' worth. When it is full the oldest goes, so a slow path carries fresh inputs.
+/// A few ticks' worth, for each player. When it is full the oldest goes, so a slow path carries fresh inputs.
 const DATAGRAM_SEND_BYTES: usize = 4_096;
 
 /// rustls would rather have `aws-lc-rs`, for post-quantum key exchange. A match's inputs and its
@@ -41,7 +41,7 @@ fn pin_of(certificate: &CertificateDer) -> Pin {
     std::array::from_fn(|k| digest.as_ref()[k])
 }
 
-fn transport(streams_in: u8) -> Arc<quinn::TransportConfig> {
+fn transport(streams_in: u8, players: usize) -> Arc<quinn::TransportConfig> {
     let mut config = quinn::TransportConfig::default();
     config
         .max_concurrent_bidi_streams(streams_in.into())
@@ -49,7 +49,7 @@ fn transport(streams_in: u8) -> Arc<quinn::TransportConfig> {
         .keep_alive_interval(Some(Duration::from_secs(1)))
         .max_idle_timeout(Some(quinn::VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
         .initial_rtt(Duration::from_millis(100))
-        .datagram_send_buffer_size(DATAGRAM_SEND_BYTES)
+        .datagram_send_buffer_size(DATAGRAM_SEND_BYTES * players.max(1))
         .datagram_receive_buffer_size(Some(1 << 18));
     Arc::new(config)
 }
@@ -99,12 +99,12 @@ pub(super) fn server(
     tls.alpn_protocols = vec![ALPN.into()];
     let tls = QuicServerConfig::try_from(tls).map_err(cannot("set up TLS"))?;
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
-    config.transport_config(transport(1));
+    config.transport_config(transport(1, 1));
     Ok((config, pin))
 }
 
 /// A client's settings, which trust the one certificate.
-pub(super) fn client(pin: Pin) -> Result<quinn::ClientConfig, Error> {
+pub(super) fn client(pin: Pin, players: usize) -> Result<quinn::ClientConfig, Error> {
     let provider = provider();
     let verifier = Pinned { pin, algorithms: provider.signature_verification_algorithms };
     let mut tls = rustls::ClientConfig::builder_with_provider(provider.into())
@@ -116,7 +116,7 @@ pub(super) fn client(pin: Pin) -> Result<quinn::ClientConfig, Error> {
     tls.alpn_protocols = vec![ALPN.into()];
     let tls = QuicClientConfig::try_from(tls).map_err(cannot("set up TLS"))?;
     let mut config = quinn::ClientConfig::new(Arc::new(tls));
-    config.transport_config(transport(0));
+    config.transport_config(transport(0, players));
     Ok(config)
 }
 

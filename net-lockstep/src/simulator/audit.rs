@@ -33,6 +33,10 @@ fn shots_of<I: Input>(input: &I) -> Option<I> {
 }
 
 impl<I: Input> Diary<I> {
+    pub fn round(&self) -> Option<usize> {
+        Some(self.stays.last()?.round)
+    }
+
     pub fn restart(&mut self) {
         (self.open, self.told) = (BTreeSet::new(), 0);
     }
@@ -112,6 +116,10 @@ impl<I: Input> Record<I> {
 
     pub fn queue_world(&mut self, setup: &[u8]) {
         self.setups.push(setup.into());
+    }
+
+    pub fn round(&self) -> usize {
+        self.logs.len() - 1
     }
 
     pub fn log(&self) -> &[(TickInputs<I>, TickHash)] {
@@ -200,6 +208,7 @@ impl<I: Input> Record<I> {
                 let Some(sent) = stay.shots.get(&player) else { continue };
                 let guest = &guests[*index];
                 let is_whole = *is_last
+                    && !guest.left_unheard
                     && round + 1 == self.logs.len()
                     && guest.client.outcome() == Some(Ok(()));
                 let ends = |&from: &usize| {

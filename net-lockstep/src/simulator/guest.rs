@@ -28,6 +28,11 @@ pub struct Guest<S: Simulation> {
     pub(super) connection: Option<Connection>,
     pub(super) is_dead: bool,
     pub(super) has_left: bool,
+    /// It had no connection then.
+    pub(super) left_unheard: bool,
+    pub(super) lies_once: bool,
+    /// When its inputs were last read.
+    pub(super) read_at: Duration,
     /// Its own clock.
     pub(super) clock: Duration,
     pub(super) next_frame: Duration,

@@ -25,6 +25,8 @@ pub struct Network<'a, S: Simulation> {
     /// What the host has told, but for sealed ticks.
     pub news: Vec<HostEvent<S::Input>>,
     now: Duration,
+    host_wakes_at: Duration,
+    spectator_delay: Duration,
     random: Random,
     play: Play<'a, S>,
     links: u64,
@@ -46,6 +48,8 @@ impl<'a, S: Simulation> Network<'a, S> {
         play: impl FnMut(&S, Player, &mut S::Input, &mut Random) + 'a,
     ) -> Result<Network<'a, S>, StartError> {
         Ok(Network {
+            host_wakes_at: Duration::ZERO,
+            spectator_delay: options.spectator_delay,
             host: Host::new(S::start(setup)?, setup, Self::SECRET, options),
             guests: Vec::new(),
             news: Vec::new(),
@@ -97,8 +101,11 @@ impl<'a, S: Simulation> Network<'a, S> {
             connection: None,
             is_dead: false,
             has_left: false,
+            left_unheard: false,
+            lies_once: false,
             clock,
             next_frame: self.now,
+            read_at: self.now,
             diary: Diary::default(),
         });
         let index = self.guests.len() - 1;
@@ -109,6 +116,7 @@ impl<'a, S: Simulation> Network<'a, S> {
     /// Has a guest say goodbye.
     pub fn leave(&mut self, guest: usize) {
         let guest = &mut self.guests[guest];
+        guest.left_unheard = guest.client.wants_connection();
         guest.client.leave();
         guest.has_left = true;
         guest.take_events();
@@ -137,12 +145,23 @@ impl<'a, S: Simulation> Network<'a, S> {
         self.guests[guest].client.disconnected("the connection was reset");
     }
 
+    /// Has the host stand still for a while.
+    pub fn pause_host(&mut self, time: Duration) {
+        self.host_wakes_at = self.now + time;
+    }
+
+    /// Spoils the next hash that a guest sends, so that the host takes it to be out of sync and heals it.
+    pub fn feign_desync(&mut self, guest: usize) {
+        self.guests[guest].lies_once = true;
+    }
+
     /// Lets time pass.
     pub fn run(&mut self, time: Duration) {
         let end = self.now + time;
         while self.now < end {
             let guests = self.guests.iter().filter_map(Guest::next_event);
-            let next = guests.fold(self.host.next_update(self.now), Duration::min);
+            let next =
+                guests.fold(self.host.next_update(self.now).max(self.host_wakes_at), Duration::min);
             let passed = next.clamp(
                 self.now + Duration::from_micros(1),
                 end.max(self.now + Duration::from_micros(1)),
@@ -156,7 +175,7 @@ impl<'a, S: Simulation> Network<'a, S> {
 
     /// Mends every path, lets the last inputs land, ends the match, and checks all of it:
     ///
-    /// - Every machine that has not crashed came to an end.
+    /// - Every machine that is still there caught up and played on, and then came to an end.
     /// - The sealed log, run alone, gives every hash that anyone confirmed.
     /// - Each one-shot was sealed once and in order, but for the last few before a crash or a new world.
     /// - Each predicted event was confirmed or cancelled once, and the confirmed events are the log's.
@@ -165,7 +184,13 @@ impl<'a, S: Simulation> Network<'a, S> {
             (guest.path.up_is_cut, guest.path.down_is_cut) = (false, false);
             (guest.is_frozen, guest.is_idle) = (false, true);
         }
-        self.run(Duration::from_secs(8));
+        self.run(self.host_wakes_at.saturating_sub(self.now) + Duration::from_secs(10));
+        if let Some(stuck) = self.guests.iter().position(|guest| self.is_stuck(guest)) {
+            return Err(format!(
+                "guest {stuck} is stuck at {:?}",
+                self.guests[stuck].client.confirmed()
+            ));
+        }
         self.host.end(self.now);
         let is_over = |guest: &Guest<S>| guest.is_dead || guest.client.outcome().is_some();
         for _ in 0..700 {
@@ -178,6 +203,29 @@ impl<'a, S: Simulation> Network<'a, S> {
         Err(stuck.map_or("the host never finished".into(), |guest| {
             format!("guest {guest} never finished")
         }))
+    }
+
+    /// Whether a guest is over 3 seconds behind what it may see, or its players are not being heard.
+    fn is_stuck(&self, guest: &Guest<S>) -> bool {
+        let delay =
+            if guest.options.players.is_empty() { self.spectator_delay } else { Duration::ZERO };
+        let slack = (delay.as_secs() + 3) * u64::from(TICKS_PER_SECOND);
+        let Some((inputs, _)) = self.log().last().filter(|_| self.log().len() as u64 > slack)
+        else {
+            return false;
+        };
+        let is_near = guest
+            .client
+            .confirmed()
+            .is_some_and(|(tick, _)| tick + slack >= self.host.simulation().tick());
+        let is_seated = guest
+            .client
+            .peer()
+            .is_some_and(|peer| peer.players().all(|it| inputs.get(it).is_some()));
+        let is_heard = guest.inputs.is_empty() || guest.read_at + Duration::from_secs(3) > self.now;
+        let is_well =
+            is_near && is_seated && is_heard && guest.diary.round() == Some(self.record.round());
+        !is_well && !guest.is_dead && guest.client.outcome().is_none()
     }
 
     fn connect(&mut self, guest: usize) {
@@ -202,6 +250,9 @@ impl<'a, S: Simulation> Network<'a, S> {
         }
         for (_, link) in self.dying.extract_if(.., |dying| dying.0 <= self.now) {
             self.host.disconnected(link, self.now);
+        }
+        if self.now < self.host_wakes_at {
+            return;
         }
         self.host.update(self.now);
         while let Some((link, transmit)) = self.host.poll_transmit() {
@@ -251,10 +302,12 @@ impl<'a, S: Simulation> Network<'a, S> {
             input.clone()
         });
         guest.take_events();
+        guest.read_at = if read.is_empty() { guest.read_at } else { self.now };
         read.into_iter().for_each(|(player, input)| guest.diary.note_input(player, &input));
-        while let Some((packet, connection)) =
+        while let Some((mut packet, connection)) =
             guest.client.poll_transmit().zip(guest.connection.as_mut())
         {
+            guest.lies_once = guest.lies_once && !spoil_hash(&mut packet, connection.up.bytes == 0);
             connection.up.send(
                 Some(within_limits(packet)),
                 self.now,
@@ -271,6 +324,14 @@ impl<'a, S: Simulation> Network<'a, S> {
             self.guests[index].client.reconnected();
         }
     }
+}
+
+/// Tells whether the packet was one of hashes.
+fn spoil_hash(packet: &mut Packet, is_hello: bool) -> bool {
+    let Packet::Message(bytes) = packet else { return false };
+    let ([1, _, first, ..], false) = (&mut bytes[..], is_hello) else { return false };
+    *first ^= 1;
+    true
 }
 
 fn within_limits(packet: Packet) -> Packet {

@@ -1,7 +1,7 @@
 //! A match in which everything goes wrong, chosen by a seed.
 
 use super::Network;
-use crate::{ClientEvent, ClientOptions, Conditions, Error, HostOptions, HostStats};
+use crate::{ClientOptions, Conditions, Error, HostOptions, HostStats};
 use ninepin_fixed::{Fx, Player, Profile, Random, Simulation, fx};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
@@ -35,7 +35,7 @@ pub struct Summary {
 }
 
 /// Plays a match for `time`, through loss, bursts, delay, jitter, reordering, duplication, one-way
-/// partitions, clock drift, pauses, crashes and rejoins. Then it checks all that [`Network::finish`] does,
+/// partitions, clock drift, pauses, crashes, rejoins, healings and new worlds. Then it checks all that [`Network::finish`] does,
 /// and that nothing panicked or went out of sync. `play` is as for [`Network::new`].
 pub fn storm<S: Simulation>(
     setup: &[u8],
@@ -54,7 +54,7 @@ pub fn storm<S: Simulation>(
         options.hold_seat = Duration::from_secs([0, 3, 30, 30][random.below(4) as usize]);
         let network =
             Network::new(setup, seed, options, play).map_err(|error| error.to_string())?;
-        Storm { network, random, setup, later: Vec::new(), crashes: 0 }.rage(time)
+        Storm { network, random, setup, later: Vec::new(), crashes: 0, lies: 0 }.rage(time)
     };
     let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
         let text =
@@ -71,6 +71,7 @@ struct Storm<'a, S: Simulation> {
     /// When each trouble ends, and whose it is.
     later: Vec<(Duration, usize, Mend)>,
     crashes: u64,
+    lies: u64,
 }
 
 enum Mend {
@@ -93,6 +94,9 @@ impl<S: Simulation> Storm<'_, S> {
         }
         self.mend(Duration::MAX).map_err(|error| error.to_string())?;
         self.network.finish()?;
+        if self.network.host.stats().desyncs > self.lies {
+            return Err("the host found a desync where there was none".into());
+        }
         let mut summary = Summary {
             host: self.network.host.stats(),
             crashes: self.crashes,
@@ -101,11 +105,6 @@ impl<S: Simulation> Storm<'_, S> {
         for (index, guest) in
             self.network.guests.iter().enumerate().filter(|guest| !guest.1.is_dead)
         {
-            if let Some(ClientEvent::Desync(desync)) =
-                guest.news.iter().find(|it| matches!(it, ClientEvent::Desync(_)))
-            {
-                return Err(format!("guest {index} went out of sync at tick {}", desync.tick));
-            }
             if let Some(Err(error)) = guest.client.outcome() {
                 return Err(format!("guest {index} ended with an error: {error}"));
             }
@@ -150,7 +149,7 @@ impl<S: Simulation> Storm<'_, S> {
         if guest.is_dead || guest.has_left {
             return Ok(());
         }
-        match self.random.below(20) {
+        match self.random.below(24) {
             0..6 => {
                 let way = self.random.below(3);
                 (guest.path.up_is_cut, guest.path.down_is_cut) = (way != 0, way != 1);
@@ -175,6 +174,11 @@ impl<S: Simulation> Storm<'_, S> {
             18 if index >= 2 && self.later.iter().all(|later| later.1 != index) => {
                 self.network.leave(index)
             }
+            20..23 if self.lies < 4 => {
+                self.network.feign_desync(index);
+                self.lies += 1;
+            }
+            20..24 => self.network.pause_host((until - now) / 3),
             _ => {
                 self.network.queue_world(self.setup)?;
                 self.network.host.end_world(now);

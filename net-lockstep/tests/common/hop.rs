@@ -96,7 +96,7 @@ impl<const REVISION: u32> Simulation for Hop<REVISION> {
     }
 
     /// A place is in millimetres.
-    fn poses(&self, list: &mut Vec<(u64, Pose)>) {
+    fn poses(&self, list: &mut Vec<(u32, Pose)>) {
         let pose = |place: i64| Pose::at(Vec3::X * (Fx::from(place as i32) / 1_000));
         list.extend(
             self.field.places.iter().map(|(player, place)| (player.seat().into(), pose(*place))),

@@ -68,7 +68,7 @@ pub(in crate::cli) fn demo<G: Game>(args: &DemoArgs, global: &Global) -> Result<
             (scratch.path(), "--record FILE keeps it".into())
         }
     };
-    let recording = Recording::begin(replay, &setup, &game, &TickInputs::default())?;
+    let recording = Recording::begin(replay, &world, &setup, &game, &TickInputs::default())?;
     let mut options = HostOptions::default();
     (options.wait_for_players, options.last_tick) = (args.players.into(), Some(args.seconds));
     let mut host = Host::listen(Listen::default(), game, &setup, options)?;

@@ -85,14 +85,11 @@ pub(in crate::cli) fn host<G: Game>(args: &HostArgs, global: &Global) -> Result<
     let (seed, mut host) =
         (options.seed, Host::listen(args.place(), first.0.clone(), &first.1, options)?);
     let invite = args.invite(&host)?;
-    let record = |(path, (game, setup)): (&PathBuf, &(Match<G>, Vec<u8>))| {
-        Recording::begin(path, setup, game, &TickInputs::default())
-    };
-    let recordings = replays
-        .iter()
-        .zip([&first].into_iter().chain(&later))
-        .map(record)
-        .collect::<Result<VecDeque<_>, _>>()?;
+    let worlds = args.worlds().zip([&first].into_iter().chain(&later));
+    let recordings = replays.iter().zip(worlds).map(|(path, (world, (game, setup)))| {
+        Recording::begin(path, world, setup, game, &TickInputs::default())
+    });
+    let recordings = recordings.collect::<Result<VecDeque<_>, _>>()?;
     drop(first);
     later.into_iter().for_each(|(game, setup)| host.queue_world(game, &setup));
     let settings = global.without_drill();
@@ -149,6 +146,10 @@ impl HostArgs {
         Ok(options)
     }
 
+    fn worlds(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.world].into_iter().chain(&self.then)
+    }
+
     fn place(&self) -> Listen {
         let mut listen = Listen::from(self.listen);
         (listen.certificate, listen.metrics) =
@@ -168,7 +169,7 @@ impl HostArgs {
         let Some(first) = &self.record else { return Ok(Vec::new()) };
         let later = (0..self.then.len()).map(|k| first.with_added_extension((k + 2).to_string()));
         let paths = Vec::from_iter([first.clone()].into_iter().chain(later));
-        let worlds = [&self.world].into_iter().chain(&self.then).map(|world| files::on_disk(world));
+        let worlds = self.worlds().map(|world| files::on_disk(world));
         let read: Vec<Option<&Path>> =
             worlds.chain([self.cert.as_deref(), self.key.as_deref()]).collect();
         paths.iter().try_for_each(|path| files::check_output(Some(path), &read))?;

@@ -80,7 +80,9 @@ impl<'a, G: Game> Serving<'a, G> {
             if !meanwhile() || is_asked_to_stop() {
                 host.end();
             }
-            host.update();
+            host.update_with(|game, inputs| {
+                self.recordings.iter_mut().take(1).for_each(|it| it.add(game, inputs))
+            });
             std::iter::from_fn(|| host.poll_event()).for_each(|event| self.hear(event));
             self.progress.at(host.simulation().tick(), || status(host.simulation()));
         }
@@ -108,13 +110,6 @@ impl<'a, G: Game> Serving<'a, G> {
 
     fn hear(&mut self, event: HostEvent<<Match<G> as Simulation>::Input>) {
         let news = match event {
-            HostEvent::Sealed { inputs, hash, .. } => {
-                return self
-                    .recordings
-                    .front_mut()
-                    .into_iter()
-                    .for_each(|recording| recording.add(&inputs, hash));
-            }
             HostEvent::Joined(peer) => format!("{peer} joined"),
             HostEvent::Dropped(peer) => format!("{peer} dropped"),
             HostEvent::Returned(peer) => format!("{peer} is back"),
@@ -162,7 +157,7 @@ pub(super) fn verify_own<G: Game>(
     if !path.is_file() {
         return Ok(None);
     }
-    let (_, desync) = replay::verify::<G>(path, &global.without_drill())?;
+    let desync = replay::verify::<G>(path, &global.without_drill())?;
     let is_sound = desync.is_none();
     report.row(
         "replay",

@@ -28,10 +28,10 @@ impl ninepin_fixed::state::Key for PartId {
     const NAME: &'static str = "PartId";
 }
 
-/// Its key among a match's poses.
-impl From<PartId> for u64 {
-    fn from(id: PartId) -> u64 {
-        id.0.into()
+/// Its key among a match's poses, and in a replay's track.
+impl From<PartId> for u32 {
+    fn from(id: PartId) -> u32 {
+        id.0
     }
 }
 
@@ -180,6 +180,11 @@ impl Parts {
         self.get(id)
             .filter(|it| matches!(it.place, Place::Body(own) if own == body.id()))
             .map(|it| (id, it))
+    }
+
+    /// Those whose records may differ from the earlier ones', as some that are gone do.
+    pub fn changed_since(&self, earlier: &Parts) -> Vec<PartId> {
+        self.records.keys_that_may_differ(&earlier.records).into_iter().map(PartId).collect()
     }
 
     pub fn name_ids(&self, fields: &mut Fields) {

@@ -1,9 +1,11 @@
 //! A value in a form that names its own fields, so that it can be read without its type.
 
 mod node;
+mod reader;
 mod writer;
 
 pub use node::{Node, Nodes, Value};
+pub use reader::{MigrationError, dropped_by_later_revisions, is_migrating};
 
 use super::digest::{DecodeError, Pass};
 use serde::{Deserialize, Serialize};

@@ -111,6 +111,19 @@ impl Clock {
         self.offsets = Some(Offsets { send, show });
     }
 
+    /// With no host to go by any more, it shows a tick now unless it is running already.
+    pub fn run_free(&mut self, tick: u64, now: Micros) {
+        if self.origin.is_none() || self.offsets.is_none() {
+            (self.origin, self.offsets) =
+                (Some(now - deadline(tick)), Some(Offsets { send: self.lateness, show: 0 }));
+        }
+    }
+
+    /// The round trip of the slowest packets, in ticks.
+    pub fn slowest_trip(&self) -> u64 {
+        ticks_due(self.up.slowest + self.down.slowest)
+    }
+
     /// For how many ticks the inputs are due, and for how many the steps.
     pub fn due_by(&self, now: Micros) -> Option<[u64; 2]> {
         let (Offsets { send, show }, origin) = (self.offsets?, self.origin?);

@@ -51,7 +51,9 @@ impl<S: Simulation> Client<S> {
         let message = from_bytes(bytes)
             .map_err(|error| broken(format!("a message cannot be read: {error}")))?;
         let must_wait = self.must_wait(&message);
+        self.line.iter_mut().for_each(|line| line.has_all |= matches!(message, FromHost::End));
         match &mut self.line {
+            Some(_) if matches!(message, FromHost::Refusal(_)) => self.obey(message),
             Some(line) if must_wait || !line.deferred.is_empty() => {
                 line.deferred.push_back((message, bytes.len()));
                 line.deferred_bytes += bytes.len();
@@ -71,9 +73,9 @@ impl<S: Simulation> Client<S> {
         }
     }
 
-    pub(super) fn hear_what_is_deferred(&mut self, at_once: bool) {
+    pub(super) fn hear_what_is_deferred(&mut self) {
         while let Some(next) = self.line.as_ref().and_then(|line| line.deferred.front())
-            && (at_once || !self.must_wait(&next.0))
+            && !self.must_wait(&next.0)
             && let Some(line) = &mut self.line
             && let Some((message, bytes)) = line.deferred.pop_front()
         {
@@ -92,7 +94,7 @@ impl<S: Simulation> Client<S> {
                 self.out.events.push_back(ClientEvent::Desync(desync));
                 if wants_state {
                     let bytes = session.timeline.unchecked_state(desync.tick).map(to_bytes);
-                    let bytes = bytes.filter(|bytes| bytes.len() <= MAX_EVIDENCE_BYTES / 2);
+                    let bytes = bytes.filter(|bytes| bytes.len() <= MAX_EVIDENCE_BYTES);
                     line.evidence = Some((Pieces::new(bytes.iter().map(|it| parcel::pack(it))), 0));
                 }
             }

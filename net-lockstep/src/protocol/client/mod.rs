@@ -63,6 +63,9 @@ enum Stage {
 struct Line<I> {
     /// The silence when it was made, until the host is heard on it.
     silence_before: Micros,
+    /// The match is over and all of it has come, so the host may go.
+    has_all: bool,
+    is_closed: bool,
     pieces: Vec<u8>,
     /// Messages from the start of the next world on, while the log of the last is played out.
     deferred: VecDeque<(FromHost<I>, usize)>,
@@ -165,17 +168,17 @@ impl<S: Simulation> Client<S> {
 
     /// Tells that the host has closed the connection on purpose, and why.
     pub fn closed(&mut self, why: &str) {
-        self.hear_what_is_deferred(true);
-        match self.stage {
-            Stage::On | Stage::Leaving => self.finish(Err(Error::HostLost(why.into()))),
-            Stage::Ending | Stage::Over(_) => self.line = None,
+        match (&self.stage, self.line.as_mut().filter(|line| line.has_all)) {
+            (Stage::Leaving, Some(_)) => self.finish(Ok(())),
+            (_, Some(line)) => line.is_closed = true,
+            (_, None) => self.finish(Err(Error::HostLost(why.into()))),
         }
     }
 
     /// Tells that the connection has failed. The client then [wants another](Client::wants_connection).
     pub fn disconnected(&mut self, why: &str) {
         match self.stage {
-            Stage::On if !self.options.reconnect_for.is_zero() => {
+            Stage::On if !self.options.reconnect_for.is_zero() && !self.has_all() => {
                 self.line = None;
                 self.interrupt();
             }
@@ -202,7 +205,7 @@ impl<S: Simulation> Client<S> {
     pub fn update(&mut self, now: Duration, control: impl FnMut(&S, Player) -> S::Input) {
         self.listen_for_silence(micros(now));
         self.send_evidence();
-        self.hear_what_is_deferred(false);
+        self.hear_what_is_deferred();
         let has_next_world = self.line.as_ref().is_some_and(|line| !line.deferred.is_empty());
         match (&self.stage, &mut self.session) {
             (Stage::On, Some(session)) if !has_next_world => {
@@ -237,10 +240,11 @@ impl<S: Simulation> Client<S> {
     pub fn leave(&mut self) {
         match (&self.stage, &mut self.session) {
             (Stage::On | Stage::Ending, session) => {
+                self.line.iter_mut().for_each(|line| line.deferred.clear());
                 session.iter_mut().for_each(|session| session.wind_up(&mut self.out));
                 self.out.send(&FromClient::Goodbye);
                 (self.stage, self.silence) = (Stage::Leaving, 0);
-                if self.line.is_none() {
+                if self.line.as_ref().is_none_or(|line| line.is_closed) {
                     self.finish(Ok(()));
                 }
             }
@@ -256,6 +260,10 @@ impl<S: Simulation> Client<S> {
     /// The next thing that has happened. Events wait until they are taken.
     pub fn poll_event(&mut self) -> Option<ClientEvent<S::Event>> {
         self.out.events.pop_front()
+    }
+
+    fn has_all(&self) -> bool {
+        self.line.as_ref().is_some_and(|line| line.has_all)
     }
 
     fn say_hello(&mut self) {
@@ -279,6 +287,7 @@ impl<S: Simulation> Client<S> {
             Stage::Leaving if self.silence > PATIENCE => {
                 self.closed("it did not answer the goodbye")
             }
+            Stage::On if self.has_all() => {}
             Stage::On if self.silence > REDIAL.max(micros(self.options.reconnect_for)) => {
                 self.closed(&format!("it was silent for {} seconds", self.silence / SECOND));
             }

@@ -23,6 +23,10 @@ const HEARTBEAT: Micros = TICK + 4 * MILLISECOND;
 /// When more inputs than this are due at once, the game has been away, and only the latest is read.
 const MAX_OVERDUE: u64 = 6;
 
+/// With no log for this long, no more inputs are read. If the host has paused they would be for ticks that are not
+/// due, and the player would wait for those when it goes on.
+const UNHEARD_TICKS: u64 = 20;
+
 pub(super) struct Session<S: Simulation> {
     pub peer: Peer,
     pub round: u32,
@@ -34,6 +38,8 @@ pub(super) struct Session<S: Simulation> {
     outboxes: Vec<Outbox<S::Input>>,
     /// The first tick whose inputs have not been read.
     next_input: u64,
+    /// One is due, and may not be read.
+    is_held_back: bool,
     /// The ticks of the log after the confirmed one.
     log: VecDeque<TickChanges<S::Input>>,
     /// The host has sent the log as far as this.
@@ -60,6 +66,7 @@ impl<S: Simulation> Session<S> {
             clock,
             outboxes: players.iter().map(|_| Outbox::default()).collect(),
             next_input: start.first_input.clamp(start.tick, MAX_TICK),
+            is_held_back: false,
             log: VecDeque::new(),
             seen_to: start.tick,
             serials: (0, 0),
@@ -151,10 +158,17 @@ impl<S: Simulation> Session<S> {
         let mut first_read = None;
         if let Some([inputs_due, steps_due]) = self.clock.due_by(now) {
             self.confirm(steps_due, out);
-            if self.next_input + MAX_OVERDUE < inputs_due || self.stall_counted_to.is_none() {
-                self.next_input = self.next_input.max(inputs_due.saturating_sub(1));
-            }
-            while self.next_input < inputs_due && self.may_read_input() {
+            let was_away =
+                self.next_input + MAX_OVERDUE < inputs_due || self.stall_counted_to.is_none();
+            let first =
+                self.next_input.max(if was_away { inputs_due.saturating_sub(1) } else { 0 });
+            self.is_held_back = false;
+            for tick in first..inputs_due {
+                if !self.may_read_input(tick) {
+                    self.is_held_back = true;
+                    break;
+                }
+                self.next_input = tick;
                 self.predict(steps_due.min(self.next_input), out);
                 let inputs = Vec::from_iter(
                     self.peer.players().map(|it| control(&self.timeline.simulation, it)),
@@ -182,12 +196,13 @@ impl<S: Simulation> Session<S> {
 
     /// Confirms the last of a world's log. A spectator who is far behind goes on at its own pace.
     pub fn play_out(&mut self, now: Micros, out: &mut Output<S>) {
+        self.clock.run_free(self.timeline.tick(), now);
         let due = self.clock.due_by(now).filter(|_| self.clock.lateness > 0);
         self.confirm(due.map_or(MAX_TICK, |due| due[1]), out);
     }
 
     pub fn next_update(&self, now: Micros) -> Micros {
-        let input = self.clock.due_at(self.next_input).filter(|_| self.may_read_input());
+        let input = self.clock.due_at(self.next_input).filter(|_| !self.is_held_back);
         let can_step = self.has_log_to_confirm() || self.timeline.lead() < self.window;
         let step = self.clock.due_at(self.timeline.tick()).filter(|_| can_step);
         let is_behind = self.has_log_to_confirm() && self.timeline.lead() > 0;
@@ -239,11 +254,11 @@ impl<S: Simulation> Session<S> {
         }
     }
 
-    /// A player joins with its first input, so none is read until it has caught up.
-    fn may_read_input(&self) -> bool {
+    fn may_read_input(&self, tick: u64) -> bool {
         let has_room = |outbox: &Outbox<_>| (outbox.backlog() as u64) < MAX_LEAD_TICKS;
-        let is_near = self.next_input < self.timeline.confirmed().0 + MAX_LEAD_TICKS;
-        is_near && !self.outboxes.is_empty() && self.outboxes.iter().all(has_room)
+        let is_near = tick < self.timeline.confirmed().0 + MAX_LEAD_TICKS;
+        let is_heard = tick < self.wants() + 2 * self.clock.slowest_trip() + UNHEARD_TICKS;
+        is_near && is_heard && !self.outboxes.is_empty() && self.outboxes.iter().all(has_room)
     }
 
     fn count_stall(&mut self, steps_due: u64, now: Micros, out: &mut Output<S>) {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 const LEAP: Fx = fx!(4);
 
 /// In key order.
-type Poses = Vec<(u64, Pose)>;
+type Poses = Vec<(u32, Pose)>;
 
 pub(super) struct View {
     tick: u64,
@@ -17,7 +17,7 @@ pub(super) struct View {
     poses: [Poses; 2],
     /// The tick before, as a rollback has made it anew.
     redone: Option<Poses>,
-    errors: BTreeMap<u64, Error>,
+    errors: BTreeMap<u32, Error>,
     share: Fx,
     drawn_at: Micros,
     smoothing: Micros,
@@ -46,14 +46,14 @@ impl Frame<'_> {
     }
 
     /// Where to draw one thing, such as a part by its id.
-    pub fn pose(&self, key: impl Into<u64>) -> Option<Pose> {
+    pub fn pose(&self, key: impl Into<u32>) -> Option<Pose> {
         let key = key.into();
         let pose = between(&self.0.poses, key, self.0.share)?;
         Some(self.0.errors.get(&key).map_or(pose, |error| error.added_to(pose)))
     }
 
     /// Where to draw each, in key order.
-    pub fn poses(&self) -> impl Iterator<Item = (u64, Pose)> {
+    pub fn poses(&self) -> impl Iterator<Item = (u32, Pose)> {
         self.0.poses[1].iter().filter_map(|&(key, _)| Some((key, self.pose(key)?)))
     }
 }
@@ -71,7 +71,7 @@ fn poses_of(simulation: &impl Simulation) -> Poses {
     poses
 }
 
-fn between(poses: &[Poses; 2], key: u64, share: Fx) -> Option<Pose> {
+fn between(poses: &[Poses; 2], key: u32, share: Fx) -> Option<Pose> {
     let find = |poses: &Poses| Some(poses[poses.binary_search_by_key(&key, |pose| pose.0).ok()?].1);
     let to = find(&poses[1])?;
     Some(match find(&poses[0]) {

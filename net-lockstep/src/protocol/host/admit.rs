@@ -68,16 +68,10 @@ impl<S: Simulation> Host<S> {
         }
     }
 
-    pub(super) fn hear_hello(
-        &mut self,
-        link: Link,
-        bytes: &[u8],
-        now: Micros,
-    ) -> Result<(), Refusal> {
+    pub(super) fn hear_hello(&mut self, link: Link, bytes: &[u8]) -> Result<(), Refusal> {
         let hello = self.vet(bytes)?;
-        let (owner, since) =
-            (blake3::hash(&hello.token.0), self.strangers.get(&link).map_or(now, |at| *at));
-        self.take_over(owner, since)?;
+        let (owner, mut inputs_round) = (blake3::hash(&hello.token.0), hello.round);
+        self.take_over(owner, link)?;
         let mut peer = self.seats_of(owner);
         if !peer.is_spectator() && peer.count() == hello.players.len() {
             self.set_presence(peer, Presence::Here);
@@ -87,12 +81,12 @@ impl<S: Simulation> Host<S> {
             if !peer.is_spectator() {
                 self.vacate(peer);
             }
-            peer = self.seat(&hello, owner)?;
+            (peer, inputs_round) = (self.seat(&hello, owner)?, None);
             tracing::info!(%peer, "joined");
             self.out.events.push_back(HostEvent::Joined(peer));
         }
         self.strangers.remove(&link);
-        self.members.insert(link, Member::new(peer, owner, since, &hello));
+        self.members.insert(link, Member::new(peer, owner, inputs_round, &hello));
         Ok(())
     }
 
@@ -124,10 +118,10 @@ impl<S: Simulation> Host<S> {
     }
 
     /// Of two connections with one token, the later stays.
-    fn take_over(&mut self, owner: blake3::Hash, since: Micros) -> Result<(), Refusal> {
+    fn take_over(&mut self, owner: blake3::Hash, new: Link) -> Result<(), Refusal> {
         let why = "a newer connection has the same token";
         match self.members.iter().find(|(_, member)| member.owner == owner && !member.has_left) {
-            Some((_, member)) if member.since > since => return Err(why.into()),
+            Some((&link, _)) if link > new => return Err(why.into()),
             Some((&link, member)) => {
                 if member.peer.is_spectator() {
                     self.out.events.push_back(HostEvent::Left(member.peer));

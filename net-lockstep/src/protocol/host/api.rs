@@ -5,7 +5,7 @@ use ninepin_fixed::TickInputs;
 use ninepin_fixed::state::TickHash;
 use std::time::Duration;
 
-/// The transport's name for one connection.
+/// The transport's name for one connection. One that was begun later must have a greater number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Link(pub u64);
 

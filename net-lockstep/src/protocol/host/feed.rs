@@ -37,7 +37,7 @@ impl<S: Simulation> Host<S> {
         for (&link, member) in self.members.iter_mut().filter(|(_, member)| !member.has_left) {
             let delay = if member.peer.is_spectator() { self.delay } else { 0 };
             let end = self.round.log.open().saturating_sub(delay).max(self.round.first_tick);
-            member.pack(&mut self.round, &self.seats, (end, delay));
+            member.pack(&self.round, &self.seats, (end, delay));
             member.ship(
                 if member.is_in_round() { PLAYING_PACE } else { JOINING_PACE },
                 link,
@@ -76,13 +76,14 @@ impl<S: Simulation> Host<S> {
     }
 
     pub(super) fn send_last_words(&mut self) {
+        self.round.keep_keyframe();
         for member in self.members.values_mut().filter(|member| !member.has_left) {
             if matches!(member.snapshot, Snapshot::Taken) && member.has_to < self.round.log.first()
             {
                 member.snapshot = Snapshot::Needed { from: 0 };
             }
             let end = self.round.log.open();
-            member.pack(&mut self.round, &self.seats, (end, 0));
+            member.pack(&self.round, &self.seats, (end, 0));
         }
         self.send_rest_of_log();
         self.members.keys().for_each(|&link| self.out.send(link, &FromHost::End));
@@ -95,11 +96,8 @@ impl<S: Simulation> Member<S> {
     }
 
     /// Makes up a snapshot, if it needs one. It may see the log up to `end`.
-    fn pack(&mut self, round: &mut Round<S>, seats: &Seats<S::Input>, (end, delay): (u64, u64)) {
+    fn pack(&mut self, round: &Round<S>, seats: &Seats<S::Input>, (end, delay): (u64, u64)) {
         let Snapshot::Needed { from } = self.snapshot else { return };
-        if round.keyframe_by(end).tick < from && end == round.log.open() {
-            round.keep_keyframe();
-        }
         let Some(keyframe) = Some(round.keyframe_by(end)).filter(|it| it.tick >= from) else {
             return;
         };

@@ -13,8 +13,8 @@ use ninepin_fixed::state::from_bytes;
 pub(super) struct Member<S: Simulation> {
     pub peer: Peer,
     pub owner: blake3::Hash,
-    /// When it connected.
-    pub since: Micros,
+    /// The world that its inputs are for until it takes a snapshot, if it has come back to its seats.
+    inputs_round: Option<u32>,
     pub simulates: bool,
     /// The last world that it was sent.
     pub round: Option<u32>,
@@ -55,12 +55,17 @@ pub(super) enum Snapshot<I> {
 }
 
 impl<S: Simulation> Member<S> {
-    pub fn new(peer: Peer, owner: blake3::Hash, since: Micros, hello: &Hello) -> Member<S> {
+    pub fn new(
+        peer: Peer,
+        owner: blake3::Hash,
+        inputs_round: Option<u32>,
+        hello: &Hello,
+    ) -> Member<S> {
         let players = peer.count().max(1) as Micros;
         Member {
             peer,
             owner,
-            since,
+            inputs_round,
             simulates: hello.simulates,
             round: hello.round,
             snapshot: Snapshot::Needed { from: 0 },
@@ -174,8 +179,13 @@ impl<S: Simulation> Host<S> {
             }
             FromClient::Hashes(hashes) => self.referee(link, &hashes, now)?,
             FromClient::Piece(piece) => member.inquiry.add(&piece)?,
-            FromClient::Evidence => self.close_inquiry(link)?,
-            FromClient::Inputs(track) if member.is_in_round() => _ = self.take_track(peer, track),
+            FromClient::Evidence => self.close_inquiry(link),
+            FromClient::Inputs(track)
+                if member.is_in_round()
+                    || member.inputs_round == Some(self.round.number) && !member.has_left =>
+            {
+                _ = self.take_track(peer, track)
+            }
             FromClient::Goodbye if !member.has_left => {
                 member.has_left = true;
                 self.vacate(peer);

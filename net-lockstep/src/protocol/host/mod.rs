@@ -15,8 +15,9 @@ pub use api::{Evidence, HostEvent, HostOptions, HostStats, Link, Transmit};
 use super::time::{Micros, SECOND, TICK, deadline, duration, micros, ticks_due};
 use super::wire::{FromHost, HISTORY_TICKS, MAX_DELAY_TICKS, message};
 use super::{MAX_MESSAGE_BYTES, Packet, Secret};
+use budget::Budget;
 use member::Member;
-use ninepin_fixed::{MAX_TICK, Player, Simulation};
+use ninepin_fixed::{MAX_TICK, Player, Simulation, TickInputs};
 use round::Round;
 use seat::Seat;
 use std::collections::{BTreeMap, VecDeque};
@@ -30,6 +31,8 @@ const COUNTDOWN: Micros = SECOND / 2;
 const LOADING: Micros = 10 * SECOND;
 /// How long clients have to check in their last hashes when the match ends.
 const LAST_CALL: Micros = 10 * SECOND;
+
+type Watch<'a, S> = &'a mut dyn FnMut(&S, &TickInputs<<S as Simulation>::Input>);
 
 /// The host's side of the protocol.
 pub struct Host<S: Simulation> {
@@ -46,6 +49,8 @@ pub struct Host<S: Simulation> {
     /// Those who have yet to say hello, with when they connected.
     strangers: BTreeMap<Link, Micros>,
     members: BTreeMap<Link, Member<S>>,
+    /// Each costs a stretch of simulation and a state, so no client may cause them at will.
+    inquiries: Budget,
     /// When members were last sent datagrams.
     fed_at: Micros,
     out: Output<S::Input>,
@@ -94,6 +99,7 @@ impl<S: Simulation> Host<S> {
             tenures: 0,
             strangers: BTreeMap::new(),
             members: BTreeMap::new(),
+            inquiries: Budget::new(10 * SECOND, 4),
             fed_at: -TICK,
             out: Output::default(),
         }
@@ -119,7 +125,7 @@ impl<S: Simulation> Host<S> {
             Packet::Message(bytes) if bytes.len() > MAX_MESSAGE_BYTES => {
                 Err("a message is past the limit, 64 KiB".into())
             }
-            Packet::Message(bytes) if is_stranger => self.hear_hello(link, bytes, now),
+            Packet::Message(bytes) if is_stranger => self.hear_hello(link, bytes),
             Packet::Message(bytes) => self.hear_message(link, bytes, now),
         };
         heard.unwrap_or_else(|refusal| self.refuse(link, refusal));
@@ -127,12 +133,19 @@ impl<S: Simulation> Host<S> {
 
     /// Seals and takes every step that is due, and sends each client what it lacks.
     pub fn update(&mut self, now: Duration) {
+        self.update_with(now, |_, _| ());
+    }
+
+    /// The same, with `watch` shown the simulation after each step and that step's inputs, as a recorder needs them. All
+    /// the steps of one update are of one world.
+    pub fn update_with(&mut self, now: Duration, mut watch: impl FnMut(&S, &TickInputs<S::Input>)) {
         let now = micros(now);
         self.close_silent_strangers(now);
         self.free_abandoned_seats(now);
+        self.give_up_inquiries(now);
         match self.stage {
-            Stage::Gathering { until } => self.gather(until, now),
-            Stage::Playing { origin } => self.play(origin, now),
+            Stage::Gathering { until } => self.gather(until, now, &mut watch),
+            Stage::Playing { origin } => self.play(origin, now, &mut watch),
             Stage::Ending { since } if now - since > LAST_CALL => {
                 Vec::from_iter(self.members.keys().copied())
                     .into_iter()
@@ -202,14 +215,20 @@ impl<S: Simulation> Host<S> {
         self.out.events.pop_front()
     }
 
-    fn gather(&mut self, until: Option<Micros>, now: Micros) {
+    fn gather(&mut self, until: Option<Micros>, now: Micros, watch: Watch<S>) {
         let ready = self.members.values().filter(|member| member.is_in_round());
         let ready = Vec::from_iter(ready.flat_map(|member| member.peer.players()));
         let are_enough = match until {
             None => ready.len() >= self.options.wait_for_players,
             Some(until) => {
                 now >= until
-                    || ready.len() >= self.members.values().map(|it| it.peer.count()).sum::<usize>()
+                    || ready.len()
+                        >= self
+                            .members
+                            .values()
+                            .filter(|it| !it.has_left)
+                            .map(|it| it.peer.count())
+                            .sum::<usize>()
             }
         };
         if are_enough {
@@ -218,17 +237,18 @@ impl<S: Simulation> Host<S> {
                 .filter(|seat| ready.contains(seat.0))
                 .for_each(|seat| seat.1.sit());
             let countdown = if ready.is_empty() { 0 } else { COUNTDOWN };
-            self.play(now + countdown - deadline(self.round.log.open()), now);
+            self.play(now + countdown - deadline(self.round.log.open()), now, watch);
         }
     }
 
-    fn play(&mut self, origin: Micros, now: Micros) {
+    fn play(&mut self, origin: Micros, now: Micros, watch: Watch<S>) {
         let (open, last) =
             (self.round.log.open(), self.options.last_tick.unwrap_or(MAX_TICK).min(MAX_TICK));
         let origin = origin.max(now - deadline(open) - MAX_BACKLOG);
         self.stage = Stage::Playing { origin };
         while self.round.log.open() < last.min(ticks_due(now - origin)) {
             self.seal();
+            watch(&self.round.simulation, self.round.log.last());
         }
         if self.round.log.open() >= last {
             self.end_world(duration(now));

@@ -2,17 +2,20 @@
 
 use super::member::Snapshot;
 use super::{Evidence, Host, HostEvent, Link, Stage};
-use crate::protocol::time::Micros;
+use crate::protocol::time::{Micros, SECOND};
 use crate::protocol::wire::{FromHost, MAX_EVIDENCE_BYTES, Refusal};
 use crate::protocol::{Desync, parcel};
 use ninepin_fixed::Simulation;
 use ninepin_fixed::state::{TickHash, from_bytes};
 use ninepin_replay::{Bundle, SavedMatch};
 
+/// How long a client has to send its state.
+const PATIENCE: Micros = 60 * SECOND;
+
 /// A connection is asked for its state once, at its first desync.
 pub(super) enum Inquiry<S: Simulation> {
     NotYet,
-    Open { tick: u64, host: Box<SavedMatch<S>>, pieces: Vec<u8> },
+    Open { tick: u64, since: Micros, host: Box<SavedMatch<S>>, pieces: Vec<u8> },
     Closed,
 }
 
@@ -22,9 +25,9 @@ impl<S: Simulation> Inquiry<S> {
     }
 
     pub fn add(&mut self, piece: &[u8]) -> Result<(), Refusal> {
-        let Inquiry::Open { pieces, .. } = self else { return Err("a state came unasked".into()) };
-        if pieces.len() + piece.len() > MAX_EVIDENCE_BYTES {
-            return Err("its state is past the limit, 64 MiB".into());
+        let Inquiry::Open { pieces, .. } = self else { return Ok(()) };
+        if pieces.len() + piece.len() > MAX_EVIDENCE_BYTES + MAX_EVIDENCE_BYTES / 16 {
+            return Err("its state is past the limit, 32 MiB".into());
         }
         pieces.extend(piece);
         Ok(())
@@ -62,12 +65,16 @@ impl<S: Simulation> Host<S> {
         tracing::warn!(peer = %member.peer, tick = desync.tick, "out of sync");
         self.out.stats.desyncs += 1;
         self.out.events.push_back(HostEvent::Desync(member.peer, desync));
-        let is_first = matches!(member.inquiry, Inquiry::NotYet);
+        let is_first = matches!(member.inquiry, Inquiry::NotYet) && self.inquiries.spend(now);
         let own = is_first.then(|| self.round.recall(desync.tick)).flatten();
         self.out.send(link, &FromHost::Desync { desync, wants_state: own.is_some() });
         if let Some(own) = own {
-            member.inquiry =
-                Inquiry::Open { tick: desync.tick, host: own.into(), pieces: Vec::new() };
+            member.inquiry = Inquiry::Open {
+                tick: desync.tick,
+                since: now,
+                host: own.into(),
+                pieces: Vec::new(),
+            };
         }
         member.snapshot = Snapshot::Needed { from: desync.tick };
         match member.desyncs.spend(now) || matches!(self.stage, Stage::Ending { .. }) {
@@ -76,12 +83,23 @@ impl<S: Simulation> Host<S> {
         }
     }
 
-    pub(super) fn close_inquiry(&mut self, link: Link) -> Result<(), Refusal> {
-        let Some(member) = self.members.get_mut(&link) else { return Ok(()) };
-        let Inquiry::Open { tick, host, pieces } =
+    pub(super) fn give_up_inquiries(&mut self, now: Micros) {
+        let mut gone = Vec::new();
+        for (&link, member) in &mut self.members {
+            if matches!(member.inquiry, Inquiry::Open { since, .. } if now - since > PATIENCE) {
+                member.inquiry = Inquiry::Closed;
+                gone.extend(member.has_left.then_some(link));
+            }
+        }
+        gone.into_iter().for_each(|link| self.close(link));
+    }
+
+    pub(super) fn close_inquiry(&mut self, link: Link) {
+        let Some(member) = self.members.get_mut(&link) else { return };
+        let Inquiry::Open { tick, host, pieces, .. } =
             std::mem::replace(&mut member.inquiry, Inquiry::Closed)
         else {
-            return Err("a state came unasked".into());
+            return;
         };
         let (peer, mut bundle) = (member.peer, Vec::new());
         let state =
@@ -94,6 +112,5 @@ impl<S: Simulation> Host<S> {
             }
             _ => tracing::warn!(%peer, tick, "no state that can be read came for the desync"),
         }
-        Ok(())
     }
 }

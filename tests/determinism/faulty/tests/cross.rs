@@ -11,7 +11,16 @@ fn a_usize_wrap() {
     assert_eq!(common::run(folder.path(), &["golden", ".", "--update", "--ticks=60"]).0, 0);
 
     let corpus = format!("--corpus={}", folder.path().display());
-    let words = ["cross", "x86_64", "i686", "wasm32", "--package=ninepin-faulty", &corpus];
+    let words = [
+        "cross",
+        "x86_64",
+        "i686",
+        "wasm32",
+        "--package=ninepin-faulty",
+        &corpus,
+        "--",
+        "--config=../../../.ci/cross.toml",
+    ];
     let (status, said) = common::run(env!("CARGO_MANIFEST_DIR").as_ref(), &words);
     assert_eq!((status, &said["platforms"][0]["ok"]), (1, &json!(true)), "{said}");
     // 43 × 10⁸ is the first multiple past 2³².

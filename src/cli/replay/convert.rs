@@ -1,0 +1,84 @@
+//! `replay save`, `export` and `cut`
+
+use super::{Opened, Range};
+use crate::cli::args::Global;
+use crate::cli::progress::Progress;
+use crate::cli::{Failure, Report, files};
+use crate::replay::{Error, export_gltf, write_atomically};
+use crate::{Game, Simulation, check};
+use std::path::Path;
+
+/// It uses no keyframe and goes on past a desync, since the point is to see this build's own state.
+pub(super) fn save<G: Game>(
+    replay: &Opened,
+    out: &Path,
+    tick: u64,
+    global: &Global,
+) -> Result<Report, Failure> {
+    files::check_output(Some(out), &[Some(replay.path)])?;
+    let (mut playback, mut progress) =
+        (replay.playback::<G>(global)?, Progress::new("playing", Some(tick)));
+    let (first, last) = playback.log().ticks().into_inner();
+    if !(first..=last).contains(&tick) {
+        let (end, at) = if tick > last { ("ends", last) } else { ("begins", first) };
+        return Err(Failure::in_file(
+            replay.path,
+            format!("it {end} at tick {at}, and has no tick {tick}"),
+        ));
+    }
+    while playback.log().tick() < tick && playback.step().map_err(|error| replay.failure(error))? {
+        progress.at(playback.log().tick(), String::new);
+    }
+    playback.save().write_file(out).map_err(|error| Failure::in_file(out, error))?;
+    let mut report = Report::ending_at(tick, playback.simulation().hash());
+    report.both("as_recorded", check::compare_tick(&playback).is_none());
+    Ok(report)
+}
+
+pub(super) fn export<G: Game>(
+    replay: &Opened,
+    out: &Path,
+    range: Range,
+) -> Result<Report, Failure> {
+    files::check_output(Some(out), &[Some(replay.path)])?;
+    let ticks = replay.ticks(range)?;
+    let (mut track, mut progress) =
+        (replay.track::<G>(&ticks)?, Progress::new("exporting", Some(*ticks.end())));
+    let (first, mut last) = (track.tick(), track.tick());
+    let watch = |tick| {
+        last = tick;
+        progress.at(tick, String::new);
+    };
+    let written = write_atomically(out, |out| export_gltf(&mut track, *ticks.end(), out, watch));
+    written.and_then(|()| track.seek(last)).map_err(|error| in_either(replay, out, error))?;
+    let mut report = Report::ending_at(last, track.hash());
+    report.both("first_tick", first);
+    report.both("source", "track");
+    replay.tell_damage(&mut report, None);
+    Ok(report)
+}
+
+pub(super) fn cut<G: Game>(
+    replay: &Opened,
+    out: &Path,
+    range: Range,
+    global: &Global,
+) -> Result<Report, Failure> {
+    files::check_output(Some(out), &[Some(replay.path)])?;
+    let (first, last) = replay.ticks(range)?.into_inner();
+    let (mut playback, mut progress) =
+        (replay.playback::<G>(global)?, Progress::new("cutting", Some(last)));
+    playback.seek(first).map_err(|error| replay.failure(error))?;
+    let written = write_atomically(out, |out| {
+        playback.cut(last, out, |tick| progress.at(tick, String::new)).map(drop)
+    });
+    written.map_err(|error| in_either(replay, out, error))?;
+    let mut report = Report::ending_at(last, playback.log().hash());
+    report.both("first_tick", first);
+    Ok(report)
+}
+
+/// The replay has been read through once already, so what the system refuses is the output.
+fn in_either(replay: &Opened, out: &Path, error: Error) -> Failure {
+    if matches!(error, Error::Io(_)) { Failure::in_file(out, error) } else { replay.failure(error) }
+}
