@@ -65,9 +65,9 @@ fn main() {
     };
     let runs = Vec::from_iter(scenes::MAIN.into_iter().filter(|scene| is_wanted(scene.0)).map(run));
     let mut targets = targets::of_scenes(&runs);
-    targets.extend(is_wanted("rollback").then(targets::of_rollback).unwrap_or_default());
-    targets.extend(is_wanted("scaling").then(|| targets::of_scaling(ticks)).unwrap_or_default());
-    targets.extend(is_wanted("threads").then(|| targets::of_threads(ticks)).unwrap_or_default());
+    targets.extend(is_wanted("rollback").then(targets::of_rollback).into_iter().flatten());
+    targets.extend(is_wanted("scaling").then(|| targets::of_scaling(ticks)).into_iter().flatten());
+    targets.extend(is_wanted("threads").then(|| targets::of_threads(ticks)).into_iter().flatten());
 
     let simd = ninepin_fixed::Simd::best().name();
     println!("Ninepin's back end: {simd}");

@@ -98,6 +98,9 @@ impl Scene {
     }
 
     pub(crate) fn advance_glides(&mut self) {
+        if self.state.glides.0.is_empty() {
+            return;
+        }
         for (id, underway) in self.state.glides.0.clone().iter() {
             let (id, pose) = (PartId(id), underway.pose_at(self.tick()));
             self.move_family(id, pose.unwrap_or(underway.to));
