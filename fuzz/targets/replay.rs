@@ -1,4 +1,6 @@
 //! All that reads a replay.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|script: &[u8]| _ = ninepin_fuzz::files::read_replay(script));
+libfuzzer_sys::fuzz_target!(|script: &[u8]| {
+    ninepin_fuzz::files::read_replay(script);
+});
