@@ -287,3 +287,16 @@ fn leaving_just_after_a_reconnection_loses_no_one_shot() {
     network.leave(0);
     assert_eq!((network.finish(), network.guests[0].client.outcome()), (Ok(()), Some(Ok(()))));
 }
+
+#[test]
+fn a_client_whose_hello_is_held_up_tries_again() {
+    let mut network = players(0, clean(0));
+    let guest = network.join(clean(50), ClientOptions::default()).unwrap();
+    (guest.path.up_is_cut, guest.is_frozen) = (true, true);
+    network.run(ms(6_000));
+    assert_ends_well(&mut network, [0]);
+    assert_eq!(
+        (network.host.stats().refusals, network.guests[0].client.stats().reconnections),
+        (1, 1)
+    );
+}

@@ -25,6 +25,7 @@ impl<S: Simulation> Client<S> {
     /// Takes a packet, with the time that it came.
     pub fn receive(&mut self, packet: &Packet, came_at: Duration) {
         let Some(line) = &mut self.line else { return };
+        line.was_heard = true;
         if !matches!(self.stage, Stage::Leaving) {
             (self.silence, line.silence_before) = (0, 0);
         }

@@ -66,6 +66,7 @@ struct Line<I> {
     /// The match is over and all of it has come, so the host may go.
     has_all: bool,
     is_closed: bool,
+    was_heard: bool,
     pieces: Vec<u8>,
     /// Messages from the start of the next world on, while the log of the last is played out.
     deferred: VecDeque<(FromHost<I>, usize)>,
@@ -166,8 +167,16 @@ impl<S: Simulation> Client<S> {
         }
     }
 
-    /// Tells that the host has closed the connection on purpose, and why.
+    /// Tells that the host has closed the connection on purpose, and why. If it had said nothing, the hello may have been
+    /// too slow, and the client [wants another](Client::wants_connection).
     pub fn closed(&mut self, why: &str) {
+        match self.line.as_ref().is_some_and(|line| !line.was_heard) {
+            true => self.disconnected(why),
+            false => self.lose_host(why),
+        }
+    }
+
+    fn lose_host(&mut self, why: &str) {
         match (&self.stage, self.line.as_mut().filter(|line| line.has_all)) {
             (Stage::Leaving, Some(_)) => self.finish(Ok(())),
             (_, Some(line)) => line.is_closed = true,
@@ -182,7 +191,7 @@ impl<S: Simulation> Client<S> {
                 self.line = None;
                 self.interrupt();
             }
-            _ => self.closed(why),
+            _ => self.lose_host(why),
         }
     }
 
@@ -285,11 +294,11 @@ impl<S: Simulation> Client<S> {
         self.silence += (now - std::mem::replace(&mut self.updated_at, now)).clamp(0, SECOND / 4);
         match self.stage {
             Stage::Leaving if self.silence > PATIENCE => {
-                self.closed("it did not answer the goodbye")
+                self.lose_host("it did not answer the goodbye")
             }
             Stage::On if self.has_all() => {}
             Stage::On if self.silence > REDIAL.max(micros(self.options.reconnect_for)) => {
-                self.closed(&format!("it was silent for {} seconds", self.silence / SECOND));
+                self.lose_host(&format!("it was silent for {} seconds", self.silence / SECOND));
             }
             Stage::On if self.silence > INTERRUPTION => {
                 self.line.take_if(|line| self.silence - line.silence_before > REDIAL);

@@ -28,7 +28,7 @@ impl<S: Simulation> Host<S> {
         let oldest =
             self.strangers.iter().min_by_key(|stranger| stranger.1).map(|stranger| *stranger.0);
         if let Some(oldest) = oldest.filter(|_| self.strangers.len() >= MAX_STRANGERS) {
-            self.refuse(oldest, "it has too many connections".into());
+            self.send_away(oldest, "too many have not said hello");
         }
         self.strangers.insert(link, micros(now));
     }
@@ -55,7 +55,7 @@ impl<S: Simulation> Host<S> {
     pub(super) fn close_silent_strangers(&mut self, now: Micros) {
         let silent = self.strangers.iter().filter(|(_, since)| now - **since > PATIENCE);
         for link in Vec::from_iter(silent.map(|stranger| *stranger.0)) {
-            self.refuse(link, "no hello came in 5 seconds".into());
+            self.send_away(link, "no hello came in 5 seconds");
         }
     }
 
@@ -180,6 +180,13 @@ impl<S: Simulation> Host<S> {
         tracing::warn!("refused a client: {}", refusal.why.escape_debug());
         self.out.stats.refusals += 1;
         self.out.send(link, &FromHost::Refusal(refusal));
+        self.close(link);
+    }
+
+    /// Closes a connection with no word, which a client takes as a reason to try again.
+    fn send_away(&mut self, link: Link, why: &str) {
+        tracing::debug!("closed a connection: {why}");
+        self.out.stats.refusals += 1;
         self.close(link);
     }
 
