@@ -9,6 +9,9 @@ use std::sync::{Arc, Mutex};
 /// Fewer bodies than this are moved sooner than a thread wakes.
 pub(crate) const BODIES_FOR_THREADS: usize = 2_000;
 
+/// Items are shared out this many at a time, from the stack.
+const ITEMS_A_ROUND: usize = 128;
+
 thread_local! {
     /// A thread that is in the middle of shared work must not stop to watch for more.
     static IS_WORKING: Cell<bool> = const { Cell::new(false) };
@@ -41,18 +44,27 @@ impl Crew {
     /// hundred microseconds, and a thread that had gone to sleep would take as long to wake.
     pub fn lead(&self, work: impl FnOnce() + Send) {
         let Some(pool) = &self.0 else { return work() };
-        let (work, led) = (Mutex::new(Some(work)), AtomicUsize::new(0));
-        pool.broadcast(|context| {
-            if context.index() == 0 {
-                let _done = Done(&led);
-                take(&work).into_iter().for_each(|work| work());
-            } else if !IS_WORKING.get() {
-                while led.load(Ordering::Acquire) == 0 {
-                    if rayon::yield_now() == Some(rayon::Yield::Idle) {
-                        std::thread::yield_now();
-                    }
+        let led = AtomicUsize::new(0);
+        let watch = || {
+            while !IS_WORKING.get() && led.load(Ordering::Acquire) == 0 {
+                if rayon::yield_now() == Some(rayon::Yield::Idle) {
+                    std::thread::yield_now();
                 }
             }
+        };
+        let lead = || {
+            let _done = Done(&led);
+            work();
+        };
+        pool.join(lead, || repeat(pool.current_num_threads() - 1, &watch));
+    }
+
+    /// Call it while leading.
+    pub fn both(&self, one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
+        let (one, other) = (Mutex::new(Some(one)), Mutex::new(Some(other)));
+        self.each([true, false].into_iter(), |is_first| match is_first {
+            true => take(&one).into_iter().for_each(|work| work()),
+            false => take(&other).into_iter().for_each(|work| work()),
         });
     }
 
@@ -62,9 +74,20 @@ impl Crew {
         if self.0.is_none() {
             return items.for_each(work);
         }
-        let items = SmallVec::<[_; 16]>::from_iter(items.map(|item| Mutex::new(Some(item))));
-        let (items, threads, finished) = (&items[..], self.size(), AtomicUsize::new(0));
-        fan_out(threads.min(items.len()), &|| {
+        let mut items = items.map(|item| Mutex::new(Some(item))).peekable();
+        while items.peek().is_some() {
+            self.share(
+                &SmallVec::<[_; ITEMS_A_ROUND]>::from_iter(items.by_ref().take(ITEMS_A_ROUND)),
+                &work,
+            );
+        }
+    }
+
+    fn share<T: Send>(&self, items: &[Mutex<Option<T>>], work: &(impl Fn(T) + Sync)) {
+        let (threads, finished) = (self.size(), AtomicUsize::new(0));
+        let was_working = IS_WORKING.replace(true);
+        repeat(threads.min(items.len()), &|| {
+            let was_working = IS_WORKING.replace(true);
             let own = rayon::current_thread_index().unwrap_or(0) * items.len() / threads;
             let (before, after) = items.split_at(own.min(items.len()));
             for item in after.iter().chain(before.iter().rev()).filter_map(take) {
@@ -74,7 +97,9 @@ impl Crew {
             while finished.load(Ordering::Acquire) < items.len() {
                 std::thread::yield_now();
             }
+            IS_WORKING.set(was_working);
         });
+        IS_WORKING.set(was_working);
     }
 
     /// How long the runs are in which to share out `count` like things.
@@ -97,11 +122,9 @@ fn take<T>(item: &Mutex<Option<T>>) -> Option<T> {
 }
 
 /// Calls `work` so many times, on as many threads as are free.
-fn fan_out(times: usize, work: &(impl Fn() + Sync)) {
-    let was_working = IS_WORKING.replace(true);
+fn repeat(times: usize, work: &(impl Fn() + Sync)) {
     match times {
         0 | 1 => work(),
-        _ => _ = rayon::join(|| fan_out(times / 2, work), || fan_out(times - times / 2, work)),
+        _ => _ = rayon::join(|| repeat(times / 2, work), || repeat(times - times / 2, work)),
     }
-    IS_WORKING.set(was_working);
 }

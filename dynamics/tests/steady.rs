@@ -54,3 +54,15 @@ fn a_sensor_and_a_reported_contact() {
     let crate_ = cube(1.0).at(vec3!(0, 0.5, 0)).can_sleep(false).report_contacts(0);
     assert_eq!(allocations(&mut world_of([floor(), sensor, crate_]).0), 0);
 }
+
+/// Rayon's own queue takes a block of memory for every 63 jobs, and a step hands it at most four.
+#[test]
+fn sharing_a_step_among_threads_costs_the_caller_only_rayons_queue() {
+    let cubes = (0..700).map(|k| {
+        cube(1.0).at(v(f64::from(k % 27) * 1.5 - 20.0, 0.5, f64::from(k / 27) * 1.5 - 20.0))
+    });
+    let (mut world, _) = world_of([floor()]);
+    cubes.for_each(|cube| _ = world.add(cube.can_sleep(false)).unwrap());
+    world.set_threads(2);
+    assert!(allocations(&mut world) <= 4);
+}

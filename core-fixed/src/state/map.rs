@@ -4,6 +4,7 @@ use super::{Page, digest::Pass};
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer, ser::SerializeMap, ser::SerializeTuple,
 };
+use smallvec::SmallVec;
 use std::{collections::BTreeMap, marker::PhantomData};
 
 /// Each branch splits on this many bits of the key, from the top.
@@ -64,7 +65,7 @@ impl<V> Node<V> {
     }
 
     fn iter(&self) -> impl Iterator<Item = (u32, &V)> {
-        let mut pending = vec![self];
+        let mut pending = SmallVec::<[&Node<V>; 64]>::from_slice(&[self]);
         let leaves = std::iter::from_fn(move || {
             loop {
                 match pending.pop()? {

@@ -66,15 +66,16 @@ impl Solver {
             links.iter().map(|link| link.slots).chain(problem.joints.iter().map(JointLink::slots));
         islands.build(count, pairs.filter_map(|(a, b)| Some((a?, b))));
         regions.divide(&problem, islands, crew.size());
-        let classed = links.iter().map(|link| (link.slots, regions.of_link(link.slots)));
-        colours.sort(count, regions.count() + 1, classed);
         shifts.begin(regions.count());
         joints.begin(&mut problem, constants);
-
+        let classed = problem.links.iter().map(|link| (link.slots, regions.of_link(link.slots)));
         let belts = problem.links.iter().filter_map(|link| {
             Some((link.slots.1, problem.specials[link.special? as usize].belt.length_bound()))
         });
-        bodies.load(&problem, islands, regions, belts.chain(joints.demands(&problem)));
+        crew.both(
+            || bodies.load(&problem, islands, regions, belts.chain(joints.demands(&problem))),
+            || colours.sort(count, regions.count() + 1, classed),
+        );
 
         // Each joint task needs all before it done, and the tasks on contacts follow it.
         let mut then = |joint_task: Option<JointTask>, tasks: &[Task]| {

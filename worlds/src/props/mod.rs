@@ -6,6 +6,7 @@ use ninepin_dynamics::limits;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, fx};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) const PART_KEYS: &[&str] = &["prop"];
@@ -120,7 +121,7 @@ impl Scene {
             return;
         }
         // For each set with an awake prop, whether all of those are still.
-        let mut awake = BTreeMap::new();
+        let mut awake = SmallVec::<[_; 16]>::from_elem(None, setting.prop_sets.len());
         let mut newly_live = Vec::new();
         let stopped = self.events.iter().filter_map(|event| match event {
             Event::CameToRest { part } => self.part(part).ok(),
@@ -130,7 +131,7 @@ impl Scene {
             let Some(set) = prop.record.prop_set else { continue };
             let Some(rules) = setting.prop_sets.get(set as usize) else { continue };
             if !prop.is_asleep() {
-                *awake.entry(set).or_insert(true) &= rules.is_still(&prop);
+                *awake[set as usize].get_or_insert(true) &= rules.is_still(&prop);
             }
             if !self.state.props.is_live(set, prop.id()) {
                 newly_live.push((set, prop.id()));
@@ -140,13 +141,13 @@ impl Scene {
             self.state.props.0.entry(set).or_default().live.write().insert(id);
         }
 
-        for (set, mut round) in std::mem::take(&mut self.state.props.0) {
-            let Some(rules) = setting.prop_sets.get(set as usize) else { continue };
-            let ended = self.tend_round(&mut round, rules, awake.get(&set).copied());
-            if !ended && !round.live.is_empty() {
-                self.state.props.0.insert(set, round);
-            }
-        }
+        let mut rounds = std::mem::take(&mut self.state.props.0);
+        rounds.retain(|&set, round| {
+            let rules = setting.prop_sets.get(set as usize).zip(awake.get(set as usize));
+            rules.is_some_and(|(rules, &all_still)| !self.tend_round(round, rules, all_still))
+                && !round.live.is_empty()
+        });
+        self.state.props.0 = rounds;
     }
 
     /// `all_still` is `None` if all are asleep. Returns whether they have been sent home.

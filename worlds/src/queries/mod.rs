@@ -86,18 +86,20 @@ impl Scene {
     }
 
     pub(crate) fn ask_queries(&mut self) {
-        let queries = &self.state.setting.queries;
-        let answers = Vec::from_iter(queries.iter().map(|it| self.ask(it).unwrap_or_default()));
-        for ((query, now), before) in queries.iter().zip(&answers).zip(self.state.answers.iter()) {
+        let setting = self.state.setting.clone();
+        for (k, query) in setting.queries.iter().enumerate() {
+            let (now, before) = (self.ask(query).unwrap_or_default(), self.state.answers.get(k));
             let query = || query.name.clone();
-            match (before.found, now.found) {
-                (false, true) => self.events.push(Event::Found { query: query() }),
-                (true, false) => self.events.push(Event::Lost { query: query() }),
+            match (before.map(|before| before.found), now.found) {
+                (Some(false), true) => self.events.push(Event::Found { query: query() }),
+                (Some(true), false) => self.events.push(Event::Lost { query: query() }),
                 _ => {}
             }
-        }
-        if answers != *self.state.answers {
-            *self.state.answers.write() = answers;
+            if before != Some(&now) {
+                let answers = self.state.answers.write();
+                answers.resize_with(setting.queries.len(), Answer::default);
+                answers[k] = now;
+            }
         }
     }
 
