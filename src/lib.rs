@@ -63,6 +63,10 @@ struct Readme;
 struct Networking;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/beings.md")]
+struct Beings;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/joints.md")]
 struct Joints;
 

@@ -78,8 +78,13 @@ fn a_host_who_plays_goes_on_to_the_next_world_with_its_players_and_records_both(
     let mut playback =
         ninepin::replay::Playback::<ninepin::Match, _>::open(std::io::Cursor::new(bytes)).unwrap();
     assert!(playback.step().unwrap() && playback.log().inputs().seed() == Some(10));
-    let profile =
-        playback.simulation().scene().being(ninepin::Player::new(2).unwrap()).unwrap().profile();
+    let profile = playback
+        .simulation()
+        .scene()
+        .being(ninepin::Player::new(2).unwrap())
+        .unwrap()
+        .profile()
+        .unwrap();
     assert_eq!((profile.name(), profile.team()), ("<b>Bo", 2));
 }
 

@@ -2,8 +2,12 @@
 //! where to begin.
 
 use ninepin::file::{Fields, FileError};
-use ninepin::net::simulator::storm;
-use ninepin::{Game, Match, Pose, Scene, Step, Vec3, fx};
+use ninepin::net::simulator::{Network, storm};
+use ninepin::net::{ClientOptions, Conditions, HostOptions};
+use ninepin::{
+    Axis, Game, Match, Mode, PlayerInput, Pose, Random, Scene, Simulation, Step, Stock, Vec3, fx,
+};
+use std::cell::RefCell;
 use std::time::Duration;
 
 const WORLD: &str = r#"
@@ -40,7 +44,7 @@ impl Game for Rain {
         for (player, _) in inputs.iter().filter(|(_, input)| input.controls.jump) {
             let (name, team) = (
                 format!("drop{}", self.dropped % 3),
-                scene.being(player).unwrap().profile().team(),
+                scene.being(player).unwrap().profile().unwrap().team(),
             );
             assert_eq!(scene.remove(&*name).is_ok(), self.dropped >= 3);
             let at =
@@ -76,4 +80,60 @@ fn all_agree_across_spawns_removals_joins_and_leaves() {
     .concat();
     let (rollbacks, drops) = all.iter().fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
     assert!(count < 4 || rollbacks > 50 * count && drops > 5 * count, "{all:?}");
+}
+
+#[test]
+fn a_lone_player_who_rides_sits_crosses_a_gate_and_falls_limp_is_never_corrected() {
+    // A lift with a chair goes up to a gate, which leads into the air.
+    let world = r#"
+        part.floor = { at = [0, -0.5, 0], solid = { shape = "box", size = [90, 1, 90] } }
+        [part.lift]
+        at = [0, 0.1, 0]
+        platform.stand_on = { x = [-2, 2], z = [-2, 4] }
+        motion.keyframes = [{ over = 2 }, { move = [9, 6, 3], turn = 1, over = 9, ease = true }]
+        part.chair = { at = [0, 0, -0.2], seat.rocking = true }
+        part.door = { at = [0, 0, 3], gate = { edges = { x = [-2, 2], y = [0, 2] }, shift = [10, 0, 0] } }
+    "#;
+    let seen = RefCell::new(Vec::new());
+    let play = |game: &Match, player, input: &mut PlayerInput, _: &mut Random| {
+        let Ok(me) = game.scene().being(player) else { return };
+        let mut seen = seen.borrow_mut();
+        input.controls.sit = [180, 600].contains(&game.tick());
+        input.controls.walk = Axis::new(i32::from(game.tick() > 720).into());
+        if seen.last() != Some(&me.mode()) {
+            seen.push(me.mode());
+        }
+    };
+    let mut network = Network::new(world.as_bytes(), 1, HostOptions::default(), play).unwrap();
+    network.join(Conditions::new(150, 0, fx!(0)), ClientOptions::default()).unwrap();
+    network.run(Duration::from_secs(27));
+
+    let stats = network.guests[0].client.stats();
+    assert!(stats.rollbacks == 0 && stats.desyncs == 0 && stats.predicted_ticks > 3, "{stats:?}");
+    assert!(network.host.simulation().scene().part("player0").unwrap().pose().at.x > fx!(19));
+    network.finish().unwrap();
+    use Mode::*;
+    let story = [
+        Standing,
+        GoingToSeat,
+        SittingDown,
+        Seated,
+        StandingUp,
+        Standing,
+        InAir,
+        Limp,
+        GettingUp,
+        Standing,
+    ];
+    assert_eq!(*seen.borrow(), story);
+}
+
+#[test]
+fn all_agree_on_a_brawl() {
+    let sumo = Stock::WORLDS.iter().find(|world| world.name == "sumo").unwrap().text;
+    let bot = |game: &Match, player, input: &mut _, random: &mut _| {
+        game.game().bot(game.scene(), player, input, random)
+    };
+    let summary = storm::<Match>(sumo.as_bytes(), 3, Duration::from_secs(12), bot);
+    assert!(summary.unwrap_or_else(|failure| panic!("{failure}")).rollbacks > 20);
 }

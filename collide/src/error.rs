@@ -42,6 +42,8 @@ pub enum ShapeError {
     CannotHaveHoles,
     #[error("only a mesh, a heightfield or a compound can have several materials")]
     CannotHaveMaterials,
+    #[error("a slot can be cut only through boxes that lie square to it")]
+    CannotBeSlotted,
 }
 
 pub(crate) fn check_length(what: &'static str, value: Fx) -> Result<(), ShapeError> {

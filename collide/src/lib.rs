@@ -32,6 +32,7 @@ mod piece;
 mod query;
 mod ray;
 mod shape;
+mod slot;
 
 pub use aabb::Aabb;
 pub use error::ShapeError;

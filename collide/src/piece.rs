@@ -88,6 +88,13 @@ impl<'a> Piece<'a> {
             }
     }
 
+    /// A triangle's unit normal, and its distance from the origin along that.
+    pub fn plane(&self) -> Option<(Vec3, Fx)> {
+        let Form::Triangle(corners, _) = self.form else { return None };
+        let normal = self.pose.rotation * normal_of(corners)?;
+        Some((normal, normal.dot(self.pose * corners[0])))
+    }
+
     /// The radius of a ball that fits inside it.
     pub fn inner_radius(&self) -> Fx {
         if let Form::Solid(shape) = self.form { shape.inner_radius() } else { Fx::ZERO }

@@ -115,7 +115,7 @@ impl Proxy {
     }
 
     #[inline]
-    fn passes_filters(&self, other: &Proxy) -> bool {
+    pub fn passes_filters(&self, other: &Proxy) -> bool {
         self.traits.layers.collides_with(other.traits.layers)
             && !self.tie_to(other).is_some_and(Tie::keeps_apart)
     }
@@ -148,6 +148,8 @@ pub(crate) struct Index {
     /// The proxy of each awake body, beside its motion. [`Index::line_up`] sets it.
     pub lined_up: Vec<ProxyId>,
     pub sensors: BTreeSet<BodyId>,
+    /// The bodies that ask for fine steps.
+    pub fine: BTreeSet<BodyId>,
     /// It goes up whenever a body comes, goes, wakes or sleeps, or has other traits or ties.
     pub version: u64,
 }
@@ -185,6 +187,7 @@ impl Index {
     /// Brings one body's entry in line with the state, whether it is new, changed or gone.
     pub fn update(&mut self, state: &State, id: BodyId) {
         self.sensors.remove(&id);
+        self.fine.remove(&id);
         let Some((body, traits)) = state.body(id).zip(state.traits_of(id)) else {
             if let Some(proxy) = self.by_id.remove(&id) {
                 self.version += 1;
@@ -199,6 +202,7 @@ impl Index {
         let ties = state.ties.get(id.0);
         let is_tied = ties.is_some() || !self[proxy].ties.is_empty();
         self.sensors.extend(traits.sensor.then_some(id));
+        self.fine.extend(traits.fine_steps.then_some(id));
         let is_as_it_was = self[proxy].awake != body.at_rest
             && self[proxy].traits.is_shared_with(traits)
             && ties.map_or(!is_tied, |ties| ties.is_shared_with(&self[proxy].ties));

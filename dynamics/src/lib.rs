@@ -1,4 +1,4 @@
-//! Rigid bodies and joints: a [`World`] that steps them, puts them to sleep, answers queries about them, and
+//! Rigid bodies, joints and walking characters: a [`World`] that steps them, puts them to sleep, answers queries about them, and
 //! saves, restores and hashes all of it. It imports `ninepin-fixed` and `ninepin-collide`.
 //!
 //! ```
@@ -25,6 +25,7 @@ pub mod limits;
 
 mod body;
 mod changes;
+mod character;
 mod contact;
 mod crew;
 mod error;
@@ -44,6 +45,7 @@ mod tuning;
 mod world;
 
 pub use body::{Body, BodyDef, BodyId, BodyKind, Locks};
+pub use character::{Bump, Character, CharacterDef, Intent, Landing, Medium, Moved};
 pub use error::Error;
 pub use event::Event;
 pub use forces::Explosion;

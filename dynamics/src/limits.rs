@@ -17,7 +17,7 @@ pub struct Limit {
     pub max: Fx,
 }
 
-const fn limit(name: &'static str, range: &'static str, min: Fx, max: Fx) -> Limit {
+pub(crate) const fn limit(name: &'static str, range: &'static str, min: Fx, max: Fx) -> Limit {
     Limit { name, range, min, max }
 }
 

@@ -264,6 +264,22 @@ impl World {
             .map(|pair| pair[1])
     }
 
+    /// The dynamic bodies whose bounds overlap these, in id order.
+    #[doc(hidden)]
+    pub fn dynamic_bodies_near(&self, bounds: Aabb) -> impl Iterator<Item = BodyId> {
+        let near = self.near(bounds, Filter::ALL.with_sensors());
+        near.filter(|proxy| proxy.traits.is_dynamic()).map(|proxy| proxy.id)
+    }
+
+    /// Whether a body has any joint.
+    #[doc(hidden)]
+    pub fn is_jointed(&self, id: BodyId) -> bool {
+        self.state
+            .ties
+            .get(id.0)
+            .is_some_and(|ties| ties.iter().any(|(_, tie)| !tie.joints.is_empty()))
+    }
+
     /// The pairs of a sensor and a body in it that this body is one of.
     #[doc(hidden)]
     pub fn sensings_of(&self, id: BodyId) -> impl Iterator<Item = [BodyId; 2]> {

@@ -4,7 +4,7 @@ use ninepin_fixed::{Fx, TICKS_PER_SECOND, fx};
 
 /// Ticks in a second, as a divisor.
 pub const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
-/// Solver steps in a tick.
+/// Solver steps in a tick. An island with fine steps takes twice as many, and has the frequencies below doubled.
 pub const SUBSTEPS: i32 = 4;
 
 /// How stiff a contact between two dynamic bodies is: an eighth of the substep rate, in Hz.

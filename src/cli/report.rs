@@ -63,7 +63,7 @@ impl Report {
     pub fn scores<G: Game>(&mut self, game: &Match<G>) {
         let scores = game.game().scores();
         scores.iter().for_each(|(name, score)| self.row(&name.replace('_', " "), score));
-        let by_name = scores.into_iter().map(|(name, score)| (name.into(), score.into()));
+        let by_name = scores.into_iter().map(|(name, score)| (name, score.into()));
         self.field("scores", Map::from_iter(by_name));
     }
 

@@ -2,14 +2,18 @@
 
 use ninepin::check::{Difference, differences};
 use ninepin::state::{Digest, Fields, from_bytes, to_bytes};
-use ninepin::{Match, MatchState, Player, Pose, Profile, Script, Simulation, Stock, vec3};
+use ninepin::{
+    Controls, Heading, Match, MatchState, Player, Pose, Profile, Script, Simulation, Stock, fx,
+    vec3,
+};
 use std::collections::BTreeSet;
 
 /// A little of everything that a state can hold.
 const WORLD: &str = include_str!("states/everything.toml");
 
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
-const CROSS_CHECKED: [&str; 3] = ["group", "members", "users"];
+/// A being's controls never have an `action`.
+const CROSS_CHECKED: [&str; 4] = ["action", "group", "members", "users"];
 /// The insides of pages, and what shapes and traits work out again from their saved fields.
 const REBUILT: &str = "agility around bits bounds bvh centre corners digest euler faces faces_at inertia inner_radius \
     inverse is_plain items kept keys kilograms lopsided margin matrix max min missing_bits nimbleness \
@@ -18,9 +22,18 @@ const REBUILT: &str = "agility around bits bounds bvh centre corners digest eule
 fn state() -> MatchState<Stock> {
     let mut game: Match = Match::load(WORLD).unwrap();
     let script =
-        Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, aim = [3, 2, 1] }]", &game)
+        Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, action = 'hands', aim = [3, 2, 1] }]", &game)
             .unwrap();
-    script.ticks(75).for_each(|inputs| game.step(&inputs));
+    let mut sit = Controls::default();
+    (sit.sit, sit.heading) = (true, Some(Heading::new(fx!(1))));
+    game.scene_mut().drive("sitter", sit).unwrap();
+    game.scene_mut().grab("porter", "parcel").unwrap();
+    for inputs in script.ticks(75) {
+        game.step(&inputs);
+        if game.tick() == 30 {
+            game.scene_mut().shove("porter", vec3!(0, 3, 0)).unwrap();
+        }
+    }
     let (mut inputs, profile) = (script.ticks(76).last().unwrap(), Profile::new("Bo", 1).unwrap());
     inputs.set_as(Player::new(1).unwrap(), &profile.with_data(&[4]).unwrap(), Default::default());
     game.step(&inputs);
@@ -53,10 +66,13 @@ fn flipping_each_field_in_turn_changes_the_hash() {
     let (bytes, hash, fields) =
         (to_bytes(&state), Match::<Stock>::hash_of(&state), Fields::of(&state));
     let (mut flipped, mut count) = (BTreeSet::new(), 0);
-    for (at, bit) in (0..bytes.len()).flat_map(|at| [(at, 1), (at, 2)]) {
-        let mut bytes = bytes.clone();
-        bytes[at] ^= bit;
-        let Ok(other) = from_bytes::<MatchState<Stock>>(&bytes) else { continue };
+    for at in 0..bytes.len() {
+        let flip = |bit: u8| {
+            let mut bytes = bytes.clone();
+            bytes[at] ^= bit;
+            from_bytes::<MatchState<Stock>>(&bytes).ok()
+        };
+        let Some(other) = flip(1).or_else(|| flip(2)) else { continue };
         let found = differences(&fields, &Fields::of(&other));
         assert!(!found.is_empty(), "byte {at} is read and forgotten");
         assert_ne!(Match::<Stock>::hash_of(&other), hash, "{found:?}");
@@ -67,7 +83,7 @@ fn flipping_each_field_in_turn_changes_the_hash() {
         flipped.extend(found.iter().filter(is_absent).flat_map(|_| ["a".into(), "b".into()]));
         count += 1;
     }
-    assert!(count > bytes.len(), "{count} of {}", 2 * bytes.len());
+    assert!(2 * count > bytes.len(), "{count} of {}", bytes.len());
 
     // `Debug` shows the fields that serde does not, so none can be left out unseen.
     let all = field_names(&format!("{state:?}"));

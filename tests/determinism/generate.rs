@@ -31,6 +31,7 @@ pub fn world(seed: u64) -> (String, String) {
     maker.ground();
     maker.bodies();
     maker.fixtures();
+    maker.furniture();
     let joints = maker.joints();
     maker.queries();
     let actions = maker.actions(joints);
@@ -172,6 +173,7 @@ impl Maker {
                 "rolling_resistance = 0.1",
                 "gyroscopic = false",
                 "can_sleep = false",
+                "layer = 'rough'",
                 "lock_about = ['x', 'z']",
                 &format!("centre_of_mass = {centre}"),
             ];
@@ -203,6 +205,34 @@ impl Maker {
         }
         let line = self.sometimes(3, "pair = [{ parts = ['body2', 'body3'], collide = false }]");
         self.line(line);
+    }
+
+    /// What beings do, and what they use.
+    fn furniture(&mut self) {
+        let (size, [strafe, collide]) = (self.size, [(); 2].map(|()| self.random.below(2) == 0));
+        let height = (size * fx!(1.8)).clamp(fx!(0.2), fx!(20));
+        self.line(format!("beings = {{ height = {height}, strafe = {strafe}, collide = {collide}, knock_back = true, sit_for = 0.2 }}"));
+        self.line("layers.rough.meets = ['ground', 'solids', 'rough', 'beings']".into());
+        let (travel, turn, half) =
+            (list(self.vector(size)), self.random.between(fx!(-2), fx!(2)), size / 2);
+        let things = [
+            format!(
+                "platform.stand_on = {{ x = [-{half}, {half}], z = [0, {size}] }}, motion = {{ repeat = 'ping_pong', keyframes = [{{ move = {travel}, turn = {turn}, over = 0.7 }}] }}"
+            ),
+            format!(
+                "area = {{ shape = 'sphere', radius = {size}, senses = ['beings', 'props'], held = 0.2, wakes = true }}"
+            ),
+            format!(
+                "rotation = {turn}, gate = {{ edges = {{ x = [-{size}, {size}], y = [-{size}, {size}] }}, shift = {travel}, turn = {turn}, props = true }}"
+            ),
+            "seat = { rocking = { period = 0.5 } }".into(),
+            "being = true".into(),
+        ];
+        for (k, thing) in things.into_iter().enumerate() {
+            let at = list(self.centre + vec3!(0, 0.8, -2) * size + self.vector(size));
+            let line = self.sometimes(2, format!("part.thing{k} = {{ at = {at}, {thing} }}"));
+            self.line(line);
+        }
     }
 
     /// Gives how many. The first two bodies have none.
@@ -262,6 +292,9 @@ impl Maker {
         let kind = self.pick(&["static", "kinematic", "dynamic"]);
         let mut actions = vec![
             ("throw", format!("{{ {a}, speed = {} }}", self.pick(&[5, 20, 150]))),
+            ("grab", "{ reach = 5, max_mass = 100000 }".into()),
+            ("shove", "{ reach = 5 }".into()),
+            ("limp", "{}".into()),
             ("poke", format!("{{ impulse = {impulse} }}")),
             (
                 "explode",
@@ -289,8 +322,9 @@ impl Maker {
                 tick += 1 + self.random.below(60);
                 let (action, aim, turn) =
                     (self.pick(actions), self.place(), self.pick(&[-1, 0, 1]));
+                let (walk, once) = (self.pick(&[-1, 0, 1, 1]), self.pick(&["jump", "sit", "run"]));
                 let row = format!(
-                    "tick = {tick}, player = {player}, turn = {turn}, action = '{action}', aim = {aim}"
+                    "tick = {tick}, player = {player}, turn = {turn}, walk = {walk}, {once} = true, action = '{action}', aim = {aim}"
                 );
                 writeln!(text, "  {{ {row} }},").unwrap();
             }

@@ -24,6 +24,27 @@ impl Axis {
     }
 }
 
+/// A way to face, in two bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Heading(u16);
+
+impl Heading {
+    /// The nearest to an angle in radians. At 0 it faces +z, and at π/2 +x.
+    pub fn new(angle: Fx) -> Heading {
+        Heading(((angle / (Fx::PI * 2)).to_bits().wrapping_add(1 << 15) >> 16) as u16)
+    }
+
+    /// From 0 up to 2π.
+    pub fn angle(self) -> Fx {
+        Fx::PI * i32::from(self.0) / (1 << 15)
+    }
+
+    pub(crate) fn direction(self) -> Vec3 {
+        let (x, z) = self.angle().sin_cos();
+        Vec3::new(x, Fx::ZERO, z)
+    }
+}
+
 /// The controls that the built-in rules know. Start from the default, which is hands off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -32,8 +53,14 @@ pub struct Controls {
     pub walk: Axis,
     /// Toward a greater heading, which is to the left. Held.
     pub turn: Axis,
+    /// To the left, where the world lets beings `strafe`. Held.
+    pub strafe: Axis,
+    /// The way to face at once, in place of `turn`, where it does. Held.
+    pub heading: Option<Heading>,
     /// Held.
     pub run: bool,
+    /// Go and sit, or give that up. One-shot.
+    pub sit: bool,
     /// One-shot.
     pub jump: bool,
     /// One of the world's actions. One-shot.
@@ -44,12 +71,12 @@ pub struct Controls {
 
 impl Input for Controls {
     fn held(&self) -> Controls {
-        Controls { jump: false, action: None, ..*self }
+        Controls { jump: false, sit: false, action: None, ..*self }
     }
 
     fn with_one_shots_of(&self, late: &Controls) -> Controls {
         let aim = if late.action.is_some() { late.aim } else { self.aim };
-        Controls { jump: late.jump, action: late.action, aim, ..*self }
+        Controls { jump: late.jump, sit: late.sit, action: late.action, aim, ..*self }
     }
 }
 

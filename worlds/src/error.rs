@@ -13,6 +13,14 @@ pub enum Error {
     NoBody(String),
     #[error("the part {} has no solid, or is gliding", quoted(.0))]
     NoSolid(String),
+    #[error("the part {} is a being, which moves by itself", quoted(.0))]
+    IsBeing(String),
+    #[error("the part {} is being carried, or is a ragdoll's", quoted(.0))]
+    IsTaken(String),
+    #[error("the being {} has its hands full, or is not on its feet", quoted(.0))]
+    IsBusy(String),
+    #[error("its slot cannot be cut: {0}")]
+    CannotBeSlotted(ninepin_collide::ShapeError),
     #[error("there is a joint named {} already", quoted(.0))]
     JointExists(String),
     #[error("the joint {} is broken or cut, or one of its parts is gliding", quoted(.0))]

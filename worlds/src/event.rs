@@ -1,8 +1,8 @@
 //! What happens in a step.
 
-use crate::{Named, Scene};
+use crate::{Clip, Named, Recovery, Scene};
 use ninepin_dynamics::{BodyId, Event as Physics};
-use ninepin_fixed::{Player, Vec3, Wide};
+use ninepin_fixed::{Fx, Player, Vec3, Wide};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -29,10 +29,12 @@ pub enum Event {
     },
     /// The two have parted.
     ContactEnded { part: Named, with: Option<Named> },
-    /// Something came into a part that is a sensor.
+    /// Something came into a part that is a sensor, or into its area.
     Entered { part: Named, by: Named },
     /// It went out again.
     Left { part: Named, by: Named },
+    /// An area has been occupied for as long as its `held` says.
+    Held { part: Named },
     /// A joint bore more than it can.
     JointBroke { joint: Arc<str> },
     /// One of the world's queries has found something, after a tick when it found nothing.
@@ -49,8 +51,38 @@ pub enum Event {
     Joined { part: Named, player: Player },
     /// A player left.
     Quit { part: Named, player: Player },
-    /// A player used an action that was offered.
-    Action { action: Arc<str>, by: Named, player: Player },
+    /// A being used an action that was offered.
+    Action { action: Arc<str>, by: Named, player: Option<Player> },
+    /// A being jumped.
+    Jumped { part: Named },
+    /// A being made a soft landing.
+    Landed { part: Named, speed: Fx },
+    /// A being made a hard one, and lost this much health. A ragdoll's bounce is told only if it is harder still.
+    HardLanding { part: Named, speed: Fx, cost: Fx },
+    /// A being became a ragdoll.
+    WentLimp { part: Named },
+    /// It began to get up.
+    GettingUp { part: Named, clip: Clip },
+    /// It is on its feet again.
+    GotUp { part: Named },
+    /// A being was set down whole.
+    Recovered { part: Named, cause: Recovery },
+    /// A being has finished sitting down.
+    Sat { part: Named, seat: Named },
+    /// It has left its seat.
+    Stood { part: Named, seat: Named },
+    /// It gave up on its way there.
+    GaveUp { part: Named, seat: Named },
+    /// A being was shoved by another, or knocked back by a prop.
+    Shoved { part: Named, by: Named },
+    /// A being took up a prop.
+    Grabbed { part: Named, by: Named },
+    /// It dropped or threw it.
+    Released { part: Named, by: Named },
+    /// Something crossed a gate, and has come out.
+    Crossed { part: Named, by: Named },
+    /// Something crossed a gate to another world. It has not been moved: that is for the game.
+    Departed { part: Named, by: Named, world: Arc<str>, arrival: Option<Arc<str>> },
 }
 
 impl Event {
@@ -61,7 +93,11 @@ impl Event {
                 Event::ContactBegan { part, with, .. },
                 Event::ContactBegan { part: other, with: by, .. },
             ) => (part, with) == (other, by),
-            (Event::Struck { part, .. }, Event::Struck { part: other, .. }) => part == other,
+            (Event::Struck { part, .. }, Event::Struck { part: other, .. })
+            | (Event::Landed { part, .. }, Event::Landed { part: other, .. })
+            | (Event::HardLanding { part, .. }, Event::HardLanding { part: other, .. }) => {
+                part == other
+            }
             _ => self == other,
         }
     }

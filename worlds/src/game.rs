@@ -94,7 +94,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// The state at tick 0. `settings` is the world file's `[game]` table.
     fn start(scene: &mut Scene, settings: &Fields) -> Result<Self, FileError>;
 
-    /// Runs after the players' actions, and before physics.
+    /// Runs after the players' actions, and before physics and the beings' moves.
     fn before_physics(&mut self, _step: Step<Self>) {}
 
     /// Runs within physics, for each contact. It may change how that grips and bounces in this step.
@@ -114,7 +114,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     }
 
     /// Plays for a bot. `input` comes holding its last controls. A bot is outside the simulation,
-    /// as a person is, so it need not be deterministic. By default it looks about and throws.
+    /// as a person is, so it need not be deterministic. By default it throws, and roams if there is anywhere to go.
     fn bot(
         &self,
         scene: &Scene,
@@ -126,7 +126,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     }
 
     /// Named figures for a command to print when a match ends.
-    fn scores(&self) -> Vec<(&'static str, i64)> {
+    fn scores(&self) -> Vec<(String, i64)> {
         Vec::new()
     }
 }

@@ -124,7 +124,7 @@ pub struct Sea {
     pub level: Fx,
     /// In kg/m³.
     pub density: Fx,
-    /// The deepest water that a player may stand in.
+    /// The deepest water that a being walks into.
     pub wade: Fx,
 }
 
@@ -154,6 +154,15 @@ impl Scene {
         self.state.setting.sea
     }
 
+    /// How far over a place the sea's surface is, if that is at most `above` under it. There is no sea
+    /// in a sheltered area, or deep under the land.
+    pub(crate) fn sea_over(&self, place: Vec3, above: Fx) -> Option<Fx> {
+        let depth = Some(self.sea()?.level - place.y).filter(|&depth| depth >= -above)?;
+        let is_buried =
+            self.land_height(place.x, place.z).is_some_and(|land| land > place.y + Fx::ONE);
+        (!is_buried && !self.is_sheltered(place)).then_some(depth)
+    }
+
     /// The land's height for a file's `on_land`.
     pub(crate) fn land_under(&self, place: Vec3, on_land: &Value) -> Result<Fx, FileError> {
         let height = self.land_height(place.x, place.z);
@@ -165,16 +174,14 @@ impl Scene {
     /// The height of the land, or of the walkable top of a solid that is at most `rise` over a place.
     pub(crate) fn ground_under(&self, place: Vec3, rise: Fx) -> Option<Fx> {
         let down = Ray::new(place + Vec3::Y * rise, -Vec3::Y, Fx::MAX);
-        let is_walkable = |hit: &Hit| {
-            let part = self.part_of(hit.body);
-            part.is_none_or(|part| {
-                !part.record.unwalkable.iter().any(|it| it.is_none_or(|piece| piece == hit.piece))
-            })
-        };
+        let is_walkable =
+            |hit: &Hit| self.physics.body(hit.body).is_ok_and(|it| it.is_walkable(hit.piece));
         let solid =
             self.physics.cast_ray_all(down, LayerNames::SOLID.on).into_iter().find(is_walkable);
         // A ray that starts inside a wall finds no top.
         let top = solid.map(|hit| if hit.distance > Fx::ZERO { hit.at.y } else { place.y });
-        top.max(self.land_height(place.x, place.z))
+        // Under this much land, a top is the floor of a room.
+        let is_ground = |land: &Fx| top.is_none_or(|_| *land < place.y + fx!(2));
+        top.max(self.land_height(place.x, place.z).filter(is_ground))
     }
 }

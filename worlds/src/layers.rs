@@ -12,6 +12,10 @@ const SOLIDS: u64 = 1 << 1;
 const BEINGS: u64 = 1 << 2;
 /// Bodies that name no layer are on this one, and every layer of a world's own meets it.
 const NO_LAYER: u64 = 1 << 3;
+/// Whatever meets beings meets these too.
+const RAGDOLLS: u64 = 1 << 4;
+/// The limbs of beings that collide with each other are on this one as well.
+const ROUGH: u64 = 1 << 5;
 /// The bits below are the engine's.
 const FIRST_OWN_BIT: usize = 8;
 
@@ -22,14 +26,32 @@ pub(crate) struct LayerNames(Vec<(String, Layers)>);
 impl LayerNames {
     pub const LAND: Layers = Layers { on: GROUND, meets: u64::MAX };
     pub const SOLID: Layers = Layers { on: SOLIDS, meets: u64::MAX };
-    pub const UNLAYERED: Layers = Layers { on: NO_LAYER, meets: !BEINGS };
+    pub const UNLAYERED: Layers = Layers { on: NO_LAYER, meets: !(BEINGS | RAGDOLLS | ROUGH) };
     /// What stops an eye's ray and bears a foot.
     pub const SCENERY: u64 = GROUND | SOLIDS;
 
+    /// Those of a being on its feet.
+    pub const fn being(collides: bool) -> Layers {
+        Layers { on: BEINGS, meets: !(RAGDOLLS | ROUGH | if collides { 0 } else { BEINGS }) }
+    }
+
+    /// Those of its ragdoll.
+    pub const fn limb(collides: bool) -> Layers {
+        Layers { on: RAGDOLLS | if collides { ROUGH } else { 0 }, meets: !BEINGS }
+    }
+
+    /// Whether these are two limbs that meet only if they are one being's.
+    pub fn are_ghostly_limbs([a, b]: [Layers; 2]) -> bool {
+        [a, b].iter().all(|it| it.on & !ROUGH == RAGDOLLS) && a.on & b.on & ROUGH == 0
+    }
+
     /// The `[layers]` table.
     pub fn read(fields: &Fields) -> Result<LayerNames, FileError> {
-        let mut layers =
-            vec![("ground".to_owned(), Self::LAND), ("solids".to_owned(), Self::SOLID)];
+        let mut layers = vec![
+            ("ground".to_owned(), Self::LAND),
+            ("solids".to_owned(), Self::SOLID),
+            ("beings".to_owned(), Layers { on: BEINGS | RAGDOLLS, meets: u64::MAX }),
+        ];
         let tables = fields.tables().collect::<Result<Vec<_>, _>>()?;
         for (bit, (name, table)) in (FIRST_OWN_BIT..).zip(&tables) {
             if ["ground", "solids", "beings"].contains(name) {
@@ -40,10 +62,10 @@ impl LayerNames {
             }
             layers.push((name.to_string(), Layers { on: 1 << bit, meets: NO_LAYER }));
         }
-        for (index, (_, table)) in (2..).zip(tables) {
+        for (index, (_, table)) in (3..).zip(tables) {
             for name in table.only(&["meets"])?.require("meets")?.list()? {
                 let known = layers.iter().map(|(name, layers)| (name.as_str(), layers.on));
-                layers[index].1.meets |= name.choice("layer", known.chain([("beings", BEINGS)]))?;
+                layers[index].1.meets |= name.choice("layer", known)?;
             }
         }
         Ok(LayerNames(layers))

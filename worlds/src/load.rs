@@ -1,7 +1,9 @@
 //! A world file, from its top table down.
 
 use crate::assets::Assets;
+use crate::beings::Rules;
 use crate::file::{Fields, FileError, Unit};
+use crate::flags::Flags;
 use crate::land::{Land, Sea};
 use crate::layers::LayerNames;
 use crate::materials::Materials;
@@ -9,13 +11,30 @@ use crate::parts::Loader;
 use crate::players::Start;
 use crate::solids::Solids;
 use crate::{Scene, actions, joints, props, queries};
+use ninepin_fixed::state::Page;
 
 /// The newest format of world files and inputs files.
 const FORMAT: u32 = 1;
 
 const KEYS: &[&str] = &[
-    "format", "gravity", "layers", "land", "sea", "start", "design", "part", "props", "action",
-    "material", "joint", "pair", "query", "game",
+    "format",
+    "gravity",
+    "layers",
+    "land",
+    "sea",
+    "start",
+    "recover_at",
+    "beings",
+    "flags",
+    "design",
+    "part",
+    "props",
+    "action",
+    "material",
+    "joint",
+    "pair",
+    "query",
+    "game",
 ];
 
 pub(crate) fn check_format(file: &Fields) -> Result<(), FileError> {
@@ -43,18 +62,33 @@ impl Scene {
             file.optional("land", |land| Land::read(land, &materials, assets, &mut scene.physics))?;
         setting.sea = file.optional("sea", Sea::read)?;
         setting.prop_sets = props::read_sets(&file.table("props")?)?;
+        setting.beings = Page::new(Rules::read(&file.table("beings")?, setting.sea)?);
+        scene.state.flags = Flags::read(&file.table("flags")?)?;
         scene.state.setting.write().start = Start::read(&file.table("start")?, &scene)?;
+        scene.state.setting.write().recover_at =
+            file.optional("recover_at", |it| Start::read_pose(it, &scene))?;
 
         let mut loader = Loader::new(file, Solids::new(&materials, assets))?;
-        scene.state.setting.write().designs = loader.designs(&scene)?;
-        loader.add_parts(file, &mut scene)?;
+        let entries = loader.add_parts(file, &mut scene)?;
+        scene.state.setting.write().bottom = scene.lowest_point();
         joints::read_joints(&file.table("joint")?, &mut scene)?;
         joints::read_pairs(file, &mut scene, &materials)?;
         scene.state.setting.write().queries =
             queries::read(&file.table("query")?, &scene, &mut loader.solids)?;
+        loader.give_roles(&entries, &mut scene)?;
+        scene.state.setting.write().designs = loader.designs(&scene)?;
         scene.ask_queries();
+        scene.open_and_close_slots();
         scene.state.setting.write().actions =
             actions::read(&file.table("action")?, &scene, &mut loader.solids)?;
         Ok(scene)
+    }
+
+    fn lowest_point(&self) -> ninepin_fixed::Fx {
+        let setting = &self.state.setting;
+        let bodies = self.physics.bodies().map(|body| body.shape().bounds(body.pose()).min.y);
+        bodies
+            .chain(setting.recover_at.map(|pose| pose.at.y))
+            .fold(setting.start.pose().at.y, Ord::min)
     }
 }

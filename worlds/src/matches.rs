@@ -1,9 +1,10 @@
 //! A scene and a game together, as a `Simulation`.
 
 use crate::assets::{Asset, Assets};
+use crate::beings::part_ragdolls;
 use crate::file::{Document, FileError};
 use crate::scene::State;
-use crate::{Error, Game, MatchEvent, PlayerInput, Scene, Step, Stock, Touch};
+use crate::{Error, Game, MatchEvent, Mode, PlayerInput, Scene, Step, Stock, Touch};
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Fields;
 use ninepin_fixed::track::Tracker;
@@ -94,9 +95,10 @@ impl<G: Game> Match<G> {
         };
         let (id, mut pose, body) = (part.id(), part.pose(), part.body().map(|body| body.id()));
         pose.at.x += Fx::ULP;
-        match body {
-            Some(body) => self.scene.physics.nudge(body),
-            None => self.scene.move_family(id, pose),
+        match (self.scene.state.beings.get_mut(id), body) {
+            (Some(being), _) => being.character.nudge(&mut self.scene.physics),
+            (None, Some(body)) => self.scene.physics.nudge(body),
+            (None, None) => self.scene.move_family(id, pose),
         }
         true
     }
@@ -131,10 +133,17 @@ impl<G: Game> Simulation for Match<G> {
         self.game.before_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
         after("before_physics", &|| self.save());
 
-        self.scene.go_on_pushing();
+        self.scene.prepare_physics();
+        let has_ragdolls =
+            self.scene.beings().filter(|it| it.mode() == Mode::Limp).nth(1).is_some();
         let (Scene { physics, state, .. }, game) = (&mut self.scene, &self.game);
         physics.step_watched(
-            |contact| game.touch(Touch { contact, parts: &state.parts }),
+            |contact| {
+                if has_ragdolls {
+                    part_ragdolls(contact, &state.parts);
+                }
+                game.touch(Touch { contact, parts: &state.parts });
+            },
             &mut |stage, physics| after(stage, &|| MatchState::of(state, physics, game)),
         );
 

@@ -1,20 +1,25 @@
 //! A world of parts, and the order in which its rules run.
 
 use crate::actions::{Action, Push};
+use crate::areas::Areas;
+use crate::beings::{Beings, Rules};
+use crate::flags::Flags;
+use crate::gates::{Approaches, Gates};
 use crate::glides::Glides;
 use crate::joints::Joints;
 use crate::land::{Land, Sea};
 use crate::layers::LayerNames;
+use crate::motion::Motions;
 use crate::parts::{Blueprint, Parts};
 use crate::players::{Players, Start};
 use crate::props::{PropRules, Props};
 use crate::queries::Query;
+use crate::seats::Seats;
 use crate::{Answer, Event, PlayerInput};
 use ninepin_dynamics::World;
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Input, MAX_PLAYERS, Random, TickInputs};
+use ninepin_fixed::{Fx, Input, Pose, Random, TickInputs};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
 /// A physics world with named parts, players and the built-in rules. Game logic reads it and acts
@@ -24,6 +29,7 @@ pub struct Scene {
     pub(crate) physics: World,
     pub(crate) state: State,
     pub(crate) events: Vec<Event>,
+    pub(crate) approaches: Approaches,
 }
 
 /// All of a scene's state but its physics.
@@ -34,6 +40,12 @@ pub(crate) struct State {
     pub setting: Page<Setting>,
     pub parts: Parts,
     pub players: Players,
+    pub beings: Beings,
+    pub motions: Motions,
+    pub seats: Seats,
+    pub areas: Areas,
+    pub gates: Gates,
+    pub flags: Flags,
     pub glides: Glides,
     pub props: Props,
     pub joints: Joints,
@@ -50,6 +62,12 @@ pub(crate) struct Setting {
     pub land: Option<Land>,
     pub sea: Option<Sea>,
     pub start: Start,
+    pub recover_at: Option<Pose>,
+    /// The height of the lowest thing in the file. With no sea, a being is lost by how far it is under this.
+    pub bottom: Fx,
+    /// Those of players, and of other beings that have none of their own.
+    #[serde(default)]
+    pub beings: Page<Rules>,
     /// In name order.
     pub actions: Vec<Action>,
     /// In name order.
@@ -93,18 +111,33 @@ impl Scene {
         if let Some(seed) = inputs.seed() {
             self.state.random = Random::new(seed);
         }
-        self.seat_players(inputs);
-        let controls = inputs.iter().map(|(player, input)| (player, input.controls));
-        let controls = &SmallVec::<[_; MAX_PLAYERS]>::from_iter(controls);
-        self.turn_players(controls);
-        self.use_actions(controls);
+        self.admit_players(inputs);
+        // These fail only for a player whose being game logic has removed.
+        inputs.iter().for_each(|(player, input)| _ = self.drive(player, input.controls));
+        for (player, input) in inputs.iter() {
+            input.controls.action.into_iter().for_each(|action| _ = self.act(player, action));
+        }
+    }
+
+    /// The built-in rules that come just before physics.
+    pub(crate) fn prepare_physics(&mut self) {
+        self.note_approaches();
+        self.set_motions_off();
+        self.hold_loads();
+        self.go_on_pushing();
     }
 
     /// The built-in rules that follow physics.
     pub(crate) fn follow_physics(&mut self) {
         self.state.tick = self.state.tick.wrapping_add(1);
         self.name_physics_events();
+        self.end_motions();
         self.advance_glides();
+        self.rock_seats();
+        self.move_beings();
+        self.cross_gates();
+        self.sense_areas();
+        self.open_and_close_slots();
         self.tend_props();
         self.ask_queries();
     }

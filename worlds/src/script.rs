@@ -1,12 +1,14 @@
 //! An inputs file: what each player does, tick by tick.
 
 use crate::file::{Document, Fields, FileError, Unit, Value};
-use crate::{Axis, Controls, Game, Match, PlayerInput, Scene, load};
+use crate::{Axis, Controls, Game, Heading, Match, PlayerInput, Scene, load};
 use ninepin_fixed::{Fx, Input, MAX_PLAYERS, Player, Profile, TickInputs};
 use std::collections::BTreeMap;
 
-const KEYS: &[&str] =
-    &["tick", "player", "walk", "turn", "run", "jump", "action", "aim", "name", "team"];
+const KEYS: &[&str] = &[
+    "tick", "player", "walk", "strafe", "turn", "heading", "run", "jump", "sit", "action", "aim",
+    "name", "team",
+];
 
 /// The inputs of an inputs file.
 #[derive(Clone, Debug, Default)]
@@ -128,13 +130,23 @@ fn sorted_rows<'a>(
 
 fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result<(), FileError> {
     let axis = |value: &Value| value.between(Unit::Plain, -Fx::ONE, Fx::ONE).map(Axis::new);
-    let actions = scene.actions().iter().map(|action| (action.name(), action.id()));
+    // Sitting is an action too, in a world that has none of its own by that name.
+    let actions = scene.actions().iter().map(|action| (action.name(), Some(action.id())));
+    let action =
+        row.optional("action", |name| name.choice("action", actions.chain([("sit", None)])))?;
+    let heading = |value: &Value| match value.flag() {
+        Ok(false) => Ok(None),
+        _ => value.number(Unit::Angle).map(|angle| Some(Heading::new(angle))),
+    };
     *controls = Controls {
         walk: row.or("walk", controls.walk, axis)?,
         turn: row.or("turn", controls.turn, axis)?,
         run: row.or("run", controls.run, Value::flag)?,
         jump: row.or("jump", false, Value::flag)?,
-        action: row.optional("action", |name| name.choice("action", actions))?,
+        strafe: row.or("strafe", controls.strafe, axis)?,
+        heading: row.or("heading", controls.heading, heading)?,
+        sit: row.or("sit", false, Value::flag)? || action == Some(None),
+        action: action.flatten(),
         aim: row.optional("aim", Value::place)?.or(controls.aim),
     };
     Ok(())

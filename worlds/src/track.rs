@@ -2,10 +2,11 @@
 
 use crate::parts::Place;
 use crate::scene::State;
-use crate::{Mode, Part, PartId, Scene};
-use ninepin_dynamics::Snapshot;
+use crate::{Being, Mode, Part, PartId, Scene};
+use ninepin_dynamics::{CharacterDef, Snapshot};
+use ninepin_fixed::state::Digest;
 use ninepin_fixed::track::{Figure, Form, Thing, Tracker};
-use ninepin_fixed::{Pose, fx, vec3};
+use ninepin_fixed::{Pose, Vec3};
 use std::collections::BTreeSet;
 
 /// No part has this id.
@@ -30,7 +31,7 @@ impl Scene {
         };
         let moved =
             self.physics.bodies_changed_since(physics).filter_map(|body| self.part_of(body));
-        let beings = self.players().filter_map(|player| Some(self.being(player).ok()?.part()));
+        let beings = self.beings().map(|being| being.part());
         let mut pending = self.state.parts.changed_since(&state.parts);
         pending.extend(moved.chain(beings).map(|part| part.id()));
         let mut done = BTreeSet::<PartId>::new();
@@ -47,30 +48,33 @@ impl Scene {
     }
 }
 
-/// A player has no solid, and is drawn as a capsule over its feet.
-struct Person;
+/// A being is drawn as a whole capsule, down to its feet.
+fn person(being: &Being) -> Placed {
+    let CharacterDef { radius, height, .. } = *being.character().def();
+    Placed(Pose::at(Vec3::Y * height / 2), Form::Capsule { radius, height })
+}
 
-impl Figure for Person {
-    fn digest(&self) -> ninepin_fixed::state::Digest {
-        ninepin_fixed::state::Digest::of("person")
+struct Placed(Pose, Form);
+
+impl Figure for Placed {
+    fn digest(&self) -> Digest {
+        Digest::of(&(self.0, &self.1))
     }
 
     fn forms(&self) -> Vec<(Pose, Form)> {
-        vec![(Pose::at(vec3!(0, 0.9, 0)), Form::Capsule { radius: fx!(0.25), height: fx!(1.8) })]
+        vec![(self.0, self.1.clone())]
     }
 }
 
 fn track_part(part: Part, tracker: &mut dyn Tracker) {
     let (mut thing, being) = (Thing::new(part.name(), part.pose()), part.being());
+    let person = being.filter(|being| being.mode() != Mode::Limp).as_ref().map(person);
     thing.is_asleep = part.is_asleep();
-    thing.figure = match (&part.record.place, part.body()) {
-        (Place::Lifted { body, .. }, _) => Some(body.solid()),
+    thing.figure = match (&part.record.place, part.body().filter(|_| being.is_none())) {
+        (Place::Lifted { body, .. }, _) => Some(body.shape()),
         (_, Some(body)) => Some(body.shape()),
-        _ => being.map(|_| &Person as &dyn Figure),
+        _ => person.as_ref().map(|person| person as &dyn Figure),
     };
-    thing.mode = being.map_or("", |being| match being.mode() {
-        Mode::Standing => "standing",
-        Mode::InAir => "in_air",
-    });
+    thing.mode = being.map_or("", |being| being.mode().name());
     tracker.put(part.id().into(), thing);
 }

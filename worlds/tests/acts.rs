@@ -159,7 +159,7 @@ fn a_spawn_after_a_restore_has_the_same_id_and_hash() {
 
 #[test]
 fn players_stand_side_by_side_on_the_ground_and_turn_at_1_05_radians_a_second() {
-    let mut game = load(&format!("[start]\nat = [0, 3, -5]\n{FLOOR}"));
+    let mut game = load(&format!("[start]\nat = [0, 0.1, -5]\n{FLOOR}"));
     play(
         &mut game,
         "input = [{ tick = 0, player = 1 }, { tick = 10, turn = 1 }, { tick = 70, turn = 0 }]",

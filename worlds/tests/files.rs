@@ -220,7 +220,10 @@ fn held_controls_last_and_one_shots_do_not() {
     );
 
     let error = Script::load("[[input]]\ntick = 1\naction = 'bowel'", &load(BOWLING)).unwrap_err();
-    assert_eq!((error.line(), error.help()), (Some(3), Some("did you mean `bowl`?")));
+    assert_eq!(
+        (error.line(), error.help()),
+        (Some(3), Some("did you mean `bowl`? The choices are: bowl, sit"))
+    );
 }
 
 #[test]
@@ -231,7 +234,7 @@ fn an_inputs_file_gives_a_seed_and_names_which_roll_back_with_the_rest() {
         "seed = 7\ninput = [{ tick = 9, name = 'Zoë', team = 2 }, { tick = 9, run = true }]",
     );
     Script::load(rows, &game).unwrap().ticks(2).for_each(|inputs| game.step(&inputs));
-    let profile = game.scene().being(Player::new(0).unwrap()).unwrap().profile();
+    let profile = game.scene().being(Player::new(0).unwrap()).unwrap().profile().unwrap();
     assert_eq!((profile.name(), profile.team()), ("Zoë", 2));
     assert_eq!(game.scene_mut().random().next_u64(), Random::new(7).next_u64());
     game.restore(&start);

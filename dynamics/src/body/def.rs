@@ -2,7 +2,7 @@
 
 use super::traits::{Mass, Spec};
 use crate::{BodyKind, Error, Layers, Locks, Material, limits};
-use ninepin_collide::Shape;
+use ninepin_collide::{Shape, ShapeError};
 use ninepin_fixed::{Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize};
 
@@ -19,12 +19,6 @@ pub struct BodyDef {
 }
 
 impl BodyDef {
-    /// Its shape.
-    #[doc(hidden)]
-    pub fn solid(&self) -> &Shape {
-        &self.spec.shape
-    }
-
     /// A body of the given kind: at the origin, of the standard material, on all layers, and as
     /// dense as water.
     pub fn new(kind: BodyKind, shape: Shape) -> BodyDef {
@@ -48,6 +42,8 @@ impl BodyDef {
             surface_velocity: Vec3::ZERO,
             one_way: None,
             reports_from: None,
+            fine_steps: false,
+            unwalkable: Vec::new(),
         };
         BodyDef {
             spec,
@@ -223,6 +219,45 @@ impl BodyDef {
     pub fn report_contacts(mut self, least_impulse: impl Into<Wide>) -> BodyDef {
         self.spec.reports_from = Some(least_impulse.into());
         self
+    }
+
+    /// Whether the island that it is in takes 8 substeps a tick in place of 4, with joints and contacts twice
+    /// as stiff. That suits a ragdoll.
+    pub fn fine_steps(mut self, fine_steps: bool) -> BodyDef {
+        self.spec.fine_steps = fine_steps;
+        self
+    }
+
+    /// Whether a [`Character`](crate::Character) can stand on it, which is the default. If not, one never
+    /// steps onto it, and slips off it.
+    pub fn walkable(mut self, walkable: bool) -> BodyDef {
+        self.spec.unwalkable = if walkable { Vec::new() } else { vec![None] };
+        self
+    }
+
+    /// Makes one shape of a compound, triangle of a mesh or cell of a heightfield not walkable.
+    pub fn unwalkable_piece(mut self, piece: u32) -> BodyDef {
+        self.spec.unwalkable.push(Some(piece));
+        self
+    }
+
+    /// The same body with the solid of another, less some boxes, each a pose in its frame and a size.
+    #[doc(hidden)]
+    pub fn slotted(
+        mut self,
+        whole: &BodyDef,
+        slots: &[(Pose, Vec3)],
+    ) -> Result<BodyDef, ShapeError> {
+        let Spec { shape, unwalkable, .. } = &mut self.spec;
+        (*shape, *unwalkable) = (whole.spec.shape.clone(), whole.spec.unwalkable.clone());
+        for &(pose, size) in slots {
+            let sources;
+            (*shape, sources) = shape.without_box(pose, size)?;
+            let pieces = (0..).zip(sources).filter(|it| unwalkable.contains(&Some(it.1)));
+            let all = unwalkable.contains(&None).then_some(None);
+            *unwalkable = pieces.map(|(piece, _)| Some(piece)).chain(all).collect();
+        }
+        Ok(self)
     }
 
     /// The same body of another kind. One that becomes static stops.

@@ -39,6 +39,9 @@ pub(crate) struct Spec {
     pub surface_velocity: Vec3,
     pub one_way: Option<Vec3>,
     pub reports_from: Option<Wide>,
+    pub fine_steps: bool,
+    /// The pieces that no character stands on, as a hit numbers them. `None` stands for all.
+    pub unwalkable: Vec<Option<u32>>,
 }
 
 /// A checked [`Spec`], with all that follows from it. Its serde form is the spec alone.
@@ -153,6 +156,10 @@ impl Traits {
     /// The material that its shape calls by this number.
     pub fn material_of(&self, number: u8) -> &Material {
         self.materials.get(usize::from(number)).unwrap_or(&self.material)
+    }
+
+    pub fn is_walkable(&self, piece: u32) -> bool {
+        !self.unwalkable.iter().any(|it| it.is_none_or(|own| own == piece))
     }
 
     /// How far its surface is from its centre, as far as turning it matters.

@@ -70,6 +70,17 @@ impl<'w> Body<'w> {
         self.traits.sensor
     }
 
+    /// Whether a character can stand on a piece of it, as a hit numbers them.
+    pub fn is_walkable(&self, piece: u32) -> bool {
+        self.traits.is_walkable(piece)
+    }
+
+    /// How far any point of it is from its centre of mass.
+    #[doc(hidden)]
+    pub fn reach(&self) -> Fx {
+        self.traits.reach
+    }
+
     /// Its shape.
     pub fn shape(&self) -> &'w Shape {
         &self.traits.spec.shape

@@ -1,7 +1,7 @@
 //! The bodies as the solver sees them: one pack of lanes each, transposed eight at a time.
 
 use super::Problem;
-use super::formats::{Constants, Ratio, SPEED_BITS, Speed, scale_for};
+use super::formats::{Constants, Pace, Ratio, SPEED_BITS, Speed, scale_for};
 use super::regions::Regions;
 use crate::body::{InverseInertia, Motion};
 use crate::crew::Crew;
@@ -36,6 +36,7 @@ pub struct Bodies {
     extremes: Vec<(Fx, Fx)>,
     /// Where each region's rows end.
     ends: Vec<u32>,
+    is_fine: bool,
 }
 
 /// What stays the same through a tick.
@@ -162,6 +163,7 @@ impl Bodies {
     ) {
         let (state, index, links) = (&*problem.state, problem.index, &*problem.links);
         let awake = &*state.awake;
+        self.is_fine = problem.pace == Pace::Fine;
         // A kinematic body stands in each of its links as a weightless body at the other's centre.
         let carrier = |link: &Link| {
             let (a, b) = (&index[link.a], &index[link.b]);
@@ -213,7 +215,7 @@ impl Bodies {
         let mut count = 0;
         self.ends.iter_mut().for_each(|end| count += std::mem::replace(end, count + 1));
         self.clear(count as usize);
-        let fall = state.gravity / (TICK_RATE * SUBSTEPS);
+        let fall = self.in_a_substep(state.gravity);
         for (slot, motion) in awake.iter().enumerate() {
             if self.rows[slot] != STILL {
                 let (proxy, (fastest, agility)) =
@@ -231,7 +233,7 @@ impl Bodies {
                 );
                 let (mut linear, mut angular) = (fall * traits.gravity_factor, Vec3::ZERO);
                 if !state.pushes.is_empty() {
-                    let [push, twist] = push(motion).map(|it| it / (TICK_RATE * SUBSTEPS));
+                    let [push, twist] = push(motion).map(|it| self.in_a_substep(it));
                     (linear, angular) = (linear + push, twist);
                 }
                 self.fixed.falls[row as usize] = pack_nearest(linear, angular, scale);
@@ -260,6 +262,13 @@ impl Bodies {
             self.fixed.sides.push([a, b]);
         }
         self.fixed.locked.sort_unstable_by_key(|locked| locked.0);
+    }
+
+    /// What a rate comes to in one substep. Each divisor is a constant, which is quicker.
+    #[inline]
+    fn in_a_substep(&self, rate: Vec3) -> Vec3 {
+        const USUAL: i32 = TICK_RATE * SUBSTEPS;
+        if self.is_fine { rate / (USUAL * Pace::Fine as i32) } else { rate / USUAL }
     }
 
     fn clear(&mut self, count: usize) {
@@ -328,7 +337,7 @@ impl Bodies {
     #[inline]
     pub fn stride(&self, row: u32) -> (Vec3, Vec3) {
         let (travel, turn) = self.halves(row, self.sums[row as usize]);
-        (travel / (TICK_RATE * SUBSTEPS), turn / (TICK_RATE * SUBSTEPS))
+        (self.in_a_substep(travel), self.in_a_substep(turn))
     }
 
     pub fn set_motion(&mut self, row: u32, velocity: Vec3, spin: Vec3) {

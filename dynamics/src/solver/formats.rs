@@ -73,6 +73,13 @@ impl Softness {
     }
 }
 
+/// How many substeps an island takes, as a multiple of the usual number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    Usual = 1,
+    Fine = 2,
+}
+
 /// What follows from the length of a substep.
 #[derive(Debug)]
 pub struct Constants {
@@ -82,21 +89,28 @@ pub struct Constants {
     pub joint: Softness,
 }
 
-impl Default for Constants {
-    fn default() -> Constants {
-        let substep_rate = tuning::SUBSTEPS * tuning::TICK_RATE;
-        let soft =
-            |frequency| Softness::new(frequency, tuning::CONTACT_DAMPING_RATIO, substep_rate);
-        Constants {
-            substep_rate,
-            contact: soft(tuning::CONTACT_FREQUENCY),
-            firm_contact: soft(tuning::FIRM_CONTACT_FREQUENCY),
-            joint: Softness::new(
-                tuning::JOINT_FREQUENCY,
-                tuning::JOINT_DAMPING_RATIO,
+/// Those of each pace.
+#[derive(Debug)]
+pub struct Paces([Constants; 2]);
+
+impl Paces {
+    pub fn at(&self, pace: Pace) -> &Constants {
+        &self.0[usize::from(pace == Pace::Fine)]
+    }
+}
+
+impl Default for Paces {
+    fn default() -> Paces {
+        Paces([Pace::Usual, Pace::Fine].map(|pace| {
+            let substep_rate = tuning::SUBSTEPS * tuning::TICK_RATE * pace as i32;
+            let soft = |hertz: Fx, ratio| Softness::new(hertz * pace as i32, ratio, substep_rate);
+            Constants {
                 substep_rate,
-            ),
-        }
+                contact: soft(tuning::CONTACT_FREQUENCY, tuning::CONTACT_DAMPING_RATIO),
+                firm_contact: soft(tuning::FIRM_CONTACT_FREQUENCY, tuning::CONTACT_DAMPING_RATIO),
+                joint: soft(tuning::JOINT_FREQUENCY, tuning::JOINT_DAMPING_RATIO),
+            }
+        }))
     }
 }
 

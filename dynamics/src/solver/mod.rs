@@ -16,6 +16,7 @@ mod regions;
 mod row;
 mod shift;
 
+pub(crate) use formats::{MAX_IMPULSE, Pace};
 pub(crate) use joints::Plan;
 
 use crate::crew::Crew;
@@ -25,7 +26,7 @@ use crate::step::{Islands, JointLink, Link, Special, Stride};
 use crate::tuning::{BOUNCE_PASSES, SUBSTEPS};
 use bodies::Bodies;
 use colours::Colours;
-use formats::Constants;
+use formats::Paces;
 use joints::{JointTask, Joints};
 use ninepin_fixed::Simd;
 use regions::Regions;
@@ -38,6 +39,7 @@ pub(crate) struct Problem<'a> {
     pub links: &'a mut [Link],
     pub specials: &'a mut [Special],
     pub joints: &'a [JointLink],
+    pub pace: Pace,
 }
 
 /// The solver's working memory.
@@ -48,7 +50,7 @@ pub(crate) struct Solver {
     colours: Colours,
     shifts: Shifts,
     joints: Joints,
-    constants: Constants,
+    paces: Paces,
 }
 
 impl Solver {
@@ -60,7 +62,8 @@ impl Solver {
         islands: &mut Islands,
         strides: &mut [Option<Stride>],
     ) {
-        let Solver { bodies, regions, colours, shifts, joints, constants } = self;
+        let Solver { bodies, regions, colours, shifts, joints, paces } = self;
+        let (constants, substeps) = (paces.at(problem.pace), SUBSTEPS * problem.pace as i32);
         let (count, links) = (problem.state.awake.len(), &*problem.links);
         let pairs =
             links.iter().map(|link| link.slots).chain(problem.joints.iter().map(JointLink::slots));
@@ -87,12 +90,12 @@ impl Solver {
             tasks.iter().for_each(|&task| shifts.order(task, bodies, site));
         };
         then(Some(JointTask::Prepare), &[Task::Prepare]);
-        for substep in 1..=SUBSTEPS {
+        for substep in 1..=substeps {
             then(None, &[Task::Accelerate, Task::WarmStart]);
             then(Some(JointTask::Push), &[Task::Push, Task::Hold, Task::Advance]);
             then(
                 Some(JointTask::Relax),
-                &[Task::Relax { is_last: substep == SUBSTEPS }, Task::Hold],
+                &[Task::Relax { is_last: substep == substeps }, Task::Hold],
             );
         }
         then(None, &[Task::AimBounce]);

@@ -17,7 +17,7 @@ pub(crate) struct JointLink {
     /// Those of the sides that are dynamic.
     pub slots: [Option<u32>; 2],
     pub plan: Plan,
-    id: JointId,
+    pub(super) id: JointId,
     is_breakable: bool,
     /// What the plan was made from, beside the spec.
     traits: [Option<Page<Traits>>; 2],

@@ -2,6 +2,7 @@
 
 mod contacts;
 mod continuous;
+mod fine;
 mod integrate;
 mod islands;
 mod joints;
@@ -20,7 +21,7 @@ pub(crate) use specials::Special;
 
 use crate::World;
 use crate::contact::Contact;
-use crate::solver::{Problem, Solver};
+use crate::solver::{Pace, Problem, Solver};
 use ninepin_collide::contact::NarrowPhase;
 
 /// Fewer contacts than this are solved sooner than a thread wakes.
@@ -52,6 +53,7 @@ pub(crate) struct Scratch {
     pairs: Vec<[crate::BodyId; 2]>,
     presses: Vec<report::Press>,
     islands: Islands,
+    aside: fine::Aside,
     solver: Solver,
 }
 
@@ -105,14 +107,19 @@ impl World {
         after("sleep", self);
     }
 
-    fn solve(&mut self) {
+    fn solve_at(&mut self, pace: Pace) {
         let Scratch { links, specials, joints, strides, islands, solver, .. } = &mut *self.scratch;
-        strides.clear();
-        strides.resize(self.state.awake.len(), None);
+
         if !links.is_empty() || !joints.is_empty() {
             let crew = self.crew.for_work(links.len(), LINKS_FOR_THREADS);
-            let problem =
-                Problem { state: &mut self.state, index: &self.index, links, specials, joints };
+            let problem = Problem {
+                state: &mut self.state,
+                index: &self.index,
+                links,
+                specials,
+                joints,
+                pace,
+            };
             crew.lead(|| solver.solve((self.simd, crew), problem, islands, strides));
         }
     }

@@ -1,5 +1,7 @@
-//! What an action can do besides throw: push, blow up, move and change parts, and work joints.
+//! What an action can do besides throw: push, blow up, move and change parts, work joints, set flags, and
+//! use a being's hands.
 
+use crate::beings::{Grab, Hurl, Shove};
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::parts::read_kind;
 use crate::solids::Solids;
@@ -10,8 +12,10 @@ use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, WideVec3, fx};
 use serde::{Deserialize, Serialize};
 
 /// In the order that an action's effects happen.
-pub(super) const KEYS: &[&str] =
-    &["cut", "change", "teleport", "mend", "drive", "push", "poke", "explode"];
+pub(super) const KEYS: &[&str] = &[
+    "cut", "change", "teleport", "mend", "drive", "push", "poke", "explode", "set", "clear",
+    "toggle", "hurl", "grab", "shove", "limp",
+];
 /// The most forces that may be lasting at once. Past that the oldest ends.
 const MAX_LASTING: usize = 1024;
 
@@ -55,6 +59,13 @@ pub(crate) enum Effect {
         impulse: Wide,
         max_speed: Fx,
     },
+    /// With no value, it is turned over.
+    Flag(u32, Option<bool>),
+    Hurl(Hurl),
+    Grab(Grab),
+    Shove(Shove),
+    /// The impulse is in the being's frame.
+    Limp(Vec3),
 }
 
 /// A force and a torque that last for some ticks.
@@ -95,9 +106,21 @@ fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect,
             .or_else(|error| if needs_solid { Err(name.error(error)) } else { Ok(part) })
     };
     let table = |keys| value.table()?.only(keys);
+    let flag = |to| Ok::<_, FileError>(Effect::Flag(scene.state.flags.read_name(value)?, to));
     Ok(match value.key() {
         "cut" => Effect::Cut(joint(value)?),
         "mend" => Effect::Mend(joint(value)?),
+        "set" => flag(Some(true))?,
+        "clear" => flag(Some(false))?,
+        "toggle" => flag(None)?,
+        "hurl" => Effect::Hurl(Hurl::read(value)?),
+        "grab" => Effect::Grab(Grab::read(value)?),
+        "shove" => Effect::Shove(Shove::read(value)?),
+        "limp" => {
+            let impulse = table(&["impulse"])?
+                .or("impulse", WideVec3::default(), |it| it.wide_vector(&["Ns"]))?;
+            Effect::Limp(impulse.div_up_to(Fx::ONE, fx!(1000000000)))
+        }
         "change" => {
             let fields = table(&["part", "kind", "solid", "layer"])?;
             let effect = Effect::Change {
@@ -170,17 +193,32 @@ fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect,
 
 impl Scene {
     /// It fails if game logic has removed or changed what it acts on.
-    pub(super) fn take_effect(&mut self, effect: &Effect, gaze: Option<Aim>) -> Result<(), Error> {
-        let seen = |reach: Fx| match gaze? {
-            Aim::Ray { from, direction } => Some((
-                self.physics.cast_ray(Ray::new(from, direction, reach), Filter::ALL)?,
-                direction,
-            )),
+    pub(super) fn take_effect(
+        &mut self,
+        effect: &Effect,
+        by: Option<(PartId, Aim)>,
+    ) -> Result<(), Error> {
+        let me = || by.map(|by| by.0).ok_or_else(|| Error::no_such("being", "me"));
+        let others =
+            me().and_then(|me| self.body_of(me)).into_iter().fold(Filter::ALL, Filter::except);
+        let seen = |reach: Fx| match by?.1 {
+            Aim::Ray { from, direction } => {
+                Some((self.physics.cast_ray(Ray::new(from, direction, reach), others)?, direction))
+            }
             Aim::Place(_) => None,
         };
         match *effect {
             Effect::Cut(ref joint) => self.cut_joint(joint)?,
             Effect::Mend(ref joint) => self.mend_joint(joint)?,
+            Effect::Flag(flag, to) => {
+                self.state.flags.set(flag, to.unwrap_or(!self.state.flags.get(flag)))
+            }
+            Effect::Hurl(ref hurl) => self.hurl(me()?, hurl)?,
+            Effect::Grab(ref grab) => self.grab_ahead(me()?, grab)?,
+            Effect::Shove(ref shove) => self.shove_ahead(me()?, shove)?,
+            Effect::Limp(impulse) => {
+                self.go_limp(me()?, self.part(me()?)?.pose().rotation * impulse)?
+            }
             Effect::Change { part, kind, ref shape, layers } => {
                 self.physics.change(self.body_of(part)?, |def| {
                     let def = kind.into_iter().fold(def, |def, kind| def.with_kind(kind));

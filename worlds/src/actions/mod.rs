@@ -1,14 +1,12 @@
 //! A world's own actions: what a player can do with one key.
 
-mod condition;
 mod effects;
 
-pub(crate) use effects::Push;
+pub(crate) use effects::{Effect, Push};
 
+use crate::conditions::Condition;
 use crate::file::{Fields, FileError, Value};
-use crate::{Controls, Event, PartId, Scene, Throw, throwing};
-use condition::Condition;
-use ninepin_fixed::Player;
+use crate::{Error, Event, PartId, PartKey, Scene, Throw, throwing};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -24,11 +22,11 @@ pub struct Action {
     key: Option<String>,
     offered: Condition,
     pub(crate) throw: Option<(PartId, Throw)>,
-    effects: Vec<effects::Effect>,
+    pub(crate) effects: Vec<Effect>,
 }
 
 impl Action {
-    /// What to put in [`Controls::action`].
+    /// What to put in [`Controls::action`](crate::Controls::action).
     pub fn id(&self) -> ActionId {
         self.id
     }
@@ -58,8 +56,9 @@ pub(crate) fn read(
             id: ActionId(id),
             name: name.into(),
             key: fields.optional("key", Value::text)?.map(str::to_owned),
-            offered: fields
-                .or("offered", Condition::default(), |text| Condition::read(text, scene))?,
+            offered: fields.or("offered", Condition::default(), |text| {
+                Condition::read(text, crate::parts::Names::of(scene))
+            })?,
             throw: fields.optional("throw", |throw| throwing::read(throw, scene))?,
             effects: effects::read(&fields, scene, solids)?,
         })
@@ -78,31 +77,30 @@ impl Scene {
         self.actions().iter().find(|action| action.name() == name)
     }
 
-    /// Whether a player may use an action now. One that is not offered does nothing.
-    pub fn is_offered(&self, action: ActionId, player: Player) -> bool {
-        let (action, being) = (self.actions().get(usize::from(action.0)), self.being(player).ok());
-        action.zip(being).is_some_and(|(action, being)| action.offered.holds(self, being))
+    /// Whether a being may use an action now. One that is not offered does nothing.
+    pub fn is_offered(&self, action: ActionId, being: impl PartKey) -> bool {
+        let (action, being) = (self.actions().get(usize::from(action.0)), self.being(being).ok());
+        action
+            .zip(being)
+            .is_some_and(|(action, being)| action.offered.holds(self, Some(being.part())))
     }
 
-    pub(crate) fn use_actions(&mut self, controls: &[(Player, Controls)]) {
-        for &(player, controls) in controls {
-            let Some(id) = controls.action.filter(|&id| self.is_offered(id, player)) else {
-                continue;
-            };
-            let Ok(being) = self.being(player) else { continue };
-            let setting = self.state.setting.clone();
-            let Action { name, throw, effects, .. } = &setting.actions[usize::from(id.0)];
-            let (feet, gaze, throw) = (being.feet(), being.gaze(), *throw);
-            self.events.push(Event::Action {
-                action: name.clone(),
-                by: being.part().named(),
-                player,
-            });
-            if let Some((part, throw)) = throw {
-                // Game logic may have removed the part, which leaves nothing to throw.
-                self.throw(part, feet, gaze, &throw).ok();
-            }
-            effects.iter().for_each(|effect| _ = self.take_effect(effect, Some(gaze)));
+    /// Has a being use an action, as a player's key does. Tells whether it was offered.
+    pub fn act(&mut self, being: impl PartKey, action: ActionId) -> Result<bool, Error> {
+        let being = self.being(being)?;
+        let (by, player, feet, gaze) =
+            (being.part().id(), being.player(), being.feet(), being.gaze());
+        if !self.is_offered(action, by) {
+            return Ok(false);
         }
+        let setting = self.state.setting.clone();
+        let Action { name, throw, effects, .. } = &setting.actions[usize::from(action.0)];
+        self.tell(by, |by| Event::Action { action: name.clone(), by, player });
+        // Game logic may have removed what these act on.
+        if let Some((part, throw)) = throw {
+            self.throw(*part, feet, gaze, throw).ok();
+        }
+        effects.iter().for_each(|effect| _ = self.take_effect(effect, Some((by, gaze))));
+        Ok(true)
     }
 }

@@ -161,6 +161,17 @@ impl<'a> Value<'a> {
         self.between(Unit::Length, Fx::ZERO, fx!(10000))
     }
 
+    /// `[from, to]`, two lengths in order.
+    pub(crate) fn range(&self) -> Result<[Fx; 2], FileError> {
+        let [from, to] = self.numbers(Unit::Length)?;
+        limits::check_place(Vec3::new(from, to, Fx::ZERO)).map_err(|error| self.error(error))?;
+        if from < to {
+            Ok([from, to])
+        } else {
+            Err(self.error("the first number must be less than the second"))
+        }
+    }
+
     /// A whole number from 0 to `max`.
     pub fn count(&self, max: u32) -> Result<u32, FileError> {
         let number = self.number(Unit::Plain)?;

@@ -63,7 +63,7 @@ impl Underway {
         let time = Fx::from_bits(
             (Some(gone).filter(|&gone| gone < whole)? << 32).div_euclid(whole) as i64,
         );
-        let share = time * time * (fx!(3) - time * 2);
+        let share = crate::beings::smoothstep(time);
         let arch = Vec3::Y * (self.glide.lift * (Fx::PI * share).sin());
         let at = self.from.at + (self.to.at - self.from.at) * share + arch;
         let at = at.map(|c| c.clamp(-limits::DISTANCE.max, limits::DISTANCE.max));
@@ -83,7 +83,7 @@ impl Scene {
     /// then its body is made again there, asleep.
     pub fn glide(&mut self, part: impl PartKey, to: Pose, glide: Glide) -> Result<(), Error> {
         let part = self.part(part)?;
-        let (named, from) = (part.named(), part.pose());
+        let (named, from) = (part.no_being()?.named(), part.pose());
         limits::check_place(to.at)?;
         self.lift(named.id());
         self.state.glides.0.insert(named.id().0, Underway { from, to, began: self.tick(), glide });

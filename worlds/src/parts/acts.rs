@@ -1,6 +1,8 @@
 //! Making, moving and removing parts.
 
 use super::{Blueprint, MAX_PARTS, PartId, PartKey, Place, Record, check_name};
+use crate::beings::upright;
+use crate::leap::Leap;
 use crate::{Error, Event, Scene};
 use ninepin_dynamics::{BodyDef, BodyId, BodyKind, limits};
 use ninepin_fixed::state::Page;
@@ -32,12 +34,17 @@ impl Scene {
 
     /// Adds parts whose names are known to be free. Returns the first.
     pub(crate) fn add_spawned(&mut self, family: Vec<Blueprint>) -> Result<PartId, Error> {
-        let first = self.state.parts.next_id;
+        let (first, roles) =
+            (self.state.parts.next_id, Vec::from_iter(family.iter().map(|it| it.roles.clone())));
         self.add_family(family).map_err(|(_, error)| error)?;
         let parts = &mut self.state.parts;
         for id in first..parts.next_id {
             let name = parts.records.get(id).map(|record| record.name.clone());
             parts.spawned.write().extend(name.map(|name| (name, PartId(id))));
+        }
+        for (id, roles) in (first..).map(PartId).zip(roles) {
+            self.stir(id);
+            roles.map_or(Ok(()), |roles| self.take_roles(id, &roles.of_family(PartId(first))))?;
         }
         Ok(PartId(first))
     }
@@ -64,7 +71,7 @@ impl Scene {
 
         let family = family.into_iter().zip(parents).zip(children);
         for (index, ((part, parent), children)) in family.enumerate() {
-            let Blueprint { name, pose, home, tags, prop_set, unwalkable, body, .. } = part;
+            let Blueprint { name, pose, home, tags, prop_set, body, .. } = part;
             let place = match body {
                 Some(body) => {
                     let body = body.pose(pose).tag(id_of(index).0.into());
@@ -73,16 +80,8 @@ impl Scene {
                 None if parent.is_some() => Place::Carried,
                 None => Place::Free(pose),
             };
-            let record = Record {
-                name: name.into(),
-                place,
-                home,
-                parent,
-                children,
-                tags,
-                prop_set,
-                unwalkable,
-            };
+            let record =
+                Record { name: name.into(), place, home, parent, children, tags, prop_set };
             self.state.parts.records.insert(id_of(index).0, record);
         }
         Ok(())
@@ -105,6 +104,7 @@ impl Scene {
             if let Place::Body(body) = place {
                 self.leave_sensors(body);
             }
+            self.end_roles(id);
             let parts = &mut self.state.parts;
             if id.0 < parts.from_file {
                 parts.set_place(id, Place::Gone);
@@ -123,7 +123,8 @@ impl Scene {
         Ok(())
     }
 
-    /// Moves a part at once, with the still solids under it. It ends any glide, and a body wakes.
+    /// Moves a part at once, with the still solids under it. It ends any glide, a body wakes, and a `motion`
+    /// goes on from there. A being keeps its speed, which turns with it.
     pub fn set_pose(&mut self, part: impl PartKey, pose: Pose) -> Result<(), Error> {
         let id = self.part(part)?.id();
         limits::check_place(pose.at)?;
@@ -136,6 +137,11 @@ impl Scene {
     pub fn reset(&mut self, part: impl PartKey) -> Result<(), Error> {
         let part = self.part(part)?;
         let (id, home) = (part.id(), part.home());
+        if part.being().is_some() {
+            self.recover(id)?;
+            return self
+                .place_being(id, Leap { stops: true, ..Leap::new(self.part(id)?.pose(), home) });
+        }
         self.state.glides.forget(id);
         self.state.props.forget(id);
         self.lift(id);
@@ -160,7 +166,7 @@ impl Scene {
 
     /// The body of a part that physics can move. `None` while it glides.
     pub(crate) fn moving_body(&self, part: impl PartKey) -> Result<Option<BodyId>, Error> {
-        let part = self.part(part)?;
+        let part = self.part(part)?.no_being()?;
         match (part.body(), &part.record.place) {
             (Some(body), _) if body.kind() != BodyKind::Static => Ok(Some(body.id())),
             (_, Place::Lifted { body, .. }) if body.kind() != BodyKind::Static => Ok(None),
@@ -190,15 +196,38 @@ impl Scene {
         Ok(())
     }
 
-    /// Moves a part, and the static bodies under it. Other children follow it or go their own way.
+    /// Moves a part, and the still bodies under it. Other children follow it or go their own way.
     pub(crate) fn move_family(&mut self, first: PartId, pose: Pose) {
+        if let Some(base) = self.part(first).ok().and_then(|part| Some(part.being()?.base())) {
+            self.place_being(first, Leap::new(base, upright(pose))).ok();
+            return;
+        }
+        self.state.seats.rocked.remove(first.0);
+        self.rebase_motion(first, pose);
+        self.shift_family(first, pose, self.state.motions.get(first.0).is_none());
+    }
+
+    /// The same to a pose in its parent's frame, where it stays.
+    pub(crate) fn pose_locally(&mut self, id: PartId, local: Pose) {
+        let parent = self.part(id).ok().and_then(|part| part.parent());
+        let pose = parent.map_or(local, |parent| parent.pose() * local);
+        self.state.parts.set_local(id, local);
+        self.shift_family(id, pose, false);
+    }
+
+    /// If it `frees` the first, that is carried by its parent no more.
+    fn shift_family(&mut self, first: PartId, pose: Pose, frees: bool) {
         let (mut pending, mut seen) = (vec![(first, pose)], BTreeSet::new());
         while let Some((id, pose)) = pending.pop() {
+            self.stir(id);
             let Some(part) = self.part(id).ok().filter(|_| seen.insert(id)) else { continue };
             let children = part.record.children.iter().filter_map(|&id| self.part(id).ok());
             let followers = children.filter(|child| match child.record.place {
                 Place::Carried => true,
-                _ => child.body().is_some_and(|body| body.kind() == BodyKind::Static),
+                _ if child.being().is_some() || child.has_motion() => false,
+                _ => child
+                    .body()
+                    .is_some_and(|body| body.kind() != BodyKind::Dynamic && body.is_asleep()),
             });
             pending.extend(
                 followers.filter_map(|child| Some((child.id(), pose * child.record.parent?.1))),
@@ -210,7 +239,7 @@ impl Scene {
                     self.physics.set_pose(body, pose).ok();
                     continue;
                 }
-                Place::Carried if id != first => continue,
+                Place::Carried if id != first || !frees => continue,
                 _ => Place::Free(pose),
             };
             self.state.parts.set_place(id, place);

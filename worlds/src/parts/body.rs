@@ -37,11 +37,20 @@ pub(crate) fn read_kind(value: &Value) -> Result<BodyKind, FileError> {
     )
 }
 
-/// The kind that a part's `body` gives it, if it has one.
+/// The kind that a part's `body` or its `motion` gives it, if it has one.
 pub(super) fn kind_of(part: &Fields) -> Result<Option<BodyKind>, FileError> {
     let body = part.table("body")?;
     body.check_keys(&[KEYS, solids::WHOLE_KEYS])?;
-    part.get("body").map(|_| body.or("kind", BodyKind::Dynamic, read_kind)).transpose()
+    let Some(motion) = part.get("motion") else {
+        return part.get("body").map(|_| body.or("kind", BodyKind::Dynamic, read_kind)).transpose();
+    };
+    match body.or("kind", BodyKind::Kinematic, read_kind)? {
+        BodyKind::Kinematic => Ok(Some(BodyKind::Kinematic)),
+        _ => {
+            Err(motion
+                .error("it makes the part kinematic, so its `body` cannot be of another kind"))
+        }
+    }
 }
 
 /// What a part with a solid is to physics: static, unless it has a `body`.
@@ -59,7 +68,9 @@ pub(super) fn read(
     let lone = tables.first().filter(|_| part.get("solid").is_some_and(|it| it.is_table()));
     let own =
         lone.map_or(Ok(Material::STANDARD), |table| materials.over(table, Material::STANDARD))?;
-    let def = BodyDef::new(kind.unwrap_or(BodyKind::Static), solid.shape.clone());
+    let kind = kind.or(part.get("platform").map(|_| BodyKind::Kinematic));
+    let def =
+        solid.mark_unwalkable(BodyDef::new(kind.unwrap_or(BodyKind::Static), solid.shape.clone()));
     let def = match solid.materials(materials.over(&body, own)?)[..] {
         [material] => def.material(material),
         ref several => def.materials(several.to_vec()),

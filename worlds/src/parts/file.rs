@@ -1,10 +1,10 @@
 //! The `[part]` and `[design]` tables of a world file.
 
 use super::designs::Designs;
-use super::{Blueprint, body, check_name};
+use super::{Blueprint, PartId, body, check_name, roles};
 use crate::file::{Fields, FileError, Unit, Value, quoted};
 use crate::solids::{self, Solid, Solids};
-use crate::{Scene, props};
+use crate::{Scene, platforms, props};
 use ninepin_dynamics::{BodyKind, World, limits};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,12 +14,14 @@ pub(crate) const MAX_NESTING: usize = 64;
 
 const KEYS: &[&str] = &[
     "copy", "parent", "part", "at", "rotation", "scale", "on_land", "home", "tags", "look",
-    "solid", "body",
+    "solid", "body", "platform",
 ];
 
 /// Turns tables into blueprints.
 pub(crate) struct Loader<'a, 'r, 'o> {
     designs: Designs<'a>,
+    /// The `[beings]` table.
+    pub(super) beings: Fields<'a>,
     pub solids: Solids<'r, 'o>,
 }
 
@@ -32,34 +34,44 @@ struct Draft {
 }
 
 /// A part's table, with its designs under it.
-struct Entry<'a> {
-    name: String,
-    fields: Fields<'a>,
+pub(crate) struct Entry<'a> {
+    pub(super) name: String,
+    pub(super) fields: Fields<'a>,
     /// The name of the part whose table holds this one.
     holder: Option<String>,
+    /// These two are set when it is built.
+    pub(super) frame: Frame,
+    pub(super) outer_scale: Fx,
 }
 
 /// Where a part's own numbers are measured from, and in what unit.
 #[derive(Clone, Copy)]
-struct Frame {
-    pose: Pose,
-    scale: Fx,
+pub(super) struct Frame {
+    pub pose: Pose,
+    pub scale: Fx,
     depth: usize,
+    /// It is a being, or is carried by one.
+    is_of_being: bool,
     /// The nearest part with a `body`, from itself upward, and that body's kind.
     carrier: Option<(usize, BodyKind)>,
 }
 
 impl Frame {
-    const WORLD: Frame = Frame { pose: Pose::IDENTITY, scale: Fx::ONE, depth: 0, carrier: None };
+    const WORLD: Frame =
+        Frame { pose: Pose::IDENTITY, scale: Fx::ONE, depth: 0, is_of_being: false, carrier: None };
 }
 
 impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
     pub fn new(file: &Fields<'a>, solids: Solids<'r, 'o>) -> Result<Self, FileError> {
-        Ok(Loader { designs: Designs::new(file)?, solids })
+        Ok(Loader { designs: Designs::new(file)?, beings: file.table("beings")?, solids })
     }
 
     /// Adds the file's parts to a scene that has its setting.
-    pub fn add_parts(&mut self, file: &Fields<'a>, scene: &mut Scene) -> Result<(), FileError> {
+    pub fn add_parts(
+        &mut self,
+        file: &Fields<'a>,
+        scene: &mut Scene,
+    ) -> Result<Vec<Entry<'a>>, FileError> {
         let (tables, mut entries) = (file.table("part")?, Vec::new());
         self.designs.check_size(&tables)?;
         for table in tables.tables() {
@@ -70,7 +82,25 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             check_name(name).map_err(|error| fields.error(error))?;
         }
         let parts = self.build(&mut entries, scene, false)?;
-        scene.add_from_file(parts).map_err(|(index, error)| entries[index].fields.error(error))
+        scene.add_from_file(parts).map_err(|(index, error)| entries[index].fields.error(error))?;
+        Ok(entries)
+    }
+
+    /// Gives those parts their roles. It tries each gate's slot, so that one which cannot be cut is refused now.
+    pub fn give_roles(
+        &mut self,
+        entries: &[Entry<'a>],
+        scene: &mut Scene,
+    ) -> Result<(), FileError> {
+        for (id, entry) in (0..).map(PartId).zip(entries) {
+            let Some(roles) = self.roles(entry, entries, scene)? else { continue };
+            let tried = scene
+                .take_roles(id, &roles)
+                .and_then(|()| scene.set_slot(id, true))
+                .and_then(|()| scene.set_slot(id, false));
+            tried.map_err(|error| entry.fields.error(error))?;
+        }
+        Ok(())
     }
 
     /// Checks every design, and makes those that are whole ready to be spawned.
@@ -83,7 +113,13 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         for table in tables.tables() {
             let ((name, fields), mut entries) = (table?, Vec::new());
             self.gather(String::new(), fields, None, &mut entries)?;
-            let mut family = match self.build(&mut entries, scene, true) {
+            let built = self.build(&mut entries, scene, true).and_then(|mut family| {
+                for (part, entry) in family.iter_mut().zip(&entries) {
+                    part.roles = self.roles(entry, &entries, scene)?;
+                }
+                Ok(family)
+            });
+            let mut family = match built {
                 Err(error) if error.is_mendable() => Vec::new(),
                 built => built?,
             };
@@ -109,7 +145,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         entries: &mut Vec<Entry<'a>>,
     ) -> Result<(), FileError> {
         let fields = self.designs.expand(fields)?;
-        fields.check_keys(&[KEYS, props::PART_KEYS])?;
+        fields.check_keys(&[KEYS, roles::KEYS, props::PART_KEYS])?;
         if let Some(parent) = fields.get("parent").filter(|_| holder.is_some()) {
             return Err(
                 parent.error("a part written inside another already has that one as parent")
@@ -120,7 +156,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             let (own_name, child) = child?;
             self.gather(format!("{name}.{own_name}"), child, Some(name.clone()), entries)?;
         }
-        entries.push(Entry { name, fields, holder });
+        entries.push(Entry { name, fields, holder, frame: Frame::WORLD, outer_scale: Fx::ONE });
         Ok(())
     }
 
@@ -163,6 +199,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
                 })?;
                 let mut draft = self.draft(index, entry, outer, scene, is_design)?;
                 draft.part.parent = parents[index].map(|parent| parent as u32);
+                (entries[index].frame, entries[index].outer_scale) = (draft.frame, outer.scale);
                 made[index] = Some(draft);
             }
         }
@@ -208,7 +245,6 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
                 let layers = &scene.state.setting.layers;
                 part.body =
                     Some(body::read(fields, &solid, frame.scale, layers, self.solids.materials)?);
-                part.unwalkable = solid.unwalkable();
             } else if fields.get("body").is_some() {
                 return Err(fields
                     .table("body")?
@@ -251,15 +287,27 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         })?;
         let scale = outer.scale * own_scale;
         let setting = &scene.state.setting;
-        let kind = body::kind_of(fields)?;
+        let platform = fields.get("platform").filter(|_| outer.carrier.is_none());
+        let kind = body::kind_of(fields)?.or(platform.map(|_| BodyKind::Kinematic));
         let carrier = kind.map(|kind| (index, kind)).or(outer.carrier);
         let is_dynamic = kind == Some(BodyKind::Dynamic);
-        let solid = self.solids.read(
+        let mut solid = self.solids.read(
             fields,
             scale,
             carrier.is_some_and(|it| it.1 == BodyKind::Dynamic),
             kind.is_none() && carrier.is_some(),
         )?;
+        let deck = platforms::read(fields, scale)?;
+        if !deck.is_empty() {
+            let items = solid.map(|own| own.items).into_iter().flatten().chain(deck);
+            solid = Some(Solid::new(items.collect()).map_err(|why| fields.error(why))?);
+        }
+        let being = fields.get("being").filter(|being| being.flag() != Ok(false));
+        let is_of_being = being.is_some() || outer.is_of_being && !is_dynamic;
+        if is_of_being && (solid.is_some() || being.is_some() && kind.is_some()) {
+            return Err(fields.error("a being's capsule is all of its body, so it takes no `solid`, `body`, `platform` or `motion`")
+.with_help("give it a `look`"));
+        }
         let mut tags = BTreeSet::new();
         for list in fields.stack("tags") {
             for tag in list.list()? {
@@ -272,7 +320,11 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             prop_set: props::read_part(fields, &setting.prop_sets, is_dynamic)?,
             ..Blueprint::bare(name.clone(), pose)
         };
-        Ok(Draft { frame: Frame { pose, scale, depth: outer.depth + 1, carrier }, part, solid })
+        Ok(Draft {
+            frame: Frame { pose, scale, depth: outer.depth + 1, is_of_being, carrier },
+            part,
+            solid,
+        })
     }
 }
 
@@ -313,17 +365,13 @@ fn read_pose(
 
 impl Scene {
     /// The part that a file names in `value`.
-    pub(crate) fn read_part_name(
-        &self,
-        name: &str,
-        value: &Value,
-    ) -> Result<super::PartId, FileError> {
+    pub(crate) fn read_part_name(&self, name: &str, value: &Value) -> Result<PartId, FileError> {
         let unknown = |_| value.unknown("part", name, self.parts().map(|part| part.name()));
         self.part(name).map(|part| part.id()).map_err(unknown)
     }
 
     /// The parts that it names: one, or a list.
-    pub(crate) fn read_part_names(&self, names: &Value) -> Result<Vec<super::PartId>, FileError> {
+    pub(crate) fn read_part_names(&self, names: &Value) -> Result<Vec<PartId>, FileError> {
         names.one_or_more().iter().map(|name| self.read_part_name(name.text()?, name)).collect()
     }
 }

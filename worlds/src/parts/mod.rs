@@ -4,10 +4,13 @@ mod acts;
 mod body;
 mod designs;
 mod file;
+mod names;
+mod roles;
 mod view;
 
 pub(crate) use body::read_kind;
 pub(crate) use file::{Loader, MAX_NESTING};
+pub(crate) use names::Names;
 pub use view::Part;
 
 use crate::{Error, Scene};
@@ -76,7 +79,7 @@ impl Serialize for Named {
     }
 }
 
-/// A way to say which part is meant: its name, its [`PartId`], or an event's [`Named`].
+/// A way to say which part is meant: its name, its [`PartId`], an event's [`Named`], or its [`Player`].
 pub trait PartKey {
     #[doc(hidden)]
     fn find_in(self, scene: &Scene) -> Result<PartId, Error>;
@@ -119,8 +122,6 @@ pub(crate) struct Record {
     pub children: Vec<PartId>,
     pub tags: Arc<[String]>,
     pub prop_set: Option<u32>,
-    /// The shapes of its solid whose tops nobody stands on. `None` stands for all.
-    pub unwalkable: Vec<Option<u32>>,
 }
 
 /// Who owns a part's pose.
@@ -149,7 +150,7 @@ pub(crate) struct Blueprint {
     pub parent: Option<u32>,
     pub tags: Arc<[String]>,
     pub prop_set: Option<u32>,
-    pub unwalkable: Vec<Option<u32>>,
+    pub roles: Option<Page<roles::Roles>>,
     pub body: Option<BodyDef>,
 }
 
@@ -163,7 +164,7 @@ impl Blueprint {
             parent: None,
             tags: [].into(),
             prop_set: None,
-            unwalkable: Vec::new(),
+            roles: None,
             body: None,
         }
     }
@@ -200,6 +201,25 @@ impl Parts {
         if let Some(record) = self.records.get_mut(id.0) {
             record.place = place;
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.records.len()
+    }
+
+    /// Sets a part's pose in its parent's frame, or with no parent in the world. It moves no body.
+    pub fn set_local(&mut self, id: PartId, local: Pose) {
+        if let Some(
+            Record { parent: Some((_, pose)), .. } | Record { place: Place::Free(pose), .. },
+        ) = self.records.get_mut(id.0)
+        {
+            *pose = local;
+        }
+    }
+
+    pub fn adopt(&mut self, parent: PartId, child: PartId, local: Pose) {
+        self.records.get_mut(parent.0).into_iter().for_each(|it| it.children.push(child));
+        self.records.get_mut(child.0).into_iter().for_each(|it| it.parent = Some((parent, local)));
     }
 
     fn find(&self, name: &str) -> Option<PartId> {

@@ -110,6 +110,9 @@ impl<'s> Part<'s> {
     /// The velocity of its centre of mass, or of its origin if a body carries it. Zero asleep.
     pub fn velocity(&self) -> Vec3 {
         let (carrier, local) = self.carrier();
+        if let Some(being) = carrier.being() {
+            return being.velocity();
+        }
         carrier.body().map_or(Vec3::ZERO, |body| match local {
             Some(local) => body.velocity_at(body.pose() * local.at),
             None => body.velocity(),
@@ -126,10 +129,17 @@ impl<'s> Part<'s> {
         self.carrier().0.body().map_or(Vec3::ZERO, |body| body.spin())
     }
 
-    /// Whether it is still and not stepped. One that glides is not.
+    /// Whether it is still and not stepped. One that glides is not, and a being is whenever it is still.
     pub fn is_asleep(&self) -> bool {
         let carrier = self.carrier().0;
+        if let Some(being) = carrier.being() {
+            return being.velocity() == Vec3::ZERO && being.mode() != crate::Mode::Limp;
+        }
         !carrier.is_gliding() && carrier.body().is_none_or(|body| body.is_asleep())
+    }
+
+    pub(crate) fn no_being(self) -> Result<Part<'s>, Error> {
+        self.being().map_or(Ok(self), |_| Err(Error::IsBeing(self.name().into())))
     }
 
     /// The part that owns this one's pose, and unless that is itself, its pose in that one's frame.

@@ -1,26 +1,17 @@
-//! Players in the scene. Each is a part that stands, turns and aims.
+//! Players joining and leaving. Each has a being.
 
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::parts::Blueprint;
-use crate::{Aim, Controls, Error, Event, Part, PartId, Scene};
+use crate::{Error, Event, PartId, PartKey, Scene};
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{
-    Fx, Input, Player, Pose, Profile, Quat, TICKS_PER_SECOND, TickInputs, Vec3, fx,
-};
+use ninepin_fixed::{Fx, Input, Player, Pose, Profile, Quat, TickInputs, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// In rad/s, at full stick.
-const TURN_RATE: Fx = fx!(1.05);
-const EYE_HEIGHT: Fx = fx!(1.6);
-/// A top this far over a player's feet is ground, and a higher one is a wall.
-const STEP_UP: Fx = fx!(0.4);
-/// Feet this near the ground stand on it.
-const FOOTING: Fx = fx!(0.01);
-/// Players start in rows of this many, a metre apart.
+/// Players start in rows of this many.
 const ROW: i32 = 8;
 
-/// The `[start]` table.
+/// The `[start]` table, or `recover_at`.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Start {
     at: Vec3,
@@ -34,93 +25,50 @@ impl Start {
         if fields.or("on_land", false, Value::flag)? {
             at.y += scene.land_under(at, &fields.require("on_land")?)?;
         }
+        let at = ninepin_dynamics::limits::check_place(at).map_err(|error| fields.error(error))?;
         Ok(Start {
             at,
             heading: fields.or("heading", Fx::ZERO, |angle| angle.number(Unit::Angle))?,
         })
     }
 
-    /// Player 0 stands at the start, the next seven to either side in turn, and the rest behind.
-    fn pose_of(&self, player: Player) -> Pose {
-        let (row, place) = (i32::from(player.seat()) / ROW, i32::from(player.seat()) % ROW);
-        let across = if place % 2 == 0 { place / 2 } else { -(place + 1) / 2 };
-        let start = Pose::new(self.at, Quat::from_axis_angle(Vec3::Y, self.heading));
-        start * Pose::at(Vec3::X * across - Vec3::Z * row)
-    }
-}
-
-pub(crate) type Players = BTreeMap<Player, Seat>;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Seat {
-    part: PartId,
-    profile: Page<Profile>,
-    aim: Option<Vec3>,
-    active: bool,
-}
-
-/// What a being is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Mode {
-    /// Its feet are on the land or on a solid.
-    Standing,
-    /// Nothing is under its feet.
-    InAir,
-}
-
-/// A player's presence in the scene.
-#[derive(Clone, Copy, Debug)]
-pub struct Being<'s> {
-    part: Part<'s>,
-    seat: &'s Seat,
-}
-
-impl<'s> Being<'s> {
-    /// Its part, `playerN`, whose origin is its feet and whose +z is the way that it faces.
-    pub fn part(&self) -> Part<'s> {
-        self.part
-    }
-
-    /// The name, team and data that its player joined with.
-    pub fn profile(&self) -> &'s Profile {
-        &self.seat.profile
-    }
-
-    /// Where its feet are.
-    pub fn feet(&self) -> Vec3 {
-        self.part.pose().at
-    }
-
-    /// The eye's ray.
-    pub fn gaze(&self) -> Aim {
-        let pose = self.part.pose();
-        let from = pose.at + Vec3::Y * EYE_HEIGHT;
-        let aimed = self.seat.aim.and_then(|aim| (aim - from).normalized());
-        Aim::Ray { from, direction: aimed.unwrap_or(pose.rotation * Vec3::Z) }
-    }
-
-    /// What it is doing.
-    pub fn mode(&self) -> Mode {
-        let (feet, scene) = (self.feet(), self.part.scene);
-        match scene.ground_under(feet, STEP_UP) {
-            Some(ground) if feet.y - ground <= FOOTING => Mode::Standing,
-            _ => Mode::InAir,
+    /// A bare place, or a table like `[start]`.
+    pub fn read_pose(value: &Value, scene: &Scene) -> Result<Pose, FileError> {
+        match value.is_table() {
+            true => Start::read(&value.table()?, scene).map(|start| start.pose()),
+            false => value.place().map(Pose::at),
         }
     }
 
-    /// Whether it takes part. It does unless [`Scene::set_active`] says otherwise.
-    pub fn is_active(&self) -> bool {
-        self.seat.active
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.at, Quat::from_axis_angle(Vec3::Y, self.heading))
+    }
+
+    /// Player 0 stands at the start, the next seven to either side in turn, and the rest behind.
+    fn place_of(&self, player: Player, spacing: Fx) -> Vec3 {
+        let (row, place) = (i32::from(player.seat()) / ROW, i32::from(player.seat()) % ROW);
+        let across = if place % 2 == 0 { place / 2 } else { -(place + 1) / 2 };
+        self.pose() * ((Vec3::X * across - Vec3::Z * row) * spacing)
     }
 }
 
-impl<'s> Part<'s> {
-    /// The being that this part is, if it is one.
-    pub fn being(&self) -> Option<Being<'s>> {
-        let seat = self.scene.state.players.values().find(|seat| seat.part == self.id())?;
-        Some(Being { part: *self, seat })
+pub(crate) type Players = BTreeMap<Player, Visitor>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Visitor {
+    part: PartId,
+    pub profile: Page<Profile>,
+    pub active: bool,
+}
+
+impl PartKey for Player {
+    fn find_in(self, scene: &Scene) -> Result<PartId, Error> {
+        scene
+            .state
+            .players
+            .get(&self)
+            .map(|it| it.part)
+            .ok_or_else(|| Error::no_such("player", self))
     }
 }
 
@@ -130,65 +78,56 @@ impl Scene {
         self.state.players.keys().copied()
     }
 
-    /// A player's being.
-    pub fn being(&self, player: Player) -> Result<Being<'_>, Error> {
-        let seat =
-            self.state.players.get(&player).ok_or_else(|| Error::no_such("player", player))?;
-        Ok(Being { part: self.part(seat.part)?, seat })
-    }
-
-    /// Says whether a player takes part, which an action's `offered` can ask.
+    /// Says whether a player takes part, which a condition can ask.
     pub fn set_active(&mut self, player: Player, active: bool) -> Result<(), Error> {
-        let seat = self.state.players.get_mut(&player);
-        seat.map(|seat| seat.active = active).ok_or_else(|| Error::no_such("player", player))
+        let visitor = self.state.players.get_mut(&player);
+        visitor.map(|it| it.active = active).ok_or_else(|| Error::no_such("player", player))
     }
 
-    /// Gives a part to each player who has come, and takes it from each who has gone.
-    pub(crate) fn seat_players(&mut self, present: &TickInputs<impl Input>) {
+    pub(crate) fn visitor(&self, part: PartId) -> Option<(Player, &Visitor)> {
+        self.state.players.iter().find(|(_, it)| it.part == part).map(|(&player, it)| (player, it))
+    }
+
+    /// Gives a being to each player who has come, and takes it from each who has gone.
+    pub(crate) fn admit_players(&mut self, present: &TickInputs<impl Input>) {
         let gone = self.players().filter(|player| present.get(*player).is_none());
         for player in Vec::from_iter(gone) {
-            let seat = self.state.players.remove(&player);
-            if let Some(part) = seat.and_then(|seat| Some(self.part(seat.part).ok()?.named())) {
+            if let Ok(part) = self.part(player).map(|part| part.named()) {
                 self.remove(&part).ok();
                 self.events.push(Event::Quit { part, player });
             }
+            self.state.players.remove(&player);
         }
+        // These fail only when every id has been used, and then the player has no being.
         for (player, _) in present.iter() {
             if !self.state.players.contains_key(&player) {
-                // It fails only when every id has been used, and then the player has no being.
-                self.seat(player, present.profile(player).cloned().unwrap_or_default()).ok();
+                self.admit(player, present.profile(player).cloned().unwrap_or_default()).ok();
+            }
+            // A snapshot may be of a revision in which a player's part was all that it had.
+            if let Some(part) = self.part(player).ok().filter(|part| part.being().is_none()) {
+                self.give_life(part.id(), self.state.setting.beings.clone()).ok();
             }
         }
     }
 
-    fn seat(&mut self, player: Player, profile: Profile) -> Result<(), Error> {
-        let mut pose = self.state.setting.start.pose_of(player);
-        let too_deep = |ground: &Fx| self.sea().is_some_and(|sea| *ground < sea.level - sea.wade);
-        if self.ground_under(pose.at, STEP_UP).is_none_or(|ground| too_deep(&ground)) {
-            pose.at = self.state.setting.start.at;
-        }
-        pose.at.y = self.ground_under(pose.at, STEP_UP).unwrap_or(pose.at.y);
-        let id = self.add_spawned(vec![Blueprint::bare(player.to_string(), pose)])?;
-        self.state.players.insert(
-            player,
-            Seat { part: id, profile: Page::new(profile), aim: None, active: true },
-        );
-        self.events.push(Event::Joined { part: self.part(id)?.named(), player });
+    fn admit(&mut self, player: Player, profile: Profile) -> Result<(), Error> {
+        let (start, body) = (self.state.setting.start, self.state.setting.beings.body);
+        let mut pose = start.pose();
+        let beside = start.place_of(player, Fx::ONE.max(body.radius * 3));
+        let ground = |at: Vec3| {
+            let found = Vec3 { y: self.ground_under(at, body.step_up)?, ..at };
+            self.sea_over(found, Fx::ZERO).is_none_or(|depth| depth <= body.wade).then_some(found)
+        };
+        // From a start in the air all fall. From one on the ground all stand, where there is ground for them.
+        pose.at = match ground(start.at).filter(|found| start.at.y - found.y <= body.snap_down) {
+            Some(first) => ground(beside).unwrap_or(first),
+            None => beside,
+        };
+        let part = self.add_spawned(vec![Blueprint::bare(player.to_string(), pose)])?;
+        self.state
+            .players
+            .insert(player, Visitor { part, profile: Page::new(profile), active: true });
+        self.tell(part, |part| Event::Joined { part, player });
         Ok(())
-    }
-
-    pub(crate) fn turn_players(&mut self, controls: &[(Player, Controls)]) {
-        for (player, controls) in controls {
-            let Some(seat) = self.state.players.get_mut(player) else { continue };
-            seat.aim = controls.aim.map(|aim| aim.map(|c| c.clamp(fx!(-20000000), fx!(20000000))));
-            let (id, angle) =
-                (seat.part, controls.turn.value() * TURN_RATE / TICKS_PER_SECOND as i32);
-            if let Some(pose) =
-                self.part(id).ok().filter(|_| angle != Fx::ZERO).map(|part| part.pose())
-            {
-                let rotation = Quat::from_rotation_vector(Vec3::Y * angle) * pose.rotation;
-                self.move_family(id, Pose::new(pose.at, rotation));
-            }
-        }
     }
 }

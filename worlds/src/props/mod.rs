@@ -73,6 +73,7 @@ impl PropRules {
     /// that has fallen off the world counts too, or its set would wait for ever.
     fn is_still(&self, prop: &Part) -> bool {
         prop.speed() + self.spin_radius * prop.spin().length() < self.still_speed
+            && !prop.is_carried()
             || prop.home().at.y - prop.pose().at.y > self.lost_depth
     }
 }

@@ -6,8 +6,8 @@ mod shapes;
 use crate::assets::Assets;
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::materials::Materials;
-use ninepin_collide::Shape;
-use ninepin_dynamics::Material;
+use ninepin_collide::{Aabb, Shape, ShapeError};
+use ninepin_dynamics::{BodyDef, Material};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3};
 use std::collections::BTreeMap;
 
@@ -36,6 +36,15 @@ pub(crate) struct Solid {
 }
 
 impl Item {
+    /// The box that fills some bounds.
+    pub fn filling(bounds: Aabb, walkable: bool) -> Result<Item, ShapeError> {
+        Ok(Item {
+            pose: Pose::at(bounds.centre()),
+            walkable,
+            ..Item::plain(Shape::cuboid(bounds.size())?)
+        })
+    }
+
     fn plain(shape: Shape) -> Item {
         Item { pose: Pose::IDENTITY, shape, materials: vec![None], walkable: true }
     }
@@ -69,11 +78,13 @@ impl Solid {
         self.materials.iter().map(|material| material.unwrap_or(own)).collect()
     }
 
-    /// The shapes whose tops nobody stands on, as a hit numbers them. `None` stands for all.
-    pub fn unwalkable(&self) -> Vec<Option<u32>> {
-        let is_alone = self.items.len() == 1;
-        let items = (0..).zip(&self.items).filter(|(_, item)| !item.walkable);
-        items.map(|(number, _)| (!is_alone).then_some(number)).collect()
+    /// Tells a body which of its shapes nobody stands on.
+    pub fn mark_unwalkable(&self, body: BodyDef) -> BodyDef {
+        let unwalkable = (0..).zip(&self.items).filter(|(_, item)| !item.walkable);
+        match self.items.iter().any(|item| item.walkable) {
+            true => unwalkable.fold(body, |body, (piece, _)| body.unwalkable_piece(piece)),
+            false => body.walkable(false),
+        }
     }
 }
 
@@ -145,6 +156,20 @@ impl<'r, 'o> Solids<'r, 'o> {
         }
         let solid = Solid::new(items).map_err(|why| value.error(why))?;
         Ok(self.known.entry(key).or_insert(Some(solid)).clone())
+    }
+
+    /// The bounds of a part's look, or else of its solid.
+    pub fn outline(&mut self, part: &Fields, scale: Fx) -> Result<Option<Aabb>, FileError> {
+        let (scope, mut items) =
+            (Scope { scale, is_imported: false, needs_inside: false }, Vec::new());
+        for table in tables(part, "look")? {
+            items.extend(self.items(&table, scope, &[])?);
+        }
+        if items.is_empty() {
+            items =
+                self.read(part, scale, false, false)?.map(|solid| solid.items).unwrap_or_default();
+        }
+        Ok(items.iter().map(|item| item.shape.bounds(item.pose)).reduce(Aabb::union))
     }
 
     /// The shapes of one table, where it puts them.

@@ -5,7 +5,7 @@ use super::wide::Side;
 use crate::body::{InverseInertia, LEAST_TUMBLE, Motion};
 use crate::index::{Index, ProxyId};
 use crate::solver::bodies::{Bodies, STILL, Twist, gather, scatter};
-use crate::solver::formats::{Constants, SPEED_BITS};
+use crate::solver::formats::{Constants, Pace, SPEED_BITS};
 use crate::step::Stride;
 use ninepin_fixed::lanes::{Lanes, Mask, Pack, Q, Q4, V3, WIDTH, reciprocal};
 use ninepin_fixed::narrow::{I3, Turn, UNIT, to_fx};
@@ -30,6 +30,7 @@ pub struct Ends {
     /// For each, the diagonal of its own inverse inertia, the missing bits, the coefficients of Euler's
     /// equations, and its scale.
     traits: Vec<Pack>,
+    is_fine: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,7 +49,8 @@ impl Ends {
     /// Unused lanes write to this one.
     const SPARE: u32 = 1;
 
-    pub fn clear(&mut self, awake: usize) {
+    pub fn clear(&mut self, awake: usize, pace: Pace) {
+        self.is_fine = pace == Pace::Fine;
         self.all.clear();
         self.all.extend([End::default(); 2]);
         self.of_slot.clear();
@@ -110,10 +112,14 @@ impl Ends {
         self.all[end as usize].row
     }
 
-    /// A body with one joint cannot rock without moving its whole mass.
+    /// A body with one joint cannot rock without moving its whole mass. A plan's leverage is for a usual substep.
     #[inline]
     pub fn leverage(&self, end: u32, leverage: Fx) -> Fx {
-        if self.all[end as usize].joints > 1 { leverage } else { Fx::ZERO }
+        match self.all[end as usize].joints {
+            0 | 1 => Fx::ZERO,
+            _ if self.is_fine => leverage / Pace::Fine as i32,
+            _ => leverage,
+        }
     }
 
     /// Adds to (ωh)² for the rocking that its joints' pull would give a body, at a substep h.

@@ -52,12 +52,12 @@ type Batches<L> = (Vec<JointBatch<L>>, Vec<Narrow<L>>);
 impl Joints {
     /// Finds each joint's class and ends, and the wide ones' rows for the first substep.
     pub fn begin(&mut self, problem: &mut Problem, constants: &Constants) {
-        let Problem { state, index, joints, .. } = problem;
+        let Problem { state, index, joints, pace, .. } = problem;
         let Joints { colours, members, ends, wide, .. } = self;
         members.clear();
         wide.sides.clear();
         wide.blocks.clear();
-        ends.clear(if joints.is_empty() { 0 } else { state.awake.len() });
+        ends.clear(if joints.is_empty() { 0 } else { state.awake.len() }, *pace);
         if joints.is_empty() {
             return;
         }

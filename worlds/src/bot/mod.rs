@@ -1,6 +1,10 @@
-//! A bot for any world: it looks about, and throws at what stands.
+//! A bot for any world. It throws at what stands, roams if there is anywhere to go, and brawls if beings collide.
 
-use crate::{Action, Axis, Controls, Part, PartId, PropMode, Scene};
+mod brawl;
+mod roam;
+
+use crate::beings::{level, turn_toward};
+use crate::{Action, Axis, Being, Controls, Part, PartId, PropMode, Scene};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::{Fx, Player, Random, Vec3, fx};
 
@@ -8,7 +12,13 @@ use ninepin_fixed::{Fx, Player, Random, Vec3, fx};
 const CANDIDATES: usize = 256;
 
 pub(crate) fn play(scene: &Scene, player: Player, controls: &mut Controls, random: &mut Random) {
-    if random.chance(fx!(0.05)) {
+    let Ok(being) = scene.being(player) else { return };
+    if being.state.rules.collide {
+        return brawl::play(scene, being, controls, random);
+    }
+    if roam::has_places(scene) {
+        roam::play(scene, being, controls, random);
+    } else if random.chance(fx!(0.05)) {
         controls.turn = Axis::new(Fx::from(random.below(3) as i32 - 1));
     }
     let Some(action) = scene.actions().get(random.below(scene.actions().len() as u32) as usize)
@@ -37,8 +47,18 @@ fn aim(scene: &Scene, action: &Action, controls: &mut Controls, random: &mut Ran
     }
 }
 
+/// Turns toward a place, and walks once it roughly faces it. Gives the distance across the ground.
+fn steer(being: &Being, goal: Vec3, controls: &mut Controls) -> Fx {
+    let offset = level(goal - being.feet());
+    let turn = turn_toward(being.part().pose().rotation, offset);
+    controls.turn = Axis::new(turn * 8);
+    controls.walk = Axis::new(i32::from(turn.abs() < fx!(0.5).min(offset.length() / 4)).into());
+    offset.length()
+}
+
 fn is_target(part: &Part, thrown: PartId) -> bool {
     part.id() != thrown
+        && !part.is_limb()
         && part.prop_mode().is_none_or(|mode| mode == PropMode::AtHome)
         && part.body().is_some_and(|body| body.kind() == BodyKind::Dynamic)
 }

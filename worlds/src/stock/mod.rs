@@ -1,6 +1,8 @@
 //! The game that the `ninepin` command plays. It uses nothing that your own game cannot.
 
-use crate::file::{Fields, FileError};
+mod ring;
+
+use crate::file::{Fields, FileError, Value};
 use crate::{Event, Game, Named, PartId, Scene, ShippedWorld, Step};
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize};
@@ -9,11 +11,13 @@ use std::collections::BTreeSet;
 /// A pin that leans more than 45° from how it stands at home is down. This is the cosine.
 const UPRIGHT: Fx = fx!(0.70710678);
 
-/// The built-in rules, and a count of how often a part tagged `pin` has been knocked down.
+/// The built-in rules, a count of how often a part tagged `pin` has been knocked down, and in a world whose
+/// `[game]` has `ring_outs = true`, a score for each player.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stock {
     down: BTreeSet<PartId>,
     knocked_down: u32,
+    ring: Option<ring::Ring>,
 }
 
 /// The events of [`Stock`].
@@ -26,6 +30,13 @@ pub enum StockEvent {
         /// The pin.
         part: Named,
     },
+    /// A being is out of the ring.
+    RingOut {
+        /// The being.
+        part: Named,
+        /// The being that put it out, if one did.
+        by: Option<Named>,
+    },
 }
 
 impl Game for Stock {
@@ -33,30 +44,43 @@ impl Game for Stock {
     type Event = StockEvent;
 
     const ID: &'static str = "ninepin";
-    const REVISION: u32 = 1;
+    const REVISION: u32 = 2;
     const WORLDS: &'static [ShippedWorld] = &[
         ShippedWorld::new(
             "bowling",
             "Ten pins and a ball on a lawn; they settle, then glide home",
-            include_str!("../shipped/bowling.toml"),
+            include_str!("../../shipped/bowling.toml"),
         ),
         ShippedWorld::new(
             "pyramid",
             "A pyramid of 55 crates, and a ball to throw at it",
-            include_str!("../shipped/pyramid.toml"),
+            include_str!("../../shipped/pyramid.toml"),
         ),
         ShippedWorld::new(
             "playground",
             "Every shape and joint: a chain, a door, a lift, a bridge that breaks, a bullet",
-            include_str!("../shipped/playground.toml"),
+            include_str!("../../shipped/playground.toml"),
+        ),
+        ShippedWorld::new(
+            "island",
+            "A beach, hills, a cliff, the bowling lawn, a cottage with a gate, and a balloon ride",
+            include_str!("../../shipped/island.toml"),
+        ),
+        ShippedWorld::new(
+            "sumo",
+            "Eight players shove each other and throw crates on a tilting platform",
+            include_str!("../../shipped/sumo.toml"),
         ),
     ];
 
     fn start(_: &mut Scene, settings: &Fields) -> Result<Stock, FileError> {
-        settings.clone().only(&[]).map(|_| Stock::default())
+        let has_ring =
+            settings.clone().only(&["ring_outs"])?.or("ring_outs", false, Value::flag)?;
+        Ok(Stock { ring: has_ring.then(ring::Ring::default), ..Stock::default() })
     }
 
     fn after_physics(&mut self, step: Step<Stock>) {
+        self.ring.iter_mut().for_each(|ring| ring.keep_score(step.scene, step.events));
         for event in step.scene.events() {
             if let Event::GlideEnded { part } = event {
                 self.down.remove(&part.id());
@@ -71,7 +95,8 @@ impl Game for Stock {
         }
     }
 
-    fn scores(&self) -> Vec<(&'static str, i64)> {
-        vec![("pins_knocked_down", self.knocked_down.into())]
+    fn scores(&self) -> Vec<(String, i64)> {
+        let pins = || vec![("pins_knocked_down".into(), self.knocked_down.into())];
+        self.ring.as_ref().map_or_else(pins, ring::Ring::scores)
     }
 }

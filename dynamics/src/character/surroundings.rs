@@ -1,0 +1,229 @@
+//! What is near a character for one short move. Places are from its feet as they are before the move.
+
+use super::Character;
+use crate::index::Proxy;
+use crate::{BodyKind, World};
+use ninepin_collide::{Aabb, Piece, Ray};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use smallvec::SmallVec;
+
+/// A one-way solid stops what comes from within 60° of its direction. This is the cosine.
+const ONE_WAY: Fx = fx!(0.5);
+
+pub(super) struct Surroundings<'w> {
+    pub character: &'w Character,
+    pub world: &'w World,
+    pub up: Vec3,
+    /// The cosine of the steepest ground.
+    pub least_flatness: Fx,
+    /// A gap may be this much less than the skin. It is far more than a measurement errs by.
+    pub tolerance: Fx,
+    /// How long before the tick's end the move ends, in seconds. What moves is put back to where it was then.
+    early: Fx,
+    capsule: Piece<'w>,
+    capsule_bounds: Aabb,
+    /// In id order, each with its pose.
+    bodies: SmallVec<[(&'w Proxy, Pose); 8]>,
+    pub obstacles: SmallVec<[Obstacle<'w>; 16]>,
+}
+
+/// One convex piece of a body.
+pub(super) struct Obstacle<'w> {
+    pub body: &'w Proxy,
+    pub piece: Piece<'w>,
+    pub bounds: Aabb,
+    /// A triangle's normal and its distance along that, with which most are ruled out.
+    plane: Option<(Vec3, Fx)>,
+}
+
+/// An obstacle that is nearer to the capsule than it may be.
+#[derive(Clone, Copy)]
+pub(super) struct Touch<'w> {
+    pub body: &'w Proxy,
+    pub piece: u32,
+    /// On the obstacle.
+    pub at: Vec3,
+    /// From the obstacle toward the capsule.
+    pub normal: Vec3,
+    /// How far the capsule must go that way. It is zero if the obstacle stops nothing, but may be stood on.
+    pub depth: Fx,
+}
+
+pub(super) type Touches<'w> = SmallVec<[Touch<'w>; 8]>;
+
+/// Where a ray meets a body.
+#[derive(Clone, Copy)]
+pub(super) struct Spot<'w> {
+    pub body: &'w Proxy,
+    pub piece: u32,
+    pub at: Vec3,
+    pub normal: Vec3,
+    /// The ray began in the body.
+    pub is_inside: bool,
+}
+
+impl<'w> Surroundings<'w> {
+    /// `None` if the character's body is gone.
+    pub fn of(
+        character: &'w Character,
+        world: &'w World,
+        least_flatness: Fx,
+        (travel, early): (Vec3, Fx),
+    ) -> Option<Surroundings<'w>> {
+        let (Character { def, pose, .. }, index) = (character, &*world.index);
+        let (own, up) = (&index[index.find(character.body)?], character.up);
+        let mut capsule = None;
+        let shape = &own.traits.shape;
+        shape.pieces_in(&shape.local_bounds(), &mut |piece| capsule = Some(piece));
+        let capsule = capsule?.placed(Pose::new(Vec3::ZERO, pose.rotation));
+
+        let axis = Aabb::default().swept(up * (def.height + def.step_up));
+        let near =
+            axis.swept(-up * def.step_up.max(def.snap_down)).swept(travel).grown(def.radius * 2);
+        let mut bodies = SmallVec::<[_; 8]>::new();
+        let with_bed = near.swept(-up * def.wade).swept(character.carried * early);
+        let in_world = Aabb { min: with_bed.min + pose.at, max: with_bed.max + pose.at };
+        index.each_within(&in_world, true, |other| {
+            let other = &index[other];
+            if other.id != own.id && !other.traits.sensor && other.passes_filters(own) {
+                let at = other.frame.pose.at - pose.at - velocity_at(world, other, pose.at) * early;
+                bodies.push((other, Pose { at, ..other.frame.pose }));
+            }
+        });
+        bodies.sort_unstable_by_key(|(body, _)| body.id);
+
+        let mut obstacles = SmallVec::new();
+        for &(body, pose) in &bodies {
+            let near = near.at_pose(Pose::IDENTITY.relative_to(pose));
+            body.traits.shape.pieces_in(&near, &mut |piece| {
+                let piece = piece.placed(pose);
+                obstacles.push(Obstacle {
+                    body,
+                    bounds: piece.bounds(),
+                    plane: piece.plane(),
+                    piece,
+                });
+            });
+        }
+        Some(Surroundings {
+            character,
+            world,
+            up,
+            least_flatness,
+            tolerance: def.skin / 4,
+            early,
+            capsule_bounds: capsule.bounds().grown(def.skin),
+            capsule,
+            bodies,
+            obstacles,
+        })
+    }
+
+    /// A vector without its part along up.
+    pub fn level(&self, vector: Vec3) -> Vec3 {
+        vector - self.up * self.up.dot(vector)
+    }
+
+    pub fn is_gentle(&self, normal: Vec3) -> bool {
+        normal.dot(self.up) >= self.least_flatness
+    }
+
+    /// The velocity of a body's surface at a place.
+    pub fn velocity_of(&self, body: &Proxy, at: Vec3) -> Vec3 {
+        let belt = body.frame.pose.rotation * body.traits.surface_velocity;
+        belt + velocity_at(self.world, body, self.character.pose.at + at)
+    }
+
+    /// How far a body has yet to take the feet in this tick.
+    pub fn still_to_go(&self, body: &Proxy) -> Vec3 {
+        velocity_at(self.world, body, self.character.pose.at) * self.early
+    }
+
+    /// What the capsule would touch with its feet at a place.
+    pub fn touches(&self, feet: Vec3) -> Touches<'w> {
+        let (capsule, skin) = (self.capsule.shifted(feet), self.character.def.skin);
+        let Aabb { min, max } = self.capsule_bounds;
+        let bounds = Aabb { min: min + feet, max: max + feet };
+        let is_near = |it: &&Obstacle| {
+            let is_clear_of = |(normal, offset): (Vec3, Fx)| {
+                let gap = |side: i32| -capsule.extent_along(normal * -side) - offset * side;
+                gap(1) >= skin - self.tolerance || gap(-1) >= skin - self.tolerance
+            };
+            it.bounds.overlaps(&bounds) && !it.plane.is_some_and(is_clear_of)
+        };
+        let touch = |Obstacle { body, piece, .. }: &Obstacle<'w>| {
+            let now =
+                piece.separation(&capsule).filter(|it| it.distance < skin - self.tolerance)?;
+            let before = || piece.separation(&self.capsule).map_or(skin, |it| it.distance);
+            // What is on its way through a one-way solid goes on, and a dynamic body pushes nobody.
+            let least = match body.traits.one_way.map(|way| body.frame.pose.rotation * way) {
+                Some(way) if way.dot(now.normal) <= ONE_WAY || before() < -skin => now.distance,
+                _ if body.traits.is_dynamic() => before().min(skin),
+                _ => skin,
+            };
+            let depth = Some(least - now.distance).filter(|&depth| depth > self.tolerance);
+            Some(Touch {
+                body,
+                piece: piece.index,
+                at: now.points[0],
+                normal: now.normal,
+                depth: depth.unwrap_or_default(),
+            })
+        };
+        self.obstacles.iter().filter(is_near).filter_map(touch).collect()
+    }
+
+    /// Whether a small move would go into the skin of a wall, to be pushed back out by the next.
+    pub fn is_cornered(&self, to: Vec3) -> bool {
+        let (capsule, across) = (self.capsule.shifted(to), self.level(to));
+        let gaps = self.obstacles.iter().filter_map(|it| it.piece.separation(&capsule));
+        gaps.filter(|gap| gap.distance < self.character.def.skin && !self.is_gentle(gap.normal))
+            .any(|gap| gap.normal.dot(across) < -across.length() / 8)
+    }
+
+    /// The first thing that a ray meets that could bear or stop a foot. A small dynamic body can do neither.
+    ///
+    /// A body that the ray begins in counts only if it is static, or `is_probe` and it is kinematic.
+    pub fn first_on(&self, ray: Ray, is_probe: bool) -> Option<Spot<'w>> {
+        let meet = |&(body, pose): &(&'w Proxy, Pose)| {
+            if body.traits.is_dynamic() && body.traits.reach * 2 < self.character.def.radius {
+                return None;
+            }
+            let hit = body.traits.shape.cast_ray(&ray.relative_to(pose))?;
+            let is_inside = hit.distance == Fx::ZERO;
+            let stops = match body.traits.one_way {
+                Some(way) => !is_inside && way.dot(hit.normal) > ONE_WAY,
+                None if is_inside && body.traits.kind != BodyKind::Static => {
+                    is_probe && !body.traits.is_dynamic()
+                }
+                None => true,
+            };
+            let (at, normal) = (ray.at(hit.distance), pose.rotation * hit.normal);
+            stops.then_some((hit.distance, Spot { body, piece: hit.piece, at, normal, is_inside }))
+        };
+        self.bodies.iter().filter_map(meet).min_by_key(|hit| hit.0).map(|hit| hit.1)
+    }
+
+    /// The same straight down through a place, from one height to another.
+    pub fn first_under(
+        &self,
+        place: Vec3,
+        [high, low]: [Fx; 2],
+        is_probe: bool,
+    ) -> Option<Spot<'w>> {
+        self.first_on(Ray::new(self.level(place) + self.up * high, -self.up, high - low), is_probe)
+    }
+}
+
+fn velocity_at(world: &World, body: &Proxy, place: Vec3) -> Vec3 {
+    let moving = body.awake.then(|| world.state.body(body.id)).flatten();
+    moving.map_or(Vec3::ZERO, |body| body.velocity_at(place))
+}
+
+/// The touch to deal with first. Taking the deepest means that the buried edge of a flush wall is never met.
+pub(super) fn deepest<'w>(touches: &[Touch<'w>], only_static: bool) -> Option<Touch<'w>> {
+    let counts = |it: &&Touch| {
+        it.depth > Fx::ZERO && !(only_static && it.body.traits.kind != BodyKind::Static)
+    };
+    touches.iter().filter(counts).max_by_key(|touch| touch.depth).copied()
+}

@@ -1,0 +1,329 @@
+//! Areas: spaces that move with their parts, and tell who is inside. The test is of one point: a being's
+//! feet, or another part's origin.
+
+mod file;
+
+pub(crate) use file::read;
+
+use crate::parts::Place;
+use crate::{Error, Event, Part, PartId, PartKey, Scene};
+use ninepin_collide::{Aabb, FAR};
+use ninepin_dynamics::BodyKind;
+use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Fx, Pose, Vec3};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use std::collections::BTreeSet;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Areas {
+    all: PagedMap<Area, PartId>,
+    /// Those with a setting.
+    zones: Page<BTreeSet<PartId>>,
+    /// Whether any has ever sensed more than beings.
+    senses_things: bool,
+    /// If so, the parts that were made or moved in ways that physics does not know of, since the last look.
+    stirred: Page<BTreeSet<PartId>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Area {
+    rules: Page<Rules>,
+    inside: Page<BTreeSet<PartId>>,
+    /// The tick from which it has been occupied.
+    since: u64,
+    /// Where it was when it last looked at the things that lie still.
+    looked_from: Option<Pose>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    space: Space,
+    senses: Senses,
+    /// For how many ticks it must be occupied to be held.
+    held: Option<u32>,
+    sheltered: bool,
+    underwater: bool,
+    /// The parts whose props a visitor wakes. With none, it is the area's own.
+    wakes: Option<Vec<PartId>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Senses {
+    beings: bool,
+    visitors: bool,
+    props: bool,
+    tag: Option<String>,
+}
+
+/// What lies within some bounds, and perhaps within a radius of a point or of the y axis.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Space {
+    /// In the part's frame. The rest is from here.
+    at: Vec3,
+    bounds: [Vec3; 2],
+    radius: Option<Fx>,
+    is_sphere: bool,
+}
+
+/// Each with where it is.
+type Candidates = SmallVec<[(PartId, Vec3); 64]>;
+
+impl Space {
+    fn contains(&self, frame: Pose, place: Vec3) -> bool {
+        let (own, [min, max]) = (frame.to_local(place) - self.at, self.bounds);
+        let out = if self.is_sphere { own } else { Vec3 { y: Fx::ZERO, ..own } };
+        Aabb { min, max }.contains(&Aabb { min: own, max: own })
+            && self.radius.is_none_or(|radius| out.wide_dot(out) <= radius.wide_mul(radius))
+    }
+
+    fn bounds(&self, frame: Pose) -> Aabb {
+        let radius = self.radius.unwrap_or(FAR).clamp(Fx::ZERO, FAR);
+        let round = Vec3 { y: if self.is_sphere { radius } else { FAR }, ..Vec3::splat(radius) };
+        let [min, max] = self.bounds.map(|corner| corner.greatest(-round).least(round));
+        let centre = (frame * self.at).map(|c| c.clamp(-FAR, FAR));
+        let Aabb { min, max } = Aabb { min, max }.at_pose(Pose::new(centre, frame.rotation));
+        Aabb { min: min.greatest(Vec3::splat(-FAR)), max: max.least(Vec3::splat(FAR)) }
+    }
+}
+
+impl Rules {
+    /// The parts that it names.
+    pub fn parts(&mut self) -> impl Iterator<Item = &mut PartId> {
+        self.wakes.iter_mut().flatten()
+    }
+}
+
+impl Senses {
+    fn has_things(&self) -> bool {
+        self.props || self.tag.is_some()
+    }
+
+    fn admits(&self, part: &Part) -> bool {
+        let kind = match &part.record.place {
+            Place::Lifted { body, .. } => Some(body.kind()),
+            _ => part.body().map(|body| body.kind()),
+        };
+        self.tag.as_ref().is_some_and(|tag| part.has_tag(tag))
+            || self.props && kind == Some(BodyKind::Dynamic) && !part.is_limb()
+            || part
+                .being()
+                .is_some_and(|being| self.beings || self.visitors && being.player().is_some())
+    }
+}
+
+impl<'s> Part<'s> {
+    /// The parts that its area senses inside it, as of the last step, in id order.
+    pub fn occupants(&self) -> impl Iterator<Item = Part<'s>> + use<'s> {
+        let (scene, area) = (self.scene, self.scene.state.areas.all.get(self.id().0));
+        area.into_iter()
+            .flat_map(|area| area.inside.iter())
+            .filter_map(move |&id| scene.part(id).ok())
+    }
+
+    /// Whether its area has been occupied for as long as its `held` says.
+    pub fn is_held(&self) -> bool {
+        let area =
+            self.scene.state.areas.all.get(self.id().0).filter(|area| !area.inside.is_empty());
+        area.is_some_and(|it| {
+            self.scene.tick().saturating_sub(it.since) >= u64::from(it.rules.held.unwrap_or(0))
+        })
+    }
+
+    /// Whether a place is in its area now. Ask this of your own player's feet or of your camera: the answer
+    /// is for one machine, and is no part of the state.
+    pub fn area_contains(&self, place: Vec3) -> bool {
+        let (area, place) =
+            (self.scene.state.areas.all.get(self.id().0), place.map(|c| c.clamp(-FAR, FAR)));
+        area.is_some_and(|area| area.rules.space.contains(self.pose(), place))
+    }
+}
+
+impl Scene {
+    /// Whether a place is in an area that is `sheltered`.
+    pub fn is_sheltered(&self, place: Vec3) -> bool {
+        self.has_setting(place, |rules| rules.sheltered)
+    }
+
+    /// Whether a place is under the sea, or in an area that is `underwater`.
+    pub fn is_underwater(&self, place: Vec3) -> bool {
+        self.sea_over(place, Fx::ZERO).is_some_and(|depth| depth > Fx::ZERO)
+            || self.has_setting(place, |rules| rules.underwater)
+    }
+
+    fn has_setting(&self, place: Vec3, is_set: fn(&Rules) -> bool) -> bool {
+        let Areas { zones, all, .. } = &self.state.areas;
+        let mut zones =
+            zones.iter().filter(|id| all.get(id.0).is_some_and(|area| is_set(&area.rules)));
+        zones.any(|&id| self.part(id).is_ok_and(|part| part.area_contains(place)))
+    }
+
+    /// The parts that have one.
+    pub(crate) fn areas(&self) -> impl Iterator<Item = PartId> {
+        self.state.areas.all.iter().map(|(id, _)| PartId(id))
+    }
+
+    pub(crate) fn add_area(&mut self, part: PartId, rules: Page<Rules>) {
+        let areas = &mut self.state.areas;
+        areas.senses_things |= rules.senses.has_things();
+        if rules.sheltered || rules.underwater {
+            areas.zones.write().insert(part);
+        }
+        areas
+            .all
+            .insert(part.0, Area { rules, inside: Page::default(), since: 0, looked_from: None });
+    }
+
+    /// Notes that a part has come or has moved, though it may not be awake.
+    pub(crate) fn stir(&mut self, part: PartId) {
+        if self.state.areas.senses_things {
+            self.state.areas.stirred.write().insert(part);
+        }
+    }
+
+    /// Tells that a part leaves every area, and that all leave its own: it is about to be removed.
+    pub(crate) fn leave_areas(&mut self, part: PartId) {
+        let all = self.state.areas.all.clone();
+        for (id, area) in all.iter() {
+            let leaving = area.inside.iter().filter(|&&inside| inside == part || id == part.0);
+            leaving.for_each(|&inside| self.set_inside(PartId(id), inside, false));
+        }
+        if self.state.areas.all.remove(part.0).is_some() {
+            self.state.areas.zones.write().remove(&part);
+        }
+    }
+
+    pub(crate) fn sense_areas(&mut self) {
+        if self.state.areas.all.is_empty() {
+            return;
+        }
+        let beings = Candidates::from_iter(self.beings().map(|it| (it.part().id(), it.feet())));
+        let things = self.moved_things();
+        for (id, area) in self.state.areas.all.clone().iter() {
+            let (id, rules) = (PartId(id), &area.rules);
+            let Ok(frame) = self.part(id).map(|part| part.pose()) else { continue };
+            let was_occupied = !area.inside.is_empty();
+            self.look(id, frame, &beings);
+            if rules.senses.has_things() {
+                self.look(id, frame, &things);
+                if area.looked_from != Some(frame) {
+                    self.look(id, frame, &self.things_about(area, frame));
+                    self.state
+                        .areas
+                        .all
+                        .get_mut(id.0)
+                        .into_iter()
+                        .for_each(|it| it.looked_from = Some(frame));
+                }
+            }
+            self.count_held(id, was_occupied);
+        }
+    }
+
+    /// All that may have moved since the last look, with what they carry.
+    fn moved_things(&mut self) -> Candidates {
+        if !self.state.areas.senses_things {
+            return Candidates::new();
+        }
+        let stopped = self.events.iter().filter_map(|event| match event {
+            Event::CameToRest { part } => Some(part.id()),
+            _ => None,
+        });
+        let moved = self.awake_parts().map(|part| part.id()).chain(stopped);
+        let beings = self.state.beings.iter().map(|being| being.part);
+        let mut pending = SmallVec::<[_; 64]>::from_iter(
+            moved.chain(beings).chain(self.state.areas.stirred.iter().copied()),
+        );
+        let mut found = Candidates::new();
+        // A state may have been decoded from anything, and its parts may be their own children.
+        for _ in 0..pending.len() * crate::parts::MAX_NESTING + self.state.parts.count() {
+            let Some(id) = pending.pop() else { break };
+            let Ok(part) = self.part(id) else { continue };
+            found.extend(part.being().is_none().then(|| (id, part.pose().at)));
+            let is_carried = |id: &&PartId| {
+                self.part(**id).is_ok_and(|it| matches!(it.record.place, Place::Carried))
+            };
+            pending.extend(part.record.children.iter().filter(is_carried).copied());
+        }
+        if !self.state.areas.stirred.is_empty() {
+            self.state.areas.stirred.write().clear();
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// All that an area may have gained or lost by moving.
+    fn things_about(&self, area: &Area, frame: Pose) -> Candidates {
+        let near = self.physics.dynamic_bodies_near(area.rules.space.bounds(frame));
+        let mut parts = Vec::from_iter(near.filter_map(|body| self.part_of(body)));
+        parts.extend(area.inside.iter().filter_map(|&id| self.part(id).ok()));
+        if let Some(tag) = &area.rules.senses.tag {
+            parts.extend(self.parts().filter(|part| part.has_tag(tag)));
+        }
+        parts.sort_by_key(Part::id);
+        parts.iter().map(|part| (part.id(), part.pose().at)).collect()
+    }
+
+    fn look(&mut self, id: PartId, frame: Pose, candidates: &Candidates) {
+        for &(part, place) in candidates.iter().filter(|it| it.0 != id) {
+            let Some(Area { rules, inside, .. }) = self.state.areas.all.get(id.0) else { return };
+            let is_inside = rules.space.contains(frame, place)
+                && self.part(part).is_ok_and(|it| rules.senses.admits(&it));
+            if is_inside != inside.contains(&part) {
+                self.set_inside(id, part, is_inside);
+            }
+        }
+    }
+
+    fn set_inside(&mut self, id: PartId, by: PartId, is_inside: bool) {
+        let Some(area) = self.state.areas.all.get_mut(id.0) else { return };
+        if !is_inside {
+            area.inside.write().remove(&by);
+            return self.tell_of([id, by], |part, by| Event::Left { part, by });
+        }
+        area.inside.write().insert(by);
+        let rules = area.rules.clone();
+        self.tell_of([id, by], |part, by| Event::Entered { part, by });
+        if let Some(named) = rules.wakes.as_ref().filter(|_| self.visitor(by).is_some()) {
+            named
+                .iter()
+                .chain(named.is_empty().then_some(&id))
+                .for_each(|&part| _ = self.wake_region(part));
+        }
+    }
+
+    fn count_held(&mut self, id: PartId, was_occupied: bool) {
+        let tick = self.tick();
+        let Some(area) = self.state.areas.all.get(id.0).filter(|area| !area.inside.is_empty())
+        else {
+            return;
+        };
+        let (since, held) = (if was_occupied { area.since } else { tick }, area.rules.held);
+        if !was_occupied {
+            self.state.areas.all.get_mut(id.0).into_iter().for_each(|area| area.since = tick);
+        }
+        if held.is_some_and(|held| tick.wrapping_sub(since) == u64::from(held)) {
+            self.tell(id, |part| Event::Held { part });
+        }
+    }
+
+    /// Wakes a part, the props under it, and the props in its area. An area's `wakes` does this.
+    pub fn wake_region(&mut self, part: impl PartKey) -> Result<(), Error> {
+        let region = self.part(part)?;
+        let (mut pending, mut parts) = (vec![region], BTreeSet::new());
+        while let Some(part) = pending.pop() {
+            if parts.insert(part.id()) {
+                pending.extend(part.record.children.iter().filter_map(|&id| self.part(id).ok()));
+            }
+        }
+        if let Some(area) = self.state.areas.all.get(region.id().0) {
+            let near = self.physics.dynamic_bodies_near(area.rules.space.bounds(region.pose()));
+            let inside = near
+                .filter_map(|body| self.part_of(body))
+                .filter(|it| region.area_contains(it.pose().at));
+            parts.extend(inside.map(|part| part.id()));
+        }
+        parts.into_iter().for_each(|part| _ = self.wake(part));
+        Ok(())
+    }
+}

@@ -1,0 +1,316 @@
+//! Going limp, lying still, getting up, and being set down whole.
+
+use super::ragdoll::{CHEST, FEET, HEAD, LIMBS, PELVIS};
+use super::walking::{TICK_RATE, Wish, heading_of, level};
+use super::{Doing, Rules, State};
+use crate::layers::LayerNames;
+use crate::{Error, Event, PartId, Scene};
+use ninepin_collide::Ray;
+use ninepin_dynamics::{Body, Filter, Hit, Layers};
+use ninepin_fixed::state::Page;
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
+use serde::{Deserialize, Serialize};
+
+/// A trunk within 45° of straight up is upright. This is the cosine.
+const UPRIGHT: Fx = fx!(0.7071);
+/// A fall that slows faster than this, in m/s², has met something. Gravity and friction do not reach it.
+const JOLT: Fx = fx!(20);
+/// A landing whips no limb to more than this times the speed before it. More than that is a blow from below.
+const MOST_WHIP: Fx = fx!(1.5);
+/// Room to stand is sought on this many rings, a radius apart, at this many places on each.
+const RINGS: (i32, i32) = (8, 12);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Limp {
+    /// The other limbs' ids run on from this.
+    pub(super) pelvis: PartId,
+    ticks: u32,
+    still_ticks: u32,
+    /// The velocity of the floor that it was last near. Its speeds are against that.
+    floor: Vec3,
+    /// How fast its centre fell before the jolt that is stopping it, if one is.
+    rush: Fx,
+    /// The greatest speed of any of its bodies then, and since then.
+    peaks: [Fx; 2],
+    /// The speed of its hardest landing.
+    worst: Fx,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rising {
+    clip: Clip,
+    ticks: u32,
+    lying: Page<[Pose; LIMBS]>,
+}
+
+/// A way to get up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Clip {
+    /// From its back. It ends facing the way that its feet lay.
+    FaceUp,
+    /// From its front. It ends facing the way that its head lay.
+    FaceDown,
+    /// From sitting or standing.
+    Upright,
+}
+
+/// A get-up under way, for a game to animate.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct GetUp<'s> {
+    /// Which.
+    pub clip: Clip,
+    /// How far through it is, from 0 to 1.
+    pub share: Fx,
+    /// How much of the pose is the clip's, from 0 to 1. The rest is `lying`.
+    pub blend: Fx,
+    /// How each limb lay, in the being's frame and in the order of [`Being::limbs`](crate::Being::limbs).
+    pub lying: &'s [Pose],
+}
+
+/// Why a being was set down whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Recovery {
+    /// Its health was empty.
+    Dead,
+    /// It fell out of the world, or was limp too long.
+    Lost,
+    /// It lay in water too deep to wade.
+    Sunk,
+    /// It had no room to stand.
+    Stuck,
+    /// Game logic asked.
+    Asked,
+}
+
+/// A count as a share of another, up to 1.
+pub(crate) fn share_of(ticks: u32, whole: u32) -> Fx {
+    if ticks >= whole {
+        Fx::ONE
+    } else {
+        Fx::from_bits(((u64::from(ticks) << 32) / u64::from(whole)) as i64)
+    }
+}
+
+impl Rising {
+    pub(super) fn view(&self, rules: &Rules) -> GetUp<'_> {
+        GetUp {
+            clip: self.clip,
+            share: share_of(self.ticks, rules.get_up[self.clip as usize]),
+            blend: share_of(self.ticks, rules.blend_for),
+            lying: &self.lying[..],
+        }
+    }
+}
+
+impl Limp {
+    /// A change of velocity that was no landing has come about.
+    pub(super) fn forget_fall(&mut self) {
+        self.rush = fx!(-1000);
+    }
+
+    /// Follows its fall, and gives the speed of a landing if this tick ends one.
+    fn feel(&mut self, limbs: &[Body; LIMBS], floor: Vec3, rules: &Rules) -> Option<Fx> {
+        if (std::mem::replace(&mut self.floor, floor).y - floor.y).abs() > rules.soft_landing {
+            self.forget_fall();
+        }
+        let momentum = limbs.iter().fold(Fx::ZERO, |sum, it| sum - it.velocity().y * it.mass());
+        let fall = momentum / rules.body.mass + floor.y;
+        let fastest =
+            limbs.iter().map(|limb| (limb.velocity() - floor).length()).max().unwrap_or_default();
+        self.rush -= JOLT / TICK_RATE;
+        if fall >= self.rush {
+            (self.rush, self.peaks) = (fall, [fastest; 2]);
+        }
+        let peak = self.peaks[1].max(fastest).min(self.peaks[0] * MOST_WHIP);
+        self.peaks[1] = peak;
+        let has_landed = self.rush > rules.soft_landing && fall * 2 < self.rush;
+        has_landed.then(|| {
+            (self.rush, self.peaks) = (fall, [fastest; 2]);
+            peak / rules.whip
+        })
+    }
+}
+
+impl Scene {
+    /// Turns a being into a ragdoll, with the velocity that it has and some more.
+    pub(super) fn fall_limp(&mut self, being: &mut State, more: Vec3) -> Result<(), Error> {
+        let velocity = being.character.velocity() + more;
+        let pelvis = self.make_ragdoll(being, velocity)?;
+        self.let_go(being);
+        self.leave_seat(being);
+        let floor = being.character.floor_velocity();
+        let (rush, peaks) = (floor.y - velocity.y, [(velocity - floor).length(); 2]);
+        being.doing = Doing::Limp(Limp {
+            pelvis,
+            ticks: 0,
+            still_ticks: 0,
+            floor,
+            rush,
+            peaks,
+            worst: Fx::ZERO,
+        });
+        being.halt();
+        being.crouch = None;
+        self.tell(being.part, |part| Event::WentLimp { part });
+        self.physics.set_layers(being.character.body(), Layers { on: 0, meets: 0 })?;
+        Ok(being.character.teleport(&mut self.physics, being.character.pose(), Vec3::ZERO)?)
+    }
+
+    pub(super) fn go_on_lying(&mut self, being: &mut State, mut limp: Limp) -> Result<(), Error> {
+        let rules = being.rules.clone();
+        self.rub_joints(limp.pelvis, &rules);
+        let Some(limbs) = self.ragdoll(limp.pelvis) else {
+            return self.set_down_whole(being, Recovery::Lost);
+        };
+        let (pelvis, poses) = (limbs[PELVIS].centre(), limbs.map(|limb| limb.pose()));
+        // It looks far enough down to know its floor before the fastest fall meets that.
+        let ground = self.ground_for(pelvis, rules.body.height + fx!(4));
+        let floor = ground.and_then(|hit| self.physics.body(hit.body).ok());
+        let is_still = limbs.iter().all(|limb| {
+            let (velocity, spin) = floor
+                .map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity_at(limb.centre()), it.spin()));
+            let turning = (limb.spin() - spin).length() * limb.reach() / 2;
+            (limb.velocity() - velocity).length() + turning < rules.still_speed
+        });
+        limp.ticks = limp.ticks.saturating_add(1);
+        limp.still_ticks = if is_still { limp.still_ticks.saturating_add(1) } else { 0 };
+        if let Some(speed) =
+            limp.feel(&limbs, floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), &rules)
+        {
+            self.land(being, speed, Some(limp.worst));
+            limp.worst = limp.worst.max(speed);
+        }
+        being.doing = Doing::Limp(limp);
+        let [left, right] = FEET.map(|foot| poses[foot].at);
+        let feet = Pose { at: left + (right - left) / 2, ..being.character.pose() };
+        being.character.teleport(&mut self.physics, feet, Vec3::ZERO)?;
+
+        let is_sunk =
+            |at: Vec3| self.sea_over(at, Fx::ZERO).is_some_and(|depth| depth > rules.body.wade);
+        let cause = if limp.ticks >= rules.lost_after || self.is_lost(pelvis, &rules) {
+            Recovery::Lost
+        } else if limp.still_ticks < rules.still_for.saturating_add(rules.lie_for).max(1) {
+            return Ok(());
+        } else if being.health <= Fx::ZERO {
+            Recovery::Dead
+        } else if is_sunk(ground.map_or(pelvis, |hit| hit.at)) {
+            Recovery::Sunk
+        } else if self.begin_rising(being, poses)? {
+            return Ok(());
+        } else {
+            Recovery::Stuck
+        };
+        self.set_down_whole(being, cause)
+    }
+
+    /// What a being would stand on that is within `reach` under a place.
+    fn ground_for(&self, place: Vec3, reach: Fx) -> Option<Hit> {
+        let hits = self.physics.cast_ray_all(Ray::new(place, -Vec3::Y, reach), Filter::ALL);
+        hits.into_iter().find(|hit| hit.distance > Fx::ZERO && self.stops_beings(hit))
+    }
+
+    fn stops_beings(&self, hit: &Hit) -> bool {
+        self.physics
+            .body(hit.body)
+            .is_ok_and(|it| it.layers().collides_with(LayerNames::being(false)))
+    }
+
+    /// Tells whether there was room.
+    fn begin_rising(&mut self, being: &mut State, limbs: [Pose; LIMBS]) -> Result<bool, Error> {
+        let (pelvis, front) = (limbs[PELVIS].at, limbs[CHEST].rotation * Vec3::Z);
+        let to_head = (limbs[HEAD].at - pelvis).normalized().unwrap_or(Vec3::Y);
+        let (clip, facing) = match () {
+            _ if to_head.y > UPRIGHT => (Clip::Upright, front),
+            _ if front.y >= Fx::ZERO => (Clip::FaceUp, -to_head),
+            _ => (Clip::FaceDown, to_head),
+        };
+        let rotation = Quat::from_axis_angle(Vec3::Y, heading_of(level(facing)));
+        self.drop_ragdoll(being)?;
+        let Some(at) = self.room_near(being, pelvis, rotation) else { return Ok(false) };
+
+        let pose = Pose::new(at, rotation);
+        being.character.teleport(&mut self.physics, pose, Vec3::ZERO)?;
+        being.character.settle(&mut self.physics)?;
+        let lying = Page::new(limbs.map(|limb| limb.relative_to(pose)));
+        being.doing = Doing::GettingUp(Rising { clip, ticks: 0, lying });
+        self.tell(being.part, |part| Event::GettingUp { part, clip });
+        Ok(true)
+    }
+
+    /// The floor under a place, or else the nearest with room to stand that is in plain sight of it.
+    fn room_near(&self, being: &State, place: Vec3, rotation: Quat) -> Option<Vec3> {
+        let body = being.rules.body;
+        let around = (1..=RINGS.0).flat_map(|ring| {
+            let way =
+                move |k: i32| Quat::from_axis_angle(Vec3::Y, Fx::PI * 2 * k / RINGS.1) * Vec3::Z;
+            (0..RINGS.1).map(move |k| (way(k) + Vec3::Y * (k % 2) / 2) * body.radius * ring)
+        });
+        [Vec3::ZERO].into_iter().chain(around).find_map(|offset| {
+            let hits = self.physics.cast_ray_all(Ray::between(place, place + offset), Filter::ALL);
+            let is_in_sight =
+                offset == Vec3::ZERO || !hits.iter().any(|hit| self.stops_beings(hit));
+            let floor =
+                is_in_sight.then(|| self.ground_for(place + offset, body.height + offset.y))??;
+            let feet = being.character.room_at(&self.physics, Pose::new(floor.at, rotation))?;
+            self.sea_over(feet, Fx::ZERO).is_none_or(|depth| depth <= body.wade).then_some(feet)
+        })
+    }
+
+    pub(super) fn go_on_rising(
+        &mut self,
+        being: &mut State,
+        mut rising: Rising,
+    ) -> Result<(), Error> {
+        rising.ticks = rising.ticks.saturating_add(1);
+        being.doing = match rising.ticks < being.rules.get_up[rising.clip as usize] {
+            true => Doing::GettingUp(rising),
+            false => {
+                self.tell(being.part, |part| Event::GotUp { part });
+                Doing::Free
+            }
+        };
+        self.walk(being, Wish::default()).map(drop)
+    }
+
+    /// Takes away a being's ragdoll if it has one, and gives it back its capsule.
+    fn drop_ragdoll(&mut self, being: &mut State) -> Result<(), Error> {
+        if let Doing::Limp(Limp { pelvis, .. }) = being.doing {
+            being.doing = Doing::Free;
+            for limb in (0..LIMBS as u32).map(|index| PartId(pelvis.0.wrapping_add(index))) {
+                self.remove(limb).ok();
+            }
+            self.physics.set_layers(being.character.body(), being.rules.body.layers)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_lost(&self, place: Vec3, rules: &Rules) -> bool {
+        let level = self.sea().map_or(self.state.setting.bottom, |sea| sea.level);
+        place.y < level - rules.lost_depth && !self.is_sheltered(place)
+    }
+
+    /// Sets a being down where the world says, or else where it began.
+    pub(super) fn set_down_whole(
+        &mut self,
+        being: &mut State,
+        cause: Recovery,
+    ) -> Result<(), Error> {
+        self.drop_ragdoll(being)?;
+        self.let_go(being);
+        self.leave_seat(being);
+        being.halt();
+        (being.doing, being.health, being.crouch) = (Doing::Free, Fx::ONE, None);
+        let home = self.part(being.part)?.home();
+        let pose = self.standing_pose(self.state.setting.recover_at.unwrap_or(home), &being.rules);
+        being.character.teleport(&mut self.physics, pose, Vec3::ZERO)?;
+        being.character.settle(&mut self.physics)?;
+        self.approaches.forget(being.part);
+        self.tell(being.part, |part| Event::Recovered { part, cause });
+        Ok(())
+    }
+}

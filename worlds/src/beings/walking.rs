@@ -1,0 +1,117 @@
+//! Walking, running, turning, jumping and falling.
+
+use super::{Recovery, State};
+use crate::{Controls, Error, Event, Scene};
+use ninepin_dynamics::{Intent, Moved};
+use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+
+pub(super) const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
+
+/// What a being asks of its legs for one tick.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wish {
+    pub velocity: Vec3,
+    /// In radians.
+    pub turn: Fx,
+    /// Whether the speed that it has turns with it.
+    pub steers: bool,
+    pub jump: bool,
+}
+
+pub(crate) fn level(vector: Vec3) -> Vec3 {
+    Vec3 { y: Fx::ZERO, ..vector }
+}
+
+/// The angle about +y from +z to a direction.
+pub(crate) fn heading_of(way: Vec3) -> Fx {
+    way.x.atan2(way.z)
+}
+
+/// The turn about +y, by the shorter way, that brings a rotation to face a direction.
+pub(crate) fn turn_toward(rotation: Quat, way: Vec3) -> Fx {
+    heading_of(rotation.inverse() * way)
+}
+
+/// A pose that is turned about +y alone.
+pub(crate) fn upright(pose: Pose) -> Pose {
+    match pose.rotation.to_array() {
+        [x, _, z, _] if [x, z] == [Fx::ZERO; 2] => pose,
+        _ => {
+            Pose::new(pose.at, Quat::from_axis_angle(Vec3::Y, heading_of(pose.rotation * Vec3::Z)))
+        }
+    }
+}
+
+impl State {
+    pub(super) fn wish(&self, controls: &Controls) -> Wish {
+        let (rules, facing) = (&self.rules, self.character.pose().rotation);
+        let turn = match controls.heading.filter(|_| rules.strafe) {
+            Some(heading) => {
+                Some(turn_toward(facing, heading.direction())).filter(|it| it.abs() > fx!(0.000001))
+            }
+            None => Some(controls.turn.value() * rules.turn_speed / TICK_RATE),
+        };
+        let (turn, across) =
+            (turn.unwrap_or_default(), controls.strafe.value() * i32::from(rules.strafe));
+        let stick = Vec3::new(across, Fx::ZERO, controls.walk.value()).clamp_length(Fx::ONE);
+        let speed = if controls.run { rules.run_speed } else { rules.walk_speed };
+        let velocity = level(Quat::from_rotation_vector(Vec3::Y * turn) * facing * (stick * speed));
+        Wish { velocity, turn, steers: !rules.strafe, jump: controls.jump }
+    }
+
+    pub(super) fn forward(&self) -> Vec3 {
+        self.character.pose().rotation * Vec3::Z
+    }
+
+    fn is_falling_too_fast(&self) -> bool {
+        // A jump in a lift that is going down is no fall.
+        let sinking = self.character.floor_velocity().y.min(Fx::ZERO);
+        let fall = sinking - self.character.momentum().y;
+        self.character.floor().is_none() && self.rules.limp_speed.is_some_and(|limit| fall > limit)
+    }
+}
+
+impl Scene {
+    /// Moves a being through one tick on its own feet.
+    pub(crate) fn walk(&mut self, being: &mut State, wish: Wish) -> Result<Moved, Error> {
+        let (rules, is_grounded) = (being.rules.clone(), being.character.is_grounded());
+        let ramp = if is_grounded { rules.acceleration } else { rules.air_control } / TICK_RATE;
+        if is_grounded && wish.steers && wish.turn != Fx::ZERO {
+            being.pace = Quat::from_rotation_vector(Vec3::Y * wish.turn) * being.pace;
+        }
+        being.pace += (wish.velocity - being.pace).clamp_length(ramp);
+        if is_grounded {
+            being.shoved -= being.shoved.clamp_length(ramp);
+        }
+        if is_grounded && wish.jump {
+            being.character.launch(Vec3::Y * rules.jump_speed)?;
+            self.tell(being.part, |part| Event::Jumped { part });
+        }
+
+        let feet = being.character.pose().at;
+        let mut intent = Intent::walking((being.pace + being.shoved).clamp_length(fx!(200)));
+        intent.turn = wish.turn;
+        intent.medium.gravity = -self.physics.gravity().y;
+        intent.medium.max_fall = rules.max_fall;
+        intent.medium.water = self.sea_over(feet, rules.body.height);
+        let moved = being.character.step(&mut self.physics, &intent)?;
+
+        if let Some(landing) = moved.landing() {
+            being.pace += landing.skid;
+            if !rules.strafe {
+                being.pace = level(being.forward() * being.forward().dot(being.pace));
+            }
+            self.land(being, landing.speed, None);
+        }
+        if is_grounded || being.character.is_grounded() {
+            being.speed = being.forward().dot(being.pace);
+        }
+        self.jostle(being, &moved);
+        if being.is_falling_too_fast() {
+            self.fall_limp(being, Vec3::ZERO)?;
+        } else if being.character.floor().is_none() && self.is_lost(feet, &rules) {
+            self.set_down_whole(being, Recovery::Lost)?;
+        }
+        Ok(moved)
+    }
+}

@@ -1,0 +1,236 @@
+//! Gates: flat openings that send whatever crosses them somewhere else.
+
+mod file;
+mod slot;
+
+pub(crate) use file::{Pane, read};
+
+use crate::beings::upright;
+use crate::conditions::Condition;
+use crate::leap::Leap;
+use crate::{Error, Event, Part, PartId, Scene};
+use ninepin_dynamics::{BodyDef, BodyKind};
+use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Gates {
+    all: PagedMap<Gate, PartId>,
+    /// Each solid that has a slot open, as it is with none.
+    whole: PagedMap<Page<BodyDef>, PartId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Gate {
+    rules: Page<Rules>,
+    /// The part that its slot is open in.
+    cut_in: Option<PartId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    /// The gate is this part's plane of x and y, or else its own part's, and is crossed toward +z.
+    pane: Option<PartId>,
+    edges: [[Fx; 2]; 2],
+    one_way: bool,
+    when: Condition,
+    takes_props: bool,
+    stops: bool,
+    destination: Destination,
+    slot: Option<slot::Slot>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Destination {
+    /// The turn is about the pane's origin, and comes before the shift.
+    Place {
+        shift: Vec3,
+        turn: Quat,
+        facing: Option<Fx>,
+    },
+    Arrival(PartId),
+    World(Arc<str>, Option<Arc<str>>),
+}
+
+/// Where the gates and all that may cross them were before physics. It is made and used within a step.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Approaches {
+    gates: Vec<(PartId, Pose)>,
+    /// In order.
+    passers: Vec<(PartId, Vec3)>,
+}
+
+impl Approaches {
+    /// One that has been set down elsewhere has not come by way of anything between.
+    pub fn forget(&mut self, part: PartId) {
+        self.passers.retain(|passer| passer.0 != part);
+    }
+}
+
+/// The point by which a part crosses: a being's eyes, or a prop's centre.
+fn point_of(part: &Part) -> Option<Vec3> {
+    let prop = || part.body().filter(|it| it.kind() == BodyKind::Dynamic).map(|it| it.centre());
+    part.being().map(|being| being.eye()).or_else(prop)
+}
+
+impl Rules {
+    /// The parts that it names.
+    pub fn parts(&mut self) -> impl Iterator<Item = &mut PartId> {
+        let arrival =
+            if let Destination::Arrival(id) = &mut self.destination { Some(id) } else { None };
+        let slotted = self.slot.iter_mut().flat_map(|slot| &mut slot.part);
+        self.when.parts().chain(&mut self.pane).chain(arrival).chain(slotted)
+    }
+
+    /// Whether a way between two places in the pane's frame goes through.
+    fn is_crossed(&self, from: Vec3, to: Vec3) -> bool {
+        from.z < Fx::ZERO && to.z >= Fx::ZERO && {
+            let at = from + (to - from) * (from.z / (from.z - to.z));
+            (0..2).all(|axis| (self.edges[axis][0]..=self.edges[axis][1]).contains(&at[axis]))
+        }
+    }
+}
+
+impl Scene {
+    pub(crate) fn add_gate(&mut self, part: PartId, rules: Page<Rules>) {
+        self.state.gates.all.insert(part.0, Gate { rules, cut_in: None });
+    }
+
+    fn pane(&self, gate: PartId, rules: &Rules) -> Option<Part<'_>> {
+        self.part(rules.pane.unwrap_or(gate)).ok()
+    }
+
+    /// Closes the slot of a part that is about to be removed.
+    pub(crate) fn forget_gate(&mut self, part: PartId) {
+        if self.state.gates.all.get(part.0).is_some_and(|gate| gate.cut_in.is_some()) {
+            self.set_slot(part, false).ok();
+        }
+        self.state.gates.all.remove(part.0);
+        self.state.gates.whole.remove(part.0);
+    }
+
+    /// For each gate, a pose at the middle of its bottom edge whose +z is the way through.
+    pub(crate) fn thresholds(&self) -> impl Iterator<Item = Pose> {
+        self.state.gates.all.iter().filter_map(|(id, Gate { rules, .. })| {
+            let [[left, right], [bottom, _]] = rules.edges;
+            let middle = Pose::at(Vec3::new((left + right) / 2, bottom, Fx::ZERO));
+            Some(self.pane(PartId(id), rules)?.pose() * middle)
+        })
+    }
+
+    fn may_cross(&self) -> impl Iterator<Item = Part<'_>> {
+        let takes_props = self.state.gates.all.iter().any(|(_, gate)| gate.rules.takes_props);
+        let props = takes_props.then(|| self.awake_parts().filter(|part| part.being().is_none()));
+        self.beings().map(|being| being.part()).chain(props.into_iter().flatten())
+    }
+
+    pub(crate) fn note_approaches(&mut self) {
+        let Approaches { mut gates, mut passers } = std::mem::take(&mut self.approaches);
+        gates.clear();
+        passers.clear();
+        for (id, gate) in self.state.gates.all.iter() {
+            gates.extend(self.pane(PartId(id), &gate.rules).map(|pane| (PartId(id), pane.pose())));
+        }
+        if !gates.is_empty() {
+            passers.extend(self.may_cross().filter_map(|part| Some((part.id(), point_of(&part)?))));
+            passers.sort_unstable();
+        }
+        self.approaches = Approaches { gates, passers };
+    }
+
+    pub(crate) fn cross_gates(&mut self) {
+        let Approaches { gates, passers } = &self.approaches;
+        if gates.is_empty() {
+            return;
+        }
+        let ways = SmallVec::<[_; 64]>::from_iter(self.may_cross().filter_map(|part| {
+            let to = point_of(&part)?;
+            let from = match passers.binary_search_by_key(&part.id(), |passer| passer.0) {
+                Ok(place) => passers[place].1,
+                // A prop that was asleep.
+                Err(_) if part.being().is_none() => to - part.velocity() / TICKS_PER_SECOND as i32,
+                Err(_) => return None,
+            };
+            Some((part, from, to))
+        }));
+        let mut crossings = Vec::<(PartId, PartId)>::new();
+        for &(id, before) in gates {
+            let Some(rules) = self.state.gates.all.get(id.0).map(|gate| &gate.rules) else {
+                continue;
+            };
+            let Some(now) = self.pane(id, rules).map(|pane| pane.pose()) else { continue };
+            for (passer, from, to) in &ways {
+                let (from, to) = (before.to_local(*from), now.to_local(*to));
+                if rules.is_crossed(from, to)
+                    && self.admits(rules, passer, now.rotation * (to - from))
+                    && crossings.iter().all(|crossing| crossing.1 != passer.id())
+                {
+                    crossings.push((id, passer.id()));
+                }
+            }
+        }
+        drop(ways);
+        // One that would come out past the limit on distance stays behind.
+        crossings.into_iter().for_each(|(gate, passer)| _ = self.send(gate, passer));
+    }
+
+    fn admits(&self, rules: &Rules, passer: &Part, travel: Vec3) -> bool {
+        let may = match passer.being() {
+            Some(_) => !rules.one_way || (passer.pose().rotation * Vec3::Z).dot(travel) > Fx::ZERO,
+            None => {
+                let is_tied = passer.body().is_some_and(|body| self.physics.is_jointed(body.id()));
+                rules.takes_props && !is_tied && !passer.is_carried()
+            }
+        };
+        may && rules.when.holds(self, Some(*passer))
+    }
+
+    fn send(&mut self, gate: PartId, id: PartId) -> Result<(), Error> {
+        let Some(rules) = self.state.gates.all.get(gate.0).map(|gate| gate.rules.clone()) else {
+            return Ok(());
+        };
+        let (passer, pane) = (self.part(id)?, self.part(rules.pane.unwrap_or(gate))?);
+        let prop = passer.body().filter(|_| passer.being().is_none());
+        // A prop is taken to face the way through, and to stand on its lowest point.
+        let from = passer.being().map_or_else(
+            || {
+                let lowest = prop.map_or(Fx::ZERO, |it| {
+                    it.shape().extent_along(it.pose().rotation.inverse() * -Vec3::Y)
+                });
+                Pose::new(passer.pose().at - Vec3::Y * lowest, upright(pane.pose()).rotation)
+            },
+            |being| being.base(),
+        );
+        let velocity_of = |part: Part, at: Vec3| {
+            part.carrier().0.body().map_or(Vec3::ZERO, |it| it.velocity_at(at))
+        };
+        let leaving = velocity_of(pane, from.at);
+        let (to, arriving) = match rules.destination.clone() {
+            Destination::Place { shift, turn, facing } => {
+                let rotation =
+                    facing.map_or(turn * from.rotation, |it| Quat::from_axis_angle(Vec3::Y, it));
+                let centre = pane.pose().at;
+                (Pose::new(centre + turn * (from.at - centre) + shift, rotation), leaving)
+            }
+            Destination::Arrival(arrival) => {
+                let arrival = self.part(arrival)?;
+                (upright(arrival.pose()), velocity_of(arrival, arrival.pose().at))
+            }
+            Destination::World(world, arrival) => {
+                self.tell_of([gate, id], |part, by| Event::Departed { part, by, world, arrival });
+                return Ok(());
+            }
+        };
+        let leap = Leap { from, to, leaving, arriving, stops: rules.stops };
+        match prop.map(|body| body.id()) {
+            Some(body) => leap.take(&mut self.physics, body)?,
+            None => self.place_being(id, leap)?,
+        }
+        self.tell_of([gate, id], |part, by| Event::Crossed { part, by });
+        Ok(())
+    }
+}

@@ -1,0 +1,119 @@
+//! What a part is beyond its solid: a being, a seat, an area, a gate, or a thing that moves by keyframes.
+//!
+//! Roles may name other parts, so they are read once all of a file's parts exist.
+
+use super::file::{Entry, Loader};
+use super::{Names, PartId};
+use crate::beings::Rules;
+use crate::file::{Fields, FileError, Value};
+use crate::motion::Keyframes;
+use crate::seats::Seat;
+use crate::{Error, Scene, areas, gates, seats};
+use ninepin_dynamics::BodyKind;
+use ninepin_fixed::Fx;
+use ninepin_fixed::state::Page;
+use serde::{Deserialize, Serialize};
+
+pub(super) const KEYS: &[&str] = &["being", "motion", "seat", "area", "gate"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Roles {
+    being: Option<Page<Rules>>,
+    motion: Option<Page<Keyframes>>,
+    seat: Option<Page<Seat>>,
+    area: Option<Page<areas::Rules>>,
+    gate: Option<Page<gates::Rules>>,
+}
+
+impl<'a> Loader<'a, '_, '_> {
+    /// `family` is the entries that it was built with, in name order.
+    pub(super) fn roles(
+        &mut self,
+        entry: &Entry<'a>,
+        family: &[Entry<'a>],
+        scene: &Scene,
+    ) -> Result<Option<Page<Roles>>, FileError> {
+        let (part, frame) = (&entry.fields, entry.frame);
+        if KEYS.iter().all(|key| part.get(key).is_none()) {
+            return Ok(None);
+        }
+        if let Some(being) =
+            part.get("being").filter(|it| frame.scale != Fx::ONE && it.flag() != Ok(false))
+        {
+            return Err(being
+                .error("it cannot be scaled")
+                .with_help("give it a `height`")
+                .mendable());
+        }
+        let names = Names::within(scene, entry, family);
+        let table = |key| part.get(key).map(|_| part.table(key)).transpose();
+        let can_rock = super::body::kind_of(part)?.is_none_or(|kind| kind != BodyKind::Dynamic)
+            && part.get("motion").is_none();
+        let being = part.optional("being", |value| match value.flag() {
+            Ok(is_one) => Ok(is_one.then(|| scene.state.setting.beings.clone())),
+            Err(_) => Rules::read(&part.table("being")?.over(&self.beings), scene.sea())
+                .map(|it| Some(Page::new(it))),
+        });
+        let motion = table("motion")?.map(|it| Keyframes::read(&it, entry.outer_scale));
+        let seat = part.get("seat").map(|_| seats::read(part, frame.scale, can_rock));
+        let area = table("area")?.map(|it| areas::read(&it, frame.scale, names));
+        let gate = table("gate")?.map(|it| gates::read(&it, self.pane(&it, entry, names)?, names));
+        Ok(Some(Page::new(Roles {
+            being: being?.flatten(),
+            motion: motion.transpose()?.map(Page::new),
+            seat: seat.transpose()?.map(Page::new),
+            area: area.transpose()?.map(Page::new),
+            gate: gate.transpose()?.map(Page::new),
+        })))
+    }
+
+    /// What `across` names, or else the gate's own part.
+    fn pane(
+        &mut self,
+        gate: &Fields,
+        own: &Entry<'a>,
+        names: Names<'_, 'a>,
+    ) -> Result<gates::Pane, FileError> {
+        let part = gate.optional("across", |value| names.read(value))?;
+        let name = gate.optional("across", Value::text)?;
+        let Some(pane) = name.map_or(Some(own), |name| Some(names.entry(name)?.1)) else {
+            return Ok(gates::Pane { part, scale: Fx::ONE, bounds: None });
+        };
+        let scale = pane.frame.scale;
+        Ok(gates::Pane { part, scale, bounds: self.solids.outline(&pane.fields, scale)? })
+    }
+}
+
+impl Roles {
+    /// Those of a design's part, for a copy whose root is `first`.
+    pub(super) fn of_family(&self, first: PartId) -> Roles {
+        let mut roles = self.clone();
+        let in_area = roles.area.iter_mut().flat_map(|it| it.write().parts());
+        in_area
+            .chain(roles.gate.iter_mut().flat_map(|it| it.write().parts()))
+            .for_each(|id| id.settle(first));
+        roles
+    }
+}
+
+impl Scene {
+    pub(super) fn take_roles(&mut self, part: PartId, roles: &Roles) -> Result<(), Error> {
+        let Roles { being, motion, seat, area, gate } = roles.clone();
+        being.map_or(Ok(()), |rules| self.give_life(part, rules))?;
+        motion.map_or(Ok(()), |keyframes| self.start_motion(part, keyframes))?;
+        seat.into_iter().for_each(|seat| self.state.seats.all.insert(part.0, seat));
+        area.into_iter().for_each(|rules| self.add_area(part, rules));
+        gate.into_iter().for_each(|rules| self.add_gate(part, rules));
+        Ok(())
+    }
+
+    /// Ends those of a part that is about to be removed, and its place in others'.
+    pub(super) fn end_roles(&mut self, part: PartId) {
+        self.leave_areas(part);
+        self.forget_being(part);
+        self.forget_gate(part);
+        self.state.motions.remove(part.0);
+        self.state.seats.all.remove(part.0);
+        self.state.seats.rocked.remove(part.0);
+    }
+}
