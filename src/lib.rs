@@ -1,5 +1,6 @@
 //! A 3D physics engine that runs in fixed point, so that every machine computes the same bits.
 //!
+//! - [`prelude`] has what a game uses most.
 //! - [`physics`] is rigid bodies alone.
 //! - A [`Match`] adds named parts, players and world files. Your rules are a [`Game`].
 //! - [`import`] reads the models and pictures that a world names.
@@ -20,6 +21,21 @@ pub use {
     ninepin_checker as check, ninepin_import as import, ninepin_net as net,
     ninepin_replay as replay,
 };
+
+/// Checks a game as `ninepin check --bots` does, for a test: its own bots play a world for some ticks.
+///
+/// # Panics
+/// With the report, if any two runs differ, or if the world is refused.
+#[track_caller]
+pub fn assert_deterministic_with_bots<G: Game>(world: impl AsRef<[u8]>, bots: u8, ticks: u64) {
+    match Match::<G>::load(&world) {
+        Ok(game) => check::assert_deterministic::<Match<G>>(
+            world,
+            game.played_by_bots(bots, 0).take(ticks as usize),
+        ),
+        Err(error) => panic!("{error}"),
+    }
+}
 
 /// Checks a game as `ninepin check` does, for a test. `world` and `inputs` are the text of a world file
 /// and of an inputs file.
@@ -45,6 +61,17 @@ pub fn assert_deterministic<G: Game>(
     }
 }
 
+/// What a game's rules and its loop use most: `use ninepin::prelude::*`.
+pub mod prelude {
+    pub use crate::file::{Fields, FileError, Unit, Value};
+    pub use crate::net::{ClientEvent, Session, SessionOptions};
+    pub use crate::{
+        Axis, Being, Controls, Error, Event, Fx, Game, Heading, Input, Match, MatchEvent, Mode,
+        Named, Part, PartId, Player, PlayerInput, Pose, Profile, Quat, Random, Scene, ShippedWorld,
+        Simulation, Step, TickInputs, Vec3, fx, vec3,
+    };
+}
+
 /// Shapes and rigid bodies, with no parts, players or files.
 pub mod physics {
     pub use ninepin_collide::{
@@ -61,6 +88,14 @@ struct Readme;
 #[cfg(all(doctest, feature = "net"))]
 #[doc = include_str!("../docs/networking.md")]
 struct Networking;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/games.md")]
+struct Games;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/drawing.md")]
+struct Drawing;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/beings.md")]

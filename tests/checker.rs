@@ -3,6 +3,7 @@
 mod common;
 
 use common::{Folder, Ran};
+use ninepin::{Game, Stock};
 use serde_json::{Value, json};
 
 const BOWLING: &str = "bowling --inputs bowl.toml";
@@ -185,7 +186,7 @@ fn golden_hashes_change_only_with_a_raised_revision() {
     folder.ok("golden . --update --ticks 15");
     let golden = String::from_utf8(folder.read("golden.txt")).unwrap();
     folder.write("golden.txt", format!("\u{feff}{}", golden.replace('\n', "\r\n")));
-    assert_eq!(folder.ok("golden . --json").json()["ticks"], 60);
+    assert_eq!(folder.ok("golden . --json").json()["ticks"], 15 * (Stock::WORLDS.len() + 1));
     refusal("golden . --update --ticks 14", 2, "at tick 15 would be dropped");
 
     drop(6);
@@ -197,9 +198,13 @@ fn golden_hashes_change_only_with_a_raised_revision() {
     ));
     refusal("golden . --update", 2, "\"drop\" at tick 0 would change");
 
-    folder.write("golden.txt", golden.replace("\"game_revision\":1", "\"game_revision\":2"));
-    refusal("golden . --update", 3, "revision 2");
-    folder.write("golden.txt", golden.replace("\"game_revision\":1", "\"game_revision\":0"));
+    let revise = |to: u32| {
+        let key = |revision| format!("\"game_revision\":{revision}");
+        folder.write("golden.txt", golden.replace(&key(Stock::REVISION), &key(to)))
+    };
+    revise(99);
+    refusal("golden . --update", 3, "revision 99");
+    revise(0);
     refusal("golden .", 3, "revision 0");
     folder.ok("golden . --update");
     folder.ok("golden .");

@@ -40,7 +40,10 @@ impl Game for Rain {
         Ok(Rain { dropped: 0 })
     }
 
-    fn before_physics(&mut self, Step { scene, inputs, .. }: Step<Rain>) {
+    fn before_physics(
+        &mut self,
+        Step { scene, inputs, .. }: Step<Rain>,
+    ) -> Result<(), ninepin::Error> {
         for (player, _) in inputs.iter().filter(|(_, input)| input.controls.jump) {
             let (name, team) = (
                 format!("drop{}", self.dropped % 3),
@@ -49,9 +52,10 @@ impl Game for Rain {
             assert_eq!(scene.remove(&*name).is_ok(), self.dropped >= 3);
             let at =
                 Vec3::new(scene.random().between(fx!(-2), fx!(2)), fx!(2), i32::from(team).into());
-            scene.spawn("crate", &name, Pose::at(at)).unwrap();
+            scene.spawn_as("crate", &name, Pose::at(at)).unwrap();
             self.dropped += 1;
         }
+        Ok(())
     }
 }
 

@@ -28,6 +28,7 @@ mod hull;
 mod mass;
 mod measure;
 mod mesh;
+mod outline;
 mod piece;
 mod query;
 mod ray;

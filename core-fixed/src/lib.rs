@@ -19,6 +19,7 @@ pub mod state;
 pub mod track;
 
 mod decimal;
+mod floats;
 mod inputs;
 mod matrix;
 mod number;
@@ -33,6 +34,7 @@ mod vector;
 mod wide;
 mod wide_vector;
 
+pub use floats::BadFloat;
 pub use inputs::{Input, MAX_INPUT_BYTES, MAX_PLAYERS, Player, TickChanges, TickInputs};
 pub use lanes::Simd;
 pub use matrix::Mat3;

@@ -99,6 +99,12 @@ impl Vec3 {
         Some(scaled / scaled.length())
     }
 
+    /// The vector with its y left out: what it is across the ground.
+    #[inline]
+    pub const fn level(self) -> Vec3 {
+        Vec3::new(self.x, Fx::ZERO, self.z)
+    }
+
     /// The vector, shortened to `limit` if it is longer.
     #[inline]
     pub fn clamp_length(self, limit: Fx) -> Vec3 {

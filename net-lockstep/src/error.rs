@@ -22,6 +22,12 @@ pub enum Error {
     /// The host sent what the protocol does not allow.
     #[error("the host broke the protocol: {0}")]
     Protocol(String),
+    /// The game refused the setup that it was to start from.
+    #[error("{0}")]
+    Setup(String),
+    /// A replay could not be written.
+    #[error("the recording failed: {0}")]
+    Recording(String),
     /// An option is out of its range.
     #[error("{0}")]
     BadOption(&'static str),

@@ -2,6 +2,8 @@
 //! a log, tick by tick, and waits for nobody. Each player runs ahead of that log on guesses, rolls
 //! back when the log says otherwise, and has the hash of every confirmed tick checked by the host.
 //!
+//! A [`Session`] is all that a game loop needs: it hosts, joins or plays alone, and records.
+//!
 //! [`protocol`] is all of that as two state machines with no I/O and no clock, and [`simulator`] runs
 //! them over a bad network on virtual time. The `quic` feature adds `Host` and `Client`, which carry
 //! them over QUIC and need no async code of the caller.
@@ -18,6 +20,7 @@ mod error;
 mod inputs_only;
 #[cfg(feature = "quic")]
 mod quic;
+mod session;
 
 pub use conditions::Conditions;
 pub use error::Error;
@@ -28,3 +31,4 @@ pub use protocol::{
 };
 #[cfg(feature = "quic")]
 pub use quic::{Client, Host, Invite, Listen, Relay, Traffic};
+pub use session::{Session, SessionOptions};

@@ -2,16 +2,32 @@
 
 use super::Failure;
 use crate::{Game, MAX_TICK, Match, Options, Simd, Simulation};
-use clap::{Parser, Subcommand, ValueEnum, value_parser};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
 /// Simulate, host, join and replay matches that compute the same bits on every machine
 #[derive(Parser)]
-#[command(version, name = "ninepin")]
 pub(super) struct Args {
     #[command(subcommand)]
     pub command: Command,
     #[command(flatten)]
     pub global: Global,
+}
+
+impl Args {
+    /// The process's command line. The command has the game's name, and its first world is the default.
+    pub fn parse_for<G: Game>() -> Result<Args, clap::Error> {
+        let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), Match::<G>::identity());
+        let mut command = Args::command().name(G::ID).version(&*version.leak());
+        for (name, argument) in [("run", "world"), ("host", "world"), ("check", "subject")] {
+            if let Some(world) =
+                G::WORLDS.first().filter(|_| command.find_subcommand(name).is_some())
+            {
+                let optional = |it: clap::Arg| it.required(false).default_value(world.name);
+                command = command.mut_subcommand(name, |it| it.mut_arg(argument, optional));
+            }
+        }
+        Args::from_arg_matches(&command.try_get_matches()?)
+    }
 }
 
 #[derive(Subcommand)]
@@ -65,7 +81,7 @@ pub(super) struct Global {
     /// Let a rollback keep what a late input did not touch. It changes no result, and none is kept
     #[arg(long, global = true, default_value = "on")]
     reuse: Switch,
-    /// A drill: add one unit in the last place to that part's x at the end of that tick
+    /// A drill: add one unit in the last place to that part's x at the end of that tick, or flip a bit in game.FIELD
     #[arg(long, global = true, value_name = "TICK:PART", value_parser = drill)]
     inject_desync: Option<(u64, String)>,
 }

@@ -6,7 +6,7 @@ use super::reports::Reports;
 use super::{Failure, Report, files};
 use crate::check::{self, Check};
 use crate::replay::FileKind;
-use crate::{Game, Input, Match, Player, PlayerInput, Random, Script, Simulation, TickInputs};
+use crate::{Game, Match, Script, Simulation};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -27,7 +27,7 @@ pub(super) struct CheckArgs {
     /// Let this many of the game's bots play
     #[arg(long, value_name = "N", conflicts_with = "inputs", value_parser = clap::value_parser!(u8).range(1..=64))]
     bots: Option<u8>,
-    /// Seeds the bots, and the depths of the rollbacks
+    /// Seeds the bots and their match, and the depths of the rollbacks
     #[arg(long, value_name = "N", default_value = "0")]
     seed: u64,
     #[command(flatten)]
@@ -96,9 +96,10 @@ pub(super) fn check<G: Game>(args: &CheckArgs, global: &Global) -> Result<Report
             let script =
                 inputs.map(|path| files::script(path, &files::text(path)?, &game)).transpose()?;
             match args.bots {
-                Some(bots) => {
-                    check(Some(ticks)).run(setup, played_by_bots(game, bots, args.seed, ticks))
-                }
+                Some(bots) => check(Some(ticks)).run(
+                    setup,
+                    (0..ticks).zip(game.played_by_bots(bots, args.seed)).map(|it| it.1),
+                ),
                 None => check(Some(ticks))
                     .run(setup, script.unwrap_or_else(Script::default).ticks(ticks)),
             }
@@ -106,25 +107,6 @@ pub(super) fn check<G: Game>(args: &CheckArgs, global: &Global) -> Result<Report
     };
     let found = found.map_err(|error| Failure::in_check(&[path], error))?;
     args.reports.write(format!("check {}", path.display()), found)
-}
-
-fn played_by_bots<G: Game>(
-    mut game: Match<G>,
-    bots: u8,
-    seed: u64,
-    ticks: u64,
-) -> impl Iterator<Item = TickInputs<PlayerInput<G::Input>>> {
-    let (mut random, mut inputs) = (Random::new(seed), TickInputs::default());
-    (0..ticks).map(move |_| {
-        inputs = inputs.next();
-        for player in (0..bots.into()).filter_map(Player::new) {
-            let mut input = inputs.get(player).map(PlayerInput::held).unwrap_or_default();
-            game.game().bot(game.scene(), player, &mut input, &mut random);
-            inputs.set(player, input);
-        }
-        game.step(&inputs);
-        inputs.clone()
-    })
 }
 
 pub(super) fn child<G: Game>(global: &Global) -> Result<Report, Failure> {

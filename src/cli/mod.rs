@@ -27,7 +27,6 @@ mod worlds;
 
 use crate::Game;
 use args::{Args, Command};
-use clap::Parser;
 use failure::Failure;
 use report::Report;
 use std::process::ExitCode;
@@ -37,7 +36,7 @@ use tracing_subscriber::{layer::SubscriberExt, util::SubscriberInitExt};
 /// Runs the command on the process's command line with a game's rules. The status is 0 if all is
 /// well, 1 for a desync, 2 for bad input or a refusal, and 3 for another game or revision.
 pub fn main<G: Game>() -> ExitCode {
-    let args = match Args::try_parse() {
+    let args = match Args::parse_for::<G>() {
         Ok(args) => args,
         Err(error) => return explain_usage(&error),
     };

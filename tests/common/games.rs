@@ -30,9 +30,10 @@ impl Game for Earlier {
         Ok(Earlier { steps: 0, motto: "one small step".into() })
     }
 
-    fn after_physics(&mut self, step: Step<Earlier>) {
+    fn after_physics(&mut self, step: Step<Earlier>) -> Result<(), ninepin::Error> {
         self.steps += 1;
         step.events.extend((self.steps == 40).then(|| self.motto.clone()));
+        Ok(())
     }
 }
 

@@ -22,7 +22,7 @@ const REBUILT: &str = "agility around bits bounds bvh centre corners digest eule
 fn state() -> MatchState<Stock> {
     let mut game: Match = Match::load(WORLD).unwrap();
     let script =
-        Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, action = 'hands', aim = [3, 2, 1] }]", &game)
+        Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, action = 'hands' }, { tick = 73, aim = [3, 2, 1] }]", &game)
             .unwrap();
     let mut sit = Controls::default();
     (sit.sit, sit.heading) = (true, Some(Heading::new(fx!(1))));
@@ -38,7 +38,7 @@ fn state() -> MatchState<Stock> {
     inputs.set_as(Player::new(1).unwrap(), &profile.with_data(&[4]).unwrap(), Default::default());
     game.step(&inputs);
     let scene = game.scene_mut();
-    scene.spawn("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
+    scene.spawn_as("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
     let ball = scene.body_of("ball").unwrap();
     scene.physics_mut().apply_force(ball, vec3!(1, 2, 3)).unwrap();

@@ -95,17 +95,18 @@ impl Game for Meddler {
         Ok(Meddler)
     }
 
-    fn after_physics(&mut self, Step { scene, .. }: Step<Meddler>) {
+    fn after_physics(&mut self, Step { scene, .. }: Step<Meddler>) -> Result<(), ninepin::Error> {
         let names = Vec::from_iter(scene.parts().map(|part| part.name().to_owned()));
         let name = &*names[scene.random().below(names.len() as u32) as usize];
         let pose = Pose::at(Vec3::new(scene.random().between(fx!(-9), fx!(9)), fx!(4), Fx::ZERO));
         match scene.random().below(60) {
-            0 | 1 => _ = scene.spawn("crate", &format!("\"crate\" {}", scene.tick()), pose),
+            0 | 1 => _ = scene.spawn_as("crate", &format!("\"crate\" {}", scene.tick()), pose),
             2 if name.contains("crate") => _ = scene.remove(name),
             3 => _ = scene.set_pose(name, pose),
             4 => _ = scene.glide(name, pose, Glide::default()),
             _ => {}
         }
+        Ok(())
     }
 }
 

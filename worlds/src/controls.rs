@@ -1,6 +1,7 @@
 //! What a player sends on every tick.
 
-use crate::ActionId;
+use crate::beings::{heading_of, turn_toward};
+use crate::{ActionId, Being};
 use ninepin_fixed::{Fx, Input, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,22 @@ impl Axis {
         Axis(if value < Fx::ZERO { -steps } else { steps })
     }
 
+    /// The same for a float from a device. One that is not a number is at rest.
+    pub fn from_f32(value: f32) -> Axis {
+        Axis::new(Fx::from_f64(value.clamp(-1.0, 1.0).into()).unwrap_or_default())
+    }
+
+    /// Both axes of a stick, with a round dead zone from 0 to 1. Travel grows from nothing at its edge, and a
+    /// diagonal goes no further than a straight push.
+    pub fn stick([x, y]: [f32; 2], dead_zone: f32) -> [Axis; 2] {
+        let [x, y, dead] = [x, y, dead_zone]
+            .map(|it| Fx::from_f64(it.clamp(-1.0, 1.0).into()).unwrap_or_default());
+        let (pushed, dead) = (Vec3::new(x, y, Fx::ZERO), dead.clamp(Fx::ZERO, fx!(0.99)));
+        let travel = ((pushed.length() - dead) / (Fx::ONE - dead)).clamp(Fx::ZERO, Fx::ONE);
+        let Vec3 { x, y, .. } = pushed.normalized().unwrap_or_default() * travel;
+        [x, y].map(Axis::new)
+    }
+
     /// From -1 to 1.
     pub fn value(self) -> Fx {
         Fx::from(i32::from(self.0).clamp(-Axis::STEPS, Axis::STEPS)) / Axis::STEPS
@@ -32,6 +49,11 @@ impl Heading {
     /// The nearest to an angle in radians. At 0 it faces +z, and at π/2 +x.
     pub fn new(angle: Fx) -> Heading {
         Heading(((angle / (Fx::PI * 2)).to_bits().wrapping_add(1 << 15) >> 16) as u16)
+    }
+
+    /// The same for a float, such as a camera's yaw. One that is not a number, or is past 2 × 10⁹, gives none.
+    pub fn from_f32(angle: f32) -> Option<Heading> {
+        Fx::from_f64(angle.into()).map(Heading::new)
     }
 
     /// From 0 up to 2π.
@@ -67,6 +89,31 @@ pub struct Controls {
     pub action: Option<ActionId>,
     /// A place that the eye's ray runs through. With none it runs level along the heading. Held.
     pub aim: Option<Vec3>,
+}
+
+impl Controls {
+    /// Aims at a place given in floats, such as what is under the mouse. It is rounded to 1/1,024 m, so that a
+    /// hand at rest sends no changes. With a float that is not a number, there is no aim.
+    pub fn aim_at(&mut self, place: impl TryInto<Vec3>) {
+        let rounded = |c: Fx| Fx::from_bits(c.to_bits().saturating_add(1 << 21) >> 22 << 22);
+        self.aim = place.try_into().ok().map(|place| place.map(rounded));
+    }
+
+    /// Sets `walk`, and `turn` or `heading`, to take a being straight toward a place, as a bot would. Gives how
+    /// far that is across the ground.
+    pub fn walk_toward(&mut self, being: &Being, place: Vec3) -> Fx {
+        let offset = (place - being.feet()).level();
+        let (distance, turn) = (offset.length(), turn_toward(being.part().pose().rotation, offset));
+        if being.state.rules.strafe {
+            (self.heading, self.walk) =
+                (Some(Heading::new(heading_of(offset))), Axis::new(distance));
+        } else {
+            // Near its goal it turns on the spot, or it would circle that.
+            let is_facing = turn.abs() < fx!(0.5).min(distance / 4);
+            (self.turn, self.walk) = (Axis::new(turn * 8), Axis::new(i32::from(is_facing).into()));
+        }
+        distance
+    }
 }
 
 impl Input for Controls {

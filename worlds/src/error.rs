@@ -35,6 +35,13 @@ pub enum Error {
     Physics(#[from] ninepin_dynamics::Error),
 }
 
+/// So that [`Game::start`](crate::Game::start) can refuse a world that lacks what the game needs.
+impl From<Error> for crate::file::FileError {
+    fn from(error: Error) -> Self {
+        Self::new(error)
+    }
+}
+
 impl Error {
     pub(crate) fn no_such(what: &'static str, name: impl ToString) -> Error {
         Error::NoSuch { what, name: name.to_string() }

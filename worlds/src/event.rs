@@ -53,6 +53,8 @@ pub enum Event {
     Quit { part: Named, player: Player },
     /// A being used an action that was offered.
     Action { action: Arc<str>, by: Named, player: Option<Player> },
+    /// The game's own logic gave an error, and the step went on.
+    GameError { why: String },
     /// A being jumped.
     Jumped { part: Named },
     /// A being made a soft landing.

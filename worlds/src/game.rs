@@ -2,7 +2,7 @@
 
 use crate::file::{Fields, FileError};
 use crate::parts::Parts;
-use crate::{Named, PlayerInput, Scene, bot};
+use crate::{Error, Named, PlayerInput, Scene, bot};
 use ninepin_dynamics::ContactEdit;
 use ninepin_fixed::{Input, Player, Random, TickInputs};
 use serde::{Serialize, de::DeserializeOwned};
@@ -95,13 +95,19 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     fn start(scene: &mut Scene, settings: &Fields) -> Result<Self, FileError>;
 
     /// Runs after the players' actions, and before physics and the beings' moves.
-    fn before_physics(&mut self, _step: Step<Self>) {}
+    ///
+    /// An error ends this call alone, on every machine alike. It is told as [`Event::GameError`](crate::Event::GameError).
+    fn before_physics(&mut self, _step: Step<Self>) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// Runs within physics, for each contact. It may change how that grips and bounces in this step.
     fn touch(&self, _touch: Touch) {}
 
     /// Runs last in a step, and sees all of its events.
-    fn after_physics(&mut self, _step: Step<Self>) {}
+    fn after_physics(&mut self, _step: Step<Self>) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// Whether an event after a rollback is one that was predicted before it, though its details differ.
     fn is_same_event(predicted: &Self::Event, now: &Self::Event) -> bool {

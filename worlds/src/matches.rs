@@ -4,21 +4,21 @@ use crate::assets::{Asset, Assets};
 use crate::beings::part_ragdolls;
 use crate::file::{Document, FileError};
 use crate::scene::State;
-use crate::{Error, Game, MatchEvent, Mode, PlayerInput, Scene, Step, Stock, Touch};
+use crate::{Event, Game, MatchEvent, Mode, PlayerInput, Scene, Step, Stock, Touch};
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Fields;
 use ninepin_fixed::track::Tracker;
-use ninepin_fixed::{Fx, Identity, Options, Pose, Simulation, StartError, TickInputs, Watcher};
+use ninepin_fixed::{Identity, Options, Pose, Simulation, StartError, TickInputs, Watcher};
 use serde::{Deserialize, Serialize};
 
 /// A world being played by a game's rules. Its setup, as a `Simulation`, is the world file with
 /// the files that it names.
 #[derive(Clone)]
 pub struct Match<G: Game = Stock> {
-    scene: Scene,
-    game: G,
+    pub(crate) scene: Scene,
+    pub(crate) game: G,
     events: Vec<MatchEvent<G::Event>>,
-    drill: Option<(u64, String)>,
+    pub(crate) drill: Option<(u64, String)>,
 }
 
 /// A saved [`Match`].
@@ -75,33 +75,6 @@ impl<G: Game> Match<G> {
     pub fn game(&self) -> &G {
         &self.game
     }
-
-    /// A drill for desync detection: whenever this copy of the match reaches `tick`, it adds one
-    /// unit in the last place to the part's x.
-    pub fn inject_desync(&mut self, tick: u64, part: &str) -> Result<(), Error> {
-        if crate::parts::check_name(part).is_ok() {
-            self.scene.part(part)?;
-        }
-        self.drill = Some((tick, part.into()));
-        self.run_drill();
-        Ok(())
-    }
-
-    /// Whether it was due.
-    fn run_drill(&mut self) -> bool {
-        let due = self.drill.as_ref().filter(|drill| drill.0 == self.scene.tick());
-        let Some(part) = due.and_then(|drill| self.scene.part(&*drill.1).ok()) else {
-            return false;
-        };
-        let (id, mut pose, body) = (part.id(), part.pose(), part.body().map(|body| body.id()));
-        pose.at.x += Fx::ULP;
-        match (self.scene.state.beings.get_mut(id), body) {
-            (Some(being), _) => being.character.nudge(&mut self.scene.physics),
-            (None, Some(body)) => self.scene.physics.nudge(body),
-            (None, None) => self.scene.move_family(id, pose),
-        }
-        true
-    }
 }
 
 impl<G: Game> Simulation for Match<G> {
@@ -130,7 +103,11 @@ impl<G: Game> Simulation for Match<G> {
         self.scene.take_controls(inputs);
         after("controls", &|| self.save());
 
-        self.game.before_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
+        let outcome =
+            self.game.before_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
+        self.scene
+            .events
+            .extend(outcome.err().map(|error| Event::GameError { why: error.to_string() }));
         after("before_physics", &|| self.save());
 
         self.scene.prepare_physics();
@@ -150,7 +127,11 @@ impl<G: Game> Simulation for Match<G> {
         self.scene.follow_physics();
         after("rules", &|| self.save());
 
-        self.game.after_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
+        let outcome =
+            self.game.after_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
+        self.scene
+            .events
+            .extend(outcome.err().map(|error| Event::GameError { why: error.to_string() }));
         self.events.clear();
         self.events.extend(self.scene.events.iter().cloned().map(MatchEvent::Scene));
         self.events.extend(own.into_iter().map(MatchEvent::Game));

@@ -1,8 +1,8 @@
 //! An inputs file: what each player does, tick by tick.
 
 use crate::file::{Document, Fields, FileError, Unit, Value};
-use crate::{Axis, Controls, Game, Heading, Match, PlayerInput, Scene, load};
-use ninepin_fixed::{Fx, Input, MAX_PLAYERS, Player, Profile, TickInputs};
+use crate::{Controls, Game, Heading, Match, PlayerInput, Scene, load};
+use ninepin_fixed::{Input, MAX_PLAYERS, Player, Profile, TickInputs};
 use std::collections::BTreeMap;
 
 const KEYS: &[&str] = &[
@@ -129,7 +129,6 @@ fn sorted_rows<'a>(
 }
 
 fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result<(), FileError> {
-    let axis = |value: &Value| value.between(Unit::Plain, -Fx::ONE, Fx::ONE).map(Axis::new);
     // Sitting is an action too, in a world that has none of its own by that name.
     let actions = scene.actions().iter().map(|action| (action.name(), Some(action.id())));
     let action =
@@ -139,11 +138,11 @@ fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result
         _ => value.number(Unit::Angle).map(|angle| Some(Heading::new(angle))),
     };
     *controls = Controls {
-        walk: row.or("walk", controls.walk, axis)?,
-        turn: row.or("turn", controls.turn, axis)?,
+        walk: row.or("walk", controls.walk, Value::axis)?,
+        turn: row.or("turn", controls.turn, Value::axis)?,
         run: row.or("run", controls.run, Value::flag)?,
         jump: row.or("jump", false, Value::flag)?,
-        strafe: row.or("strafe", controls.strafe, axis)?,
+        strafe: row.or("strafe", controls.strafe, Value::axis)?,
         heading: row.or("heading", controls.heading, heading)?,
         sit: row.or("sit", false, Value::flag)? || action == Some(None),
         action: action.flatten(),

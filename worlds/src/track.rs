@@ -34,6 +34,7 @@ impl Scene {
         let beings = self.beings().map(|being| being.part());
         let mut pending = self.state.parts.changed_since(&state.parts);
         pending.extend(moved.chain(beings).map(|part| part.id()));
+        pending.extend(self.state.glides.changed_since(&state.glides));
         let mut done = BTreeSet::<PartId>::new();
         while let Some(id) = pending.pop() {
             match done.insert(id).then(|| self.part(id)) {

@@ -137,14 +137,14 @@ fn a_spawn_after_a_restore_has_the_same_id_and_hash() {
     let mut game = load(YARD);
     let before = game.save();
     let spawn = |game: &mut Match| {
-        let id = game.scene_mut().spawn("ball", "extra", Pose::at(vec3!(1, 2, 3))).unwrap();
+        let id = game.scene_mut().spawn_as("ball", "extra", Pose::at(vec3!(1, 2, 3))).unwrap();
         game.scene_mut().wake(id).unwrap();
         play(game, "", 30);
         (id, game.hash())
     };
     let first = spawn(&mut game);
     assert_eq!(at(&game, "extra.lamp"), part(&game, "extra").pose() * Vec3::Y);
-    assert!(game.scene_mut().spawn("ball", "extra", Pose::IDENTITY).is_err());
+    assert!(game.scene_mut().spawn_as("ball", "extra", Pose::IDENTITY).is_err());
     game.restore(&before);
     assert!(game.scene().part("extra").is_err());
     assert_eq!(spawn(&mut game), first);
@@ -195,4 +195,58 @@ fn an_action_works_only_while_it_is_offered() {
     play(&mut game, twice, 1);
     game.scene_mut().set_active(player(0), false).unwrap();
     assert!(ticks_of(&play(&mut game, twice, 9), "action").is_empty());
+}
+
+#[test]
+fn any_float_from_a_device_makes_a_sound_input() {
+    let travel = |axis: Axis| (axis.value().to_f64() * 120.0).round() as i32;
+    assert_eq!(
+        [f32::NAN, f32::INFINITY, -7.0, 0.5, 1e-30].map(|it| travel(Axis::from_f32(it))),
+        [0, 120, -120, 60, 0]
+    );
+    let sticks = [[0.1, 0.1], [0.6, 0.0], [1.0, -1.0], [f32::NAN, 1.0]];
+    assert_eq!(
+        sticks.map(|it| Axis::stick(it, 0.2).map(travel)),
+        [[0, 0], [60, 0], [85, -85], [0, 120]]
+    );
+    assert_eq!(Heading::from_f32(-std::f32::consts::FRAC_PI_2), Some(Heading::new(Fx::PI * 3 / 2)));
+    assert_eq!(Heading::from_f32(f32::NAN), None);
+
+    let mut controls = Controls::default();
+    controls.aim_at([1.0001_f32, -2.5, 0.0]);
+    assert_eq!(controls.aim, Some(vec3!(1, -2.5, 0)));
+    controls.aim_at([f32::NAN; 3]);
+    assert_eq!(controls.aim, None);
+}
+
+#[test]
+fn an_error_in_game_logic_is_an_event_and_the_step_goes_on() {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Careless(u32);
+    impl Game for Careless {
+        type Input = ();
+        type Event = ();
+        const ID: &'static str = "careless";
+        const REVISION: u32 = 1;
+
+        fn start(scene: &mut Scene, _: &file::Fields) -> Result<Careless, FileError> {
+            scene.part("ball").map(|_| Careless(0)).map_err(Into::into)
+        }
+
+        fn before_physics(&mut self, step: Step<Careless>) -> Result<(), Error> {
+            step.scene.apply_impulse("ball", vec3!(6, 0, 0))?;
+            step.scene.set_velocity("bell", Vec3::X)
+        }
+    }
+    assert!(Match::<Careless>::load("").err().unwrap().cause().contains("no part named `ball`"));
+    let mut game = Match::<Careless>::load(
+        "part.ball = { solid = { shape = 'sphere', radius = 1 }, body.mass = 2 }",
+    )
+    .unwrap();
+    game.step(&TickInputs::default());
+    assert_eq!(
+        game.scene().events(),
+        [Event::GameError { why: "there is no part named `bell`".into() }]
+    );
+    assert_eq!(game.scene().part("ball").unwrap().velocity().x, fx!(3));
 }

@@ -119,3 +119,42 @@ fn a_part_that_glides_or_is_removed_leaves_the_sensor_that_it_is_in() {
         assert_eq!(ticks_of(&play(&mut game, "", 2), "left"), [0; 0]);
     }
 }
+
+#[test]
+fn debug_lines_lie_on_what_they_show_and_keep_to_the_bounds_given() {
+    use ninepin_dynamics::{Filter, LineKind};
+    let mut kinds = std::collections::BTreeSet::new();
+    for world in ["playground", "island"]
+        .map(|name| Stock::WORLDS.iter().find(|it| it.name == name).unwrap())
+    {
+        let mut game = load(world.text);
+        play(&mut game, "input = [{ tick = 0 }]", 40);
+        let (scene, mut all) = (game.scene(), 0);
+        scene.debug_lines(None, |line| {
+            let within = match line.kind {
+                LineKind::Joint | LineKind::Area | LineKind::Gate | LineKind::Seat => None,
+                LineKind::Contact => Some(fx!(0.1)),
+                _ => Some(fx!(0.001)),
+            };
+            let is_on = |within| {
+                scene
+                    .physics()
+                    .closest_point(line.ends[0], within, Filter::ALL.with_sensors())
+                    .is_some()
+            };
+            assert!(within.is_none_or(is_on), "{line:?}");
+            (all, _) = (all + 1, kinds.insert(line.kind));
+        });
+        let (near, mut some) = (ninepin_collide::Aabb::around(Vec3::ZERO, vec3!(3, 3, 3)), 0);
+        scene.debug_lines(Some(near), |_| some += 1);
+        assert!(some > 0 && some * 3 < all, "{some} of {all}");
+    }
+    assert_eq!(kinds.len(), 10, "{kinds:?}");
+
+    let game = load(
+        "part.it.solid = [{ shape = 'box', size = [1, 2, 3] }, { shape = 'ramp', size = [1, 3, 4] }]",
+    );
+    let mut length = Fx::ZERO;
+    game.scene().debug_lines(None, |line| length += (line.ends[1] - line.ends[0]).length());
+    assert!((length - Fx::from(4 * (1 + 2 + 3) + 2 * (3 + 4 + 5) + 3)).abs() < fx!(0.0001));
+}

@@ -8,12 +8,14 @@ mod client;
 mod host;
 mod parcel;
 mod peer;
+mod solo;
 mod time;
 mod wire;
 
 pub use client::{Client, ClientEvent, ClientOptions, ClientStats, Frame, GameEvent, Status};
 pub use host::{Evidence, Host, HostEvent, HostOptions, HostStats, Link, Transmit};
 pub use peer::{Peer, Token};
+pub use solo::Solo;
 pub use wire::{MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES};
 
 use ninepin_fixed::state::TickHash;

@@ -7,7 +7,7 @@ pub(crate) use file::read;
 
 use crate::parts::Place;
 use crate::{Error, Event, Part, PartId, PartKey, Scene};
-use ninepin_collide::{Aabb, FAR};
+use ninepin_collide::{Aabb, FAR, Shape};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Fx, Pose, Vec3};
@@ -161,6 +161,37 @@ impl Scene {
     /// The parts that have one.
     pub(crate) fn areas(&self) -> impl Iterator<Item = PartId> {
         self.state.areas.all.iter().map(|(id, _)| PartId(id))
+    }
+
+    /// One with no end is drawn to 100 m from where it is measured.
+    pub(crate) fn outline_areas(&self, line: &mut dyn FnMut([Vec3; 2])) {
+        for (id, Area { rules, .. }) in self.state.areas.all.iter() {
+            let Space { at, bounds: [min, max], radius, is_sphere } = rules.space;
+            let (far, most) = (Vec3::splat(100.into()), Vec3::splat(4000.into()));
+            let open = |end: Vec3, other: Vec3, far: Vec3| {
+                Vec3::from([0, 1, 2].map(|k| {
+                    if end[k].abs() < FAR {
+                        end[k]
+                    } else if other[k].abs() < FAR {
+                        other[k] + far[k]
+                    } else {
+                        far[k]
+                    }
+                }))
+            };
+            let bounds = Aabb {
+                min: open(min, max, -far).greatest(-most),
+                max: open(max, min, far).least(most),
+            };
+            let shape = match radius {
+                Some(radius) if is_sphere => Shape::sphere(radius),
+                Some(radius) => Shape::cylinder(radius, bounds.size().y),
+                None => Shape::cuboid(bounds.size()),
+            };
+            if let (Ok(part), Ok(shape)) = (self.part(PartId(id)), shape) {
+                shape.outline(part.pose() * Pose::at(at + bounds.centre()), None, line);
+            }
+        }
     }
 
     pub(crate) fn add_area(&mut self, part: PartId, rules: Page<Rules>) {

@@ -1,7 +1,7 @@
 //! What game logic can do to a being.
 
 use super::ragdoll::CHEST;
-use super::walking::{level, upright};
+use super::walking::upright;
 use super::{Doing, Recovery};
 use crate::leap::Leap;
 use crate::{Being, Controls, Error, Mode, PartId, PartKey, Scene};
@@ -101,7 +101,7 @@ impl Scene {
                 leap.velocity(being.character.momentum()) + Vec3::Y * (pace.y + shoved.y);
             being.character.teleport(&mut scene.physics, feet, momentum.clamp_length(fx!(200)))?;
             scene.leave_seat(being);
-            (being.pace, being.shoved) = (level(pace), level(shoved));
+            (being.pace, being.shoved) = (pace.level(), shoved.level());
             if was_borne && momentum.y <= leap.arriving.y + being.rules.soft_landing {
                 being.character.settle(&mut scene.physics)?;
             }

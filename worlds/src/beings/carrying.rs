@@ -1,7 +1,7 @@
 //! Grabbing, carrying and throwing a prop. It stays a dynamic body, so walls stop it.
 
 use super::knocks::IN_FRONT;
-use super::walking::{TICK_RATE, level};
+use super::walking::TICK_RATE;
 use super::{Doing, State};
 use crate::file::{FileError, Unit, Value};
 use crate::{Aim, Error, Event, Part, PartId, Scene};
@@ -130,7 +130,7 @@ impl Scene {
             let (part, prop) = (self.part_of(id)?, self.physics.body(id).ok()?);
             let nearest = prop.shape().closest_point(prop.pose().to_local(middle), reach)?;
             let is_ahead =
-                level(prop.centre() - middle).normalized()?.dot(being.forward()) >= IN_FRONT;
+                (prop.centre() - middle).level().normalized()?.dot(being.forward()) >= IN_FRONT;
             let sight = Ray::between(middle, prop.pose() * nearest.points[0]);
             let is_hidden = self.physics.cast_ray_any(sight, crate::layers::LayerNames::SCENERY);
             let is_free = prop.mass() <= grab.max_mass && !part.is_carried() && !part.is_limb();

@@ -1,7 +1,6 @@
 //! Being shoved, jostled, and struck by props.
 
 use super::ragdoll::LIMBS;
-use super::walking::level;
 use super::{Doing, State};
 use crate::file::{FileError, Unit, Value};
 use crate::{Error, Event, PartId, Scene};
@@ -56,7 +55,7 @@ impl Scene {
             return self.fall_limp(being, velocity);
         }
         self.leave_seat(being);
-        being.shoved = (being.shoved + level(velocity)).clamp_length(fx!(200));
+        being.shoved = (being.shoved + velocity.level()).clamp_length(fx!(200));
         if velocity.y > Fx::ZERO || !being.character.is_grounded() {
             being.character.launch(Vec3::Y * velocity.y)?;
         }
@@ -75,7 +74,7 @@ impl Scene {
         let in_reach = others.filter_map(|other| {
             let (offset, size) = (other.character.pose().at - feet, other.rules.body);
             let (way, gap) =
-                (level(offset).normalized()?, level(offset).length() - body.radius - size.radius);
+                (offset.level().normalized()?, offset.level().length() - body.radius - size.radius);
             let is_level = offset.y < body.height && -offset.y < size.height;
             (gap <= shove.reach && is_level && way.dot(own.forward()) >= IN_FRONT)
                 .then_some((gap, other.part, way))
@@ -91,7 +90,7 @@ impl Scene {
     /// Each being that one has walked into gives way at half of its speed.
     pub(super) fn jostle(&mut self, being: &State, moved: &Moved) {
         for bump in moved.bumps().iter().filter(|_| being.rules.collide) {
-            let Some(way) = level(-bump.normal).normalized() else { continue };
+            let Some(way) = (-bump.normal).level().normalized() else { continue };
             let other =
                 self.part_of(bump.body).and_then(|part| self.state.beings.place_of(part.id()).ok());
             let Some(other) = other.map(|place| &mut self.state.beings.0.write()[place]) else {

@@ -1,7 +1,7 @@
 //! Going limp, lying still, getting up, and being set down whole.
 
 use super::ragdoll::{CHEST, FEET, HEAD, LIMBS, PELVIS};
-use super::walking::{TICK_RATE, Wish, heading_of, level};
+use super::walking::{TICK_RATE, Wish, heading_of};
 use super::{Doing, Rules, State};
 use crate::layers::LayerNames;
 use crate::{Error, Event, PartId, Scene};
@@ -229,7 +229,7 @@ impl Scene {
             _ if front.y >= Fx::ZERO => (Clip::FaceUp, -to_head),
             _ => (Clip::FaceDown, to_head),
         };
-        let rotation = Quat::from_axis_angle(Vec3::Y, heading_of(level(facing)));
+        let rotation = Quat::from_axis_angle(Vec3::Y, heading_of(facing.level()));
         self.drop_ragdoll(being)?;
         let Some(at) = self.room_near(being, pelvis, rotation) else { return Ok(false) };
 

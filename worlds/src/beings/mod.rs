@@ -18,7 +18,7 @@ pub use limp::{Clip, GetUp, Recovery};
 pub(crate) use ragdoll::part_ragdolls;
 pub(crate) use rules::Rules;
 pub use view::{Being, Mode};
-pub(crate) use walking::{Wish, heading_of, level, turn_toward, upright};
+pub(crate) use walking::{Wish, heading_of, turn_toward, upright};
 
 use crate::parts::Place;
 use crate::seats::Sitter;

@@ -18,10 +18,6 @@ pub(crate) struct Wish {
     pub jump: bool,
 }
 
-pub(crate) fn level(vector: Vec3) -> Vec3 {
-    Vec3 { y: Fx::ZERO, ..vector }
-}
-
 /// The angle about +y from +z to a direction.
 pub(crate) fn heading_of(way: Vec3) -> Fx {
     way.x.atan2(way.z)
@@ -55,7 +51,8 @@ impl State {
             (turn.unwrap_or_default(), controls.strafe.value() * i32::from(rules.strafe));
         let stick = Vec3::new(across, Fx::ZERO, controls.walk.value()).clamp_length(Fx::ONE);
         let speed = if controls.run { rules.run_speed } else { rules.walk_speed };
-        let velocity = level(Quat::from_rotation_vector(Vec3::Y * turn) * facing * (stick * speed));
+        let velocity =
+            (Quat::from_rotation_vector(Vec3::Y * turn) * facing * (stick * speed)).level();
         Wish { velocity, turn, steers: !rules.strafe, jump: controls.jump }
     }
 
@@ -99,7 +96,7 @@ impl Scene {
         if let Some(landing) = moved.landing() {
             being.pace += landing.skid;
             if !rules.strafe {
-                being.pace = level(being.forward() * being.forward().dot(being.pace));
+                being.pace = (being.forward() * being.forward().dot(being.pace)).level();
             }
             self.land(being, landing.speed, None);
         }

@@ -1,12 +1,10 @@
 //! A bot that goes for the nearest being, and now and then fetches something to throw at it.
 
-use super::steer;
 use crate::actions::Effect;
-use crate::beings::{heading_of, level};
-use crate::{Axis, Being, Controls, Heading, Mode, Scene};
+use crate::{Being, Controls, Mode, Scene};
 use ninepin_collide::Ray;
 use ninepin_dynamics::BodyKind;
-use ninepin_fixed::{Fx, Random, Vec3, fx};
+use ninepin_fixed::{Random, Vec3, fx};
 
 /// It changes its mind about fetching this often, in ticks.
 const MOOD: u64 = 240;
@@ -28,16 +26,12 @@ pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random:
     let prop = fetches.then(|| nearest(&mut props.map(|it| it.pose().at))).flatten();
 
     // It goes home rather than over an edge.
-    let ahead = feet + level(being.part().velocity()) / 3 + Vec3::Y;
+    let ahead = feet + being.part().velocity().level() / 3 + Vec3::Y;
     let is_safe = scene
         .physics
         .cast_ray_any(Ray::new(ahead, -Vec3::Y, fx!(3)), crate::layers::LayerNames::SCENERY);
     let goal = prop.or(rival).filter(|_| is_safe).unwrap_or(being.part().home().at);
-    let distance = steer(&being, goal, controls);
-    if being.state.rules.strafe {
-        controls.heading = Some(Heading::new(heading_of(goal - feet)));
-        controls.walk = Axis::new(distance.min(Fx::ONE));
-    }
+    let distance = controls.walk_toward(&being, goal);
     (controls.aim, controls.run) = (Some(goal + Vec3::Y * fx!(1.2)), distance > fx!(2));
 
     let suits = |effect: &Effect| match effect {

@@ -3,13 +3,37 @@
 mod brawl;
 mod roam;
 
-use crate::beings::{level, turn_toward};
-use crate::{Action, Axis, Being, Controls, Part, PartId, PropMode, Scene};
+use crate::{Action, Axis, Controls, Game, Match, Part, PartId, PlayerInput, PropMode, Scene};
 use ninepin_dynamics::BodyKind;
-use ninepin_fixed::{Fx, Player, Random, Vec3, fx};
+use ninepin_fixed::{Fx, Player, Random, Simulation, TickInputs, Vec3, fx};
 
 /// A bot chooses its target among this many parts, so that a large world does not slow it.
 const CANDIDATES: usize = 256;
+
+impl<G: Game> Match<G> {
+    /// The inputs of each step, without end, as this many of the game's bots play. `seed` is theirs and the match's.
+    pub fn played_by_bots(
+        mut self,
+        bots: u8,
+        seed: u64,
+    ) -> impl Iterator<Item = TickInputs<PlayerInput<G::Input>>> {
+        let (mut random, mut inputs) =
+            (Random::new(!seed), TickInputs::<PlayerInput<G::Input>>::default());
+        std::iter::repeat_with(move || {
+            inputs = inputs.next();
+            if self.tick() == 0 {
+                inputs.set_seed(seed);
+            }
+            for player in (0..bots.into()).filter_map(Player::new) {
+                let mut input = inputs.get(player).cloned().unwrap_or_default();
+                self.game().bot(self.scene(), player, &mut input, &mut random);
+                inputs.set(player, input);
+            }
+            self.step(&inputs);
+            inputs.clone()
+        })
+    }
+}
 
 pub(crate) fn play(scene: &Scene, player: Player, controls: &mut Controls, random: &mut Random) {
     let Ok(being) = scene.being(player) else { return };
@@ -45,15 +69,6 @@ fn aim(scene: &Scene, action: &Action, controls: &mut Controls, random: &mut Ran
         controls.aim = Some(target.pose().at + Vec3::new(error(), Fx::ZERO, error()));
         controls.action = Some(action.id());
     }
-}
-
-/// Turns toward a place, and walks once it roughly faces it. Gives the distance across the ground.
-fn steer(being: &Being, goal: Vec3, controls: &mut Controls) -> Fx {
-    let offset = level(goal - being.feet());
-    let turn = turn_toward(being.part().pose().rotation, offset);
-    controls.turn = Axis::new(turn * 8);
-    controls.walk = Axis::new(i32::from(turn.abs() < fx!(0.5).min(offset.length() / 4)).into());
-    offset.length()
 }
 
 fn is_target(part: &Part, thrown: PartId) -> bool {

@@ -1,7 +1,6 @@
 //! A bot that goes from place to place, and uses what it finds. Where it looks is where it is going.
 
-use super::{CANDIDATES, steer};
-use crate::beings::level;
+use super::CANDIDATES;
 use crate::{Axis, Being, Controls, Mode, PartId, Scene};
 use ninepin_fixed::{Fx, Random, Vec3, fx, vec3};
 
@@ -27,7 +26,7 @@ pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random:
         return;
     }
     let (feet, character) = (being.feet(), being.character());
-    let is_at = |place: Vec3, within: Fx| level(place - feet).length() < within;
+    let is_at = |place: Vec3, within: Fx| (place - feet).level().length() < within;
     let own_speed = (character.velocity() - character.floor_velocity()).length();
     let is_blocked = being.speed() > Fx::ONE && own_speed < being.speed() / 2;
     let has_arrived = controls.aim.is_some_and(|goal| is_at(goal, NEAR));
@@ -56,7 +55,7 @@ pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random:
             Some(place.copied().unwrap_or_else(|| somewhere_near(feet, fx!(40), random)));
         controls.run = random.chance(fx!(0.6));
     }
-    let distance = steer(&being, controls.aim.unwrap_or(feet), controls);
+    let distance = controls.walk_toward(&being, controls.aim.unwrap_or(feet));
     controls.run &= distance > fx!(3);
     controls.jump |= random.chance(fx!(0.001));
 }

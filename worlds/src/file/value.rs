@@ -161,6 +161,11 @@ impl<'a> Value<'a> {
         self.between(Unit::Length, Fx::ZERO, fx!(10000))
     }
 
+    /// A stick's travel, from -1 to 1.
+    pub fn axis(&self) -> Result<crate::Axis, FileError> {
+        self.between(Unit::Plain, -Fx::ONE, Fx::ONE).map(crate::Axis::new)
+    }
+
     /// `[from, to]`, two lengths in order.
     pub(crate) fn range(&self) -> Result<[Fx; 2], FileError> {
         let [from, to] = self.numbers(Unit::Length)?;

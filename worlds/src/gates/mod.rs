@@ -122,6 +122,18 @@ impl Scene {
         })
     }
 
+    pub(crate) fn outline_gates(&self, line: &mut dyn FnMut([Vec3; 2])) {
+        for (id, Gate { rules, .. }) in self.state.gates.all.iter() {
+            let Some(pane) = self.pane(PartId(id), rules).map(|pane| pane.pose()) else { continue };
+            let [x, y] = rules.edges;
+            let corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
+                .map(|(i, j)| pane * Vec3::new(x[i], y[j], Fx::ZERO));
+            (0..4).for_each(|k| line([corners[k], corners[(k + 1) % 4]]));
+            let middle = corners[0] + (corners[2] - corners[0]) / 2;
+            line([middle, middle + pane.rotation * Vec3::Z / 2]);
+        }
+    }
+
     fn may_cross(&self) -> impl Iterator<Item = Part<'_>> {
         let takes_props = self.state.gates.all.iter().any(|(_, gate)| gate.rules.takes_props);
         let props = takes_props.then(|| self.awake_parts().filter(|part| part.being().is_none()));

@@ -43,6 +43,10 @@ impl Glide {
 pub(crate) struct Glides(PagedMap<Underway, PartId>);
 
 impl Glides {
+    pub fn changed_since(&self, earlier: &Glides) -> impl Iterator<Item = PartId> {
+        self.0.keys_that_may_differ(&earlier.0).into_iter().map(PartId)
+    }
+
     pub fn forget(&mut self, part: PartId) -> bool {
         self.0.remove(part.0).is_some()
     }

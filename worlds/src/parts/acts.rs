@@ -6,12 +6,18 @@ use crate::leap::Leap;
 use crate::{Error, Event, Scene};
 use ninepin_dynamics::{BodyDef, BodyId, BodyKind, limits};
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Pose, Vec3};
+use ninepin_fixed::{Pose, Vec3, WideVec3};
 use std::collections::BTreeSet;
 
 impl Scene {
-    /// Adds a copy of one of the file's designs, with its child parts, and makes `pose` its home.
-    pub fn spawn(&mut self, design: &str, name: &str, pose: Pose) -> Result<PartId, Error> {
+    /// Adds a copy of one of the file's designs, with its child parts, and makes `pose` its home. It is named
+    /// for the design and its id, as `crate#12`.
+    pub fn spawn(&mut self, design: &str, pose: Pose) -> Result<PartId, Error> {
+        self.spawn_as(design, &format!("{design}#{}", self.state.parts.next_id), pose)
+    }
+
+    /// The same with a name of your own.
+    pub fn spawn_as(&mut self, design: &str, name: &str, pose: Pose) -> Result<PartId, Error> {
         let family = self.state.setting.designs.get(design);
         let mut family = family.ok_or_else(|| Error::no_such("design", design))?.clone();
         if family.is_empty() {
@@ -147,6 +153,24 @@ impl Scene {
         self.lift(id);
         self.move_family(id, home);
         self.set_down(id)
+    }
+
+    /// Sets the velocity of a part's body, and wakes it. It ends any glide.
+    pub fn set_velocity(&mut self, part: impl PartKey, velocity: Vec3) -> Result<(), Error> {
+        let id = self.part(part)?.id();
+        self.moving_body(id)?;
+        limits::SPEED.check_length(velocity)?;
+        self.stop_glide(id)?;
+        Ok(self.physics.set_motion(self.body_of(id)?, velocity, self.part(id)?.spin())?)
+    }
+
+    /// Strikes a part's dynamic body at its centre of mass, in N·s. [`Scene::physics_mut`] has the other ways to push.
+    pub fn apply_impulse(
+        &mut self,
+        part: impl PartKey,
+        impulse: impl Into<WideVec3>,
+    ) -> Result<(), Error> {
+        Ok(self.physics.apply_impulse(self.body_of(part)?, impulse)?)
     }
 
     /// Wakes a part's body, and every body asleep with it.

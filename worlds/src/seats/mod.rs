@@ -5,7 +5,7 @@ mod rocking;
 
 pub(crate) use file::read;
 
-use crate::beings::{Doing, Rules, State, Wish, level, share_of, smoothstep, turn_toward, upright};
+use crate::beings::{Doing, Rules, State, Wish, share_of, smoothstep, turn_toward, upright};
 use crate::{Controls, Error, Event, Mode, Part, PartId, Scene};
 use ninepin_dynamics::{BodyKind, PairRule};
 use ninepin_fixed::state::{Page, PagedMap};
@@ -99,6 +99,13 @@ impl Scene {
         })
     }
 
+    pub(crate) fn outline_seats(&self, line: &mut dyn FnMut([Vec3; 2])) {
+        for (id, seat) in self.state.seats.all.iter() {
+            let Ok(frame) = self.part(PartId(id)).map(|part| part.pose()) else { continue };
+            seat.spots.iter().for_each(|spot| line([frame * spot.sit.at, frame * spot.stand]));
+        }
+    }
+
     /// Sends a being to the nearest free seat in reach, and tells whether there is one.
     pub(crate) fn find_seat(&self, being: &mut State) -> bool {
         let (feet, rules) = (being.character.pose().at, &being.rules);
@@ -107,7 +114,7 @@ impl Scene {
             self.state.beings.iter().any(has_it)
         };
         let in_reach = self.standing_places().filter_map(|(seat, spot, place)| {
-            let (distance, rise) = (level(place - feet).length(), place.y - feet.y);
+            let (distance, rise) = ((place - feet).level().length(), place.y - feet.y);
             let is_near = distance <= rules.seat_reach
                 && (-rules.seat_drop..=rules.body.step_up).contains(&rise);
             let is_fit = || {
@@ -213,9 +220,12 @@ impl Scene {
             TICKS_PER_SECOND as i32,
         );
         let (is_walking, offset) =
-            (matches!(sitter.stage, Stage::Walking), level(frame * spot.stand - pose.at));
-        let way =
-            if is_walking { offset } else { level(frame.rotation * spot.sit.rotation * Vec3::Z) };
+            (matches!(sitter.stage, Stage::Walking), (frame * spot.stand - pose.at).level());
+        let way = if is_walking {
+            offset
+        } else {
+            (frame.rotation * spot.sit.rotation * Vec3::Z).level()
+        };
         let (whole_turn, most) = (turn_toward(pose.rotation, way), rules.turn_speed / rate);
         // It brakes at half its strength, so that it is never too late to stop.
         let braking = rules.acceleration.wide_mul(offset.length()).sqrt();
@@ -232,11 +242,11 @@ impl Scene {
         let (pose, is_grounded) = (being.character.pose(), being.character.is_grounded());
         let left = frame * spot.stand - pose.at;
         sitter.ticks = sitter.ticks.saturating_add(1);
-        if level(left).length() > rules.body.radius.max(ARRIVED) * 2 {
+        if left.level().length() > rules.body.radius.max(ARRIVED) * 2 {
             sitter.stage = Stage::Walking;
         } else if is_walking
             && is_grounded
-            && level(left).length() <= near_enough
+            && left.level().length() <= near_enough
             && left.y.abs() <= rules.seat_drop
         {
             sitter.stage = Stage::Turning;

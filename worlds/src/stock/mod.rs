@@ -3,7 +3,7 @@
 mod ring;
 
 use crate::file::{Fields, FileError, Value};
-use crate::{Event, Game, Named, PartId, Scene, ShippedWorld, Step};
+use crate::{Error, Event, Game, Named, PartId, Scene, ShippedWorld, Step};
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -79,7 +79,7 @@ impl Game for Stock {
         Ok(Stock { ring: has_ring.then(ring::Ring::default), ..Stock::default() })
     }
 
-    fn after_physics(&mut self, step: Step<Stock>) {
+    fn after_physics(&mut self, step: Step<Stock>) -> Result<(), Error> {
         self.ring.iter_mut().for_each(|ring| ring.keep_score(step.scene, step.events));
         for event in step.scene.events() {
             if let Event::GlideEnded { part } = event {
@@ -93,6 +93,7 @@ impl Game for Stock {
                 step.events.push(StockEvent::KnockedDown { part: pin.named() });
             }
         }
+        Ok(())
     }
 
     fn scores(&self) -> Vec<(String, i64)> {

@@ -192,7 +192,7 @@ fn a_design_names_its_own_parts_in_each_copy_and_each_spawn() {
          pane = { look = { shape = 'box', size = [1, 4, 0.01] }, motion.keyframes = [{ move = [0, 0, 0.5], over = 0.1 }] }
          door.gate = { across = 'pane', when = 'pad.occupied', to = 'out' }",
     );
-    walk.scene().spawn("lift", "second", Pose::at(v(10.0, 0.0, 2.0))).unwrap();
+    walk.scene().spawn_as("lift", "second", Pose::at(v(10.0, 0.0, 2.0))).unwrap();
     assert_eq!(walk.go(1.0).until(400, |me| me.feet().x > fx!(5)), 88);
     walk.until(400, |me| me.feet().x > fx!(15));
     assert_near(walk.me().feet(), [20.0, 0.0, -1.0], 1e-6);

@@ -101,7 +101,7 @@ fn a_world_and_a_being_may_change_the_numbers() {
          part.guard = { at = [5, 0, 0], being = { walk_speed = '3.6 km/h' } }
          design.walker.being = true",
     );
-    walk.scene().spawn("walker", "spawned", Pose::at(v(9.0, 0.0, 0.0))).unwrap();
+    walk.scene().spawn_as("walker", "spawned", Pose::at(v(9.0, 0.0, 0.0))).unwrap();
     let controls = walk.go(1.0).controls;
     ["guard", "spawned"].into_iter().for_each(|name| walk.scene().drive(name, controls).unwrap());
     let speeds =

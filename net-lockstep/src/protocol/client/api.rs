@@ -95,6 +95,16 @@ pub enum ClientEvent<E> {
     Resumed,
 }
 
+impl<E> ClientEvent<E> {
+    /// The game's event, if this is its first telling, which is when to play its sound.
+    pub fn news(&self) -> Option<&E> {
+        match self {
+            ClientEvent::Game(told) if told.is_new => Some(&told.event),
+            _ => None,
+        }
+    }
+}
+
 /// One of the game's events. One that is predicted is told once more, as confirmed or as cancelled.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

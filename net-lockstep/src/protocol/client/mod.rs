@@ -7,7 +7,7 @@ mod ledger;
 mod outbox;
 mod session;
 mod timeline;
-mod view;
+pub(super) mod view;
 
 pub use api::{ClientEvent, ClientOptions, ClientStats, GameEvent, Status};
 pub use view::Frame;

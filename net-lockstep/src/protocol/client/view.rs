@@ -11,7 +11,7 @@ const LEAP: Fx = fx!(4);
 /// In key order.
 type Poses = Vec<(u32, Pose)>;
 
-pub(super) struct View {
+pub(in crate::protocol) struct View {
     tick: u64,
     /// At the tick before, and at that tick.
     poses: [Poses; 2],

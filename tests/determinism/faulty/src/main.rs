@@ -59,7 +59,7 @@ impl Game for Faulty {
         Ok(Faulty { fault, ..Faulty::default() })
     }
 
-    fn before_physics(&mut self, step: Step<Faulty>) {
+    fn before_physics(&mut self, step: Step<Faulty>) -> Result<(), ninepin::Error> {
         match (self.fault, step.scene.tick() + 1) {
             (Fault::Clock, 25) => {
                 let nanoseconds = UNIX_EPOCH.elapsed().map_or(0, |time| time.subsec_nanos());
@@ -73,9 +73,10 @@ impl Game for Faulty {
             }
             _ => {}
         }
+        Ok(())
     }
 
-    fn after_physics(&mut self, step: Step<Faulty>) {
+    fn after_physics(&mut self, step: Step<Faulty>) -> Result<(), ninepin::Error> {
         let is_child = || std::env::args().any(|word| word == ninepin::check::CHILD_ARGUMENT);
         match (self.fault, step.scene.tick()) {
             (Fault::HashOrder, 30) => self.turn_order.extend(HashSet::<u32>::from_iter(0..64)),
@@ -93,6 +94,7 @@ impl Game for Faulty {
             (_, 2) if is_child() => print!("a line that is never ended"),
             _ => {}
         }
+        Ok(())
     }
 }
 

@@ -1,0 +1,5 @@
+//! Windfall's own command, with all of `ninepin`'s subcommands.
+
+fn main() -> std::process::ExitCode {
+    ninepin::cli::main::<own_game::Windfall>()
+}
