@@ -15,8 +15,9 @@
 
 mod mirror;
 
-use bevy_app::{App, AppExit, Last, Plugin, Update};
+use bevy_app::{App, AppExit, Last, MainScheduleOrder, Plugin, Update};
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleLabel;
 use bevy_transform::components::Transform;
 use mirror::Mirror;
 use ninepin::net::{ClientEvent, Error, Session};
@@ -36,6 +37,10 @@ impl<S> Default for NinepinPlugin<S> {
 /// The plugin's work in `Update`.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NinepinSystems;
+
+/// After `Last`, in which closing the window asks for the exit. No frame follows that one.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct Farewell;
 
 /// An entity that stands for something in the simulation. It comes and goes with that, in rollbacks too.
 #[derive(Component, Clone, Debug, PartialEq, Eq)]
@@ -94,7 +99,8 @@ impl<S: Simulation<Event: Send + Sync> + 'static> Plugin for NinepinPlugin<S> {
                 Update,
                 (play::<S>, mirror::follow::<S>, mirror::place::<S>).chain().in_set(NinepinSystems),
             )
-            .add_systems(Last, finish::<S>);
+            .add_systems(Farewell, finish::<S>);
+        app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, Farewell);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The plugin in an app with no window.
 
-use bevy_app::{App, AppExit};
-use bevy_ecs::prelude::{Entity, Messages, Name};
+use bevy_app::{App, AppExit, Last};
+use bevy_ecs::prelude::{Entity, MessageWriter, Messages, Name};
 use bevy_ninepin::{Ended, Figure, News, NinepinPlugin, Origin, Thing, Things};
 use bevy_transform::components::Transform;
 use ninepin::net::{Conditions, Relay, Status};
@@ -172,7 +172,7 @@ fn entities_follow_spawns_that_rollbacks_undo_and_both_machines_end_alike() {
     );
 
     // The host must be updated while the guest says goodbye.
-    guest.world_mut().write_message(AppExit::Success);
+    guest.add_systems(Last, |mut exits: MessageWriter<AppExit>| _ = exits.write(AppExit::Success));
     let hosting = host.world_mut().remove_non_send::<Session<Play>>().unwrap();
     let hosting = std::thread::spawn(move || {
         let (mut session, began) = (hosting, Instant::now());

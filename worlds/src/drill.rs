@@ -10,7 +10,7 @@ impl<G: Game> Match<G> {
     pub fn inject_desync(&mut self, tick: u64, target: &str) -> Result<(), Error> {
         match self.field_named(target) {
             Some(field) if fields_of(&self.game).iter().all(|own| own.0 != field) => {
-                return Err(Error::no_such("field of the game's state", field));
+                return Err(Error::no_such("top-level field of the game's state", field));
             }
             // A player may have yet to join.
             None if crate::parts::check_name(target).is_ok() => _ = self.scene.part(target)?,
@@ -32,7 +32,15 @@ impl<G: Game> Match<G> {
             return false;
         };
         if let Some(field) = self.field_named(target) {
-            return flipped(&self.game, field).map(|game| self.game = game).is_some();
+            let Some(game) = flipped(&self.game, field) else {
+                tracing::warn!(
+                    "the drill changed nothing: `{field}` has no bit to flip at tick {}",
+                    self.scene.tick()
+                );
+                return false;
+            };
+            self.game = game;
+            return true;
         }
         let Ok(part) = self.scene.part(&**target) else { return false };
         let (id, mut pose, body) = (part.id(), part.pose(), part.body().map(|body| body.id()));
@@ -58,10 +66,12 @@ fn fields_of(game: &impl Game) -> Vec<(String, Vec<u8>)> {
 }
 
 /// Its type is not known here, so bits of its bytes are tried until one changes that field and no other. From the
-/// end, since a map's last byte is a value's and not a key's.
+/// end, since a map's last byte is a value's and not a key's; and a number's first byte before its others.
 fn flipped<G: Game>(game: &G, field: &str) -> Option<G> {
     let (bytes, before) = (to_bytes(game), fields_of(game));
-    (0..bytes.len()).rev().find_map(|at| {
+    let mut order = Vec::from_iter((0..bytes.len()).rev());
+    order.sort_by_key(|&at| at > 0 && bytes[at - 1] >= 0x80);
+    order.into_iter().find_map(|at| {
         let mut bytes = bytes.clone();
         bytes[at] ^= 1;
         let other: G = from_bytes(&bytes).ok()?;

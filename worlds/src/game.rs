@@ -91,7 +91,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// The keys that [`Game::read_input`] reads.
     const INPUT_KEYS: &'static [&'static str] = &[];
 
-    /// The state at tick 0. `settings` is the world file's `[game]` table.
+    /// The state at tick 0. `settings` is the world file's `[game]` table. The match's seed comes with the first step, so
+    /// draw random numbers there.
     fn start(scene: &mut Scene, settings: &Fields) -> Result<Self, FileError>;
 
     /// Runs after the players' actions, and before physics and the beings' moves.

@@ -18,6 +18,7 @@ fn each_listing_is_a_file_of_this_package() {
         "src/main.rs",
         "examples/play.rs",
         "tests/desync.rs",
+        "tests/determinism/hill.inputs.toml",
     ];
     for name in files {
         let text =
@@ -60,4 +61,34 @@ fn two_of_its_game_loops_play_a_match_whose_replay_verifies() {
         .output();
     let verified = String::from_utf8(verified.unwrap().stdout).unwrap();
     assert!(verified.contains("\"ok\":true") && verified.contains("\"ticks\":300"), "{verified}");
+}
+
+#[test]
+fn its_desync_test_and_its_corpus_both_reach_the_rules() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("hill");
+    std::fs::remove_dir_all(&folder).ok();
+    let inputs = "tests/determinism/hill.inputs.toml";
+    std::fs::create_dir_all(folder.join("tests/determinism")).unwrap();
+    std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join(inputs), folder.join(inputs)).unwrap();
+    let hill = |words: &str| {
+        let ran = Command::new(env!("CARGO_BIN_EXE_hill"))
+            .args(words.split(' '))
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        (ran.status.code().unwrap(), String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap())
+    };
+    let (status, said) = hill("check --bots 2 --ticks 200 --inject-desync 200:game.reigns");
+    assert!(status == 1 && said.contains("game.reigns[") && said.contains("(1 unit"), "{said}");
+    assert!(
+        hill("check --ticks 9 --inject-desync 5:game.reigns")
+            .1
+            .contains("the drill changed nothing")
+    );
+    assert!(
+        hill(&format!("run --inputs {inputs} --ticks 600 --trace --every 600"))
+            .1
+            .contains("crowned")
+    );
+    assert_eq!((hill("golden --update").0, hill("golden").0), (0, 0));
 }
