@@ -15,9 +15,9 @@ const WORLD: &str = include_str!("states/everything.toml");
 /// A being's controls never have an `action`.
 const CROSS_CHECKED: [&str; 4] = ["action", "group", "members", "users"];
 /// The insides of pages, and what shapes and traits work out again from their saved fields.
-const REBUILT: &str = "agility around bits bounds bvh centre corners digest euler faces faces_at inertia inner_radius \
-    inverse is_plain items kept keys kilograms lopsided margin matrix max min missing_bits nimbleness \
-    nodes points reuse_distance root samples soup starts value";
+const REBUILT: &str = "agility around bits bvh corners digest euler faces faces_at inertia inner_radius \
+    inverse is_plain items kept keys kilograms len lopsided margin matrix max min missing_bits nimbleness \
+    nodes reuse_distance root samples soup starts value";
 
 fn state() -> MatchState<Stock> {
     let mut game: Match = Match::load(WORLD).unwrap();

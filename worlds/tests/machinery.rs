@@ -141,11 +141,12 @@ fn a_player_stands_on_a_ramp_or_a_deck_but_not_on_a_top_that_is_not_walkable() {
     );
     let deck = "[{ shape = 'box', size = [2, 0.6, 2] }, { shape = 'box', size = [1, 1, 1], at = [5, 0, 0], walkable = false }]";
     assert_near(stands_at(deck), [0.0, 0.3, 0.0], 1e-6);
-    assert_near(
-        stands_at("{ shape = 'box', size = [2, 0.6, 2], walkable = false }"),
-        [0.0; 3],
-        1e-6,
-    );
+
+    let mut game = load(&format!(
+        "part.it.solid = {{ shape = 'box', size = [2, 0.6, 2], walkable = false }}\n{FLOOR}"
+    ));
+    play(&mut game, "input = [{ tick = 0 }]", 120);
+    assert!(at(&game, "player0").y.to_f64().abs() < 1e-6, "it has not slipped off onto the floor");
 }
 
 #[test]
