@@ -22,6 +22,12 @@ pub use {
     ninepin_replay as replay,
 };
 
+/// A game as a WebAssembly module, for a program whose `main` does not call [`cli::main`].
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+pub mod web {
+    pub use ninepin_web::export;
+}
+
 /// Checks a game as `ninepin check --bots` does, for a test: its own bots play a world for some ticks.
 ///
 /// # Panics
@@ -66,9 +72,9 @@ pub mod prelude {
     pub use crate::file::{Fields, FileError, Unit, Value};
     pub use crate::net::{ClientEvent, Session, SessionOptions};
     pub use crate::{
-        Axis, Being, Controls, Error, Event, Fx, Game, Heading, Input, Match, MatchEvent, Mode,
-        Named, Part, PartId, Player, PlayerInput, Pose, Profile, Quat, Random, Scene, ShippedWorld,
-        Simulation, Step, TickInputs, Vec3, fx, vec3,
+        Axis, Being, Controls, Error, Event, Fx, Game, Heading, Input, KeyBinding, Match,
+        MatchEvent, Mode, Named, Part, PartId, Player, PlayerInput, Pose, Profile, Quat, Random,
+        Scene, ShippedWorld, Simulation, Step, TickInputs, Vec3, fx, vec3,
     };
 }
 
@@ -96,6 +102,10 @@ struct Games;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/drawing.md")]
 struct Drawing;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/browser.md")]
+struct Browser;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/beings.md")]

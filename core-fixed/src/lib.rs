@@ -23,6 +23,7 @@ mod floats;
 mod inputs;
 mod matrix;
 mod number;
+mod order;
 mod pose;
 mod profile;
 mod random;
@@ -39,6 +40,8 @@ pub use inputs::{Input, MAX_INPUT_BYTES, MAX_PLAYERS, Player, TickChanges, TickI
 pub use lanes::Simd;
 pub use matrix::Mat3;
 pub use number::{Fx, ParseFxError};
+#[doc(hidden)]
+pub use order::Order;
 pub use pose::Pose;
 pub use profile::{Profile, ProfileError};
 pub use random::Random;

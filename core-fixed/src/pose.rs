@@ -1,6 +1,6 @@
 //! A place and a rotation together.
 
-use crate::{Quat, Vec3};
+use crate::{Fx, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::ops::Mul;
 
@@ -17,6 +17,10 @@ pub struct Pose {
 impl Pose {
     /// At the origin, not turned.
     pub const IDENTITY: Pose = Pose::at(Vec3::ZERO);
+
+    /// More than the fastest body goes in a tick.
+    #[doc(hidden)]
+    pub const LEAP: Fx = Fx::from_bits(4 << 32);
 
     /// A pose from its two halves.
     #[inline]
@@ -35,6 +39,16 @@ impl Pose {
     #[inline]
     pub fn to_local(self, point: Vec3) -> Vec3 {
         self.rotation.inverse() * (point - self.at)
+    }
+
+    /// Where to draw something a share of the way from one tick's pose to the next's. What has moved further than
+    /// the fastest body does was put there, and is drawn there at once.
+    #[doc(hidden)]
+    pub fn drawn_between(from: Pose, to: Pose, share: Fx) -> Pose {
+        if from == to || share >= Fx::ONE || (to.at - from.at).length() > Pose::LEAP {
+            return to;
+        }
+        Pose::new(from.at + (to.at - from.at) * share, from.rotation.slerp(to.rotation, share))
     }
 
     /// This pose as seen from `frame`.

@@ -12,6 +12,9 @@ pub(crate) const BODIES_FOR_THREADS: usize = 2_000;
 /// Items are shared out this many at a time, from the stack.
 const ITEMS_A_ROUND: usize = 128;
 
+/// It is known when compiling, so that a module which is downloaded holds no code for them.
+const HAS_THREADS: bool = !cfg!(all(target_family = "wasm", not(target_feature = "atomics")));
+
 thread_local! {
     /// A thread that is in the middle of shared work must not stop to watch for more.
     static IS_WORKING: Cell<bool> = const { Cell::new(false) };
@@ -27,11 +30,16 @@ impl Crew {
     pub fn new(threads: usize) -> Crew {
         let builder =
             ThreadPoolBuilder::new().num_threads(threads).thread_name(|k| format!("ninepin-{k}"));
-        Crew((threads > 1).then(|| builder.build().ok()).flatten().map(Arc::new))
+        Crew((HAS_THREADS && threads > 1).then(|| builder.build().ok()).flatten().map(Arc::new))
+    }
+
+    #[inline(always)]
+    fn pool(&self) -> Option<&ThreadPool> {
+        self.0.as_deref().filter(|_| HAS_THREADS)
     }
 
     pub fn size(&self) -> usize {
-        self.0.as_ref().map_or(1, |pool| pool.current_num_threads())
+        self.pool().map_or(1, |pool| pool.current_num_threads())
     }
 
     /// Itself for at least `worth_it` of something, and otherwise the caller alone, since waking a
@@ -43,7 +51,7 @@ impl Crew {
     /// Runs on one of its threads while the others watch for work. A solve shares out work every
     /// hundred microseconds, and a thread that had gone to sleep would take as long to wake.
     pub fn lead(&self, work: impl FnOnce() + Send) {
-        let Some(pool) = &self.0 else { return work() };
+        let Some(pool) = self.pool() else { return work() };
         let led = AtomicUsize::new(0);
         let watch = || {
             while !IS_WORKING.get() && led.load(Ordering::Acquire) == 0 {
@@ -71,7 +79,7 @@ impl Crew {
     /// Call it while leading. Each thread starts on its own share of the items, so that those stay in its
     /// cache from one call to the next.
     pub fn each<T: Send>(&self, items: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-        if self.0.is_none() {
+        if self.pool().is_none() {
             return items.for_each(work);
         }
         let mut items = items.map(|item| Mutex::new(Some(item))).peekable();
@@ -104,7 +112,7 @@ impl Crew {
 
     /// How long the runs are in which to share out `count` like things.
     pub fn run_length(&self, count: usize) -> usize {
-        count.div_ceil(if self.0.is_some() { 4 * self.size() } else { 1 }).max(1)
+        count.div_ceil(if self.pool().is_some() { 4 * self.size() } else { 1 }).max(1)
     }
 }
 

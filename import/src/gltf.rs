@@ -21,7 +21,7 @@ struct Transform(Mat3, Vec3);
 
 struct Reader<'a> {
     root: &'a Root,
-    folder: &'a Path,
+    beside: crate::Reader<'a>,
     blob: Option<Vec<u8>>,
     buffers: BTreeMap<usize, Vec<u8>>,
     model: Model,
@@ -31,7 +31,7 @@ fn invalid(why: impl std::fmt::Display) -> Error {
     Error::new(format!("it is not valid glTF: {why}"))
 }
 
-pub(crate) fn read(bytes: &[u8], folder: &Path) -> Result<Model, Error> {
+pub(crate) fn read(bytes: &[u8], beside: crate::Reader) -> Result<Model, Error> {
     let stated_length =
         bytes.strip_prefix(b"glTF").and_then(|rest| rest.get(4..)?.first_chunk().copied());
     if stated_length
@@ -49,7 +49,7 @@ pub(crate) fn read(bytes: &[u8], folder: &Path) -> Result<Model, Error> {
         return Err(Error::new(format!("it needs {name}; export it without compression")));
     }
     let mut reader =
-        Reader { root, folder, blob, buffers: BTreeMap::new(), model: Model::default() };
+        Reader { root, beside, blob, buffers: BTreeMap::new(), model: Model::default() };
 
     let children =
         BTreeSet::from_iter(root.nodes.iter().flat_map(|node| node.children.iter().flatten()));
@@ -203,7 +203,7 @@ impl<'a> Reader<'a> {
         if name.starts_with('/') || name.contains(':') || name.split('/').any(|part| part == "..") {
             return Err(Error::new(format!("its buffer {name:?} is not in its folder")));
         }
-        crate::read(&self.folder.join(&name))
+        (self.beside)(Path::new(&name))
             .map_err(|error| Error::new(format!("its buffer {name:?}: {error}")))
     }
 }

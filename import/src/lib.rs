@@ -37,26 +37,38 @@ impl Error {
     }
 }
 
+/// Gives the bytes of a file.
+type Reader<'a> = &'a dyn Fn(&Path) -> Result<Vec<u8>, Error>;
+
 /// Loads a world file's text, with the files that it names from `folder`. It gives the match, and
 /// the setup to host or record it with, which holds all of them.
 pub fn load_world<G: Game>(text: &[u8], folder: &Path) -> Result<(Match<G>, Vec<u8>), FileError> {
     Match::load_with(text, |name| {
-        open(&folder.join(name.replace('\\', "/"))).map_err(|error| error.0)
+        open(&folder.join(name.replace('\\', "/")), &read).map_err(|error| error.0)
     })
+}
+
+/// Reads one of the files that a world names, where there is no disk. `files` gives the bytes for a path, with `/` between its parts.
+pub fn open_from(path: &str, files: impl Fn(&str) -> Option<Vec<u8>>) -> Result<Asset, Error> {
+    let read = |path: &Path| {
+        files(&path.to_string_lossy().replace('\\', "/"))
+            .ok_or_else(|| Error::new("it was not given along with the world"))
+    };
+    open(Path::new(path), &read)
 }
 
 /// Reads a glTF, GLB or OBJ file as one list of triangles, with its nodes' transforms applied.
 pub fn open_model(path: &Path) -> Result<Model, Error> {
-    match open(path)? {
+    match open(path, &read)? {
         Asset::Model(model) => Ok(model),
         _ => Err(Error::new("it is not a glTF, GLB or OBJ file")),
     }
 }
 
-fn open(path: &Path) -> Result<Asset, Error> {
+fn open(path: &Path, read: Reader) -> Result<Asset, Error> {
     let (bytes, folder) = (read(path)?, path.parent().unwrap_or(path));
     match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "gltf" | "glb" => gltf::read(&bytes, folder).map(Asset::Model),
+        "gltf" | "glb" => gltf::read(&bytes, &|name| read(&folder.join(name))).map(Asset::Model),
         "obj" => obj::read(&bytes).map(Asset::Model),
         "png" => png::read(&bytes),
         "toml" => Ok(Asset::Solid(bytes)),

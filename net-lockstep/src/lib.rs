@@ -6,7 +6,7 @@
 //!
 //! [`protocol`] is all of that as two state machines with no I/O and no clock, and [`simulator`] runs
 //! them over a bad network on virtual time. The `quic` feature adds `Host` and `Client`, which carry
-//! them over QUIC and need no async code of the caller.
+//! them over QUIC and need no async code of the caller. A host takes browsers too, by WebTransport.
 //!
 //! It imports `ninepin-fixed` and `ninepin-replay`, and knows nothing of physics.
 
@@ -18,6 +18,7 @@ pub mod simulator;
 mod conditions;
 mod error;
 mod inputs_only;
+mod invite;
 #[cfg(feature = "quic")]
 mod quic;
 mod session;
@@ -25,10 +26,11 @@ mod session;
 pub use conditions::Conditions;
 pub use error::Error;
 pub use inputs_only::InputsOnly;
+pub use invite::Invite;
 pub use protocol::{
     ClientEvent, ClientOptions, ClientStats, Desync, Evidence, Frame, GameEvent, HostEvent,
     HostOptions, HostStats, Peer, Status, Token,
 };
 #[cfg(feature = "quic")]
-pub use quic::{Client, Host, Invite, Listen, Relay, Traffic};
+pub use quic::{Client, Host, Listen, Relay, Site, Traffic};
 pub use session::{Session, SessionOptions};

@@ -43,6 +43,11 @@ pub(super) enum Command {
     /// Join a match
     #[cfg(feature = "net")]
     Join(super::online::JoinArgs),
+    /// Serve the page on a replay, a desync's bundle or a world; the first line of output is the link
+    #[cfg(feature = "net")]
+    View(super::online::ViewArgs),
+    /// Build the page and the npm package, and install what that needs. Run it in the package's folder
+    Page(super::page::PageArgs),
     /// Describe, verify, trace, export or cut a replay, or save one of its ticks
     #[command(subcommand)]
     Replay(super::replay::ReplayCommand),

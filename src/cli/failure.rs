@@ -91,6 +91,12 @@ impl Failure {
     }
 }
 
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
 impl From<net::Error> for Failure {
     fn from(error: net::Error) -> Failure {
         let is_foreign = matches!(error, net::Error::Incompatible(_));

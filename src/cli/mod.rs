@@ -16,12 +16,14 @@ mod golden;
 mod import;
 #[cfg(feature = "net")]
 mod online;
+mod page;
 mod progress;
 mod recording;
 mod replay;
 mod report;
 mod reports;
 mod run;
+mod tools;
 mod trace;
 mod worlds;
 
@@ -35,7 +37,20 @@ use tracing_subscriber::{layer::SubscriberExt, util::SubscriberInitExt};
 
 /// Runs the command on the process's command line with a game's rules. The status is 0 if all is
 /// well, 1 for a desync, 2 for bad input or a refusal, and 3 for another game or revision.
+///
+/// In the module that the `page` command builds there is no command line, and it gives the game to JavaScript.
 pub fn main<G: Game>() -> ExitCode {
+    std::cfg_select! {
+        all(target_arch = "wasm32", target_os = "unknown") => {
+            let _not_linked = run_command::<G>;
+            crate::web::export::<G>();
+            ExitCode::SUCCESS
+        }
+        _ => { run_command::<G>() }
+    }
+}
+
+fn run_command<G: Game>() -> ExitCode {
     let args = match Args::parse_for::<G>() {
         Ok(args) => args,
         Err(error) => return explain_usage(&error),
@@ -54,6 +69,9 @@ fn dispatch<G: Game>(Args { command, global }: &Args) -> Result<Report, Failure>
         Command::Host(args) => online::host::<G>(args, global),
         #[cfg(feature = "net")]
         Command::Join(args) => online::join::<G>(args, global),
+        #[cfg(feature = "net")]
+        Command::View(args) => online::view::<G>(args),
+        Command::Page(args) => page::page::<G>(args),
         Command::Replay(command) => replay::replay::<G>(command, global),
         Command::Check(args) => check::check::<G>(args, global),
         Command::CheckChild => check::child::<G>(global),

@@ -27,6 +27,32 @@ impl ShippedWorld {
     }
 }
 
+/// A key on the page for one of a game's own controls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KeyBinding {
+    /// A letter or a digit, or a name such as `Enter`.
+    pub key: &'static str,
+    /// What the page calls it.
+    pub label: &'static str,
+    /// What it sets, as [`Game::read_input`] reads it: `kick = true, power = 0.5`.
+    pub row: &'static str,
+    /// Whether it acts for as long as it is down.
+    pub is_held: bool,
+}
+
+impl KeyBinding {
+    /// One that acts once for each press.
+    pub const fn pressed(key: &'static str, label: &'static str, row: &'static str) -> KeyBinding {
+        KeyBinding { key, label, row, is_held: false }
+    }
+
+    /// One that acts for as long as it is down.
+    pub const fn held(key: &'static str, label: &'static str, row: &'static str) -> KeyBinding {
+        KeyBinding { key, label, row, is_held: true }
+    }
+}
+
 /// What game logic is handed in a step.
 #[non_exhaustive]
 pub struct Step<'a, G: Game> {
@@ -90,6 +116,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const WORLDS: &'static [ShippedWorld] = &[];
     /// The keys that [`Game::read_input`] reads.
     const INPUT_KEYS: &'static [&'static str] = &[];
+    /// The keyboard's keys for those, on the page.
+    const KEYS: &'static [KeyBinding] = &[];
 
     /// The state at tick 0. `settings` is the world file's `[game]` table. The match's seed comes with the first step, so
     /// draw random numbers there.

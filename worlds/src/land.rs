@@ -6,7 +6,7 @@ use crate::file::{Fields, FileError, Unit, Value};
 use crate::layers::LayerNames;
 use crate::materials::Materials;
 use ninepin_collide::{Ray, Shape};
-use ninepin_dynamics::{BodyDef, BodyId, Hit, Material, World};
+use ninepin_dynamics::{Body, BodyDef, BodyId, Hit, Material, World};
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +15,6 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Land(BodyId);
 
 impl Land {
-    pub fn body(&self) -> BodyId {
-        self.0
-    }
-
     pub fn name_id(&self, fields: &mut ninepin_fixed::state::Fields) {
         fields.name(&self.0, "land");
     }
@@ -142,9 +138,14 @@ impl Sea {
 }
 
 impl Scene {
+    /// The land's body, if the world has land.
+    pub fn land(&self) -> Option<Body<'_>> {
+        self.physics.body(self.state.setting.land?.0).ok()
+    }
+
     /// The land's height over a place. `None` past its edge, or with no land.
     pub fn land_height(&self, x: Fx, z: Fx) -> Option<Fx> {
-        let land = self.physics.body(self.state.setting.land?.0).ok()?;
+        let land = self.land()?;
         let origin = land.pose().at;
         land.shape().height_at(x - origin.x, z - origin.z).map(|height| origin.y + height)
     }

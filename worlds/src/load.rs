@@ -81,6 +81,7 @@ impl Scene {
         scene.open_and_close_slots();
         scene.state.setting.write().actions =
             actions::read(&file.table("action")?, &scene, &mut loader.solids)?;
+        scene.looks = loader.looks.into();
         Ok(scene)
     }
 

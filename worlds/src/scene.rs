@@ -9,6 +9,7 @@ use crate::glides::Glides;
 use crate::joints::Joints;
 use crate::land::{Land, Sea};
 use crate::layers::LayerNames;
+use crate::looks::Looks;
 use crate::motion::Motions;
 use crate::parts::{Blueprint, Parts};
 use crate::players::{Players, Start};
@@ -16,11 +17,11 @@ use crate::props::{PropRules, Props};
 use crate::queries::Query;
 use crate::seats::Seats;
 use crate::{Answer, Event, PlayerInput};
-use ninepin_dynamics::World;
-use ninepin_fixed::state::Page;
+use ninepin_dynamics::{Snapshot, World};
+use ninepin_fixed::state::{Fields, MigrationError, Page};
 use ninepin_fixed::{Fx, Input, Pose, Random, TickInputs};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 /// A physics world with named parts, players and the built-in rules. Game logic reads it and acts
 /// on it.
@@ -30,6 +31,7 @@ pub struct Scene {
     pub(crate) state: State,
     pub(crate) events: Vec<Event>,
     pub(crate) approaches: Approaches,
+    pub(crate) looks: Arc<Looks>,
 }
 
 /// All of a scene's state but its physics.
@@ -79,6 +81,20 @@ pub(crate) struct Setting {
 }
 
 impl Scene {
+    /// The scene in a saved match of any game, to look at. It has no looks.
+    #[doc(hidden)]
+    pub fn from_fields(saved: &Fields) -> Result<Scene, MigrationError> {
+        #[derive(Deserialize)]
+        struct Saved {
+            scene: State,
+            physics: Snapshot,
+        }
+        let Saved { scene: state, physics } = saved.migrate()?;
+        let mut scene = Scene { state, ..Scene::default() };
+        scene.physics.restore(&physics);
+        Ok(scene)
+    }
+
     /// How many steps have been taken.
     pub fn tick(&self) -> u64 {
         self.state.tick

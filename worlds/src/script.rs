@@ -5,10 +5,9 @@ use crate::{Controls, Game, Heading, Match, PlayerInput, Scene, load};
 use ninepin_fixed::{Input, MAX_PLAYERS, Player, Profile, TickInputs};
 use std::collections::BTreeMap;
 
-const KEYS: &[&str] = &[
-    "tick", "player", "walk", "strafe", "turn", "heading", "run", "jump", "sit", "action", "aim",
-    "name", "team",
-];
+const KEYS: &[&str] = &["tick", "player", "name", "team"];
+const CONTROLS: &[&str] =
+    &["walk", "strafe", "turn", "heading", "run", "jump", "sit", "action", "aim"];
 
 /// The inputs of an inputs file.
 #[derive(Clone, Debug, Default)]
@@ -98,6 +97,30 @@ impl<T: Input> Script<T> {
     }
 }
 
+impl<G: Game> Match<G> {
+    /// One input from a device, as rows of an inputs file that have no tick. Each lies over those before it.
+    #[doc(hidden)]
+    pub fn input_from_rows(&self, rows: &[String]) -> Result<PlayerInput<G::Input>, String> {
+        let text = format!("input = [{{ {} }}]", rows.join(" }, { "));
+        let read = Document::read(text.as_bytes(), |file| {
+            let (mut input, mut row) = (PlayerInput::default(), file.table("none")?);
+            for upper in file.require("input")?.list()? {
+                row = upper.table()?.over(&row);
+            }
+            row.check_keys(&[CONTROLS, G::INPUT_KEYS])?;
+            read_controls(&row, self.scene(), &mut input.controls)?;
+            input.controls.aim.into_iter().for_each(|place| input.controls.aim_at(place));
+            G::read_input(&mut input.game, &row).map(|()| input)
+        });
+        read.map_err(|error| {
+            error
+                .help()
+                .into_iter()
+                .fold(error.cause().into(), |cause, help| format!("{cause}: {help}"))
+        })
+    }
+}
+
 /// The rows by player and tick. Those for one player on one tick are merged.
 fn sorted_rows<'a>(
     file: &Fields<'a>,
@@ -106,7 +129,7 @@ fn sorted_rows<'a>(
     let mut rows = BTreeMap::<_, Fields>::new();
     for row in file.optional("input", Value::list)?.into_iter().flatten() {
         let mut row = row.table()?;
-        row.check_keys(&[KEYS, own_keys])?;
+        row.check_keys(&[KEYS, CONTROLS, own_keys])?;
         let tick = row.require("tick")?.count(i32::MAX as u32)?;
         let seat = row.or("player", 0, |seat| seat.count(MAX_PLAYERS as u32 - 1))?;
         let player =

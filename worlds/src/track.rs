@@ -1,6 +1,5 @@
 //! A scene as a replay's track has it.
 
-use crate::parts::Place;
 use crate::scene::State;
 use crate::{Being, Mode, Part, PartId, Scene};
 use ninepin_dynamics::{CharacterDef, Snapshot};
@@ -15,13 +14,7 @@ const LAND: u32 = u32::MAX;
 impl Scene {
     pub(crate) fn track(&self, since: Option<(&State, &Snapshot)>, tracker: &mut dyn Tracker) {
         let Some((state, physics)) = since else {
-            if let Some(land) = self
-                .state
-                .setting
-                .land
-                .as_ref()
-                .and_then(|land| self.physics.body(land.body()).ok())
-            {
+            if let Some(land) = self.land() {
                 let mut thing = Thing::new("land", land.pose());
                 thing.figure = Some(land.shape());
                 (thing.is_asleep, thing.is_scenery) = (true, true);
@@ -71,11 +64,8 @@ fn track_part(part: Part, tracker: &mut dyn Tracker) {
     let (mut thing, being) = (Thing::new(part.name(), part.pose()), part.being());
     let person = being.filter(|being| being.mode() != Mode::Limp).as_ref().map(person);
     thing.is_asleep = part.is_asleep();
-    thing.figure = match (&part.record.place, part.body().filter(|_| being.is_none())) {
-        (Place::Lifted { body, .. }, _) => Some(body.shape()),
-        (_, Some(body)) => Some(body.shape()),
-        _ => person.as_ref().map(|person| person as &dyn Figure),
-    };
+    let solid = part.solid().map(|shape| shape as &dyn Figure);
+    thing.figure = solid.or(person.as_ref().map(|person| person as &dyn Figure));
     thing.mode = being.map_or("", |being| being.mode().name());
     tracker.put(part.id().into(), thing);
 }

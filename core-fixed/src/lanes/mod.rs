@@ -144,6 +144,11 @@ impl Simd {
     #[doc(hidden)]
     #[inline]
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        // A page's module is downloaded, and a second back end would be a sixth of it.
+        #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+        if let Some(detected) = quad::Detected::new() {
+            return detected.run(kernel);
+        }
         match self.0 {
             BackEnd::Portable => portable::run(kernel),
             BackEnd::Quad(detected) => detected.run(kernel),

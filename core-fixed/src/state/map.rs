@@ -1,11 +1,12 @@
 //! An ordered map made of pages.
 
 use super::{Page, digest::Pass};
+use crate::Order;
 use serde::{
-    Deserialize, Deserializer, Serialize, Serializer, ser::SerializeMap, ser::SerializeTuple,
+    Deserialize, Deserializer, Serialize, Serializer, de, ser::SerializeMap, ser::SerializeTuple,
 };
 use smallvec::SmallVec;
-use std::{collections::BTreeMap, marker::PhantomData};
+use std::marker::PhantomData;
 
 /// Each branch splits on this many bits of the key, from the top.
 const DIGIT_BITS: u32 = 4;
@@ -183,7 +184,7 @@ impl<V, K> PagedMap<V, K> {
         }
         let mut keys = Vec::new();
         walk(Some(&self.root), Some(&other.root), &mut keys);
-        keys.sort_unstable();
+        keys.order();
         keys.dedup();
         keys
     }
@@ -268,10 +269,29 @@ impl<V: Serialize, K: Key> Serialize for PagedMap<V, K> {
 
 impl<'de, V: Clone + Deserialize<'de>, K> Deserialize<'de> for PagedMap<V, K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut root = Node::Leaf(Vec::new());
-        for (key, value) in BTreeMap::<u32, V>::deserialize(deserializer)? {
+        deserializer
+            .deserialize_map(RootVisitor(PhantomData))
+            .map(|root| PagedMap { root: Page::new(root), keys: PhantomData })
+    }
+}
+
+struct RootVisitor<V>(PhantomData<V>);
+
+impl<'de, V: Clone + Deserialize<'de>> de::Visitor<'de> for RootVisitor<V> {
+    type Value = Node<V>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Node<V>, A::Error> {
+        let (mut root, mut last) = (Node::Leaf(Vec::new()), None);
+        while let Some((key, value)) = entries.next_entry()? {
+            if last.replace(key) >= Some(key) {
+                return Err(de::Error::custom("a map's keys are not in order"));
+            }
             root.add(key, value, TOP_SHIFT);
         }
-        Ok(PagedMap { root: Page::new(root), keys: PhantomData })
+        Ok(root)
     }
 }

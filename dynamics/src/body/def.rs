@@ -282,6 +282,11 @@ impl BodyDef {
         &self.spec.shape
     }
 
+    #[doc(hidden)]
+    pub fn own_material(&self) -> Material {
+        self.spec.material
+    }
+
     pub(crate) fn check(&self, traits: &super::Traits) -> Result<(), Error> {
         limits::check_place(self.pose.at)?;
         BodyDef::check_motion(traits.kind, traits.reach, self.velocity, self.spin)

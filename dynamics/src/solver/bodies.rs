@@ -12,7 +12,7 @@ use crate::{Locks, contact::MOVEMENT_BITS, limits};
 use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
 use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::shift_down;
-use ninepin_fixed::{Fx, Quat, Vec3, fx};
+use ninepin_fixed::{Fx, Order, Quat, Vec3, fx};
 
 /// The row of everything that stands still, and of unused lanes. It stays zero, and each region's
 /// rows begin with one.
@@ -261,7 +261,7 @@ impl Bodies {
             };
             self.fixed.sides.push([a, b]);
         }
-        self.fixed.locked.sort_unstable_by_key(|locked| locked.0);
+        self.fixed.locked.order_by_unique(|locked| locked.0);
     }
 
     /// What a rate comes to in one substep. Each divisor is a constant, which is quicker.

@@ -5,6 +5,7 @@ use crate::World;
 use crate::joint::Strain;
 use crate::solver::{MAX_IMPULSE, Pace};
 use ninepin_fixed::Fx;
+use ninepin_fixed::Order;
 
 /// The constraints that are not being solved just now.
 #[derive(Debug, Default)]
@@ -40,11 +41,11 @@ impl World {
         let (Scratch { links, joints, aside, .. }, strains) =
             (&mut *self.scratch, self.state.strains.write());
         links.append(&mut aside.links);
-        links.sort_unstable_by_key(|link| link.contact);
+        links.order_by_unique(|link| link.contact);
         joints.append(&mut aside.joints);
-        joints.sort_unstable_by_key(|joint| joint.id);
+        joints.order_by_unique(|joint| joint.id);
         strains.append(&mut aside.strains);
-        strains.sort_unstable_by_key(|strain| strain.id);
+        strains.order_by_unique(|strain| strain.id);
     }
 
     /// Tells whether there are any.

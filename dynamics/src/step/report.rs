@@ -4,7 +4,7 @@ use super::Scratch;
 use crate::contact::Couple;
 use crate::{BodyId, Event, World};
 use ninepin_fixed::narrow::to_fx;
-use ninepin_fixed::{Fx, Vec3, Wide};
+use ninepin_fixed::{Fx, Order, Vec3, Wide};
 
 /// A contact that pressed in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +72,7 @@ impl World {
                 presses.push(Press { bodies: contact.ids(), impulse, at, normal, least });
             }
         }
-        close.sort_unstable();
-        presses.sort_unstable();
+        close.order();
+        presses.order();
     }
 }

@@ -86,6 +86,10 @@ impl Game for Windfall {
         include_str!("orchard.toml"),
     )];
     const INPUT_KEYS: &'static [&'static str] = &["power", "kick"];
+    const KEYS: &'static [KeyBinding] = &[
+        KeyBinding::pressed("F", "kick", "kick = true"),
+        KeyBinding::held("E", "kick harder", "power = 0.8"),
+    ];
 
     fn start(scene: &mut Scene, settings: &Fields) -> Result<Windfall, FileError> {
         scene.part("basket")?;

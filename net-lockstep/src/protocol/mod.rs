@@ -6,6 +6,7 @@
 
 mod client;
 mod host;
+mod latch;
 mod parcel;
 mod peer;
 mod solo;
@@ -14,6 +15,8 @@ mod wire;
 
 pub use client::{Client, ClientEvent, ClientOptions, ClientStats, Frame, GameEvent, Status};
 pub use host::{Evidence, Host, HostEvent, HostOptions, HostStats, Link, Transmit};
+#[doc(hidden)]
+pub use latch::Latch;
 pub use peer::{Peer, Token};
 pub use solo::Solo;
 pub use wire::{MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES};

@@ -11,6 +11,7 @@ use ninepin_fixed::{Player, Simulation};
 use quinn::Endpoint;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
+use web_transport_quinn::Session;
 
 /// How long a host has to answer at first, and on each later try.
 const HANDSHAKE: Duration = Duration::from_secs(10);
@@ -45,7 +46,8 @@ impl Dialler {
         let (endpoint, config, host) =
             (self.socket.endpoint.clone(), self.config.clone(), self.host);
         let handshake = async move {
-            let connection = endpoint.connect_with(config, host, tls::SERVER_NAME)?.await?;
+            let connection =
+                Session::raw(endpoint.connect_with(config, host, tls::SERVER_NAME)?.await?);
             let streams = connection.open_bi().await?;
             tokio::spawn(pipe::serve(slot, connection, streams));
             Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())

@@ -11,13 +11,14 @@ use ninepin_fixed::{Simulation, TickInputs};
 use quinn::Endpoint;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::{collections::BTreeMap, time::Duration};
+use web_transport_quinn::{Request, Session};
 
 /// Connections past this many, made or being made, are refused before any handshake.
 const MAX_CONNECTIONS: usize = 1_024;
 /// How long a client has to finish its handshake and open its stream.
 const HANDSHAKE: Duration = Duration::from_secs(10);
 
-/// A match that others can join. Call [`Host::update`] in a loop, and take its events.
+/// A match that others can join, from a browser too. Call [`Host::update`] in a loop, and take its events.
 pub struct Host<S: Simulation> {
     protocol: protocol::Host<S>,
     invite: Invite,
@@ -38,6 +39,7 @@ impl<S: Simulation> Host<S> {
         options: HostOptions,
     ) -> Result<Host<S>, Error> {
         let Listen { address, certificate, metrics } = listen.into();
+        let runs_out = certificate.is_none();
         let ((config, pin), secret) = (tls::server(certificate)?, random_bytes()?);
         let failed = cannot(format!("listen on {address}"));
         let (socket, mailbox) =
@@ -49,6 +51,12 @@ impl<S: Simulation> Host<S> {
             address.set_ip(if address.is_ipv4() { v4 } else { v6 });
         }
         socket.thread.runtime().spawn(accept(socket.endpoint.clone(), mailbox.inbox.clone()));
+        socket.thread.runtime().spawn(async move {
+            if runs_out {
+                tokio::time::sleep(tls::LIFETIME).await;
+                tracing::warn!("the certificate has run out, so no more browsers can connect; give the host one from an authority");
+            }
+        });
         Ok(Host {
             protocol: protocol::Host::new(simulation, setup, secret, options),
             invite: Invite { address: address.to_string(), pin, secret },
@@ -171,7 +179,7 @@ async fn accept(endpoint: Endpoint, inbox: Inbox) {
             let slot = inbox.slot();
             tokio::spawn(async move {
                 let handshake = async {
-                    let connection = incoming.await.ok()?;
+                    let connection = by_its_protocol(incoming.await.ok()?).await?;
                     Some((connection.accept_bi().await.ok()?, connection))
                 };
                 if let Ok(Some((streams, connection))) =
@@ -181,5 +189,14 @@ async fn accept(endpoint: Endpoint, inbox: Inbox) {
                 }
             });
         }
+    }
+}
+
+/// A browser speaks HTTP/3, and asks for a WebTransport session in that. From there on the two are alike.
+async fn by_its_protocol(connection: quinn::Connection) -> Option<Session> {
+    let bare = Session::raw(connection.clone());
+    match bare.protocol() {
+        Some(tls::ALPN) => Some(bare),
+        _ => Request::accept(connection).await.ok()?.ok().await.ok(),
     }
 }

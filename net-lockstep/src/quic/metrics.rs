@@ -1,14 +1,13 @@
 //! A host's health and counts, over HTTP.
 
+use super::Traffic;
+use super::http::{Response, Server, response};
 use super::socket::SocketThread;
-use super::{Traffic, cannot};
 use crate::{Error, HostStats};
-use hyper::header::{CONTENT_TYPE, HeaderValue};
-use hyper::{Method, Response, StatusCode, server::conn::http1, service::service_fn};
+use hyper::StatusCode;
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use std::{convert::Infallible, io, net::SocketAddr};
-use tokio::{net::TcpListener, sync::Semaphore};
 
 /// A host that has not been updated for this long is not healthy.
 const STALE: Duration = Duration::from_secs(2);
@@ -26,16 +25,14 @@ pub(super) struct Metrics {
 
 impl Metrics {
     pub fn serve(address: SocketAddr, thread: &SocketThread) -> Result<Metrics, Error> {
-        let failed = cannot(format!("serve metrics on {address}"));
-        let listener = thread.run(TcpListener::bind(address));
-        let listener =
-            listener.unwrap_or(Err(io::ErrorKind::Interrupted.into())).map_err(&failed)?;
         let latest =
             Arc::new(Mutex::new((Instant::now(), HostStats::default(), Traffic::default())));
-        let metrics =
-            Metrics { address: listener.local_addr().map_err(&failed)?, latest: latest.clone() };
-        thread.runtime().spawn(accept(listener, latest));
-        Ok(metrics)
+        let read = latest.clone();
+        let answer =
+            Box::new(move |path: &str, _: &_| answer(path, read.lock().ok().map(|sample| *sample)));
+        let server =
+            Server { tls: None, max_connections: MAX_CONNECTIONS, longest: PATIENCE, answer };
+        Ok(Metrics { address: server.start("metrics", address, thread)?, latest })
     }
 
     pub fn refresh(&self, sample: impl FnOnce() -> (HostStats, Traffic)) {
@@ -48,37 +45,8 @@ impl Metrics {
     }
 }
 
-async fn accept(listener: TcpListener, latest: Arc<Mutex<Sample>>) {
-    let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    while let Ok(permit) = room.clone().acquire_owned().await {
-        let Ok((stream, _)) = listener.accept().await else {
-            tokio::time::sleep(SAMPLE_EVERY).await;
-            continue;
-        };
-        let latest = latest.clone();
-        let service = service_fn(move |request| {
-            let sample = latest.lock().ok().map(|sample| *sample);
-            std::future::ready(Ok::<_, Infallible>(answer(
-                request.method(),
-                request.uri().path(),
-                sample,
-            )))
-        });
-        let mut builder = http1::Builder::new();
-        builder.keep_alive(false).max_buf_size(1 << 14);
-        let serving = builder.serve_connection(hyper_util::rt::TokioIo::new(stream), service);
-        tokio::spawn(async move {
-            tokio::time::timeout(PATIENCE, serving).await.ok();
-            drop(permit);
-        });
-    }
-}
-
-fn answer(method: &Method, path: &str, sample: Option<Sample>) -> Response<String> {
+fn answer(path: &str, sample: Option<Sample>) -> Response {
     let (status, body) = match (path, sample) {
-        _ if method != Method::GET && method != Method::HEAD => {
-            (StatusCode::METHOD_NOT_ALLOWED, "only GET\n".into())
-        }
         ("/health", Some((at, ..))) if at.elapsed() < STALE => (StatusCode::OK, "ok\n".into()),
         ("/metrics", Some((_, stats, traffic))) => (StatusCode::OK, exposition(stats, traffic)),
         ("/health" | "/metrics", _) => {
@@ -86,12 +54,7 @@ fn answer(method: &Method, path: &str, sample: Option<Sample>) -> Response<Strin
         }
         _ => (StatusCode::NOT_FOUND, "there are /health and /metrics\n".into()),
     };
-    let mut response = Response::new(body);
-    *response.status_mut() = status;
-    response
-        .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static("text/plain; version=0.0.4"));
-    response
+    response(status, "text/plain; version=0.0.4", body)
 }
 
 fn exposition(stats: HostStats, traffic: Traffic) -> String {

@@ -2,12 +2,13 @@
 
 mod client;
 mod host;
-mod invite;
+mod http;
 mod listen;
 mod mailbox;
 mod metrics;
 mod pipe;
 mod relay;
+mod site;
 mod socket;
 #[cfg(test)]
 mod tests;
@@ -15,12 +16,12 @@ mod tls;
 
 pub use client::Client;
 pub use host::Host;
-pub use invite::Invite;
 pub use listen::Listen;
 pub use pipe::Traffic;
 pub use relay::Relay;
+pub use site::Site;
 
-use crate::Error;
+use crate::{Error, Invite};
 
 /// Makes an error of the transport's, as "cannot `do what`: cause".
 fn cannot<E: std::fmt::Display>(do_what: impl std::fmt::Display) -> impl Fn(E) -> Error {

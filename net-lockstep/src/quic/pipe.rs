@@ -4,11 +4,12 @@
 
 use super::mailbox::{Arrival, Slot};
 use crate::protocol::{MAX_MESSAGE_BYTES, Packet};
-use quinn::{Connection, ConnectionError, RecvStream, SendStream};
+use quinn::{Connection, ConnectionError};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use tokio::io::AsyncReadExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use web_transport_quinn::{RecvStream, SendStream, Session};
 
 /// How long a closing connection has to deliver its last messages.
 const LINGER: Duration = Duration::from_secs(3);
@@ -36,7 +37,7 @@ impl std::ops::Add for Traffic {
 /// The sending end of a connection. Dropping it delivers its messages and closes the connection.
 pub(super) enum Pipe {
     Quic {
-        connection: Connection,
+        connection: Box<Session>,
         messages: UnboundedSender<Vec<u8>>,
     },
     /// To a mailbox in this process.
@@ -58,7 +59,7 @@ impl Pipe {
 
     pub fn traffic(&self) -> Traffic {
         let Pipe::Quic { connection, .. } = self else { return Traffic::default() };
-        let stats = connection.stats();
+        let stats = Connection::stats(connection);
         Traffic { sent: stats.udp_tx.bytes, received: stats.udp_rx.bytes }
     }
 }
@@ -77,11 +78,11 @@ impl Drop for Pipe {
 /// Carries a connection's packets until it ends.
 pub(super) async fn serve(
     slot: Slot,
-    connection: Connection,
+    connection: Session,
     (send, receive): (SendStream, RecvStream),
 ) {
     let (messages, queue) = unbounded_channel();
-    slot.post(Arrival::Connected(Pipe::Quic { connection: connection.clone(), messages }));
+    slot.post(Arrival::Connected(Pipe::Quic { connection: connection.clone().into(), messages }));
     tokio::spawn(write_messages(connection.clone(), send, queue));
     let datagrams = async {
         while let Ok(bytes) = connection.read_datagram().await {
@@ -92,11 +93,11 @@ pub(super) async fn serve(
     };
     let messages = async {
         let why = read_messages(&slot, receive).await;
-        let (why, is_on_purpose) = match connection.close_reason() {
+        let (why, is_on_purpose) = match Connection::close_reason(&connection) {
             None | Some(ConnectionError::ApplicationClosed(_)) => (why.into(), true),
             Some(reason) => (reason.to_string(), false),
         };
-        connection.close(0_u8.into(), b"");
+        connection.close(0, b"");
         slot.post(Arrival::Closed { why, is_on_purpose });
     };
     tokio::join!(datagrams, messages);
@@ -119,7 +120,7 @@ async fn read_messages(slot: &Slot, mut stream: RecvStream) -> &'static str {
 }
 
 async fn write_messages(
-    connection: Connection,
+    connection: Session,
     mut stream: SendStream,
     mut queue: UnboundedReceiver<Vec<u8>>,
 ) {
@@ -145,11 +146,16 @@ async fn write_messages(
         }
         // Closing drops what is unsent, so first wait for the peer to have it all.
         stream.finish().ok()?;
-        stream.stopped().await.ok()
+        stream.stopped().await.ok()?;
+        // A browser drops what its page has not read, so that closes first, at the stream's end.
+        if connection.request().is_some() {
+            connection.closed().await;
+        }
+        Some(())
     };
     tokio::select! {
         () = until_dropped => {}
         _ = writing => {}
     }
-    connection.close(0_u8.into(), b"");
+    connection.close(0, b"");
 }

@@ -1,7 +1,7 @@
 //! The host's certificate, the client's check of it, and QUIC's settings for both.
 
 use super::cannot;
-use crate::Error;
+use crate::{Error, invite::Pin};
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::rustls::client::danger::{
     HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
@@ -14,14 +14,17 @@ use quinn::rustls::pki_types::{
 use quinn::rustls::{self, DigitallySignedStruct, SignatureScheme, version::TLS13};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{sync::Arc, time::Duration};
-
-/// The SHA-256 of a certificate.
-pub(super) type Pin = [u8; 32];
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 /// The certificate's name. The pin is what identifies a host.
 pub(super) const SERVER_NAME: &str = "ninepin";
-const ALPN: &[u8] = b"ninepin";
+pub(super) const ALPN: &str = "ninepin";
+const HOUR: Duration = Duration::from_secs(3_600);
+/// A browser takes a pinned certificate only if it is valid for 14 days at most. A new one is valid from this long ago,
+/// for clocks that are slow, and for this long to come.
+const BACKDATED: Duration = HOUR.saturating_mul(23);
+pub(super) const LIFETIME: Duration = HOUR.saturating_mul(13 * 24);
 /// A connection that is silent for this long is lost.
 const IDLE_TIMEOUT_MS: u32 = 15_000;
 /// No more of a certificate's or a key's file is read.
@@ -41,11 +44,13 @@ fn pin_of(certificate: &CertificateDer) -> Pin {
     std::array::from_fn(|k| digest.as_ref()[k])
 }
 
-fn transport(streams_in: u8, players: usize) -> Arc<quinn::TransportConfig> {
+/// `streams_in` are those that the peer may open: both ways, and one way.
+fn transport(streams_in: [u8; 2], players: usize) -> Arc<quinn::TransportConfig> {
     let mut config = quinn::TransportConfig::default();
     config
-        .max_concurrent_bidi_streams(streams_in.into())
-        .max_concurrent_uni_streams(0_u8.into())
+        .max_concurrent_bidi_streams(streams_in[0].into())
+        .max_concurrent_uni_streams(streams_in[1].into())
+        .receive_window((1_u32 << 21).into())
         .keep_alive_interval(Some(Duration::from_secs(1)))
         .max_idle_timeout(Some(quinn::VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
         .initial_rtt(Duration::from_millis(100))
@@ -58,12 +63,19 @@ type Identity = (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>);
 
 /// An ECDSA P-256 certificate, and its key.
 fn new_identity() -> Result<Identity, Error> {
-    let made = rcgen::generate_simple_self_signed([SERVER_NAME.into()]);
-    let made = made.map_err(cannot("make a certificate"))?;
-    Ok((
-        vec![made.cert.der().clone()],
-        PrivatePkcs8KeyDer::from(made.signing_key.serialize_der()).into(),
-    ))
+    let make = || {
+        let (key, mut params) =
+            (rcgen::KeyPair::generate()?, rcgen::CertificateParams::new([SERVER_NAME.into()])?);
+        let now =
+            rcgen::date_time_ymd(1970, 1, 1) + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        (params.not_before, params.not_after) = (now - BACKDATED, now + LIFETIME);
+        let certificate = params.self_signed(&key)?.der().clone();
+        Ok::<_, rcgen::Error>((
+            vec![certificate],
+            PrivatePkcs8KeyDer::from(key.serialize_der()).into(),
+        ))
+    };
+    make().map_err(cannot("make a certificate"))
 }
 
 fn read_identity((chain, key): (PathBuf, PathBuf)) -> Result<Identity, Error> {
@@ -91,16 +103,25 @@ pub(super) fn server(
     files: Option<(PathBuf, PathBuf)>,
 ) -> Result<(quinn::ServerConfig, Pin), Error> {
     let (chain, key) = files.map_or_else(new_identity, read_identity)?;
-    let pin = pin_of(&chain[0]);
-    let mut tls = rustls::ServerConfig::builder_with_provider(provider().into())
-        .with_protocol_versions(&[&TLS13])
-        .and_then(|tls| tls.with_no_client_auth().with_single_cert(chain, key))
-        .map_err(cannot("use the certificate with that key"))?;
-    tls.alpn_protocols = vec![ALPN.into()];
+    let (pin, mut tls) = (pin_of(&chain[0]), answering_as((chain, key))?);
+    tls.alpn_protocols = vec![ALPN.into(), web_transport_quinn::ALPN.into()];
     let tls = QuicServerConfig::try_from(tls).map_err(cannot("set up TLS"))?;
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
-    config.transport_config(transport(1, 1));
+    // Beside the match's stream, HTTP/3 has one for its request and a few that go one way.
+    config.transport_config(transport([2, 6], 1));
     Ok((config, pin))
+}
+
+/// The settings for HTTPS with the certificate in these files.
+pub(super) fn web_server(files: (PathBuf, PathBuf)) -> Result<rustls::ServerConfig, Error> {
+    answering_as(read_identity(files)?)
+}
+
+fn answering_as((chain, key): Identity) -> Result<rustls::ServerConfig, Error> {
+    rustls::ServerConfig::builder_with_provider(provider().into())
+        .with_protocol_versions(&[&TLS13])
+        .and_then(|tls| tls.with_no_client_auth().with_single_cert(chain, key))
+        .map_err(cannot("use the certificate with that key"))
 }
 
 /// A client's settings, which trust the one certificate.
@@ -116,7 +137,7 @@ pub(super) fn client(pin: Pin, players: usize) -> Result<quinn::ClientConfig, Er
     tls.alpn_protocols = vec![ALPN.into()];
     let tls = QuicClientConfig::try_from(tls).map_err(cannot("set up TLS"))?;
     let mut config = quinn::ClientConfig::new(Arc::new(tls));
-    config.transport_config(transport(0, players));
+    config.transport_config(transport([0, 0], players));
     Ok(config)
 }
 

@@ -1,16 +1,14 @@
 //! One machine's part in a match, whether it plays alone, hosts or has joined.
 
-mod latch;
 mod options;
 mod tape;
 
 pub use options::SessionOptions;
 
-use crate::protocol::Solo;
+use crate::protocol::{Latch, Solo};
 #[cfg(feature = "quic")]
 use crate::{Client, Host, HostEvent, Invite};
 use crate::{ClientEvent, ClientStats, Error, Frame, Peer};
-use latch::Latch;
 use ninepin_fixed::{Player, Simulation};
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;

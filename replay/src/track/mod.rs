@@ -223,12 +223,7 @@ impl<'a> Tracked<'a> {
 
     /// Where it was a share of the way from the tick before to this one.
     pub fn pose_between(&self, share: Fx) -> Pose {
-        let (from, to) = (self.entry.before.unwrap_or(self.entry.pose).pose(), self.pose());
-        if from == to {
-            to
-        } else {
-            Pose::new(from.at + (to.at - from.at) * share, from.rotation.slerp(to.rotation, share))
-        }
+        Pose::drawn_between(self.entry.before.unwrap_or(self.entry.pose).pose(), self.pose(), share)
     }
 
     /// The velocity of its origin and its spin, from its last two poses. So they are good to about 0.2 m/s and 1 rad/s. They are

@@ -107,7 +107,7 @@ compile_std() {
                     "$toolchain/lib/rustlib/src/rust/library/rtstartup/$object.rs"
             done
         )
-        if [[ $target = wasm* ]]; then
+        if [[ $target = *wasi* ]]; then
             need /usr/lib/wasm32-wasi/libc.a wasi-libc
             cp /usr/lib/wasm32-wasi/{crt1-command.o,libc.a} "$lib/self-contained"
         fi
@@ -119,7 +119,7 @@ compile_std() {
 
 [ "$(uname -sm)" = "Linux x86_64" ] || { echo "targets are emulated on x86-64 Linux only"; exit 1; }
 case $target in
-    x86_64-unknown-linux-gnu) ;;
+    x86_64-unknown-linux-gnu | wasm32-unknown-unknown) ;;
     aarch64-unknown-linux-gnu) use_linux aarch64-linux-gnu arm64 aarch64 ;;
     s390x-unknown-linux-gnu) use_linux s390x-linux-gnu s390x s390x ;;
     i686-unknown-linux-gnu) use_linux i686-linux-gnu i386 i386 ;;

@@ -3,16 +3,16 @@
 use super::hands::Hands;
 use super::playing::Playing;
 use super::serving::{Bundles, Serving, verify_own};
-use super::{catch_signals, number_up_to, rates, ticks_in_seconds};
+use super::{address, catch_signals, number_up_to, rates, site, ticks_in_seconds};
 use crate::cli::args::Global;
 use crate::cli::failure::shown;
 use crate::cli::recording::Recording;
 use crate::cli::report::{note, print_line};
 use crate::cli::{Failure, Report, files};
-use crate::net::{ClientOptions, Host, HostOptions, Invite, Listen, Token};
+use crate::net::{ClientOptions, Host, HostOptions, Invite, Listen, Site, Token};
 use crate::{Game, MAX_PLAYERS, Match, TickInputs, fx};
 use std::collections::VecDeque;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -35,6 +35,9 @@ pub(in crate::cli) struct HostArgs {
     /// A PEM file with that certificate's private key
     #[arg(long, value_name = "FILE", requires = "cert")]
     key: Option<PathBuf>,
+    /// The TCP address at which to serve the page, or off [default: the same as --listen]
+    #[arg(long, value_name = "ADDR", value_parser = page)]
+    page: Option<PageAt>,
     /// A TCP address at which to serve /health and /metrics
     #[arg(long, value_name = "ADDR", value_parser = address)]
     metrics: Option<SocketAddr>,
@@ -63,10 +66,14 @@ pub(in crate::cli) struct HostArgs {
     bundles: Bundles,
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let found =
-        text.to_socket_addrs().map_err(|cause| format!("it must be HOST:PORT ({cause})"))?;
-    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())
+#[derive(Clone, Copy)]
+enum PageAt {
+    Off,
+    Address(SocketAddr),
+}
+
+fn page(text: &str) -> Result<PageAt, String> {
+    if text == "off" { Ok(PageAt::Off) } else { address(text).map(PageAt::Address) }
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -85,6 +92,7 @@ pub(in crate::cli) fn host<G: Game>(args: &HostArgs, global: &Global) -> Result<
     let (seed, mut host) =
         (options.seed, Host::listen(args.place(), first.0.clone(), &first.1, options)?);
     let invite = args.invite(&host)?;
+    let (_site, about_page) = args.serve_page(&host, &invite)?;
     let worlds = args.worlds().zip([&first].into_iter().chain(&later));
     let recordings = replays.iter().zip(worlds).map(|(path, (world, (game, setup)))| {
         Recording::begin(path, world, setup, game, &TickInputs::default())
@@ -98,6 +106,7 @@ pub(in crate::cli) fn host<G: Game>(args: &HostArgs, global: &Global) -> Result<
 
     catch_signals();
     print_line(invite)?;
+    about_page.iter().for_each(note);
     if args.listen.ip().is_unspecified() && args.advertise.is_none() {
         note("the invite names loopback; for other machines, give --advertise HOST:PORT");
     }
@@ -162,6 +171,45 @@ impl HostArgs {
         let refused =
             |_| Failure::bad_input("--advertise must be HOST:PORT, as in example.com:4433");
         host.invite().through(address).map_err(refused)
+    }
+
+    /// Gives what to say of it too. Unless an address was asked for, a match goes on without its page.
+    fn serve_page<G: Game>(
+        &self,
+        host: &Host<Match<G>>,
+        invite: &Invite,
+    ) -> Result<(Option<Site>, Vec<String>), Failure> {
+        let (own_port, (name, public_port)) =
+            (site::split(host.invite().address()).1, site::split(invite.address()));
+        let serve = |address| site::serve::<G>(address, self.place().certificate, None);
+        let at_port = |port| serve(SocketAddr::new(self.listen.ip(), port));
+        let site = match self.page {
+            Some(PageAt::Off) => return Ok((None, Vec::new())),
+            Some(PageAt::Address(address)) => serve(address)?,
+            None => match at_port(own_port).or_else(|_| at_port(0)) {
+                Ok(site) => site,
+                Err(why) => return Ok((None, vec![why.to_string()])),
+            },
+        };
+        let (at, is_secure) = (site.address(), self.cert.is_some());
+        let address = match at.port() {
+            _ if !at.ip().is_unspecified()
+                && (self.advertise.is_none() || at.ip() != self.listen.ip()) =>
+            {
+                at.to_string()
+            }
+            port if port == own_port => format!("{name}:{public_port}"),
+            port => format!("{name}:{port}"),
+        };
+        let scheme = if is_secure { "https" } else { "http" };
+        let mut lines = vec![format!(
+            "play in a browser at {scheme}://{address}/#invite={}",
+            invite.to_string().replace('%', "%25")
+        )];
+        if !is_secure && !at.ip().is_loopback() {
+            lines.push("a browser on another machine needs HTTPS: give --cert and --key, or put the page's files on any HTTPS server".into());
+        }
+        Ok((Some(site), lines))
     }
 
     /// One for each world, or none.

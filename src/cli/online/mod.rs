@@ -6,13 +6,17 @@ mod host;
 mod join;
 mod playing;
 mod serving;
+mod site;
+mod view;
 
 pub(super) use demo::{DemoArgs, demo};
 pub(super) use host::{HostArgs, host};
 pub(super) use join::{JoinArgs, join};
+pub(super) use view::{ViewArgs, view};
 
 use crate::net::Traffic;
 use crate::{Fx, Game, Match, TICKS_PER_SECOND, fx};
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -33,6 +37,12 @@ fn catch_signals() {
 
 fn is_asked_to_stop() -> bool {
     ASKED_TO_STOP.load(Ordering::Relaxed)
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let found =
+        text.to_socket_addrs().map_err(|cause| format!("it must be HOST:PORT ({cause})"))?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())
 }
 
 fn number_up_to(text: &str, most: Fx) -> Result<Fx, String> {

@@ -126,7 +126,7 @@ fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect,
             let effect = Effect::Change {
                 part: part(&fields)?,
                 kind: fields.optional("kind", read_kind)?,
-                shape: solids.read(&fields, Fx::ONE, false, false)?.map(|solid| solid.shape),
+                shape: solids.read(&fields, Fx::ONE, false, false)?.0.map(|solid| solid.shape),
                 layers: fields
                     .optional("layer", |name| scene.state.setting.layers.read_name(name))?,
             };

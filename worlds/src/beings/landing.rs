@@ -43,7 +43,7 @@ impl State {
 
 impl Scene {
     /// For a ragdoll, `worst` is the speed of the hardest landing of this fall so far, which has been paid for.
-    pub(super) fn land(&mut self, being: &mut State, speed: Fx, worst: Option<Fx>) {
+    pub(super) fn take_landing(&mut self, being: &mut State, speed: Fx, worst: Option<Fx>) {
         let rules = &*being.rules;
         if speed <= rules.soft_landing.min(rules.hard_landing)
             || worst.is_some_and(|worst| speed <= worst)

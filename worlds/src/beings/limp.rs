@@ -182,7 +182,7 @@ impl Scene {
         if let Some(speed) =
             limp.feel(&limbs, floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), &rules)
         {
-            self.land(being, speed, Some(limp.worst));
+            self.take_landing(being, speed, Some(limp.worst));
             limp.worst = limp.worst.max(speed);
         }
         being.doing = Doing::Limp(limp);

@@ -116,6 +116,11 @@ impl<'s> Being<'s> {
         self.state.controls
     }
 
+    /// Whether it takes the controls `strafe` and `heading`.
+    pub fn strafes(&self) -> bool {
+        self.state.rules.strafe
+    }
+
     /// Its capsule: its measures, and its floor.
     pub fn character(&self) -> &'s Character {
         &self.state.character

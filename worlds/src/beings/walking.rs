@@ -98,7 +98,7 @@ impl Scene {
             if !rules.strafe {
                 being.pace = (being.forward() * being.forward().dot(being.pace)).level();
             }
-            self.land(being, landing.speed, None);
+            self.take_landing(being, landing.speed, None);
         }
         if is_grounded || being.character.is_grounded() {
             being.speed = being.forward().dot(being.pace);

@@ -1,8 +1,8 @@
 //! One table in a file, or several laid over each other.
 
 use super::{FileError, Value, quoted};
+use ninepin_fixed::Order;
 use smallvec::{SmallVec, smallvec};
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use toml::de::DeTable;
 
@@ -125,7 +125,10 @@ impl<'a> Fields<'a> {
     /// The keys, sorted, so that their order in the file changes nothing.
     pub fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let keys = self.tables.iter().flat_map(|&table| table.keys());
-        BTreeMap::from_iter(keys.map(|key| (&**key.get_ref(), ()))).into_keys()
+        let mut keys = Vec::from_iter(keys.map(|key| &**key.get_ref()));
+        keys.order();
+        keys.dedup();
+        keys.into_iter()
     }
 
     /// The tables under each key, sorted by key.

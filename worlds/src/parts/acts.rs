@@ -7,7 +7,7 @@ use crate::{Error, Event, Scene};
 use ninepin_dynamics::{BodyDef, BodyId, BodyKind, limits};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Pose, Vec3, WideVec3};
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 impl Scene {
     /// Adds a copy of one of the file's designs, with its child parts, and makes `pose` its home. It is named
@@ -35,7 +35,14 @@ impl Scene {
             (part.pose, part.home) = (pose * part.pose, pose * part.home);
             limits::check_place(part.pose.at)?;
         }
-        self.add_spawned(family)
+        let (count, design) = (family.len() as u32, Arc::<str>::from(design));
+        let first = self.add_spawned(family)?;
+        for place in 0..count {
+            if let Some(record) = self.state.parts.records.get_mut(first.0 + place) {
+                record.design = Some((design.clone(), place));
+            }
+        }
+        Ok(first)
     }
 
     /// Adds parts whose names are known to be free. Returns the first.
@@ -86,8 +93,16 @@ impl Scene {
                 None if parent.is_some() => Place::Carried,
                 None => Place::Free(pose),
             };
-            let record =
-                Record { name: name.into(), place, home, parent, children, tags, prop_set };
+            let record = Record {
+                name: name.into(),
+                place,
+                home,
+                parent,
+                children,
+                tags,
+                prop_set,
+                design: None,
+            };
             self.state.parts.records.insert(id_of(index).0, record);
         }
         Ok(())

@@ -3,10 +3,11 @@
 use super::designs::Designs;
 use super::{Blueprint, PartId, body, check_name, roles};
 use crate::file::{Fields, FileError, Unit, Value, quoted};
+use crate::looks::{Colour, Look, Looks, Shapes};
 use crate::solids::{self, Solid, Solids};
 use crate::{Scene, platforms, props};
 use ninepin_dynamics::{BodyKind, World, limits};
-use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
+use ninepin_fixed::{Fx, Order, Pose, Quat, Vec3, fx};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How deep parts may lie under each other.
@@ -14,7 +15,7 @@ pub(crate) const MAX_NESTING: usize = 64;
 
 const KEYS: &[&str] = &[
     "copy", "parent", "part", "at", "rotation", "scale", "on_land", "home", "tags", "look",
-    "solid", "body", "platform",
+    "colour", "solid", "body", "platform",
 ];
 
 /// Turns tables into blueprints.
@@ -23,7 +24,11 @@ pub(crate) struct Loader<'a, 'r, 'o> {
     /// The `[beings]` table.
     pub(super) beings: Fields<'a>,
     pub solids: Solids<'r, 'o>,
+    pub looks: Looks,
 }
+
+/// Parts in name order, and the look of each.
+type Built = (Vec<Blueprint>, Vec<Option<Look>>);
 
 /// A part before it has its body.
 #[derive(Clone)]
@@ -31,6 +36,8 @@ struct Draft {
     frame: Frame,
     part: Blueprint,
     solid: Option<Solid>,
+    drawn: Shapes,
+    colour: Option<Colour>,
 }
 
 /// A part's table, with its designs under it.
@@ -63,7 +70,12 @@ impl Frame {
 
 impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
     pub fn new(file: &Fields<'a>, solids: Solids<'r, 'o>) -> Result<Self, FileError> {
-        Ok(Loader { designs: Designs::new(file)?, beings: file.table("beings")?, solids })
+        Ok(Loader {
+            designs: Designs::new(file)?,
+            beings: file.table("beings")?,
+            solids,
+            looks: Looks::default(),
+        })
     }
 
     /// Adds the file's parts to a scene that has its setting.
@@ -81,7 +93,8 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         for Entry { name, fields, .. } in &entries {
             check_name(name).map_err(|error| fields.error(error))?;
         }
-        let parts = self.build(&mut entries, scene, false)?;
+        let parts;
+        (parts, self.looks.of_file) = self.build(&mut entries, scene, false)?;
         scene.add_from_file(parts).map_err(|(index, error)| entries[index].fields.error(error))?;
         Ok(entries)
     }
@@ -113,7 +126,8 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         for table in tables.tables() {
             let ((name, fields), mut entries) = (table?, Vec::new());
             self.gather(String::new(), fields, None, &mut entries)?;
-            let built = self.build(&mut entries, scene, true).and_then(|mut family| {
+            let built = self.build(&mut entries, scene, true).and_then(|(mut family, looks)| {
+                self.looks.of_designs.insert(name.into(), looks);
                 for (part, entry) in family.iter_mut().zip(&entries) {
                     part.roles = self.roles(entry, &entries, scene)?;
                 }
@@ -167,8 +181,8 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         entries: &mut [Entry<'a>],
         scene: &Scene,
         is_design: bool,
-    ) -> Result<Vec<Blueprint>, FileError> {
-        entries.sort_by(|a, b| a.name.cmp(&b.name));
+    ) -> Result<Built, FileError> {
+        entries.order_by(|a, b| a.name.cmp(&b.name));
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return Err(pair[1]
                 .fields
@@ -212,8 +226,9 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         mut drafts: Vec<Draft>,
         entries: &[Entry<'a>],
         scene: &Scene,
-    ) -> Result<Vec<Blueprint>, FileError> {
+    ) -> Result<Built, FileError> {
         let mut carried = BTreeMap::<usize, Vec<_>>::new();
+        let looks = looks_of(&drafts);
         for (index, entry) in entries.iter().enumerate() {
             let Some((carrier, _)) = drafts[index].frame.carrier.filter(|it| it.0 != index) else {
                 continue;
@@ -234,7 +249,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             carried.entry(carrier).or_default().extend(items);
         }
         let mut parts = Vec::new();
-        for (index, (Draft { frame, mut part, mut solid }, Entry { fields, .. })) in
+        for (index, (Draft { frame, mut part, mut solid, .. }, Entry { fields, .. })) in
             drafts.into_iter().zip(entries).enumerate()
         {
             if let Some(more) = carried.remove(&index).filter(|more| !more.is_empty()) {
@@ -253,7 +268,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             }
             parts.push(part);
         }
-        Ok(parts)
+        Ok((parts, looks))
     }
 
     fn draft(
@@ -291,7 +306,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         let kind = body::kind_of(fields)?.or(platform.map(|_| BodyKind::Kinematic));
         let carrier = kind.map(|kind| (index, kind)).or(outer.carrier);
         let is_dynamic = kind == Some(BodyKind::Dynamic);
-        let mut solid = self.solids.read(
+        let (mut solid, drawn) = self.solids.read(
             fields,
             scale,
             carrier.is_some_and(|it| it.1 == BodyKind::Dynamic),
@@ -324,8 +339,29 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             frame: Frame { pose, scale, depth: outer.depth + 1, is_of_being, carrier },
             part,
             solid,
+            drawn,
+            colour: fields.optional("colour", Colour::read)?,
         })
     }
+}
+
+/// A body that is made of several parts' solids is drawn as those parts, so that each keeps its own look and colour.
+fn looks_of(drafts: &[Draft]) -> Vec<Option<Look>> {
+    let carrier = |(index, draft): (usize, &Draft)| draft.frame.carrier.map_or(index, |it| it.0);
+    let pieces =
+        drafts.iter().enumerate().filter(|it| it.1.solid.is_some() && carrier(*it) != it.0);
+    let mut shared = vec![false; drafts.len()];
+    pieces.for_each(|piece| shared[carrier(piece)] = true);
+    let look = |(index, draft): (usize, &Draft)| {
+        let is_shared = shared[carrier((index, draft))];
+        let own = draft.solid.as_ref().filter(|_| is_shared && draft.drawn.is_empty());
+        let shapes = own.map_or(draft.drawn.clone(), |solid| Shapes::of(&solid.items));
+        let inherited = drafts[carrier((index, draft))].colour.filter(|_| !shapes.is_empty());
+        // With no shapes of its own, it would be drawn as the whole body.
+        let unseen = (shared[index] && shapes.is_empty()).then_some(Colour([0; 4]));
+        Look::new(unseen.or(draft.colour).or(inherited), shapes)
+    };
+    drafts.iter().enumerate().map(look).collect()
 }
 
 fn parent_of(entry: &Entry, all: &[Entry], is_design: bool) -> Result<Option<usize>, FileError> {

@@ -122,6 +122,8 @@ pub(crate) struct Record {
     pub children: Vec<PartId>,
     pub tags: Arc<[String]>,
     pub prop_set: Option<u32>,
+    /// The design that it was spawned from, and its place in that family.
+    pub design: Option<(Arc<str>, u32)>,
 }
 
 /// Who owns a part's pose.

@@ -2,7 +2,8 @@
 
 use super::{MAX_NESTING, Named, PartId, PartKey, Place, Record};
 use crate::{Error, Scene};
-use ninepin_dynamics::{Body, BodyId};
+use ninepin_collide::Shape;
+use ninepin_dynamics::{Body, BodyId, Material};
 use ninepin_fixed::{Fx, Pose, Vec3};
 
 /// A part as it is now.
@@ -90,6 +91,27 @@ impl<'s> Part<'s> {
             Place::Body(id) => self.scene.physics.body(id).ok(),
             _ => None,
         }
+    }
+
+    /// Its body's shape, which it keeps while it glides. A being has none.
+    pub fn solid(&self) -> Option<&'s Shape> {
+        match &self.record.place {
+            Place::Lifted { body, .. } => Some(body.shape()),
+            _ => self.body().filter(|_| self.being().is_none()).map(|body| body.shape()),
+        }
+    }
+
+    /// The same of its material.
+    pub fn material(&self) -> Option<Material> {
+        match &self.record.place {
+            Place::Lifted { body, .. } => Some(body.own_material()),
+            _ => self.body().map(|body| body.material()),
+        }
+    }
+
+    /// The design that it was spawned from, alone or as a child. A file's own parts have none.
+    pub fn design(&self) -> Option<&'s str> {
+        self.record.design.as_ref().map(|design| &*design.0)
     }
 
     /// Where it is and how it lies, in the world's frame.

@@ -54,7 +54,7 @@ fn read_question(
     scene: &Scene,
     solids: &mut Solids,
 ) -> Result<Question, FileError> {
-    let shape = solids.read(fields, Fx::ONE, false, false)?.map(|solid| solid.shape);
+    let shape = solids.read(fields, Fx::ONE, false, false)?.0.map(|solid| solid.shape);
     let within = |default| fields.or("within", default, Value::distance);
     Ok(match fields.require("kind")?.text()? {
         "cast" => {

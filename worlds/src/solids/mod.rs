@@ -5,6 +5,7 @@ mod shapes;
 
 use crate::assets::Assets;
 use crate::file::{Fields, FileError, Unit, Value};
+use crate::looks::{Colour, Shapes};
 use crate::materials::Materials;
 use ninepin_collide::{Aabb, Shape, ShapeError};
 use ninepin_dynamics::{BodyDef, Material};
@@ -21,7 +22,9 @@ const ITEM_KEYS: &[&str] = &["at", "rotation", "material", "rolling_resistance",
 #[derive(Clone)]
 pub(crate) struct Item {
     pub pose: Pose,
-    shape: Shape,
+    pub shape: Shape,
+    /// In a look.
+    pub colour: Option<Colour>,
     /// One for each number that the shape names. `None` is the body's own.
     materials: Vec<Option<Material>>,
     walkable: bool,
@@ -46,7 +49,7 @@ impl Item {
     }
 
     fn plain(shape: Shape) -> Item {
-        Item { pose: Pose::IDENTITY, shape, materials: vec![None], walkable: true }
+        Item { pose: Pose::IDENTITY, shape, colour: None, materials: vec![None], walkable: true }
     }
 }
 
@@ -92,9 +95,11 @@ impl Solid {
 pub(crate) struct Solids<'r, 'o> {
     pub materials: &'r Materials,
     assets: &'r mut Assets<'o>,
-    /// By where their tables are, their scale, and how they are used.
-    known: BTreeMap<(Vec<usize>, Fx, [bool; 2]), Option<Solid>>,
+    known: BTreeMap<Source, (Option<Solid>, Shapes)>,
 }
+
+/// Where a solid's tables are, its scale, and how it is used.
+type Source = (Vec<usize>, Fx, [bool; 2]);
 
 /// What a shape's numbers are read under.
 #[derive(Clone, Copy)]
@@ -111,7 +116,7 @@ impl<'r, 'o> Solids<'r, 'o> {
         Solids { materials, assets, known: BTreeMap::new() }
     }
 
-    /// A part's solid at its scale. `tumbles` is whether it is a dynamic body's, and `is_piece` whether
+    /// A part's solid and its look, at its scale. `tumbles` is whether it is a dynamic body's, and `is_piece` whether
     /// that body is another part's.
     pub fn read(
         &mut self,
@@ -119,29 +124,26 @@ impl<'r, 'o> Solids<'r, 'o> {
         scale: Fx,
         tumbles: bool,
         is_piece: bool,
-    ) -> Result<Option<Solid>, FileError> {
+    ) -> Result<(Option<Solid>, Shapes), FileError> {
         let offsets = part.stack("solid").chain(part.stack("look")).map(|value| value.offset());
         let key = (Vec::from_iter(offsets), scale, [tumbles, is_piece]);
         if let Some(solid) = self.known.get(&key) {
             return Ok(solid.clone());
         }
         let scope = Scope { scale, is_imported: false, needs_inside: false };
-        let (mut look, drawn, tables, mut items) =
-            (Vec::new(), tables(part, "look")?, tables(part, "solid")?, Vec::new());
+        let (mut look, tables, mut items) =
+            (self.look(part, scope)?, tables(part, "solid")?, Vec::new());
+        let drawn = Shapes::of(&look);
         // What is only drawn need have no inside.
         let is_itself = part.get("solid").is_some_and(|it| it.text() == Ok("derived"))
             || tables
                 .iter()
                 .any(|table| table.get("derived").is_some_and(|how| how.text() == Ok("itself")));
-        for table in drawn {
-            look.extend(self.items(
-                &table,
-                Scope { needs_inside: tumbles && is_itself, ..scope },
-                &[],
-            )?);
+        if tumbles && is_itself {
+            look = self.look(part, Scope { needs_inside: true, ..scope })?;
         }
         let Some(value) = part.get("solid").filter(|value| value.text() != Ok("none")) else {
-            return Ok(self.known.entry(key).or_default().clone());
+            return Ok(self.known.entry(key).or_insert((None, drawn)).clone());
         };
         if value.text() == Ok("derived") {
             items = derived::itself(&value, &look)?;
@@ -155,19 +157,29 @@ impl<'r, 'o> Solids<'r, 'o> {
             items.extend(self.finish(made, table, is_piece || value.is_list())?);
         }
         let solid = Solid::new(items).map_err(|why| value.error(why))?;
-        Ok(self.known.entry(key).or_insert(Some(solid)).clone())
+        Ok(self.known.entry(key).or_insert((Some(solid), drawn)).clone())
+    }
+
+    fn look(&mut self, part: &Fields, scope: Scope) -> Result<Vec<Item>, FileError> {
+        let mut look = Vec::new();
+        for table in tables(part, "look")? {
+            let (items, colour) =
+                (self.items(&table, scope, &["colour"])?, table.optional("colour", Colour::read)?);
+            look.extend(items.into_iter().map(|item| Item { colour, ..item }));
+        }
+        Ok(look)
     }
 
     /// The bounds of a part's look, or else of its solid.
     pub fn outline(&mut self, part: &Fields, scale: Fx) -> Result<Option<Aabb>, FileError> {
-        let (scope, mut items) =
-            (Scope { scale, is_imported: false, needs_inside: false }, Vec::new());
-        for table in tables(part, "look")? {
-            items.extend(self.items(&table, scope, &[])?);
-        }
+        let mut items =
+            self.look(part, Scope { scale, is_imported: false, needs_inside: false })?;
         if items.is_empty() {
-            items =
-                self.read(part, scale, false, false)?.map(|solid| solid.items).unwrap_or_default();
+            items = self
+                .read(part, scale, false, false)?
+                .0
+                .map(|solid| solid.items)
+                .unwrap_or_default();
         }
         Ok(items.iter().map(|item| item.shape.bounds(item.pose)).reduce(Aabb::union))
     }

@@ -1,8 +1,11 @@
 //! Making a value from [`super::Fields`] that an earlier revision of its type wrote.
+//!
+//! What is generic here is compiled for every type in a state, so it is kept thin, and a visitor meets one kind of list or map.
 
-use super::{Fields, Node, Nodes, Value};
+use super::{Fields, Node, Value};
 use serde::de::{
-    self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserializer, Visitor,
+    self, DeserializeOwned, DeserializeSeed, Deserializer, Expected, IgnoredAny, Unexpected,
+    Visitor,
 };
 use serde::{Deserialize, forward_to_deserialize_any};
 use std::{cell::Cell, collections::BTreeSet, fmt};
@@ -33,7 +36,10 @@ pub fn dropped_by_later_revisions<'de, D: Deserializer<'de>, T: Deserialize<'de>
 
 /// Why some fields do not make a value of a type.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MigrationError {
+pub struct MigrationError(Box<Misfit>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Misfit {
     why: String,
     /// Innermost first.
     path: Vec<String>,
@@ -44,8 +50,8 @@ pub struct MigrationError {
 impl fmt::Display for MigrationError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let path =
-            Vec::from_iter(self.path.iter().rev().map(|step| step.escape_debug().to_string()));
-        write!(f, "{}{}{}", path.join("."), if path.is_empty() { "" } else { ": " }, self.why)
+            Vec::from_iter(self.0.path.iter().rev().map(|step| step.escape_debug().to_string()));
+        write!(f, "{}{}{}", path.join("."), if path.is_empty() { "" } else { ": " }, self.0.why)
     }
 }
 
@@ -53,14 +59,13 @@ impl std::error::Error for MigrationError {}
 
 impl de::Error for MigrationError {
     fn custom<T: fmt::Display>(why: T) -> MigrationError {
-        MigrationError { why: why.to_string(), path: Vec::new(), missing: None }
+        MigrationError(Misfit { why: why.to_string(), path: Vec::new(), missing: None }.into())
     }
 
     fn missing_field(field: &'static str) -> MigrationError {
-        MigrationError {
-            missing: Some((field, None)),
-            ..de::Error::custom(format_args!("`{field}` is missing"))
-        }
+        let mut error: MigrationError = de::Error::custom(format_args!("`{field}` is missing"));
+        error.0.missing = Some((field, None));
+        error
     }
 }
 
@@ -82,71 +87,177 @@ impl Fields {
         let (_ends, mut fills) = (Ends(IS_MIGRATING.replace(true)), Fills::new());
         // Only serde knows which fields have defaults of their own, and it tells of the others one at a time.
         loop {
-            match T::deserialize(Reader { node: Some(self.root()), fills: &fills, depth: 0 }) {
-                Err(MigrationError { missing: Some((field, Some(all))), .. })
-                    if fills.len() < MAX_FILLED && !fills.contains(&(all, field)) =>
-                {
-                    fills.insert((all, field));
-                }
-                outcome => return outcome,
+            let outcome =
+                T::deserialize(Reader { source: Source::Node(self.root()), fills: &fills });
+            match outcome.as_ref().err().and_then(|error| error.0.missing) {
+                Some((field, Some(all)))
+                    if fills.len() < MAX_FILLED && fills.insert((all, field)) => {}
+                _ => return outcome,
             }
         }
     }
 }
 
 #[derive(Clone, Copy)]
+enum Source<'a> {
+    Node(Node<'a>),
+    /// That of a field or a variant.
+    Name(&'a str),
+    /// A value that is being filled in, this deep.
+    Filling(u32),
+}
+
+#[derive(Clone, Copy)]
 struct Reader<'a, 'f> {
-    /// `None` is a value that is being filled in, `depth` deep.
-    node: Option<Node<'a>>,
+    source: Source<'a>,
     fills: &'f Fills,
-    depth: u32,
 }
 
 impl<'a, 'f> Reader<'a, 'f> {
-    fn at(self, node: Option<Node<'a>>) -> Reader<'a, 'f> {
-        Reader { node, depth: self.depth + u32::from(node.is_none()), ..self }
+    fn of(self, source: Source<'a>) -> Reader<'a, 'f> {
+        Reader { source, ..self }
     }
 
-    /// Newtypes come and go without changing what a value is.
-    fn value(self) -> Read<Option<Value<'a>>> {
-        let mut value = self.node.map(Node::value);
-        while let Some(Value::Newtype(_, inner)) = value {
-            value = Some(inner.value());
-        }
-        if self.depth > MAX_FILL_DEPTH {
-            Err(de::Error::custom("it is missing, and has no default"))
+    fn at(self, node: Node<'a>) -> Reader<'a, 'f> {
+        self.of(Source::Node(node))
+    }
+
+    fn filling(self) -> Reader<'a, 'f> {
+        self.of(Source::Filling(if let Source::Filling(depth) = self.source {
+            depth + 1
         } else {
-            Ok(value)
+            1
+        }))
+    }
+
+    /// `None` for a filling. Newtypes come and go without changing what a value is.
+    #[inline(never)]
+    fn value(self) -> Read<Option<Value<'a>>> {
+        match self.source {
+            Source::Node(node) => match node.value() {
+                Value::Newtype(_, inner) => self.at(inner).value(),
+                value => Ok(Some(value)),
+            },
+            Source::Name(name) => Ok(Some(Value::Text(name))),
+            Source::Filling(..=MAX_FILL_DEPTH) => Ok(None),
+            Source::Filling(_) => Err(de::Error::custom("it is missing, and has no default")),
         }
     }
 
-    fn list<V: Visitor<'a>>(
-        self,
-        nodes: impl Iterator<Item = Option<Node<'a>>>,
-        visitor: V,
-    ) -> Read<V::Value> {
-        de::value::SeqDeserializer::new(nodes.map(|node| self.at(node))).deserialize_any(visitor)
+    #[inline(never)]
+    fn inside(self) -> Read<Reader<'a, 'f>> {
+        Ok(if self.value()?.is_some() { self } else { self.filling() })
     }
 
-    fn fields<V: Visitor<'a>>(
-        self,
-        nodes: Option<Nodes<'a>>,
-        all: &'static [&'static str],
-        visitor: V,
-    ) -> Read<V::Value> {
-        let own = nodes.into_iter().flatten().filter_map(|node| match node.value() {
-            Value::Field(name, value) => Some((name, Some(value))),
-            _ => None,
-        });
-        let lacks = |name: &&&str| {
-            self.fills.contains(&(all, **name)) && own.clone().all(|field| field.0 != **name)
-        };
-        let filled = all.iter().filter(lacks).map(|name| (*name, None));
-        let fields = own.clone().chain(filled).map(|(name, node)| (name, self.at(node)));
-        visitor.visit_map(Members { fields, next: None }).map_err(|mut error| {
-            error.missing.iter_mut().for_each(|missing| _ = missing.1.get_or_insert(all));
-            error
+    #[inline(never)]
+    fn optional(self) -> Read<Option<Reader<'a, 'f>>> {
+        Ok(match self.value()? {
+            None | Some(Value::None) => None,
+            Some(Value::Some(inner)) => Some(self.at(inner)),
+            Some(_) => Some(self),
         })
+    }
+
+    #[inline(never)]
+    fn text(self, expected: &dyn Expected) -> Read<&'a str> {
+        match self.value()? {
+            None => Ok(""),
+            Some(Value::Text(text)) => Ok(text),
+            Some(other) => Err(misfit(other, expected)),
+        }
+    }
+
+    /// A list, which has `length` items if that is fixed.
+    #[inline(never)]
+    fn items(self, length: Option<usize>, expected: &dyn Expected) -> Read<Items<'a, 'f>> {
+        let all = match self.value()? {
+            None => vec![self.filling(); length.unwrap_or(0)],
+            Some(Value::List(nodes)) => nodes.map(|node| self.at(node)).collect(),
+            Some(other) => return Err(misfit(other, expected)),
+        };
+        match length.is_some_and(|length| length != all.len()) {
+            true => Err(de::Error::invalid_length(all.len(), expected)),
+            false => Ok(Items(all.into_iter())),
+        }
+    }
+
+    /// A map, or a struct that now has the fields `all`. A list that has become one gives them in order.
+    #[inline(never)]
+    fn members(
+        self,
+        all: &'static [&'static str],
+        expected: &dyn Expected,
+    ) -> Read<Members<'a, 'f>> {
+        let named = |name, value| (self.of(Source::Name(name)), value);
+        let field = |node: Node<'a>| match node.value() {
+            Value::Field(name, value) => Some(named(name, self.at(value))),
+            _ => None,
+        };
+        let mut pairs: Vec<_> = match self.value()? {
+            None | Some(Value::Unit) => Vec::new(),
+            Some(Value::Struct(nodes)) => nodes.filter_map(field).collect(),
+            Some(Value::Map(mut nodes)) => {
+                std::iter::from_fn(|| Some((self.at(nodes.next()?), self.at(nodes.next()?))))
+                    .collect()
+            }
+            Some(Value::List(nodes)) if !all.is_empty() && nodes.count() <= all.len() => {
+                all.iter().zip(nodes).map(|(name, node)| named(name, self.at(node))).collect()
+            }
+            Some(other) => return Err(misfit(other, expected)),
+        };
+        for &name in all.iter().filter(|name| self.fills.contains(&(all, **name))) {
+            if pairs.iter().all(|pair| pair.0.name() != Some(name)) {
+                pairs.push(named(name, self.filling()));
+            }
+        }
+        Ok(Members { pairs: pairs.into_iter(), next: None })
+    }
+
+    #[inline(never)]
+    fn variant(
+        self,
+        all: &'static [&'static str],
+        expected: &dyn Expected,
+    ) -> Read<Variant<'a, 'f>> {
+        match (self.value()?, all.first()) {
+            (None, Some(first)) => Ok(Variant(first, self.filling())),
+            (Some(Value::Variant(name, inner)), _) => Ok(Variant(name, self.at(inner))),
+            (other, _) => Err(misfit(other.unwrap_or(Value::Unit), expected)),
+        }
+    }
+
+    fn name(self) -> Option<&'a str> {
+        if let Source::Name(name) = self.source { Some(name) } else { None }
+    }
+}
+
+fn misfit(value: Value, expected: &dyn Expected) -> MigrationError {
+    let found = match value {
+        Value::Unit => Unexpected::Unit,
+        Value::None | Value::Some(_) => Unexpected::Option,
+        Value::Bool(flag) => Unexpected::Bool(flag),
+        Value::Signed(_) | Value::Unsigned(_) | Value::Float(_) => Unexpected::Other("a number"),
+        Value::Text(text) => Unexpected::Str(text),
+        Value::Bytes(bytes) => Unexpected::Bytes(bytes),
+        Value::List(_) => Unexpected::Seq,
+        Value::Map(_) | Value::Struct(_) => Unexpected::Map,
+        Value::Variant(..) => Unexpected::Enum,
+        Value::Field(..) | Value::Newtype(..) => Unexpected::Other("a field outside a struct"),
+    };
+    de::Error::invalid_type(found, expected)
+}
+
+impl MigrationError {
+    #[inline(never)]
+    fn in_struct(mut self, all: &'static [&'static str]) -> MigrationError {
+        self.0.missing.iter_mut().for_each(|missing| _ = missing.1.get_or_insert(all));
+        self
+    }
+
+    #[inline(never)]
+    fn under(mut self, key: Reader) -> MigrationError {
+        self.0.path.extend(key.name().map(str::to_owned));
+        self
     }
 }
 
@@ -156,7 +267,7 @@ macro_rules! filled_with {
     )*};
     (@each $visit:ident $zero:tt $($method:ident)*) => {$(
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Read<V::Value> {
-            if self.node.is_some() { self.deserialize_any(visitor) } else { visitor.$visit $zero }
+            if self.value()?.is_some() { self.deserialize_any(visitor) } else { visitor.$visit $zero }
         }
     )*};
 }
@@ -183,29 +294,31 @@ impl<'a> Deserializer<'a> for Reader<'a, '_> {
             Some(Value::Float(number)) => visitor.visit_f64(number),
             Some(Value::Text(text)) => visitor.visit_borrowed_str(text),
             Some(Value::Bytes(bytes)) => visitor.visit_borrowed_bytes(bytes),
-            Some(Value::Some(inner)) => visitor.visit_some(self.at(Some(inner))),
-            Some(Value::List(nodes)) => self.list(nodes.map(Some), visitor),
-            Some(Value::Struct(nodes)) => self.fields(Some(nodes), &[], visitor),
-            Some(Value::Map(mut nodes)) => {
-                let pairs = std::iter::from_fn(|| {
-                    Some((self.at(Some(nodes.next()?)), self.at(Some(nodes.next()?))))
-                });
-                de::value::MapDeserializer::new(pairs).deserialize_any(visitor)
-            }
-            Some(Value::Variant(name, inner)) => {
-                visitor.visit_enum(Variant(name, self.at(Some(inner))))
-            }
-            Some(Value::Field(..) | Value::Newtype(..)) => {
-                Err(de::Error::custom("a field stands outside a struct"))
-            }
+            Some(Value::Some(inner)) => visitor.visit_some(self.at(inner)),
+            Some(Value::List(_)) => self.deserialize_seq(visitor),
+            Some(Value::Struct(_) | Value::Map(_)) => self.deserialize_map(visitor),
+            Some(Value::Variant(..)) => self.deserialize_enum("", &[], visitor),
+            Some(other) => Err(misfit(other, &visitor)),
         }
     }
 
+    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Read<V::Value> {
+        let text = self.text(&visitor)?;
+        visitor.visit_borrowed_str(text)
+    }
+
+    fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Read<V::Value> {
+        self.deserialize_str(visitor)
+    }
+
+    fn deserialize_identifier<V: Visitor<'a>>(self, visitor: V) -> Read<V::Value> {
+        self.deserialize_str(visitor)
+    }
+
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Read<V::Value> {
-        match self.value()? {
-            None | Some(Value::None) => visitor.visit_none(),
-            Some(Value::Some(inner)) => visitor.visit_some(self.at(Some(inner))),
-            Some(_) => visitor.visit_some(self),
+        match self.optional()? {
+            None => visitor.visit_none(),
+            Some(inner) => visitor.visit_some(inner),
         }
     }
 
@@ -214,14 +327,17 @@ impl<'a> Deserializer<'a> for Reader<'a, '_> {
         _: &'static str,
         visitor: V,
     ) -> Read<V::Value> {
-        self.value().and_then(|_| visitor.visit_newtype_struct(self.at(self.node)))
+        visitor.visit_newtype_struct(self.inside()?)
+    }
+
+    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Read<V::Value> {
+        let mut items = self.items(None, &visitor)?;
+        visitor.visit_seq(&mut items)
     }
 
     fn deserialize_tuple<V: Visitor<'a>>(self, length: usize, visitor: V) -> Read<V::Value> {
-        match self.value()? {
-            None => self.list(std::iter::repeat_n(None, length), visitor),
-            Some(_) => self.deserialize_any(visitor),
-        }
+        let mut items = self.items(Some(length), &visitor)?;
+        visitor.visit_seq(&mut items)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'a>>(
@@ -233,17 +349,18 @@ impl<'a> Deserializer<'a> for Reader<'a, '_> {
         self.deserialize_tuple(length, visitor)
     }
 
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Read<V::Value> {
+        self.deserialize_struct("", &[], visitor)
+    }
+
     fn deserialize_struct<V: Visitor<'a>>(
         self,
         _: &'static str,
         all: &'static [&'static str],
         visitor: V,
     ) -> Read<V::Value> {
-        match self.value()? {
-            None | Some(Value::Unit) => self.fields(None, all, visitor),
-            Some(Value::Struct(nodes)) => self.fields(Some(nodes), all, visitor),
-            Some(_) => self.deserialize_any(visitor),
-        }
+        let mut members = self.members(all, &visitor)?;
+        visitor.visit_map(&mut members).map_err(|error| error.in_struct(all))
     }
 
     fn deserialize_enum<V: Visitor<'a>>(
@@ -252,10 +369,8 @@ impl<'a> Deserializer<'a> for Reader<'a, '_> {
         all: &'static [&'static str],
         visitor: V,
     ) -> Read<V::Value> {
-        match (self.value()?, all.first()) {
-            (None, Some(first)) => visitor.visit_enum(Variant(first, self.at(None))),
-            _ => self.deserialize_any(visitor),
-        }
+        let variant = self.variant(all, &visitor)?;
+        visitor.visit_enum(variant)
     }
 
     fn deserialize_unit_struct<V: Visitor<'a>>(
@@ -273,47 +388,55 @@ impl<'a> Deserializer<'a> for Reader<'a, '_> {
     filled_with! {
         deserialize_bool => visit_bool(false);
         deserialize_char => visit_char('\0');
-        deserialize_str deserialize_string => visit_borrowed_str("");
         deserialize_bytes deserialize_byte_buf => visit_borrowed_bytes(&[]);
         deserialize_unit => visit_unit();
-        deserialize_seq => visit_seq(de::value::SeqDeserializer::new(std::iter::empty::<()>()));
-        deserialize_map => visit_map(de::value::MapDeserializer::new(std::iter::empty::<((), ())>()));
     }
 
-    forward_to_deserialize_any! { <V: Visitor<'a>> i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 identifier }
+    forward_to_deserialize_any! { <V: Visitor<'a>> i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 }
 }
 
-impl<'a> IntoDeserializer<'a, MigrationError> for Reader<'a, '_> {
-    type Deserializer = Self;
-    fn into_deserializer(self) -> Self {
-        self
+struct Items<'a, 'f>(std::vec::IntoIter<Reader<'a, 'f>>);
+
+impl<'a> de::SeqAccess<'a> for Items<'a, '_> {
+    type Error = MigrationError;
+
+    fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Read<Option<T::Value>> {
+        self.0.next().map(|item| seed.deserialize(item)).transpose()
     }
 }
 
-struct Members<'a, 'f, I> {
-    fields: I,
-    next: Option<(&'a str, Reader<'a, 'f>)>,
+/// A key and its value.
+type Pair<'a, 'f> = (Reader<'a, 'f>, Reader<'a, 'f>);
+
+struct Members<'a, 'f> {
+    pairs: std::vec::IntoIter<Pair<'a, 'f>>,
+    next: Option<Pair<'a, 'f>>,
 }
 
-impl<'a, 'f, I: Iterator<Item = (&'a str, Reader<'a, 'f>)>> de::MapAccess<'a>
-    for Members<'a, 'f, I>
-{
+impl<'a, 'f> Members<'a, 'f> {
+    #[inline(never)]
+    fn key(&mut self) -> Option<Reader<'a, 'f>> {
+        self.next = self.pairs.next();
+        self.next.map(|pair| pair.0)
+    }
+
+    #[inline(never)]
+    fn pair(&self) -> Read<&Pair<'a, 'f>> {
+        self.next.as_ref().ok_or_else(|| de::Error::custom("a value was read before its name"))
+    }
+}
+
+impl<'a> de::MapAccess<'a> for Members<'a, '_> {
     type Error = MigrationError;
 
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Read<Option<K::Value>> {
-        self.next = self.fields.next();
-        self.next.map(|(name, _)| seed.deserialize(name.into_deserializer())).transpose()
+        self.key().map(|key| seed.deserialize(key)).transpose()
     }
 
+    #[inline(never)]
     fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Read<V::Value> {
-        let (name, reader) = self
-            .next
-            .take()
-            .ok_or_else(|| de::Error::custom("a value was read before its name"))?;
-        seed.deserialize(reader).map_err(|mut error| {
-            error.path.push(name.into());
-            error
-        })
+        let (key, value) = self.pair()?;
+        seed.deserialize(*value).map_err(|error| error.under(*key))
     }
 }
 
@@ -324,7 +447,7 @@ impl<'a, 'f> de::EnumAccess<'a> for Variant<'a, 'f> {
     type Variant = Reader<'a, 'f>;
 
     fn variant_seed<V: DeserializeSeed<'a>>(self, seed: V) -> Read<(V::Value, Reader<'a, 'f>)> {
-        seed.deserialize(self.0.into_deserializer()).map(|variant| (variant, self.1))
+        seed.deserialize(self.1.of(Source::Name(self.0))).map(|variant| (variant, self.1))
     }
 }
 

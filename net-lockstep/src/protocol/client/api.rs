@@ -144,6 +144,8 @@ pub struct ClientStats {
     pub input_delay: Duration,
     /// How many ticks are guessed now.
     pub predicted_ticks: u64,
+    /// The last tick of this world whose hash the host has found to be its own.
+    pub agreed_tick: u64,
     /// Datagrams of the log that came.
     pub datagrams_received: u64,
     /// Those that did not.

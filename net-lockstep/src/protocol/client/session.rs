@@ -47,6 +47,7 @@ pub(super) struct Session<S: Simulation> {
     /// The highest of the host's datagrams, and a bit for each before it that has come.
     serials: (u32, u64),
     hashes: Vec<TickHash>,
+    agreed_tick: u64,
     window: u64,
     sent_at: Micros,
     /// A stall is counted once for each tick's time that it lasts. `None` until it has first caught up.
@@ -71,6 +72,7 @@ impl<S: Simulation> Session<S> {
             seen_to: start.tick,
             serials: (0, 0),
             hashes: Vec::new(),
+            agreed_tick: 0,
             window: if players.is_empty() { 0 } else { options.prediction_window.into() },
             sent_at: -HEARTBEAT,
             stall_counted_to: None,
@@ -110,6 +112,8 @@ impl<S: Simulation> Session<S> {
         self.clock.note(&sealed, came_at);
         if sealed.epoch == epoch {
             self.timeline.checked_to(sealed.checked_to);
+            self.agreed_tick =
+                self.agreed_tick.max(sealed.checked_to.min(self.timeline.confirmed().0));
         }
         self.hear_log(sealed.log)
     }
@@ -218,7 +222,11 @@ impl<S: Simulation> Session<S> {
     }
 
     pub fn gauges(&self, stats: ClientStats) -> ClientStats {
-        ClientStats { predicted_ticks: self.timeline.lead(), ..self.clock.gauges(stats) }
+        ClientStats {
+            predicted_ticks: self.timeline.lead(),
+            agreed_tick: self.agreed_tick,
+            ..self.clock.gauges(stats)
+        }
     }
 
     /// Before a goodbye.

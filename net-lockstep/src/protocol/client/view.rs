@@ -1,12 +1,8 @@
 //! Poses to draw: between two ticks, with each correction spread over time. None of it reaches the state.
 
 use crate::protocol::time::Micros;
-use ninepin_fixed::{Fx, Pose, Quat, Simulation, Vec3, fx};
+use ninepin_fixed::{Fx, Order, Pose, Quat, Simulation, Vec3};
 use std::collections::BTreeMap;
-
-/// What moves further than this at once was put there, and is drawn there at once. It is more than the
-/// fastest body goes in a tick.
-const LEAP: Fx = fx!(4);
 
 /// In key order.
 type Poses = Vec<(u32, Pose)>;
@@ -67,19 +63,14 @@ impl Error {
 fn poses_of(simulation: &impl Simulation) -> Poses {
     let mut poses = Vec::new();
     simulation.poses(&mut poses);
-    poses.sort_by_key(|pose| pose.0);
+    poses.order_by_key(|pose| pose.0);
     poses
 }
 
 fn between(poses: &[Poses; 2], key: u32, share: Fx) -> Option<Pose> {
     let find = |poses: &Poses| Some(poses[poses.binary_search_by_key(&key, |pose| pose.0).ok()?].1);
     let to = find(&poses[1])?;
-    Some(match find(&poses[0]) {
-        Some(from) if from != to && share < Fx::ONE && (to.at - from.at).length() <= LEAP => {
-            Pose::new(from.at + (to.at - from.at) * share, from.rotation.slerp(to.rotation, share))
-        }
-        _ => to,
-    })
+    Some(Pose::drawn_between(find(&poses[0]).unwrap_or(to), to, share))
 }
 
 impl View {
@@ -129,7 +120,7 @@ impl View {
                     drawn.at - is.at,
                     (drawn.rotation * is.rotation.inverse()).to_rotation_vector(),
                 );
-                if shift.length() <= LEAP {
+                if shift.length() <= Pose::LEAP {
                     self.errors.insert(key, Error { shift, turn, time_left: self.smoothing });
                 }
             }

@@ -8,12 +8,13 @@ const MOST_WAITING: usize = 4;
 
 /// A frame may have no tick or several. Either way each one-shot is read just once.
 #[derive(Default)]
-pub(super) struct Latch<I> {
+pub struct Latch<I> {
     held: I,
     waiting: VecDeque<I>,
 }
 
 impl<I: Input> Latch<I> {
+    /// The controls on a frame.
     pub fn give(&mut self, input: I) {
         self.held = input.held();
         if input != self.held && self.waiting.len() < MOST_WAITING {
@@ -21,6 +22,7 @@ impl<I: Input> Latch<I> {
         }
     }
 
+    /// The input for a tick.
     pub fn take(&mut self) -> I {
         self.waiting
             .pop_front()

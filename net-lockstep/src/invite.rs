@@ -1,10 +1,12 @@
 //! All that a client needs to join, as one line of text.
 
-use super::tls::Pin;
 use crate::Error;
 use crate::protocol::Secret;
 use data_encoding::HEXLOWER_PERMISSIVE as HEX;
 use std::{fmt, str::FromStr};
+
+/// The SHA-256 of a certificate.
+pub(crate) type Pin = [u8; 32];
 
 const SCHEME: &str = "ninepin://";
 
@@ -12,15 +14,21 @@ const SCHEME: &str = "ninepin://";
 /// as `ninepin://HOST:PORT/PIN/SECRET`. Whoever has it can join.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Invite {
-    pub(super) address: String,
-    pub(super) pin: Pin,
-    pub(super) secret: Secret,
+    pub(crate) address: String,
+    pub(crate) pin: Pin,
+    pub(crate) secret: Secret,
 }
 
 impl Invite {
     /// The host's name or address, and its port.
     pub fn address(&self) -> &str {
         &self.address
+    }
+
+    /// Its pin and its secret, for a transport of one's own.
+    #[doc(hidden)]
+    pub fn keys(&self) -> ([u8; 32], Secret) {
+        (self.pin, self.secret)
     }
 
     /// The same invite by another way to the host, such as its public name and port.

@@ -1,0 +1,146 @@
+//! What there is to draw, told as what has changed. After a rollback or a seek an id may be another part's.
+
+use crate::figures::{Figures, Key, Piece};
+use crate::replay::Film;
+use ninepin_dynamics::{BodyKind, Material};
+use ninepin_fixed::Pose;
+use ninepin_fixed::track::{Figure, Form};
+use ninepin_worlds::{Colour, Look, Part, Scene};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+/// No part has this id, and a track has the land by it too.
+pub(crate) const LAND: u32 = u32::MAX;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Role {
+    Land,
+    Static,
+    Kinematic,
+    Dynamic,
+    Sensor,
+    Being,
+    Limb,
+    /// It has no body, or it is from a track, which does not say.
+    Plain,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+struct Traits {
+    role: Role,
+    figure: Option<usize>,
+    colour: Option<Colour>,
+    material: Option<&'static str>,
+    parent: Option<u32>,
+}
+
+impl Traits {
+    fn new(role: Role, figure: Option<usize>) -> Traits {
+        Traits { role, figure, colour: None, material: None, parent: None }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Cast {
+    pub figures: Figures,
+    /// Each with its name, and the last roll call that it answered.
+    known: BTreeMap<u32, (String, Traits, u64)>,
+    call: u64,
+    added: Vec<Value>,
+    removed: Vec<u32>,
+}
+
+impl Cast {
+    pub fn see_scene(&mut self, scene: &Scene) {
+        if let Some(land) = scene.land() {
+            let figure = self.plain(land.shape());
+            self.see(LAND, "land", Traits::new(Role::Land, Some(figure)));
+        }
+        for part in scene.parts() {
+            let drawn = part.look().filter(|look| look.pieces().next().is_some());
+            let figure = match drawn {
+                Some(look) => {
+                    Some(self.figures.number(Key::Digest(look.digest()), || coloured(look)))
+                }
+                None => part.solid().map(|shape| self.plain(shape)),
+            };
+            let traits = Traits {
+                colour: part.look().and_then(Look::colour),
+                material: part.material().and_then(name_of),
+                parent: part.parent().map(|parent| parent.id().into()),
+                ..Traits::new(role_of(part), figure)
+            };
+            self.see(part.id().into(), part.name(), traits);
+        }
+    }
+
+    pub fn see_track(&mut self, track: &Film) {
+        for thing in track.things() {
+            let role = match thing.mode() {
+                "" if thing.is_scenery() => Role::Land,
+                "" => Role::Plain,
+                _ => Role::Being,
+            };
+            let figure = thing.figure().filter(|_| role != Role::Being).map(|(number, forms)| {
+                self.figures.number(Key::Tracked(number), || uncoloured(forms.into()))
+            });
+            self.see(thing.key(), thing.name(), Traits::new(role, figure));
+        }
+    }
+
+    /// Ends a roll call. One that has changed is both removed and added.
+    pub fn changes(&mut self) -> Value {
+        let absent = self.known.extract_if(.., |_, known| known.2 != self.call);
+        self.removed.extend(absent.map(|it| it.0));
+        self.call += 1;
+        json!({ "removed": std::mem::take(&mut self.removed), "added": std::mem::take(&mut self.added) })
+    }
+
+    fn see(&mut self, id: u32, name: &str, traits: Traits) {
+        match self.known.get_mut(&id) {
+            Some(known) if known.0 == name && known.1 == traits => return known.2 = self.call,
+            Some(_) => self.removed.push(id),
+            None => {}
+        }
+        self.known.insert(id, (name.into(), traits, self.call));
+        let mut thing = json!(traits);
+        (thing["id"], thing["name"]) = (id.into(), name.into());
+        self.added.push(thing);
+    }
+
+    fn plain(&mut self, figure: &dyn Figure) -> usize {
+        self.figures.number(Key::Digest(figure.digest()), || uncoloured(figure.forms()))
+    }
+}
+
+fn uncoloured(forms: Vec<(Pose, Form)>) -> Vec<Piece> {
+    forms.into_iter().map(|(pose, form)| (pose, form, None)).collect()
+}
+
+fn coloured(look: &Look) -> Vec<Piece> {
+    let forms = look.pieces().flat_map(|(pose, shape, colour)| {
+        shape.forms().into_iter().map(move |(own, form)| (pose * own, form, colour))
+    });
+    forms.collect()
+}
+
+fn role_of(part: Part) -> Role {
+    match part.body() {
+        _ if part.being().is_some() => Role::Being,
+        _ if part.is_limb() => Role::Limb,
+        Some(body) if body.is_sensor() => Role::Sensor,
+        Some(body) if body.kind() == BodyKind::Static => Role::Static,
+        Some(body) if body.kind() == BodyKind::Kinematic => Role::Kinematic,
+        // One that glides is out of physics for the time.
+        _ if part.solid().is_some() => Role::Dynamic,
+        _ => Role::Plain,
+    }
+}
+
+fn name_of(material: Material) -> Option<&'static str> {
+    let is_it =
+        |known: &Material| known.with_rolling_resistance(material.rolling_resistance) == material;
+    Material::NAMED.iter().find(|known| is_it(&known.1)).map(|known| known.0)
+}

@@ -1,0 +1,165 @@
+//! What JavaScript is told of a scene, or of a track.
+
+use crate::cast::LAND;
+use crate::numbers::{floats, turn};
+use crate::replay::Film;
+use ninepin_collide::{Aabb, Ray};
+use ninepin_dynamics::{BodyId, BodyKind, Filter, Hit, LineKind};
+use ninepin_fixed::track::Form;
+use ninepin_fixed::{Fx, Pose, Vec3};
+use ninepin_replay::Tracked;
+use ninepin_worlds::{Being, Part, Scene};
+use serde_json::{Value, json};
+
+/// The kinds of line that an overlay shows, in the order that the package has them.
+const LINES: [LineKind; 6] = [
+    LineKind::Contact,
+    LineKind::Joint,
+    LineKind::Sensor,
+    LineKind::Area,
+    LineKind::Gate,
+    LineKind::Seat,
+];
+
+fn state(
+    id: u32,
+    name: &str,
+    pose: Pose,
+    (velocity, spin): (Vec3, Vec3),
+    is_asleep: bool,
+) -> Value {
+    json!({
+        "id": id, "name": name, "at": floats(pose.at), "rotation": turn(pose.rotation),
+        "velocity": floats(velocity), "spin": floats(spin), "asleep": is_asleep,
+    })
+}
+
+pub(crate) fn part(part: Part) -> Value {
+    let mut all = state(
+        part.id().into(),
+        part.name(),
+        part.pose(),
+        (part.velocity(), part.spin()),
+        part.is_asleep(),
+    );
+    all["tags"] = part.tags().into();
+    if let Some(body) = part.body().filter(|body| body.kind() == BodyKind::Dynamic) {
+        all["mass"] = body.mass().to_f64().into();
+    }
+    if let Some(being) = part.being() {
+        (all["mode"], all["health"]) = (being.mode().name().into(), being.health().to_f64().into());
+    }
+    all
+}
+
+pub(crate) fn tracked(thing: Tracked) -> Value {
+    let mut all = state(thing.key(), thing.name(), thing.pose(), thing.motion(), thing.is_asleep());
+    if !thing.mode().is_empty() {
+        all["mode"] = thing.mode().into();
+    }
+    all
+}
+
+pub(crate) fn being(being: Being) -> Value {
+    let (part, profile) = (being.part(), being.profile());
+    json!({
+        "id": u32::from(part.id()),
+        "seat": being.player().map(|player| player.seat()),
+        "name": profile.map(|it| it.name()).filter(|name| !name.is_empty()).unwrap_or(part.name()),
+        "team": profile.map_or(0, |it| it.team()),
+        "mode": being.mode().name(),
+        "height": being.character().def().height.to_f64(),
+        "speed": being.speed().to_f64(),
+        "pace": pace(being).to_f64(),
+        "pelvis": floats(part.pose().rotation.inverse() * (being.pelvis() - being.feet())),
+        "carrying": being.carrying().is_some(),
+        "strafes": being.strafes(),
+    })
+}
+
+/// Over its floor, which may itself be moving.
+fn pace(being: Being) -> Fx {
+    let floor = being.floor().and_then(|floor| floor.body());
+    (being.part().velocity() - floor.map_or(Vec3::ZERO, |it| it.velocity_at(being.feet())))
+        .level()
+        .length()
+}
+
+/// A track has no more of a being than its mode and its capsule.
+pub(crate) fn tracked_beings(track: &Film) -> Value {
+    let being = |thing: Tracked| {
+        let height = match thing.figure() {
+            Some((_, [(_, Form::Capsule { height, .. })])) => height.to_f64(),
+            _ => 0.0,
+        };
+        let speed = thing.motion().0.level().length().to_f64();
+        json!({
+            "id": thing.key(), "seat": null, "name": thing.name(), "team": 0, "mode": thing.mode(), "height": height,
+            "speed": speed, "pace": speed, "pelvis": [0.0, height * 0.525, 0.0],
+            "carrying": false, "strafes": false,
+        })
+    };
+    track.things().filter(|thing| !thing.mode().is_empty()).map(being).collect()
+}
+
+pub(crate) fn actions(scene: &Scene, being: Option<Part>) -> Value {
+    let all = scene.actions().iter().map(|action| {
+        let is_offered = being.is_some_and(|being| scene.is_offered(action.id(), being.id()));
+        json!({ "name": action.name(), "key": action.key(), "offered": is_offered })
+    });
+    all.collect()
+}
+
+/// For each end of each joint but a ragdoll's: its part or -1, and its place in that part's frame or the world's.
+pub(crate) fn joints(scene: &Scene) -> Vec<f64> {
+    let mut all = Vec::new();
+    for joint in scene.physics().joints() {
+        let parts = joint.bodies().map(|body| scene.part_of(body?));
+        if parts.iter().flatten().all(|part| !part.is_limb()) {
+            for (part, frame) in parts.into_iter().zip(joint.frames()) {
+                all.push(part.map_or(-1.0, |part| u32::from(part.id()).into()));
+                all.extend(floats(part.map_or(frame, |part| frame.relative_to(part.pose())).at));
+            }
+        }
+    }
+    all
+}
+
+/// For each line its kind, and its two ends.
+pub(crate) fn lines(scene: &Scene, centre: Vec3, reach: Fx) -> Vec<f64> {
+    let (mut all, reach) = (Vec::new(), Vec3::from([reach; 3]));
+    scene.debug_lines(Aabb::of_points([centre - reach, centre + reach]), |line| {
+        if let Some(kind) = LINES.iter().position(|&kind| kind == line.kind) {
+            all.push(kind as f64);
+            all.extend(line.ends.into_iter().flat_map(floats));
+        }
+    });
+    all
+}
+
+pub(crate) fn cast_ray(scene: &Scene, ray: Ray, except: Option<BodyId>, is_static: bool) -> Value {
+    let (physics, filter) =
+        (scene.physics(), except.into_iter().fold(Filter::layers(u64::MAX), Filter::except));
+    let is_still = |hit: &Hit| physics.body(hit.body).is_ok_and(|it| it.kind() == BodyKind::Static);
+    let hit = match is_static {
+        true => physics.cast_ray_all(ray, filter).into_iter().find(is_still),
+        false => physics.cast_ray(ray, filter),
+    };
+    hit.map_or(Value::Null, |hit| {
+        let (id, name) = scene.part_of(hit.body).map_or((LAND, None), |it| (it.id().into(), Some(it.name())));
+        json!({ "id": id, "part": name, "distance": hit.distance.to_f64(), "at": floats(hit.at), "normal": floats(hit.normal) })
+    })
+}
+
+/// An event as a trace has it.
+pub(crate) fn stamped(tick: u64, event: Value) -> Value {
+    let mut event = if event.is_object() { event } else { json!({ "event": event }) };
+    event["tick"] = tick.into();
+    event
+}
+
+/// By way of its text, since a number of ours is written as that.
+pub(crate) fn event(tick: u64, event: &impl serde::Serialize) -> Value {
+    let text = serde_json::to_string(event).unwrap_or_default();
+    stamped(tick, serde_json::from_str(&text).unwrap_or_default())
+}

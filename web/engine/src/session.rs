@@ -1,0 +1,314 @@
+//! A match in real time, alone or with a host. JavaScript brings the clock and carries the packets.
+
+use crate::kit::kit;
+use crate::numbers::{time, whole};
+use crate::sight::{Poses, Seen, Sight, Source};
+use crate::{Result, fault, reading};
+use ninepin_fixed::state::TickHash;
+use ninepin_fixed::{Input, Player, Profile, Random, Simulation};
+use ninepin_net::protocol::{Client, Latch, Packet, Secret, Solo};
+use ninepin_net::{ClientEvent, ClientOptions, ClientStats, Invite, Status, Token};
+use ninepin_worlds::{Game, Match, PlayerInput};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::{cell::RefCell, rc::Rc, time::Duration};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// With its player, they are all that one machine may have.
+const MAX_BOTS: u32 = 7;
+
+/// What the transport tells.
+pub(crate) enum Heard {
+    Packet(Packet, Duration),
+    Connected,
+    Closed(String),
+    Failed(String),
+    /// The player's own wish.
+    Leave,
+}
+
+pub(crate) trait Played: Source {
+    fn give(&mut self, rows: &[String]) -> Result<()>;
+    /// Gives what has happened.
+    fn update(&mut self, now: Duration) -> Value;
+    fn status(&self) -> Value;
+    fn hear(&mut self, heard: Heard);
+    fn transmit(&mut self) -> Option<Packet>;
+}
+
+enum Side<G: Game> {
+    Local(Box<Solo<Match<G>>>),
+    Online(Box<Client<Match<G>>>),
+}
+
+struct Session<G: Game> {
+    side: Side<G>,
+    latch: Latch<PlayerInput<G::Input>>,
+    /// Those of the seats after the first, each with its last input.
+    bots: Vec<(Random, PlayerInput<G::Input>)>,
+    confirmed: Option<(u64, TickHash)>,
+    now: Duration,
+}
+
+pub(crate) fn local<G: Game>(
+    setup: &[u8],
+    mut options: ClientOptions,
+    bots: u8,
+    seed: u64,
+) -> Result<Box<dyn Played>> {
+    for number in 1..=bots {
+        options.players.push(Profile::new(&format!("Bot {number}"), 0)?);
+    }
+    let solo = Solo::new(Match::<G>::load(setup)?, options, seed)?;
+    let bots = (1..=bots).map(|seat| (Random::new(seed + u64::from(seat)), PlayerInput::default()));
+    Ok(Box::new(Session { bots: bots.collect(), ..Session::new(Side::Local(solo.into())) }))
+}
+
+pub(crate) fn join<G: Game>(
+    secret: Secret,
+    options: ClientOptions,
+    now: Duration,
+) -> Result<Box<dyn Played>> {
+    Ok(Box::new(Session::<G>::new(Side::Online(Client::new(secret, options, now)?.into()))))
+}
+
+impl<G: Game> Session<G> {
+    fn new(side: Side<G>) -> Session<G> {
+        Session {
+            side,
+            latch: Latch::default(),
+            bots: Vec::new(),
+            confirmed: None,
+            now: Duration::ZERO,
+        }
+    }
+
+    fn game(&self) -> Option<&Match<G>> {
+        match &self.side {
+            Side::Local(solo) => Some(solo.simulation()),
+            Side::Online(client) => client.simulation(),
+        }
+    }
+
+    fn client(&mut self) -> Option<&mut Client<Match<G>>> {
+        if let Side::Online(client) = &mut self.side { Some(client) } else { None }
+    }
+
+    fn poll_event(&mut self) -> Option<ClientEvent<<Match<G> as Simulation>::Event>> {
+        match &mut self.side {
+            Side::Local(solo) => solo.poll_event(),
+            Side::Online(client) => client.poll_event(),
+        }
+    }
+}
+
+impl<G: Game> Source for Session<G> {
+    fn seen(&self) -> Seen<'_> {
+        self.game().map_or(Seen::Nothing, |game| Seen::Scene(game.scene()))
+    }
+
+    fn drawn(&mut self) -> Option<Poses> {
+        let frame = match &mut self.side {
+            Side::Local(solo) => solo.frame(self.now),
+            Side::Online(client) => client.frame(self.now)?,
+        };
+        Some(frame.poses().collect())
+    }
+
+    fn scores(&self) -> Vec<(String, i64)> {
+        self.game().map(|game| game.game().scores()).unwrap_or_default()
+    }
+}
+
+impl<G: Game> Played for Session<G> {
+    fn give(&mut self, rows: &[String]) -> Result<()> {
+        let input =
+            self.game().map(|game| game.input_from_rows(rows)).transpose().map_err(fault)?;
+        self.latch.give(input.unwrap_or_default());
+        Ok(())
+    }
+
+    fn update(&mut self, now: Duration) -> Value {
+        self.now = now;
+        let mut control = |game: &Match<G>, player: Player| match player
+            .seat()
+            .checked_sub(1)
+            .and_then(|bot| self.bots.get_mut(usize::from(bot)))
+        {
+            Some((random, last)) => {
+                *last = last.held();
+                game.game().bot(game.scene(), player, last, random);
+                last.clone()
+            }
+            None => self.latch.take(),
+        };
+        match &mut self.side {
+            Side::Local(solo) => while solo.step_if_due(now, &mut control).is_some() {},
+            Side::Online(client) => client.update(now, control),
+        }
+        let mut news = Vec::new();
+        while let Some(event) = self.poll_event() {
+            if let ClientEvent::Confirmed { tick, hash } = event {
+                self.confirmed = Some((tick, hash));
+            }
+            news.extend(describe(event));
+        }
+        news.into()
+    }
+
+    fn status(&self) -> Value {
+        let (peer, stats, outcome, wants_connection) = match &self.side {
+            Side::Local(solo) => (Some(solo.peer()), ClientStats::default(), None, false),
+            Side::Online(it) => (it.peer(), it.stats(), it.outcome(), it.wants_connection()),
+        };
+        let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
+        json!({
+            "seat": peer.and_then(|peer| peer.players().next()).map(|player| player.seat()),
+            "confirmed": self.confirmed.map(|(tick, hash)| json!({ "tick": tick, "hash": hash.to_string() })),
+            "isOver": outcome.is_some(),
+            "error": outcome.and_then(|outcome| outcome.err()).map(|error| error.to_string()),
+            "wantsConnection": wants_connection,
+            "stats": {
+                "roundTripMs": milliseconds(stats.round_trip),
+                "jitterMs": milliseconds(stats.jitter),
+                "inputDelayMs": milliseconds(stats.input_delay),
+                "predictedTicks": stats.predicted_ticks,
+                "agreedTick": stats.agreed_tick,
+                "datagramsReceived": stats.datagrams_received,
+                "datagramsLost": stats.datagrams_lost,
+                "rollbacks": stats.rollbacks,
+                "ticksRedone": stats.ticks_redone,
+                "stalls": stats.stalls,
+                "desyncs": stats.desyncs,
+                "reconnections": stats.reconnections,
+            },
+        })
+    }
+
+    fn hear(&mut self, heard: Heard) {
+        let Some(client) = self.client() else { return };
+        match heard {
+            Heard::Packet(packet, at) => client.receive(&packet, at),
+            Heard::Connected => client.reconnected(),
+            Heard::Closed(why) => client.closed(&why),
+            Heard::Failed(why) => client.disconnected(&why),
+            Heard::Leave => client.leave(),
+        }
+    }
+
+    fn transmit(&mut self) -> Option<Packet> {
+        self.client()?.poll_transmit()
+    }
+}
+
+fn describe(event: ClientEvent<impl Serialize>) -> Option<Value> {
+    Some(match event {
+        ClientEvent::Welcomed { world, tick, .. } => {
+            json!({ "kind": "welcomed", "world": world, "tick": tick })
+        }
+        ClientEvent::Game(told) => {
+            let status = match told.status {
+                Status::Predicted => "predicted",
+                Status::Confirmed => "confirmed",
+                Status::Cancelled => "cancelled",
+            };
+            let event = reading::event(told.tick, &told.event);
+            json!({ "kind": "game", "id": told.id, "isNew": told.is_new, "status": status, "event": event })
+        }
+        ClientEvent::Desync(desync) => json!({ "kind": "desync", "tick": desync.tick }),
+        ClientEvent::Restored { tick } => json!({ "kind": "restored", "tick": tick }),
+        ClientEvent::Interrupted => json!({ "kind": "interrupted" }),
+        ClientEvent::Resumed => json!({ "kind": "resumed" }),
+        _ => return None,
+    })
+}
+
+/// Who plays, and how.
+#[wasm_bindgen]
+pub struct Seat(ClientOptions);
+
+#[wasm_bindgen]
+impl Seat {
+    /// With no name it watches.
+    #[wasm_bindgen(constructor)]
+    pub fn new(name: Option<String>, team: f64, window: Option<f64>, token: &[u8]) -> Result<Seat> {
+        let (mut options, team) = (ClientOptions::default(), whole("the team", team, 255)? as u8);
+        options.players =
+            name.iter().map(|name| Ok(Profile::new(name, team)?)).collect::<Result<_>>()?;
+        options.prediction_window = window
+            .map_or(Ok(options.prediction_window), |it| whole("the prediction window", it, 240))?;
+        options.token = Some(Token(token.try_into().map_err(|_| fault("a token is 16 bytes"))?));
+        Ok(Seat(options))
+    }
+}
+
+#[wasm_bindgen(js_name = readInvite)]
+pub fn read_invite(invite: &str) -> Result<String> {
+    let invite: Invite = invite.parse()?;
+    Ok(json!({ "address": invite.address(), "pin": invite.keys().0 }).to_string())
+}
+
+#[wasm_bindgen]
+pub struct RawSession(Rc<RefCell<Box<dyn Played>>>);
+
+#[wasm_bindgen]
+impl RawSession {
+    pub fn local(setup: &[u8], seat: Seat, bots: f64, seed: f64) -> Result<RawSession> {
+        let (bots, seed) = (
+            whole("the number of bots", bots, MAX_BOTS)?,
+            whole("the seed", seed, i32::MAX as u32)?,
+        );
+        Ok(RawSession(Rc::new((kit()?.local)(setup, seat.0, bots as u8, seed.into())?.into())))
+    }
+
+    /// Its hello waits for the first connection.
+    pub fn join(invite: &str, seat: Seat, now: f64) -> Result<RawSession> {
+        let secret = invite.parse::<Invite>()?.keys().1;
+        Ok(RawSession(Rc::new((kit()?.join)(secret, seat.0, time(now))?.into())))
+    }
+
+    pub fn sight(&self) -> Sight {
+        Sight::new(self.0.clone())
+    }
+
+    pub fn give(&self, rows: &str) -> Result<()> {
+        self.0.borrow_mut().give(&serde_json::from_str::<Vec<String>>(rows)?)
+    }
+
+    pub fn update(&self, now: f64) -> String {
+        self.0.borrow_mut().update(time(now)).to_string()
+    }
+
+    pub fn status(&self) -> String {
+        self.0.borrow().status().to_string()
+    }
+
+    pub fn receive(&self, bytes: Vec<u8>, is_datagram: bool, now: f64) {
+        let packet = if is_datagram { Packet::Datagram(bytes) } else { Packet::Message(bytes) };
+        self.0.borrow_mut().hear(Heard::Packet(packet, time(now)));
+    }
+
+    pub fn reconnected(&self) {
+        self.0.borrow_mut().hear(Heard::Connected);
+    }
+
+    pub fn closed(&self, why: String, is_on_purpose: bool) {
+        self.0.borrow_mut().hear(if is_on_purpose {
+            Heard::Closed(why)
+        } else {
+            Heard::Failed(why)
+        });
+    }
+
+    pub fn leave(&self) {
+        self.0.borrow_mut().hear(Heard::Leave);
+    }
+
+    /// The next packet, after a byte that is 1 for a datagram and 0 for a message.
+    pub fn transmit(&self) -> Option<Vec<u8>> {
+        Some(match self.0.borrow_mut().transmit()? {
+            Packet::Datagram(bytes) => [&[1], &bytes[..]].concat(),
+            Packet::Message(bytes) => [&[0], &bytes[..]].concat(),
+        })
+    }
+}

@@ -1,0 +1,205 @@
+//! Reading whatever is shown: a world, a match, a replay, or one side of a desync.
+
+use crate::cast::{Cast, LAND};
+use crate::numbers::{floats, number, turn, vector};
+use crate::replay::Film;
+use crate::{Result, fault, reading};
+use ninepin_collide::Ray;
+use ninepin_fixed::{Fx, Pose};
+use ninepin_worlds::{Part, Scene};
+use serde_json::{Value, json};
+use std::{cell::RefCell, rc::Rc};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+pub(crate) type Poses = Vec<(u32, Pose)>;
+
+pub(crate) enum Seen<'a> {
+    /// A match whose world has not come.
+    Nothing,
+    Scene(&'a Scene),
+    Track(&'a Film),
+}
+
+pub(crate) trait Source {
+    fn seen(&self) -> Seen<'_>;
+
+    /// Where to draw each part, if that is not where it is.
+    fn drawn(&mut self) -> Option<Poses> {
+        None
+    }
+
+    fn scores(&self) -> Vec<(String, i64)> {
+        Vec::new()
+    }
+}
+
+impl Source for Scene {
+    fn seen(&self) -> Seen<'_> {
+        Seen::Scene(self)
+    }
+}
+
+impl<T: Source + ?Sized> Source for Box<T> {
+    fn seen(&self) -> Seen<'_> {
+        (**self).seen()
+    }
+
+    fn drawn(&mut self) -> Option<Poses> {
+        (**self).drawn()
+    }
+
+    fn scores(&self) -> Vec<(String, i64)> {
+        (**self).scores()
+    }
+}
+
+pub(crate) fn poses_of(scene: &Scene) -> Poses {
+    scene.parts().map(|part| (part.id().into(), part.pose())).collect()
+}
+
+#[wasm_bindgen]
+pub struct Sight {
+    source: Rc<RefCell<dyn Source>>,
+    cast: Cast,
+}
+
+impl Sight {
+    pub(crate) fn new(source: Rc<RefCell<dyn Source>>) -> Sight {
+        Sight { source, cast: Cast::default() }
+    }
+
+    fn read<T: Default>(&self, read: impl FnOnce(&Scene) -> T) -> T {
+        if let Seen::Scene(scene) = self.source.borrow().seen() {
+            read(scene)
+        } else {
+            T::default()
+        }
+    }
+
+    fn read_either<T: Default>(
+        &self,
+        of_scene: impl FnOnce(&Scene) -> T,
+        of_track: impl FnOnce(&Film) -> T,
+    ) -> T {
+        match self.source.borrow().seen() {
+            Seen::Nothing => T::default(),
+            Seen::Scene(scene) => of_scene(scene),
+            Seen::Track(track) => of_track(track),
+        }
+    }
+}
+
+fn named<'s>(scene: &'s Scene, name: Option<&str>) -> Option<Part<'s>> {
+    scene.part(name?).ok()
+}
+
+#[wasm_bindgen]
+impl Sight {
+    pub fn tick(&self) -> f64 {
+        self.read_either(Scene::tick, Film::tick) as f64
+    }
+
+    pub fn poses(&self) -> Vec<f64> {
+        let drawn = self.source.borrow_mut().drawn();
+        let parts = drawn.unwrap_or_else(|| self.read(poses_of));
+        let land = self.read(|scene| Some((LAND, scene.land()?.pose())));
+        let mut all = Vec::with_capacity(8 * (parts.len() + 1));
+        for (id, pose) in parts.into_iter().chain(land) {
+            all.push(id.into());
+            all.extend(floats(pose.at).into_iter().chain(turn(pose.rotation)));
+        }
+        all
+    }
+
+    pub fn changes(&mut self) -> String {
+        match self.source.borrow().seen() {
+            Seen::Nothing => {}
+            Seen::Scene(scene) => self.cast.see_scene(scene),
+            Seen::Track(track) => self.cast.see_track(track),
+        }
+        self.cast.changes().to_string()
+    }
+
+    pub fn figure(&self, figure: usize) -> Result<String> {
+        Ok(self
+            .cast
+            .figures
+            .describe(figure)
+            .ok_or_else(|| fault("there is no such figure"))?
+            .to_string())
+    }
+
+    pub fn floats(&self, figure: usize, piece: usize) -> Vec<f32> {
+        self.cast.figures.floats(figure, piece)
+    }
+
+    pub fn indices(&self, figure: usize, piece: usize) -> Vec<u32> {
+        self.cast.figures.indices(figure, piece)
+    }
+
+    pub fn part(&self, name: &str) -> String {
+        let of_track =
+            |track: &Film| track.things().find(|it| it.name() == name).map(reading::tracked);
+        json!(self.read_either(|scene| scene.part(name).ok().map(reading::part), of_track))
+            .to_string()
+    }
+
+    pub fn sleepers(&self) -> Vec<u32> {
+        self.read_either(
+            |scene| scene.parts().filter(Part::is_asleep).map(|it| it.id().into()).collect(),
+            |track| track.things().filter(|it| it.is_asleep()).map(|it| it.key()).collect(),
+        )
+    }
+
+    pub fn beings(&self) -> String {
+        self.read_either(
+            |scene| scene.beings().map(reading::being).collect(),
+            reading::tracked_beings,
+        )
+        .to_string()
+    }
+
+    pub fn actions(&self, being: Option<String>) -> String {
+        self.read(|scene| reading::actions(scene, named(scene, being.as_deref()))).to_string()
+    }
+
+    pub fn joints(&self) -> Vec<f64> {
+        self.read(reading::joints)
+    }
+
+    pub fn lines(&self, centre: &[f64], reach: f64) -> Result<Vec<f64>> {
+        let (centre, reach) = (vector("the centre", centre)?, number("the reach", reach)?);
+        Ok(self.read(|scene| reading::lines(scene, centre, reach)))
+    }
+
+    #[wasm_bindgen(js_name = seaLevel)]
+    pub fn sea_level(&self) -> Option<f64> {
+        self.read(|scene| Some(scene.sea()?.level.to_f64()))
+    }
+
+    pub fn scores(&self) -> String {
+        json!(self.source.borrow().scores()).to_string()
+    }
+
+    #[wasm_bindgen(js_name = castRay)]
+    pub fn cast_ray(
+        &self,
+        from: &[f64],
+        direction: &[f64],
+        reach: Option<f64>,
+        except: Option<String>,
+        is_static: bool,
+    ) -> Result<String> {
+        let direction = vector("the direction", direction)?.normalized();
+        let ray = Ray::new(
+            vector("the ray's start", from)?,
+            direction.ok_or_else(|| fault("the direction has no length"))?,
+            reach.map_or(Ok(Fx::MAX), |reach| number("the reach", reach))?,
+        );
+        let hit: Value = self.read(|scene| {
+            let except = named(scene, except.as_deref()).and_then(|part| part.body());
+            reading::cast_ray(scene, ray, except.map(|body| body.id()), is_static)
+        });
+        Ok(hit.to_string())
+    }
+}

@@ -1,0 +1,234 @@
+//! A world that its caller steps.
+
+use crate::kit::kit;
+use crate::numbers::{pose, vector};
+use crate::sight::{Seen, Sight, Source};
+use crate::{Result, fault, reading};
+use ninepin_fixed::state::{TickHash, from_bytes};
+use ninepin_fixed::{Player, Simulation, TickInputs};
+use ninepin_replay::SavedMatch;
+use ninepin_worlds::{Game, Match, MatchState, PlayerInput, Scene, Script};
+use serde_json::Value;
+use std::{any::Any, cell::RefCell, rc::Rc};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// The files that a world may name, as the importer gave them.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Files(Vec<(String, Vec<u8>)>);
+
+#[wasm_bindgen]
+impl Files {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Files {
+        Files::default()
+    }
+
+    pub fn add(&mut self, name: String, bytes: Vec<u8>) {
+        self.0.push((name, bytes));
+    }
+}
+
+pub(crate) trait Stepped: Source {
+    fn setup(&self) -> &[u8];
+    fn scene_mut(&mut self) -> &mut Scene;
+    fn follow(&mut self, inputs_file: &[u8]) -> Result<()>;
+    /// For each seat that is named, the rows of its input, or `None` if it leaves.
+    fn step(&mut self, inputs: Vec<(Player, Option<Vec<String>>)>) -> Result<()>;
+    fn hash(&self) -> TickHash;
+    fn events(&self) -> Value;
+    fn save(&self) -> Box<dyn Any>;
+    fn restore(&mut self, saved: &dyn Any) -> Result<()>;
+    fn write(&self) -> Result<Vec<u8>>;
+    fn read(&mut self, file: &[u8]) -> Result<()>;
+}
+
+struct World<G: Game> {
+    game: Match<G>,
+    setup: Vec<u8>,
+    /// The hash of tick 0.
+    origin: TickHash,
+    script: Script<G::Input>,
+    /// Those of the last step.
+    inputs: TickInputs<PlayerInput<G::Input>>,
+}
+
+type Saved<G> = (TickHash, TickInputs<PlayerInput<<G as Game>::Input>>, MatchState<G>);
+
+pub(crate) fn load<G: Game>(text: &[u8], files: &Files) -> Result<Box<dyn Stepped>> {
+    let find = |path: &str| files.0.iter().find(|file| file.0 == path);
+    let (game, setup) = Match::<G>::load_with(text, |name| {
+        // A browser tells no folders of the files that are dropped on it.
+        let file =
+            find(&name.replace('\\', "/")).or_else(|| find(name.rsplit(['/', '\\']).next()?));
+        from_bytes(&file.ok_or("it was not given along with the world")?.1)
+            .map_err(|_| "it is not from `importFiles`")?
+    })?;
+    let (script, inputs) = Default::default();
+    Ok(Box::new(World { origin: game.hash(), game, setup, script, inputs }))
+}
+
+fn of_another_world() -> wasm_bindgen::JsError {
+    fault("the snapshot is of another world")
+}
+
+impl<G: Game> Source for World<G> {
+    fn seen(&self) -> Seen<'_> {
+        Seen::Scene(self.game.scene())
+    }
+
+    fn scores(&self) -> Vec<(String, i64)> {
+        self.game.game().scores()
+    }
+}
+
+impl<G: Game> Stepped for World<G> {
+    fn setup(&self) -> &[u8] {
+        &self.setup
+    }
+
+    fn scene_mut(&mut self) -> &mut Scene {
+        self.game.scene_mut()
+    }
+
+    fn follow(&mut self, inputs_file: &[u8]) -> Result<()> {
+        self.script = Script::load(inputs_file, &self.game)?;
+        Ok(())
+    }
+
+    fn step(&mut self, given: Vec<(Player, Option<Vec<String>>)>) -> Result<()> {
+        let mut inputs = self.script.inputs(self.game.tick(), &self.inputs);
+        for (player, rows) in given {
+            match rows {
+                Some(rows) => inputs.set(player, self.game.input_from_rows(&rows).map_err(fault)?),
+                None => inputs.remove(player),
+            }
+        }
+        self.game.step(&inputs);
+        self.inputs = inputs;
+        Ok(())
+    }
+
+    fn hash(&self) -> TickHash {
+        self.game.hash()
+    }
+
+    fn events(&self) -> Value {
+        self.game.events().iter().map(|event| reading::event(self.game.tick(), event)).collect()
+    }
+
+    fn save(&self) -> Box<dyn Any> {
+        Box::<Saved<G>>::new((self.origin, self.inputs.clone(), self.game.save()))
+    }
+
+    fn restore(&mut self, saved: &dyn Any) -> Result<()> {
+        let saved = saved.downcast_ref::<Saved<G>>().filter(|saved| saved.0 == self.origin);
+        let (_, inputs, state) = saved.ok_or_else(of_another_world)?;
+        self.game.restore(state);
+        self.inputs = inputs.clone();
+        Ok(())
+    }
+
+    fn write(&self) -> Result<Vec<u8>> {
+        let mut file = Vec::new();
+        SavedMatch::new(self.origin, &self.game, &self.inputs).write(&mut file)?;
+        Ok(file)
+    }
+
+    fn read(&mut self, file: &[u8]) -> Result<()> {
+        let saved = SavedMatch::<Match<G>>::read(file)?;
+        if saved.origin != self.origin && saved.migrated_from.is_none() {
+            return Err(of_another_world());
+        }
+        self.game.restore(&saved.state);
+        self.inputs = saved.inputs;
+        Ok(())
+    }
+}
+
+#[wasm_bindgen]
+pub struct RawSnapshot(Box<dyn Any>);
+
+#[wasm_bindgen]
+pub struct RawWorld(Rc<RefCell<Box<dyn Stepped>>>);
+
+#[wasm_bindgen]
+impl RawWorld {
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &[u8], files: Files) -> Result<RawWorld> {
+        Ok(RawWorld(Rc::new((kit()?.world)(text, &files)?.into())))
+    }
+
+    pub fn sight(&self) -> Sight {
+        Sight::new(self.0.clone())
+    }
+
+    pub fn setup(&self) -> Vec<u8> {
+        self.0.borrow().setup().into()
+    }
+
+    pub fn follow(&self, inputs_file: &[u8]) -> Result<()> {
+        self.0.borrow_mut().follow(inputs_file)
+    }
+
+    pub fn step(&self, inputs: &str) -> Result<()> {
+        let seated = |(seat, rows): (String, _)| {
+            let player = seat.parse().ok().and_then(Player::new);
+            Ok((
+                player.ok_or_else(|| fault(format!("a seat is from 0 to 63, and not {seat:?}")))?,
+                rows,
+            ))
+        };
+        let inputs: Vec<(String, _)> = serde_json::from_str(inputs)?;
+        self.0.borrow_mut().step(inputs.into_iter().map(seated).collect::<Result<_>>()?)
+    }
+
+    pub fn hash(&self) -> String {
+        self.0.borrow().hash().to_string()
+    }
+
+    pub fn events(&self) -> String {
+        self.0.borrow().events().to_string()
+    }
+
+    pub fn save(&self) -> RawSnapshot {
+        RawSnapshot(self.0.borrow().save())
+    }
+
+    pub fn restore(&self, snapshot: &RawSnapshot) -> Result<()> {
+        self.0.borrow_mut().restore(&*snapshot.0)
+    }
+
+    pub fn write(&self) -> Result<Vec<u8>> {
+        self.0.borrow().write()
+    }
+
+    pub fn read(&self, file: &[u8]) -> Result<()> {
+        self.0.borrow_mut().read(file)
+    }
+
+    pub fn spawn(&self, design: &str, at: &[f64], rotation: &[f64]) -> Result<String> {
+        let mut world = self.0.borrow_mut();
+        let id = world.scene_mut().spawn(design, pose(at, rotation)?)?;
+        Ok(world.scene_mut().part(id)?.name().into())
+    }
+
+    pub fn remove(&self, part: &str) -> Result<()> {
+        Ok(self.0.borrow_mut().scene_mut().remove(part)?)
+    }
+
+    #[wasm_bindgen(js_name = setPose)]
+    pub fn set_pose(&self, part: &str, at: &[f64], rotation: &[f64]) -> Result<()> {
+        Ok(self.0.borrow_mut().scene_mut().set_pose(part, pose(at, rotation)?)?)
+    }
+
+    #[wasm_bindgen(js_name = setVelocity)]
+    pub fn set_velocity(&self, part: &str, velocity: &[f64]) -> Result<()> {
+        Ok(self.0.borrow_mut().scene_mut().set_velocity(part, vector("the velocity", velocity)?)?)
+    }
+
+    #[wasm_bindgen(js_name = applyImpulse)]
+    pub fn apply_impulse(&self, part: &str, impulse: &[f64]) -> Result<()> {
+        Ok(self.0.borrow_mut().scene_mut().apply_impulse(part, vector("the impulse", impulse)?)?)
+    }
+}

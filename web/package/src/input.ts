@@ -1,0 +1,42 @@
+/** A player's controls. The engine reads them as it does a row of an inputs file, so every machine gets the same bits. */
+
+import type { KeyBinding } from "./engine.js";
+import type { Vec3 } from "./types.js";
+
+type Value = boolean | number | string | readonly number[];
+
+/** What is left out is at rest. */
+export interface Input {
+  /** From -1 to 1, as are `turn` and `strafe`, which are to the left. */
+  readonly walk?: number;
+  readonly turn?: number;
+  readonly strafe?: number;
+  /** The way to face at once, where the world lets beings strafe. At 0 it is +z, and at π/2 +x. */
+  readonly heading?: number | undefined;
+  readonly run?: boolean;
+  /** These three happen once. */
+  readonly jump?: boolean;
+  readonly sit?: boolean;
+  readonly action?: string | undefined;
+  /** A place that the eye's ray runs through. */
+  readonly aim?: Vec3 | undefined;
+  /** The game's own controls, by their keys in an inputs file. */
+  readonly game?: Readonly<Record<string, Value>>;
+  /** Or those of its `keys` that act now. */
+  readonly keys?: readonly KeyBinding[];
+}
+
+export function rowsOf({ game, keys = [], ...controls }: Input): string[] {
+  const entries = Object.entries<Value | undefined>({ ...controls, ...game });
+  const pairs = entries.flatMap(([key, value]) =>
+    value === undefined ? [] : [`${JSON.stringify(key)} = ${written(key, value)}`],
+  );
+  return [pairs.join(", "), ...keys.map((key) => key.row)];
+}
+
+function written(key: string, value: Value): string {
+  if (typeof value === "object") return `[${Array.from(value, (it) => written(key, it)).join()}]`;
+  if (typeof value !== "number") return JSON.stringify(value);
+  if (!Number.isFinite(value)) throw new RangeError(`\`${key}\` is not a finite number`);
+  return String(value);
+}

@@ -1,0 +1,102 @@
+/** Reading a world, a match, a replay, or one side of a desync. */
+
+import type { Sight } from "../bindings/engine.js";
+import { floats, parse } from "./engine.js";
+import type { Action, Being, Changes, Hit, Part, Piece, RayOptions, Vec3 } from "./types.js";
+
+export class Scene {
+  readonly #sight: Sight;
+
+  /** @internal */
+  constructor(sight: Sight) {
+    this.#sight = sight;
+  }
+
+  /** How many steps have been taken. In a match, the last few are predicted. */
+  get tick(): number {
+    return this.#sight.tick();
+  }
+
+  /**
+   * Where to draw every part and the land, in id order: `POSE_LENGTH` numbers for each, which are its id, x, y, z,
+   * and its rotation's x, y, z, w. In a match or a replay they lie between two ticks.
+   */
+  poses(): Float64Array {
+    return this.#sight.poses();
+  }
+
+  /** What has come, gone or changed its shape since the last call. The first tells of everything. */
+  changes(): Changes {
+    return parse<Changes>(this.#sight.changes());
+  }
+
+  /** The shapes of a thing's figure. */
+  figure(figure: number): Piece[] {
+    return parse<Piece[]>(this.#sight.figure(figure)).map((piece, k) => {
+      const { form } = piece;
+      if (form.shape !== "mesh" && form.shape !== "heights") return piece;
+      const [numbers, indices] = [this.#sight.floats(figure, k), this.#sight.indices(figure, k)];
+      Object.assign(
+        form,
+        form.shape === "mesh"
+          ? { vertices: numbers, triangles: indices }
+          : { heights: numbers, holes: indices },
+      );
+      return piece;
+    });
+  }
+
+  /** The part with a name, if there is one. A player's is `playerN`. */
+  part(name: string): Part | undefined {
+    return parse<Part | null>(this.#sight.part(name)) ?? undefined;
+  }
+
+  /** The nearest thing on a ray. A replay that plays from its track has nothing to meet. */
+  castRay(from: Vec3, direction: Vec3, options: RayOptions = {}): Hit | undefined {
+    const { reach, except, static: isStatic = false } = options;
+    const hit = this.#sight.castRay(floats(from), floats(direction), reach, except, isStatic);
+    return parse<Hit | null>(hit) ?? undefined;
+  }
+
+  beings(): Being[] {
+    return parse<Being[] | null>(this.#sight.beings()) ?? [];
+  }
+
+  /** The world's actions, and whether each is offered to the being with this name. */
+  actions(being?: string): Action[] {
+    return parse<Action[] | null>(this.#sight.actions(being)) ?? [];
+  }
+
+  /** The game's own named figures. */
+  scores(): [name: string, score: number][] {
+    return parse<[string, number][]>(this.#sight.scores());
+  }
+
+  /** The ids of the parts that are still. */
+  sleepers(): Uint32Array {
+    return this.#sight.sleepers();
+  }
+
+  /** The height of the sea, if there is one. */
+  get seaLevel(): number | undefined {
+    return this.#sight.seaLevel();
+  }
+
+  /**
+   * Eight numbers for each joint but a ragdoll's. Each end has its part's id and a place in that part's frame, or -1
+   * and a place in the world.
+   */
+  joints(): Float64Array {
+    return this.#sight.joints();
+  }
+
+  /** Seven numbers for each debug line near a place: its place in `LINE_KINDS`, and its two ends. */
+  lines(centre: Vec3, reach: number): Float64Array {
+    return this.#sight.lines(floats(centre), reach);
+  }
+
+  /** Gives its memory back at once, which the garbage collector would do later. It cannot be used after. */
+  free(): void {
+    this.#sight.free();
+  }
+}

@@ -1,0 +1,128 @@
+/** What a scene tells. Units are metres, kilograms, seconds and radians, and up is +y. */
+
+export type Vec3 = readonly [x: number, y: number, z: number];
+export type Quat = readonly [x: number, y: number, z: number, w: number];
+
+/** How many numbers each thing has in `Scene.poses`: its id, its place and its rotation. */
+export const POSE_LENGTH = 8;
+
+/** The kinds of line in `Scene.lines`, by their numbers. */
+export const LINE_KINDS = ["contact", "joint", "sensor", "area", "gate", "seat"] as const;
+
+/** An event, as a trace has it. */
+export interface GameEvent {
+  readonly tick: number;
+  readonly event?: unknown;
+  readonly [field: string]: unknown;
+}
+
+/** A part as it is now. */
+export interface Part {
+  readonly id: number;
+  readonly name: string;
+  readonly at: Vec3;
+  readonly rotation: Quat;
+  readonly velocity: Vec3;
+  readonly spin: Vec3;
+  readonly asleep: boolean;
+  readonly tags?: readonly string[];
+  /** For a dynamic body. */
+  readonly mass?: number;
+  /** For a being. */
+  readonly mode?: string;
+  readonly health?: number;
+}
+
+/** A part or the land, as a renderer needs it. */
+export interface Thing {
+  readonly id: number;
+  readonly name: string;
+  /** It is `plain` with no body, and in a replay's track. */
+  readonly role:
+    "land" | "static" | "kinematic" | "dynamic" | "sensor" | "being" | "limb" | "plain";
+  /** Its look, or else its solid, for `Scene.figure`. Things of one shape share a number. */
+  readonly figure: number | null;
+  /** As `#rrggbb` or `#rrggbbaa`. */
+  readonly colour: string | null;
+  /** The name of its material, if that is a built-in one. */
+  readonly material: string | null;
+  readonly parent: number | null;
+}
+
+/** Take away the first, and then add the second. A thing that has changed is in both. */
+export interface Changes {
+  readonly removed: readonly number[];
+  readonly added: readonly Thing[];
+}
+
+/** A plain shape about the origin, with round ones along y. A capsule's height includes its caps. */
+export type Form =
+  | { readonly shape: "sphere"; readonly radius: number }
+  | { readonly shape: "box"; readonly size: Vec3 }
+  | { readonly shape: "capsule" | "cylinder"; readonly radius: number; readonly height: number }
+  | { readonly shape: "mesh"; readonly vertices: Float32Array; readonly triangles: Uint32Array }
+  | Heights;
+
+/** Rows along +x, each one cell further along +z. `holes` lists the cells that are missing. */
+export interface Heights {
+  readonly shape: "heights";
+  readonly cell: number;
+  readonly columns: number;
+  readonly heights: Float32Array;
+  readonly holes: Uint32Array;
+}
+
+/** One shape of a figure. */
+export interface Piece {
+  readonly at: Vec3;
+  readonly rotation: Quat;
+  readonly colour: string | null;
+  readonly form: Form;
+}
+
+/** What it takes to draw a being. Its pose is that of its feet, and it faces +z. */
+export interface Being {
+  readonly id: number;
+  /** Its player's. */
+  readonly seat: number | null;
+  /** Its player's name, or else its part's. */
+  readonly name: string;
+  readonly team: number;
+  readonly mode: string;
+  readonly height: number;
+  /** Along its heading. */
+  readonly speed: number;
+  /** How fast its legs carry it, any way. */
+  readonly pace: number;
+  /** In its own frame. */
+  readonly pelvis: Vec3;
+  readonly carrying: boolean;
+  /** Whether it takes `strafe` and `heading`. */
+  readonly strafes: boolean;
+}
+
+/** One of a world's actions. */
+export interface Action {
+  readonly name: string;
+  /** The key that the world suggests. */
+  readonly key: string | null;
+  readonly offered: boolean;
+}
+
+export interface RayOptions {
+  /** How far it goes. By default there is no limit. */
+  readonly reach?: number;
+  /** A part to pass through. */
+  readonly except?: string;
+  /** Meet only what never moves. */
+  readonly static?: boolean;
+}
+
+export interface Hit {
+  readonly id: number;
+  /** It is `null` for the land. */
+  readonly part: string | null;
+  readonly distance: number;
+  readonly at: Vec3;
+  readonly normal: Vec3;
+}

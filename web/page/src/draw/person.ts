@@ -1,0 +1,88 @@
+/** A being with no look of its own, as a jointed doll. Lengths are shares of its height, as a ragdoll's are. */
+
+import type { Being } from "ninepin";
+import * as THREE from "three";
+
+const PELVIS = 0.525;
+/** From the hip to the sole. */
+const LEG = 0.5;
+const BALL = new THREE.SphereGeometry(1, 20, 14);
+const SKIN = new THREE.MeshPhongMaterial({ color: 0xf0dcc4 });
+const DARK = new THREE.MeshPhongMaterial({ color: 0x2b3440 });
+const [TRUNK, UPPER_ARM, FOREARM, THIGH, SHIN] = [
+  new THREE.CapsuleGeometry(0.075, 0.22, 6, 16).scale(1.4, 1, 0.9).translate(0, 0.15, 0),
+  bone(0.03, 0.17),
+  bone(0.025, 0.17),
+  bone(0.046, 0.24),
+  bone(0.035, 0.22),
+];
+
+function bone(radius: number, length: number): THREE.BufferGeometry {
+  return new THREE.CapsuleGeometry(radius, length, 4, 12).translate(0, -length / 2, 0);
+}
+
+type Triple = readonly [number, number, number];
+
+function attach(
+  to: THREE.Object3D,
+  shape: THREE.BufferGeometry,
+  paint: THREE.Material,
+  at: Triple,
+): THREE.Mesh {
+  const mesh = new THREE.Mesh(shape, paint);
+  mesh.position.set(...at);
+  mesh.castShadow = mesh.receiveShadow = true;
+  to.add(mesh);
+  return mesh;
+}
+
+export class Person extends THREE.Group {
+  readonly shirt = new THREE.MeshPhongMaterial();
+  readonly #trunk = attach(this, TRUNK, this.shirt, [0, PELVIS, 0]);
+  readonly #sides = [1, -1].map((side) => {
+    const arm = attach(this.#trunk, UPPER_ARM, this.shirt, [side * 0.128, 0.27, 0]);
+    const thigh = attach(this.#trunk, THIGH, DARK, [side * 0.052, -0.025, 0]);
+    const shin = attach(thigh, SHIN, DARK, [0, -0.24, 0]);
+    attach(shin, BALL, SKIN, [0, -0.24, 0.025]).scale.set(0.036, 0.022, 0.07);
+    arm.rotation.z = side * 0.1;
+    return { side, arm, forearm: attach(arm, FOREARM, SKIN, [0, -0.17, 0]), thigh, shin };
+  });
+  #stride = 0;
+  #tick = 0;
+
+  constructor(isGhost: boolean) {
+    super();
+    const head = attach(this.#trunk, BALL, SKIN, [0, 0.41, 0]);
+    head.scale.setScalar(0.068);
+    attach(head, BALL, DARK, [0, 0.12, 0.55]).scale.set(0.72, 0.3, 0.55);
+    this.shirt.wireframe = isGhost;
+    this.traverse((part) => {
+      if (isGhost && part instanceof THREE.Mesh)
+        Object.assign(part, { material: this.shirt, castShadow: false });
+    });
+  }
+
+  /** Its stride goes by the scene's ticks, so it stops when they do. */
+  pose({ height, mode, speed, pace, pelvis, carrying }: Being, tick: number): void {
+    const seconds = THREE.MathUtils.clamp((tick - this.#tick) / 60, -0.25, 0.25);
+    const isWalking = mode === "standing" || mode === "going_to_seat";
+    const swing = isWalking ? Math.min(pace / 2.2, 1) * 0.65 : 0;
+    this.#tick = tick;
+    this.#stride += (speed < 0 ? -1 : 1) * Math.min(pace * 4.5, 11) * seconds;
+    this.scale.setScalar(height);
+    this.#trunk.position.set(...pelvis).divideScalar(height || 1);
+
+    // A lowered pelvis bends the knees: evenly for a crouch, and to a right angle for a seat.
+    const drop = THREE.MathUtils.clamp((PELVIS - this.#trunk.position.y) / LEG, 0, 0.9);
+    const isSitting = ["sitting_down", "seated", "standing_up"].includes(mode);
+    const hip = isSitting ? Math.acos(Math.max(1 - 2 * drop, 0)) : Math.acos(1 - drop);
+    const tuck = mode === "in_air" ? 0.5 : 0;
+    for (const { side, arm, forearm, thigh, shin } of this.#sides) {
+      const [ahead, lifted] = [side * Math.sin(this.#stride), side * Math.cos(this.#stride)];
+      thigh.rotation.x = -hip - ahead * swing - tuck * (1 + side * 0.5);
+      shin.rotation.x = hip * (isSitting ? 1 : 2) + Math.max(lifted, 0) * swing * 1.6 + tuck * 2;
+      arm.rotation.x = carrying ? -1.2 : ahead * swing - tuck;
+      forearm.rotation.x = carrying ? -0.3 : -0.2 - swing - (isSitting ? hip * 0.6 : 0);
+    }
+  }
+}

@@ -1,0 +1,117 @@
+//! How parts are drawn. It comes from the world file, and is no part of the state.
+
+use crate::file::{FileError, Value};
+use crate::solids::Item;
+use crate::{Part, Scene};
+use ninepin_collide::Shape;
+use ninepin_fixed::Pose;
+use ninepin_fixed::state::Digest;
+use serde::{Serialize, Serializer};
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+/// Red, green, blue and opacity, in sRGB. It prints as `#rrggbb`, or as `#rrggbbaa` if it is not opaque.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Colour(pub [u8; 4]);
+
+impl Colour {
+    pub(crate) fn read(value: &Value) -> Result<Colour, FileError> {
+        let digits = value.text().ok().and_then(|text| text.trim().strip_prefix('#'));
+        let digits =
+            digits.and_then(|it| it.chars().map(|c| c.to_digit(16)).collect::<Option<Vec<_>>>());
+        let width = match digits.as_ref().map(Vec::len) {
+            Some(3 | 4) => 1,
+            Some(6 | 8) => 2,
+            _ => {
+                return Err(value
+                    .expected("a colour, as \"#e8684a\", or with its opacity as \"#e8684a80\""));
+            }
+        };
+        let mut bytes = [u8::MAX; 4];
+        for (byte, own) in bytes.iter_mut().zip(digits.unwrap_or_default().chunks(width)) {
+            *byte = (own[0] * 16 + own[width - 1]) as u8;
+        }
+        Ok(Colour(bytes))
+    }
+}
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [red, green, blue, opacity] = self.0;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")?;
+        if opacity == u8::MAX { Ok(()) } else { write!(f, "{opacity:02x}") }
+    }
+}
+
+impl Serialize for Colour {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// A part's `look` and `colour`. They are not hashed, so game logic must not read them.
+#[derive(Clone, Debug)]
+pub struct Look {
+    colour: Option<Colour>,
+    shapes: Shapes,
+}
+
+/// Copies of one design share these.
+#[derive(Clone, Debug)]
+pub(crate) struct Shapes(Arc<(Digest, Vec<Piece>)>);
+
+type Piece = (Pose, Shape, Option<Colour>);
+
+impl Shapes {
+    pub fn of(items: &[Item]) -> Shapes {
+        let pieces = Vec::from_iter(items.iter().map(|it| (it.pose, it.shape.clone(), it.colour)));
+        let keys = Vec::from_iter(
+            pieces.iter().map(|(pose, shape, colour)| (pose, shape.digest(), colour)),
+        );
+        Shapes(Arc::new((Digest::of(&keys), pieces)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.1.is_empty()
+    }
+}
+
+impl Look {
+    /// `None` if it would say nothing.
+    pub(crate) fn new(colour: Option<Colour>, shapes: Shapes) -> Option<Look> {
+        (colour.is_some() || !shapes.is_empty()).then_some(Look { colour, shapes })
+    }
+
+    /// That of its solid, and of each piece that has none of its own.
+    pub fn colour(&self) -> Option<Colour> {
+        self.colour
+    }
+
+    /// The shapes to draw, in the part's frame and each with its own colour. With none, draw [its solid](Part::solid).
+    pub fn pieces(&self) -> impl Iterator<Item = (Pose, &Shape, Option<Colour>)> {
+        self.shapes.0.1.iter().map(|(pose, shape, colour)| (*pose, shape, *colour))
+    }
+
+    /// Equal for equal pieces, as a key to meshes that are made already.
+    pub fn digest(&self) -> Digest {
+        self.shapes.0.0
+    }
+}
+
+/// Each list has one for every part: the file's by id, and a design's as its family has them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Looks {
+    pub of_file: Vec<Option<Look>>,
+    pub of_designs: BTreeMap<String, Vec<Option<Look>>>,
+}
+
+impl<'s> Part<'s> {
+    /// How the world file has it drawn, if it says.
+    pub fn look(&self) -> Option<&'s Look> {
+        let Scene { looks, .. } = self.scene;
+        match &self.record.design {
+            Some((design, place)) => looks.of_designs.get(&**design)?.get(*place as usize),
+            None => looks.of_file.get(u32::from(self.id()) as usize),
+        }?
+        .as_ref()
+    }
+}
