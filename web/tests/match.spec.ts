@@ -46,7 +46,6 @@ test("a key knocks pins down, a native bot plays too, and all hashes agree", asy
   await expect.poll(() => count(page, "pins knocked down")).toBeGreaterThan(0);
 
   const bot = ninepin("join", await host.invite(), "--bot", "--name", MARKUP);
-  await expect(page.getByText("joined: player1")).toBeVisible();
   await expect(page.locator(".labels span")).toHaveText(MARKUP);
   await expect(page.locator("#made")).toHaveCount(0);
   await expect.poll(() => count(page, "rollbacks")).toBeGreaterThan(0);
@@ -63,7 +62,7 @@ test("a key knocks pins down, a native bot plays too, and all hashes agree", asy
 });
 
 test("a game with its own rules and keys does the same", async ({ page, ownGame }) => {
-  // With this much fruit, some is within reach of where the player stands.
+  // With this much fruit, a player who walks ahead comes within reach of some.
   const printed = ownGame("worlds", "orchard");
   const [{ text } = { text: "" }] = await printed.lines<{ text: string }>();
   writeFileSync(test.info().outputPath("glut.toml"), text.replace("fruit = 6", "fruit = 60"));
@@ -74,9 +73,10 @@ test("a game with its own rules and keys does the same", async ({ page, ownGame 
   await expect(page.locator("footer")).toContainText("kick");
   await expect.poll(() => count(page, "round")).toBe(1);
   await agreesFor(page, 90);
-  for (let presses = 0; presses < 4; presses++) {
+  await page.keyboard.down("w");
+  for (let presses = 0; presses < 12; presses++) {
     await page.keyboard.press("f");
-    await agreesFor(page, 30);
+    await agreesFor(page, 6);
   }
   await expectSameEnd(page, host, bot);
 

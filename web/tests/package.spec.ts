@@ -206,7 +206,11 @@ test("the manual's example runs on the installed package, whose types check", ()
   const example =
     /```js\n(.*?)```/su.exec(readFileSync(join(ROOT, "docs/javascript.md"), "utf8"))?.[1] ?? "";
   const run = (program: string, ...args: string[]): string =>
-    execFileSync(program, args, { cwd: folder, encoding: "utf8" });
+    execFileSync(program, args, {
+      cwd: folder,
+      encoding: "utf8",
+      env: { ...process.env, FORCE_COLOR: "0" },
+    });
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   writeFileSync(join(folder, "example.js"), example);
   writeFileSync(join(folder, "typed.ts"), example.replace(".part)", "?.part)"));

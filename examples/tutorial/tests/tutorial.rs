@@ -92,3 +92,15 @@ fn its_desync_test_and_its_corpus_both_reach_the_rules() {
     );
     assert_eq!((hill("golden --update").0, hill("golden").0), (0, 0));
 }
+
+#[test]
+fn with_no_page_built_it_hosts_all_the_same_and_says_how_to_get_one() {
+    for (words, status) in [("view", 2), ("host --seconds 0.1", 0)] {
+        let ran = Command::new(env!("CARGO_BIN_EXE_hill")).args(words.split(' ')).output().unwrap();
+        let said = String::from_utf8(ran.stderr).unwrap();
+        assert!(
+            ran.status.code() == Some(status) && said.contains("cargo run --release -- page"),
+            "{said}"
+        );
+    }
+}

@@ -41,7 +41,7 @@ export class Dialler {
     } catch (cause) {
       const why = signal.aborted
         ? `no host answered in ${patienceMs / 1000} seconds`
-        : "no host is there, or its certificate is not the invite's or has run out";
+        : "no host is there, its certificate is not the invite's or has run out, or the browser forbids it";
       throw new Error(`cannot connect to ${this.#address}: ${why}`, { cause });
     }
   }

@@ -11,7 +11,8 @@ export function kindOf({ event }: GameEvent): string {
 
 export function wordsFor(told: GameEvent): string {
   const details = Object.entries(told).flatMap(([key, value]) => {
-    if (key === "event" || key === "tick") return [];
+    if (key === "event" || key === "tick" || (key === "player" && ("part" in told || "by" in told)))
+      return [];
     if (typeof value === "number") return [`${spaced(key)} ${Number(value.toFixed(2))}`];
     if (typeof value !== "string") return [];
     return [key === "part" || key === told.event ? value : `${spaced(key)} ${value}`];

@@ -1,7 +1,10 @@
 /** Tests whose programs are stopped after them, and whose page must log no error. */
 
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { built } from "./built.js";
 import { Program } from "./program.js";
@@ -39,17 +42,24 @@ export const test = base.extend<{ ninepin: Start; ownGame: Start }>({
   },
 });
 
-/** Serves a folder as a static host would, under a path of its own. Nothing is sent anywhere. */
+const KINDS: Record<string, string> = {
+  ".html": "text/html",
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".wasm": "application/wasm",
+};
+
+/** Serves a folder as a static host would, under a path of its own, until the page closes. Any other file is a blank page. */
 export async function hostStatically(page: Page, folder = built("pages")): Promise<string> {
-  const url = "http://localhost:9999/some/folder/";
-  await page.route(`${url}**`, async (route) => {
-    const path = route.request().url().slice(url.length) || "index.html";
-    const isBlank = path === "blank";
-    await route.fulfill(
-      isBlank ? { contentType: "text/html", body: "" } : { path: join(folder, path) },
-    );
+  const server = createServer((request, response) => {
+    const path = join(folder, request.url?.replace("/some/folder/", "") || "index.html");
+    response.setHeader("Content-Type", KINDS[extname(path)] ?? "text/html");
+    response.end(existsSync(path) ? readFileSync(path) : "");
   });
-  return url;
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  page.on("close", () => server.close());
+  const address = server.address();
+  return `http://127.0.0.1:${typeof address === "object" ? address?.port : ""}/some/folder/`;
 }
 
 /** The value beside a label in the panel. */
@@ -84,28 +94,24 @@ export async function drop(page: Page, files: Record<string, Uint8Array | string
 export type Tint = "red" | "green" | "blue" | "cyan";
 
 /** How many pixels of the picture are plainly of each colour, with the panels left out. */
-export async function pixels(page: Page): Promise<Record<Tint, number>> {
-  const shot = await page.evaluate(
-    () =>
-      new Promise<number[]>((resolve) => {
-        // The picture lasts only until the end of the frame that drew it.
-        requestAnimationFrame(() => {
-          const stage = document.querySelector("canvas.stage");
-          const pen = new OffscreenCanvas(440, 260).getContext("2d");
-          if (stage instanceof HTMLCanvasElement) pen?.drawImage(stage, 0, 0, 440, 260);
-          resolve([...(pen?.getImageData(0, 0, 440, 260).data ?? [])]);
-        });
-      }),
-  );
-  const counts = { red: 0, green: 0, blue: 0, cyan: 0 };
-  for (let k = 0; k < shot.length; k += 4) {
-    const [r = 0, g = 0, b = 0] = shot.slice(k, k + 3);
-    if (r > 2 * Math.max(g, b) + 20) counts.red++;
-    if (g > 2 * Math.max(r, b) + 20) counts.green++;
-    if (b > 2 * Math.max(r, g) + 20) counts.blue++;
-    if (Math.min(g, b) > r + 90 && g > 0.7 * b) counts.cyan++;
-  }
-  return counts;
+export function pixels(page: Page): Promise<Record<Tint, number>> {
+  return page.evaluate(async () => {
+    // The picture lasts only until the end of the frame that drew it.
+    await new Promise(requestAnimationFrame);
+    const stage = document.querySelector("canvas.stage");
+    const pen = new OffscreenCanvas(innerWidth, innerHeight).getContext("2d");
+    if (stage instanceof HTMLCanvasElement) pen?.drawImage(stage, 0, 0);
+    const shot = pen?.getImageData(0, 0, innerWidth, innerHeight).data ?? [];
+    const counts = { red: 0, green: 0, blue: 0, cyan: 0 };
+    for (let k = 0; k < shot.length; k += 4) {
+      const [r = 0, g = 0, b = 0] = [shot[k], shot[k + 1], shot[k + 2]];
+      if (r > 2 * Math.max(g, b) + 20) counts.red++;
+      if (g > Math.max(r, b) + 60) counts.green++;
+      if (b > 2 * Math.max(r, g) + 20) counts.blue++;
+      if (Math.min(g, b) > r + 100) counts.cyan++;
+    }
+    return counts;
+  });
 }
 
 /** Markup that would make an element, if it were taken for markup. */

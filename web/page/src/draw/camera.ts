@@ -9,7 +9,7 @@ const ORIGIN_STEP = 512;
 const CLICK = 5;
 
 export class Camera {
-  readonly lens = new THREE.PerspectiveCamera(50);
+  readonly lens = new THREE.PerspectiveCamera(55);
   readonly focus = new THREE.Vector3();
   readonly origin = new THREE.Vector3();
   /** The heading that it looks along. */
@@ -49,9 +49,15 @@ export class Camera {
     this.#canvas.addEventListener("click", () => this.#dragged < CLICK && act(), { signal });
   }
 
-  standBehind(head: THREE.Vector3, heading: number): void {
+  /** One who strafes has others all round, and so is seen from higher up. */
+  standBehind(head: THREE.Vector3, heading: number, strafes: boolean): void {
     this.focus.copy(head);
-    [this.yaw, this.#pitch, this.distance, this.#heading] = [heading, 0.24, 6, undefined];
+    [this.yaw, this.#pitch, this.distance, this.#heading] = [
+      heading,
+      strafes ? 0.6 : 0.2,
+      8,
+      undefined,
+    ];
   }
 
   /** Given a heading, it turns as that does. It keeps clear of the scene's walls and land. */
@@ -70,7 +76,7 @@ export class Camera {
   frame(centre: THREE.Vector3, radius: number, yaw = 0.6): void {
     this.focus.copy(centre);
     [this.yaw, this.#pitch, this.#room] = [yaw, 0.42, Infinity];
-    this.distance = Math.min(radius * 1.9 + 2, 5000);
+    this.distance = Math.min(radius * 2.3 + 2, 5000);
   }
 
   /** Moves the origin if it must. Call it before anything is placed for a frame. */

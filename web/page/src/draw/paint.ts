@@ -58,12 +58,7 @@ export interface Finish {
 
 export function materialFor({ shape }: Form, { pattern, opacity }: Finish): THREE.Material {
   if (pattern === "ghost") {
-    return new THREE.MeshBasicMaterial({
-      wireframe: true,
-      transparent: true,
-      opacity: 0.75,
-      polygonOffset: true,
-    });
+    return new THREE.MeshBasicMaterial({ wireframe: true });
   }
   const material = new THREE.MeshPhongMaterial({
     specular: pattern === "still" ? 0 : 0x222222,

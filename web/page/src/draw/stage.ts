@@ -14,7 +14,7 @@ export class Stage {
   readonly overlays = { contacts: false, sleep: false, areas: false };
   readonly #canvas = element("canvas", { className: "stage", hidden: true });
   readonly #renderer: THREE.WebGLRenderer;
-  readonly #sun = new THREE.DirectionalLight(0xfff1dc, 2.6);
+  readonly #sun = new THREE.DirectionalLight(0xfff1dc, 2.9);
   readonly #fog = new THREE.Fog(HORIZON);
   readonly #sky = sky();
 

@@ -23,6 +23,8 @@ interface Batch {
 }
 
 const UNSCALED = new THREE.Vector3(1, 1, 1);
+/** So that a ghost's wires stand clear of a solid in the same place. */
+const SWOLLEN = new THREE.Vector3(1.02, 1.02, 1.02);
 
 export class Things extends THREE.Group {
   readonly placed = new Map<number, Placed>();
@@ -54,13 +56,13 @@ export class Things extends THREE.Group {
   }
 
   draw(): void {
-    const matrix = new THREE.Matrix4();
+    const [matrix, scale] = [new THREE.Matrix4(), this.#isGhost ? SWOLLEN : UNSCALED];
     for (const batch of this.#batches.values()) {
       if (batch.members.size > batch.mesh.instanceMatrix.count) this.#grow(batch);
       const { mesh, members } = batch;
       mesh.count = 0;
       for (const [{ at, rotation, tint }, colour] of members) {
-        mesh.setMatrixAt(mesh.count, matrix.compose(at, rotation, UNSCALED));
+        mesh.setMatrixAt(mesh.count, matrix.compose(at, rotation, scale));
         mesh.setColorAt(mesh.count++, tint ?? colour);
       }
       mesh.instanceMatrix.needsUpdate = true;
@@ -138,7 +140,7 @@ export class Things extends THREE.Group {
 
   #meshOf(geometry: THREE.BufferGeometry, material: THREE.Material, room: number): Mesh {
     const mesh = new THREE.InstancedMesh(geometry, material, room);
-    mesh.castShadow = !material.transparent;
+    mesh.castShadow = !material.transparent && !this.#isGhost;
     mesh.receiveShadow = true;
     mesh.frustumCulled = false;
     this.add(mesh);

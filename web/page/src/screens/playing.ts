@@ -51,7 +51,7 @@ export class Playing {
     this.#picture.update(now, me?.id);
     const head = me && this.#picture.headOf(me);
     if (head) {
-      if (!this.#isAimed) camera.standBehind(head.at, head.heading);
+      if (!this.#isAimed) camera.standBehind(head.at, head.heading, me.strafes);
       camera.follow(head.at, me.strafes ? undefined : head.heading, session);
       this.#isAimed = true;
     } else if (!this.#isAimed && session.seat === undefined) {
