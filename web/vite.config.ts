@@ -6,5 +6,10 @@ export default defineConfig({
   // The page works from any folder of any server.
   base: "./",
   resolve: { alias: { ninepin: fileURLToPath(new URL("package/src/index.ts", import.meta.url)) } },
-  build: { emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
+  build: {
+    emptyOutDir: true,
+    license: { fileName: "licences.txt" },
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 1000,
+  },
 });

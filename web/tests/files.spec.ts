@@ -98,7 +98,7 @@ test("a world is dropped along with the files that it names", async ({ page }) =
   await page.goto(await hostStatically(page));
   await drop(page, world);
   await expect(page.getByRole("alert")).toContainText("was not given along with the world");
-  await drop(page, { ...Object.fromEntries(models), ...world });
+  await drop(page, { "README.md": text("Hello"), ...Object.fromEntries(models), ...world });
   await expect.poll(() => count(page, "tick")).toBeGreaterThan(30);
 });
 
@@ -206,4 +206,28 @@ test("a bad file gets a message that names it and the cause, and what was open s
   await expect(page.locator(".notice")).toContainText("cut.replay");
   await scrub(page, 120);
   await expect(figure(page, "simulated")).toBeVisible();
+});
+
+test("a damaged replay plays on from its next keyframe", async ({ page, ninepin }) => {
+  await ninepin("run", "bowling", "--ticks=700", "--inputs", ROLL, "--record=r").ended;
+  const replay = readFileSync(test.info().outputPath("r"));
+  const at = replay.indexOf("TICK", replay.indexOf("TICK") + 1) + 30;
+  replay.writeUInt8(replay.readUInt8(at) ^ 1, at);
+  await page.goto(await hostStatically(page));
+  await drop(page, { "hurt.replay": replay });
+  await expect(page.getByRole("alert")).toContainText("It goes on from tick 600");
+  await expect(figure(page, "tick")).toHaveText("700");
+  await expect(figure(page, "simulated")).toBeVisible();
+});
+
+test("a world at the edge of space is drawn and aimed in", async ({ page }) => {
+  const world = `start = { at = [9999950, 0, 0], heading = "90 deg" }
+    part.floor = { at = [9999950, -0.5, 0], solid = { shape = "box", size = [20, 1, 20] }, colour = "#00f" }`;
+  await page.goto(await hostStatically(page));
+  await drop(page, { "far.toml": text(world) });
+  await expect.poll(async () => (await pixels(page)).blue).toBeGreaterThan(10_000);
+  await page.mouse.move(440, 90);
+  const tick = await count(page, "tick");
+  await expect.poll(() => count(page, "tick")).toBeGreaterThan(tick + 60);
+  await expect(page.getByRole("alert")).toBeHidden();
 });

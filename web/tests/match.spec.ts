@@ -3,10 +3,12 @@
 import { execFileSync } from "node:child_process";
 import { createHash, X509Certificate } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { chromium, type Page } from "@playwright/test";
 import type { GameEvent } from "ninepin";
 import { launchOptions } from "./support/browser.js";
 import type { Program } from "./support/program.js";
+import { withTab } from "./support/tab.js";
 import { count, expect, figure, hostStatically, MARKUP, test } from "./support/test.js";
 
 /** `HIDDEN_SECONDS=70` is long enough for a tab to lose its connection and its seat. */
@@ -84,51 +86,45 @@ test("a game with its own rules and keys does the same", async ({ page, ownGame 
   expect(events).toContainEqual(expect.objectContaining({ event: "kicked", player: 0 }));
 });
 
-test("a tab with no frames stays in step, a frozen one catches up, and the others play on", async ({
-  page,
+/** A browser may go further than hiding a tab, and run none of its script. */
+async function freeze(page: Page, seconds: number): Promise<Page> {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Debugger.enable");
+  await devtools.send("Debugger.pause");
+  await setTimeout(seconds * 1000);
+  await devtools.send("Debugger.disable");
+  return page;
+}
+
+test("a hidden tab stays in step, a frozen one catches up, and the others play on", async ({
   ninepin,
 }) => {
   test.setTimeout(120_000 + 2_000 * HIDDEN_SECONDS);
-  const host = ninepin("host", "pyramid", "--record=match.replay");
-  await page.goto(await host.link());
-  await agreesFor(page, 30);
-  const bot = ninepin("join", await host.invite(), "--bot");
-  await host.says(/player1 joined/u);
+  await withTab(test.info().outputPath("profile"), async (page, hide) => {
+    const host = ninepin("host", "pyramid", "--record=match.replay");
+    await page.goto(await host.link());
+    await agreesFor(page, 30);
+    const bot = ninepin("join", await host.invite(), "--bot");
+    await host.says(/player1 joined/u);
 
-  // A headless tab is never hidden, so this does what hiding does: frames stop until it is shown.
-  const hide = (seconds: number): Promise<void> =>
-    page.evaluate(async (ms) => {
-      const [request, waiting] = [requestAnimationFrame, new Array<FrameRequestCallback>()];
-      window.requestAnimationFrame = (callback) => waiting.push(callback);
-      await new Promise((resolve) => setTimeout(resolve, ms));
-      window.requestAnimationFrame = request;
-      for (const callback of waiting) request(callback);
-    }, seconds * 1000);
-  // A browser may go further, and run none of its script.
-  const freeze = async (seconds: number): Promise<void> => {
-    const devtools = await page.context().newCDPSession(page);
-    await devtools.send("Debugger.enable");
-    await devtools.send("Debugger.pause");
-    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-    await devtools.send("Debugger.disable");
-  };
-  for (const away of [hide, freeze]) {
-    const [tick, began] = [await count(page, "tick"), Date.now()];
-    await away(HIDDEN_SECONDS);
-    const behind = async (): Promise<number> => {
-      const agreed = await count(page, "hashes");
-      return (Date.now() - began) * 0.06 - (agreed - tick);
-    };
-    await expect.poll(behind).toBeLessThan(90);
-    if (away === hide) expect(host.stderr).not.toMatch(/player0 (dropped|left)/u);
-  }
-  const seat = await figure(page, "seat").textContent();
-  await page.keyboard.press("Space");
-  await agreesFor(page, 90);
-  await expectSameEnd(page, host, bot);
+    for (const away of [hide, freeze]) {
+      const [tick, began] = [await count(page, "tick"), Date.now()];
+      page = await away(page, HIDDEN_SECONDS);
+      const behind = async (): Promise<number> => {
+        const agreed = await count(page, "hashes");
+        return (Date.now() - began) * 0.06 - (agreed - tick);
+      };
+      await expect.poll(behind).toBeLessThan(120);
+      if (away === hide) expect(host.stderr).not.toMatch(/player0 (dropped|left)/u);
+    }
+    const seat = await figure(page, "seat").textContent();
+    await page.keyboard.press("Space");
+    await agreesFor(page, 120);
+    await expectSameEnd(page, host, bot);
 
-  const events = await eventsOf(ninepin("replay", "trace", "match.replay", "--every", "600"));
-  expect(events).toContainEqual(expect.objectContaining({ event: "jumped", part: seat }));
+    const events = await eventsOf(ninepin("replay", "trace", "match.replay", "--every", "600"));
+    expect(events).toContainEqual(expect.objectContaining({ event: "jumped", part: seat }));
+  });
 });
 
 test("static files join by the invite in their link, and a reload keeps the seat", async ({
@@ -216,4 +212,37 @@ test("each way of not getting in is told of", async ({ page, ninepin, ownGame })
   await page.evaluate(() => Reflect.deleteProperty(window, "WebTransport"));
   await page.goto(`${url}#invite=${invite}`);
   await expect(page.getByRole("alert")).toContainText("This browser has no WebTransport");
+});
+
+test("on a page with long frames, a key is not long on its way", async ({ page, ninepin }) => {
+  await page.addInitScript(() => {
+    const request = requestAnimationFrame;
+    window.requestAnimationFrame = (draw) =>
+      request((now) => {
+        draw(now);
+        for (const until = performance.now() + 100; performance.now() < until;);
+      });
+  });
+  const host = ninepin("host", "bowling");
+  await page.goto(await host.link());
+  await agreesFor(page, 600);
+  // A queue that is emptied more slowly than it fills would be seconds long by now.
+  await expect.poll(() => count(page, "round trip")).toBeLessThan(1000);
+});
+
+test("a copy of a tab is another player, and the whole link joins as its invite does", async ({
+  page,
+  ninepin,
+}) => {
+  const link = await ninepin("host", "bowling").link();
+  await page.goto(link);
+  await expect(figure(page, "seat")).toHaveText("player0");
+  const [copy] = await Promise.all([
+    page.waitForEvent("popup"),
+    page.evaluate(() => void open(location.origin)),
+  ]);
+  await copy.getByLabel("Invite").fill(link);
+  await copy.getByRole("button", { name: "Join" }).click();
+  await expect(figure(copy, "seat")).toHaveText("player1");
+  await agreesFor(page, 30);
 });

@@ -170,14 +170,22 @@ test("a local match keeps to its clock, and a one-shot acts once", async () => {
     session.give({ jump: ms === 500 });
     news.push(...session.update(ms));
   }
-  expect(session.tick).toBe(181);
+  await session.leave();
+  session.update(4000);
+  expect([session.tick, session.isOver]).toEqual([181, true]);
   expect(session.beings().map((it) => it.name)).toEqual(["Ann", "Bot 1"]);
   const events = news.flatMap((it) => (it.kind === "game" ? [it.event] : []));
   expect(events.filter((it) => it.event === "jumped" && it["part"] === "player0")).toHaveLength(1);
 });
 
 test("bad calls throw with their causes, and change nothing", async () => {
-  const { Desync, Replay, Session, World } = await loadPackage();
+  const { Desync, importFiles, Replay, Session, World } = await loadPackage();
+  const rock = await importFiles({
+    "rock.obj": readFileSync(join(ROOT, "tests/determinism/models/stone.obj")),
+  });
+  const twins = ["a", "b"]
+    .map((it) => `part.${it}.solid = { shape = "mesh", file = "${it}/rock.obj" }`)
+    .join("\n");
   const world = World.load(DROP);
   const hash = world.hash();
   const calls: [() => unknown, string][] = [
@@ -190,6 +198,8 @@ test("bad calls throw with their causes, and change nothing", async () => {
     [() => world.restore(new Uint8Array(99)), "not a Ninepin snapshot"],
     [() => world.setVelocity("ball", [1e6, 0, 0]), "limit"],
     [() => world.setPose("bal", [0, 0, 0]), "bal"],
+    [() => Reflect.apply(world.remove.bind(world), undefined, [0]), "must be a string"],
+    [() => World.load(twins, rock), "cannot be told from"],
     [() => world.castRay([0, 0, 0], [0, 0, 0]), "no length"],
     [() => world.castRay([Number.NaN, 0, 0], [0, 1, 0]), "not a number"],
     [() => Replay.open(new Uint8Array()), "not a Ninepin replay"],

@@ -74,6 +74,7 @@ fn kind_of(path: &str) -> Option<&'static str> {
     Some(match path.rsplit_once('.')?.1 {
         "html" => "text/html; charset=utf-8",
         "css" => "text/css",
+        "txt" => "text/plain; charset=utf-8",
         "js" => "text/javascript",
         "wasm" => "application/wasm",
         _ => return None,

@@ -157,6 +157,15 @@ impl RawReplay {
         Ok(self.shown.borrow_mut().seek(moment.ceil() as u64, share)?)
     }
 
+    #[wasm_bindgen(js_name = wholeAfter)]
+    pub fn whole_after(&mut self, tick: f64) -> Option<f64> {
+        let (track, tick) = (&mut self.reader, tick as u64);
+        if track.seek(tick).is_err() {
+            while track.skip_damage() && track.tick() < tick {}
+        }
+        (track.tick() >= tick).then_some(track.tick() as f64)
+    }
+
     pub fn status(&self) -> String {
         let replay = self.shown.borrow();
         json!({

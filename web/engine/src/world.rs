@@ -57,12 +57,19 @@ type Saved<G> = (TickHash, TickInputs<PlayerInput<<G as Game>::Input>>, MatchSta
 
 pub(crate) fn load<G: Game>(text: &[u8], files: &Files) -> Result<Box<dyn Stepped>> {
     let find = |path: &str| files.0.iter().find(|file| file.0 == path);
+    let mut taken = Vec::<(String, &str)>::new();
     let (game, setup) = Match::<G>::load_with(text, |name| {
         // A browser tells no folders of the files that are dropped on it.
-        let file =
-            find(&name.replace('\\', "/")).or_else(|| find(name.rsplit(['/', '\\']).next()?));
-        from_bytes(&file.ok_or("it was not given along with the world")?.1)
-            .map_err(|_| "it is not from `importFiles`")?
+        let path = name.replace('\\', "/").trim_start_matches("./").to_owned();
+        let file = find(&path).or_else(|| find(path.rsplit('/').next()?));
+        let (given, asset) = file.ok_or("it was not given along with the world")?;
+        if let Some((other, _)) = taken.iter().find(|it| it.1 == given && it.0 != path) {
+            return Err(format!(
+                "it was given with no folder, so it cannot be told from {other:?}"
+            ));
+        }
+        taken.push((path, given));
+        from_bytes(asset).map_err(|_| "it is not from `importFiles`")?
     })?;
     let (script, inputs) = Default::default();
     Ok(Box::new(World { origin: game.hash(), game, setup, script, inputs }))

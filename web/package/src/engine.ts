@@ -83,3 +83,15 @@ export function bytesOf(file: string | Uint8Array): Uint8Array {
 export function floats(numbers: readonly number[]): Float64Array {
   return Float64Array.from(numbers);
 }
+
+/** The bindings take any value for a string, and then read out of bounds. */
+export function text(what: string, value: unknown): string {
+  if (typeof value === "string") return value;
+  throw new TypeError(
+    `${what} must be a string, and not ${typeof value === "number" ? "a number" : JSON.stringify(value)}`,
+  );
+}
+
+export function nameOf(part: unknown): string {
+  return text("a part's name", part);
+}

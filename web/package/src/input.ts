@@ -27,9 +27,11 @@ export interface Input {
 }
 
 export function rowsOf({ game, keys = [], ...controls }: Input): string[] {
-  const entries = Object.entries<Value | undefined>({ ...controls, ...game });
+  const entries = Object.entries<Value | null | undefined>({ ...controls, ...game });
   const pairs = entries.flatMap(([key, value]) =>
-    value === undefined ? [] : [`${JSON.stringify(key)} = ${written(key, value)}`],
+    value === undefined || value === null
+      ? []
+      : [`${JSON.stringify(key)} = ${written(key, value)}`],
   );
   return [pairs.join(", "), ...keys.map((key) => key.row)];
 }

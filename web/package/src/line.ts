@@ -3,6 +3,8 @@
 const MAX_MESSAGE_BYTES = 1 << 16;
 /** A datagram that has waited this long holds inputs that a later one has too. */
 const STALE_MS = 100;
+/** A browser holds only one each way by default. A page with long frames would then fall ever further behind. */
+const DATAGRAMS_HELD = 128;
 
 export interface Listener {
   packet(bytes: Uint8Array, isDatagram: boolean): void;
@@ -88,6 +90,12 @@ export class Line {
     const datagrams: WebTransportDatagramDuplexStream & { createWritable?(): WritableStream } =
       transport.datagrams;
     datagrams.outgoingMaxAge = STALE_MS;
+    for (const limit of ["HighWaterMark", "MaxBufferedDatagrams"]) {
+      Object.assign(datagrams, {
+        [`incoming${limit}`]: DATAGRAMS_HELD,
+        [`outgoing${limit}`]: DATAGRAMS_HELD,
+      });
+    }
     this.#transport = transport;
     this.#stream = stream.readable;
     this.#messages = stream.writable.getWriter();
@@ -106,7 +114,9 @@ export class Line {
   /** A failure is not told here: the connection's end is. */
   send(bytes: Uint8Array, isDatagram: boolean): void {
     if (isDatagram) {
-      this.#datagrams.write(bytes).catch(ignore);
+      // Past that, one is better lost than late.
+      if ((this.#datagrams.desiredSize ?? 0) > -DATAGRAMS_HELD)
+        this.#datagrams.write(bytes).catch(ignore);
       return;
     }
     const framed = new Uint8Array(4 + bytes.length);

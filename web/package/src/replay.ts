@@ -41,9 +41,14 @@ export class Replay extends Scene {
     return new Replay(new RawReplay(bytesOf(file)));
   }
 
-  /** Goes to any tick. With a fraction it goes to the next, and `poses` lie between the two. */
+  /** Goes to any of its ticks that is not damaged. With a fraction it goes to the next, and `poses` lie between the two. */
   seek(tick: number): void {
     this.#raw.seek(tick);
+  }
+
+  /** The first tick from this one on that can be gone to, which is past any damage there. */
+  wholeAfter(tick: number): number | undefined {
+    return this.#raw.wholeAfter(tick);
   }
 
   /** The hash of this tick as it was just simulated, unless it is from the track. */

@@ -1,7 +1,7 @@
 /** Reading a world, a match, a replay, or one side of a desync. */
 
 import type { Sight } from "../bindings/engine.js";
-import { floats, parse } from "./engine.js";
+import { floats, nameOf, parse } from "./engine.js";
 import type { Action, Being, Changes, Hit, Part, Piece, RayOptions, Vec3 } from "./types.js";
 
 export class Scene {
@@ -48,13 +48,19 @@ export class Scene {
 
   /** The part with a name, if there is one. A player's is `playerN`. */
   part(name: string): Part | undefined {
-    return parse<Part | null>(this.#sight.part(name)) ?? undefined;
+    return parse<Part | null>(this.#sight.part(nameOf(name))) ?? undefined;
   }
 
   /** The nearest thing on a ray. A replay that plays from its track has nothing to meet. */
   castRay(from: Vec3, direction: Vec3, options: RayOptions = {}): Hit | undefined {
     const { reach, except, static: isStatic = false } = options;
-    const hit = this.#sight.castRay(floats(from), floats(direction), reach, except, isStatic);
+    const hit = this.#sight.castRay(
+      floats(from),
+      floats(direction),
+      reach === Infinity ? undefined : reach,
+      except === undefined ? except : nameOf(except),
+      isStatic,
+    );
     return parse<Hit | null>(hit) ?? undefined;
   }
 
@@ -64,7 +70,9 @@ export class Scene {
 
   /** The world's actions, and whether each is offered to the being with this name. */
   actions(being?: string): Action[] {
-    return parse<Action[] | null>(this.#sight.actions(being)) ?? [];
+    return (
+      parse<Action[] | null>(this.#sight.actions(being === undefined ? being : nameOf(being))) ?? []
+    );
   }
 
   /** The game's own named figures. */

@@ -1,7 +1,7 @@
 /** A match in real time: alone, or with a host and every prop predicted. */
 
 import { RawSession, readInvite, Seat } from "../bindings/engine.js";
-import { bytesOf, checkLoaded, parse } from "./engine.js";
+import { bytesOf, checkLoaded, parse, text } from "./engine.js";
 import { type Input, rowsOf } from "./input.js";
 import { Dialler, type Line } from "./line.js";
 import { Scene } from "./scene.js";
@@ -105,7 +105,7 @@ export class Session extends Scene {
   static local(world: string | Uint8Array, options: LocalOptions = {}): Session {
     checkLoaded();
     const { name = "", team = 0, bots = 0, seed = Math.floor(Math.random() * 2 ** 30) } = options;
-    const seat = new Seat(name, team, undefined, new Uint8Array(16));
+    const seat = new Seat(text("the name", name), team, undefined, new Uint8Array(16));
     return new Session(RawSession.local(bytesOf(world), seat, bots, seed));
   }
 
@@ -113,8 +113,10 @@ export class Session extends Scene {
   static async join(invite: string, options: JoinOptions = {}): Promise<Session> {
     checkLoaded();
     const { name = "", team = 0, token = crypto.getRandomValues(new Uint8Array(16)) } = options;
-    const { address, pin } = parse<{ address: string; pin: number[] }>(readInvite(invite));
-    const player = options.spectate === true ? undefined : name;
+    const { address, pin } = parse<{ address: string; pin: number[] }>(
+      readInvite(text("the invite", invite)),
+    );
+    const player = options.spectate === true ? undefined : text("the name", name);
     const seat = new Seat(player, team, options.predictionWindow, token);
     const dialler = new Dialler(address, pin, options.WebTransport);
     const line = await dialler.dial(HANDSHAKE_MS);
@@ -160,12 +162,13 @@ export class Session extends Scene {
    * of its own, in milliseconds, to pause it or slow it.
    */
   update(now = performance.now()): SessionEvent[] {
-    this.#advance(this.#dialler ? performance.now() : now);
+    if (!this.isOver) this.#advance(this.#dialler ? performance.now() : now);
     return this.#events.splice(0);
   }
 
   /** Says goodbye, and waits until the host has checked the last hashes. */
   async leave(): Promise<void> {
+    if (!this.#dialler) this.#status = { ...this.#status, isOver: true };
     if (this.#timer === undefined) return;
     const ended = new Promise<void>((resolve) => this.#onEnd.push(resolve));
     this.#raw.leave();

@@ -112,7 +112,7 @@ export interface Action {
 export interface RayOptions {
   /** How far it goes. By default there is no limit. */
   readonly reach?: number;
-  /** A part to pass through. */
+  /** A part to pass through, if it is there. */
   readonly except?: string;
   /** Meet only what never moves. */
   readonly static?: boolean;

@@ -1,7 +1,7 @@
 /** A world that you step yourself. */
 
 import { Files, type RawSnapshot, RawWorld } from "../bindings/engine.js";
-import { bytesOf, checkLoaded, floats, parse } from "./engine.js";
+import { bytesOf, checkLoaded, floats, nameOf, parse, text } from "./engine.js";
 import type { ImportedFiles } from "./importer.js";
 import { type Input, rowsOf } from "./input.js";
 import { Scene } from "./scene.js";
@@ -87,24 +87,24 @@ export class World extends Scene {
 
   /** Adds a copy of one of the file's designs, and gives its name. */
   spawn(design: string, at: Vec3, rotation = UNTURNED): string {
-    return this.#raw.spawn(design, floats(at), floats(rotation));
+    return this.#raw.spawn(text("a design's name", design), floats(at), floats(rotation));
   }
 
   remove(part: string): void {
-    this.#raw.remove(part);
+    this.#raw.remove(nameOf(part));
   }
 
   setPose(part: string, at: Vec3, rotation = UNTURNED): void {
-    this.#raw.setPose(part, floats(at), floats(rotation));
+    this.#raw.setPose(nameOf(part), floats(at), floats(rotation));
   }
 
   setVelocity(part: string, velocity: Vec3): void {
-    this.#raw.setVelocity(part, floats(velocity));
+    this.#raw.setVelocity(nameOf(part), floats(velocity));
   }
 
   /** Strikes a part at its centre of mass, in N·s. */
   applyImpulse(part: string, impulse: Vec3): void {
-    this.#raw.applyImpulse(part, floats(impulse));
+    this.#raw.applyImpulse(nameOf(part), floats(impulse));
   }
 
   override free(): void {

@@ -3,7 +3,7 @@
 import { Desync, fileKind, type Game, importFiles, init, Replay, World } from "ninepin";
 import { checkbox, element, spaced } from "./dom.js";
 import { Stage } from "./draw/stage.js";
-import { acceptFiles, download, type Opened, read } from "./files.js";
+import { acceptFiles, chiefOf, download, type Opened, read } from "./files.js";
 import * as notice from "./notice.js";
 import { desyncScreen } from "./screens/desync.js";
 import { homeScreen } from "./screens/home.js";
@@ -11,8 +11,6 @@ import { joinScreen } from "./screens/match.js";
 import { replayScreen } from "./screens/replay.js";
 import { sandboxScreen } from "./screens/sandbox.js";
 import type { Screen } from "./screens/screen.js";
-
-const MODELS_AND_PICTURES = /\.(gltf|glb|bin|obj|png)$/iu;
 
 class Page {
   readonly #game: Game;
@@ -22,6 +20,8 @@ class Page {
   #screen: Screen | undefined;
   /** Counts what has been asked for, so that a slow answer does not replace a later one. */
   #asked = 0;
+  /** One that comes on every frame is told once. */
+  #lastFault = "";
 
   constructor(game: Game) {
     this.#game = game;
@@ -65,15 +65,11 @@ class Page {
 
   /** Several are a world with the files that it names. */
   async #openFiles(files: File[]): Promise<void> {
-    const likely = files.filter((file) => !MODELS_AND_PICTURES.test(file.name));
-    const first = likely[0] ?? files[0];
+    const first = files.find((file) => /\.toml$/iu.test(file.name)) ?? files[0];
     if (!first) return;
     await this.#open(first.name, async () => {
       const all = await Promise.all(files.map(read));
-      const isNamed = ({ name }: Opened): boolean =>
-        all.some((it) => it.name !== name && isText(it) && textOf(it).includes(name));
-      const main = all.find((it) => isText(it) && !isNamed(it));
-      if (!main) throw new Error("it is for a world to name, so open it along with that world");
+      const main = chiefOf(all);
       const screen = await this.#screenFor(
         main,
         all.filter((it) => it !== main),
@@ -130,18 +126,10 @@ class Page {
     try {
       this.#screen?.frame?.(now);
     } catch (error) {
-      notice.fail(error);
-      if (this.#screen) delete this.#screen.frame;
+      if (String(error) !== this.#lastFault) notice.fail(error);
+      this.#lastFault = String(error);
     }
   }
-}
-
-function isText(file: Opened): boolean {
-  return !MODELS_AND_PICTURES.test(file.name);
-}
-
-function textOf({ bytes }: Opened): string {
-  return fileKind(bytes) ? "" : new TextDecoder().decode(bytes.subarray(0, 1 << 26));
 }
 
 try {

@@ -5,6 +5,8 @@ import * as THREE from "three";
 
 /** The graphics card has 32-bit floats, so all is drawn from an origin that keeps this near to the focus. */
 const ORIGIN_STEP = 512;
+/** The engine's limit on a place. */
+const WORLD_REACH = 1e7;
 /** A pointer that moves fewer pixels than this has clicked. */
 const CLICK = 5;
 
@@ -117,7 +119,7 @@ export class Camera {
     const ray = this.raycaster()?.ray;
     if (!ray) return undefined;
     ray.origin.add(this.origin);
-    const far = ray.at(200, new THREE.Vector3());
+    const far = ray.at(200, new THREE.Vector3()).clampScalar(-WORLD_REACH, WORLD_REACH);
     return { from: ray.origin.toArray(), direction: ray.direction.toArray(), far: far.toArray() };
   }
 

@@ -21,7 +21,9 @@ export function homeScreen(game: Game): Screen {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const before = location.hash;
-    location.hash = new URLSearchParams({ invite: invite.value, name: name.value }).toString();
+    // It may be the whole link that the host printed.
+    const given = new URLSearchParams(invite.value.split("#")[1]).get("invite") ?? invite.value;
+    location.hash = new URLSearchParams({ invite: given, name: name.value }).toString();
     if (location.hash === before) dispatchEvent(new HashChangeEvent("hashchange"));
   });
   const content = element(

@@ -52,8 +52,8 @@ function tell(event: SessionEvent): void {
   }
 }
 
-function rowsOf({ seat, stats, confirmed }: Session): Row[] {
-  if (!confirmed) return [["status", "waiting for the first tick"]];
+function rowsOf({ seat, stats, confirmed, isOver }: Session): Row[] {
+  if (!confirmed) return [["status", isOver ? "not joined" : "waiting for the first tick"]];
   const agreement: Row =
     stats.desyncs > 0
       ? ["hashes", `differed ${stats.desyncs}×, agree to ${stats.agreedTick}`, "bad"]
@@ -70,12 +70,18 @@ function rowsOf({ seat, stats, confirmed }: Session): Row[] {
   ];
 }
 
-/** It lasts as long as the tab, so that a reload comes back to the seat. */
+/** A copy of a tab has its storage too, and must not take its seat. */
+let isJustReloaded = performance
+  .getEntriesByType("navigation")
+  .some((entry) => entry instanceof PerformanceNavigationTiming && entry.type === "reload");
+
+/** After a reload it is the last one, which comes back to the seat. */
 function tokenOfTab(): Uint8Array {
-  const token = crypto.getRandomValues(new Uint8Array(16));
+  const [token, mayKeep] = [crypto.getRandomValues(new Uint8Array(16)), isJustReloaded];
+  isJustReloaded = false;
   try {
     const kept = sessionStorage.getItem("token")?.split(",");
-    if (kept?.length === token.length) return Uint8Array.from(kept, Number);
+    if (mayKeep && kept?.length === token.length) return Uint8Array.from(kept, Number);
     sessionStorage.setItem("token", token.join());
   } catch {
     // A browser that keeps nothing gets a new seat each time.

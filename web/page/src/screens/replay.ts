@@ -64,9 +64,11 @@ export function replayScreen(stage: Stage, title: string, replay: Replay): Scree
       replay.seek(moment);
       shown = moment;
     } catch (error) {
-      notice.fail(error, title);
-      goTo(replay.tick);
-      shown = moment;
+      const whole = moment > shown ? replay.wholeAfter(Math.ceil(moment)) : undefined;
+      const skipped = whole === undefined ? "" : `. It goes on from tick ${whole}`;
+      notice.fail(`${error instanceof Error ? error.message : String(error)}${skipped}`, title);
+      if (whole === undefined) goTo(shown);
+      else moment = whole;
     }
   };
   return {
