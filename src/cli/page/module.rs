@@ -1,12 +1,10 @@
 //! The game's program as a WebAssembly module, with its bindings.
 
 use super::project::{Project, TARGET};
-use super::{PageArgs, scripts};
-use crate::cli::report::note;
+use super::{PageArgs, cannot_write, scripts};
 use crate::cli::tools::{self, output_of};
 use serde_json::Value;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::{fs, path::Path, process::Command};
 
 /// A profile of its own, so that the game's stay as they are. It is for size, and least so in the physics.
 const PROFILE: [&str; 6] = [
@@ -21,11 +19,10 @@ const PHYSICS: [&str; 3] = ["ninepin-fixed", "ninepin-collide", "ninepin-dynamic
 
 /// Builds the engine's module and the importer's in the sources' package, and gives the size of the first in bytes.
 pub(super) fn build(project: &Project, args: &PageArgs, sources: &Path) -> Result<u64, String> {
-    let (bindgen, bindings) = (bindgen(&project.bindgen)?, sources.join("package/bindings"));
+    let (bindgen, bindings) = (bindgen(project)?, sources.join("package/bindings"));
     let bind = |name: &str, cargo: &mut Command| {
         let (module, mut command) = (tools::program_of(cargo)?.0, Command::new(&bindgen));
-        command.args(["--target=web", "--omit-default-module-path", "--out-name", name]);
-        output_of(command.arg("--out-dir").arg(&bindings).arg(module), "making the bindings")?;
+        output_of(command.args([&module, name]).arg(&bindings), "making the bindings")?;
         let module = bindings.join(format!("{name}_bg.wasm"));
         scripts::tidy_module(sources, &module)?;
         module.metadata().map(|found| found.len()).map_err(|error| error.to_string())
@@ -77,38 +74,28 @@ fn cargo_for_target(verb: &str) -> Result<Command, String> {
     Ok(tools::cargo_for(verb, TARGET))
 }
 
-/// The program on the path if it has this version, or else one in the user's cache.
-fn bindgen(version: &str) -> Result<PathBuf, String> {
-    let cache = std::env::var_os("XDG_CACHE_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    let root = cache
-        .ok_or("there is no home folder to keep wasm-bindgen in")?
-        .join(format!("ninepin/wasm-bindgen-{version}"));
-    let fits = |program: &PathBuf| {
-        let said = Command::new(program).arg("--version").output();
-        said.is_ok_and(|it| {
-            String::from_utf8_lossy(&it.stdout).split_whitespace().nth(1) == Some(version)
-        })
-    };
-    let own = root.join("bin/wasm-bindgen");
-    if let Some(found) = ["wasm-bindgen".into(), own.clone()].into_iter().find(fits) {
-        return Ok(found);
+/// All of wasm-bindgen's program that is needed here. It builds in a fraction of the time, in whichever version the game has.
+const BINDGEN: &str = r#"fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let [_, module, name, out] = &Vec::from_iter(std::env::args())[..] else { panic!("give MODULE NAME FOLDER") };
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.input_path(module).out_name(name).web(true)?.typescript(true).omit_default_module_path(true);
+    Ok(bindgen.generate(out)?)
+}
+"#;
+
+fn bindgen(Project { out, bindgen: version, .. }: &Project) -> Result<String, String> {
+    let folder = out.join(format!("bindgen-{version}"));
+    let manifest = format!(
+        "package = {{ name = 'bindgen', edition = '2024' }}\nworkspace = {{}}\nprofile.dev.debug = false\n\
+         bin = [{{ name = 'bindgen', path = 'main.rs' }}]\ndependencies.wasm-bindgen-cli-support = '={version}'\n"
+    );
+    fs::create_dir_all(&folder).map_err(cannot_write(&folder))?;
+    for (name, text) in [("Cargo.toml", &*manifest), ("main.rs", BINDGEN)] {
+        if fs::read_to_string(folder.join(name)).ok().as_deref() != Some(text) {
+            fs::write(folder.join(name), text).map_err(cannot_write(&folder))?;
+        }
     }
-    note(format_args!("installing wasm-bindgen {version}, which takes a few minutes, once"));
-    let mut install = tools::cargo();
-    install.args([
-        "install",
-        "--quiet",
-        "--force",
-        "--debug",
-        "wasm-bindgen-cli",
-        "--bin=wasm-bindgen",
-    ]);
-    install
-        .arg(format!("--version=={version}"))
-        .arg("--root")
-        .arg(root)
-        .env("CARGO_PROFILE_DEV_DEBUG", "false");
-    output_of(install.env_remove("CARGO_TARGET_DIR"), "installing wasm-bindgen").map(|_| own)
+    let mut cargo = tools::cargo();
+    cargo.args(["build", "--target-dir=target", "--message-format=json-render-diagnostics"]);
+    tools::program_of(cargo.current_dir(folder)).map(|built| built.0)
 }

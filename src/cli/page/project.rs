@@ -13,7 +13,7 @@ pub(super) struct Project {
     pub web: PathBuf,
     /// Whether that is among Cargo's downloads, which nothing may write in.
     pub is_download: bool,
-    /// The version of the wasm-bindgen crate, which its program must have too.
+    /// The version of the wasm-bindgen crate, which what makes the bindings must have too.
     pub bindgen: String,
     /// The member that has a program by this one's name.
     pub own_package: Option<String>,
