@@ -1,6 +1,7 @@
 //! Runs the same scenes in Ninepin, Rapier and Box3D, and prints their times, memory and quality.
 
 mod engines;
+mod late;
 mod quality;
 mod rollback;
 mod scenes;
@@ -19,7 +20,7 @@ struct Options {
     #[arg(long, default_value_t = 300)]
     ticks: usize,
     /// Run only these
-    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["rollback", "scaling", "threads"])))]
+    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["rollback", "late", "props", "scaling", "threads"])))]
     only: Vec<String>,
     #[arg(long, hide = true)]
     worker: Option<String>,
@@ -66,14 +67,20 @@ fn main() {
     let runs = Vec::from_iter(scenes::MAIN.into_iter().filter(|scene| is_wanted(scene.0)).map(run));
     let mut targets = targets::of_scenes(&runs);
     targets.extend(is_wanted("rollback").then(targets::of_rollback).into_iter().flatten());
+    targets.extend(is_wanted("late").then(targets::of_late_inputs).into_iter().flatten());
+    let props =
+        is_wanted("props").then(|| [true, false].map(|reuse| late::props_within(8.0, reuse)));
     targets.extend(is_wanted("scaling").then(|| targets::of_scaling(ticks)).into_iter().flatten());
     targets.extend(is_wanted("threads").then(|| targets::of_threads(ticks)).into_iter().flatten());
 
     let simd = ninepin_fixed::Simd::best().name();
     println!("Ninepin's back end: {simd}");
     tables::print(&runs, &targets);
+    if let Some([with, without]) = props {
+        println!("\nAwake props in 8 ms a frame: {with} with reuse, and {without} without");
+    }
     println!(
         "\n{}",
-        serde_json::json!({ "simd": simd, "ticks": ticks, "scenes": runs, "targets": targets })
+        serde_json::json!({ "simd": simd, "ticks": ticks, "scenes": runs, "targets": targets, "props_in_8_ms": props })
     );
 }

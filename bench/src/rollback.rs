@@ -8,9 +8,9 @@ use rapier3d::prelude::PhysicsWorld;
 use std::hint::black_box;
 use std::time::Instant;
 
-const SETTLING_TICKS: usize = 60;
+pub const SETTLING_TICKS: usize = 60;
 
-trait RollsBack {
+pub trait RollsBack {
     type Saved;
     fn advance(&mut self);
     fn saved(&self) -> Self::Saved;
@@ -78,22 +78,29 @@ impl RollsBack for PhysicsWorld {
     }
 }
 
+/// In milliseconds.
+pub fn time(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
 /// A world that can be asked for one frame after another. Each restores, takes `steps` steps with a
 /// save after each, and hashes; and the next begins a tick later. It gives each frame's milliseconds.
-fn frames<W: RollsBack>(mut world: W, steps: usize) -> impl FnMut() -> f64 {
+pub fn frames<W: RollsBack>(mut world: W, steps: usize) -> impl FnMut() -> f64 {
     (0..SETTLING_TICKS).for_each(|_| world.advance());
     let mut saved = vec![world.saved()];
     world.advance();
     move || {
-        let start = Instant::now();
-        world.go_back(&saved[0]);
-        saved.clear();
-        for _ in 0..steps {
-            world.advance();
-            saved.push(world.saved());
-        }
-        black_box(world.checksum());
-        let time = start.elapsed().as_secs_f64() * 1000.0;
+        let time = time(|| {
+            world.go_back(&saved[0]);
+            saved.clear();
+            for _ in 0..steps {
+                world.advance();
+                saved.push(world.saved());
+            }
+            black_box(world.checksum());
+        });
         // Untimed, so that the next restore has something to undo.
         world.advance();
         time
@@ -101,7 +108,7 @@ fn frames<W: RollsBack>(mut world: W, steps: usize) -> impl FnMut() -> f64 {
 }
 
 /// The median of each, taking turns of 5 frames.
-fn race(mut a: impl FnMut() -> f64, mut b: impl FnMut() -> f64, turns: usize) -> [f64; 2] {
+pub fn race(mut a: impl FnMut() -> f64, mut b: impl FnMut() -> f64, turns: usize) -> [f64; 2] {
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..turns {
         times[0].extend([(); 5].map(|()| a()));

@@ -61,6 +61,8 @@ pub struct Scene {
     pub floor: f64,
 }
 
+pub const PILES_APART: f64 = 4.0;
+
 /// Each scene's short name and its description.
 pub const MAIN: [(&str, &str); 7] = [
     ("pyramid", "A base-100 pyramid, 5,050 cubes"),
@@ -103,6 +105,20 @@ impl Scene {
         self.bodies.push(Body { form, at, kind });
         self.bodies.len() - 1
     }
+}
+
+/// Pyramids of crates, in a square with aisles between them.
+pub fn piles(base: u32, count: u32) -> Scene {
+    let (mut scene, side) = (Scene::on_ground(), 0.5);
+    let (cube, across) = (scene.form(Form::Box([side; 3])), (count - 1).isqrt() + 1);
+    for k in 0..count {
+        let [x, z] = [k % across, k / across].map(|it| f64::from(it) * PILES_APART);
+        for (row, place) in (0..base).flat_map(|row| (0..base - row).map(move |it| (row, it))) {
+            let (row, place) = (f64::from(row), f64::from(place));
+            scene.add(cube, [x + (place + row / 2.0) * side, (row + 0.5) * side, z], Kind::Awake);
+        }
+    }
+    scene
 }
 
 fn between(random: &mut Random, low: f64, high: f64) -> f64 {

@@ -1,7 +1,7 @@
 //! The ratios that Ninepin is held to.
 
 use crate::worker::{self, Job, Outcome};
-use crate::{SceneRun, rollback};
+use crate::{SceneRun, late, rollback};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -61,6 +61,18 @@ pub fn of_rollback() -> Vec<Target> {
             "ms",
             2.0,
         ),
+    ]
+}
+
+pub fn of_late_inputs() -> Vec<Target> {
+    let target = |measure, (times, reused): (_, f64), bound| {
+        let target = of_pair(measure, times, "ms", bound);
+        Target { of: format!("{}, {:.0}% reused", target.of, reused * 100.0), ..target }
+    };
+    vec![
+        target("A late input's frame over a plain step", late::beside_a_step(), 2.5),
+        target("A late input's frame over Rapier's", late::beside_rapier(), 0.25),
+        target("In one island, over a full rollback", late::in_one_island(), 1.1),
     ]
 }
 

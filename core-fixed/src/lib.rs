@@ -48,7 +48,7 @@ pub use random::Random;
 pub use rotation::Quat;
 pub use saturation::saturations;
 pub use simulation::{
-    Identity, MAX_TICK, Options, Simulation, StartError, TICKS_PER_SECOND, Watcher,
+    Identity, MAX_TICK, Options, Reuse, Simulation, StartError, TICKS_PER_SECOND, Watcher,
 };
 pub use vector::Vec3;
 pub use wide::Wide;

@@ -2,7 +2,7 @@
 
 use crate::state::{Digest, Fields, TickHash};
 use crate::track::Tracker;
-use crate::{Input, Pose, Simd, TickInputs};
+use crate::{Fx, Input, Pose, Simd, TickInputs};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::fmt;
 
@@ -49,11 +49,44 @@ pub struct Options {
     pub simd: Simd,
     /// The most threads that a step may use. By default, one.
     pub threads: usize,
+    /// Whether a step after a rollback may take what has not changed from the timeline that it replaces. By
+    /// default, it may.
+    pub reuse: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { simd: Simd::best(), threads: 1 }
+        Options { simd: Simd::best(), threads: 1, reuse: true }
+    }
+}
+
+/// How much work was taken from a timeline that a rollback replaced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reuse {
+    /// Steps of single bodies, in all.
+    pub body_steps: u64,
+    /// Those of them that were not computed again.
+    pub reused: u64,
+}
+
+impl Reuse {
+    /// From its two fields.
+    pub fn new(body_steps: u64, reused: u64) -> Reuse {
+        Reuse { body_steps, reused }
+    }
+
+    /// From 0 to 1.
+    pub fn share(&self) -> Fx {
+        let bits = (u128::from(self.reused) << 32) / u128::from(self.body_steps.max(1));
+        Fx::from_bits(bits.min(1 << 32) as i64)
+    }
+}
+
+impl std::ops::AddAssign for Reuse {
+    fn add_assign(&mut self, more: Reuse) {
+        self.body_steps = self.body_steps.saturating_add(more.body_steps);
+        self.reused = self.reused.saturating_add(more.reused);
     }
 }
 
@@ -121,6 +154,11 @@ pub trait Simulation: Sized {
 
     /// Chooses how the work is done.
     fn set_options(&mut self, _options: Options) {}
+
+    /// How much of the last step was not computed again.
+    fn reuse(&self) -> Reuse {
+        Reuse::default()
+    }
 
     /// A snapshot's fields. Name its ids here, and a desync's paths will show those names.
     fn fields_of(state: &Self::State) -> Fields {

@@ -31,6 +31,14 @@ fn a_counter_that_does_not_roll_back() {
 }
 
 #[test]
+fn a_step_that_reuses_what_it_should_not() {
+    let report = Check::<Counter>::new().run("reuse", idle(40)).unwrap();
+    let failed = report.trials.iter().filter(|trial| trial.desync.is_some());
+    assert_eq!(Vec::from_iter(failed.map(|trial| &*trial.name)), ["reused"]);
+    assert_eq!(found_by("reused", "reuse").2, "total");
+}
+
+#[test]
 fn a_result_that_depends_on_the_back_end_or_the_threads() {
     assert_eq!(found_by("threads 2", "threads"), (10, Cause::Results, "total".into()));
     if Simd::best() != Simd::OFF {

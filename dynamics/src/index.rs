@@ -224,6 +224,19 @@ impl Index {
         self.replant(proxy);
     }
 
+    /// The same, with the frame that its motion is known to give.
+    #[inline]
+    pub fn place_at(&mut self, proxy: ProxyId, frame: &Frame) {
+        self[proxy].frame = *frame;
+        self.replant(proxy);
+    }
+
+    /// Those of the awake bodies, which have been lined up.
+    pub fn list_frames(&self, frames: &mut Vec<Frame>) {
+        frames.clear();
+        frames.extend(self.lined_up.iter().map(|&proxy| self[proxy].frame));
+    }
+
     /// Places all the awake bodies, which have been lined up.
     pub fn follow(&mut self, awake: &[Motion], crew: &Crew) {
         let crew = crew.for_work(awake.len(), BODIES_FOR_THREADS.max(self.proxies.len() / 4));

@@ -7,14 +7,24 @@ use crate::ties::Ties;
 use crate::{Body, BodyDef, BodyId, BodyKind, JointId, limits};
 use ninepin_fixed::state::{Page, PagedMap, is_migrating};
 use ninepin_fixed::{Vec3, vec3};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A saved world. It shares its pages with the world and with other snapshots, so making and
 /// keeping one costs only what changes afterward. Serialize it for bytes, or for its hash.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "State")]
-pub struct Snapshot(pub(crate) State);
+pub struct Snapshot {
+    pub(crate) state: State,
+    /// Its place in the journal of the world that saved it. That is derived data, so it is not in the bytes.
+    pub(crate) step: Option<u64>,
+}
+
+impl Serialize for Snapshot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct("Snapshot", &self.state)
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct State {
@@ -170,7 +180,11 @@ impl State {
 impl TryFrom<State> for Snapshot {
     type Error = &'static str;
     fn try_from(state: State) -> Result<Snapshot, &'static str> {
-        if state.is_sound() { Ok(Snapshot(state)) } else { Err("the snapshot contradicts itself") }
+        if state.is_sound() {
+            Ok(Snapshot { state, step: None })
+        } else {
+            Err("the snapshot contradicts itself")
+        }
     }
 }
 

@@ -3,10 +3,10 @@
 use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
-use crate::step::Scratch;
+use crate::step::{Journal, Scratch};
 use crate::{Body, BodyId, Error, Event, Snapshot, limits};
 use ninepin_fixed::state::{Derived, Digest, TickHash};
-use ninepin_fixed::{Simd, Vec3};
+use ninepin_fixed::{Reuse, Simd, Vec3};
 
 /// A set of rigid bodies, stepped 60 times to a simulated second.
 #[derive(Debug, Default)]
@@ -14,6 +14,9 @@ pub struct World {
     pub(crate) state: State,
     pub(crate) index: Derived<Index>,
     pub(crate) scratch: Derived<Scratch>,
+    pub(crate) journal: Derived<Journal>,
+    pub(crate) reuse: Reuse,
+    rolls_back_in_full: bool,
     pub(crate) events: Vec<Event>,
     pub(crate) simd: Simd,
     pub(crate) crew: Crew,
@@ -59,6 +62,20 @@ impl World {
         }
     }
 
+    /// Whether a step after a [restore](World::restore) takes the islands that have not changed from the
+    /// timeline that it replaces. It starts on, and changes no result.
+    pub fn set_reuse(&mut self, reuses: bool) {
+        self.rolls_back_in_full = !reuses;
+        if !reuses {
+            self.journal.forget();
+        }
+    }
+
+    /// How much of the last step was taken so.
+    pub fn reuse(&self) -> Reuse {
+        self.reuse
+    }
+
     /// Reads a body.
     pub fn body(&self, id: BodyId) -> Result<Body<'_>, Error> {
         self.state.body(id).ok_or(Error::NoSuchBody(id))
@@ -78,7 +95,7 @@ impl World {
     #[doc(hidden)]
     pub fn bodies_changed_since(&self, snapshot: &Snapshot) -> impl Iterator<Item = BodyId> {
         let written =
-            self.state.bodies.keys_that_may_differ(&snapshot.0.bodies).into_iter().map(BodyId);
+            self.state.bodies.keys_that_may_differ(&snapshot.state.bodies).into_iter().map(BodyId);
         written.chain(self.state.awake.iter().map(|motion| motion.id))
     }
 
@@ -90,18 +107,19 @@ impl World {
 
     /// A snapshot of the world as it is now.
     pub fn save(&self) -> Snapshot {
-        Snapshot(self.state.clone())
+        Snapshot { state: self.state.clone(), step: Some(self.journal.step()) }
     }
 
     /// Makes the world what it was when the snapshot was saved, by this world or by another. It
     /// costs what differs between the two.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let before = std::mem::replace(&mut self.state, snapshot.0.clone());
+        let before = std::mem::replace(&mut self.state, snapshot.state.clone());
         let retied = before.ties.keys_that_may_differ(&self.state.ties);
         for id in before.bodies.keys_that_may_differ(&self.state.bodies).into_iter().chain(retied) {
             self.index.update(&self.state, BodyId(id));
         }
         self.follow_awake_bodies();
+        self.journal.go_to(snapshot.step, !self.rolls_back_in_full);
         self.events.clear();
     }
 
@@ -113,6 +131,7 @@ impl World {
     /// Throws away every cache. It changes no result, which is what tests use it to show.
     pub fn wipe_derived(&mut self) {
         self.scratch.wipe();
+        self.journal.forget();
         *self.index = Index::of(&self.state);
     }
 
@@ -124,7 +143,9 @@ impl World {
 
 impl Clone for World {
     fn clone(&self) -> World {
-        let mut world = World { simd: self.simd, crew: self.crew.clone(), ..World::default() };
+        let (simd, rolls_back_in_full) = (self.simd, self.rolls_back_in_full);
+        let mut world =
+            World { simd, crew: self.crew.clone(), rolls_back_in_full, ..World::default() };
         world.restore(&self.save());
         world.events.clone_from(&self.events);
         world

@@ -83,7 +83,7 @@ pub(super) struct Global {
     /// The most threads that a step may use. It changes no result [default: 1]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Let a rollback keep what a late input did not touch. It changes no result, and none is kept
+    /// Let a rollback keep what a late input did not touch. It changes no result
     #[arg(long, global = true, default_value = "on")]
     reuse: Switch,
     /// A drill: add one unit in the last place to that part's x at the end of that tick, or flip a bit in game.FIELD
@@ -102,6 +102,7 @@ impl Global {
         let mut options = Options::default();
         options.simd = self.simd;
         options.threads = self.threads.map_or(options.threads, usize::from);
+        options.reuse = self.reuse == Switch::On;
         options
     }
 

@@ -8,7 +8,7 @@ use crate::{Event, Game, MatchEvent, Mode, PlayerInput, Scene, Step, Stock, Touc
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Fields;
 use ninepin_fixed::track::Tracker;
-use ninepin_fixed::{Identity, Options, Pose, Simulation, StartError, TickInputs, Watcher};
+use ninepin_fixed::{Identity, Options, Pose, Reuse, Simulation, StartError, TickInputs, Watcher};
 use serde::{Deserialize, Serialize};
 
 /// A world being played by a game's rules. Its setup, as a `Simulation`, is the world file with
@@ -75,6 +75,57 @@ impl<G: Game> Match<G> {
     pub fn game(&self) -> &G {
         &self.game
     }
+
+    fn take_step(
+        &mut self,
+        inputs: &TickInputs<PlayerInput<G::Input>>,
+        after: Watcher<MatchState<G>>,
+        is_watched: bool,
+    ) {
+        let mut own = Vec::new();
+        self.scene.take_controls(inputs);
+        after("controls", &|| self.save());
+
+        let outcome =
+            self.game.before_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
+        self.scene
+            .events
+            .extend(outcome.err().map(|error| Event::GameError { why: error.to_string() }));
+        after("before_physics", &|| self.save());
+
+        self.scene.prepare_physics();
+        let has_ragdolls =
+            self.scene.beings().filter(|it| it.mode() == Mode::Limp).nth(1).is_some();
+        let (Scene { physics, state, .. }, game) = (&mut self.scene, &self.game);
+        let mut watcher =
+            |stage, physics: &World| after(stage, &|| MatchState::of(state, physics, game));
+        physics.step_maybe_watched(
+            |contact| {
+                if has_ragdolls {
+                    part_ragdolls(contact, &state.parts);
+                }
+                game.touch(Touch { contact, parts: &state.parts });
+            },
+            is_watched.then_some(&mut watcher),
+        );
+
+        self.scene.follow_physics();
+        after("rules", &|| self.save());
+
+        let outcome =
+            self.game.after_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
+        self.scene
+            .events
+            .extend(outcome.err().map(|error| Event::GameError { why: error.to_string() }));
+        self.events.clear();
+        self.events.extend(self.scene.events.iter().cloned().map(MatchEvent::Scene));
+        self.events.extend(own.into_iter().map(MatchEvent::Game));
+        after("after_physics", &|| self.save());
+
+        if self.run_drill() {
+            after("drill", &|| self.save());
+        }
+    }
 }
 
 impl<G: Game> Simulation for Match<G> {
@@ -95,51 +146,11 @@ impl<G: Game> Simulation for Match<G> {
     }
 
     fn step(&mut self, inputs: &TickInputs<Self::Input>) {
-        self.step_watched(inputs, &mut |_, _| {});
+        self.take_step(inputs, &mut |_, _| {}, false);
     }
 
     fn step_watched(&mut self, inputs: &TickInputs<Self::Input>, after: Watcher<MatchState<G>>) {
-        let mut own = Vec::new();
-        self.scene.take_controls(inputs);
-        after("controls", &|| self.save());
-
-        let outcome =
-            self.game.before_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
-        self.scene
-            .events
-            .extend(outcome.err().map(|error| Event::GameError { why: error.to_string() }));
-        after("before_physics", &|| self.save());
-
-        self.scene.prepare_physics();
-        let has_ragdolls =
-            self.scene.beings().filter(|it| it.mode() == Mode::Limp).nth(1).is_some();
-        let (Scene { physics, state, .. }, game) = (&mut self.scene, &self.game);
-        physics.step_watched(
-            |contact| {
-                if has_ragdolls {
-                    part_ragdolls(contact, &state.parts);
-                }
-                game.touch(Touch { contact, parts: &state.parts });
-            },
-            &mut |stage, physics| after(stage, &|| MatchState::of(state, physics, game)),
-        );
-
-        self.scene.follow_physics();
-        after("rules", &|| self.save());
-
-        let outcome =
-            self.game.after_physics(Step { scene: &mut self.scene, inputs, events: &mut own });
-        self.scene
-            .events
-            .extend(outcome.err().map(|error| Event::GameError { why: error.to_string() }));
-        self.events.clear();
-        self.events.extend(self.scene.events.iter().cloned().map(MatchEvent::Scene));
-        self.events.extend(own.into_iter().map(MatchEvent::Game));
-        after("after_physics", &|| self.save());
-
-        if self.run_drill() {
-            after("drill", &|| self.save());
-        }
+        self.take_step(inputs, after, true);
     }
 
     fn events(&self) -> &[Self::Event] {
@@ -183,6 +194,11 @@ impl<G: Game> Simulation for Match<G> {
     fn set_options(&mut self, options: Options) {
         self.scene.physics.set_simd(options.simd);
         self.scene.physics.set_threads(options.threads);
+        self.scene.physics.set_reuse(options.reuse);
+    }
+
+    fn reuse(&self) -> Reuse {
+        self.scene.physics.reuse()
     }
 
     fn fields_of(state: &MatchState<G>) -> Fields {

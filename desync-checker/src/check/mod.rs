@@ -63,7 +63,7 @@ impl<S: Simulation> Default for Check<'_, S> {
 }
 
 impl<'a, S: Simulation> Check<'a, S> {
-    /// A check of a simulation against itself: twice over, rolled back, restored from bytes, hashed
+    /// A check of a simulation against itself: twice over, rolled back with reuse and without, restored from bytes, hashed
     /// from scratch, on each SIMD back end and with other numbers of threads. It also looks for floats.
     pub fn new() -> Self {
         Check {
@@ -213,7 +213,16 @@ impl<'a, S: Simulation> Check<'a, S> {
         add("twice", "a second", second, Habit::Plain);
 
         let habit = Habit::RollsBack { random: Random::new(self.seed), saved: Default::default() };
-        add("rolled back", "one rolled back on every tick", origin.start(options)?, habit);
+        let [mut in_full, mut reusing] = [options; 2];
+        (in_full.reuse, reusing.reuse) = (false, true);
+        add("rolled back", "one rolled back in full on every tick", origin.start(in_full)?, habit);
+        let habit = Habit::Predicts { random: Random::new(self.seed), past: Default::default() };
+        add(
+            "reused",
+            "one that reuses what it predicted on wrong inputs",
+            origin.start(reusing)?,
+            habit,
+        );
         let other =
             format!("one restored from its bytes into a new simulation{}", how_often(every));
         add("restored", &other, origin.start(options)?, Habit::Restores { origin, options, every });

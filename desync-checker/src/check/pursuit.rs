@@ -105,7 +105,7 @@ fn locate<S: Simulation>(tick: u64, a: &Moment<S>, b: &mut dyn Side<S>) -> Resul
     let (of_a, of_b, mark) = (a.stages(), b.stages()?, b.mark());
     let (stage, look_a, look_b) = if mark.state == a.mark.state {
         (Some("events".into()), Look::Events, Look::Events)
-    } else if mark.events.is_some() {
+    } else if mark.events.is_some() && !of_b.is_empty() {
         // One side may have a last stage that the other has not.
         let place = of_a.iter().zip(&of_b).take_while(|(a, b)| a == b).count();
         let stage = of_b.get(place).or(of_a.get(place)).map(|stage| stage.0.clone());

@@ -62,12 +62,22 @@ impl<S: Simulation> Moment<S> {
     }
 
     pub fn of_step(simulation: &mut S, inputs: &TickInputs<S::Input>) -> Moment<S> {
+        let mut stages = Vec::new();
+        simulation.step_watched(inputs, &mut |stage, save| stages.push((stage, save())));
+        Moment::after(simulation, stages)
+    }
+
+    /// The same with no stages, since a step that is watched reuses nothing.
+    pub fn of_whole_step(simulation: &mut S, inputs: &TickInputs<S::Input>) -> Moment<S> {
+        simulation.step(inputs);
+        Moment::after(simulation, Vec::new())
+    }
+
+    fn after(simulation: &S, stages: Vec<(&'static str, S::State)>) -> Moment<S> {
         #[derive(Serialize)]
         struct Told<'a, E> {
             events: &'a [E],
         }
-        let mut stages = Vec::new();
-        simulation.step_watched(inputs, &mut |stage, save| stages.push((stage, save())));
         let (state, events) =
             (simulation.save(), Fields::of(&Told { events: simulation.events() }));
         let mark =

@@ -30,6 +30,8 @@ pub struct Counter {
     state: Tally,
     options: Options,
     steps_taken: u64,
+    /// The furthest tick that it has been at.
+    furthest: u64,
     events: Vec<u64>,
 }
 
@@ -49,6 +51,7 @@ impl Simulation for Counter {
             state,
             options: Options::default(),
             steps_taken: 0,
+            furthest: 0,
             events: Vec::new(),
         })
     }
@@ -69,8 +72,10 @@ impl Simulation for Counter {
             ("cell", 10) => state.cell.store(7, Ordering::Relaxed),
             ("unreadable", 10) => state.level = Level(9),
             ("event", 10) => self.events.push(self.options.threads as u64),
+            ("reuse", tick) if self.options.reuse && tick <= self.furthest => state.total = 1,
             _ => {}
         }
+        self.furthest = self.furthest.max(state.tick);
     }
 
     fn events(&self) -> &[u64] {

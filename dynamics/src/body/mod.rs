@@ -61,7 +61,7 @@ pub(crate) struct Rest {
 }
 
 /// What changes on every tick of an awake body.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Motion {
     pub id: BodyId,
     pub pose: Pose,

@@ -21,7 +21,7 @@ pub(crate) const MAX_SCALE: u8 = 16;
 /// One manifold between two bodies. Vectors are along A's axes, and B is always dynamic.
 ///
 /// A pair whose bounds overlap has at least one, with no points if the shapes are apart.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Contact {
     pub a: BodyId,
     pub b: BodyId,
@@ -46,7 +46,7 @@ pub(crate) struct Contact {
 }
 
 /// B's centre and rotation as A sees them.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Standing {
     offset: Vec3,
     turn: Turn,
@@ -60,7 +60,7 @@ pub(crate) struct Drift {
 }
 
 /// What a contact takes from the two bodies' traits.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Mix {
     pub friction: i32,
     pub grip: i32,
@@ -82,7 +82,7 @@ impl Mix {
 }
 
 /// What the solver carries over. Impulses are held as speeds, with `scale` bits dropped.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Warm {
     pub scale: u8,
     pub pushes: [i32; MAX_POINTS],

@@ -40,7 +40,7 @@ pub(crate) struct JointRecord {
     pub strain: Option<Box<Strain>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct JointSpec {
     /// `None` is the world.
     pub bodies: [Option<BodyId>; 2],
@@ -48,7 +48,7 @@ pub(crate) struct JointSpec {
 }
 
 /// What the solver carries over. Forces and impulses are for each kilogram of the reduced mass.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Strain {
     pub id: JointId,
     /// The twist, with its whole turns.
@@ -98,6 +98,10 @@ fn check_anchor(traits: &Traits, anchor: Vec3) -> Result<(), Error> {
 }
 
 impl State {
+    pub fn bodies_of(&self, joint: JointId) -> impl Iterator<Item = BodyId> + use<> {
+        self.joints.get(joint.0).map_or([None; 2], |it| it.spec.bodies).into_iter().flatten()
+    }
+
     /// Whether a body's joints would be within the limits if it had these traits.
     pub fn check_anchors(&self, id: BodyId, traits: &Traits) -> Result<(), Error> {
         let ties = self.ties.get(id.0).into_iter().flat_map(|ties| ties.iter());

@@ -1,9 +1,9 @@
 //! Brings the list of contacts up to date with where the bodies are.
 
 use super::Scratch;
-use crate::World;
 use crate::contact::{Contact, Couple, Drift};
 use crate::index::{Index, NearPair, ProxyId};
+use crate::{BodyId, World};
 use ninepin_collide::contact::NarrowPhase;
 use std::{collections::VecDeque, ops::Range};
 
@@ -40,6 +40,10 @@ pub(super) struct Run {
     made: Vec<Contact>,
     /// Their places count from the run's first contact.
     links: Vec<Link>,
+    /// These two are as in the [`Scratch`], and are only for the journal.
+    ids: Vec<[BodyId; 2]>,
+    neighbours: Vec<(u32, u32)>,
+    is_for_journal: bool,
     /// How far it has read in the old list.
     read: usize,
 }
@@ -54,8 +58,11 @@ impl World {
     /// Walks the near pairs and the old contacts together, both in order. The list is rewritten in
     /// place for as long as the new one fits behind the reader, which in a settled pile is always.
     pub(super) fn update_contacts(&mut self) {
-        let (index, Scratch { runs, links, ahead, .. }) = (&*self.index, &mut *self.scratch);
+        let (index, Scratch { runs, links, ahead, findings, neighbours, .. }) =
+            (&*self.index, &mut *self.scratch);
         links.clear();
+        findings.pairs.clear();
+        neighbours.clear();
         if index.pairs.is_empty() && self.state.contacts.is_empty() {
             return;
         }
@@ -65,7 +72,9 @@ impl World {
             .min(index.pairs.len().div_ceil(crew.size()))
             .max(1);
         runs.resize_with(runs.len().max(crew.size()), Run::default);
-        runs.iter_mut().for_each(|run| run.narrow.simd = self.simd);
+        for run in runs.iter_mut() {
+            (run.narrow.simd, run.is_for_journal) = (self.simd, self.journal.is_writing());
+        }
         crew.lead(|| {
             let mut list = Rewriter { contacts, ahead, read: 0, written: 0 };
             for pairs in index.pairs.chunks(length * crew.size()) {
@@ -80,6 +89,8 @@ impl World {
                             .iter()
                             .map(|link| Link { contact: first + link.contact, ..*link }),
                     );
+                    findings.pairs.extend_from_slice(&run.ids);
+                    neighbours.extend_from_slice(&run.neighbours);
                     list.take(run);
                 }
             }
@@ -138,7 +149,9 @@ impl Rewriter<'_> {
 impl Run {
     /// The pairs' old contacts are past `from`.
     fn look_at(&mut self, pairs: &[NearPair], index: &Index, contacts: &[Contact], from: usize) {
-        let Run { narrow, stretches, made, links, read } = self;
+        let Run { narrow, stretches, made, links, ids, neighbours, is_for_journal, read } = self;
+        ids.clear();
+        neighbours.clear();
         stretches.clear();
         made.clear();
         links.clear();
@@ -196,6 +209,10 @@ impl Run {
                     });
                 }
                 count += 1;
+            }
+            if *is_for_journal {
+                ids.resize(count as usize, pair.ids);
+                neighbours.extend(slots.0.map(|a| (a, slots.1)));
             }
             match (stretches.last_mut(), drift) {
                 (Some(Stretch::Old(last)), Some(_)) if last.end == old.start => last.end = old.end,

@@ -7,14 +7,23 @@
 //! the side that it came from.
 
 use super::Stride;
-use crate::World;
+use super::reuse::Findings;
 use crate::contact::Couple;
 use crate::index::Proxy;
+use crate::{BodyId, World};
 use ninepin_collide::{Aabb, Piece, Ray};
 use ninepin_fixed::narrow::Dir;
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
 
 const MAX_STEPS: usize = 64;
+
+/// Where a fast body was swept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Look {
+    pub body: BodyId,
+    pub bounds: Aabb,
+    pub with_dynamic: bool,
+}
 
 /// A body's way through the tick, from the centre of the body that is being swept.
 #[derive(Clone, Copy)]
@@ -63,6 +72,9 @@ impl World {
     /// Every body reads the others' strides as the solver left them, so order does not matter.
     pub(super) fn sweep_fast_bodies(&mut self) {
         let mut cut = std::mem::take(&mut self.scratch.cut);
+        let mut findings = std::mem::take(&mut self.scratch.findings);
+        findings.looks.clear();
+        findings.seen.clear();
         let (index, strides) = (&*self.index, &self.scratch.strides);
         let fast = index.lined_up.iter().zip(strides).enumerate().filter_map(
             |(slot, (&proxy, stride))| {
@@ -71,7 +83,10 @@ impl World {
                     stride.travel.length_bound() + stride.turn.length_bound() * traits.rim();
                 let is_fast =
                     furthest * 2 > traits.inner_radius && traits.is_dynamic() && !traits.sensor;
-                Some((slot, is_fast.then(|| self.cut_short(&index[proxy], stride))??))
+                Some((
+                    slot,
+                    is_fast.then(|| self.cut_short(&index[proxy], stride, &mut findings))??,
+                ))
             },
         );
         cut.extend(fast);
@@ -85,14 +100,16 @@ impl World {
             let velocity = &mut self.state.awake.write()[slot].velocity;
             *velocity = velocity.clamp_length((velocity.wide_dot(*velocity) - unspent).sqrt());
         }
-        self.scratch.cut = cut;
+        (self.scratch.cut, self.scratch.findings) = (cut, findings);
     }
 
-    fn cut_short(&self, own: &Proxy, stride: &Stride) -> Option<Stride> {
+    fn cut_short(&self, own: &Proxy, stride: &Stride, findings: &mut Findings) -> Option<Stride> {
         let (index, origin) = (&*self.index, own.frame.centre);
         // Most have nothing near, which the ball that they cover shows with little work.
         let covered = Aabb::around(origin, Vec3::splat(own.traits.reach)).swept(stride.travel);
-        let mut is_alone = true;
+        let Findings { looks, seen, .. } = findings;
+        let (mut is_alone, look) = (true, looks.len());
+        looks.push(Look { body: own.id, bounds: covered, with_dynamic: own.traits.continuous });
         index.each_within(&covered, own.traits.continuous, |other| {
             is_alone &= index[other].id == own.id
         });
@@ -105,24 +122,23 @@ impl World {
         for moves in [true, false] {
             let Aabb { min, max } = *bounds.get_or_insert_with(|| path.bounds());
             let mut first = None::<((Fx, Vec3), Path)>;
-            index.each_within(
-                &Aabb { min: min + origin, max: max + origin },
-                own.traits.continuous,
-                |other| {
-                    let other = &index[other];
-                    if other.awake != moves || other.id == own.id || !other.can_meet(own) {
-                        return;
-                    }
-                    let stride =
-                        moves.then(|| self.scratch.strides[other.slot as usize].as_ref()).flatten();
-                    let other = Path::new(other, stride, origin);
-                    let impact = self.impact(&other, &path).map(|impact| (impact, other));
-                    first = first
-                        .into_iter()
-                        .chain(impact)
-                        .min_by_key(|(impact, it)| (impact.0, it.proxy.id));
-                },
-            );
+            let searched = Aabb { min: min + origin, max: max + origin };
+            looks[look].bounds = looks[look].bounds.union(searched);
+            index.each_within(&searched, own.traits.continuous, |other| {
+                let other = &index[other];
+                if other.awake != moves || other.id == own.id || !other.can_meet(own) {
+                    return;
+                }
+                seen.push([own.id, other.id]);
+                // One that is not being stepped has a slot in another list. Then this is done again.
+                let stride = self.scratch.strides.get(other.slot as usize).filter(|_| moves);
+                let other = Path::new(other, stride.and_then(Option::as_ref), origin);
+                let impact = self.impact(&other, &path).map(|impact| (impact, other));
+                first = first
+                    .into_iter()
+                    .chain(impact)
+                    .min_by_key(|(impact, it)| (impact.0, it.proxy.id));
+            });
             if let Some(((time, normal), other)) = first {
                 // For the rest of the tick it is shoved along, if the other is coming on.
                 let lever = path.pose(time).at - other.centre;

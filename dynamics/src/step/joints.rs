@@ -37,6 +37,10 @@ impl JointLink {
         }
     }
 
+    pub fn in_slots(&self, slots: [Option<u32>; 2]) -> JointLink {
+        JointLink { slots, ..self.clone() }
+    }
+
     /// Whether a motor or a kinematic body is moving it.
     pub fn is_driven(&self, index: &Index) -> bool {
         let is_moving = |proxy: &Proxy| proxy.awake && !proxy.traits.is_dynamic();

@@ -7,6 +7,7 @@ mod integrate;
 mod islands;
 mod joints;
 mod report;
+mod reuse;
 mod sense;
 mod settle;
 mod specials;
@@ -16,6 +17,7 @@ pub(crate) use contacts::Link;
 pub(crate) use integrate::{Stride, limit_speed};
 pub(crate) use islands::Islands;
 pub(crate) use joints::JointLink;
+pub(crate) use reuse::Journal;
 pub use specials::ContactEdit;
 pub(crate) use specials::Special;
 
@@ -27,12 +29,16 @@ use ninepin_collide::contact::NarrowPhase;
 /// Fewer contacts than this are solved sooner than a thread wakes.
 const LINKS_FOR_THREADS: usize = 600;
 
+type Watcher<'a> = &'a mut dyn FnMut(&'static str, &World);
+
 /// Working memory, kept between steps only so that it need not be allocated again.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     pub narrow: NarrowPhase,
     /// The contacts that have points, in order.
     links: Vec<Link>,
+    /// For the journal, the slots of each two dynamic bodies that have a contact, with points or not.
+    neighbours: Vec<(u32, u32)>,
     specials: Vec<Special>,
     /// The pairs with a contact that game logic has disabled, in order.
     disabled: Vec<[crate::BodyId; 2]>,
@@ -49,9 +55,12 @@ pub(crate) struct Scratch {
     strides: Vec<Option<Stride>>,
     /// The strides that sweeping has cut short, by slot.
     cut: Vec<(usize, Stride)>,
-    /// Those that a stage is looking at.
+    /// Each sensor with each body that is in it.
     pairs: Vec<[crate::BodyId; 2]>,
-    presses: Vec<report::Press>,
+    findings: reuse::Findings,
+    /// For each awake body, whether it has its result from an earlier step. Empty if none has.
+    reused: Vec<bool>,
+    bench: Option<Box<reuse::Bench>>,
     islands: Islands,
     aside: fine::Aside,
     solver: Solver,
@@ -66,16 +75,30 @@ impl World {
     /// The same, with `edit` called on each contact before it is solved, in the order of the bodies'
     /// ids. To roll back and to agree across machines, it may depend only on saved state.
     pub fn step_with(&mut self, edit: impl FnMut(&mut ContactEdit)) {
-        self.step_watched(edit, &mut |_, _| {});
+        self.step_maybe_watched(edit, None);
     }
 
     /// The same, with `after` told the name of each stage as that ends, to time it or to save the
-    /// world for a look. A world saved in mid-step cannot be restored.
+    /// world for a look. A world saved in mid-step cannot be restored. It reuses nothing.
     pub fn step_watched(
         &mut self,
         edit: impl FnMut(&mut ContactEdit),
         after: &mut dyn FnMut(&'static str, &World),
     ) {
+        self.step_maybe_watched(edit, Some(after));
+    }
+
+    #[doc(hidden)]
+    pub fn step_maybe_watched(
+        &mut self,
+        mut edit: impl FnMut(&mut ContactEdit),
+        watcher: Option<Watcher>,
+    ) {
+        let (may_reuse, nobody) = (watcher.is_none(), &mut |_, _: &World| {});
+        let after: Watcher = match watcher {
+            Some(watcher) => watcher,
+            None => nobody,
+        };
         self.events.clear();
         self.scratch.narrow.simd = self.simd;
         self.wake_what_is_pulled();
@@ -83,19 +106,21 @@ impl World {
         self.line_up_joints();
         after("broad_phase", self);
 
-        self.update_contacts();
-        self.find_specials(edit);
-        after("narrow_phase", self);
+        let before = self.journal.before(&self.state);
+        let mut redo = may_reuse.then(|| self.plan_redo(&mut strikes.woken())).flatten();
+        if let Some(redo) = &mut redo {
+            self.redo(redo, &mut edit);
+        } else {
+            self.update_contacts();
+            self.find_specials(edit);
+            after("narrow_phase", self);
 
-        self.damp();
-        self.solve();
-        after("solve", self);
-
-        self.fly();
-        self.sweep_fast_bodies();
-        self.integrate();
-        after("integrate", self);
-
+            self.find_strides(after);
+            self.integrate();
+            self.note_findings();
+            after("integrate", self);
+        }
+        self.count_reuse();
         self.report_contacts();
         self.sense();
         after("sense", self);
@@ -103,8 +128,17 @@ impl World {
         let unstruck = self.confirm_strikes(strikes);
         self.break_joints(&unstruck);
         self.settle(unstruck);
-        self.follow_awake_bodies();
+        self.close_step(before, redo);
         after("sleep", self);
+    }
+
+    fn find_strides(&mut self, after: Watcher) {
+        self.damp();
+        self.solve();
+        after("solve", self);
+
+        self.fly();
+        self.sweep_fast_bodies();
     }
 
     fn solve_at(&mut self, pace: Pace) {

@@ -1,6 +1,7 @@
 //! Telling of the contacts that bodies have asked to hear of.
 
 use super::Scratch;
+use super::reuse::Findings;
 use crate::contact::Couple;
 use crate::{BodyId, Event, World};
 use ninepin_fixed::narrow::to_fx;
@@ -8,8 +9,8 @@ use ninepin_fixed::{Fx, Order, Vec3, Wide};
 
 /// A contact that pressed in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Press {
-    bodies: [BodyId; 2],
+pub(crate) struct Press {
+    pub bodies: [BodyId; 2],
     impulse: Wide,
     at: Vec3,
     normal: Vec3,
@@ -20,11 +21,7 @@ pub(super) struct Press {
 impl World {
     /// A pair begins when its contacts together press hard enough, at the hardest of them.
     pub(super) fn report_contacts(&mut self) {
-        if self.scratch.specials.is_empty() && self.state.reported.is_empty() {
-            return;
-        }
-        self.list_presses();
-        let (index, Scratch { pairs: close, presses, .. }) = (&*self.index, &mut *self.scratch);
+        let (index, Findings { close, presses, .. }) = (&*self.index, &self.scratch.findings);
         let is_still = |id| index.find(id).is_some_and(|proxy| !index[proxy].awake);
         let has_ended = |ids: &&[_; 2]| {
             close.binary_search(ids).is_err() && !ids.iter().all(|&id| is_still(id))
@@ -48,11 +45,14 @@ impl World {
     }
 
     /// Lists in order the reported pairs that are close, and their contacts that pressed.
-    fn list_presses(&mut self) {
-        let (index, Scratch { links, specials, pairs: close, presses, .. }) =
-            (&*self.index, &mut *self.scratch);
+    pub(super) fn list_presses(&mut self) {
+        let (index, Scratch { links, specials, findings, .. }) = (&*self.index, &mut *self.scratch);
+        let Findings { close, presses, .. } = findings;
         close.clear();
         presses.clear();
+        if specials.is_empty() {
+            return;
+        }
         for (link, special) in
             links.iter().filter_map(|link| Some((link, &specials[link.special? as usize])))
         {

@@ -15,10 +15,14 @@ impl World {
             (0..awake.len()).filter(|&slot| !awake[slot].is_moving() && !is_dynamic(slot));
         groups.extend(stopped.map(|slot| vec![awake[slot].id]));
 
-        let is_ready =
+        let reused = &self.scratch.reused;
+        let is_still =
             |slot: usize| awake[slot].still_ticks >= tuning::STILL_TICKS && is_dynamic(slot);
-        if (0..awake.len()).any(is_ready) {
-            let Scratch { islands, links, joints, specials, restless, .. } = &mut *self.scratch;
+        // What has an earlier step's result stayed awake in that step.
+        let is_ready = |reused: &[bool], slot| is_still(slot) && reused.get(slot) != Some(&true);
+        if (0..awake.len()).any(|slot| is_ready(reused, slot)) {
+            let Scratch { islands, links, joints, specials, restless, reused, .. } =
+                &mut *self.scratch;
             let close = || links.iter().filter(|link| link.close);
             let pairs =
                 close().map(|link| link.slots).chain(joints.iter().map(|joint| joint.slots()));
@@ -27,7 +31,7 @@ impl World {
             restless.clear();
             restless.resize(awake.len(), false);
             (0..awake.len())
-                .filter(|&slot| !is_ready(slot))
+                .filter(|&slot| !is_ready(reused, slot))
                 .for_each(|slot| restless[islands.of(slot)] = true);
             // What a kinematic body, a belt or a motor moves is not at rest, however slowly it goes.
             let carried = close().filter(|link| {

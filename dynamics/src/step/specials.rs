@@ -2,8 +2,9 @@
 
 use super::Scratch;
 use crate::contact::{Contact, Couple, Mix};
+use crate::index::Index;
 use crate::snapshot::State;
-use crate::{Body, Error, Material, World, limits};
+use crate::{Body, BodyId, Error, Material, World, limits};
 use ninepin_collide::contact::ARM_BITS;
 use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Vec3};
@@ -21,38 +22,76 @@ pub(crate) struct Special {
 /// A contact that is about to be solved, for game logic to change. Changes last for this step.
 pub struct ContactEdit<'a> {
     state: &'a State,
-    couple: Couple<'a>,
+    index: &'a Index,
+    /// Those before it in a list that has all of its pair's.
+    earlier: &'a [Contact],
     contact: &'a Contact,
+    asked: Asked,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Asked {
     material: Option<Material>,
     belt: Option<Vec3>,
     is_disabled: bool,
 }
 
+/// What game logic asked for one contact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Edited {
+    key: Key,
+    asked: Asked,
+}
+
+/// A contact's bodies, and how many of their contacts come before it.
+type Key = ([BodyId; 2], usize);
+
+impl Edited {
+    pub fn key(&self) -> Key {
+        self.key
+    }
+
+    /// Shows game logic some contacts. With logic that does nothing, this compiles to nothing.
+    #[inline]
+    pub fn gather(
+        (state, index): (&State, &Index),
+        contacts: &[Contact],
+        edit: &mut impl FnMut(&mut ContactEdit),
+        edits: &mut Vec<Edited>,
+    ) {
+        for (place, contact) in contacts.iter().enumerate().filter(|it| it.1.count > 0) {
+            let earlier = contacts.get(..place).unwrap_or_default();
+            let mut shown = ContactEdit { state, index, earlier, contact, asked: Asked::default() };
+            edit(&mut shown);
+            shown.note(edits);
+        }
+    }
+}
+
 impl<'a> ContactEdit<'a> {
     /// The two bodies. The second is dynamic.
     pub fn bodies(&self) -> [Body<'a>; 2] {
-        [self.couple.a.id, self.couple.b.id]
-            .map(|id| self.state.body(id).expect("its proxy is live"))
+        [self.contact.a, self.contact.b].map(|id| self.state.body(id).expect("its proxy is live"))
     }
 
     /// The middle of where they touch, or are about to.
     pub fn at(&self) -> Vec3 {
-        self.couple.place_of(self.contact).0
+        self.place().0
     }
 
     /// From the first toward the second.
     pub fn normal(&self) -> Vec3 {
-        self.couple.place_of(self.contact).1
+        self.place().1
     }
 
     /// How it grips and bounces.
     pub fn material(&self) -> Material {
-        self.material.unwrap_or_else(|| self.contact.mix.material())
+        self.asked.material.unwrap_or_else(|| self.contact.mix.material())
     }
 
     /// Changes that.
     pub fn set_material(&mut self, material: Material) -> Result<(), Error> {
-        material.check().map(|()| self.material = Some(material))
+        material.check().map(|()| self.asked.material = Some(material))
     }
 
     /// Sets its friction, both sliding and gripping.
@@ -62,12 +101,31 @@ impl<'a> ContactEdit<'a> {
 
     /// Makes the first body's surface carry the second along at this velocity, as a belt would.
     pub fn set_surface_velocity(&mut self, velocity: Vec3) -> Result<(), Error> {
-        limits::SPEED.check_length(velocity).map(|velocity| self.belt = Some(-velocity))
+        limits::SPEED.check_length(velocity).map(|velocity| self.asked.belt = Some(-velocity))
     }
 
     /// Lets the two pass through each other here.
     pub fn disable(&mut self) {
-        self.is_disabled = true;
+        self.asked.is_disabled = true;
+    }
+
+    fn place(&self) -> (Vec3, Vec3) {
+        let [a, b] = [self.contact.a, self.contact.b]
+            .map(|id| &self.index[self.index.find(id).expect("its proxy is live")]);
+        Couple { a, b }.place_of(self.contact)
+    }
+
+    fn key(&self) -> Key {
+        let ids = self.contact.ids();
+        (ids, self.earlier.iter().rev().take_while(|it| it.ids() == ids).count())
+    }
+
+    #[inline]
+    fn note(&self, edits: &mut Vec<Edited>) {
+        let Asked { material, belt, is_disabled } = &self.asked;
+        if material.is_some() || belt.is_some() || *is_disabled {
+            edits.push(Edited { key: self.key(), asked: self.asked });
+        }
     }
 }
 
@@ -90,26 +148,33 @@ impl Couple<'_> {
 }
 
 impl World {
+    /// With what game logic has asked for already.
+    pub(super) fn find_specials_again(&mut self, edits: &[Edited]) {
+        self.find_specials(|contact| {
+            if !edits.is_empty()
+                && let Ok(place) = edits.binary_search_by_key(&contact.key(), Edited::key)
+            {
+                contact.asked = edits[place].asked;
+            }
+        });
+    }
+
     pub(super) fn find_specials(&mut self, mut edit: impl FnMut(&mut ContactEdit)) {
-        let (state, index, Scratch { links, specials, disabled, .. }) =
+        let (state, index, Scratch { links, specials, disabled, findings, .. }) =
             (&self.state, &*self.index, &mut *self.scratch);
         specials.clear();
         disabled.clear();
+        findings.edits.clear();
         links.retain_mut(|link| {
             let (couple, contact) = (
                 Couple { a: &index[link.a], b: &index[link.b] },
                 &state.contacts[link.contact as usize],
             );
-            let mut asked = ContactEdit {
-                state,
-                couple,
-                contact,
-                material: None,
-                belt: None,
-                is_disabled: false,
-            };
-            edit(&mut asked);
-            let ContactEdit { material, belt, is_disabled, .. } = asked;
+            let earlier = &state.contacts[..link.contact as usize];
+            let mut shown = ContactEdit { state, index, earlier, contact, asked: Asked::default() };
+            edit(&mut shown);
+            shown.note(&mut findings.edits);
+            let Asked { material, belt, is_disabled } = shown.asked;
             if !(couple.a.traits.is_plain
                 && couple.b.traits.is_plain
                 && material.is_none()

@@ -18,6 +18,12 @@ pub(super) struct Strikes {
     heaps: usize,
 }
 
+impl Strikes {
+    pub fn woken(&self) -> impl Iterator<Item = BodyId> {
+        self.woken.keys().copied()
+    }
+}
+
 struct Woken {
     heap: usize,
     /// The neighbour in its heap that woke it. `None` in the group that was struck from outside.

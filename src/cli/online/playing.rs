@@ -126,8 +126,11 @@ pub(super) fn report_costs(report: &mut Report, all: &[Played]) {
     report.both("reconnections", sum(&|it| it.stats.reconnections));
     report.both("round_trip_ms", mean(&|it| it.stats.round_trip.as_millis() as u64));
     report.both("input_delay_ms", mean(&|it| it.stats.input_delay.as_millis() as u64));
-    // A rollback computes every body's steps again.
-    report.field("reused", 0);
+    let mut reuse = crate::Reuse::default();
+    all.iter().for_each(|it| reuse += it.stats.reuse);
+    report
+        .row("reused", format_args!("{}% of the body steps redone", (reuse.share() * 100).floor()));
+    report.field("reused", reuse.share().to_f64());
     let [up, down] = [0, 1].map(|way| mean(&|it| it.rates[way]));
     report.row("bytes a second", format_args!("{up} up, {down} down, for one player"));
     report.field("bytes_up_per_second", up);

@@ -178,6 +178,7 @@ impl<G: Game> Played for Session<G> {
                 "datagramsLost": stats.datagrams_lost,
                 "rollbacks": stats.rollbacks,
                 "ticksRedone": stats.ticks_redone,
+                "reused": stats.reuse.share().to_f64(),
                 "stalls": stats.stalls,
                 "desyncs": stats.desyncs,
                 "reconnections": stats.reconnections,

@@ -5,7 +5,7 @@ use crate::numbers::{pose, vector};
 use crate::sight::{Seen, Sight, Source};
 use crate::{Result, fault, reading};
 use ninepin_fixed::state::{TickHash, from_bytes};
-use ninepin_fixed::{Player, Simulation, TickInputs};
+use ninepin_fixed::{Options, Player, Simulation, TickInputs};
 use ninepin_replay::SavedMatch;
 use ninepin_worlds::{Game, Match, MatchState, PlayerInput, Scene, Script};
 use serde_json::Value;
@@ -39,6 +39,7 @@ pub(crate) trait Stepped: Source {
     fn events(&self) -> Value;
     fn save(&self) -> Box<dyn Any>;
     fn restore(&mut self, saved: &dyn Any) -> Result<()>;
+    fn set_options(&mut self, options: Options);
     fn write(&self) -> Result<Vec<u8>>;
     fn read(&mut self, file: &[u8]) -> Result<()>;
 }
@@ -136,6 +137,10 @@ impl<G: Game> Stepped for World<G> {
         Ok(())
     }
 
+    fn set_options(&mut self, options: Options) {
+        self.game.set_options(options);
+    }
+
     fn write(&self) -> Result<Vec<u8>> {
         let mut file = Vec::new();
         SavedMatch::new(self.origin, &self.game, &self.inputs).write(&mut file)?;
@@ -204,6 +209,13 @@ impl RawWorld {
 
     pub fn restore(&self, snapshot: &RawSnapshot) -> Result<()> {
         self.0.borrow_mut().restore(&*snapshot.0)
+    }
+
+    #[wasm_bindgen(js_name = setReuse)]
+    pub fn set_reuse(&self, reuse: bool) {
+        let mut options = Options::default();
+        options.reuse = reuse;
+        self.0.borrow_mut().set_options(options);
     }
 
     pub fn write(&self) -> Result<Vec<u8>> {

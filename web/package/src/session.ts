@@ -68,6 +68,8 @@ export interface Stats {
   readonly datagramsLost: number;
   readonly rollbacks: number;
   readonly ticksRedone: number;
+  /** The share of those ticks' body steps that was not computed again, from 0 to 1. */
+  readonly reused: number;
   readonly stalls: number;
   readonly desyncs: number;
   readonly reconnections: number;

@@ -85,6 +85,11 @@ export class World extends Scene {
     else this.#raw.read(bytesOf(snapshot));
   }
 
+  /** Whether a step after `restore` keeps what has not changed from the timeline that it replaces. It starts on, and changes no result. */
+  setReuse(reuse: boolean): void {
+    this.#raw.setReuse(reuse);
+  }
+
   /** Adds a copy of one of the file's designs, and gives its name. */
   spawn(design: string, at: Vec3, rotation = UNTURNED): string {
     return this.#raw.spawn(text("a design's name", design), floats(at), floats(rotation));

@@ -2,8 +2,8 @@
 
 use crate::protocol::wire::{MAX_LEAD_TICKS, MAX_LOCAL_PLAYERS};
 use crate::{Desync, Error, Peer, Token};
-use ninepin_fixed::Profile;
 use ninepin_fixed::state::TickHash;
+use ninepin_fixed::{Profile, Reuse};
 use std::{ops::RangeInclusive, time::Duration};
 
 /// How a match is joined.
@@ -154,6 +154,8 @@ pub struct ClientStats {
     pub rollbacks: u64,
     /// The steps that those rollbacks threw away.
     pub ticks_redone: u64,
+    /// How much of those steps did not have to be computed again.
+    pub reuse: Reuse,
     /// Ticks that a player spent waiting for the log, with the prediction window full.
     pub stalls: u64,
     /// How often the host found a hash to differ.

@@ -26,6 +26,8 @@ pub(super) struct Timeline<S: Simulation> {
     unchecked: VecDeque<(u64, S::State)>,
     /// The last tick that the owner was told is confirmed. A snapshot may go back before it.
     told_to: u64,
+    /// The last tick that a rollback has undone.
+    thrown_away_to: u64,
     ledger: Ledger<S>,
     view: Option<View>,
 }
@@ -52,6 +54,7 @@ impl<S: Simulation> Timeline<S> {
             predicted: VecDeque::new(),
             unchecked: VecDeque::new(),
             told_to: start.tick,
+            thrown_away_to: 0,
             ledger: Ledger::default(),
             view: None,
             simulation,
@@ -112,7 +115,7 @@ impl<S: Simulation> Timeline<S> {
         {
             inputs.set_as(*player, profile, own.clone());
         }
-        let mut step = self.step(inputs);
+        let mut step = self.step(inputs, out);
         step.events.iter_mut().for_each(|told| told.predict(out));
         self.predicted.push_back(step);
     }
@@ -131,11 +134,12 @@ impl<S: Simulation> Timeline<S> {
             if self.predicted.front().is_some_and(|guess| guess.inputs != inputs) {
                 out.stats.rollbacks += 1;
                 out.stats.ticks_redone += self.lead();
+                self.thrown_away_to = self.tick();
                 self.roll_back();
             }
             self.confirmed = match self.predicted.pop_front() {
                 Some(step) => step,
-                None => self.step(inputs),
+                None => self.step(inputs, out),
             };
             self.confirmed_tick += 1;
             self.confirmed_hash = S::hash_of(&self.confirmed.state);
@@ -161,9 +165,12 @@ impl<S: Simulation> Timeline<S> {
         self.ledger.cancel_what_is_past(u64::MAX, out);
     }
 
-    fn step(&mut self, inputs: TickInputs<S::Input>) -> Step<S> {
+    fn step(&mut self, inputs: TickInputs<S::Input>, out: &mut Output<S>) -> Step<S> {
         let tick = self.tick() + 1;
         self.simulation.step(&inputs);
+        if tick <= self.thrown_away_to {
+            out.stats.reuse += self.simulation.reuse();
+        }
         self.view.iter_mut().for_each(|view| view.see(tick, &self.simulation));
         let events = self.simulation.events().iter().filter(|_| tick > self.told_to);
         let events = events.map(|event| self.ledger.recognise(tick, event)).collect();

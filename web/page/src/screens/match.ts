@@ -63,6 +63,7 @@ function rowsOf({ seat, stats, confirmed, isOver }: Session): Row[] {
     ["round trip", `${stats.roundTripMs.toFixed(0)} ms`],
     ["predicted", `${stats.predictedTicks} ticks`],
     ["rollbacks", stats.rollbacks],
+    ["reused", `${Math.round(stats.reused * 100)}%`],
     ["stalls", stats.stalls],
     ["tick", confirmed.tick],
     ["hash", confirmed.hash],

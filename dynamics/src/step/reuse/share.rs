@@ -1,0 +1,194 @@
+//! The share of a world that is computed again. For a while it stands in for the whole, so the stages of a step
+//! need know nothing of it.
+
+use super::journal::Entry;
+use super::set::BodySet;
+use super::suspects::Suspects;
+use crate::body::Motion;
+use crate::contact::Contact;
+use crate::index::{Index, NearPair, ProxyId};
+use crate::joint::Strain;
+use crate::snapshot::State;
+use crate::step::{JointLink, Scratch};
+use crate::{BodyId, World};
+use ninepin_fixed::state::Page;
+use std::mem::swap;
+
+#[derive(Debug, Default)]
+pub(super) struct Share {
+    /// For each awake body, its slot in the old step if it keeps that result.
+    kept: Vec<Option<u32>>,
+    /// The slots of the rest. Kinematic bodies are always among them, for contacts and sweeps to read.
+    slots: Vec<u32>,
+    /// Those of them that are dynamic.
+    movers: BodySet,
+    /// These three change places with the whole world's.
+    lined_up: Vec<ProxyId>,
+    pairs: Vec<NearPair>,
+    joints: Vec<JointLink>,
+}
+
+/// Finds the items of a list in id order, for ids that only go up.
+struct Finder<'a, T>(&'a [T], usize);
+
+impl<T> Finder<'_, T> {
+    #[inline]
+    fn place<K: Ord>(&mut self, id: K, key: impl Fn(&T) -> K) -> Option<usize> {
+        loop {
+            match key(self.0.get(self.1)?).cmp(&id) {
+                std::cmp::Ordering::Less => self.1 += 1,
+                order => return order.is_eq().then_some(self.1),
+            }
+        }
+    }
+}
+
+impl Share {
+    pub fn choose(&mut self, whole: &State, old: &Entry, suspects: &Suspects) {
+        let mut finder = Finder(&old.before.state.awake, 0);
+        self.kept.clear();
+        self.kept.extend(whole.awake.iter().map(|motion| {
+            let slot = finder.place(motion.id, |it| it.id)?;
+            suspects.keeps(old.findings.clusters[slot]).then_some(slot as u32)
+        }));
+        self.slots.clear();
+        self.slots.extend((0..).zip(&self.kept).filter(|it| it.1.is_none()).map(|it| it.0));
+    }
+
+    pub fn movers(&self) -> &[BodyId] {
+        self.movers.members()
+    }
+
+    pub fn list_reused(&self, reused: &mut Vec<bool>) {
+        reused.clear();
+        reused.extend(self.kept.iter().map(Option::is_some));
+    }
+
+    /// All the motions at the end of the step, from those at its beginning.
+    pub fn motions(
+        &self,
+        all: &[Motion],
+        computed: &[Motion],
+        old: &[Motion],
+    ) -> Page<Vec<Motion>> {
+        let (mut computed, mut finder) = (computed.iter(), Finder(old, 0));
+        let motions = all.iter().zip(&self.kept).map(|(motion, kept)| match kept {
+            Some(_) => *finder.place(motion.id, |it| it.id).map_or(motion, |slot| &old[slot]),
+            None => *computed.next().unwrap_or(motion),
+        });
+        Page::new(motions.collect())
+    }
+
+    /// The same for the strains.
+    pub fn strains(
+        &self,
+        all: &Page<Vec<Strain>>,
+        computed: &[Strain],
+        old: &[Strain],
+    ) -> Page<Vec<Strain>> {
+        if all.is_empty() {
+            return all.clone();
+        }
+        let mut finders = [computed, old].map(|list| Finder(list, 0));
+        let strains = all.iter().map(|strain| {
+            let found =
+                finders.iter_mut().find_map(|it| Some(&it.0[it.place(strain.id, |it| it.id)?]));
+            found.unwrap_or(strain).clone()
+        });
+        Page::new(strains.collect())
+    }
+
+    /// Makes the share's clusters into the whole world's.
+    pub fn join_clusters(&self, clusters: &mut Vec<Option<BodyId>>, old: &[Option<BodyId>]) {
+        let mut computed = clusters.len();
+        clusters.resize(self.kept.len(), None);
+        for (slot, kept) in self.kept.iter().enumerate().rev() {
+            computed -= usize::from(kept.is_none());
+            clusters[slot] = kept.map_or_else(|| clusters[computed], |was| old[was as usize]);
+        }
+    }
+
+    /// Places all the awake bodies, and brings the entry's frames in line with them.
+    pub fn follow(&self, awake: &[Motion], index: &mut Index, old: &mut Entry) {
+        index.line_up(awake);
+        let (mut finder, mut is_aligned) = (Finder(&old.awake, 0), awake.len() == old.awake.len());
+        for (slot, motion) in awake.iter().enumerate() {
+            let (proxy, was) = (index.lined_up[slot], finder.place(motion.id, |it| it.id));
+            is_aligned &= was == Some(slot);
+            match was.map(|was| &mut old.frames[was]) {
+                Some(frame) if !self.movers.has(motion.id) && index[proxy].traits.is_dynamic() => {
+                    index.place_at(proxy, frame);
+                }
+                frame => {
+                    index.place(proxy, motion);
+                    frame.into_iter().for_each(|frame| *frame = index[proxy].frame);
+                }
+            }
+        }
+        if !is_aligned {
+            index.list_frames(&mut old.frames);
+        }
+    }
+
+    /// The contacts that its pairs had.
+    fn contacts(&self, mut all: &[Contact]) -> Vec<Contact> {
+        let mut found = Vec::with_capacity(self.pairs.len());
+        for pair in &self.pairs {
+            let is_before = |contact: &Contact| contact.ids() < pair.ids;
+            if all.first().is_some_and(is_before) {
+                all = &all[all.partition_point(is_before)..];
+            }
+            let own;
+            (own, all) = all.split_at(all.iter().take_while(|it| it.ids() == pair.ids).count());
+            found.extend_from_slice(own);
+        }
+        found
+    }
+}
+
+impl World {
+    /// Leaves only the share awake.
+    pub(super) fn narrow_to(&mut self, share: &mut Share, whole: &State) {
+        let (index, joints) = (&mut *self.index, &mut self.scratch.joints);
+        share.movers.clear();
+        share.lined_up.clear();
+        for (new, &slot) in (0..).zip(&share.slots) {
+            let proxy = index.lined_up[slot as usize];
+            index[proxy].slot = new;
+            share.lined_up.push(proxy);
+            if index[proxy].traits.is_dynamic() {
+                share.movers.add(index[proxy].id);
+            }
+        }
+        share.pairs.clear();
+        share.pairs.extend(index.pairs.iter().filter(|pair| share.movers.has_either(&pair.ids)));
+
+        let mut strains = Vec::new();
+        share.joints.clear();
+        let is_computed = |joint: &JointLink| share.kept[joint.slots().1 as usize].is_none();
+        for (joint, strain) in joints.iter().zip(&*whole.strains).filter(|it| is_computed(it.0)) {
+            let slots = joint.slots.map(|it| it.map(|it| index[index.lined_up[it as usize]].slot));
+            strains.push(strain.clone());
+            share.joints.push(joint.in_slots(slots));
+        }
+        self.state.strains = Page::new(strains);
+        self.state.awake =
+            Page::new(share.slots.iter().map(|&slot| whole.awake[slot as usize]).collect());
+        self.state.contacts = Page::new(share.contacts(&whole.contacts));
+        swap(&mut index.lined_up, &mut share.lined_up);
+        swap(&mut index.pairs, &mut share.pairs);
+        swap(joints, &mut share.joints);
+    }
+
+    /// Undoes that, and gives the share's state. Its links stay, with the whole world's slots.
+    pub(super) fn widen(&mut self, share: &mut Share, whole: State) -> State {
+        let (index, Scratch { joints, links, .. }) = (&mut *self.index, &mut *self.scratch);
+        swap(&mut index.lined_up, &mut share.lined_up);
+        swap(&mut index.pairs, &mut share.pairs);
+        swap(joints, &mut share.joints);
+        share.lined_up.iter().zip(&share.slots).for_each(|(&it, &slot)| index[it].slot = slot);
+        let slot_of = |slot: u32| share.slots[slot as usize];
+        links.iter_mut().for_each(|it| it.slots = (it.slots.0.map(slot_of), slot_of(it.slots.1)));
+        std::mem::replace(&mut self.state, whole)
+    }
+}

@@ -1,0 +1,168 @@
+//! Which clusters of an earlier step may come out otherwise this time.
+
+use super::journal::Entry;
+use super::lists::each_difference;
+use super::set::BodySet;
+use crate::BodyId;
+use crate::contact::Contact;
+use crate::index::Index;
+use crate::snapshot::State;
+use ninepin_fixed::state::Page;
+
+#[derive(Debug, Default)]
+pub(super) struct Suspects {
+    /// The bodies that have come or gone, or have another place, motion or make. Their neighbours are suspect.
+    moved: BodySet,
+    /// The first body of each suspect cluster.
+    clusters: BodySet,
+    /// All the bodies of those.
+    stale: BodySet,
+}
+
+/// With fewer than one body in this many to keep, a whole step is quicker.
+const LEAST_KEPT: usize = 4;
+
+impl Suspects {
+    /// Compares a step's beginning with `old`'s, whose contacts were these. Tells whether enough is as it was.
+    pub fn find(
+        &mut self,
+        old: &Entry,
+        contacts: &Page<Vec<Contact>>,
+        state: &State,
+        index: &Index,
+        woken: &mut dyn Iterator<Item = BodyId>,
+    ) -> bool {
+        self.moved.clear();
+        self.clusters.clear();
+        let was = &old.before.state;
+        if was.gravity != state.gravity {
+            return false;
+        }
+        // Only the solver's own links show whether a blow landed on those that woke.
+        let unsure = old.upset.iter().chain(&old.before.altered).copied().chain(woken);
+        self.mark_each(old, unsure);
+        if !self.is_enough_kept(old, state) {
+            return false;
+        }
+        self.find_moved(was, state);
+        self.mark_about_moved(old, state, index);
+        self.compare_joints(old, state);
+        let pushed = was.pushes.keys().chain(state.pushes.keys()).copied();
+        self.mark_each(old, pushed.filter(|id| was.pushes.get(id) != state.pushes.get(id)));
+        if !contacts.is_shared_with(&state.contacts) && self.is_enough_kept(old, state) {
+            let mark = |contact: &Contact| _ = self.mark(old, contact.b);
+            each_difference(contacts.iter(), state.contacts.iter(), Contact::ids, mark);
+        }
+        self.is_enough_kept(old, state)
+    }
+
+    fn is_enough_kept(&self, old: &Entry, state: &State) -> bool {
+        let kept = old.findings.clusters.iter().filter(|&&cluster| self.keeps(cluster)).count();
+        kept > 0 && kept * LEAST_KEPT >= state.awake.len()
+    }
+
+    fn find_moved(&mut self, was: &State, state: &State) {
+        if !was.awake.is_shared_with(&state.awake) {
+            let add = |motion: &crate::body::Motion| _ = self.moved.add(motion.id);
+            each_difference(was.awake.iter(), state.awake.iter(), |motion| motion.id, add);
+        }
+        for id in was.bodies.keys_that_may_differ(&state.bodies) {
+            let [then, now] = [was, state].map(|state| {
+                let record = state.bodies.get(id)?;
+                Some((record.rest, state.traits.get(record.traits)?.digest()))
+            });
+            if then != now {
+                self.moved.add(BodyId(id));
+            }
+        }
+    }
+
+    /// Marks all that a moved body acted on before, and all that it acts on now.
+    fn mark_about_moved(&mut self, old: &Entry, state: &State, index: &Index) {
+        let moved = std::mem::take(&mut self.moved);
+        if !moved.members().is_empty() {
+            for &id in moved.members() {
+                self.mark(old, id);
+                if !state.joints.is_empty() {
+                    self.mark_each(old, state.jointed_to(id));
+                }
+            }
+            let is_border = |[a, b]: &&[BodyId; 2]| moved.has(*a) != moved.has(*b);
+            for pairs in [&old.findings.pairs, &old.findings.seen] {
+                self.mark_each(old, pairs.iter().filter(is_border).flatten().copied());
+            }
+            let met = index.pairs.iter().filter(|pair| is_border(&&pair.ids)).filter(|pair| {
+                let [one, other] = pair.proxies.map(|proxy| &index[proxy]);
+                one.frame.bounds.overlaps(&other.frame.bounds) && one.can_meet(other)
+            });
+            self.mark_each(old, met.flat_map(|pair| pair.ids));
+            for look in old.findings.looks.iter().filter(|look| !moved.has(look.body)) {
+                let mut is_crossed = false;
+                index.each_within(&look.bounds, look.with_dynamic, |other| {
+                    is_crossed |= moved.has(index[other].id);
+                });
+                self.mark_each(old, is_crossed.then_some(look.body));
+            }
+        }
+        self.moved = moved;
+    }
+
+    fn compare_joints(&mut self, old: &Entry, state: &State) {
+        let was = &old.before.state;
+        for id in was.ties.keys_that_may_differ(&state.ties) {
+            let is_same =
+                was.ties.get(id).zip(state.ties.get(id)).is_some_and(|(then, now)| {
+                    then.is_shared_with(now) || then.iter().eq(now.iter())
+                });
+            self.mark_each(old, (!is_same).then_some(BodyId(id)));
+        }
+        let mut mark =
+            |joint| self.mark_each(old, was.bodies_of(joint).chain(state.bodies_of(joint)));
+        for id in was.joints.keys_that_may_differ(&state.joints) {
+            let [then, now] = [was, state].map(|state| Some(&*state.joints.get(id)?.spec));
+            if then != now {
+                mark(crate::JointId(id));
+            }
+        }
+        if !was.strains.is_shared_with(&state.strains) {
+            each_difference(was.strains.iter(), state.strains.iter(), |it| it.id, |it| mark(it.id));
+        }
+    }
+
+    /// Marks the cluster that a body was in, if any. Tells whether that was unmarked.
+    pub fn mark(&mut self, old: &Entry, id: BodyId) -> bool {
+        let cluster = old.before.state.slot(id).ok().and_then(|slot| old.findings.clusters[slot]);
+        cluster.is_some_and(|cluster| self.clusters.add(cluster))
+    }
+
+    #[inline]
+    fn mark_each(&mut self, old: &Entry, ids: impl IntoIterator<Item = BodyId>) {
+        ids.into_iter().for_each(|id| _ = self.mark(old, id));
+    }
+
+    pub fn mark_all(&mut self, old: &Entry) {
+        old.findings.clusters.iter().flatten().for_each(|&first| _ = self.clusters.add(first));
+    }
+
+    /// Whether a body of this cluster, or of none, keeps its old result.
+    #[inline]
+    pub fn keeps(&self, cluster: Option<BodyId>) -> bool {
+        cluster.is_some_and(|cluster| !self.clusters.has(cluster))
+    }
+
+    /// Readies [`Suspects::is_stale`] after marking.
+    pub fn close(&mut self, old: &Entry) {
+        self.stale.clear();
+        for (motion, &cluster) in old.before.state.awake.iter().zip(&old.findings.clusters) {
+            if cluster.is_some() && !self.keeps(cluster) {
+                self.stale.add(motion.id);
+            }
+        }
+    }
+
+    /// Whether what the old step found about a pair no longer holds.
+    #[inline]
+    pub fn is_stale(&self, pair: &[BodyId; 2]) -> bool {
+        self.stale.has_either(pair)
+    }
+}
