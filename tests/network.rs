@@ -34,6 +34,7 @@ fn the_demo_knocks_pins_down_and_every_peer_and_the_replay_agree() {
         said["scores"]["pins_knocked_down"].as_u64() > Some(0)
             && said["rollbacks"].as_u64() > Some(0)
     );
+    assert!(said["reused"].as_f64() > Some(0.0), "{said}");
     let peers = said["peers"].as_array().unwrap();
     assert!(peers.len() == 5 && peers.iter().all(|peer| peer["hash"] == said["hash"]));
     assert_eq!(said["replay_verified"], true);

@@ -24,14 +24,15 @@ struct Walkers {
 fn world_file(scene: &Scene) -> String {
     let parts = scene.bodies.iter().enumerate().map(|(k, body)| {
         let Form::Box(size) = scene.forms[body.form] else { unreachable!("piles are of boxes") };
-        let rest =
-            if body.kind == Kind::Awake { ", body = { mass = 20, can_sleep = false }" } else { "" };
+        let prop = ", body = { mass = 20, can_sleep = false, layer = 'props' }";
+        let rest = if body.kind == Kind::Awake { prop } else { "" };
         format!(
             "part.box{k} = {{ at = {:?}, solid = {{ shape = 'box', size = {size:?} }}{rest} }}\n",
             body.at
         )
     });
     String::from_iter(parts)
+        + "layers.props.meets = ['solids', 'props', 'beings']\n"
         + "action.nudge.push = { part = 'box1', force = [0, 20, 0], for = 0.02 }"
 }
 
@@ -114,7 +115,11 @@ impl Client {
 /// Milliseconds for a frame, and for something else; and the share of the steps taken again that was reused.
 fn frame_beside(walkers: Walkers, other: impl FnMut() -> f64) -> ([f64; 2], f64) {
     let mut client = Client::new(walkers);
-    (race(|| client.frame(), other, TURNS), client.reuse.share().to_f64())
+    let times = race(|| client.frame(), other, TURNS);
+    let crates = client.walkers.game.scene().awake_parts();
+    let shoved = crates.filter(|it| (it.pose().at - it.home().at).length() > fx!(0.25)).count();
+    eprintln!("The players have moved {shoved} crates.");
+    (times, client.reuse.share().to_f64())
 }
 
 fn among_piles(count: u32, reuse: bool) -> Walkers {

@@ -67,7 +67,7 @@ pub fn of_rollback() -> Vec<Target> {
 pub fn of_late_inputs() -> Vec<Target> {
     let target = |measure, (times, reused): (_, f64), bound| {
         let target = of_pair(measure, times, "ms", bound);
-        Target { of: format!("{}, {:.0}% reused", target.of, reused * 100.0), ..target }
+        Target { of: format!("{}, {:.1}% reused", target.of, reused * 100.0), ..target }
     };
     vec![
         target("A late input's frame over a plain step", late::beside_a_step(), 2.5),

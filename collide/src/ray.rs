@@ -37,6 +37,22 @@ pub(crate) struct Span {
     normal: Vec3,
 }
 
+impl Span {
+    /// Keeps what is behind a plane, if any is. The ray starts at a height over that, and rises at a rate.
+    #[inline]
+    fn cut(&mut self, normal: Vec3, height: Fx, rate: Fx) -> Option<()> {
+        let outside = |distance: Fx| height + rate * distance > Fx::ZERO;
+        let crossing = || (-height / rate).clamp(self.enter, self.leave);
+        match (outside(self.enter), outside(self.leave)) {
+            (true, true) => return None,
+            (true, false) => (self.enter, self.normal) = (crossing(), normal),
+            (false, true) => self.leave = crossing(),
+            (false, false) => {}
+        }
+        Some(())
+    }
+}
+
 impl Ray {
     /// A ray of length `reach`. The direction need not be of unit length; with a zero one the ray
     /// is only its start.
@@ -97,25 +113,25 @@ impl Ray {
     }
 
     pub(crate) fn span_in(&self, bounds: &Aabb) -> Option<Span> {
-        let sides = |(k, axis): (usize, Vec3)| [(axis, bounds.max[k]), (-axis, -bounds.min[k])];
-        self.span_behind([Vec3::X, Vec3::Y, Vec3::Z].into_iter().enumerate().flat_map(sides))
+        let mut span = self.whole_span();
+        for (k, axis) in [Vec3::X, Vec3::Y, Vec3::Z].into_iter().enumerate() {
+            span.cut(axis, self.from[k] - bounds.max[k], self.direction[k])?;
+            span.cut(-axis, bounds.min[k] - self.from[k], -self.direction[k])?;
+        }
+        Some(span)
     }
 
     /// The stretch that lies behind every plane, each given as a normal and a distance along it.
     fn span_behind(&self, planes: impl Iterator<Item = (Vec3, Fx)>) -> Option<Span> {
-        let mut span = Span { enter: Fx::ZERO, leave: self.reach, normal: -self.direction };
+        let mut span = self.whole_span();
         for (normal, offset) in planes {
-            let (height, rate) = (normal.dot(self.from) - offset, normal.dot(self.direction));
-            let outside = |distance: Fx| height + rate * distance > Fx::ZERO;
-            let crossing = || (-height / rate).clamp(span.enter, span.leave);
-            match (outside(span.enter), outside(span.leave)) {
-                (true, true) => return None,
-                (true, false) => (span.enter, span.normal) = (crossing(), normal),
-                (false, true) => span.leave = crossing(),
-                (false, false) => {}
-            }
+            span.cut(normal, normal.dot(self.from) - offset, normal.dot(self.direction))?;
         }
         Some(span)
+    }
+
+    fn whole_span(&self) -> Span {
+        Span { enter: Fx::ZERO, leave: self.reach, normal: -self.direction }
     }
 
     fn inside(&self) -> RayHit {

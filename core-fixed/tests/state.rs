@@ -44,6 +44,10 @@ proptest! {
         apply(&mut map, &mut model, &second);
 
         prop_assert!(map.iter().eq(model.iter().map(|(key, value)| (*key, value))));
+        let mut read = map.reader();
+        for key in model.keys().chain(old_model.keys()) {
+            prop_assert_eq!(read(*key), model.get(key));
+        }
         prop_assert_eq!(Digest::from_scratch(&snapshot), old_digest);
         prop_assert_eq!(Digest::of(&map) == old_digest, model == old_model);
         let listed = map.keys_that_may_differ(&snapshot);
@@ -54,6 +58,32 @@ proptest! {
         let decoded: PagedMap<u8> = from_bytes(&to_bytes(&map)).unwrap();
         prop_assert_eq!(Digest::of(&decoded), Digest::of(&map));
         prop_assert_eq!(Digest::from_scratch(&map), Digest::of(&map));
+    }
+
+    #[test]
+    fn a_states_bytes_are_postcards(bits: u128, shift in 0..128_u32, text: String, letter: char) {
+        #[derive(Serialize)]
+        struct Unit;
+        #[derive(Serialize)]
+        struct Pair(u8, i8);
+        #[derive(Serialize)]
+        enum Choice {
+            Bare,
+            One(Unit),
+            Two(Pair, bool),
+            Named { text: String, letter: Option<char> },
+        }
+        let (plain, signed) = (bits >> shift, bits as i128 >> shift);
+        let value = (
+            (plain, plain as u64, plain as u32, plain as u16),
+            (signed, signed as i64, signed as i32, signed as i16),
+            (f32::from_bits(bits as u32), f64::from_bits(bits as u64), None::<()>),
+            vec![Choice::Bare, Choice::One(Unit), Choice::Two(Pair(bits as u8, bits as i8), shift > 64)],
+            BTreeMap::from([(shift, Choice::Named { text, letter: Some(letter) })]),
+            Vec::from_iter((0..64).flat_map(|power| [1_u64 << power, (1 << power) - 1])),
+            std::net::Ipv4Addr::from(bits as u32),
+        );
+        prop_assert_eq!(to_bytes(&value), postcard::to_stdvec(&value).unwrap());
     }
 
     #[test]
@@ -92,6 +122,15 @@ fn hashing_after_one_write_visits_one_page() {
     assert_ne!(Digest::of(&map), before);
     assert_eq!(VISITS.load(Ordering::Relaxed), 16);
     assert_eq!(map.keys_that_may_differ(&snapshot).len(), 16);
+}
+
+#[test]
+fn a_long_state_has_the_blake3_hash_of_its_bytes() {
+    let list = Vec::from_iter((0..30_000_u64).map(|k| k * k));
+    assert_eq!(
+        Digest::of(&list).short().to_string(),
+        blake3::hash(&to_bytes(&list)).to_hex()[..16]
+    );
 }
 
 #[test]

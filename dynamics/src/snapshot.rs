@@ -110,6 +110,10 @@ impl Default for State {
 impl State {
     /// Where an awake body's motion is, or where it would go.
     pub fn slot(&self, id: BodyId) -> Result<usize, usize> {
+        let guess = self.awake.first().map_or(0, |first| id.0.wrapping_sub(first.id.0) as usize);
+        if self.awake.get(guess).is_some_and(|motion| motion.id == id) {
+            return Ok(guess);
+        }
         self.awake.binary_search_by_key(&id, |motion| motion.id)
     }
 

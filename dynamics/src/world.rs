@@ -88,7 +88,14 @@ impl World {
 
     /// The bodies that are being stepped, in id order.
     pub fn awake_bodies(&self) -> impl Iterator<Item = Body<'_>> {
-        self.state.awake.iter().filter_map(|motion| self.state.body(motion.id))
+        let (mut record_of, mut last) = (self.state.bodies.reader(), None);
+        self.state.awake.iter().filter_map(move |motion| {
+            let record = record_of(motion.id.0)?;
+            if last.is_none_or(|(key, _)| key != record.traits) {
+                last = Some((record.traits, self.state.traits.get(record.traits)?));
+            }
+            Some(Body { traits: last?.1, motion: *motion, tag: record.tag, at_rest: false })
+        })
     }
 
     /// The bodies that are here and may differ from a snapshot's. It costs what is awake or has changed.

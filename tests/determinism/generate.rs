@@ -36,6 +36,7 @@ pub fn world(seed: u64) -> (String, String) {
     maker.queries();
     let actions = maker.actions(joints);
     let inputs = maker.inputs(&actions);
+    maker.outliers();
     (maker.text, inputs)
 }
 
@@ -186,6 +187,22 @@ impl Maker {
             let (solid, prop) = (self.solid(), self.sometimes(4, ", prop = 'all'"));
             self.line(format!("part.body{k} = {{ at = {}{rotation}{prop}, solid = {solid}, body = {{ {body} }} }}", list(at)));
             self.places.push(at);
+        }
+    }
+
+    /// Stacks apart from the heap. A late input seldom reaches them, so a rollback has something to reuse.
+    fn outliers(&mut self) {
+        let (size, middle) = (self.size, self.centre + Vec3::X * (self.size * 25));
+        let slab = |size: Vec3| format!("solid = {{ shape = 'box', size = {} }}", list(size));
+        let (at, solid) = (list(middle - Vec3::Y * size), slab(vec3!(6, 1, 6) * size));
+        self.line(format!("part.ledge = {{ at = {at}, {solid} }}"));
+        for k in 0..8 {
+            let place =
+                Vec3::new((k % 2 * 2 - 1).into(), (k / 4).into(), (k / 2 % 2 * 2 - 1).into());
+            let (at, solid) = (list(middle + place * size), slab(Vec3::splat(Fx::ONE) * size));
+            let (mass, can_sleep) = (size * size * size * 500, k > 2);
+            let body = format!("body = {{ mass = {mass}, can_sleep = {can_sleep} }}");
+            self.line(format!("part.outlier{k} = {{ at = {at}, {solid}, {body} }}"));
         }
     }
 

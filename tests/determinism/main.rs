@@ -4,6 +4,7 @@
 mod coverage;
 mod fields;
 mod generate;
+mod late;
 
 use ninepin::check::Check;
 use ninepin::{Game, Match, Script, Simulation, Stock};
@@ -57,15 +58,20 @@ fn the_corpus_passes_a_check() {
     }
 }
 
-/// `NINEPIN_WORLDS=1000` is the long sweep. A world that fails is left in a folder, for `ninepin check`.
+/// `NINEPIN_WORLDS=1000` is the long sweep.
+fn for_generated_worlds<T: Send>(work: fn(u64) -> T) -> Vec<T> {
+    let count = std::env::var("NINEPIN_WORLDS").map_or(8, |count| count.parse().unwrap());
+    let half = move |first: u64| Vec::from_iter((first..count).step_by(2).map(work));
+    std::thread::scope(|scope| {
+        let halves = [0, 1].map(|first| scope.spawn(move || half(first)));
+        halves.into_iter().flat_map(|half| half.join().unwrap()).collect()
+    })
+}
+
+/// A world that fails is left in a folder, for `ninepin check`.
 #[test]
 fn generated_worlds_pass_a_check_with_awake_bodies_in_contact() {
-    let count = std::env::var("NINEPIN_WORLDS").map_or(8, |count| count.parse().unwrap());
-    std::thread::scope(|scope| {
-        for first in 0..2 {
-            scope.spawn(move || (first..count).step_by(2).for_each(check_generated));
-        }
-    });
+    for_generated_worlds(check_generated);
 }
 
 fn check_generated(seed: u64) {

@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import RAPIER from "@dimforge/rapier3d-deterministic-compat";
 import type { Vec3 } from "ninepin";
 import { built, loadPackage } from "../tests/support/built.js";
+import { median, time } from "./timing.js";
 
 const [PYRAMIDS, BASE] = [20, 10];
 const [TURN, WARM_TURNS, TURNS] = [20, 5, 30];
@@ -57,10 +58,6 @@ async function rapier(places: readonly Vec3[]): Promise<Engine> {
   return { step: () => world.step(), heights: () => bodies.map((body) => body.translation().y) };
 }
 
-function median(times: readonly number[]): number {
-  return times.toSorted((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
-}
-
 const places = boxes();
 const runs = [
   { engine: await ninepin(places), name: "Ninepin", times: new Array<number>() },
@@ -69,9 +66,8 @@ const runs = [
 for (let turn = -WARM_TURNS; turn < TURNS; turn++) {
   for (const { engine, times } of runs) {
     for (let tick = 0; tick < TURN; tick++) {
-      const began = performance.now();
-      engine.step();
-      if (turn >= 0) times.push(performance.now() - began);
+      const taken = time(() => engine.step());
+      if (turn >= 0) times.push(taken);
     }
   }
 }

@@ -99,12 +99,14 @@ impl<G: Game> Match<G> {
         let (Scene { physics, state, .. }, game) = (&mut self.scene, &self.game);
         let mut watcher =
             |stage, physics: &World| after(stage, &|| MatchState::of(state, physics, game));
+        let parts = &state.parts;
         physics.step_maybe_watched(
-            |contact| {
+            // With the flag held by value, the walk over reused contacts is compiled away where it does nothing.
+            move |contact| {
                 if has_ragdolls {
-                    part_ragdolls(contact, &state.parts);
+                    part_ragdolls(contact, parts);
                 }
-                game.touch(Touch { contact, parts: &state.parts });
+                game.touch(Touch { contact, parts });
             },
             is_watched.then_some(&mut watcher),
         );

@@ -1,5 +1,6 @@
 //! A state's bytes and its hash.
 
+use super::encode::Encoder;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{cell::Cell, fmt};
 
@@ -37,13 +38,8 @@ impl Pass {
         work()
     }
 
-    fn encode<T: Serialize + ?Sized>(self, value: &T) -> Vec<u8> {
-        self.during(|| postcard::to_stdvec(value))
-            .expect("a state's sequences and maps must know their lengths")
-    }
-
     pub(super) fn digest<T: Serialize + ?Sized>(self, value: &T) -> Digest {
-        Digest(*blake3::hash(&self.encode(value)).as_bytes())
+        Digest(*self.during(|| Encoder::hash_of(value)).as_bytes())
     }
 }
 
@@ -52,7 +48,7 @@ impl Pass {
 /// # Panics
 /// If the type's `Serialize` fails or needs a self-describing format, as `#[serde(flatten)]` does.
 pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-    Pass::Contents.encode(value)
+    Pass::Contents.during(|| Encoder::bytes_of(value))
 }
 
 /// Reads what [`to_bytes`] wrote.

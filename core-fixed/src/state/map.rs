@@ -54,6 +54,11 @@ fn digit(key: u32, shift: u32) -> usize {
 }
 
 fn position<V>(entries: &[(u32, V)], key: u32) -> Result<usize, usize> {
+    // Serial numbers mostly run on with no gap, and then one look does. Bisecting large entries waits on memory.
+    let guess = entries.first().map_or(0, |first| key.wrapping_sub(first.0) as usize);
+    if entries.get(guess).is_some_and(|entry| entry.0 == key) {
+        return Ok(guess);
+    }
     entries.binary_search_by_key(&key, |entry| entry.0)
 }
 
@@ -150,11 +155,34 @@ impl<V, K> PagedMap<V, K> {
 
     /// The value at `key`.
     pub fn get(&self, key: u32) -> Option<&V> {
+        self.leaf_from(key).first().map(|entry| &entry.1)
+    }
+
+    /// Does as [`PagedMap::get`], and at once when each key is the next one in the map.
+    #[inline]
+    pub fn reader<'a>(&'a self) -> impl FnMut(u32) -> Option<&'a V> {
+        let mut ahead: &[(u32, V)] = &[];
+        move |key| {
+            if ahead.first().is_none_or(|entry| entry.0 != key) {
+                ahead = self.leaf_from(key);
+            }
+            ahead.split_off_first().map(|entry| &entry.1)
+        }
+    }
+
+    /// The entry at `key` and those after it in its leaf, or nothing.
+    #[inline]
+    fn leaf_from(&self, key: u32) -> &[(u32, V)] {
         let (mut node, mut shift) = (&*self.root, TOP_SHIFT);
         loop {
             match node {
-                Node::Leaf(entries) => return position(entries, key).ok().map(|at| &entries[at].1),
-                Node::Branch { children, .. } => node = children[digit(key, shift)].as_ref()?,
+                Node::Leaf(entries) => {
+                    return position(entries, key).map_or(&[], |at| &entries[at..]);
+                }
+                Node::Branch { children, .. } => match &children[digit(key, shift)] {
+                    Some(child) => node = child,
+                    None => return &[],
+                },
             }
             shift -= DIGIT_BITS;
         }

@@ -6,6 +6,7 @@
 
 mod derived;
 mod digest;
+mod encode;
 mod fields;
 mod map;
 mod page;

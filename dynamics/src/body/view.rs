@@ -16,6 +16,7 @@ pub struct Body<'w> {
 
 impl<'w> Body<'w> {
     /// Its id.
+    #[inline]
     pub fn id(&self) -> BodyId {
         self.motion.id
     }
@@ -97,6 +98,7 @@ impl<'w> Body<'w> {
     }
 
     /// The number that it was given with [`BodyDef::tag`].
+    #[inline]
     pub fn tag(&self) -> u64 {
         self.tag
     }

@@ -86,7 +86,10 @@ impl<'w> Surroundings<'w> {
         index.each_within(&in_world, true, |other| {
             let other = &index[other];
             if other.id != own.id && !other.traits.sensor && other.passes_filters(own) {
-                let at = other.frame.pose.at - pose.at - velocity_at(world, other, pose.at) * early;
+                let mut at = other.frame.pose.at - pose.at;
+                if early != Fx::ZERO {
+                    at -= velocity_at(world, other, pose.at) * early;
+                }
                 bodies.push((other, Pose { at, ..other.frame.pose }));
             }
         });
@@ -185,9 +188,16 @@ impl<'w> Surroundings<'w> {
     ///
     /// A body that the ray begins in counts only if it is static, or `is_probe` and it is kinematic.
     pub fn first_on(&self, ray: Ray, is_probe: bool) -> Option<Spot<'w>> {
+        let ends = [ray.at(Fx::ZERO), ray.at(ray.reach())];
+        let (low, high) = (ends[0].least(ends[1]), ends[0].greatest(ends[1]));
         let meet = |&(body, pose): &(&'w Proxy, Pose)| {
-            if body.traits.is_dynamic() && body.traits.reach * 2 < self.character.def.radius {
-                return None;
+            if body.traits.is_dynamic() {
+                let shift = body.frame.pose.at - pose.at;
+                let is_near =
+                    body.frame.bounds.overlaps(&Aabb { min: low + shift, max: high + shift });
+                if !is_near || body.traits.reach * 2 < self.character.def.radius {
+                    return None;
+                }
             }
             let hit = body.traits.shape.cast_ray(&ray.relative_to(pose))?;
             let is_inside = hit.distance == Fx::ZERO;

@@ -126,6 +126,13 @@ pub(crate) struct Record {
     pub design: Option<(Arc<str>, u32)>,
 }
 
+impl Record {
+    #[inline]
+    fn owns(&self, body: &Body) -> bool {
+        matches!(self.place, Place::Body(own) if own == body.id())
+    }
+}
+
 /// Who owns a part's pose.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -180,9 +187,7 @@ impl Parts {
     /// The part whose body this is.
     pub fn owner_of(&self, body: &Body) -> Option<(PartId, &Record)> {
         let id = PartId(body.tag().try_into().ok()?);
-        self.get(id)
-            .filter(|it| matches!(it.place, Place::Body(own) if own == body.id()))
-            .map(|it| (id, it))
+        self.get(id).filter(|it| it.owns(body)).map(|it| (id, it))
     }
 
     /// Those whose records may differ from the earlier ones', as some that are gone do.

@@ -35,7 +35,15 @@ impl Scene {
 
     /// The parts whose bodies are being stepped. It costs nothing for those asleep.
     pub fn awake_parts(&self) -> impl Iterator<Item = Part<'_>> {
-        self.physics.awake_bodies().filter_map(|body| self.part_tagged_on(body))
+        let mut record_of = self.state.parts.records.reader();
+        self.physics.awake_bodies().filter_map(move |body| {
+            let id = PartId(body.tag().try_into().ok()?);
+            record_of(id.0).filter(|it| it.owns(&body)).map(|record| Part {
+                scene: self,
+                record,
+                id,
+            })
+        })
     }
 
     /// A part's body, to name in calls on [`Scene::physics_mut`].
@@ -46,10 +54,7 @@ impl Scene {
 
     /// The part that a body belongs to.
     pub fn part_of(&self, body: BodyId) -> Option<Part<'_>> {
-        self.part_tagged_on(self.physics.body(body).ok()?)
-    }
-
-    fn part_tagged_on(&self, body: Body) -> Option<Part<'_>> {
+        let body = self.physics.body(body).ok()?;
         self.state.parts.owner_of(&body).map(|(id, record)| Part { scene: self, record, id })
     }
 }
@@ -76,6 +81,7 @@ impl<'s> Part<'s> {
     }
 
     /// Whether it has a tag.
+    #[inline]
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags().iter().any(|own| own == tag)
     }

@@ -110,7 +110,9 @@ impl Share {
 
     /// Places all the awake bodies, and brings the entry's frames in line with them.
     pub fn follow(&self, awake: &[Motion], index: &mut Index, old: &mut Entry) {
-        index.line_up(awake);
+        if awake.len() != index.lined_up.len() {
+            index.line_up(awake);
+        }
         let (mut finder, mut is_aligned) = (Finder(&old.awake, 0), awake.len() == old.awake.len());
         for (slot, motion) in awake.iter().enumerate() {
             let (proxy, was) = (index.lined_up[slot], finder.place(motion.id, |it| it.id));

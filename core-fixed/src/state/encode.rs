@@ -1,0 +1,217 @@
+//! Writes postcard's bytes, sooner than postcard does. A state is mostly integers of unforeseeable length, on which
+//! its loop mispredicts; this writes each with no branch on that length.
+
+use serde::ser::{self, Serialize};
+use std::fmt::Display;
+
+#[derive(Debug, thiserror::Error)]
+#[error("a state's sequences and maps must know their lengths")]
+pub(super) struct Unwritable;
+
+impl ser::Error for Unwritable {
+    fn custom<T: Display>(_: T) -> Unwritable {
+        Unwritable
+    }
+}
+
+type Written = Result<(), Unwritable>;
+
+/// How much is hashed at a time: enough for blake3's widest lanes, and little enough to stay in the cache.
+const BATCH: usize = 16 * 1024;
+
+#[derive(Default)]
+pub(super) struct Encoder {
+    bytes: Vec<u8>,
+    is_hashing: bool,
+    /// What has been taken from `bytes`, if any has.
+    hasher: Option<Box<blake3::Hasher>>,
+}
+
+/// The top bit of each byte, which says that another follows.
+const FOLLOWS: u64 = 0x8080_8080_8080_8080;
+
+/// Gives each seven of 56 bits a byte.
+#[inline]
+fn spread(bits: u64) -> u64 {
+    let bits = (bits & 0x0fff_ffff) | (bits & 0x00ff_ffff_f000_0000) << 4;
+    let bits = (bits & 0x0000_3fff_0000_3fff) | (bits & 0x0fff_c000_0fff_c000) << 2;
+    (bits & 0x007f_007f_007f_007f) | (bits & 0x3f80_3f80_3f80_3f80) << 1
+}
+
+impl Encoder {
+    pub fn bytes_of<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+        Encoder::default().after(value).bytes
+    }
+
+    pub fn hash_of<T: Serialize + ?Sized>(value: &T) -> blake3::Hash {
+        match (Encoder { is_hashing: true, ..Encoder::default() }).after(value) {
+            Encoder { bytes, hasher: Some(mut hasher), .. } => hasher.update(&bytes).finalize(),
+            Encoder { bytes, .. } => blake3::hash(&bytes),
+        }
+    }
+
+    fn after<T: Serialize + ?Sized>(mut self, value: &T) -> Encoder {
+        value.serialize(&mut self).unwrap_or_else(|error| panic!("{error}"));
+        self
+    }
+
+    /// Call it between the items of a list.
+    #[inline]
+    fn pause(&mut self) {
+        if self.bytes.len() >= BATCH && self.is_hashing {
+            self.hash_batches();
+        }
+    }
+
+    fn hash_batches(&mut self) {
+        let whole = self.bytes.len() / BATCH * BATCH;
+        self.hasher.get_or_insert_default().update(self.bytes.drain(..whole).as_slice());
+    }
+
+    #[inline]
+    fn varint(&mut self, number: u64) -> Written {
+        if number == 0 { self.raw([0]) } else { self.spread_varint(number) }
+    }
+
+    fn spread_varint(&mut self, number: u64) -> Written {
+        if number >> 56 != 0 || self.bytes.capacity() - self.bytes.len() < 8 {
+            return self.long_varint(number.into());
+        }
+        let followed = (number.ilog2() / 7) as usize;
+        let marks = FOLLOWS & ((1 << (8 * followed)) - 1);
+        let end = self.bytes.len() + followed + 1;
+        self.bytes.extend_from_slice(&(spread(number) | marks).to_le_bytes());
+        self.bytes.truncate(end);
+        Ok(())
+    }
+
+    /// It also makes room, so that the other has no call to prepare for.
+    #[cold]
+    #[inline(never)]
+    fn long_varint(&mut self, mut number: u128) -> Written {
+        self.bytes.reserve(64);
+        while number > 0x7f {
+            self.bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.raw([number as u8])
+    }
+
+    #[inline]
+    fn raw<const N: usize>(&mut self, bytes: [u8; N]) -> Written {
+        self.bytes.extend_from_slice(&bytes);
+        Ok(())
+    }
+
+    /// Writes a length, or a variant's number, ahead of its contents.
+    #[inline]
+    fn open(&mut self, number: u64) -> Result<&mut Encoder, Unwritable> {
+        self.varint(number).map(|()| self)
+    }
+}
+
+type Name = &'static str;
+
+macro_rules! methods {
+    ($this:ident; $($name:ident($($parameter:tt)*) -> $output:ty = $body:expr;)*) => {$(
+        #[inline]
+        fn $name($this, $($parameter)*) -> Result<$output, Unwritable> {
+            $body
+        }
+    )*};
+}
+
+impl ser::Serializer for &mut Encoder {
+    type Ok = ();
+    type Error = Unwritable;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    methods! { self;
+        serialize_bool(it: bool) -> () = self.raw([it.into()]);
+        serialize_u8(it: u8) -> () = self.raw([it]);
+        serialize_u16(it: u16) -> () = self.varint(it.into());
+        serialize_u32(it: u32) -> () = self.varint(it.into());
+        serialize_u64(it: u64) -> () = self.varint(it);
+        serialize_u128(it: u128) -> () = self.long_varint(it);
+        serialize_i8(it: i8) -> () = self.raw(it.to_le_bytes());
+        serialize_i16(it: i16) -> () = self.serialize_i64(it.into());
+        serialize_i32(it: i32) -> () = self.serialize_i64(it.into());
+        serialize_i64(it: i64) -> () = self.varint(((it << 1) ^ (it >> 63)) as u64);
+        serialize_i128(it: i128) -> () = self.long_varint(((it << 1) ^ (it >> 127)) as u128);
+        serialize_f32(it: f32) -> () = self.raw(it.to_le_bytes());
+        serialize_f64(it: f64) -> () = self.raw(it.to_le_bytes());
+        serialize_char(it: char) -> () = self.serialize_str(it.encode_utf8(&mut [0; 4]));
+        serialize_str(it: &str) -> () = self.serialize_bytes(it.as_bytes());
+        serialize_bytes(it: &[u8]) -> () = self.open(it.len() as u64).map(|to| to.bytes.extend(it));
+        serialize_none() -> () = self.raw([0]);
+        serialize_unit() -> () = Ok(());
+        serialize_unit_struct(_: Name) -> () = Ok(());
+        serialize_unit_variant(_: Name, number: u32, _: Name) -> () = self.varint(number.into());
+        serialize_seq(length: Option<usize>) -> Self = self.open(length.ok_or(Unwritable)? as u64);
+        serialize_map(length: Option<usize>) -> Self = self.serialize_seq(length);
+        serialize_tuple(_: usize) -> Self = Ok(self);
+        serialize_tuple_struct(_: Name, _: usize) -> Self = Ok(self);
+        serialize_struct(_: Name, _: usize) -> Self = Ok(self);
+        serialize_tuple_variant(_: Name, number: u32, _: Name, _: usize) -> Self = self.open(number.into());
+        serialize_struct_variant(_: Name, number: u32, _: Name, _: usize) -> Self = self.open(number.into());
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
+        self.raw([1])?;
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Written {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: Name,
+        number: u32,
+        _: Name,
+        value: &T,
+    ) -> Written {
+        value.serialize(self.open(number.into())?)
+    }
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+/// Whatever holds other values is only those, one after another.
+macro_rules! holders {
+    ($($holder:ident { $($name:ident($($key:ty)?) $(then $next:ident)?),* })*) => {$(
+        impl ser::$holder for &mut Encoder {
+            type Ok = ();
+            type Error = Unwritable;
+
+            $(#[inline]
+            fn $name<T: Serialize + ?Sized>(&mut self, $(_: $key,)? value: &T) -> Written {
+                value.serialize(&mut **self)$(.map(|()| self.$next()))?
+            })*
+
+            #[inline]
+            fn end(self) -> Written {
+                Ok(())
+            }
+        }
+    )*};
+}
+
+holders! {
+    SerializeSeq { serialize_element() then pause }
+    SerializeTuple { serialize_element() }
+    SerializeTupleStruct { serialize_field() }
+    SerializeTupleVariant { serialize_field() }
+    SerializeMap { serialize_key(), serialize_value() }
+    SerializeStruct { serialize_field(Name) }
+    SerializeStructVariant { serialize_field(Name) }
+}
