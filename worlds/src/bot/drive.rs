@@ -1,0 +1,53 @@
+//! A bot that takes a free car, and drives it at one thing after another. Where it looks is where it is going.
+
+use super::CANDIDATES;
+use crate::actions::Effect;
+use crate::{Axis, Being, Car, Controls, Mode, Scene};
+use ninepin_fixed::{Fx, Random, Vec3, fx};
+
+/// A goal this near has been reached.
+const NEAR: Fx = fx!(5);
+/// A car that leans more than 60° is not on its wheels. This is the cosine.
+const ON_ITS_WHEELS: Fx = fx!(0.5);
+
+/// Tells whether it has a car, or one to go to.
+pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random: &mut Random) -> bool {
+    if let Some(car) = being.driving() {
+        drive(scene, car, controls, random);
+        return true;
+    }
+    let distance = |door: &Vec3| (*door - being.feet()).length();
+    let door = scene.free_doors().take(CANDIDATES).min_by_key(distance);
+    if let (Some(door), Mode::Standing) = (door, being.mode()) {
+        *controls = Controls::default();
+        let left = controls.walk_toward(&being, door);
+        (controls.run, controls.sit) = (left > fx!(3), left < Fx::ONE);
+        controls.jump = !controls.sit && random.chance(fx!(0.003));
+    }
+    door.is_some() || being.state.is_in_car()
+}
+
+fn drive(scene: &Scene, car: Car, controls: &mut Controls, random: &mut Random) {
+    let (pose, speed) = (car.part().pose(), car.speed());
+    (controls.walk, controls.turn) = Default::default();
+    if (pose.rotation * Vec3::Y).y < ON_ITS_WHEELS && random.chance(fx!(0.02)) {
+        let rights = |action: &&crate::Action| action.effects.iter().any(|it| matches!(it, Effect::RightCar));
+        controls.action = scene.actions().iter().find(rights).map(|action| action.id());
+    }
+    let has_arrived = controls.aim.is_none_or(|goal| (goal - pose.at).level().length() < NEAR);
+    if has_arrived || random.chance(fx!(0.001)) {
+        let parts = scene.parts().take(CANDIDATES).filter(|it| it.as_wheel().is_none());
+        let places = Vec::from_iter(parts.map(|part| part.pose().at));
+        controls.aim = places.get(random.below(places.len() as u32) as usize).copied();
+    }
+    let ahead = pose.to_local(controls.aim.unwrap_or(pose.at));
+    let turn = (-ahead.z).atan2(ahead.x);
+
+    let was_backing = controls.pedal.value() == -Fx::ONE;
+    let is_stuck = speed.abs() < fx!(0.3) && random.chance(fx!(0.02));
+    let backs = if was_backing { !random.chance(fx!(0.008)) } else { is_stuck };
+    let is_too_fast = speed > fx!(18) - turn.abs().min(Fx::ONE) * 11;
+    controls.pedal = Axis::new(if backs { -Fx::ONE } else { i32::from(!is_too_fast).into() });
+    controls.brake = Axis::new(if is_too_fast { fx!(0.4) } else { Fx::ZERO });
+    controls.steer = Axis::new(if speed < Fx::ZERO { -turn } else { turn } * 2);
+}

@@ -1,0 +1,168 @@
+//! Cars: a chassis, and a ball wheel on a joint at each corner, all from one description.
+
+mod bodies;
+mod controls;
+mod engine;
+mod file;
+mod hits;
+mod look;
+mod running;
+mod tyres;
+mod vehicle;
+mod view;
+
+pub use controls::CarMut;
+pub(crate) use file::{Start, read_chassis, read_start, read_vehicles};
+pub(crate) use look::CarLook;
+pub use tyres::Ground;
+pub use vehicle::{Point, Ride, Vehicle};
+pub use view::{Car, Pedals, Wheel};
+
+use crate::beings::heading_of;
+use crate::parts::Blueprint;
+use crate::seats::Seat;
+use crate::{Error, PartId, PartKey, Scene};
+use ninepin_dynamics::{JointId, limits};
+use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
+use serde::{Deserialize, Serialize};
+
+/// By the chassis's part.
+pub(crate) type Cars = PagedMap<State, PartId>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct State {
+    /// Its place among the setting's.
+    vehicle: u32,
+    /// The other wheels' ids run on from this.
+    first_wheel: PartId,
+    /// One for each wheel.
+    joints: Vec<Option<JointId>>,
+    /// The being whose controls it last took.
+    driver: Option<PartId>,
+    pedal: Option<Fx>,
+    throttle: Fx,
+    steer: Fx,
+    brake: Fx,
+    gear: i32,
+    /// The ticks until that gear pulls.
+    shifting: u32,
+    rpm: Fx,
+    torque: Fx,
+}
+
+impl State {
+    fn wheels(&self) -> impl Iterator<Item = PartId> + use<> {
+        (self.first_wheel.0..self.first_wheel.0.saturating_add(self.joints.len() as u32)).map(PartId)
+    }
+}
+
+impl Scene {
+    /// One of the world's vehicles.
+    pub fn vehicle(&self, name: &str) -> Result<&Vehicle, Error> {
+        Ok(&self.state.setting.vehicles[self.place_of_vehicle(name)?])
+    }
+
+    fn place_of_vehicle(&self, name: &str) -> Result<usize, Error> {
+        let place = self.state.setting.vehicles.iter().position(|it| it.name == name);
+        place.ok_or_else(|| Error::no_such("vehicle", name))
+    }
+
+    /// Adds a car with its wheels on, and makes `pose` its home. It is named for the vehicle and its id, as
+    /// `buggy#12`. [`Scene::remove`] scraps it.
+    pub fn spawn_car(&mut self, vehicle: &str, pose: Pose) -> Result<PartId, Error> {
+        let place = self.place_of_vehicle(vehicle)?;
+        let vehicle = self.state.setting.vehicles[place].clone();
+        let name = format!("{}#{}", vehicle.name, self.state.parts.next_id());
+        let chassis = Blueprint { body: Some(vehicle.plain_chassis()?), ..Blueprint::bare(name, pose) };
+        let mut family = self.wheels_for(&vehicle, &chassis.name, pose)?;
+        family.push(chassis);
+        self.check_room_for(&family)?;
+        let id = self.add_spawned(family.split_off(family.len() - 1))?;
+        self.make_car(id, Start { vehicle: place as u32, ..Start::default() }).map(|()| id)
+    }
+
+    fn wheels_for(&self, vehicle: &Vehicle, car: &str, pose: Pose) -> Result<Vec<Blueprint>, Error> {
+        let wheel = |(k, (axle, hub)): (usize, (&vehicle::Axle, Pose))| {
+            let bare = Blueprint::bare(format!("{car}/wheel{k}"), pose * hub);
+            Ok(Blueprint { body: Some(axle.tyre.body()?), ..bare })
+        };
+        vehicle.corners().enumerate().map(wheel).collect()
+    }
+
+    /// Gives a part that has a chassis's body its wheels and its seats.
+    pub(crate) fn make_car(&mut self, id: PartId, start: Start) -> Result<(), Error> {
+        let vehicle = self.state.setting.vehicles.get(start.vehicle as usize).cloned();
+        let vehicle = vehicle.ok_or_else(|| Error::no_such("vehicle", start.vehicle))?;
+        let chassis = self.body_of(id).and_then(|body| Ok(self.physics.body(body)?))?;
+        let mut wheels = self.wheels_for(&vehicle, self.part(id)?.name(), chassis.pose())?;
+        self.check_room_for(&wheels)?;
+        for (wheel, (axle, _)) in wheels.iter_mut().zip(vehicle.corners()) {
+            let (velocity, rotation) = (chassis.velocity_at(wheel.pose.at), wheel.pose.rotation);
+            let rolling = velocity.dot(rotation * Vec3::X) / axle.tyre.radius;
+            let spin = (chassis.spin() - rotation * Vec3::Z * rolling).clamp_length(limits::SPIN.max);
+            wheel.body = wheel.body.take().map(|body| body.velocity(velocity).spin(spin));
+        }
+        let (count, first_wheel) = (wheels.len(), self.add_spawned(wheels)?);
+        let Start { pedal, throttle, steer, brake, gear, .. } = start;
+        let gearbox = vehicle.engine.gearbox();
+        let car = State {
+            vehicle: start.vehicle,
+            joints: vec![None; count],
+            driver: None,
+            gear: gear.unwrap_or(gearbox.is_some().into()),
+            shifting: 0,
+            rpm: gearbox.map_or(Fx::ZERO, |it| it.idle_rpm),
+            torque: Fx::ZERO,
+            first_wheel,
+            pedal,
+            throttle,
+            steer,
+            brake,
+        };
+        for (wheel, (_, hub)) in car.wheels().zip(vehicle.corners()) {
+            self.state.parts.adopt(id, wheel, hub);
+        }
+        self.state.cars.insert(id.0, car);
+        if !vehicle.seats.is_empty() {
+            let doors = Seat::of_car(&vehicle.seats, vehicle.half_width(), vehicle.standing());
+            self.state.seats.all.insert(id.0, Page::new(doors));
+        }
+        self.fit_wheels(id)
+    }
+
+    /// Joins a car's wheels to it, which must be where they rest. For another part it does nothing.
+    pub(crate) fn fit_wheels(&mut self, id: PartId) -> Result<(), Error> {
+        let Ok(car) = self.car(id) else { return Ok(()) };
+        let (chassis, pose) = (self.body_of(id)?, car.part().pose());
+        let corners = car.state.wheels().zip(car.vehicle().corners());
+        let wanted = Vec::from_iter(corners.map(|(wheel, (axle, hub))| (wheel, axle.joint(pose * hub))));
+        let mut joints = Vec::new();
+        for (wheel, joint) in wanted {
+            let body = self.set_down(wheel).and_then(|()| self.body_of(wheel)).ok();
+            joints.push(body.map(|body| self.physics.add_joint(chassis, body, joint)).transpose()?);
+        }
+        self.state.cars.get_mut(id.0).into_iter().for_each(|car| car.joints = joints.clone());
+        self.run_car(id);
+        Ok(())
+    }
+
+    /// The parts of a car's wheels. Another part has none.
+    pub(crate) fn wheels_of(&self, id: PartId) -> impl Iterator<Item = PartId> + use<> {
+        self.state.cars.get(id.0).map(State::wheels).into_iter().flatten()
+    }
+
+    /// Sets a car on its wheels where it is, at rest and facing as it did.
+    pub fn right_car(&mut self, car: impl PartKey) -> Result<(), Error> {
+        let car = self.car(car)?;
+        let (id, Pose { at, rotation }) = (car.part().id(), car.part().pose());
+        let heading = heading_of((rotation * Vec3::X).level()) - Fx::PI / 2;
+        let lifted = at + Vec3::Y * (car.vehicle().standing() + fx!(0.2));
+        self.set_pose(id, Pose::new(lifted, Quat::from_axis_angle(Vec3::Y, heading)))?;
+        for part in self.wheels_of(id).chain([id]) {
+            let Ok(body) = self.body_of(part) else { continue };
+            self.physics.set_motion(body, Vec3::ZERO, Vec3::ZERO)?;
+        }
+        Ok(())
+    }
+}
