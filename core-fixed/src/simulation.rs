@@ -26,7 +26,7 @@ pub struct Identity {
 
 impl Identity {
     /// Raised whenever a change to the engine alters any golden hash.
-    pub const ENGINE_REVISION: u32 = 7;
+    pub const ENGINE_REVISION: u32 = 8;
 
     /// A game's identity on this build of the engine.
     pub fn new(game: &str, game_revision: u32) -> Identity {

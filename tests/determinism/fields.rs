@@ -14,10 +14,10 @@ const WORLD: &str = include_str!("states/everything.toml");
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 /// A being's controls never have an `action`.
 const CROSS_CHECKED: [&str; 4] = ["action", "group", "members", "users"];
-/// The insides of pages, and what shapes and traits work out again from their saved fields.
+/// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
 const REBUILT: &str = "agility around bits bvh corners digest euler faces faces_at inertia inner_radius \
     inverse is_plain items kept keys kilograms len lopsided margin matrix max min missing_bits nimbleness \
-    nodes reuse_distance root samples soup starts value";
+    nodes reuse_distance root samples soup starts state step value";
 
 fn state() -> MatchState<Stock> {
     let mut game: Match = Match::load(WORLD).unwrap();

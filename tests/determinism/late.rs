@@ -17,8 +17,8 @@ fn play_twice(seed: u64) -> Reuse {
     let truth = Vec::from_iter(script.ticks(generate::TICKS));
     let (mut random, mut reuse, mut confirmed) = (Random::new(seed), Reuse::default(), 0);
     for frame in 1..=truth.len() {
-        let known = frame.saturating_sub(random.below(MOST_TICKS_LATE) as usize).max(confirmed + 1);
-        let mut inputs = truth[confirmed].clone();
+        let known = frame.saturating_sub(random.below(MOST_TICKS_LATE) as usize).max(confirmed);
+        let mut inputs = truth[..confirmed].last().cloned().unwrap_or_default();
         twins.iter_mut().for_each(|(saved, game)| game.restore(saved));
         for tick in confirmed..frame {
             inputs = if tick < known { truth[tick].clone() } else { inputs.next() };

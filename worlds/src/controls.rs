@@ -89,6 +89,16 @@ pub struct Controls {
     pub action: Option<ActionId>,
     /// A place that the eye's ray runs through. With none it runs level along the heading. Held.
     pub aim: Option<Vec3>,
+    /// In a car's driving seat, its [one pedal](crate::CarMut::pedal). Held.
+    pub pedal: Axis,
+    /// Its throttle, which counts in place of the pedal unless it is at rest. Held.
+    pub throttle: Axis,
+    /// To the left. Held.
+    pub steer: Axis,
+    /// From 0 to 1. Held.
+    pub brake: Axis,
+    /// A gear up with 1, or down with -1. One-shot.
+    pub shift: i8,
 }
 
 impl Controls {
@@ -118,12 +128,12 @@ impl Controls {
 
 impl Input for Controls {
     fn held(&self) -> Controls {
-        Controls { jump: false, sit: false, action: None, ..*self }
+        Controls { jump: false, sit: false, action: None, shift: 0, ..*self }
     }
 
     fn with_one_shots_of(&self, late: &Controls) -> Controls {
         let aim = if late.action.is_some() { late.aim } else { self.aim };
-        Controls { jump: late.jump, sit: late.sit, action: late.action, aim, ..*self }
+        Controls { jump: late.jump, sit: late.sit, action: late.action, shift: late.shift, aim, ..*self }
     }
 }
 

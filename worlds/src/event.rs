@@ -77,6 +77,19 @@ pub enum Event {
     GaveUp { part: Named, seat: Named },
     /// A being was shoved by another, or knocked back by a prop.
     Shoved { part: Named, by: Named },
+    /// A car struck a being. `point` is on the being, and `dir` and `speed` are the car's. A `damage` of 100 is
+    /// all of its health.
+    Hit {
+        part: Named,
+        by: Named,
+        what: &'static str,
+        #[serde(serialize_with = "as_list")]
+        point: Vec3,
+        #[serde(serialize_with = "as_list")]
+        dir: Vec3,
+        speed: Fx,
+        damage: Fx,
+    },
     /// A being took up a prop.
     Grabbed { part: Named, by: Named },
     /// It dropped or threw it.
@@ -95,6 +108,9 @@ impl Event {
                 Event::ContactBegan { part, with, .. },
                 Event::ContactBegan { part: other, with: by, .. },
             ) => (part, with) == (other, by),
+            (Event::Hit { part, by, .. }, Event::Hit { part: other, by: car, .. }) => {
+                (part, by) == (other, car)
+            }
             (Event::Struck { part, .. }, Event::Struck { part: other, .. })
             | (Event::Landed { part, .. }, Event::Landed { part: other, .. })
             | (Event::HardLanding { part, .. }, Event::HardLanding { part: other, .. }) => {

@@ -2,9 +2,9 @@
 
 use crate::file::{Fields, FileError};
 use crate::parts::Parts;
-use crate::{Error, Named, PlayerInput, Scene, bot};
+use crate::{Error, Ground, Named, PlayerInput, Scene, bot};
 use ninepin_dynamics::ContactEdit;
-use ninepin_fixed::{Input, Player, Random, TickInputs};
+use ninepin_fixed::{Input, Player, Random, TickInputs, Vec3};
 use serde::{Serialize, de::DeserializeOwned};
 use std::ops::{Deref, DerefMut};
 
@@ -133,6 +133,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// Runs within physics, for each contact. It may change how that grips and bounces in this step.
     fn touch(&self, _touch: Touch) {}
 
+    /// What the ground at a place is to a car's tyre, beyond its material. It is asked for each wheel that is
+    /// awake, just before physics.
+    fn ground(&self, _scene: &Scene, _at: Vec3) -> Ground {
+        Ground::USUAL
+    }
+
     /// Runs last in a step, and sees all of its events.
     fn after_physics(&mut self, _step: Step<Self>) -> Result<(), Error> {
         Ok(())
@@ -149,7 +155,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     }
 
     /// Plays for a bot. `input` comes holding its last controls. A bot is outside the simulation,
-    /// as a person is, so it need not be deterministic. By default it throws, and roams if there is anywhere to go.
+    /// as a person is, so it need not be deterministic. By default it drives if there is a car, and
+    /// otherwise throws, and roams if there is anywhere to go.
     fn bot(
         &self,
         scene: &Scene,

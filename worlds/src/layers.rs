@@ -16,6 +16,8 @@ const NO_LAYER: u64 = 1 << 3;
 const RAGDOLLS: u64 = 1 << 4;
 /// The limbs of beings that collide with each other are on this one as well.
 const ROUGH: u64 = 1 << 5;
+/// Cars are on this one as well. They stop beings, but beings do not stop them.
+const CARS: u64 = 1 << 6;
 /// The bits below are the engine's.
 const FIRST_OWN_BIT: usize = 8;
 
@@ -27,6 +29,8 @@ impl LayerNames {
     pub const LAND: Layers = Layers { on: GROUND, meets: u64::MAX };
     pub const SOLID: Layers = Layers { on: SOLIDS, meets: u64::MAX };
     pub const UNLAYERED: Layers = Layers { on: NO_LAYER, meets: !(BEINGS | RAGDOLLS | ROUGH) };
+    pub const CAR: Layers = Layers { on: NO_LAYER | CARS, meets: !BEINGS };
+    pub const BARRIERS: u64 = CARS;
     /// What stops an eye's ray and bears a foot.
     pub const SCENERY: u64 = GROUND | SOLIDS;
 

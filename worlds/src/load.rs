@@ -10,7 +10,8 @@ use crate::materials::Materials;
 use crate::parts::Loader;
 use crate::players::Start;
 use crate::solids::Solids;
-use crate::{Scene, actions, joints, props, queries};
+use crate::{Scene, actions, cars, joints, props, queries};
+use ninepin_fixed::Order;
 use ninepin_fixed::state::Page;
 
 /// The newest format of world files and inputs files.
@@ -25,6 +26,7 @@ const KEYS: &[&str] = &[
     "start",
     "recover_at",
     "beings",
+    "vehicle",
     "flags",
     "design",
     "part",
@@ -69,6 +71,8 @@ impl Scene {
             file.optional("recover_at", |it| Start::read_pose(it, &scene))?;
 
         let mut loader = Loader::new(file, Solids::new(&materials, assets))?;
+        (scene.state.setting.write().vehicles, loader.looks.of_vehicles) =
+            cars::read_vehicles(file, scene.physics.gravity())?;
         let entries = loader.add_parts(file, &mut scene)?;
         scene.state.setting.write().bottom = scene.lowest_point();
         joints::read_joints(&file.table("joint")?, &mut scene)?;
@@ -77,12 +81,21 @@ impl Scene {
             queries::read(&file.table("query")?, &scene, &mut loader.solids)?;
         loader.give_roles(&entries, &mut scene)?;
         scene.state.setting.write().designs = loader.designs(&scene)?;
+        scene.state.setting.write().tags = Some(scene.all_tags());
         scene.ask_queries();
         scene.open_and_close_slots();
         scene.state.setting.write().actions =
             actions::read(&file.table("action")?, &scene, &mut loader.solids)?;
         scene.looks = loader.looks.into();
         Ok(scene)
+    }
+
+    fn all_tags(&self) -> Vec<String> {
+        let of_designs = self.state.setting.designs.values().flatten().flat_map(|it| &*it.tags);
+        let mut tags = Vec::from_iter(self.parts().flat_map(|part| part.tags()).chain(of_designs));
+        tags.order();
+        tags.dedup();
+        tags.into_iter().cloned().collect()
     }
 
     fn lowest_point(&self) -> ninepin_fixed::Fx {

@@ -1,8 +1,9 @@
 //! How parts are drawn. It comes from the world file, and is no part of the state.
 
+use crate::cars::CarLook;
 use crate::file::{FileError, Value};
 use crate::solids::Item;
-use crate::{Part, Scene};
+use crate::{Car, Part, Scene};
 use ninepin_collide::Shape;
 use ninepin_fixed::Pose;
 use ninepin_fixed::state::Digest;
@@ -14,7 +15,15 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 pub struct Colour(pub [u8; 4]);
 
 impl Colour {
+    /// From `0xRRGGBB`.
+    pub(crate) fn opaque(number: u32) -> Colour {
+        Colour((number << 8 | 0xff).to_be_bytes())
+    }
+
     pub(crate) fn read(value: &Value) -> Result<Colour, FileError> {
+        if let (Err(_), Ok(number)) = (value.text(), value.count(0xff_ffff)) {
+            return Ok(Colour::opaque(number));
+        }
         let digits = value.text().ok().and_then(|text| text.trim().strip_prefix('#'));
         let digits =
             digits.and_then(|it| it.chars().map(|c| c.to_digit(16)).collect::<Option<Vec<_>>>());
@@ -81,6 +90,14 @@ impl Look {
         (colour.is_some() || !shapes.is_empty()).then_some(Look { colour, shapes })
     }
 
+    pub(crate) fn of(colour: Option<Colour>, shapes: Shapes) -> Look {
+        Look { colour, shapes }
+    }
+
+    pub(crate) fn shapes(&self) -> Shapes {
+        self.shapes.clone()
+    }
+
     /// That of its solid, and of each piece that has none of its own.
     pub fn colour(&self) -> Option<Colour> {
         self.colour
@@ -102,16 +119,19 @@ impl Look {
 pub(crate) struct Looks {
     pub of_file: Vec<Option<Look>>,
     pub of_designs: BTreeMap<String, Vec<Option<Look>>>,
+    pub of_vehicles: Vec<CarLook>,
 }
 
 impl<'s> Part<'s> {
     /// How the world file has it drawn, if it says.
     pub fn look(&self) -> Option<&'s Look> {
         let Scene { looks, .. } = self.scene;
-        match &self.record.design {
+        let own = match &self.record.design {
             Some((design, place)) => looks.of_designs.get(&**design)?.get(*place as usize),
             None => looks.of_file.get(u32::from(self.id()) as usize),
-        }?
-        .as_ref()
+        };
+        let of_vehicle = |car: Car| looks.of_vehicles.get(car.place_of_vehicle());
+        let of_wheel = || self.as_wheel().and_then(|(car, k)| of_vehicle(car)?.wheels.get(k / 2));
+        own.and_then(Option::as_ref).or_else(|| Some(&of_vehicle(self.car()?)?.chassis)).or_else(of_wheel)
     }
 }

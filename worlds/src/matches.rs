@@ -94,6 +94,8 @@ impl<G: Game> Match<G> {
         after("before_physics", &|| self.save());
 
         self.scene.prepare_physics();
+        let tyres = &self.scene.feel_ground(&|scene, at| self.game.ground(scene, at));
+        let has_tyres = !tyres.is_empty();
         let has_ragdolls =
             self.scene.beings().filter(|it| it.mode() == Mode::Limp).nth(1).is_some();
         let (Scene { physics, state, .. }, game) = (&mut self.scene, &self.game);
@@ -101,11 +103,14 @@ impl<G: Game> Match<G> {
             |stage, physics: &World| after(stage, &|| MatchState::of(state, physics, game));
         let parts = &state.parts;
         physics.step_maybe_watched(
-            // With the flag held by value, the walk over reused contacts is compiled away where it does nothing.
+            // With the flags held by value, the walk over reused contacts is compiled away where it does nothing.
             move |contact| {
                 if has_ragdolls {
                     part_ragdolls(contact, parts);
                 }
+                if has_tyres {
+ tyres.touch(contact);
+}
                 game.touch(Touch { contact, parts });
             },
             is_watched.then_some(&mut watcher),

@@ -3,6 +3,7 @@
 use crate::actions::{Action, Push};
 use crate::areas::Areas;
 use crate::beings::{Beings, Rules};
+use crate::cars::{Cars, Vehicle};
 use crate::flags::Flags;
 use crate::gates::{Approaches, Gates};
 use crate::glides::Glides;
@@ -45,6 +46,8 @@ pub(crate) struct State {
     pub beings: Beings,
     pub motions: Motions,
     pub seats: Seats,
+    #[serde(default)]
+    pub cars: Cars,
     pub areas: Areas,
     pub gates: Gates,
     pub flags: Flags,
@@ -78,6 +81,12 @@ pub(crate) struct Setting {
     pub queries: Vec<Query>,
     /// Each with its child parts after it. Empty for one that can only be copied.
     pub designs: BTreeMap<String, Vec<Blueprint>>,
+    /// In name order.
+    #[serde(default)]
+    pub vehicles: Vec<Page<Vehicle>>,
+    /// Every tag that a part or a design has, in order, if that is known.
+    #[serde(default)]
+    pub tags: Option<Vec<String>>,
 }
 
 impl Scene {
@@ -141,6 +150,7 @@ impl Scene {
         self.set_motions_off();
         self.hold_loads();
         self.go_on_pushing();
+        self.run_cars();
     }
 
     /// The built-in rules that follow physics.
@@ -150,6 +160,7 @@ impl Scene {
         self.end_motions();
         self.advance_glides();
         self.rock_seats();
+        self.hit_beings();
         self.move_beings();
         self.cross_gates();
         self.sense_areas();

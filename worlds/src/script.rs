@@ -1,13 +1,13 @@
 //! An inputs file: what each player does, tick by tick.
 
 use crate::file::{Document, Fields, FileError, Unit, Value};
-use crate::{Controls, Game, Heading, Match, PlayerInput, Scene, load};
-use ninepin_fixed::{Input, MAX_PLAYERS, Player, Profile, TickInputs};
+use crate::{Axis, Controls, Game, Heading, Match, PlayerInput, Scene, load};
+use ninepin_fixed::{Fx, Input, MAX_PLAYERS, Player, Profile, TickInputs};
 use std::collections::BTreeMap;
 
 const KEYS: &[&str] = &["tick", "player", "name", "team"];
 const CONTROLS: &[&str] =
-    &["walk", "strafe", "turn", "heading", "run", "jump", "sit", "action", "aim"];
+    &["walk", "strafe", "turn", "heading", "run", "jump", "sit", "action", "aim", "pedal", "throttle", "steer", "brake", "shift"];
 
 /// The inputs of an inputs file.
 #[derive(Clone, Debug, Default)]
@@ -160,6 +160,11 @@ fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result
         Ok(false) => Ok(None),
         _ => value.number(Unit::Angle).map(|angle| Some(Heading::new(angle))),
     };
+    let shift = |value: &Value| {
+        let by = value.number(Unit::Plain)?;
+        let whole = [-1, 0, 1].into_iter().find(|&whole| by == i32::from(whole).into());
+        whole.ok_or_else(|| value.expected("1, 0 or -1"))
+    };
     *controls = Controls {
         walk: row.or("walk", controls.walk, Value::axis)?,
         turn: row.or("turn", controls.turn, Value::axis)?,
@@ -170,6 +175,13 @@ fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result
         sit: row.or("sit", false, Value::flag)? || action == Some(None),
         action: action.flatten(),
         aim: row.optional("aim", Value::place)?.or(controls.aim),
+        pedal: row.or("pedal", controls.pedal, Value::axis)?,
+        throttle: row.or("throttle", controls.throttle, Value::axis)?,
+        steer: row.or("steer", controls.steer, Value::axis)?,
+        brake: row.or("brake", controls.brake, |it| {
+            it.between(Unit::Plain, Fx::ZERO, Fx::ONE).map(Axis::new)
+        })?,
+        shift: row.or("shift", 0, shift)?,
     };
     Ok(())
 }

@@ -41,6 +41,9 @@ pub struct CharacterDef {
     pub push_force: Fx,
     /// What it meets.
     pub layers: Layers,
+    /// Bodies on these layers stop it too, though its capsule does not stop them.
+    #[serde(default)]
+    pub barriers: u64,
 }
 
 impl Default for CharacterDef {
@@ -67,6 +70,7 @@ impl CharacterDef {
             mass: fx!(70),
             push_force: fx!(600),
             layers: Layers::ALL,
+            barriers: 0,
         }
     }
 

@@ -136,13 +136,32 @@ impl World {
         id: JointId,
         change: impl FnOnce(JointDef) -> JointDef,
     ) -> Result<(), Error> {
+        self.alter_joint(id, true, change)
+    }
+
+    /// The same for a spring that is set afresh on every tick. Only a motor that runs wakes its bodies.
+    #[doc(hidden)]
+    pub fn retune_joint(
+        &mut self,
+        id: JointId,
+        change: impl FnOnce(JointDef) -> JointDef,
+    ) -> Result<(), Error> {
+        self.alter_joint(id, false, change)
+    }
+
+    fn alter_joint(
+        &mut self,
+        id: JointId,
+        wakes: bool,
+        change: impl FnOnce(JointDef) -> JointDef,
+    ) -> Result<(), Error> {
         let joint = self.joint(id)?;
         let (spec, strain) = (
             self.joint_spec(joint.spec.bodies, change(joint.to_def()))?,
             joint.strain.cloned().map(Box::new),
         );
         if spec.def != joint.spec.def {
-            spec.bodies.into_iter().flatten().try_for_each(|body| self.wake(body))?;
+            spec.bodies.into_iter().flatten().filter(|_| wakes).try_for_each(|it| self.wake(it))?;
             self.put_joint(id, spec, strain);
         }
         Ok(())

@@ -74,6 +74,12 @@ impl<'a> ContactEdit<'a> {
         [self.contact.a, self.contact.b].map(|id| self.state.body(id).expect("its proxy is live"))
     }
 
+    /// Their ids, which cost less to read.
+    #[inline]
+    pub fn ids(&self) -> [BodyId; 2] {
+        [self.contact.a, self.contact.b]
+    }
+
     /// The middle of where they touch, or are about to.
     pub fn at(&self) -> Vec3 {
         self.place().0

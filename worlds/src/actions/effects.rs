@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 /// In the order that an action's effects happen.
 pub(super) const KEYS: &[&str] = &[
     "cut", "change", "teleport", "mend", "drive", "push", "poke", "explode", "set", "clear",
-    "toggle", "hurl", "grab", "shove", "limp",
+    "toggle", "hurl", "grab", "shove", "limp", "right_car",
 ];
 /// The most forces that may be lasting at once. Past that the oldest ends.
 const MAX_LASTING: usize = 1024;
@@ -66,6 +66,8 @@ pub(crate) enum Effect {
     Shove(Shove),
     /// The impulse is in the being's frame.
     Limp(Vec3),
+    /// The car that the being drives is set on its wheels, if it is stranded.
+    RightCar,
 }
 
 /// A force and a torque that last for some ticks.
@@ -116,6 +118,8 @@ fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect,
         "hurl" => Effect::Hurl(Hurl::read(value)?),
         "grab" => Effect::Grab(Grab::read(value)?),
         "shove" => Effect::Shove(Shove::read(value)?),
+        "right_car" if value.flag()? => Effect::RightCar,
+        "right_car" => return Err(value.error("leave it out, or make it true")),
         "limp" => {
             let impulse = table(&["impulse"])?
                 .or("impulse", WideVec3::default(), |it| it.wide_vector(&["Ns"]))?;
@@ -218,6 +222,10 @@ impl Scene {
             Effect::Shove(ref shove) => self.shove_ahead(me()?, shove)?,
             Effect::Limp(impulse) => {
                 self.go_limp(me()?, self.part(me()?)?.pose().rotation * impulse)?
+            }
+            Effect::RightCar => {
+                let stranded = self.being(me()?)?.driving().filter(|car| car.is_stranded());
+                stranded.map(|car| car.part().id()).map_or(Ok(()), |car| self.right_car(car))?
             }
             Effect::Change { part, kind, ref shape, layers } => {
                 self.physics.change(self.body_of(part)?, |def| {

@@ -18,6 +18,7 @@ impl Scene {
         being
             .into_iter()
             .for_each(|being| being.controls = Controls { aim, action: None, ..controls });
+        self.pass_controls(part, &controls);
         Ok(())
     }
 

@@ -39,6 +39,14 @@ impl State {
     fn short_of(&self, way: Vec3, speed: Fx) -> Vec3 {
         way * (speed - way.dot(self.shoved)).max(Fx::ZERO)
     }
+
+    /// Has it go at least this fast along a level way on this tick, if it is on its own feet.
+    pub fn give_way(&mut self, way: Vec3, speed: Fx) {
+        if !matches!(self.doing, Doing::Limp(_)) && self.character.floor_velocity() == Vec3::ZERO {
+            let slowing = self.rules.acceleration / super::walking::TICK_RATE;
+            self.shoved += self.short_of(way, speed + slowing);
+        }
+    }
 }
 
 impl Scene {

@@ -138,7 +138,7 @@ impl Limp {
 
 impl Scene {
     /// Turns a being into a ragdoll, with the velocity that it has and some more.
-    pub(super) fn fall_limp(&mut self, being: &mut State, more: Vec3) -> Result<(), Error> {
+    pub(crate) fn fall_limp(&mut self, being: &mut State, more: Vec3) -> Result<(), Error> {
         let velocity = being.character.velocity() + more;
         let pelvis = self.make_ragdoll(being, velocity)?;
         self.let_go(being);
@@ -217,7 +217,8 @@ impl Scene {
     fn stops_beings(&self, hit: &Hit) -> bool {
         self.physics
             .body(hit.body)
-            .is_ok_and(|it| it.layers().collides_with(LayerNames::being(false)))
+            .map(|it| it.layers())
+.is_ok_and(|it| it.collides_with(LayerNames::being(false)) || it == LayerNames::CAR)
     }
 
     /// Tells whether there was room.

@@ -205,6 +205,7 @@ fn read_body(fields: &Fields, sea: Option<Sea>) -> Result<CharacterDef, FileErro
     body.push_force = fields.or("push_force", body.push_force, |it| {
         Ok(it.strength(&["N"])?.min(Fx::MAX.into()).round())
     })?;
+    body.barriers = LayerNames::BARRIERS;
     body.wade = sea.map_or(body.wade, |sea| sea.wade);
     let CharacterDef { radius, step_up, snap_down, skin, .. } = &mut body;
     for (key, length) in

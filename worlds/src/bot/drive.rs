@@ -7,8 +7,6 @@ use ninepin_fixed::{Fx, Random, Vec3, fx};
 
 /// A goal this near has been reached.
 const NEAR: Fx = fx!(5);
-/// A car that leans more than 60° is not on its wheels. This is the cosine.
-const ON_ITS_WHEELS: Fx = fx!(0.5);
 
 /// Tells whether it has a car, or one to go to.
 pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random: &mut Random) -> bool {
@@ -30,7 +28,7 @@ pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random:
 fn drive(scene: &Scene, car: Car, controls: &mut Controls, random: &mut Random) {
     let (pose, speed) = (car.part().pose(), car.speed());
     (controls.walk, controls.turn) = Default::default();
-    if (pose.rotation * Vec3::Y).y < ON_ITS_WHEELS && random.chance(fx!(0.02)) {
+    if car.is_stranded() && random.chance(fx!(0.01)) {
         let rights = |action: &&crate::Action| action.effects.iter().any(|it| matches!(it, Effect::RightCar));
         controls.action = scene.actions().iter().find(rights).map(|action| action.id());
     }

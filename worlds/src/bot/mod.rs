@@ -1,6 +1,7 @@
-//! A bot for any world. It throws at what stands, roams if there is anywhere to go, and brawls if beings collide.
+//! A bot for any world. It drives if there is a car, throws at what stands, roams if there is anywhere to go, and brawls if beings collide.
 
 mod brawl;
+mod drive;
 mod roam;
 
 use crate::{Action, Axis, Controls, Game, Match, Part, PartId, PlayerInput, PropMode, Scene};
@@ -37,6 +38,9 @@ impl<G: Game> Match<G> {
 
 pub(crate) fn play(scene: &Scene, player: Player, controls: &mut Controls, random: &mut Random) {
     let Ok(being) = scene.being(player) else { return };
+    if drive::play(scene, being, controls, random) {
+        return;
+    }
     if being.state.rules.collide {
         return brawl::play(scene, being, controls, random);
     }
@@ -74,6 +78,7 @@ fn aim(scene: &Scene, action: &Action, controls: &mut Controls, random: &mut Ran
 fn is_target(part: &Part, thrown: PartId) -> bool {
     part.id() != thrown
         && !part.is_limb()
+        && part.as_wheel().is_none()
         && part.prop_mode().is_none_or(|mode| mode == PropMode::AtHome)
         && part.body().is_some_and(|body| body.kind() == BodyKind::Dynamic)
 }

@@ -1,7 +1,7 @@
 //! Driving: the pedals, the steering and the gear lever.
 
 use super::{State, Vehicle};
-use crate::{Controls, Error, PartId, PartKey, Scene};
+use crate::{Axis, Controls, Error, PartId, PartKey, Scene};
 use ninepin_fixed::Fx;
 
 /// A car's controls. Each keeps its number to its range, and lasts until it is set again.
@@ -92,9 +92,9 @@ impl Scene {
         let Some(id) = driven.map(|car| car.part().id()) else { return };
         let mut car = CarMut { scene: self, id };
         car.change(|car, _| car.driver = Some(being));
-        match controls.throttle.value() {
-            Fx::ZERO => car.pedal(controls.pedal.value()),
-            throttle => car.throttle(throttle),
+        match controls.throttle == Axis::default() {
+            true => car.pedal(controls.pedal.value()),
+            false => car.throttle(controls.throttle.value()),
         };
         car.steer(controls.steer.value()).brake(controls.brake.value()).shift(controls.shift.into());
     }

@@ -134,8 +134,8 @@ impl Engine {
         if best != car.gear && car.shifting == 0 {
             (car.gear, car.shifting) = (best, gearbox.shift_ticks);
         }
-        let (throttle, Gearbox { idle_rpm, max_rpm, efficiency, .. }) =
-            (car.throttle.max(Fx::ZERO), *gearbox);
+        let &Gearbox { idle_rpm, max_rpm, efficiency, .. } = gearbox;
+        let throttle = car.throttle.max(Fx::ZERO);
         let Some(ratio) = gearbox.ratio(car.gear) else {
             (car.rpm, car.torque) = (idle_rpm + (max_rpm - idle_rpm) * throttle, Fx::ZERO);
             car.shifting = 0;

@@ -22,7 +22,7 @@ use crate::beings::heading_of;
 use crate::parts::Blueprint;
 use crate::seats::Seat;
 use crate::{Error, PartId, PartKey, Scene};
-use ninepin_dynamics::{JointId, limits};
+use ninepin_dynamics::JointId;
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
@@ -94,15 +94,8 @@ impl Scene {
     pub(crate) fn make_car(&mut self, id: PartId, start: Start) -> Result<(), Error> {
         let vehicle = self.state.setting.vehicles.get(start.vehicle as usize).cloned();
         let vehicle = vehicle.ok_or_else(|| Error::no_such("vehicle", start.vehicle))?;
-        let chassis = self.body_of(id).and_then(|body| Ok(self.physics.body(body)?))?;
-        let mut wheels = self.wheels_for(&vehicle, self.part(id)?.name(), chassis.pose())?;
+        let wheels = self.wheels_for(&vehicle, self.part(id)?.name(), self.part(id)?.pose())?;
         self.check_room_for(&wheels)?;
-        for (wheel, (axle, _)) in wheels.iter_mut().zip(vehicle.corners()) {
-            let (velocity, rotation) = (chassis.velocity_at(wheel.pose.at), wheel.pose.rotation);
-            let rolling = velocity.dot(rotation * Vec3::X) / axle.tyre.radius;
-            let spin = (chassis.spin() - rotation * Vec3::Z * rolling).clamp_length(limits::SPIN.max);
-            wheel.body = wheel.body.take().map(|body| body.velocity(velocity).spin(spin));
-        }
         let (count, first_wheel) = (wheels.len(), self.add_spawned(wheels)?);
         let Start { pedal, throttle, steer, brake, gear, .. } = start;
         let gearbox = vehicle.engine.gearbox();
@@ -128,7 +121,20 @@ impl Scene {
             let doors = Seat::of_car(&vehicle.seats, vehicle.half_width(), vehicle.standing());
             self.state.seats.all.insert(id.0, Page::new(doors));
         }
+        self.roll_wheels(id);
         self.fit_wheels(id)
+    }
+
+    /// Gives a car's wheels the motion of its chassis, rolling. For another part it does nothing.
+    pub(crate) fn roll_wheels(&mut self, id: PartId) {
+        for wheel in self.wheels_of(id) {
+            let [chassis, wheel] = [id, wheel].map(|it| self.part(it).ok().and_then(|it| it.body()));
+            let Some((chassis, wheel)) = chassis.zip(wheel) else { continue };
+            let (velocity, rotation) = (chassis.velocity_at(wheel.centre()), chassis.pose().rotation);
+            let rolling = rotation * -Vec3::Z * (velocity.dot(rotation * Vec3::X) / wheel.reach());
+            // One that this would take past the limit on speed keeps the motion that it has.
+            self.physics.set_motion(wheel.id(), velocity, chassis.spin() + rolling).ok();
+        }
     }
 
     /// Joins a car's wheels to it, which must be where they rest. For another part it does nothing.
@@ -159,10 +165,8 @@ impl Scene {
         let heading = heading_of((rotation * Vec3::X).level()) - Fx::PI / 2;
         let lifted = at + Vec3::Y * (car.vehicle().standing() + fx!(0.2));
         self.set_pose(id, Pose::new(lifted, Quat::from_axis_angle(Vec3::Y, heading)))?;
-        for part in self.wheels_of(id).chain([id]) {
-            let Ok(body) = self.body_of(part) else { continue };
-            self.physics.set_motion(body, Vec3::ZERO, Vec3::ZERO)?;
-        }
+        self.physics.set_motion(self.body_of(id)?, Vec3::ZERO, Vec3::ZERO)?;
+        self.roll_wheels(id);
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use super::{State, Vehicle};
 use crate::{Being, Error, Part, PartId, PartKey, Scene};
 use ninepin_dynamics::Dof;
-use ninepin_fixed::{Fx, Pose, Vec3};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
 /// A car as it is now.
 #[derive(Clone, Copy, Debug)]
@@ -105,6 +105,12 @@ impl<'s> Car<'s> {
     /// Along its heading, and negative backward.
     pub fn speed(&self) -> Fx {
         self.part.velocity().dot(self.part.pose().rotation * Vec3::X)
+    }
+
+    /// Whether it is all but still, and leans more than 30° or has a wheel that bears nothing.
+    pub(crate) fn is_stranded(&self) -> bool {
+        let leans = (self.part.pose().rotation * Vec3::Y).y < fx!(0.866);
+        self.part.speed() < Fx::ONE && (leans || self.wheels().any(|wheel| wheel.load < Fx::ONE))
     }
 
     /// The one pedal, unless the throttle has been set since.

@@ -137,7 +137,8 @@ impl Scene {
     fn may_cross(&self) -> impl Iterator<Item = Part<'_>> {
         let takes_props = self.state.gates.all.iter().any(|(_, gate)| gate.rules.takes_props);
         let props = takes_props.then(|| self.awake_parts().filter(|part| part.being().is_none()));
-        self.beings().map(|being| being.part()).chain(props.into_iter().flatten())
+        let on_foot = self.beings().filter(|being| !being.state.is_in_car());
+        on_foot.map(|being| being.part()).chain(props.into_iter().flatten())
     }
 
     pub(crate) fn note_approaches(&mut self) {
@@ -194,11 +195,17 @@ impl Scene {
         let may = match passer.being() {
             Some(_) => !rules.one_way || (passer.pose().rotation * Vec3::Z).dot(travel) > Fx::ZERO,
             None => {
-                let is_tied = passer.body().is_some_and(|body| self.physics.is_jointed(body.id()));
-                rules.takes_props && !is_tied && !passer.is_carried()
+                rules.takes_props && !self.is_tied(passer) && !passer.is_carried()
             }
         };
         may && rules.when.holds(self, Some(*passer))
+    }
+
+    /// Whether it has a joint, but for those of a car's wheels.
+    fn is_tied(&self, part: &Part) -> bool {
+        let Some(body) = part.body().map(|body| body.id()) else { return false };
+        let count = || self.physics.joints().filter(|it| it.bodies().contains(&Some(body))).count();
+        self.physics.is_jointed(body) && part.car().is_none_or(|car| count() > car.wheels().count())
     }
 
     fn send(&mut self, gate: PartId, id: PartId) -> Result<(), Error> {
@@ -213,6 +220,7 @@ impl Scene {
                 let lowest = prop.map_or(Fx::ZERO, |it| {
                     it.shape().extent_along(it.pose().rotation.inverse() * -Vec3::Y)
                 });
+                let lowest = passer.car().map_or(lowest, |car| car.vehicle().standing());
                 Pose::new(passer.pose().at - Vec3::Y * lowest, upright(pane.pose()).rotation)
             },
             |being| being.base(),
@@ -238,8 +246,13 @@ impl Scene {
             }
         };
         let leap = Leap { from, to, leaving, arriving, stops: rules.stops };
-        match prop.map(|body| body.id()) {
-            Some(body) => leap.take(&mut self.physics, body)?,
+        match prop {
+            Some(_) => {
+                for part in [id].into_iter().chain(self.wheels_of(id)) {
+                    let Ok(body) = self.body_of(part) else { continue };
+                    leap.take(&mut self.physics, body)?;
+                }
+            }
             None => self.place_being(id, leap)?,
         }
         self.tell_of([gate, id], |part, by| Event::Crossed { part, by });

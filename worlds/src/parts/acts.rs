@@ -23,18 +23,11 @@ impl Scene {
         if family.is_empty() {
             return Err(Error::IncompleteDesign(design.into()));
         }
-        if self.state.parts.records.len() + family.len() > MAX_PARTS {
-            return Err(Error::TooManyParts);
-        }
         for part in &mut family {
             part.name.insert_str(0, name);
-            check_name(&part.name)?;
-            if self.state.parts.find(&part.name).is_some() {
-                return Err(Error::BadName { name: part.name.clone(), why: "another part has it" });
-            }
             (part.pose, part.home) = (pose * part.pose, pose * part.home);
-            limits::check_place(part.pose.at)?;
         }
+        self.check_room_for(&family)?;
         let (count, design) = (family.len() as u32, Arc::<str>::from(design));
         let first = self.add_spawned(family)?;
         for place in 0..count {
@@ -43,6 +36,21 @@ impl Scene {
             }
         }
         Ok(first)
+    }
+
+    /// Refuses parts that are too many, or whose names or places will not do.
+    pub(crate) fn check_room_for(&self, family: &[Blueprint]) -> Result<(), Error> {
+        if self.state.parts.records.len() + family.len() > MAX_PARTS {
+            return Err(Error::TooManyParts);
+        }
+        for part in family {
+            check_name(&part.name)?;
+            if self.state.parts.find(&part.name).is_some() {
+                return Err(Error::BadName { name: part.name.clone(), why: "another part has it" });
+            }
+            limits::check_place(part.pose.at)?;
+        }
+        Ok(())
     }
 
     /// Adds parts whose names are known to be free. Returns the first.
@@ -170,13 +178,15 @@ impl Scene {
         self.set_down(id)
     }
 
-    /// Sets the velocity of a part's body, and wakes it. It ends any glide.
+    /// Sets the velocity of a part's body, and wakes it. It ends any glide, and a car's wheels roll along.
     pub fn set_velocity(&mut self, part: impl PartKey, velocity: Vec3) -> Result<(), Error> {
         let id = self.part(part)?.id();
         self.moving_body(id)?;
         limits::SPEED.check_length(velocity)?;
         self.stop_glide(id)?;
-        Ok(self.physics.set_motion(self.body_of(id)?, velocity, self.part(id)?.spin())?)
+        self.physics.set_motion(self.body_of(id)?, velocity, self.part(id)?.spin())?;
+        self.roll_wheels(id);
+        Ok(())
     }
 
     /// Strikes a part's dynamic body at its centre of mass, in N·s. [`Scene::physics_mut`] has the other ways to push.
@@ -222,6 +232,7 @@ impl Scene {
         self.state.parts.set_place(id, Place::Lifted { pose, body: Page::new(def) });
         self.slacken_joints(id);
         self.physics.remove(body_id).ok();
+        self.wheels_of(id).for_each(|wheel| self.lift(wheel));
     }
 
     /// Makes a lifted part's body again where the part is, asleep.
@@ -231,6 +242,7 @@ impl Scene {
             let body = self.physics.add(def)?;
             self.state.parts.set_place(id, Place::Body(body));
             self.remake_joints(id);
+            self.fit_wheels(id)?;
         }
         Ok(())
     }
@@ -263,6 +275,7 @@ impl Scene {
             let children = part.record.children.iter().filter_map(|&id| self.part(id).ok());
             let followers = children.filter(|child| match child.record.place {
                 Place::Carried => true,
+                _ if child.as_wheel().is_some() => true,
                 _ if child.being().is_some() || child.has_motion() => false,
                 _ => child
                     .body()

@@ -42,7 +42,8 @@ pub(super) fn kind_of(part: &Fields) -> Result<Option<BodyKind>, FileError> {
     let body = part.table("body")?;
     body.check_keys(&[KEYS, solids::WHOLE_KEYS])?;
     let Some(motion) = part.get("motion") else {
-        return part.get("body").map(|_| body.or("kind", BodyKind::Dynamic, read_kind)).transpose();
+        let has_one = part.get("body").or(part.get("car"));
+        return has_one.map(|_| body.or("kind", BodyKind::Dynamic, read_kind)).transpose();
     };
     match body.or("kind", BodyKind::Kinematic, read_kind)? {
         BodyKind::Kinematic => Ok(Some(BodyKind::Kinematic)),

@@ -5,6 +5,28 @@ use crate::Error;
 use crate::file::{Fields, FileError, quoted};
 use std::collections::BTreeMap;
 
+/// A table laid over the one of `all` that it copies, and that one over its own.
+pub(crate) fn expand<'a>(all: &Fields<'a>, what: &str, mut fields: Fields<'a>) -> Result<Fields<'a>, FileError> {
+    let (mut copy, mut chain) = (fields.get("copy"), Vec::new());
+    while let Some(value) = copy {
+        let name = value.text()?;
+        if all.get(name).is_none() {
+            return Err(value.unknown(what, name, all.keys()));
+        }
+        if chain.contains(&name) {
+            return Err(value.error(format!("the {what} {} copies itself", quoted(name))));
+        }
+        if chain.len() == MAX_NESTING {
+            return Err(value.error("this is past the limit on copies of copies, 64"));
+        }
+        chain.push(name);
+        let original = all.table(name)?;
+        copy = original.get("copy");
+        fields = fields.over(&original);
+    }
+    Ok(fields)
+}
+
 /// The `[design]` tables.
 pub(super) struct Designs<'a>(Fields<'a>);
 
@@ -17,26 +39,8 @@ impl<'a> Designs<'a> {
         &self.0
     }
 
-    /// A table laid over the design that it copies, and that one over its own.
-    pub fn expand(&self, mut fields: Fields<'a>) -> Result<Fields<'a>, FileError> {
-        let (mut copy, mut chain) = (fields.get("copy"), Vec::new());
-        while let Some(value) = copy {
-            let name = value.text()?;
-            if self.0.get(name).is_none() {
-                return Err(value.unknown("design", name, self.0.keys()));
-            }
-            if chain.contains(&name) {
-                return Err(value.error(format!("the design {} copies itself", quoted(name))));
-            }
-            if chain.len() == MAX_NESTING {
-                return Err(value.error("this is past the limit on copies of copies, 64"));
-            }
-            chain.push(name);
-            let design = self.0.table(name)?;
-            copy = design.get("copy");
-            fields = fields.over(&design);
-        }
-        Ok(fields)
+    pub fn expand(&self, fields: Fields<'a>) -> Result<Fields<'a>, FileError> {
+        expand(&self.0, "design", fields)
     }
 
     /// Refuses tables that would make too many parts or nest too deep, without making any. A few

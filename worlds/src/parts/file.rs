@@ -5,7 +5,7 @@ use super::{Blueprint, PartId, body, check_name, roles};
 use crate::file::{Fields, FileError, Unit, Value, quoted};
 use crate::looks::{Colour, Look, Looks, Shapes};
 use crate::solids::{self, Solid, Solids};
-use crate::{Scene, platforms, props};
+use crate::{Scene, cars, platforms, props};
 use ninepin_dynamics::{BodyKind, World, limits};
 use ninepin_fixed::{Fx, Order, Pose, Quat, Vec3, fx};
 use std::collections::{BTreeMap, BTreeSet};
@@ -258,8 +258,9 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             }
             if let Some(solid) = solid {
                 let layers = &scene.state.setting.layers;
-                part.body =
-                    Some(body::read(fields, &solid, frame.scale, layers, self.solids.materials)?);
+                let body = body::read(fields, &solid, frame.scale, layers, self.solids.materials)?;
+                let vehicle = cars::read_chassis(fields, scene)?;
+                part.body = Some(vehicle.into_iter().fold(body, |body, (_, it)| it.chassis(body)));
             } else if fields.get("body").is_some() {
                 return Err(fields
                     .table("body")?
@@ -279,7 +280,8 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         scene: &Scene,
         is_design: bool,
     ) -> Result<Draft, FileError> {
-        let land = (!is_design).then_some(scene);
+        let vehicle = cars::read_chassis(fields, scene)?;
+        let land = (!is_design).then(|| (scene, vehicle.map_or(Fx::ZERO, |it| it.1.standing())));
         let mut pose = read_pose(fields, outer, land, None)?;
         let home = fields.optional("home", |home| match home.is_list() {
             true => Ok(Pose::new(outer.pose * (home.place()? * outer.scale), pose.rotation)),
@@ -306,12 +308,22 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         let kind = body::kind_of(fields)?.or(platform.map(|_| BodyKind::Kinematic));
         let carrier = kind.map(|kind| (index, kind)).or(outer.carrier);
         let is_dynamic = kind == Some(BodyKind::Dynamic);
-        let (mut solid, drawn) = self.solids.read(
+        let (mut solid, mut drawn) = self.solids.read(
             fields,
             scale,
             carrier.is_some_and(|it| it.1 == BodyKind::Dynamic),
             kind.is_none() && carrier.is_some(),
         )?;
+        let mut colour = fields.optional("colour", Colour::read)?;
+        if let Some((place, vehicle)) = vehicle {
+            if scale != Fx::ONE {
+                return Err(fields.require("car")?.error("it cannot be scaled").mendable());
+            }
+            let look = &self.looks.of_vehicles[place].chassis;
+            solid = Some(vehicle.solid().map_err(|why| fields.error(why))?);
+            colour = colour.or(look.colour());
+            drawn = if drawn.is_empty() { look.shapes() } else { drawn };
+        }
         let deck = platforms::read(fields, scale)?;
         if !deck.is_empty() {
             let items = solid.map(|own| own.items).into_iter().flatten().chain(deck);
@@ -340,7 +352,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             part,
             solid,
             drawn,
-            colour: fields.optional("colour", Colour::read)?,
+            colour,
         })
     }
 }
@@ -377,11 +389,11 @@ fn parent_of(entry: &Entry, all: &[Entry], is_design: bool) -> Result<Option<usi
 }
 
 /// `at`, `rotation` and `on_land`, as a pose in the world. What is left out is as in `default`, or
-/// else as in the frame. With no scene, `on_land` does nothing.
+/// else as in the frame. `on_land` goes by a scene and a height over its land, and with none does nothing.
 fn read_pose(
     fields: &Fields,
     frame: Frame,
-    scene: Option<&Scene>,
+    land: Option<(&Scene, Fx)>,
     default: Option<Pose>,
 ) -> Result<Pose, FileError> {
     let (at, rotation) =
@@ -389,8 +401,8 @@ fn read_pose(
     let local =
         Pose::new(at.unwrap_or(Vec3::ZERO) * frame.scale, rotation.unwrap_or(Quat::IDENTITY));
     let mut pose = frame.pose * local;
-    if let (true, Some(scene)) = (fields.or("on_land", false, Value::flag)?, scene) {
-        pose.at.y = scene.land_under(pose.at, &fields.require("on_land")?)? + local.at.y;
+    if let (true, Some((scene, over))) = (fields.or("on_land", false, Value::flag)?, land) {
+        pose.at.y = scene.land_under(pose.at, &fields.require("on_land")?)? + over + local.at.y;
     }
     let default = default.unwrap_or(pose);
     Ok(Pose::new(

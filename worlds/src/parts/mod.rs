@@ -9,6 +9,7 @@ mod roles;
 mod view;
 
 pub(crate) use body::read_kind;
+pub(crate) use designs::expand;
 pub(crate) use file::{Loader, MAX_NESTING};
 pub(crate) use names::Names;
 pub use view::Part;
@@ -208,6 +209,10 @@ impl Parts {
         if let Some(record) = self.records.get_mut(id.0) {
             record.place = place;
         }
+    }
+
+    pub fn next_id(&self) -> u32 {
+        self.next_id
     }
 
     pub fn count(&self) -> usize {

@@ -1,4 +1,4 @@
-//! What a part is beyond its solid: a being, a seat, an area, a gate, or a thing that moves by keyframes.
+//! What a part is beyond its solid: a being, a car, a seat, an area, a gate, or a thing that moves by keyframes.
 //!
 //! Roles may name other parts, so they are read once all of a file's parts exist.
 
@@ -8,13 +8,13 @@ use crate::beings::Rules;
 use crate::file::{Fields, FileError, Value};
 use crate::motion::Keyframes;
 use crate::seats::Seat;
-use crate::{Error, Scene, areas, gates, seats};
+use crate::{Error, Scene, areas, cars, gates, seats};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::Fx;
 use ninepin_fixed::state::Page;
 use serde::{Deserialize, Serialize};
 
-pub(super) const KEYS: &[&str] = &["being", "motion", "seat", "area", "gate"];
+pub(super) const KEYS: &[&str] = &["being", "motion", "seat", "area", "gate", "car"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Roles {
@@ -23,6 +23,8 @@ pub(crate) struct Roles {
     seat: Option<Page<Seat>>,
     area: Option<Page<areas::Rules>>,
     gate: Option<Page<gates::Rules>>,
+    #[serde(default)]
+    car: Option<cars::Start>,
 }
 
 impl<'a> Loader<'a, '_, '_> {
@@ -64,6 +66,7 @@ impl<'a> Loader<'a, '_, '_> {
             seat: seat.transpose()?.map(Page::new),
             area: area.transpose()?.map(Page::new),
             gate: gate.transpose()?.map(Page::new),
+            car: cars::read_start(part, scene)?,
         })))
     }
 
@@ -98,13 +101,13 @@ impl Roles {
 
 impl Scene {
     pub(super) fn take_roles(&mut self, part: PartId, roles: &Roles) -> Result<(), Error> {
-        let Roles { being, motion, seat, area, gate } = roles.clone();
+        let Roles { being, motion, seat, area, gate, car } = roles.clone();
         being.map_or(Ok(()), |rules| self.give_life(part, rules))?;
         motion.map_or(Ok(()), |keyframes| self.start_motion(part, keyframes))?;
         seat.into_iter().for_each(|seat| self.state.seats.all.insert(part.0, seat));
         area.into_iter().for_each(|rules| self.add_area(part, rules));
         gate.into_iter().for_each(|rules| self.add_gate(part, rules));
-        Ok(())
+        car.map_or(Ok(()), |start| self.make_car(part, start))
     }
 
     /// Ends those of a part that is about to be removed, and its place in others'.
@@ -113,6 +116,7 @@ impl Scene {
         self.forget_being(part);
         self.forget_gate(part);
         self.state.motions.remove(part.0);
+        self.state.cars.remove(part.0);
         self.state.seats.all.remove(part.0);
         self.state.seats.rocked.remove(part.0);
     }

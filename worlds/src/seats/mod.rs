@@ -1,5 +1,6 @@
 //! Seats: finding a free one, walking to it, sitting, and standing again.
 
+mod cab;
 mod file;
 mod rocking;
 
@@ -52,6 +53,8 @@ pub(crate) struct Sitter {
     stage: Stage,
     /// Those spent walking, or how far through sitting down it is.
     ticks: u32,
+    #[serde(default)]
+    is_of_car: bool,
 }
 
 /// The last two have the being's pose in the seat's frame.
@@ -89,6 +92,18 @@ impl Scene {
         self.state.seats.all.get(sitter.seat.0)?.spots.get(sitter.spot as usize).copied()
     }
 
+    fn sitter(&self, seat: PartId, spot: u32) -> Sitter {
+        let is_of_car = self.state.cars.get(seat.0).is_some();
+        Sitter { seat, spot, stage: Stage::Walking, ticks: 0, is_of_car }
+    }
+
+    /// Whether some being has that place already.
+    fn is_taken(&self, sitter: &Sitter) -> bool {
+        let place = |it: &Sitter| (it.seat, if it.is_of_car { it.spot / cab::DOORS } else { it.spot });
+        let has_it = |it: &State| matches!(it.doing, Doing::Sitting(own) if place(&own) == place(sitter));
+        self.state.beings.iter().any(has_it)
+    }
+
     /// Each place at each seat, with where its sitter's feet stand.
     pub(crate) fn standing_places(&self) -> impl Iterator<Item = (PartId, u32, Vec3)> {
         self.state.seats.all.iter().flat_map(|(id, seat)| {
@@ -109,31 +124,30 @@ impl Scene {
     /// Sends a being to the nearest free seat in reach, and tells whether there is one.
     pub(crate) fn find_seat(&self, being: &mut State) -> bool {
         let (feet, rules) = (being.character.pose().at, &being.rules);
-        let is_taken = |seat, spot| {
-            let has_it = |it: &State| matches!(it.doing, Doing::Sitting(own) if (own.seat, own.spot) == (seat, spot));
-            self.state.beings.iter().any(has_it)
-        };
         let in_reach = self.standing_places().filter_map(|(seat, spot, place)| {
             let (distance, rise) = ((place - feet).level().length(), place.y - feet.y);
             let is_near = distance <= rules.seat_reach
                 && (-rules.seat_drop..=rules.body.step_up).contains(&rise);
             let is_fit = || {
-                self.spot_of(&Sitter { seat, spot, stage: Stage::Walking, ticks: 0 })
+                self.spot_of(&self.sitter(seat, spot))
                     .zip(self.seat_at_rest(seat))
                     .is_some_and(|(spot, frame)| !self.throws_off(seat, frame * spot.sit, rules))
             };
-            (is_near && !is_taken(seat, spot) && is_fit()).then_some((distance, seat, spot))
+            (is_near && !self.is_taken(&self.sitter(seat, spot)) && is_fit()).then_some((distance, seat, spot))
         });
         let found =
             in_reach.min().filter(|_| being.character.is_grounded() && !being.is_carrying());
         let sitter =
-            found.map(|(_, seat, spot)| Sitter { seat, spot, stage: Stage::Walking, ticks: 0 });
+            found.map(|(_, seat, spot)| self.sitter(seat, spot));
         sitter.map(|sitter| being.doing = Doing::Sitting(sitter)).is_some()
     }
 
     /// A sitter's capsule goes with a dynamic seat, so if it met that it would drive it.
-    fn meet_seat(&mut self, being: &State, seat: PartId, rule: PairRule) {
-        let body = self.part(seat).ok().and_then(|seat| seat.carrier().0.body());
+    fn meet_seat(&mut self, being: &State, sitter: &Sitter, rule: PairRule) {
+        if sitter.is_of_car {
+            return self.shut_door(being, rule == PairRule::Ignore);
+        }
+        let body = self.part(sitter.seat).ok().and_then(|seat| seat.carrier().0.body());
         if let Some(body) = body.filter(|it| it.kind() == BodyKind::Dynamic).map(|it| it.id()) {
             self.physics.set_pair_rule(being.character.body(), body, rule).ok();
         }
@@ -157,7 +171,7 @@ impl Scene {
         being.doing = Doing::Free;
         let has_sat = sitter.mode(&being.rules) != Mode::GoingToSeat;
         if has_sat {
-            self.meet_seat(being, sitter.seat, PairRule::Usual);
+            self.meet_seat(being, &sitter, PairRule::Usual);
             being.character.settle(&mut self.physics).ok();
         }
         self.tell_of([being.part, sitter.seat], |part, seat| match has_sat {
@@ -176,8 +190,10 @@ impl Scene {
         let is_late = matches!(sitter.stage, Stage::Walking) && sitter.ticks >= rules.give_up_after;
         let is_on_foot = sitter.mode(&rules) == Mode::GoingToSeat;
         let seat = self.seat_at_rest(sitter.seat).zip(self.spot_of(&sitter));
-        let seat =
-            seat.filter(|(frame, spot)| !self.throws_off(sitter.seat, *frame * spot.sit, &rules));
+        let seat = seat.filter(|(frame, spot)| match being.is_in_car() {
+            true => !self.is_lost(frame.at, &rules),
+            false => !self.throws_off(sitter.seat, *frame * spot.sit, &rules),
+        });
         let Some((frame, spot)) = seat.filter(|_| !(is_on_foot && (gives_up || is_late))) else {
             self.leave_seat(being);
             return self.walk(being, Wish { jump: controls.jump, ..Wish::default() }).map(drop);
@@ -186,7 +202,7 @@ impl Scene {
             return self.approach(being, sitter, frame, spot);
         };
 
-        let pose = upright(frame * local);
+        let pose = upright(frame * sitter.feet(being, local, spot));
         let carrier = self.part(sitter.seat)?.carrier().0.body();
         let velocity =
             carrier.map_or(Vec3::ZERO, |body| body.velocity_at(pose.at).clamp_length(fx!(200)));
@@ -201,6 +217,7 @@ impl Scene {
         }
         being.doing = Doing::Sitting(sitter);
         if matches!(sitter.stage, Stage::Rising(_)) && sitter.ticks == 0 {
+            self.get_out(being, sitter)?;
             self.leave_seat(being);
         }
         Ok(())
@@ -221,10 +238,10 @@ impl Scene {
         );
         let (is_walking, offset) =
             (matches!(sitter.stage, Stage::Walking), (frame * spot.stand - pose.at).level());
-        let way = if is_walking {
-            offset
-        } else {
-            (frame.rotation * spot.sit.rotation * Vec3::Z).level()
+        let way = match (is_walking, sitter.is_of_car) {
+            (true, _) => offset,
+            (false, true) => pose.rotation * Vec3::Z,
+            (false, false) => (frame.rotation * spot.sit.rotation * Vec3::Z).level(),
         };
         let (whole_turn, most) = (turn_toward(pose.rotation, way), rules.turn_speed / rate);
         // It brakes at half its strength, so that it is never too late to stop.
@@ -251,9 +268,9 @@ impl Scene {
         {
             sitter.stage = Stage::Turning;
             being.halt();
-        } else if !is_walking && turn == whole_turn {
+        } else if !is_walking && (turn == whole_turn || sitter.is_of_car) {
             (sitter.stage, sitter.ticks) = (Stage::Sitting(pose.relative_to(frame)), 0);
-            self.meet_seat(being, sitter.seat, PairRule::Ignore);
+            self.meet_seat(being, &sitter, PairRule::Ignore);
             if rules.sit_for == 0 {
                 self.tell_of([being.part, sitter.seat], |part, seat| Event::Sat { part, seat });
             }

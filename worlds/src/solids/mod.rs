@@ -26,8 +26,8 @@ pub(crate) struct Item {
     /// In a look.
     pub colour: Option<Colour>,
     /// One for each number that the shape names. `None` is the body's own.
-    materials: Vec<Option<Material>>,
-    walkable: bool,
+    pub materials: Vec<Option<Material>>,
+    pub walkable: bool,
 }
 
 /// A solid's shapes, and what they make together.
@@ -48,7 +48,7 @@ impl Item {
         })
     }
 
-    fn plain(shape: Shape) -> Item {
+    pub fn plain(shape: Shape) -> Item {
         Item { pose: Pose::IDENTITY, shape, colour: None, materials: vec![None], walkable: true }
     }
 }

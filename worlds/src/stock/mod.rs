@@ -71,6 +71,11 @@ impl Game for Stock {
             "Eight players shove each other and throw crates on a tilting platform",
             include_str!("../../shipped/sumo.toml"),
         ),
+        ShippedWorld::new(
+            "buggy",
+            "Eight cars among hills, with a ramp, mud, ice and crates to scatter",
+            include_str!("../../shipped/buggy.toml"),
+        ),
     ];
 
     fn start(_: &mut Scene, settings: &Fields) -> Result<Stock, FileError> {
@@ -86,7 +91,7 @@ impl Game for Stock {
                 self.down.remove(&part.id());
             }
         }
-        for pin in step.scene.awake_parts().filter(|part| part.has_tag("pin")) {
+        for pin in step.scene.awake_parts_tagged("pin") {
             let up = pin.pose().rotation * (pin.home().rotation.inverse() * Vec3::Y);
             if up.y < UPRIGHT && self.down.insert(pin.id()) {
                 self.knocked_down = self.knocked_down.saturating_add(1);

@@ -34,7 +34,7 @@ pub(super) fn read(vehicle: &Fields, axles: &[Axle]) -> Result<Engine, FileError
         brake_torque: fields.or("brake_torque", Fx::ZERO, torque)?,
         coast_torque: fields.or("coast_torque", Fx::ZERO, torque)?,
     };
-    let can_pull = !matches!(engine.kind, Kind::Direct { spin_torque: Fx::ZERO, .. });
+    let can_pull = engine.gearbox().is_some() || engine.torque_at(Fx::ZERO) > Fx::ZERO;
     match can_pull && axles.iter().all(|axle| !axle.driven) {
         true => Err(fields.error("no axle is `driven`, so it has nothing to turn")),
         false => Ok(engine),
