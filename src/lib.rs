@@ -72,7 +72,7 @@ pub mod prelude {
     pub use crate::file::{Fields, FileError, Unit, Value};
     pub use crate::net::{ClientEvent, Session, SessionOptions};
     pub use crate::{
-        Axis, Being, Controls, Error, Event, Fx, Game, Heading, Input, KeyBinding, Match,
+        Axis, Being, Car, Controls, Error, Event, Fx, Game, Heading, Input, KeyBinding, Match,
         MatchEvent, Mode, Named, Part, PartId, Player, PlayerInput, Pose, Profile, Quat, Random,
         Scene, ShippedWorld, Simulation, Step, TickInputs, Vec3, fx, vec3,
     };
@@ -110,6 +110,10 @@ struct Browser;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/beings.md")]
 struct Beings;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/cars.md")]
+struct Cars;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/joints.md")]

@@ -5,9 +5,10 @@ use ninepin::file::{Fields, FileError};
 use ninepin::net::simulator::{Network, storm};
 use ninepin::net::{ClientOptions, Conditions, HostOptions};
 use ninepin::{
-    Axis, Game, Match, Mode, PlayerInput, Pose, Random, Scene, Simulation, Step, Stock, Vec3, fx,
+    Axis, Fx, Game, Match, Mode, PlayerInput, Pose, Random, Scene, Simulation, Step, Stock, Vec3, fx,
 };
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 const WORLD: &str = r#"
@@ -140,4 +141,37 @@ fn all_agree_on_a_brawl() {
     };
     let summary = storm::<Match>(sumo.as_bytes(), 3, Duration::from_secs(12), bot);
     assert!(summary.unwrap_or_else(|failure| panic!("{failure}")).rollbacks > 20);
+}
+
+#[test]
+fn all_agree_as_eight_cars_collide_over_a_lossy_network() {
+    let buggy = Stock::WORLDS.iter().find(|world| world.name == "buggy").unwrap().text;
+    // Each takes a car as a bot would, and then backs it into the middle of the ring, and out, and in.
+    let play = |game: &Match, player, input: &mut PlayerInput, random: &mut Random| {
+        game.game().bot(game.scene(), player, input, random);
+        let is_full = game.scene().cars().all(|car| car.driver().is_some());
+        let way = if game.tick() % 400 < 280 { -1 } else { 1 };
+        input.controls.pedal = Axis::new(Fx::from(way * i32::from(is_full)));
+        input.controls.brake = Axis::new(i32::from(!is_full).into());
+        input.controls.steer = Axis::new(random.between(fx!(-0.1), fx!(0.1)));
+    };
+    let mut network = Network::new(buggy.as_bytes(), 1, HostOptions::default(), play).unwrap();
+    for _ in 0..8 {
+        network.join(Conditions::new(100, 20, fx!(0.05)), ClientOptions::default()).unwrap();
+    }
+    let mut met = BTreeSet::new();
+    for _ in 0..400 {
+        network.run(Duration::from_millis(50));
+        let scene = network.host.simulation().scene();
+        let bodies = Vec::from_iter(scene.cars().map(|car| car.part().body().unwrap().id()));
+        for (&a, &b) in bodies.iter().flat_map(|a| bodies.iter().map(move |b| (a, b))) {
+            let gap = scene.physics().separation(a, b, fx!(0.01));
+            met.extend(gap.ok().flatten().map(|_| a));
+        }
+    }
+    assert_eq!(met.len(), 8, "every car met another");
+    for stats in network.guests.iter().map(|guest| guest.client.stats()) {
+        assert!(stats.desyncs == 0 && stats.rollbacks > 100, "{stats:?}");
+    }
+    network.finish().unwrap();
 }

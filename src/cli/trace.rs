@@ -3,7 +3,7 @@
 use super::Failure;
 use crate::replay::Track;
 use crate::state::TickHash;
-use crate::{Answer, Fx, Game, Match, Pose, Scene, Simulation, Vec3};
+use crate::{Answer, Car, Fx, Game, Match, Pose, Scene, Simulation, Vec3};
 use serde::Serialize;
 use std::io::{self, BufWriter, Read, Seek, Stdout, Write};
 
@@ -86,6 +86,8 @@ impl<G: Game> Traced for Match<G> {
             let (motion, mode) =
                 ((part.velocity(), part.spin()), part.being().map(|being| being.mode()));
             write_part(out, (index, part.name()), part.pose(), motion, part.is_asleep(), mode)?;
+            part.car().map_or(Ok(()), |car| write_car(out, car))?;
+            out.write_all(b"}")?;
         }
         for (index, (name, answer)) in self.scene().answers().enumerate() {
             out.write_all(if index == 0 { br#"},"queries":{"# } else { b"," })?;
@@ -126,11 +128,13 @@ impl<R: Read + Seek> Traced for Track<R> {
                 thing.is_asleep(),
                 mode,
             )?;
+            out.write_all(b"}")?;
         }
         out.write_all(b"}")
     }
 }
 
+/// It leaves the object open.
 fn write_part(
     out: &mut impl Write,
     (index, name): (usize, &str),
@@ -150,7 +154,14 @@ fn write_part(
     if let Some(mode) = mode {
         write!(out, r#","mode":{}"#, serde_json::to_string(&mode)?)?;
     }
-    out.write_all(b"}")
+    Ok(())
+}
+
+fn write_car(out: &mut impl Write, car: Car) -> io::Result<()> {
+    let (throttle, steer, brake) = (car.throttle(), car.steer(), car.pedals().brake);
+    let (gear, rpm, torque) = (car.gear(), car.rpm(), car.torque());
+    write!(out, r#","car":{{"throttle":{throttle},"steer":{steer},"brake":{brake},"#)?;
+    write!(out, r#""gear":{gear},"rpm":{rpm},"torque":{torque}}}"#)
 }
 
 fn write_answer(out: &mut impl Write, scene: &Scene, answer: &Answer) -> io::Result<()> {

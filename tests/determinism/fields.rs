@@ -27,6 +27,7 @@ fn state() -> MatchState<Stock> {
     let mut sit = Controls::default();
     (sit.sit, sit.heading) = (true, Some(Heading::new(fx!(1))));
     game.scene_mut().drive("sitter", sit).unwrap();
+    game.scene_mut().drive("driver", sit).unwrap();
     game.scene_mut().grab("porter", "parcel").unwrap();
     for inputs in script.ticks(75) {
         game.step(&inputs);
@@ -38,6 +39,7 @@ fn state() -> MatchState<Stock> {
     inputs.set_as(Player::new(1).unwrap(), &profile.with_data(&[4]).unwrap(), Default::default());
     game.step(&inputs);
     let scene = game.scene_mut();
+    scene.drive("driver", Controls::default()).unwrap();
     scene.spawn_as("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
     let ball = scene.body_of("ball").unwrap();

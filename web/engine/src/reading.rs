@@ -8,7 +8,7 @@ use ninepin_dynamics::{BodyId, BodyKind, Filter, Hit, LineKind};
 use ninepin_fixed::track::Form;
 use ninepin_fixed::{Fx, Pose, Vec3};
 use ninepin_replay::Tracked;
-use ninepin_worlds::{Being, Part, Scene};
+use ninepin_worlds::{Being, Car, Part, Scene};
 use serde_json::{Value, json};
 
 /// The kinds of line that an overlay shows, in the order that the package has them.
@@ -74,7 +74,27 @@ pub(crate) fn being(being: Being) -> Value {
         "pelvis": floats(part.pose().rotation.inverse() * (being.pelvis() - being.feet())),
         "carrying": being.carrying().is_some(),
         "strafes": being.strafes(),
+        "sitsOn": being.seat().map(|seat| u32::from(seat.id())),
     })
+}
+
+pub(crate) fn car(car: Car) -> Value {
+    let (part, pedals) = (car.part(), car.pedals());
+    let numbers = [
+        ("speed", car.speed()),
+        ("throttle", car.throttle()),
+        ("steer", car.steer()),
+        ("brake", pedals.brake),
+        ("rpm", car.rpm()),
+        ("torque", car.torque()),
+    ];
+    let mut all = json!({
+        "id": u32::from(part.id()), "name": part.name(), "vehicle": car.vehicle().name(),
+        "size": floats(car.vehicle().size()), "gear": car.gear(), "reverse": pedals.reverse,
+        "driver": car.driver().map(|driver| u32::from(driver.part().id())),
+    });
+    numbers.into_iter().for_each(|(key, number)| all[key] = number.to_f64().into());
+    all
 }
 
 /// Over its floor, which may itself be moving.
@@ -96,7 +116,7 @@ pub(crate) fn tracked_beings(track: &Film) -> Value {
         json!({
             "id": thing.key(), "seat": null, "name": thing.name(), "team": 0, "mode": thing.mode(), "height": height,
             "speed": speed, "pace": speed, "pelvis": [0.0, height * 0.525, 0.0],
-            "carrying": false, "strafes": false,
+            "carrying": false, "strafes": false, "sitsOn": null,
         })
     };
     track.things().filter(|thing| !thing.mode().is_empty()).map(being).collect()
@@ -110,12 +130,14 @@ pub(crate) fn actions(scene: &Scene, being: Option<Part>) -> Value {
     all.collect()
 }
 
-/// For each end of each joint but a ragdoll's: its part or -1, and its place in that part's frame or the world's.
+/// For each end of each joint but a ragdoll's or a wheel's: its part or -1, and its place in that part's frame or the world's.
 pub(crate) fn joints(scene: &Scene) -> Vec<f64> {
     let mut all = Vec::new();
     for joint in scene.physics().joints() {
         let parts = joint.bodies().map(|body| scene.part_of(body?));
-        if parts.iter().flatten().all(|part| !part.is_limb()) {
+        let is_wheels = matches!(parts, [Some(car), Some(wheel)]
+            if car.car().is_some_and(|car| car.wheels().any(|it| it.part == wheel.id())));
+        if !is_wheels && parts.iter().flatten().all(|part| !part.is_limb()) {
             for (part, frame) in parts.into_iter().zip(joint.frames()) {
                 all.push(part.map_or(-1.0, |part| u32::from(part.id()).into()));
                 all.extend(floats(part.map_or(frame, |part| frame.relative_to(part.pose())).at));

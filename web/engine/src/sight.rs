@@ -159,6 +159,16 @@ impl Sight {
         .to_string()
     }
 
+    pub fn cars(&self) -> String {
+        self.read(|scene| scene.cars().map(reading::car).collect::<Value>()).to_string()
+    }
+
+    #[wasm_bindgen(js_name = carPoint)]
+    pub fn car_point(&self, car: &str, point: &str) -> String {
+        let pose = self.read(|scene| scene.car(car).ok()?.point(point));
+        json!(pose.map(|it| json!({ "at": floats(it.at), "rotation": turn(it.rotation) }))).to_string()
+    }
+
     pub fn actions(&self, being: Option<String>) -> String {
         self.read(|scene| reading::actions(scene, named(scene, being.as_deref()))).to_string()
     }

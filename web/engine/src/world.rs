@@ -1,7 +1,7 @@
 //! A world that its caller steps.
 
 use crate::kit::kit;
-use crate::numbers::{pose, vector};
+use crate::numbers::{number, pose, vector};
 use crate::sight::{Seen, Sight, Source};
 use crate::{Result, fault, reading};
 use ninepin_fixed::state::{TickHash, from_bytes};
@@ -230,6 +230,27 @@ impl RawWorld {
         let mut world = self.0.borrow_mut();
         let id = world.scene_mut().spawn(design, pose(at, rotation)?)?;
         Ok(world.scene_mut().part(id)?.name().into())
+    }
+
+    #[wasm_bindgen(js_name = spawnCar)]
+    pub fn spawn_car(&self, vehicle: &str, at: &[f64], rotation: &[f64]) -> Result<String> {
+        let mut world = self.0.borrow_mut();
+        let id = world.scene_mut().spawn_car(vehicle, pose(at, rotation)?)?;
+        Ok(world.scene_mut().part(id)?.name().into())
+    }
+
+    #[wasm_bindgen(js_name = driveCar)]
+    pub fn drive_car(&self, car: &str, control: &str, value: f64) -> Result<()> {
+        let (mut world, value) = (self.0.borrow_mut(), number(control, value)?);
+        let mut car = world.scene_mut().car_mut(car)?;
+        match control {
+            "pedal" => car.pedal(value),
+            "throttle" => car.throttle(value),
+            "steer" => car.steer(value),
+            "brake" => car.brake(value),
+            _ => car.shift(value.to_bits().signum() as i32),
+        };
+        Ok(())
     }
 
     pub fn remove(&self, part: &str) -> Result<()> {

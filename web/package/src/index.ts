@@ -3,7 +3,7 @@
 export { Desync, type Difference } from "./desync.js";
 export { fileKind, type Game, init, type KeyBinding, type ShippedWorld } from "./engine.js";
 export { ImportedFiles, importFiles } from "./importer.js";
-export type { Input } from "./input.js";
+export type { CarControls, Input } from "./input.js";
 export { Replay, type ReplayInfo } from "./replay.js";
 export { Scene } from "./scene.js";
 export {

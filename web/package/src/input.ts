@@ -5,8 +5,20 @@ import type { Vec3 } from "./types.js";
 
 type Value = boolean | number | string | readonly number[];
 
-/** What is left out is at rest. */
-export interface Input {
+/** A car's controls. */
+export interface CarControls {
+  /** The one pedal of an arcade car. It is from -1 to 1, as are `throttle` and `steer`, which is to the left. */
+  readonly pedal?: number;
+  readonly throttle?: number;
+  readonly steer?: number;
+  /** From 0 to 1. */
+  readonly brake?: number;
+  /** A gear up with 1, or down with -1. It happens once. */
+  readonly shift?: number;
+}
+
+/** What is left out is at rest. A car's controls count in its driving seat. */
+export interface Input extends CarControls {
   /** From -1 to 1, as are `turn` and `strafe`, which are to the left. */
   readonly walk?: number;
   readonly turn?: number;

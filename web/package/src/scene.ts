@@ -2,7 +2,7 @@
 
 import type { Sight } from "../bindings/engine.js";
 import { floats, nameOf, parse } from "./engine.js";
-import type { Action, Being, Changes, Hit, Part, Piece, RayOptions, Vec3 } from "./types.js";
+import type { Action, Being, Car, Changes, Hit, Part, Piece, Quat, RayOptions, Vec3 } from "./types.js";
 
 export class Scene {
   readonly #sight: Sight;
@@ -68,6 +68,17 @@ export class Scene {
     return parse<Being[] | null>(this.#sight.beings()) ?? [];
   }
 
+  /** A replay that plays from its track has none. */
+  cars(): Car[] {
+    return parse<Car[] | null>(this.#sight.cars()) ?? [];
+  }
+
+  /** One of a car's named points, in the world. */
+  carPoint(car: string, point: string): { at: Vec3; rotation: Quat } | undefined {
+    const pose = this.#sight.carPoint(nameOf(car), nameOf(point));
+    return parse<{ at: Vec3; rotation: Quat } | null>(pose) ?? undefined;
+  }
+
   /** The world's actions, and whether each is offered to the being with this name. */
   actions(being?: string): Action[] {
     return (
@@ -91,7 +102,7 @@ export class Scene {
   }
 
   /**
-   * Eight numbers for each joint but a ragdoll's. Each end has its part's id and a place in that part's frame, or -1
+   * Eight numbers for each joint but a ragdoll's or a wheel's. Each end has its part's id and a place in that part's frame, or -1
    * and a place in the world.
    */
   joints(): Float64Array {

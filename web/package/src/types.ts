@@ -99,6 +99,31 @@ export interface Being {
   readonly carrying: boolean;
   /** Whether it takes `strafe` and `heading`. */
   readonly strafes: boolean;
+  /** The id of the seat or the car that it is in, or is on its way to or from. */
+  readonly sitsOn: number | null;
+}
+
+/** A car as it is now. Its forward is +x, and each of its wheels is a part of its own. */
+export interface Car {
+  /** Those of its chassis. */
+  readonly id: number;
+  readonly name: string;
+  readonly vehicle: string;
+  /** The length, height and width of its body's box. */
+  readonly size: Vec3;
+  /** The id of the being in its driving seat. */
+  readonly driver: number | null;
+  /** Along its heading. */
+  readonly speed: number;
+  readonly throttle: number;
+  readonly steer: number;
+  /** How hard it brakes in all, and whether it drives backward. */
+  readonly brake: number;
+  readonly reverse: boolean;
+  /** -1 in reverse, 0 in neutral or for a direct drive, and forward from 1. */
+  readonly gear: number;
+  readonly rpm: number;
+  readonly torque: number;
 }
 
 /** One of a world's actions. */

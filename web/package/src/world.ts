@@ -3,7 +3,7 @@
 import { Files, type RawSnapshot, RawWorld } from "../bindings/engine.js";
 import { bytesOf, checkLoaded, floats, nameOf, parse, text } from "./engine.js";
 import type { ImportedFiles } from "./importer.js";
-import { type Input, rowsOf } from "./input.js";
+import { type CarControls, type Input, rowsOf } from "./input.js";
 import { Scene } from "./scene.js";
 import type { GameEvent, Quat, Vec3 } from "./types.js";
 
@@ -93,6 +93,19 @@ export class World extends Scene {
   /** Adds a copy of one of the file's designs, and gives its name. */
   spawn(design: string, at: Vec3, rotation = UNTURNED): string {
     return this.#raw.spawn(text("a design's name", design), floats(at), floats(rotation));
+  }
+
+  /** Adds a car of one of the file's vehicles, and gives its name. `remove` scraps it. */
+  spawnCar(vehicle: string, at: Vec3, rotation = UNTURNED): string {
+    return this.#raw.spawnCar(text("a vehicle's name", vehicle), floats(at), floats(rotation));
+  }
+
+  /** Sets some of a car's controls. They last until they are set again. */
+  driveCar(car: string, controls: CarControls): void {
+    for (const control of ["pedal", "throttle", "steer", "brake", "shift"] as const) {
+      const value = controls[control];
+      if (value !== undefined) this.#raw.driveCar(nameOf(car), control, value);
+    }
   }
 
   remove(part: string): void {

@@ -26,7 +26,7 @@ export class Controls {
   }
 
   /** With a `heading`, the side keys strafe and do not turn. A key of the world's or the game's is no longer the page's. */
-  read(actions: readonly Action[], heading: number | undefined, aim: Vec3 | undefined): Input {
+  read(actions: readonly Action[], heading: number | undefined, aim: Vec3 | undefined, drives: boolean): Input {
     const pressed = this.#pressed.splice(0);
     const down = [...this.#down.values(), ...pressed];
     const taken = [...actions.map((it, k) => keyOf(it, k)), ...this.#bindings.map((it) => it.key)];
@@ -36,11 +36,21 @@ export class Controls {
       Number(has(down, ...plus)) - Number(has(down, ...minus));
     const side = axis(["KeyA", "ArrowLeft"], ["KeyD", "ArrowRight"]);
     const asked = actions.filter((it, k) => pressed.some((key) => isKey(key, keyOf(it, k))));
-    return {
-      walk: axis(["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]),
+    const ahead = axis(["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]);
+    const inCar = {
+      pedal: ahead,
+      steer: side,
+      brake: Number(has(down, "Space")),
+      shift: Number(has(pressed, "KeyE")) - Number(has(pressed, "KeyQ")),
+    };
+    const onFoot = {
+      walk: ahead,
       ...(heading === undefined ? { turn: side } : { strafe: side, heading }),
       run: has(down, "ShiftLeft", "ShiftRight"),
       jump: has(pressed, "Space"),
+    };
+    return {
+      ...(drives ? inCar : onFoot),
       sit: has(pressed, "KeyC"),
       action: (asked.find((it) => it.offered) ?? asked[0])?.name,
       aim,
@@ -50,14 +60,23 @@ export class Controls {
     };
   }
 
-  help(actions: readonly Action[], strafes: boolean): Help[] {
-    return [
-      ...actions.map((it, k): Help => [keyOf(it, k), spaced(it.name), it.offered]),
-      ...this.#bindings.map((it): Help => [it.key, it.label, true]),
+  help(actions: readonly Action[], strafes: boolean, drives: boolean): Help[] {
+    const inCar: Help[] = [
+      ["WASD", "pedal, steer", true],
+      ["Space", "brake", true],
+      ["Q E", "shift", true],
+      ["C", "get out", true],
+    ];
+    const onFoot: Help[] = [
       ["WASD", strafes ? "move" : "walk, turn", true],
       ["Shift", "run", true],
       ["Space", "jump", true],
       ["C", "sit", true],
+    ];
+    return [
+      ...actions.map((it, k): Help => [keyOf(it, k), spaced(it.name), it.offered]),
+      ...this.#bindings.map((it): Help => [it.key, it.label, true]),
+      ...(drives ? inCar : onFoot),
       ["Mouse", strafes ? "aim, drag to turn" : "aim, drag to look", true],
     ];
   }

@@ -85,4 +85,16 @@ export class Person extends THREE.Group {
       forearm.rotation.x = carrying ? -0.3 : -0.2 - swing - (isSitting ? hip * 0.6 : 0);
     }
   }
+
+  /** Once it is posed, has it lean with a car that lies so, with its arms and its legs out in front. */
+  rideIn(chassis: THREE.Quaternion): void {
+    const pelvis = (): THREE.Vector3 =>
+      this.#trunk.position.clone().multiply(this.scale).applyQuaternion(this.quaternion);
+    this.position.add(pelvis());
+    this.quaternion.copy(chassis);
+    this.rotateY(Math.PI / 2).position.sub(pelvis());
+    for (const { arm, thigh, shin } of this.#sides) {
+      [arm.rotation.x, thigh.rotation.x, shin.rotation.x] = [-0.6, -1.6, 0.4];
+    }
+  }
 }

@@ -3,6 +3,7 @@
 import { type Being, POSE_LENGTH, type Scene, type Thing } from "ninepin";
 import * as THREE from "three";
 import { type Label, Labels } from "./labels.js";
+import { Lamps } from "./lamps.js";
 import { Joints, Lines } from "./overlays.js";
 import { colourOfBeing, GHOST, MARKED, SLEEP } from "./paint.js";
 import { Person } from "./person.js";
@@ -20,6 +21,7 @@ export class Picture {
   readonly #group = new THREE.Group();
   readonly #people = new Map<number, Person>();
   readonly #joints = new Joints();
+  readonly #lamps = new Lamps();
   readonly #lines = new Lines();
   readonly #labels = new Labels();
   readonly #sea = new Sea();
@@ -30,7 +32,7 @@ export class Picture {
     this.#scene = scene;
     this.#isGhost = isGhost;
     this.#things = new Things(scene, isGhost);
-    this.#group.add(this.#things, ...(isGhost ? [] : [this.#joints, this.#lines, this.#sea]));
+    this.#group.add(this.#things, ...(isGhost ? [] : [this.#joints, this.#lamps, this.#lines, this.#sea]));
     stage.scene.add(this.#group);
     stage.labels.append(this.#labels.node);
   }
@@ -48,7 +50,9 @@ export class Picture {
     }
     this.#tint(beings);
     this.#things.draw();
-    this.#drawPeople(beings);
+    const cars = this.#scene.cars();
+    this.#drawPeople(beings, new Set(cars.map((car) => car.id)));
+    this.#lamps.draw(cars, this.#things.placed);
     this.#joints.draw(this.#scene, this.#things.placed, camera.origin);
     this.#lines.draw(this.#scene, this.#stage);
     this.#drawSea(now);
@@ -137,7 +141,7 @@ export class Picture {
     for (const placed of this.#things.placed.values()) placed.tint = tintOf(placed.thing);
   }
 
-  #drawPeople(beings: readonly Being[]): void {
+  #drawPeople(beings: readonly Being[], cars: ReadonlySet<number>): void {
     const here = new Set(beings.map((it) => it.id));
     for (const [id, person] of this.#people) {
       if (here.has(id)) continue;
@@ -157,6 +161,9 @@ export class Picture {
         placed.tint ?? placed.thing.colour?.slice(0, 7) ?? colourOfBeing(being),
       );
       person.pose(being, this.#scene.tick);
+      const car = being.mode === "seated" && cars.has(being.sitsOn ?? -1) ? being.sitsOn : null;
+      const chassis = this.#things.placed.get(car ?? -1);
+      if (chassis) person.rideIn(chassis.rotation);
     }
   }
 

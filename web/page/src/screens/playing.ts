@@ -1,6 +1,6 @@
 /** What the sandbox and a match share: the controls, the following camera, the scores and the news. */
 
-import type { Game, Session, SessionEvent } from "ninepin";
+import type { Car, Game, Session, SessionEvent } from "ninepin";
 import { Controls } from "../controls.js";
 import { element, Figures, spaced } from "../dom.js";
 import { Picture } from "../draw/picture.js";
@@ -13,6 +13,7 @@ export class Playing {
   readonly #stage: Stage;
   readonly #controls: Controls;
   readonly #scores = new Figures("Scores");
+  readonly #dials = new Figures("Car");
   readonly #events = new EventList();
   readonly #picture: Picture;
   #isAimed = false;
@@ -26,7 +27,7 @@ export class Playing {
     this.#stage = stage;
     this.#controls = new Controls(game.keys);
     this.#picture = new Picture(stage, session);
-    this.sections = [this.#scores.node, this.#events.node];
+    this.sections = [this.#dials.node, this.#scores.node, this.#events.node];
   }
 
   /** `clock` is the match's own time. */
@@ -35,12 +36,13 @@ export class Playing {
     const { camera } = this.#stage;
     const name = `player${session.seat}`;
     const me = session.beings().find((being) => being.seat === session.seat);
+    const car = me && session.cars().find((it) => it.driver === me.id);
     const actions = session.actions(name);
     if (me) {
       const ray = camera.pointerRay();
       const hit = ray && session.castRay(ray.from, ray.direction, { except: name, reach: 500 });
       const heading = me.strafes && this.#isAimed ? camera.yaw : undefined;
-      session.give(this.#controls.read(actions, heading, hit?.at ?? ray?.far));
+      session.give(this.#controls.read(actions, heading, hit?.at ?? ray?.far, car !== undefined));
     }
 
     const news = session.update(clock);
@@ -52,7 +54,7 @@ export class Playing {
     const head = me && this.#picture.headOf(me);
     if (head) {
       if (!this.#isAimed) camera.standBehind(head.at, head.heading, me.strafes);
-      camera.follow(head.at, me.strafes ? undefined : head.heading, session);
+      camera.follow(head.at, me.strafes && !car ? undefined : head.heading, session);
       this.#isAimed = true;
     } else if (!this.#isAimed && session.seat === undefined) {
       this.#isAimed = this.#picture.frameAll();
@@ -60,8 +62,9 @@ export class Playing {
     this.#stage.render(now);
 
     this.#scores.show(session.scores().map(([label, score]) => [spaced(label), score]));
+    this.#dials.show(car ? dialsOf(car) : []);
     this.#events.show();
-    this.#showHelp(me ? this.#controls.help(actions, me.strafes) : []);
+    this.#showHelp(me ? this.#controls.help(actions, me.strafes, car !== undefined) : []);
     return news;
   }
 
@@ -81,4 +84,12 @@ export class Playing {
       ),
     );
   }
+}
+
+function dialsOf({ speed, gear, reverse, rpm }: Car): [string, number | string][] {
+  return [
+    ["km/h", Math.round(Math.abs(speed) * 3.6)],
+    ["gear", reverse ? "R" : gear || "–"],
+    ["rpm", Math.round(rpm / 10) * 10],
+  ];
 }

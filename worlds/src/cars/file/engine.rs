@@ -24,9 +24,13 @@ pub(super) fn read(vehicle: &Fields, axles: &[Axle]) -> Result<Engine, FileError
         ("electric", (ELECTRIC, read_electric)),
         ("petrol", (PETROL, read_petrol)),
     ];
-    // A copy's engine of another kind takes nothing from the one that it replaces.
-    let own = vehicle.optional("engine", Value::table)?.filter(|it| it.get("kind").is_some());
-    let fields = own.map_or_else(|| vehicle.table("engine"), Ok)?;
+    // A copy's engine that names its kind takes nothing from the one that it replaces.
+    let mut fields = vehicle.table("none")?;
+    for (k, layer) in vehicle.stack("engine").enumerate() {
+        if fields.get("kind").is_none() {
+            fields = if k == 0 { layer.table()? } else { fields.over(&layer.table()?) };
+        }
+    }
     let (keys, read_kind) = fields.or("kind", kinds[0].1, |it| it.choice("kind of engine", kinds))?;
     fields.check_keys(&[COMMON, keys])?;
     let engine = Engine {
