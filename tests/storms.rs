@@ -5,7 +5,8 @@ use ninepin::file::{Fields, FileError};
 use ninepin::net::simulator::{Network, storm};
 use ninepin::net::{ClientOptions, Conditions, HostOptions};
 use ninepin::{
-    Axis, Fx, Game, Match, Mode, PlayerInput, Pose, Random, Scene, Simulation, Step, Stock, Vec3, fx,
+    Axis, Fx, Game, Match, Mode, PlayerInput, Pose, Random, Scene, Simulation, Step, Stock, Vec3,
+    fx,
 };
 use std::cell::RefCell;
 use std::collections::BTreeSet;

@@ -231,3 +231,33 @@ test("a world at the edge of space is drawn and aimed in", async ({ page }) => {
   await expect.poll(() => count(page, "tick")).toBeGreaterThan(tick + 60);
   await expect(page.getByRole("alert")).toBeHidden();
 });
+
+test("a player gets into a car and drives it, and its lamps show", async ({ page }) => {
+  const world = `
+    part.floor = { at = [0, -0.5, 0], solid = { shape = "box", size = [900, 1, 900] } }
+    part.van = { car = "van", at = [2, 0.7, 0], rotation = "-90 deg" }
+    beings = { turn_speed = 9, sit_for = 0.1 }
+    [vehicle.van]
+    body = { length = 4, width = 1.8, height = 1, mass = 900 }
+    engine = { kind = "electric", torque = 200, max_rpm = 5000, ratio = 8, brake_torque = 900 }
+    look.paint = { body = "#444", tail = "#444", hook = "#444", spring = "#444", amber = "#444" }
+    axles = [{ at = 1.3, track = 1.7, driven = true, steered = true, wheel = { radius = 0.4, mass = 20 }, spring = { stiffness = 30000, length = 0.45 } }, { at = -1.3, steered = false }]`;
+  await page.goto(await hostStatically(page));
+  await drop(page, { "van.toml": text(world) });
+  await expect.poll(() => count(page, "tick")).toBeGreaterThan(10);
+  await page.keyboard.press("c");
+  await expect(figure(page, "gear")).toHaveText("1");
+  await page.keyboard.down("w");
+  await expect.poll(() => count(page, "km/h")).toBeGreaterThan(15);
+  await page.keyboard.up("w");
+  expect((await pixels(page)).red).toBe(0);
+
+  await page.keyboard.down("Space");
+  await expect.poll(async () => (await pixels(page)).red).toBeGreaterThan(100);
+  await page.keyboard.up("Space");
+  await page.keyboard.down("s");
+  await expect(figure(page, "gear")).toHaveText("R");
+  await page.keyboard.up("s");
+  await page.keyboard.press("c");
+  await expect(figure(page, "gear")).toBeHidden();
+});

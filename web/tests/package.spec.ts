@@ -231,3 +231,19 @@ test("the manual's example runs on the installed package, whose types check", ()
     run("node", tsc, "--ignoreConfig", "--strict", "--noEmit", "--module", "nodenext", "typed.ts"),
   ).toBe("");
 });
+
+test("a car is spawned, driven, read and scrapped", async () => {
+  const { World } = await loadPackage();
+  const world = World.load(readFileSync(join(ROOT, "worlds/shipped/buggy.toml")));
+  const name = world.spawnCar("van", [0, 0.63, 20]);
+  const car = (): Ninepin.Car | undefined => world.cars().find((it) => it.name === name);
+  expect(world.carPoint(name, "seat")?.at[2]).toBeCloseTo(20 - 0.38);
+  world.driveCar(name, { pedal: -1 });
+  for (let tick = 0; tick < 60; tick++) world.step();
+  expect(car()).toMatchObject({ vehicle: "van", gear: -1, reverse: true, brake: 0, driver: null });
+  expect(car()?.speed).toBeLessThan(-3);
+  expect(() => world.driveCar(name, { steer: Number.NaN })).toThrow(/steer/u);
+  expect(() => world.spawnCar("tank", [0, 0, 0])).toThrow(/no vehicle named/u);
+  world.remove(name);
+  expect(car()).toBeUndefined();
+});

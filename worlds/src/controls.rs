@@ -133,7 +133,14 @@ impl Input for Controls {
 
     fn with_one_shots_of(&self, late: &Controls) -> Controls {
         let aim = if late.action.is_some() { late.aim } else { self.aim };
-        Controls { jump: late.jump, sit: late.sit, action: late.action, shift: late.shift, aim, ..*self }
+        Controls {
+            jump: late.jump,
+            sit: late.sit,
+            action: late.action,
+            shift: late.shift,
+            aim,
+            ..*self
+        }
     }
 }
 

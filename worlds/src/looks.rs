@@ -132,6 +132,8 @@ impl<'s> Part<'s> {
         };
         let of_vehicle = |car: Car| looks.of_vehicles.get(car.place_of_vehicle());
         let of_wheel = || self.as_wheel().and_then(|(car, k)| of_vehicle(car)?.wheels.get(k / 2));
-        own.and_then(Option::as_ref).or_else(|| Some(&of_vehicle(self.car()?)?.chassis)).or_else(of_wheel)
+        own.and_then(Option::as_ref)
+            .or_else(|| Some(&of_vehicle(self.car()?)?.chassis))
+            .or_else(of_wheel)
     }
 }

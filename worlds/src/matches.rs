@@ -109,8 +109,8 @@ impl<G: Game> Match<G> {
                     part_ragdolls(contact, parts);
                 }
                 if has_tyres {
- tyres.touch(contact);
-}
+                    tyres.touch(contact);
+                }
                 game.touch(Touch { contact, parts });
             },
             is_watched.then_some(&mut watcher),

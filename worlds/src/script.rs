@@ -6,8 +6,10 @@ use ninepin_fixed::{Fx, Input, MAX_PLAYERS, Player, Profile, TickInputs};
 use std::collections::BTreeMap;
 
 const KEYS: &[&str] = &["tick", "player", "name", "team"];
-const CONTROLS: &[&str] =
-    &["walk", "strafe", "turn", "heading", "run", "jump", "sit", "action", "aim", "pedal", "throttle", "steer", "brake", "shift"];
+const CONTROLS: &[&str] = &[
+    "walk", "strafe", "turn", "heading", "run", "jump", "sit", "action", "aim", "pedal",
+    "throttle", "steer", "brake", "shift",
+];
 
 /// The inputs of an inputs file.
 #[derive(Clone, Debug, Default)]

@@ -95,6 +95,9 @@ impl<'a> Triangle<'a> {
             let touches =
                 clip::touches(&triangle, &sweep.advanced(b, meeting.time), &meeting.proximity);
             if !sweep.is_lip(&triangle, b, &meeting, &touches) {
+                // The slant of a buried edge would throw a ball that rolls over it.
+                let is_nearly_up = burial == Burial::Shallow && normal.cos(up) > UNIT - UNIT / 32;
+                let normal = if is_nearly_up && b.radius > 0 { up } else { normal };
                 patches.add(sweep, normal, meeting.time, &touches);
             }
             return;

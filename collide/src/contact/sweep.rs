@@ -92,8 +92,10 @@ impl Sweep {
         const FURTHEST: i64 = 1 << 27;
         let Some(way) = self.travel.direction() else { return false };
         let (start, mut now, mut gone) = (self.advanced(b, meeting.time), meeting.proximity, 0);
+        // A wheel bears many times its own weight, and so is sunk further into the tile that it is on.
+        let sunk = self.overlap * 3 / 2 + b.radius / 128;
         for step in 0..MAX_STEPS {
-            let (room, closing) = (now.distance + self.overlap * 3 / 2, -now.normal.cos(way));
+            let (room, closing) = (now.distance + sunk, -now.normal.cos(way));
             if room < self.overlap / 4 || closing < LEVEL {
                 return step > 0 && room >= self.overlap / 4;
             }

@@ -166,7 +166,8 @@ impl Sight {
     #[wasm_bindgen(js_name = carPoint)]
     pub fn car_point(&self, car: &str, point: &str) -> String {
         let pose = self.read(|scene| scene.car(car).ok()?.point(point));
-        json!(pose.map(|it| json!({ "at": floats(it.at), "rotation": turn(it.rotation) }))).to_string()
+        json!(pose.map(|it| json!({ "at": floats(it.at), "rotation": turn(it.rotation) })))
+            .to_string()
     }
 
     pub fn actions(&self, being: Option<String>) -> String {

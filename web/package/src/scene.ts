@@ -2,7 +2,18 @@
 
 import type { Sight } from "../bindings/engine.js";
 import { floats, nameOf, parse } from "./engine.js";
-import type { Action, Being, Car, Changes, Hit, Part, Piece, Quat, RayOptions, Vec3 } from "./types.js";
+import type {
+  Action,
+  Being,
+  Car,
+  Changes,
+  Hit,
+  Part,
+  Piece,
+  Quat,
+  RayOptions,
+  Vec3,
+} from "./types.js";
 
 export class Scene {
   readonly #sight: Sight;

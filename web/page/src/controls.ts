@@ -26,7 +26,12 @@ export class Controls {
   }
 
   /** With a `heading`, the side keys strafe and do not turn. A key of the world's or the game's is no longer the page's. */
-  read(actions: readonly Action[], heading: number | undefined, aim: Vec3 | undefined, drives: boolean): Input {
+  read(
+    actions: readonly Action[],
+    heading: number | undefined,
+    aim: Vec3 | undefined,
+    drives: boolean,
+  ): Input {
     const pressed = this.#pressed.splice(0);
     const down = [...this.#down.values(), ...pressed];
     const taken = [...actions.map((it, k) => keyOf(it, k)), ...this.#bindings.map((it) => it.key)];

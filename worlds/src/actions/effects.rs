@@ -13,8 +13,22 @@ use serde::{Deserialize, Serialize};
 
 /// In the order that an action's effects happen.
 pub(super) const KEYS: &[&str] = &[
-    "cut", "change", "teleport", "mend", "drive", "push", "poke", "explode", "set", "clear",
-    "toggle", "hurl", "grab", "shove", "limp", "right_car",
+    "cut",
+    "change",
+    "teleport",
+    "mend",
+    "drive",
+    "push",
+    "poke",
+    "explode",
+    "set",
+    "clear",
+    "toggle",
+    "hurl",
+    "grab",
+    "shove",
+    "limp",
+    "right_car",
 ];
 /// The most forces that may be lasting at once. Past that the oldest ends.
 const MAX_LASTING: usize = 1024;

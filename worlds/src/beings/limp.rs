@@ -218,7 +218,7 @@ impl Scene {
         self.physics
             .body(hit.body)
             .map(|it| it.layers())
-.is_ok_and(|it| it.collides_with(LayerNames::being(false)) || it == LayerNames::CAR)
+            .is_ok_and(|it| it.collides_with(LayerNames::being(false)) || it == LayerNames::CAR)
     }
 
     /// Tells whether there was room.

@@ -9,7 +9,12 @@ use ninepin_fixed::{Fx, Random, Vec3, fx};
 const NEAR: Fx = fx!(5);
 
 /// Tells whether it has a car, or one to go to.
-pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random: &mut Random) -> bool {
+pub(super) fn play(
+    scene: &Scene,
+    being: Being,
+    controls: &mut Controls,
+    random: &mut Random,
+) -> bool {
     if let Some(car) = being.driving() {
         drive(scene, car, controls, random);
         return true;
@@ -29,7 +34,9 @@ fn drive(scene: &Scene, car: Car, controls: &mut Controls, random: &mut Random) 
     let (pose, speed) = (car.part().pose(), car.speed());
     (controls.walk, controls.turn) = Default::default();
     if car.is_stranded() && random.chance(fx!(0.01)) {
-        let rights = |action: &&crate::Action| action.effects.iter().any(|it| matches!(it, Effect::RightCar));
+        let rights = |action: &&crate::Action| {
+            action.effects.iter().any(|it| matches!(it, Effect::RightCar))
+        };
         controls.action = scene.actions().iter().find(rights).map(|action| action.id());
     }
     let has_arrived = controls.aim.is_none_or(|goal| (goal - pose.at).level().length() < NEAR);

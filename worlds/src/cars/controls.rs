@@ -96,7 +96,9 @@ impl Scene {
             true => car.pedal(controls.pedal.value()),
             false => car.throttle(controls.throttle.value()),
         };
-        car.steer(controls.steer.value()).brake(controls.brake.value()).shift(controls.shift.into());
+        car.steer(controls.steer.value())
+            .brake(controls.brake.value())
+            .shift(controls.shift.into());
     }
 
     /// A car whose driver has left it puts its brake on.
@@ -104,7 +106,10 @@ impl Scene {
         let is_left = |car: super::Car| car.state.driver.is_some() && car.driver().is_none();
         if self.car(id).is_ok_and(is_left) {
             let mut car = CarMut { scene: self, id };
-            car.change(|car, _| car.driver = None).throttle(Fx::ZERO).steer(Fx::ZERO).brake(Fx::ONE);
+            car.change(|car, _| car.driver = None)
+                .throttle(Fx::ZERO)
+                .steer(Fx::ZERO)
+                .brake(Fx::ONE);
         }
     }
 }

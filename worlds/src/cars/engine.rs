@@ -61,7 +61,8 @@ impl Pull {
     pub fn against(self, brake: Fx) -> Option<Motor> {
         let net = self.torque - self.drag - brake;
         let speed = if net > Fx::ZERO { self.toward } else { Fx::ZERO };
-        (net != Fx::ZERO).then(|| Motor::new(speed.clamp(-MOST_SPIN, MOST_SPIN)).max_force(net.abs()))
+        (net != Fx::ZERO)
+            .then(|| Motor::new(speed.clamp(-MOST_SPIN, MOST_SPIN)).max_force(net.abs()))
     }
 }
 
@@ -151,6 +152,10 @@ impl Engine {
         let drag = if throttle > Fx::ZERO { Fx::ZERO } else { self.coast_torque };
         car.torque = torque - drag;
         let each = ratio.abs() / going.driven_wheels.max(1);
-        Pull { toward: max_rpm / RPM / ratio, torque: torque * each * efficiency, drag: drag * each }
+        Pull {
+            toward: max_rpm / RPM / ratio,
+            torque: torque * each * efficiency,
+            drag: drag * each,
+        }
     }
 }

@@ -19,7 +19,8 @@ impl Scene {
             let Some(car) = self.car(id).ok().filter(|car| car.part().body().is_some()) else {
                 continue;
             };
-            let reached = self.state.beings.iter().filter_map(|it| Some((it.part, self.reach(&car, it)?)));
+            let reached =
+                self.state.beings.iter().filter_map(|it| Some((it.part, self.reach(&car, it)?)));
             for (being, gap) in Vec::from_iter(reached) {
                 self.meet_being(id, being, gap);
             }
@@ -29,12 +30,14 @@ impl Scene {
     /// Where the body's box reaches a being that is on its feet.
     fn reach(&self, car: &Car, being: &State) -> Option<Separation> {
         let (pose, size, feet) = (car.part().pose(), car.vehicle().size(), being.character.pose());
-        let is_far = (feet.at - pose.at).largest_component() > size.length_bound() + being.rules.body.height;
+        let is_far =
+            (feet.at - pose.at).largest_component() > size.length_bound() + being.rules.body.height;
         if is_far || matches!(being.doing, Doing::Limp(_)) || being.is_in_car() {
             return None;
         }
         let capsule = self.physics.body(being.character.body()).ok()?.shape();
-        let gap = Shape::cuboid(size).ok()?.separation(capsule, feet.relative_to(pose), Fx::ZERO)?;
+        let gap =
+            Shape::cuboid(size).ok()?.separation(capsule, feet.relative_to(pose), Fx::ZERO)?;
         Some(gap.placed(pose))
     }
 
@@ -52,7 +55,15 @@ impl Scene {
 
         if let Some(rule) = rule {
             let (damage, dir) = (rule.damage * speed, velocity.normalized()?);
-            self.tell_of([being, id], |part, by| Event::Hit { part, by, what: "body", point, dir, speed, damage });
+            self.tell_of([being, id], |part, by| Event::Hit {
+                part,
+                by,
+                what: "body",
+                point,
+                dir,
+                speed,
+                damage,
+            });
             self.set_health(being, self.being(being).ok()?.health() - damage / FULL_HEALTH).ok()?;
             if rule.knocks_down {
                 let thrown = velocity + Vec3::Y * (speed * TOSS);

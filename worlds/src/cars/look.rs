@@ -8,7 +8,16 @@ use ninepin_collide::{Shape, ShapeError};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 
 const KEYS: &[&str] = &[
-    "paint", "segments", "spokes", "rim", "coils", "coil_radius", "wire", "arm", "lock", "points",
+    "paint",
+    "segments",
+    "spokes",
+    "rim",
+    "coils",
+    "coil_radius",
+    "wire",
+    "arm",
+    "lock",
+    "points",
 ];
 
 const PAINTS: [(&str, u32); 15] = [
@@ -67,7 +76,8 @@ impl CarLook {
         }
         let colour = painter.paints[0].1.take();
         let count = |key, usual| fields.or(key, usual, |it| Ok(it.count(32)? as i32));
-        let length = |key, usual| fields.or(key, usual, |it| it.between(Unit::Length, Fx::ZERO, fx!(10)));
+        let length =
+            |key, usual| fields.or(key, usual, |it| it.between(Unit::Length, Fx::ZERO, fx!(10)));
         let details = Details {
             segments: count("segments", 24)?.max(3),
             spokes: count("spokes", 5)?,
@@ -120,7 +130,11 @@ impl Painter {
         if let Some(cabin) = body.cabin {
             let ([length, width], top) = (cabin.top, y / 2 + cabin.height);
             self.put("glass", Pose::IDENTITY, cabin.hull(y / 2));
-            self.block("cabin", [cabin.at, top, zero], [length * fx!(1.04), cabin.height / 12, width * fx!(1.04)]);
+            self.block(
+                "cabin",
+                [cabin.at, top, zero],
+                [length * fx!(1.04), cabin.height / 12, width * fx!(1.04)],
+            );
         }
     }
 
@@ -148,7 +162,9 @@ impl Painter {
         let turned = |k: i32, of: i32| Quat::from_axis_angle(Vec3::Z, Fx::PI * 2 * k / of);
         let disc = |radius: Fx, width: Fx| {
             let rim = (0..details.segments).map(|k| turned(k, details.segments) * Vec3::X * radius);
-            Shape::hull(&Vec::from_iter(rim.flat_map(|at| [-1, 1].map(|side| at + Vec3::Z * width * side / 2))))
+            Shape::hull(&Vec::from_iter(
+                rim.flat_map(|at| [-1, 1].map(|side| at + Vec3::Z * width * side / 2)),
+            ))
         };
         let rim = radius * details.rim;
         self.put("tyre", Pose::IDENTITY, disc(radius, width));

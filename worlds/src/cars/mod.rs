@@ -53,7 +53,8 @@ pub(crate) struct State {
 
 impl State {
     fn wheels(&self) -> impl Iterator<Item = PartId> + use<> {
-        (self.first_wheel.0..self.first_wheel.0.saturating_add(self.joints.len() as u32)).map(PartId)
+        (self.first_wheel.0..self.first_wheel.0.saturating_add(self.joints.len() as u32))
+            .map(PartId)
     }
 }
 
@@ -74,7 +75,8 @@ impl Scene {
         let place = self.place_of_vehicle(vehicle)?;
         let vehicle = self.state.setting.vehicles[place].clone();
         let name = format!("{}#{}", vehicle.name, self.state.parts.next_id());
-        let chassis = Blueprint { body: Some(vehicle.plain_chassis()?), ..Blueprint::bare(name, pose) };
+        let chassis =
+            Blueprint { body: Some(vehicle.plain_chassis()?), ..Blueprint::bare(name, pose) };
         let mut family = self.wheels_for(&vehicle, &chassis.name, pose)?;
         family.push(chassis);
         self.check_room_for(&family)?;
@@ -82,7 +84,12 @@ impl Scene {
         self.make_car(id, Start { vehicle: place as u32, ..Start::default() }).map(|()| id)
     }
 
-    fn wheels_for(&self, vehicle: &Vehicle, car: &str, pose: Pose) -> Result<Vec<Blueprint>, Error> {
+    fn wheels_for(
+        &self,
+        vehicle: &Vehicle,
+        car: &str,
+        pose: Pose,
+    ) -> Result<Vec<Blueprint>, Error> {
         let wheel = |(k, (axle, hub)): (usize, (&vehicle::Axle, Pose))| {
             let bare = Blueprint::bare(format!("{car}/wheel{k}"), pose * hub);
             Ok(Blueprint { body: Some(axle.tyre.body()?), ..bare })
@@ -128,9 +135,11 @@ impl Scene {
     /// Gives a car's wheels the motion of its chassis, rolling. For another part it does nothing.
     pub(crate) fn roll_wheels(&mut self, id: PartId) {
         for wheel in self.wheels_of(id) {
-            let [chassis, wheel] = [id, wheel].map(|it| self.part(it).ok().and_then(|it| it.body()));
+            let [chassis, wheel] =
+                [id, wheel].map(|it| self.part(it).ok().and_then(|it| it.body()));
             let Some((chassis, wheel)) = chassis.zip(wheel) else { continue };
-            let (velocity, rotation) = (chassis.velocity_at(wheel.centre()), chassis.pose().rotation);
+            let (velocity, rotation) =
+                (chassis.velocity_at(wheel.centre()), chassis.pose().rotation);
             let rolling = rotation * -Vec3::Z * (velocity.dot(rotation * Vec3::X) / wheel.reach());
             // One that this would take past the limit on speed keeps the motion that it has.
             self.physics.set_motion(wheel.id(), velocity, chassis.spin() + rolling).ok();
@@ -142,7 +151,8 @@ impl Scene {
         let Ok(car) = self.car(id) else { return Ok(()) };
         let (chassis, pose) = (self.body_of(id)?, car.part().pose());
         let corners = car.state.wheels().zip(car.vehicle().corners());
-        let wanted = Vec::from_iter(corners.map(|(wheel, (axle, hub))| (wheel, axle.joint(pose * hub))));
+        let wanted =
+            Vec::from_iter(corners.map(|(wheel, (axle, hub))| (wheel, axle.joint(pose * hub))));
         let mut joints = Vec::new();
         for (wheel, joint) in wanted {
             let body = self.set_down(wheel).and_then(|()| self.body_of(wheel)).ok();

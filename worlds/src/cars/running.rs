@@ -20,9 +20,11 @@ impl Suspension {
         let is_on_stop = wheel.rise + wheel.rising / (2 * TICK_RATE) > stop_at;
         let stop = if is_on_stop { self.stop_stiffness } else { Fx::ZERO };
         let stiffness = (self.stiffness + self.anti_roll + stop).max(Fx::ONE);
-        let target = (self.anti_roll.wide_mul(other) + stop.wide_mul(stop_at) - load.into()) / stiffness;
+        let target =
+            (self.anti_roll.wide_mul(other) + stop.wide_mul(stop_at) - load.into()) / stiffness;
         let damping = if wheel.rising > Fx::ZERO { self.bump } else { self.rebound };
-        Spring::with_stiffness(stiffness, damping).target(target.clamp(limits::LENGTH.min, limits::LENGTH.max))
+        Spring::with_stiffness(stiffness, damping)
+            .target(target.clamp(limits::LENGTH.min, limits::LENGTH.max))
     }
 }
 
@@ -35,7 +37,8 @@ impl Steering {
 impl Car<'_> {
     fn going(&self, wheels: &[Option<Wheel>]) -> Going {
         let corners = self.vehicle().corners().zip(wheels);
-        let driven = corners.filter_map(|((axle, _), wheel)| Some((axle, wheel.filter(|_| axle.driven)?)));
+        let driven =
+            corners.filter_map(|((axle, _), wheel)| Some((axle, wheel.filter(|_| axle.driven)?)));
         let (speed, mut sums, mut count) = (self.speed(), [Fx::ZERO; 2], 0);
         for (axle, wheel) in driven {
             (sums, count) = ([sums[0] + wheel.spin, sums[1] + speed / axle.tyre.radius], count + 1);
@@ -71,7 +74,8 @@ impl Scene {
     pub(super) fn run_car(&mut self, id: PartId) -> Option<()> {
         let car = self.car(id).ok()?;
         let (chassis, vehicle, speed) = (car.part().body()?.id(), car.vehicle(), car.speed());
-        let wheels = SmallVec::<[_; 8]>::from_iter((0..car.state.joints.len()).map(|k| car.wheel(k)));
+        let wheels =
+            SmallVec::<[_; 8]>::from_iter((0..car.state.joints.len()).map(|k| car.wheel(k)));
         let mut state = car.state.clone();
         state.work_pedal(vehicle, speed);
         let pull = vehicle.engine.run(&mut state, car.going(&wheels));

@@ -1,8 +1,8 @@
 //! How tyres meet the ground, and whatever else they touch.
 
 use super::Car;
-use crate::layers::LayerNames;
 use crate::Scene;
+use crate::layers::LayerNames;
 use ninepin_dynamics::{Body, BodyId, ContactEdit, Filter, Material, limits};
 use ninepin_fixed::{Fx, Order, TICKS_PER_SECOND, Vec3, fx};
 
@@ -55,7 +55,8 @@ impl Tyres {
             return;
         }
         let most = if is_tread { limits::FRICTION.max } else { SIDEWALL_FRICTION };
-        let Material { friction, grip: holding, bounce, rolling_resistance, .. } = contact.material();
+        let Material { friction, grip: holding, bounce, rolling_resistance, .. } =
+            contact.material();
         let [friction, holding] = [friction, holding].map(|it| (it * grip).clamp(Fx::ZERO, most));
         let material = Material::new(friction, holding, bounce);
         contact.set_material(material.with_rolling_resistance(rolling_resistance)).ok();
@@ -73,7 +74,9 @@ impl Scene {
                 let ground = ground_at(self, wheel.centre() + down * wheel.reach());
                 tyres.push((wheel.id(), wheel.pose().rotation * Vec3::Z, ground.grip));
                 if ground.drag > Fx::ZERO {
-                    drags.extend(self.drag_on(&car, k, &wheel, ground.drag).map(|it| (wheel.id(), it)));
+                    drags.extend(
+                        self.drag_on(&car, k, &wheel, ground.drag).map(|it| (wheel.id(), it)),
+                    );
                 }
             }
         }

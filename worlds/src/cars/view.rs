@@ -68,7 +68,11 @@ impl<'s> Part<'s> {
     pub fn car(&self) -> Option<Car<'s>> {
         let state = self.scene.state.cars.get(self.id().0)?;
         let vehicle: &Vehicle = self.scene.state.setting.vehicles.get(state.vehicle as usize)?;
-        (state.joints.len() == vehicle.axles.len() * 2).then_some(Car { part: *self, vehicle, state })
+        (state.joints.len() == vehicle.axles.len() * 2).then_some(Car {
+            part: *self,
+            vehicle,
+            state,
+        })
     }
 
     /// The car that it is a wheel of, and which wheel.

@@ -194,9 +194,7 @@ impl Scene {
     fn admits(&self, rules: &Rules, passer: &Part, travel: Vec3) -> bool {
         let may = match passer.being() {
             Some(_) => !rules.one_way || (passer.pose().rotation * Vec3::Z).dot(travel) > Fx::ZERO,
-            None => {
-                rules.takes_props && !self.is_tied(passer) && !passer.is_carried()
-            }
+            None => rules.takes_props && !self.is_tied(passer) && !passer.is_carried(),
         };
         may && rules.when.holds(self, Some(*passer))
     }

@@ -6,7 +6,11 @@ use crate::file::{Fields, FileError, quoted};
 use std::collections::BTreeMap;
 
 /// A table laid over the one of `all` that it copies, and that one over its own.
-pub(crate) fn expand<'a>(all: &Fields<'a>, what: &str, mut fields: Fields<'a>) -> Result<Fields<'a>, FileError> {
+pub(crate) fn expand<'a>(
+    all: &Fields<'a>,
+    what: &str,
+    mut fields: Fields<'a>,
+) -> Result<Fields<'a>, FileError> {
     let (mut copy, mut chain) = (fields.get("copy"), Vec::new());
     while let Some(value) = copy {
         let name = value.text()?;

@@ -48,7 +48,8 @@ impl Scene {
 
     /// Those of them that have a tag. It costs nothing in a world where no part has it.
     pub fn awake_parts_tagged(&self, tag: &str) -> impl Iterator<Item = Part<'_>> {
-        let is_used = self.state.setting.tags.as_ref().is_none_or(|all| all.iter().any(|it| it == tag));
+        let is_used =
+            self.state.setting.tags.as_ref().is_none_or(|all| all.iter().any(|it| it == tag));
         is_used.then(|| self.awake_parts()).into_iter().flatten().filter(|part| part.has_tag(tag))
     }
 

@@ -63,9 +63,12 @@ impl Scene {
 
     /// Sets a being down at its own door if there is room there, or else at the other, or else on top.
     pub(super) fn get_out(&mut self, being: &mut State, sitter: Sitter) -> Result<(), Error> {
-        let (Stage::Rising(_), Ok(car)) = (sitter.stage, self.car(sitter.seat)) else { return Ok(()) };
+        let (Stage::Rising(_), Ok(car)) = (sitter.stage, self.car(sitter.seat)) else {
+            return Ok(());
+        };
         let (frame, vehicle) = (car.part().pose(), car.vehicle());
-        let (on_top, floor) = (vehicle.roof().max(vehicle.size().z), frame.at.y - vehicle.standing());
+        let (on_top, floor) =
+            (vehicle.roof().max(vehicle.size().z), frame.at.y - vehicle.standing());
         self.shut_door(being, false);
         let rotation = upright(being.character.pose()).rotation;
         let at_door = |spot: u32| {

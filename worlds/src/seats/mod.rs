@@ -99,8 +99,10 @@ impl Scene {
 
     /// Whether some being has that place already.
     fn is_taken(&self, sitter: &Sitter) -> bool {
-        let place = |it: &Sitter| (it.seat, if it.is_of_car { it.spot / cab::DOORS } else { it.spot });
-        let has_it = |it: &State| matches!(it.doing, Doing::Sitting(own) if place(&own) == place(sitter));
+        let place =
+            |it: &Sitter| (it.seat, if it.is_of_car { it.spot / cab::DOORS } else { it.spot });
+        let has_it =
+            |it: &State| matches!(it.doing, Doing::Sitting(own) if place(&own) == place(sitter));
         self.state.beings.iter().any(has_it)
     }
 
@@ -133,12 +135,12 @@ impl Scene {
                     .zip(self.seat_at_rest(seat))
                     .is_some_and(|(spot, frame)| !self.throws_off(seat, frame * spot.sit, rules))
             };
-            (is_near && !self.is_taken(&self.sitter(seat, spot)) && is_fit()).then_some((distance, seat, spot))
+            (is_near && !self.is_taken(&self.sitter(seat, spot)) && is_fit())
+                .then_some((distance, seat, spot))
         });
         let found =
             in_reach.min().filter(|_| being.character.is_grounded() && !being.is_carrying());
-        let sitter =
-            found.map(|(_, seat, spot)| self.sitter(seat, spot));
+        let sitter = found.map(|(_, seat, spot)| self.sitter(seat, spot));
         sitter.map(|sitter| being.doing = Doing::Sitting(sitter)).is_some()
     }
 

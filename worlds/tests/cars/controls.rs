@@ -30,7 +30,10 @@ fn each_control_keeps_to_its_range() {
 
 #[test]
 fn a_manual_shifts_from_reverse_to_its_top_gear_one_at_a_time() {
-    assert_eq!(gears_after("manual", &[5, 1, 1, -1, -1, -1, -9, -1, 0]), [2, 3, 3, 2, 1, 0, -1, -1, -1]);
+    assert_eq!(
+        gears_after("manual", &[5, 1, 1, -1, -1, -1, -9, -1, 0]),
+        [2, 3, 3, 2, 1, 0, -1, -1, -1]
+    );
 }
 
 #[test]
@@ -51,7 +54,10 @@ fn an_automatic_and_an_electric_shift_between_reverse_neutral_and_drive() {
 fn a_direct_drive_has_no_gear_and_only_two_kinds_are_automatic() {
     assert_eq!(gears_after("buggy", &[1, -1, -1]), [0, 0, 0]);
     let automatic = |name| car(&on_plain(name)).vehicle().automatic();
-    assert_eq!(["buggy", "manual", "automatic", "electric"].map(automatic), [false, false, true, true]);
+    assert_eq!(
+        ["buggy", "manual", "automatic", "electric"].map(automatic),
+        [false, false, true, true]
+    );
 }
 
 #[test]

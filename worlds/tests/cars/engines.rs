@@ -40,7 +40,9 @@ fn the_torque_curve_joins_its_points_and_holds_its_ends() {
 
 #[test]
 fn a_direct_drives_torque_is_that_of_each_driven_wheel() {
-    for (vehicles, wheels) in [(VEHICLES.into(), 2.0), (altered("driven = false", "driven = true"), 4.0)] {
+    for (vehicles, wheels) in
+        [(VEHICLES.into(), 2.0), (altered("driven = false", "driven = true"), 4.0)]
+    {
         let mut game = world(&vehicles, "buggy", "");
         let force = wheels * 400.0 / RADIUS - 0.01 * MASS * G;
         assert_within(seconds_to(&mut game, 10.0), 10.0 * INERT_MASS / force, 0.03);
@@ -67,8 +69,16 @@ fn a_petrol_car_accelerates_as_its_torque_gearing_and_mass_say() {
 #[test]
 fn an_electric_car_accelerates_as_its_torque_power_and_mass_say() {
     let mut game = on_plain("electric");
-    assert_within(seconds_to(&mut game, 10.0), time_between([0.0, 10.0], 8.0, electric_torque), 0.1);
-    assert_within(seconds_to(&mut game, 25.0), time_between([10.0, 25.0], 8.0, electric_torque), 0.1);
+    assert_within(
+        seconds_to(&mut game, 10.0),
+        time_between([0.0, 10.0], 8.0, electric_torque),
+        0.1,
+    );
+    assert_within(
+        seconds_to(&mut game, 25.0),
+        time_between([10.0, 25.0], 8.0, electric_torque),
+        0.1,
+    );
     assert_within(car(&game).torque().to_f64(), electric_torque(rpm_at(25.0, 8.0)), 0.02);
 }
 
@@ -81,7 +91,8 @@ fn an_automatic_shifts_up_and_down_at_its_rpms_and_never_hunts() {
             let (gear, before) = (car(&game).gear(), speed(&game));
             wait(&mut game, 1);
             if car(&game).gear() != gear {
-                shifts.push((car(&game).gear(), rpm_at(before, [12.0, 8.0, 5.6][gear as usize - 1])));
+                shifts
+                    .push((car(&game).gear(), rpm_at(before, [12.0, 8.0, 5.6][gear as usize - 1])));
                 assert_eq!(car(&game).torque(), Fx::ZERO, "the clutch is out");
             }
         }

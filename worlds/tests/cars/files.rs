@@ -11,7 +11,10 @@ fn a_description_that_cannot_stand_is_refused_with_the_key_and_the_reason() {
     let bare = "[vehicle.sled]\nbody = { length = 2, width = 1, height = 1, mass = 9 }\n";
     assert_refused(bare, &["`sled`", "needs the key `axles`"]);
     assert_refused(&format!("{bare}axles = []"), &["`axles`", "no wheels to stand on"]);
-    assert_refused(&format!("gravity = [0, 0, 0]\n{VEHICLES}"), &["`gravity`", "cannot stand without"]);
+    assert_refused(
+        &format!("gravity = [0, 0, 0]\n{VEHICLES}"),
+        &["`gravity`", "cannot stand without"],
+    );
     for (from, to, words) in [
         ("sag = 0.12", "sag = 0.31", ["`sag`", "beyond the spring's `travel`"]),
         ("travel = 0.3", "travel = 0.4", ["`travel`", "beyond the spring's `length`"]),
@@ -60,7 +63,9 @@ fn no_number_at_the_end_of_its_range_makes_a_panic() {
                 continue;
             };
             for (k, name) in (0..).zip(["buggy", "automatic", "electric"]) {
-                let id = game.scene_mut().spawn_car(name, Pose::at(vec3!(0, 0.53, 0) + Vec3::Z * 30 * k));
+                let id = game
+                    .scene_mut()
+                    .spawn_car(name, Pose::at(vec3!(0, 0.53, 0) + Vec3::Z * 30 * k));
                 game.scene_mut().car_mut(id.unwrap()).unwrap().pedal(Fx::ONE).steer(Fx::ONE);
             }
             (0..5).for_each(|_| game.step(&TickInputs::default()));

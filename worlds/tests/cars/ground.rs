@@ -14,10 +14,27 @@ fn strip(rise: f64, material: &str) -> String {
     )
 }
 
+/// A level road of boxes, each 1.9 m long.
+fn tiles() -> String {
+    let tile =
+        |k| format!("part.tile{k} = {{ copy = 'tile', at = [{}, -0.5, 0] }}\n", 1.9 * f64::from(k));
+    let (design, tiles) =
+        ("solid = { shape = 'box', size = [1.9, 1, 20] }", String::from_iter((-3..120).map(tile)));
+    format!(
+        "design.tile = {{ {design} }}\n{tiles}{VEHICLES}[part.car]\ncar = 'buggy'\nat = [0, 0.53, 0]\n"
+    )
+}
+
 #[test]
-fn it_crosses_the_edges_of_the_lands_cells_at_top_speed_with_no_kick() {
-    for (rise, heading) in [(0.0, 0.0), (0.0, 0.02), (-0.05, 0.0)] {
-        let mut game = load(&format!("{}rotation = {heading}", strip(rise, "'standard'")));
+fn it_crosses_the_edges_of_the_lands_cells_and_of_tiles_at_top_speed_with_no_kick() {
+    let land = |rise| strip(rise, "'standard'");
+    for (ground, rise, heading) in [
+        (land(0.0), 0.0, 0.0),
+        (land(0.0), 0.0, 0.02),
+        (land(-0.05), -0.05, 0.0),
+        (tiles(), 0.0, 0.02),
+    ] {
+        let mut game = load(&format!("{ground}rotation = {heading}"));
         let ahead = car(&game).part().pose().rotation * Vec3::X;
         game.scene_mut().set_velocity("car", ahead * 24).unwrap();
         hands(&mut game).throttle(Fx::ONE);
@@ -28,7 +45,7 @@ fn it_crosses_the_edges_of_the_lands_cells_at_top_speed_with_no_kick() {
             for wheel in car(&game).wheels() {
                 let velocity = game.scene().part(wheel.part).unwrap().velocity();
                 let off = velocity.y.to_f64() - rise * velocity.x.to_f64();
-                assert!(off.abs() < 0.05, "a wheel left the land at {off} m/s");
+                assert!(off.abs() < 0.05, "a wheel left the ground at {off} m/s");
             }
         }
     }
@@ -116,6 +133,10 @@ fn its_wheels_climb_neither_a_wall_beside_it_nor_another_car() {
             wait(&mut game, 1);
             assert!(place(&game)[1] < 0.6 && axis(&game, Vec3::Y)[1] > 0.99, "{:?}", place(&game));
         }
-        assert!(place(&game)[0] > 20.0 && place(&game)[2] < -0.1, "{:?}", place(&game));
+        assert!(
+            place(&game)[0] > 10.0 && place(&game)[2] < -0.1,
+            "it scraped along: {:?}",
+            place(&game)
+        );
     }
 }

@@ -22,6 +22,11 @@ fn assert_settles(vehicles: &str, gravity: Fx) -> Vec<f64> {
         "gravity = [0, -{gravity}, 0]\n{vehicles}{PLAIN}[part.car]\ncar = 'buggy'\nat = [0, 0.7, 0]"
     ));
     until(&mut game, 600, |game| car(game).part().is_asleep());
+    if gravity < fx!(5) {
+        // It falls asleep with a quarter of a millimetre of bounce left, which is 2% of so light a load.
+        game.scene_mut().wake("car").unwrap();
+        wait(&mut game, 60);
+    }
     assert!((place(&game)[1] - 0.53).abs() < 0.005, "{:?}", place(&game));
     let [x, _, z] = axis(&game, Vec3::Y);
     assert!(x.hypot(z) < 0.002, "it leans {x}, {z}");
@@ -88,7 +93,8 @@ fn bump_damps_the_way_in_and_rebound_the_way_out() {
     };
     // Undamped, a blow of v takes it v/ω.
     let free = 0.5 / (40000.0_f64 / 275.0).sqrt();
-    for (dampers, damped) in [("bump = 5000, rebound = 0", -0.5), ("bump = 0, rebound = 5000", 0.5)] {
+    for (dampers, damped) in [("bump = 5000, rebound = 0", -0.5), ("bump = 0, rebound = 5000", 0.5)]
+    {
         assert!(furthest(dampers, damped) < 0.6 * free, "{dampers}");
         assert_within(furthest(dampers, -damped), free, 0.1);
     }

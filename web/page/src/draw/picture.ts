@@ -32,7 +32,10 @@ export class Picture {
     this.#scene = scene;
     this.#isGhost = isGhost;
     this.#things = new Things(scene, isGhost);
-    this.#group.add(this.#things, ...(isGhost ? [] : [this.#joints, this.#lamps, this.#lines, this.#sea]));
+    this.#group.add(
+      this.#things,
+      ...(isGhost ? [] : [this.#joints, this.#lamps, this.#lines, this.#sea]),
+    );
     stage.scene.add(this.#group);
     stage.labels.append(this.#labels.node);
   }

@@ -8,7 +8,15 @@ use ninepin_fixed::{Fx, fx};
 
 const MAX_AXLES: usize = 32;
 const KEYS: &[&str] = &[
-    "at", "track", "mount", "wheel", "spring", "damper", "bump_stop", "anti_roll", "driven",
+    "at",
+    "track",
+    "mount",
+    "wheel",
+    "spring",
+    "damper",
+    "bump_stop",
+    "anti_roll",
+    "driven",
     "steered",
 ];
 
@@ -77,7 +85,8 @@ fn read_suspension(axle: &Fields) -> Result<Suspension, FileError> {
     let sag = spring.or("sag", travel / 3, |it| within(it, "travel", travel))?;
     let stop_length = stop.or("length", Fx::ZERO, |it| within(it, "travel", travel))?;
     if sag + stop_length > travel {
-        let why = "with the spring's `sag` it is beyond its `travel`, so the car would rest on its stops";
+        let why =
+            "with the spring's `sag` it is beyond its `travel`, so the car would rest on its stops";
         return Err(stop.require("length")?.error(why));
     }
     let bump = damper.or("bump", stiffness / 16, damping)?;

@@ -12,8 +12,17 @@ const COMMON: &[&str] = &["kind", "brake_torque", "coast_torque"];
 const DIRECT: &[&str] = &["spin_speed", "spin_torque"];
 const ELECTRIC: &[&str] = &["torque", "power", "max_rpm", "ratio", "efficiency"];
 const PETROL: &[&str] = &[
-    "curve", "idle_rpm", "max_rpm", "gears", "reverse", "final_drive", "efficiency", "automatic",
-    "shift_up", "shift_down", "shift_time",
+    "curve",
+    "idle_rpm",
+    "max_rpm",
+    "gears",
+    "reverse",
+    "final_drive",
+    "efficiency",
+    "automatic",
+    "shift_up",
+    "shift_down",
+    "shift_time",
 ];
 
 type Reader = fn(&Fields) -> Result<Kind, FileError>;
@@ -31,7 +40,8 @@ pub(super) fn read(vehicle: &Fields, axles: &[Axle]) -> Result<Engine, FileError
             fields = if k == 0 { layer.table()? } else { fields.over(&layer.table()?) };
         }
     }
-    let (keys, read_kind) = fields.or("kind", kinds[0].1, |it| it.choice("kind of engine", kinds))?;
+    let (keys, read_kind) =
+        fields.or("kind", kinds[0].1, |it| it.choice("kind of engine", kinds))?;
     fields.check_keys(&[COMMON, keys])?;
     let engine = Engine {
         kind: read_kind(&fields)?,
@@ -69,7 +79,8 @@ fn read_direct(fields: &Fields) -> Result<Kind, FileError> {
 }
 
 fn read_electric(fields: &Fields) -> Result<Kind, FileError> {
-    let (torque, max_rpm) = (torque(&fields.require("torque")?)?, rpm(&fields.require("max_rpm")?)?);
+    let (torque, max_rpm) =
+        (torque(&fields.require("torque")?)?, rpm(&fields.require("max_rpm")?)?);
     Ok(Kind::Electric {
         torque,
         power: fields.or("power", Fx::MAX, |it| strength(it, &["W"]))?,
@@ -92,7 +103,8 @@ fn read_petrol(fields: &Fields) -> Result<Kind, FileError> {
         return Err(fields.error("`max_rpm` must be more than `idle_rpm`"));
     }
     let list = fields.require("gears")?;
-    let gears = list.list()?.take(MAX_GEARS + 1).map(|it| ratio(&it)).collect::<Result<Vec<_>, _>>()?;
+    let gears =
+        list.list()?.take(MAX_GEARS + 1).map(|it| ratio(&it)).collect::<Result<Vec<_>, _>>()?;
     if !(1..=MAX_GEARS).contains(&gears.len()) || !gears.is_sorted_by(|low, high| low > high) {
         return Err(list.error("it needs 1 to 32 ratios, each less than the one before"));
     }

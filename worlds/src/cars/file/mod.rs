@@ -112,8 +112,10 @@ fn read_body(fields: &Fields) -> Result<Chassis, FileError> {
         size,
         mass: mass(&fields.require("mass")?)?,
         centre: fields.or("centre", Vec3::ZERO, centre)?,
-        friction: fields.or("friction", fx!(0.4), |it| it.within(Unit::Plain, &limits::FRICTION))?,
-        air_drag: fields.or("air_drag", Fx::ZERO, |it| it.between(Unit::Plain, Fx::ZERO, fx!(1000)))?,
+        friction: fields
+            .or("friction", fx!(0.4), |it| it.within(Unit::Plain, &limits::FRICTION))?,
+        air_drag: fields
+            .or("air_drag", Fx::ZERO, |it| it.between(Unit::Plain, Fx::ZERO, fx!(1000)))?,
         cabin: cabin.map(|_| read_cabin(&fields.table("cabin")?, size)).transpose()?,
     })
 }
@@ -137,7 +139,8 @@ fn read_steering(fields: &Fields, look: &Fields) -> Result<Steering, FileError> 
         hertz: fields.or("hertz", fx!(8), |it| it.between(Unit::Rate, fx!(0.1), fx!(1000)))?,
         damping_ratio: fields.or("damping_ratio", Fx::ONE, ratio)?,
         max_torque: fields.or("max_torque", MOST_STRENGTH, torque)?,
-        halved_at: fields.optional("halved_at", |it| it.between(Unit::Speed, fx!(0.1), fx!(200)))?,
+        halved_at: fields
+            .optional("halved_at", |it| it.between(Unit::Speed, fx!(0.1), fx!(200)))?,
         lock: look.or("lock", fx!(1.6), |it| it.between(Unit::Angle, Fx::ZERO, fx!(100)))?,
     })
 }
@@ -149,7 +152,8 @@ fn read_hit(vehicle: &Fields) -> Result<Option<HitRule>, FileError> {
     let fields = vehicle.table("hit")?.only(&["speed", "damage", "knock_down"])?;
     Ok(Some(HitRule {
         speed: fields.or("speed", fx!(3), |it| it.between(Unit::Speed, fx!(0.01), fx!(200)))?,
-        damage: fields.or("damage", fx!(5), |it| it.between(Unit::Plain, Fx::ZERO, fx!(1000000)))?,
+        damage: fields
+            .or("damage", fx!(5), |it| it.between(Unit::Plain, Fx::ZERO, fx!(1000000)))?,
         knocks_down: fields.or("knock_down", true, Value::flag)?,
     }))
 }

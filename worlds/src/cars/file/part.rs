@@ -1,8 +1,8 @@
 //! A part's `car`.
 
+use crate::Scene;
 use crate::cars::Vehicle;
 use crate::file::{Fields, FileError, Unit, Value};
-use crate::Scene;
 use ninepin_fixed::Fx;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,9 @@ pub(crate) fn read_start(part: &Fields, scene: &Scene) -> Result<Option<Start>, 
         let gearbox = vehicles[vehicle as usize].engine.gearbox();
         let top = gearbox.ok_or_else(|| it.error("a direct drive has no gears"))?.top_gear();
         let gear = it.between(Unit::Plain, -Fx::ONE, top.into())?;
-        Some(gear.floor()).filter(|&whole| gear == whole.into()).ok_or(it.expected("a whole number"))
+        Some(gear.floor())
+            .filter(|&whole| gear == whole.into())
+            .ok_or(it.expected("a whole number"))
     };
     fields.one_of(&["pedal", "throttle"])?;
     Ok(Some(Start {
