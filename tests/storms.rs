@@ -164,12 +164,17 @@ fn all_agree_as_eight_cars_collide_over_a_lossy_network() {
     for _ in 0..400 {
         network.run(Duration::from_millis(50));
         let scene = network.host.simulation().scene();
-        let bodies = Vec::from_iter(scene.cars().map(|car| car.part().body().unwrap().id()));
-        for (&a, &b) in bodies.iter().flat_map(|a| bodies.iter().map(move |b| (a, b))) {
-            let gap = scene.physics().separation(a, b, fx!(0.01));
-            met.extend(gap.ok().flatten().map(|_| a));
+        let bodies = Vec::from_iter(scene.cars().flat_map(|car| {
+            let (id, wheels) = (car.part().id(), car.wheels().map(|wheel| wheel.part));
+            wheels.chain([id]).map(move |part| (id, scene.body_of(part).unwrap()))
+        }));
+        for (a, b) in bodies.iter().flat_map(|a| bodies.iter().map(move |b| (a, b))) {
+            if a.0 != b.0 && scene.physics().separation(a.1, b.1, fx!(0.01)).unwrap().is_some() {
+                met.insert(a.0);
+            }
         }
     }
+    assert!(network.host.simulation().scene().cars().all(|car| car.driver().is_some()));
     assert_eq!(met.len(), 8, "every car met another");
     for stats in network.guests.iter().map(|guest| guest.client.stats()) {
         assert!(stats.desyncs == 0 && stats.rollbacks > 100, "{stats:?}");

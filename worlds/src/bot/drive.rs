@@ -1,6 +1,7 @@
 //! A bot that takes a free car, and drives it at one thing after another. Where it looks is where it is going.
 
 use super::CANDIDATES;
+use super::roam::somewhere_near;
 use crate::actions::Effect;
 use crate::{Axis, Being, Car, Controls, Mode, Scene};
 use ninepin_fixed::{Fx, Random, Vec3, fx};
@@ -21,13 +22,26 @@ pub(super) fn play(
     }
     let distance = |door: &Vec3| (*door - being.feet()).length();
     let door = scene.free_doors().take(CANDIDATES).min_by_key(distance);
-    if let (Some(door), Mode::Standing) = (door, being.mode()) {
-        *controls = Controls::default();
-        let left = controls.walk_toward(&being, door);
-        (controls.run, controls.sit) = (left > fx!(3), left < Fx::ONE);
-        controls.jump = !controls.sit && random.chance(fx!(0.003));
+    match (door, being.mode()) {
+        (Some(door), Mode::Standing) => walk_to(door, being, controls, random),
+        // Another got to the wheel first.
+        (Some(_), Mode::Seated) => controls.sit = random.chance(fx!(0.05)),
+        _ => {}
     }
     door.is_some() || being.state.is_in_car()
+}
+
+/// It looks at a place only while it goes round something.
+fn walk_to(door: Vec3, being: Being, controls: &mut Controls, random: &mut Random) {
+    let is_blocked = being.speed() > Fx::ONE && being.part().speed() < being.speed() / 2;
+    let detour = match is_blocked && random.chance(fx!(0.1)) {
+        true => Some(somewhere_near(being.feet(), fx!(4), random)),
+        false => controls.aim.filter(|&it| (it - being.feet()).level().length() > Fx::ONE),
+    };
+    *controls =
+        Controls { aim: detour.filter(|_| !random.chance(fx!(0.01))), ..Controls::default() };
+    let left = controls.walk_toward(&being, detour.unwrap_or(door));
+    (controls.run, controls.sit) = (left > fx!(2), detour.is_none() && left < Fx::ONE);
 }
 
 fn drive(scene: &Scene, car: Car, controls: &mut Controls, random: &mut Random) {

@@ -60,6 +60,6 @@ pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random:
     controls.jump |= random.chance(fx!(0.001));
 }
 
-fn somewhere_near(place: Vec3, reach: Fx, random: &mut Random) -> Vec3 {
+pub(super) fn somewhere_near(place: Vec3, reach: Fx, random: &mut Random) -> Vec3 {
     place + Vec3::new(random.between(-reach, reach), Fx::ZERO, random.between(-reach, reach))
 }
