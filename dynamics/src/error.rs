@@ -18,6 +18,8 @@ pub enum Error {
     StaticMotion,
     #[error("this world has used all of its 4,294,967,295 ids")]
     OutOfIds,
+    #[error("this is past the limit on gravity zones, 1,024")]
+    TooManyZones,
     #[error("there is no {0} in this world")]
     NoSuchJoint(JointId),
     #[error("{0} is not dynamic, so nothing can push it")]

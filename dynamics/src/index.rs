@@ -117,6 +117,7 @@ impl Proxy {
     #[inline]
     pub fn passes_filters(&self, other: &Proxy) -> bool {
         self.traits.layers.collides_with(other.traits.layers)
+            && self.traits.realm == other.traits.realm
             && !self.tie_to(other).is_some_and(Tie::keeps_apart)
     }
 

@@ -31,6 +31,7 @@ mod crew;
 mod error;
 mod event;
 mod forces;
+mod gravity;
 mod index;
 mod joint;
 mod layers;
@@ -50,6 +51,7 @@ pub use character::{Bump, Character, CharacterDef, Intent, Landing, Medium, Move
 pub use error::Error;
 pub use event::Event;
 pub use forces::Explosion;
+pub use gravity::GravityZone;
 pub use joint::{Dof, Joint, JointDef, JointId, Motor, Spring};
 pub use layers::Layers;
 pub use lines::{Line, LineKind};

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 pub struct Filter {
     layers: u64,
     sensors: bool,
+    realm: u32,
     except: SmallVec<[BodyId; 2]>,
 }
 
@@ -23,12 +24,17 @@ impl Filter {
 
     /// The bodies on any of these layers, but for sensors.
     pub const fn layers(layers: u64) -> Filter {
-        Filter { layers, sensors: false, except: SmallVec::new_const() }
+        Filter { layers, sensors: false, realm: 0, except: SmallVec::new_const() }
     }
 
     /// Sensors too.
     pub fn with_sensors(self) -> Filter {
         Filter { sensors: true, ..self }
+    }
+
+    /// Those of this [realm](crate::BodyDef::realm), in place of realm 0.
+    pub fn in_realm(self, realm: u32) -> Filter {
+        Filter { realm, ..self }
     }
 
     /// Not this body, such as the one that is asking.
@@ -39,6 +45,7 @@ impl Filter {
 
     pub(crate) fn admits(&self, proxy: &Proxy) -> bool {
         proxy.traits.layers.on & self.layers != 0
+            && proxy.traits.realm == self.realm
             && (self.sensors || !proxy.traits.sensor)
             && !self.except.contains(&proxy.id)
     }

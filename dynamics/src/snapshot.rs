@@ -29,6 +29,8 @@ impl Serialize for Snapshot {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct State {
     pub gravity: Vec3,
+    #[serde(default)]
+    pub zones: Page<Vec<crate::GravityZone>>,
     pub next_id: u32,
     pub traits: TraitsTable,
     pub bodies: PagedMap<Record, BodyId>,
@@ -89,6 +91,7 @@ impl Default for State {
     fn default() -> State {
         State {
             gravity: vec3!(0, -9.81, 0),
+            zones: Page::default(),
             next_id: 0,
             traits: TraitsTable::default(),
             bodies: PagedMap::default(),
@@ -165,6 +168,7 @@ impl State {
                 && group.contacts.iter().all(Contact::is_sound)
         };
         limits::GRAVITY.check_length(self.gravity).is_ok()
+            && self.zones.iter().all(|zone| zone.check().is_ok())
             && self.traits.is_used_by(self.bodies.iter().map(|(_, record)| record.traits))
             && self
                 .bodies

@@ -28,7 +28,7 @@ impl World {
         World::default()
     }
 
-    /// The acceleration of a free body.
+    /// The acceleration of a free body, outside any [zone](World::set_gravity_zones).
     pub fn gravity(&self) -> Vec3 {
         self.state.gravity
     }

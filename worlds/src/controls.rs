@@ -89,6 +89,9 @@ pub struct Controls {
     pub action: Option<ActionId>,
     /// A place that the eye's ray runs through. With none it runs level along the heading. Held.
     pub aim: Option<Vec3>,
+    /// Where to go, in the being's own frame: to the left, up and forward. It adds to `walk` and `strafe`, and all
+    /// together count for at most 1. Held.
+    pub propel: [Axis; 3],
     /// In a car's driving seat, its [one pedal](crate::CarMut::pedal). Held.
     pub pedal: Axis,
     /// Its throttle, which counts in place of the pedal unless it is at rest. Held.
@@ -112,9 +115,9 @@ impl Controls {
     /// Sets `walk`, and `turn` or `heading`, to take a being straight toward a place, as a bot would. Gives how
     /// far that is across the ground.
     pub fn walk_toward(&mut self, being: &Being, place: Vec3) -> Fx {
-        let offset = (place - being.feet()).level();
+        let offset = being.state.level(place - being.feet());
         let (distance, turn) = (offset.length(), turn_toward(being.part().pose().rotation, offset));
-        if being.state.rules.strafe {
+        if being.state.rules.strafe && being.up() == Vec3::Y {
             (self.heading, self.walk) =
                 (Some(Heading::new(heading_of(offset))), Axis::new(distance));
         } else {

@@ -19,6 +19,16 @@ pub enum Error {
     IsTaken(String),
     #[error("the being {} has its hands full, or is not on its feet", quoted(.0))]
     IsBusy(String),
+    #[error("the part {} cannot go into {}: {why}", quoted(part), quoted(holder))]
+    NotHeld { part: String, holder: String, why: &'static str },
+    #[error("the part {} is inside another, and must be taken out first", quoted(.0))]
+    IsStowed(String),
+    #[error("the part {} is not inside another", quoted(.0))]
+    IsLoose(String),
+    #[error("the part {} is closed", quoted(.0))]
+    IsClosed(String),
+    #[error("this is past the limit on a gravity body's speed, 100 km/s")]
+    TooFastToOrbit,
     #[error("its slot cannot be cut: {0}")]
     CannotBeSlotted(ninepin_collide::ShapeError),
     #[error("there is a joint named {} already", quoted(.0))]

@@ -94,6 +94,45 @@ pub enum Event {
     Grabbed { part: Named, by: Named },
     /// It dropped or threw it.
     Released { part: Named, by: Named },
+    /// A gravity body went through a wormhole. It has come out at `at`, with its velocity unchanged.
+    Warped {
+        part: Named,
+        from: Named,
+        to: Named,
+        #[serde(serialize_with = "as_list")]
+        at: Vec3,
+        #[serde(serialize_with = "as_list")]
+        velocity: Vec3,
+    },
+    /// A gravity body touched a mass's surface at this velocity. It is `swallowed` if that mass absorbs.
+    MetMass {
+        part: Named,
+        mass: Named,
+        swallowed: bool,
+        #[serde(serialize_with = "as_list")]
+        at: Vec3,
+        #[serde(serialize_with = "as_list")]
+        velocity: Vec3,
+    },
+    /// A gravity body came into a zone that takes it. `by` is the being whose action launched it.
+    Captured {
+        part: Named,
+        zone: Named,
+        by: Option<Named>,
+        points: i32,
+        #[serde(serialize_with = "as_list")]
+        at: Vec3,
+    },
+    /// A thing went into a part's domain. A being's is its inventory.
+    PutIn { part: Named, holder: Named },
+    /// It came out of one.
+    TakenOut { part: Named, holder: Named },
+    /// A thing in an inventory was put on, or put away.
+    Outfitted { part: Named, holder: Named, worn: bool },
+    /// A part's domain was opened.
+    Opened { part: Named },
+    /// It was closed.
+    Closed { part: Named },
     /// Something crossed a gate, and has come out.
     Crossed { part: Named, by: Named },
     /// Something crossed a gate to another world. It has not been moved: that is for the game.
@@ -112,6 +151,9 @@ impl Event {
                 (part, by) == (other, car)
             }
             (Event::Struck { part, .. }, Event::Struck { part: other, .. })
+            | (Event::Warped { part, .. }, Event::Warped { part: other, .. })
+            | (Event::MetMass { part, .. }, Event::MetMass { part: other, .. })
+            | (Event::Captured { part, .. }, Event::Captured { part: other, .. })
             | (Event::Landed { part, .. }, Event::Landed { part: other, .. })
             | (Event::HardLanding { part, .. }, Event::HardLanding { part: other, .. }) => {
                 part == other

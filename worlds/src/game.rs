@@ -2,7 +2,7 @@
 
 use crate::file::{Fields, FileError};
 use crate::parts::Parts;
-use crate::{Error, Ground, Named, PlayerInput, Scene, bot};
+use crate::{Domain, Error, Ground, Named, PlayerInput, Scene, bot};
 use ninepin_dynamics::ContactEdit;
 use ninepin_fixed::{Input, Player, Random, TickInputs, Vec3};
 use serde::{Serialize, de::DeserializeOwned};
@@ -118,6 +118,9 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const INPUT_KEYS: &'static [&'static str] = &[];
     /// The keyboard's keys for those, on the page.
     const KEYS: &'static [KeyBinding] = &[];
+
+    /// Its own kinds of domain, by the names that world files use.
+    const DOMAINS: &'static [(&'static str, &'static dyn Domain)] = &[];
 
     /// The state at tick 0. `settings` is the world file's `[game]` table. The match's seed comes with the first step, so
     /// draw random numbers there.

@@ -2,7 +2,8 @@
 
 use crate::assets::Assets;
 use crate::beings::Rules;
-use crate::file::{Fields, FileError, Unit};
+use crate::domains::Customs;
+use crate::file::{Fields, FileError, Unit, Value};
 use crate::flags::Flags;
 use crate::land::{Land, Sea};
 use crate::layers::LayerNames;
@@ -10,7 +11,7 @@ use crate::materials::Materials;
 use crate::parts::Loader;
 use crate::players::Start;
 use crate::solids::Solids;
-use crate::{Scene, actions, cars, joints, props, queries};
+use crate::{Scene, actions, cars, joints, orbits, props, queries};
 use ninepin_fixed::Order;
 use ninepin_fixed::state::Page;
 
@@ -27,6 +28,8 @@ const KEYS: &[&str] = &[
     "recover_at",
     "beings",
     "vehicle",
+    "orbits",
+    "sight",
     "flags",
     "design",
     "part",
@@ -48,10 +51,10 @@ pub(crate) fn check_format(file: &Fields) -> Result<(), FileError> {
 }
 
 impl Scene {
-    pub(crate) fn read(file: &Fields, assets: &mut Assets) -> Result<Scene, FileError> {
+    pub(crate) fn read(file: &Fields, assets: &mut Assets, customs: Customs) -> Result<Scene, FileError> {
         check_format(file)?;
         file.check_keys(&[KEYS])?;
-        let mut scene = Scene::default();
+        let mut scene = Scene { customs, ..Scene::default() };
         if let Some(value) = file.get("gravity") {
             let gravity = value.vector(Unit::Acceleration)?;
             scene.physics.set_gravity(gravity).map_err(|error| value.error(error))?;
@@ -63,6 +66,8 @@ impl Scene {
         setting.land =
             file.optional("land", |land| Land::read(land, &materials, assets, &mut scene.physics))?;
         setting.sea = file.optional("sea", Sea::read)?;
+        setting.gravity_constant = orbits::read_constant(file.table("orbits")?)?;
+        setting.sight = file.optional("sight", Value::distance)?;
         setting.prop_sets = props::read_sets(&file.table("props")?)?;
         setting.beings = Page::new(Rules::read(&file.table("beings")?, setting.sea)?);
         scene.state.flags = Flags::read(&file.table("flags")?)?;

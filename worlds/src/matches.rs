@@ -4,7 +4,7 @@ use crate::assets::{Asset, Assets};
 use crate::beings::part_ragdolls;
 use crate::file::{Document, FileError};
 use crate::scene::State;
-use crate::{Event, Game, MatchEvent, Mode, PlayerInput, Scene, Step, Stock, Touch};
+use crate::{Error, Event, Game, MatchEvent, Mode, PartKey, PlayerInput, Scene, Step, Stock, Touch};
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Fields;
 use ninepin_fixed::track::Tracker;
@@ -53,7 +53,7 @@ impl<G: Game> Match<G> {
     ) -> Result<(Match<G>, Vec<u8>), FileError> {
         let (text, mut assets) = Assets::unpack(file.as_ref(), &mut open)?;
         let game = Document::read(&text, |file| {
-            let mut scene = Scene::read(file, &mut assets)?;
+            let mut scene = Scene::read(file, &mut assets, crate::domains::Customs(G::DOMAINS))?;
             let game = G::start(&mut scene, &file.table("game")?)?;
             scene.events.clear();
             Ok(Match { scene, game, events: Vec::new(), drill: None })
@@ -74,6 +74,31 @@ impl<G: Game> Match<G> {
     /// The game's state.
     pub fn game(&self) -> &G {
         &self.game
+    }
+
+    /// Where a part would go. It forks the match, lets `act` throw or push in the fork, and steps that with the
+    /// players holding their `inputs`. It gives the part's pose then and after each tick, until the part sleeps or is
+    /// removed. The match itself is not touched.
+    pub fn path_of(
+        &self,
+        part: impl PartKey,
+        inputs: &TickInputs<PlayerInput<G::Input>>,
+        ticks: u32,
+        act: impl FnOnce(&mut Scene) -> Result<(), Error>,
+    ) -> Result<Vec<Pose>, Error> {
+        let (mut fork, mut inputs) = (self.clone(), inputs.clone());
+        act(&mut fork.scene)?;
+        let (id, mut path) = fork.scene.part(part).map(|it| (it.id(), vec![it.pose()]))?;
+        for _ in 0..ticks {
+            inputs = inputs.next();
+            fork.step(&inputs);
+            let Ok(part) = fork.scene.part(id) else { break };
+            path.push(part.pose());
+            if part.is_asleep() {
+                break;
+            }
+        }
+        Ok(path)
     }
 
     fn take_step(

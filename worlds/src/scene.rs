@@ -4,6 +4,9 @@ use crate::actions::{Action, Push};
 use crate::areas::Areas;
 use crate::beings::{Beings, Rules};
 use crate::cars::{Cars, Vehicle};
+use crate::domains::{Customs, Domains};
+use crate::gravity::Zones;
+use crate::orbits::{self, Orbits};
 use crate::flags::Flags;
 use crate::gates::{Approaches, Gates};
 use crate::glides::Glides;
@@ -33,6 +36,7 @@ pub struct Scene {
     pub(crate) events: Vec<Event>,
     pub(crate) approaches: Approaches,
     pub(crate) looks: Arc<Looks>,
+    pub(crate) customs: Customs,
 }
 
 /// All of a scene's state but its physics.
@@ -48,6 +52,12 @@ pub(crate) struct State {
     pub seats: Seats,
     #[serde(default)]
     pub cars: Cars,
+    #[serde(default)]
+    pub zones: Zones,
+    #[serde(default)]
+    pub orbits: Orbits,
+    #[serde(default)]
+    pub domains: Domains,
     pub areas: Areas,
     pub gates: Gates,
     pub flags: Flags,
@@ -87,6 +97,11 @@ pub(crate) struct Setting {
     /// Every tag that a part or a design has, in order, if that is known.
     #[serde(default)]
     pub tags: Option<Vec<String>>,
+    #[serde(default)]
+    pub gravity_constant: Fx,
+    /// How far one sees in the world itself.
+    #[serde(default)]
+    pub sight: Option<Fx>,
 }
 
 impl Scene {
@@ -146,6 +161,7 @@ impl Scene {
 
     /// The built-in rules that come just before physics.
     pub(crate) fn prepare_physics(&mut self) {
+        self.move_zones();
         self.note_approaches();
         self.set_motions_off();
         self.hold_loads();
@@ -159,9 +175,12 @@ impl Scene {
         self.name_physics_events();
         self.end_motions();
         self.advance_glides();
+        let flown = self.step_orbits(orbits::STEPS_IN_A_TICK);
+        self.events.extend(flown);
         self.rock_seats();
         self.hit_beings();
         self.move_beings();
+        self.move_outfits();
         self.cross_gates();
         self.sense_areas();
         self.open_and_close_slots();

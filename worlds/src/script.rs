@@ -177,6 +177,9 @@ fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result
         sit: row.or("sit", false, Value::flag)? || action == Some(None),
         action: action.flatten(),
         aim: row.optional("aim", Value::place)?.or(controls.aim),
+        propel: row.or("propel", controls.propel, |it| {
+            Ok(it.vector(Unit::Plain)?.clamp_length(Fx::ONE).to_array().map(Axis::new))
+        })?,
         pedal: row.or("pedal", controls.pedal, Value::axis)?,
         throttle: row.or("throttle", controls.throttle, Value::axis)?,
         steer: row.or("steer", controls.steer, Value::axis)?,

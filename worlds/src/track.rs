@@ -28,6 +28,7 @@ impl Scene {
         let mut pending = self.state.parts.changed_since(&state.parts);
         pending.extend(moved.chain(beings).map(|part| part.id()));
         pending.extend(self.state.glides.changed_since(&state.glides));
+        pending.extend(self.state.orbits.changed_since(&state.orbits));
         let mut done = BTreeSet::<PartId>::new();
         while let Some(id) = pending.pop() {
             match done.insert(id).then(|| self.part(id)) {
@@ -66,6 +67,7 @@ fn track_part(part: Part, tracker: &mut dyn Tracker) {
     thing.is_asleep = part.is_asleep();
     let solid = part.solid().map(|shape| shape as &dyn Figure);
     thing.figure = solid.or(person.as_ref().map(|person| person as &dyn Figure));
+    thing.figure = thing.figure.filter(|_| part.is_shown());
     thing.mode = being.map_or("", |being| being.mode().name());
     tracker.put(part.id().into(), thing);
 }

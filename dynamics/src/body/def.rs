@@ -31,6 +31,7 @@ impl BodyDef {
             damping: Fx::ZERO,
             spin_damping: Fx::ZERO,
             gravity_factor: Fx::ONE,
+            realm: 0,
             continuous: false,
             can_sleep: true,
             materials: Vec::new(),
@@ -128,6 +129,12 @@ impl BodyDef {
     /// What it collides with.
     pub fn layers(mut self, layers: Layers) -> BodyDef {
         self.spec.layers = layers;
+        self
+    }
+
+    /// Bodies meet only those of their own realm, and a query sees [one realm](crate::Filter::in_realm). The default is 0.
+    pub fn realm(mut self, realm: u32) -> BodyDef {
+        self.spec.realm = realm;
         self
     }
 

@@ -42,6 +42,8 @@ pub(crate) struct Spec {
     pub fine_steps: bool,
     /// The pieces that no character stands on, as a hit numbers them. `None` stands for all.
     pub unwalkable: Vec<Option<u32>>,
+    #[serde(default)]
+    pub realm: u32,
 }
 
 /// A checked [`Spec`], with all that follows from it. Its serde form is the spec alone.

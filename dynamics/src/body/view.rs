@@ -97,6 +97,11 @@ impl<'w> Body<'w> {
         self.traits.layers
     }
 
+    /// Its [realm](BodyDef::realm).
+    pub fn realm(&self) -> u32 {
+        self.traits.realm
+    }
+
     /// The number that it was given with [`BodyDef::tag`].
     #[inline]
     pub fn tag(&self) -> u64 {

@@ -144,6 +144,11 @@ impl Character {
         &self.def
     }
 
+    /// Which way is up for it.
+    pub fn up(&self) -> Vec3 {
+        self.up
+    }
+
     /// Its body. To be rid of the character, remove that.
     pub fn body(&self) -> BodyId {
         self.body

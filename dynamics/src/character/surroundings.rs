@@ -85,7 +85,8 @@ impl<'w> Surroundings<'w> {
         let in_world = Aabb { min: with_bed.min + pose.at, max: with_bed.max + pose.at };
         index.each_within(&in_world, true, |other| {
             let other = &index[other];
-            let stops = other.passes_filters(own) || other.traits.layers.on & def.barriers != 0;
+            let is_barrier = other.traits.layers.on & def.barriers != 0;
+            let stops = other.passes_filters(own) || is_barrier && other.traits.realm == own.traits.realm;
             if other.id != own.id && !other.traits.sensor && stops {
                 let mut at = other.frame.pose.at - pose.at;
                 if early != Fx::ZERO {

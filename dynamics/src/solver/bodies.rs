@@ -195,11 +195,15 @@ impl Bodies {
             (*fastest, *row) = ((*fastest).max(speed), (*row).max(IS_HELD));
         }
         let push = |motion: &Motion| state.pushes.get(&motion.id).copied().unwrap_or_default();
-        let fall = state.gravity.length_bound() / TICK_RATE;
+        let has_zones = !state.zones.is_empty();
+        let own_gravity = |proxy: &crate::index::Proxy| has_zones.then(|| state.gravity_at(proxy.frame.centre));
+        let size = |gravity: Vec3| gravity.length_bound() / TICK_RATE;
+        let fall = size(state.gravity);
         for (slot, motion) in awake.iter().enumerate().filter(|(slot, _)| self.rows[*slot] != STILL)
         {
             self.ends[regions.of(slot as u32)] += 1;
-            let traits = &index[index.lined_up[slot]].traits;
+            let proxy = &index[index.lined_up[slot]];
+            let (traits, fall) = (&proxy.traits, own_gravity(proxy).map_or(fall, size));
             let mut speed = motion.velocity.length_bound()
                 + motion.spin.length_bound() * traits.reach
                 + fall * traits.gravity_factor.abs();
@@ -231,6 +235,7 @@ impl Bodies {
                     inertia,
                     scale,
                 );
+                let fall = own_gravity(proxy).map_or(fall, |it| self.in_a_substep(it));
                 let (mut linear, mut angular) = (fall * traits.gravity_factor, Vec3::ZERO);
                 if !state.pushes.is_empty() {
                     let [push, twist] = push(motion).map(|it| self.in_a_substep(it));

@@ -94,8 +94,8 @@ impl World {
             let planned =
                 self.scratch.strides[slot].replace(stride).map_or(Vec3::ZERO, |it| it.travel);
             // It has not fallen as far as it was going to, so it gives back the speed of that fall.
-            let gravity =
-                self.state.gravity * self.index[self.index.lined_up[slot]].traits.gravity_factor;
+            let proxy = &self.index[self.index.lined_up[slot]];
+            let gravity = self.state.gravity_at(proxy.frame.centre) * proxy.traits.gravity_factor;
             let unspent = (gravity * 2).wide_dot(planned - stride.travel).max(Wide::ZERO);
             let velocity = &mut self.state.awake.write()[slot].velocity;
             *velocity = velocity.clamp_length((velocity.wide_dot(*velocity) - unspent).sqrt());

@@ -55,14 +55,19 @@ impl World {
             return;
         }
         let (state, strides) = (&mut self.state, &mut self.scratch.strides);
-        for ((motion, stride), &proxy) in
-            state.awake.write().iter_mut().zip(strides).zip(&self.index.lined_up)
-        {
+        let mut awake = std::mem::take(state.awake.write());
+        for ((motion, stride), &proxy) in awake.iter_mut().zip(strides).zip(&self.index.lined_up) {
             if stride.is_none() {
-                let push = state.pushes.get(&motion.id).copied().unwrap_or_default();
-                *stride = Some(fly(motion, &self.index[proxy].traits, state.gravity, push));
+                let (proxy, push) = (&self.index[proxy], state.pushes.get(&motion.id));
+                // Taken midway, so that an orbit does not gain energy.
+                let gravity = match state.zones.is_empty() {
+                    true => state.gravity,
+                    false => state.gravity_at(proxy.frame.centre + motion.velocity / (2 * TICK_RATE)),
+                };
+                *stride = Some(fly(motion, &proxy.traits, gravity, push.copied().unwrap_or_default()));
             }
         }
+        *state.awake.write() = awake;
     }
 
     pub(super) fn integrate(&mut self) {

@@ -2,6 +2,8 @@
 //! use a being's hands.
 
 use crate::beings::{Grab, Hurl, Shove};
+use crate::domains::{self, Handling};
+use crate::orbits::Launch;
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::parts::read_kind;
 use crate::solids::Solids;
@@ -28,7 +30,7 @@ pub(super) const KEYS: &[&str] = &[
     "grab",
     "shove",
     "limp",
-    "right_car",
+    "right_car", "launch", "open", "take", "outfit", "put", "drop",
 ];
 /// The most forces that may be lasting at once. Past that the oldest ends.
 const MAX_LASTING: usize = 1024;
@@ -82,6 +84,8 @@ pub(crate) enum Effect {
     Limp(Vec3),
     /// The car that the being drives is set on its wheels, if it is stranded.
     RightCar,
+    Launch(Launch),
+    Handle(Handling),
 }
 
 /// A force and a torque that last for some ticks.
@@ -134,6 +138,8 @@ fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect,
         "shove" => Effect::Shove(Shove::read(value)?),
         "right_car" if value.flag()? => Effect::RightCar,
         "right_car" => return Err(value.error("leave it out, or make it true")),
+        "launch" => Effect::Launch(Launch::read(value, scene)?),
+        key if domains::ACTION_KEYS.contains(&key) => Effect::Handle(Handling::read(value)?),
         "limp" => {
             let impulse = table(&["impulse"])?
                 .or("impulse", WideVec3::default(), |it| it.wide_vector(&["Ns"]))?;
@@ -237,6 +243,8 @@ impl Scene {
             Effect::Limp(impulse) => {
                 self.go_limp(me()?, self.part(me()?)?.pose().rotation * impulse)?
             }
+            Effect::Launch(ref launch) => self.launch_by(me()?, launch)?,
+            Effect::Handle(ref handling) => self.handle(me()?, handling)?,
             Effect::RightCar => {
                 let stranded = self.being(me()?)?.driving().filter(|car| car.is_stranded());
                 stranded.map(|car| car.part().id()).map_or(Ok(()), |car| self.right_car(car))?

@@ -1,7 +1,6 @@
 //! What game logic can do to a being.
 
 use super::ragdoll::CHEST;
-use super::walking::upright;
 use super::{Doing, Recovery};
 use crate::leap::Leap;
 use crate::{Being, Controls, Error, Mode, PartId, PartKey, Scene};
@@ -92,18 +91,18 @@ impl Scene {
         let with_it =
             view.limbs().chain(view.carrying()).filter_map(|it| it.body().map(|it| it.id()));
         let (with_it, is_limp) = (Vec::from_iter(with_it), view.mode() == Mode::Limp);
-        let (own, feet) = (view.state.character.pose(), upright(leap.to));
+        let (own, feet) = (view.state.character.pose(), self.upright(leap.to));
         self.with_being(part, |scene, being| {
             let was_borne =
                 being.character.floor().is_some() || matches!(being.doing, Doing::Sitting(_));
             let [pace, shoved] = [being.pace, being.shoved].map(|it| leap.turned(it));
             // What a turn has tipped out of the level is no longer its own walking.
-            let momentum =
-                leap.velocity(being.character.momentum()) + Vec3::Y * (pace.y + shoved.y);
+            let up = feet.rotation * Vec3::Y;
+            let momentum = leap.velocity(being.character.momentum()) + up * up.dot(pace + shoved);
             being.character.teleport(&mut scene.physics, feet, momentum.clamp_length(fx!(200)))?;
             scene.leave_seat(being);
-            (being.pace, being.shoved) = (pace.level(), shoved.level());
-            if was_borne && momentum.y <= leap.arriving.y + being.rules.soft_landing {
+            (being.pace, being.shoved) = (being.level(pace), being.level(shoved));
+            if was_borne && up.dot(momentum - leap.arriving) <= being.rules.soft_landing {
                 being.character.settle(&mut scene.physics)?;
             }
             if let Doing::Limp(limp) = &mut being.doing {

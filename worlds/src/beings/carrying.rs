@@ -6,7 +6,7 @@ use super::{Doing, State};
 use crate::file::{FileError, Unit, Value};
 use crate::{Aim, Error, Event, Part, PartId, Scene};
 use ninepin_collide::{Aabb, Ray};
-use ninepin_dynamics::{Body, BodyKind, PairRule, limits};
+use ninepin_dynamics::{Body, BodyKind, Filter, PairRule, limits};
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
@@ -123,16 +123,18 @@ impl Scene {
     /// It must be in reach of the being's middle, with no scenery between.
     pub(crate) fn prop_ahead(&self, being: &State, grab: &Grab) -> Option<PartId> {
         let body = being.rules.body;
-        let middle = being.character.pose().at + Vec3::Y * body.height / 2;
+        let middle = being.character.pose().at + being.up() * body.height / 2;
         let reach = grab.reach.min(fx!(100)) + body.radius;
         let near = self.physics.dynamic_bodies_near(Aabb::around(middle, Vec3::splat(reach)));
+        let scenery = Filter::layers(crate::layers::LayerNames::SCENERY).in_realm(self.realm_of(being));
         let in_reach = near.filter(|&id| being.character.floor() != Some(id)).filter_map(|id| {
             let (part, prop) = (self.part_of(id)?, self.physics.body(id).ok()?);
             let nearest = prop.shape().closest_point(prop.pose().to_local(middle), reach)?;
             let is_ahead =
-                (prop.centre() - middle).level().normalized()?.dot(being.forward()) >= IN_FRONT;
+                being.level(prop.centre() - middle).normalized()?.dot(being.forward()) >= IN_FRONT;
             let sight = Ray::between(middle, prop.pose() * nearest.points[0]);
-            let is_hidden = self.physics.cast_ray_any(sight, crate::layers::LayerNames::SCENERY);
+            let is_hidden = self.physics.cast_ray_any(sight, scenery.clone())
+|| prop.realm() != self.realm_of(being);
             let is_free = prop.mass() <= grab.max_mass && !part.is_carried() && !part.is_limb();
             (is_ahead && is_free && !is_hidden).then_some((nearest.distance, part.id()))
         });
@@ -142,7 +144,7 @@ impl Scene {
     /// Throws what a being holds along its gaze.
     pub(crate) fn hurl(&mut self, by: PartId, hurl: &Hurl) -> Result<(), Error> {
         let Aim::Ray { direction, .. } = self.being(by)?.gaze() else { return Ok(()) };
-        self.release(by, direction * hurl.speed + Vec3::Y * hurl.lift)
+        self.release(by, direction * hurl.speed + self.being(by)?.up() * hurl.lift)
     }
 
     /// Sets each load going toward its place, for the coming step of physics.
@@ -170,7 +172,7 @@ impl Scene {
         let distance =
             Some(offset.length()).filter(|&it| it <= load.nearest + SLACK + body.reach())?;
         let wanted = being.character.velocity() + (offset * PULL).clamp_length(MOST_CHANGE.1);
-        let lift = self.physics.gravity() / (-2 * TICK_RATE);
+        let lift = self.physics.gravity_at(body.centre()) / (-2 * TICK_RATE);
         let velocity =
             body.velocity() + (wanted + lift - body.velocity()).clamp_length(MOST_CHANGE.0);
         let turn = being.character.pose().rotation * load.rotation * body.pose().rotation.inverse();

@@ -63,9 +63,10 @@ impl Scene {
             return self.fall_limp(being, velocity);
         }
         self.leave_seat(being);
-        being.shoved = (being.shoved + velocity.level()).clamp_length(fx!(200));
-        if velocity.y > Fx::ZERO || !being.character.is_grounded() {
-            being.character.launch(Vec3::Y * velocity.y)?;
+        being.shoved = (being.shoved + being.level(velocity)).clamp_length(fx!(200));
+        let rise = being.up().dot(velocity);
+        if rise > Fx::ZERO || !being.character.is_grounded() {
+            being.character.launch(being.up() * rise)?;
         }
         Ok(())
     }
@@ -78,19 +79,19 @@ impl Scene {
             .state
             .beings
             .iter()
-            .filter(|it| it.part != by && !matches!(it.doing, Doing::Limp(_)));
+            .filter(|it| it.part != by && self.realm_of(it) == self.realm_of(own) && !matches!(it.doing, Doing::Limp(_)));
         let in_reach = others.filter_map(|other| {
             let (offset, size) = (other.character.pose().at - feet, other.rules.body);
-            let (way, gap) =
-                (offset.level().normalized()?, offset.level().length() - body.radius - size.radius);
-            let is_level = offset.y < body.height && -offset.y < size.height;
+            let (across, rise) = (own.level(offset), own.up().dot(offset));
+            let (way, gap) = (across.normalized()?, across.length() - body.radius - size.radius);
+            let is_level = rise < body.height && -rise < size.height;
             (gap <= shove.reach && is_level && way.dot(own.forward()) >= IN_FRONT)
                 .then_some((gap, other.part, way))
         });
         let Some((_, other, way)) = in_reach.min() else { return Ok(()) };
         self.tell_of([other, by], |part, by| Event::Shoved { part, by });
         self.with_being(other, |scene, other| {
-            let lift = Vec3::Y * shove.lift * i32::from(other.character.is_grounded());
+            let lift = other.up() * shove.lift * i32::from(other.character.is_grounded());
             scene.knock(other, other.short_of(way, shove.speed) + lift)
         })
     }
@@ -98,7 +99,7 @@ impl Scene {
     /// Each being that one has walked into gives way at half of its speed.
     pub(super) fn jostle(&mut self, being: &State, moved: &Moved) {
         for bump in moved.bumps().iter().filter(|_| being.rules.collide) {
-            let Some(way) = (-bump.normal).level().normalized() else { continue };
+            let Some(way) = being.level(-bump.normal).normalized() else { continue };
             let other =
                 self.part_of(bump.body).and_then(|part| self.state.beings.place_of(part.id()).ok());
             let Some(other) = other.map(|place| &mut self.state.beings.0.write()[place]) else {

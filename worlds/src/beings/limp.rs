@@ -1,7 +1,7 @@
 //! Going limp, lying still, getting up, and being set down whole.
 
 use super::ragdoll::{CHEST, FEET, HEAD, LIMBS, PELVIS};
-use super::walking::{TICK_RATE, Wish, heading_of};
+use super::walking::{TICK_RATE, Wish, turn_toward};
 use super::{Doing, Rules, State};
 use crate::layers::LayerNames;
 use crate::{Error, Event, PartId, Scene};
@@ -114,12 +114,12 @@ impl Limp {
     }
 
     /// Follows its fall, and gives the speed of a landing if this tick ends one.
-    fn feel(&mut self, limbs: &[Body; LIMBS], floor: Vec3, rules: &Rules) -> Option<Fx> {
-        if (std::mem::replace(&mut self.floor, floor).y - floor.y).abs() > rules.soft_landing {
+    fn feel(&mut self, limbs: &[Body; LIMBS], (floor, up): (Vec3, Vec3), rules: &Rules) -> Option<Fx> {
+        if up.dot(std::mem::replace(&mut self.floor, floor) - floor).abs() > rules.soft_landing {
             self.forget_fall();
         }
-        let momentum = limbs.iter().fold(Fx::ZERO, |sum, it| sum - it.velocity().y * it.mass());
-        let fall = momentum / rules.body.mass + floor.y;
+        let momentum = limbs.iter().fold(Fx::ZERO, |sum, it| sum - up.dot(it.velocity()) * it.mass());
+        let fall = momentum / rules.body.mass + up.dot(floor);
         let fastest =
             limbs.iter().map(|limb| (limb.velocity() - floor).length()).max().unwrap_or_default();
         self.rush -= JOLT / TICK_RATE;
@@ -144,7 +144,7 @@ impl Scene {
         self.let_go(being);
         self.leave_seat(being);
         let floor = being.character.floor_velocity();
-        let (rush, peaks) = (floor.y - velocity.y, [(velocity - floor).length(); 2]);
+        let (rush, peaks) = (being.up().dot(floor - velocity), [(velocity - floor).length(); 2]);
         being.doing = Doing::Limp(Limp {
             pelvis,
             ticks: 0,
@@ -169,7 +169,7 @@ impl Scene {
         };
         let (pelvis, poses) = (limbs[PELVIS].centre(), limbs.map(|limb| limb.pose()));
         // It looks far enough down to know its floor before the fastest fall meets that.
-        let ground = self.ground_for(pelvis, rules.body.height + fx!(4));
+        let ground = self.ground_for(being, pelvis, rules.body.height + fx!(4));
         let floor = ground.and_then(|hit| self.physics.body(hit.body).ok());
         let is_still = limbs.iter().all(|limb| {
             let (velocity, spin) = floor
@@ -180,21 +180,27 @@ impl Scene {
         limp.ticks = limp.ticks.saturating_add(1);
         limp.still_ticks = if is_still { limp.still_ticks.saturating_add(1) } else { 0 };
         if let Some(speed) =
-            limp.feel(&limbs, floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), &rules)
+            limp.feel(&limbs, (floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), being.up()), &rules)
         {
             self.take_landing(being, speed, Some(limp.worst));
             limp.worst = limp.worst.max(speed);
         }
         being.doing = Doing::Limp(limp);
         let [left, right] = FEET.map(|foot| poses[foot].at);
-        let feet = Pose { at: left + (right - left) / 2, ..being.character.pose() };
+        let feet = self.upright(Pose { at: left + (right - left) / 2, ..being.character.pose() });
         being.character.teleport(&mut self.physics, feet, Vec3::ZERO)?;
 
-        let is_sunk =
-            |at: Vec3| self.sea_over(at, Fx::ZERO).is_some_and(|depth| depth > rules.body.wade);
+        let is_under = |at: Vec3, least: Fx| self.sea_over(at, Fx::ZERO).is_some_and(|it| it > least);
+        let (bed, rest) = (ground.map(|hit| hit.at), rules.still_for.saturating_add(rules.lie_for));
+        let is_afloat = self.sea_over(pelvis, rules.body.radius).is_some()
+            && bed.is_none_or(|bed| is_under(bed, rules.draught()));
+        if rules.swims() && is_afloat && being.health > Fx::ZERO && limp.ticks >= rest {
+            return self.come_round_in_water(being, pelvis);
+        }
+        let is_sunk = |at: Vec3| !rules.swims() && is_under(at, rules.body.wade);
         let cause = if limp.ticks >= rules.lost_after || self.is_lost(pelvis, &rules) {
             Recovery::Lost
-        } else if limp.still_ticks < rules.still_for.saturating_add(rules.lie_for).max(1) {
+        } else if limp.still_ticks < rest.max(1) {
             return Ok(());
         } else if being.health <= Fx::ZERO {
             Recovery::Dead
@@ -208,9 +214,24 @@ impl Scene {
         self.set_down_whole(being, cause)
     }
 
+    /// A swimmer needs no floor to get up from.
+    fn come_round_in_water(&mut self, being: &mut State, pelvis: Vec3) -> Result<(), Error> {
+        self.drop_ragdoll(being)?;
+        let deep = being.rules.draught();
+        let under = self.ground_for(being, pelvis, deep).map_or(deep, |hit| hit.distance);
+        let feet = Pose { at: pelvis - being.up() * under, ..being.character.pose() };
+        self.tell(being.part, |part| Event::GotUp { part });
+        Ok(being.character.teleport(&mut self.physics, feet, Vec3::ZERO)?)
+    }
+
+    pub(crate) fn realm_of(&self, being: &State) -> u32 {
+        self.physics.body(being.character.body()).map_or(0, |body| body.realm())
+    }
+
     /// What a being would stand on that is within `reach` under a place.
-    fn ground_for(&self, place: Vec3, reach: Fx) -> Option<Hit> {
-        let hits = self.physics.cast_ray_all(Ray::new(place, -Vec3::Y, reach), Filter::ALL);
+    fn ground_for(&self, being: &State, place: Vec3, reach: Fx) -> Option<Hit> {
+        let all = Filter::ALL.in_realm(self.realm_of(being));
+        let hits = self.physics.cast_ray_all(Ray::new(place, -being.up(), reach), all);
         hits.into_iter().find(|hit| hit.distance > Fx::ZERO && self.stops_beings(hit))
     }
 
@@ -224,13 +245,14 @@ impl Scene {
     /// Tells whether there was room.
     fn begin_rising(&mut self, being: &mut State, limbs: [Pose; LIMBS]) -> Result<bool, Error> {
         let (pelvis, front) = (limbs[PELVIS].at, limbs[CHEST].rotation * Vec3::Z);
-        let to_head = (limbs[HEAD].at - pelvis).normalized().unwrap_or(Vec3::Y);
+        let to_head = (limbs[HEAD].at - pelvis).normalized().unwrap_or(being.up());
         let (clip, facing) = match () {
-            _ if to_head.y > UPRIGHT => (Clip::Upright, front),
-            _ if front.y >= Fx::ZERO => (Clip::FaceUp, -to_head),
+            _ if being.up().dot(to_head) > UPRIGHT => (Clip::Upright, front),
+            _ if being.up().dot(front) >= Fx::ZERO => (Clip::FaceUp, -to_head),
             _ => (Clip::FaceDown, to_head),
         };
-        let rotation = Quat::from_axis_angle(Vec3::Y, heading_of(facing.level()));
+        let own = being.character.pose().rotation;
+        let rotation = own * Quat::from_axis_angle(Vec3::Y, turn_toward(own, facing));
         self.drop_ragdoll(being)?;
         let Some(at) = self.room_near(being, pelvis, rotation) else { return Ok(false) };
 
@@ -251,14 +273,17 @@ impl Scene {
                 move |k: i32| Quat::from_axis_angle(Vec3::Y, Fx::PI * 2 * k / RINGS.1) * Vec3::Z;
             (0..RINGS.1).map(move |k| (way(k) + Vec3::Y * (k % 2) / 2) * body.radius * ring)
         });
-        [Vec3::ZERO].into_iter().chain(around).find_map(|offset| {
-            let hits = self.physics.cast_ray_all(Ray::between(place, place + offset), Filter::ALL);
+        let all = Filter::ALL.in_realm(self.realm_of(being));
+        [Vec3::ZERO].into_iter().chain(around).find_map(|own| {
+            let offset = if being.up() == Vec3::Y { own } else { rotation * own };
+            let hits = self.physics.cast_ray_all(Ray::between(place, place + offset), all.clone());
             let is_in_sight =
                 offset == Vec3::ZERO || !hits.iter().any(|hit| self.stops_beings(hit));
             let floor =
-                is_in_sight.then(|| self.ground_for(place + offset, body.height + offset.y))??;
+                is_in_sight.then(|| self.ground_for(being, place + offset, body.height + own.y))??;
             let feet = being.character.room_at(&self.physics, Pose::new(floor.at, rotation))?;
-            self.sea_over(feet, Fx::ZERO).is_none_or(|depth| depth <= body.wade).then_some(feet)
+            let is_dry = self.sea_over(feet, Fx::ZERO).is_none_or(|depth| depth <= body.wade);
+            (is_dry || being.rules.swims()).then_some(feet)
         })
     }
 

@@ -5,6 +5,7 @@ mod carrying;
 mod knocks;
 mod landing;
 mod limp;
+mod propelling;
 mod ragdoll;
 mod rules;
 mod view;
@@ -51,6 +52,8 @@ pub(crate) struct State {
     health: Fx,
     crouch: Option<landing::Crouch>,
     pub doing: Doing,
+    #[serde(default)]
+    element: propelling::Element,
     load: Option<carrying::Load>,
 }
 
@@ -115,17 +118,22 @@ impl Scene {
             health: Fx::ONE,
             crouch: None,
             doing: Doing::Free,
+            element: Default::default(),
             load: None,
         };
         let (Ok(place) | Err(place)) = self.state.beings.place_of(part);
+        if let Some(room) = being.rules.inventory {
+            self.give_inventory(part, room);
+        }
         self.state.beings.0.write().insert(place, being);
         Ok(())
     }
 
     /// A pose made upright, and brought up out of the land unless it is in a room there.
     fn standing_pose(&self, pose: Pose, rules: &Rules) -> Pose {
-        let ground = self.ground_under(pose.at, rules.body.step_up);
-        upright(Pose {
+        let is_plumb = self.physics.zone_gravity_at(pose.at).is_none();
+        let ground = is_plumb.then(|| self.ground_under(pose.at, rules.body.step_up)).flatten();
+        self.upright(Pose {
             at: Vec3 { y: ground.map_or(pose.at.y, |y| y.max(pose.at.y)), ..pose.at },
             ..pose
         })
@@ -186,6 +194,10 @@ impl Scene {
         if controls.sit && matches!(being.doing, Doing::Free) && self.find_seat(being) {
             return self.go_on_sitting(being, &controls.held());
         }
+        being.element = match being.doing {
+            Doing::Free => self.element_of(being, being.propel(&controls).y > Fx::ZERO),
+            _ => Default::default(),
+        };
         match being.doing.clone() {
             Doing::Free => self.walk(being, being.wish(&controls)).map(drop),
             Doing::Sitting(_) => self.go_on_sitting(being, &controls),

@@ -161,7 +161,7 @@ impl Scene {
                 _ => Fx::ZERO,
             };
             let body =
-                limb.body(&being.rules)?.velocity(velocity).spin(pose.rotation * Vec3::X * buckle);
+                limb.body(&being.rules)?.realm(self.realm_of(being)).velocity(velocity).spin(pose.rotation * Vec3::X * buckle);
             let name =
                 format!("{name}/{}{}", ["right_", "", "left_"][(side + 1) as usize], limb.name);
             let pose = pose * Pose::at(placed(limb.centre, side, height));

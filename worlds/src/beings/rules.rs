@@ -8,7 +8,7 @@ use ninepin_fixed::{Fx, fx};
 use serde::{Deserialize, Serialize};
 
 const KEYS: &str = "height radius eye_height mass max_slope step_up snap_down skin push_force \
-    walk_speed run_speed acceleration turn_speed jump_speed max_fall \
+    ground_speed water_speed flight_speed inventory walk_speed run_speed acceleration turn_speed jump_speed max_fall \
     soft_landing hard_landing soft_share crouch_per_speed max_crouch crouch_in crouch_for \
     harmless_landing deadly_landing limp_speed whip ragdoll_friction ragdoll_spin_damping joint_friction \
     still_speed still_for lie_for blend_for get_up_face_up get_up_face_down get_up_upright lost_depth lost_after \
@@ -22,6 +22,13 @@ pub(crate) struct Rules {
 
     pub walk_speed: Fx,
     pub run_speed: Fx,
+    #[serde(default)]
+    pub water_speed: Fx,
+    #[serde(default)]
+    pub flight_speed: Fx,
+    /// How many things it holds, if it has one.
+    #[serde(default)]
+    pub inventory: Option<u32>,
     pub acceleration: Fx,
     pub turn_speed: Fx,
     pub jump_speed: Fx,
@@ -73,6 +80,9 @@ impl Default for Rules {
             eye_height: fx!(1.6),
             walk_speed: fx!(1.8),
             run_speed: fx!(4.5),
+            water_speed: Fx::ZERO,
+            flight_speed: Fx::ZERO,
+            inventory: None,
             acceleration: fx!(12),
             turn_speed: fx!(1.05),
             jump_speed: fx!(4.2),
@@ -136,8 +146,11 @@ impl Rules {
         let rules = Rules {
             body,
             eye_height,
-            walk_speed: speed("walk_speed", it.walk_speed)?,
-            run_speed: speed("run_speed", it.run_speed)?,
+            walk_speed: speed("walk_speed", speed("ground_speed", it.walk_speed)?)?,
+            run_speed: speed("run_speed", speed("ground_speed", it.run_speed)?)?,
+            water_speed: speed("water_speed", Fx::ZERO)?,
+            flight_speed: speed("flight_speed", Fx::ZERO)?,
+            inventory: fields.optional("inventory", |it| it.count(crate::domains::MAX_CONTENTS))?,
             acceleration: number("acceleration", it.acceleration, Unit::Acceleration, 10_000)?,
             turn_speed: number("turn_speed", it.turn_speed, Unit::Spin, 100)?,
             jump_speed: speed("jump_speed", it.jump_speed)?,

@@ -1,5 +1,6 @@
 //! Reading a being.
 
+use super::propelling::Element;
 use super::ragdoll::{HEAD, LIMBS, PELVIS, PELVIS_HEIGHT};
 use super::walking::heading_of;
 use super::{Doing, GetUp, State};
@@ -28,10 +29,14 @@ pub enum Mode {
     Limp,
     /// It is rising from where its ragdoll lay.
     GettingUp,
+    /// It is in water too deep to stand in, and has a water speed.
+    Swimming,
+    /// It is off the ground, and has a flight speed.
+    Flying,
 }
 
 impl Mode {
-    pub(crate) const NAMED: [(&str, Mode); 8] = [
+    pub(crate) const NAMED: [(&str, Mode); 10] = [
         ("standing", Mode::Standing),
         ("in_air", Mode::InAir),
         ("going_to_seat", Mode::GoingToSeat),
@@ -40,6 +45,8 @@ impl Mode {
         ("standing_up", Mode::StandingUp),
         ("limp", Mode::Limp),
         ("getting_up", Mode::GettingUp),
+        ("swimming", Mode::Swimming),
+        ("flying", Mode::Flying),
     ];
 
     /// What a trace and a condition call it.
@@ -129,7 +136,9 @@ impl<'s> Being<'s> {
     /// What it is doing.
     pub fn mode(&self) -> Mode {
         match &self.state.doing {
+            Doing::Free if self.state.element == Element::Water => Mode::Swimming,
             Doing::Free if self.state.character.is_grounded() => Mode::Standing,
+            Doing::Free if self.state.element == Element::Air => Mode::Flying,
             Doing::Free => Mode::InAir,
             Doing::Sitting(sitter) => sitter.mode(&self.state.rules),
             Doing::Limp(_) => Mode::Limp,
@@ -140,6 +149,11 @@ impl<'s> Being<'s> {
     /// Where its feet are.
     pub fn feet(&self) -> Vec3 {
         self.state.character.pose().at
+    }
+
+    /// Which way is up for it: +y, or in a gravity zone, against that.
+    pub fn up(&self) -> Vec3 {
+        self.state.up()
     }
 
     /// The angle that it faces, from -π to π. At 0 it faces +z, and at π/2 +x.
@@ -165,7 +179,7 @@ impl<'s> Being<'s> {
     /// Where its pelvis is: over its feet, on its seat, or wherever its ragdoll has it.
     pub fn pelvis(&self) -> Vec3 {
         let standing =
-            self.feet() + Vec3::Y * (self.state.rules.body.height * PELVIS_HEIGHT - self.crouch());
+            self.feet() + self.up() * (self.state.rules.body.height * PELVIS_HEIGHT - self.crouch());
         match &self.state.doing {
             Doing::Sitting(sitter) => sitter.pelvis(self.part.scene, standing, &self.state.rules),
             _ => self.limb(PELVIS).map_or(standing, |limb| limb.pose().at),
@@ -176,7 +190,7 @@ impl<'s> Being<'s> {
     pub fn eye(&self) -> Vec3 {
         let rules = &self.state.rules;
         let upright =
-            || self.pelvis() + Vec3::Y * (rules.eye_height - rules.body.height * PELVIS_HEIGHT);
+            || self.pelvis() + self.up() * (rules.eye_height - rules.body.height * PELVIS_HEIGHT);
         self.limb(HEAD).map_or_else(upright, |head| head.pose().at)
     }
 

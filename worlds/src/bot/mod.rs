@@ -2,6 +2,7 @@
 
 mod brawl;
 mod drive;
+mod golf;
 mod roam;
 
 use crate::{Action, Axis, Controls, Game, Match, Part, PartId, PlayerInput, PropMode, Scene};
@@ -55,6 +56,7 @@ pub(crate) fn play(scene: &Scene, player: Player, controls: &mut Controls, rando
     };
     if random.chance(fx!(0.03)) && scene.is_offered(action.id(), player) {
         aim(scene, action, controls, random);
+        golf::aim(scene, player, controls, random);
     }
 }
 

@@ -4,7 +4,7 @@ use super::Car;
 use crate::beings::{Doing, State};
 use crate::{Event, PartId, Scene};
 use ninepin_collide::{Separation, Shape};
-use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use ninepin_fixed::{Fx, Vec3, fx};
 
 /// A being's health is this much damage.
 const FULL_HEALTH: i32 = 100;
@@ -32,7 +32,7 @@ impl Scene {
         let (pose, size, feet) = (car.part().pose(), car.vehicle().size(), being.character.pose());
         let is_far =
             (feet.at - pose.at).largest_component() > size.length_bound() + being.rules.body.height;
-        if is_far || matches!(being.doing, Doing::Limp(_)) || being.is_in_car() {
+        if is_far || self.realm_of(being) != car.part().body()?.realm() || matches!(being.doing, Doing::Limp(_)) || being.is_in_car() {
             return None;
         }
         let capsule = self.physics.body(being.character.body()).ok()?.shape();
@@ -43,13 +43,13 @@ impl Scene {
 
     fn meet_being(&mut self, id: PartId, being: PartId, gap: Separation) -> Option<()> {
         let (car, state) = (self.car(id).ok()?, self.state.beings.get(being)?);
-        let (pose, velocity): (Pose, _) = (car.part().pose(), car.part().velocity());
+        let (pose, velocity) = (car.part().pose(), car.part().velocity());
         let (speed, point) = (velocity.length(), gap.points[1]);
         let is_inside = gap.distance <= -state.rules.body.radius;
         let is_toward = velocity.dot(gap.normal) > speed / 100;
         let rule = car.vehicle().hit.filter(|rule| speed >= rule.speed && (is_toward || is_inside));
-        let outward = (state.character.pose().at - pose.at).level().normalized();
-        let way = gap.normal.level().normalized().filter(|_| gap.normal.y.abs() < fx!(0.7));
+        let outward = state.level(state.character.pose().at - pose.at).normalized();
+        let way = state.level(gap.normal).normalized().filter(|_| state.up().dot(gap.normal).abs() < fx!(0.7));
         let way = way.or(outward).unwrap_or(Vec3::X);
         let closing = car.part().body()?.velocity_at(point).dot(way).max(Fx::ZERO);
 
@@ -66,7 +66,7 @@ impl Scene {
             });
             self.set_health(being, self.being(being).ok()?.health() - damage / FULL_HEALTH).ok()?;
             if rule.knocks_down {
-                let thrown = velocity + Vec3::Y * (speed * TOSS);
+                let thrown = velocity + self.being(being).ok()?.up() * (speed * TOSS);
                 return self.with_being(being, |scene, being| scene.fall_limp(being, thrown)).ok();
             }
         }

@@ -18,7 +18,6 @@ pub use tyres::Ground;
 pub use vehicle::{Point, Ride, Vehicle};
 pub use view::{Car, Pedals, Wheel};
 
-use crate::beings::heading_of;
 use crate::parts::Blueprint;
 use crate::seats::Seat;
 use crate::{Error, PartId, PartKey, Scene};
@@ -172,9 +171,11 @@ impl Scene {
     pub fn right_car(&mut self, car: impl PartKey) -> Result<(), Error> {
         let car = self.car(car)?;
         let (id, Pose { at, rotation }) = (car.part().id(), car.part().pose());
-        let heading = heading_of((rotation * Vec3::X).level()) - Fx::PI / 2;
-        let lifted = at + Vec3::Y * (car.vehicle().standing() + fx!(0.2));
-        self.set_pose(id, Pose::new(lifted, Quat::from_axis_angle(Vec3::Y, heading)))?;
+        let up = self.up_at(at, Vec3::Y).0;
+        let ahead = [Vec3::X, Vec3::Y].map(|own| up.cross((rotation * own).cross(up)));
+        let rotation = ahead.into_iter().find_map(|ahead| Quat::from_axes(ahead, up));
+        let lifted = at + up * (car.vehicle().standing() + fx!(0.2));
+        self.set_pose(id, Pose::new(lifted, rotation.unwrap_or_default()))?;
         self.physics.set_motion(self.body_of(id)?, Vec3::ZERO, Vec3::ZERO)?;
         self.roll_wheels(id);
         Ok(())

@@ -80,7 +80,7 @@ impl Scene {
         state.work_pedal(vehicle, speed);
         let pull = vehicle.engine.run(&mut state, car.going(&wheels));
         let brake = vehicle.engine.brake_torque * state.pedals(vehicle).brake;
-        let gravity = self.physics.gravity().length();
+        let gravity = self.physics.gravity_at(car.part().pose().at).length();
 
         let mut settings = SmallVec::<[_; 8]>::new();
         for (k, ((axle, hub), joint)) in vehicle.corners().zip(&state.joints).enumerate() {

@@ -113,7 +113,8 @@ impl<'s> Car<'s> {
 
     /// Whether it is all but still, and leans more than 30° or has a wheel that bears nothing.
     pub(crate) fn is_stranded(&self) -> bool {
-        let leans = (self.part.pose().rotation * Vec3::Y).y < fx!(0.866);
+        let (Pose { at, rotation }, scene) = (self.part.pose(), self.part.scene);
+        let leans = scene.up_at(at, Vec3::Y).0.dot(rotation * Vec3::Y) < fx!(0.866);
         self.part.speed() < Fx::ONE && (leans || self.wheels().any(|wheel| wheel.load < Fx::ONE))
     }
 

@@ -87,7 +87,7 @@ impl Scene {
     /// then its body is made again there, asleep.
     pub fn glide(&mut self, part: impl PartKey, to: Pose, glide: Glide) -> Result<(), Error> {
         let part = self.part(part)?;
-        let (named, from) = (part.no_being()?.named(), part.pose());
+        let (named, from) = (part.no_being()?.not_stowed()?.named(), part.pose());
         limits::check_place(to.at)?;
         self.lift(named.id());
         self.state.glides.0.insert(named.id().0, Underway { from, to, began: self.tick(), glide });

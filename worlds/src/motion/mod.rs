@@ -45,7 +45,7 @@ impl<'s> Part<'s> {
     /// Whether a parent's motion takes it along.
     fn goes_with_parent(&self) -> bool {
         match self.record.place {
-            Place::Carried => true,
+            Place::Carried | Place::Stowed(_) => true,
             _ => {
                 self.being().is_none()
                     && self.body().is_some_and(|it| it.kind() != BodyKind::Dynamic)

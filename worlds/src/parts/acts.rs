@@ -1,7 +1,6 @@
 //! Making, moving and removing parts.
 
 use super::{Blueprint, MAX_PARTS, PartId, PartKey, Place, Record, check_name};
-use crate::beings::upright;
 use crate::leap::Leap;
 use crate::{Error, Event, Scene};
 use ninepin_dynamics::{BodyDef, BodyId, BodyKind, limits};
@@ -63,9 +62,14 @@ impl Scene {
             let name = parts.records.get(id).map(|record| record.name.clone());
             parts.spawned.write().extend(name.map(|name| (name, PartId(id))));
         }
-        for (id, roles) in (first..).map(PartId).zip(roles) {
+        let roles = Vec::from_iter(roles.into_iter().map(|it| it.map(|it| it.of_family(PartId(first)))));
+        for (id, roles) in (first..).map(PartId).zip(&roles) {
             self.stir(id);
-            roles.map_or(Ok(()), |roles| self.take_roles(id, &roles.of_family(PartId(first))))?;
+            roles.iter().try_for_each(|roles| self.take_roles(id, roles))?;
+        }
+        for (id, roles) in (first..).map(PartId).zip(&roles) {
+            // One that its holder refuses is left where it was made.
+            roles.iter().for_each(|roles| _ = roles.domain.move_in(id, self));
         }
         Ok(PartId(first))
     }
@@ -116,16 +120,15 @@ impl Scene {
         Ok(())
     }
 
-    /// Removes a part and all that are under it.
+    /// Removes a part and all that are under it. What they hold is taken out first.
     pub fn remove(&mut self, part: impl PartKey) -> Result<(), Error> {
-        let part = self.part(part)?;
-        let (id, parent) = (part.id(), part.record.parent);
-        let parts = &mut self.state.parts;
-        if let Some(parent) = parent.and_then(|parent| parts.records.get_mut(parent.0.0)) {
-            parent.children.retain(|&child| child != id);
-        }
-        let mut pending = vec![id];
+        let first = self.part(part)?.id();
+        let mut pending = vec![first];
         while let Some(id) = pending.pop() {
+            self.empty_out(id);
+            if id == first {
+                self.state.parts.disown(id);
+            }
             let Some(Record { name, place, children, .. }) = self.state.parts.get(id).cloned()
             else {
                 continue;
@@ -155,7 +158,7 @@ impl Scene {
     /// Moves a part at once, with the still solids under it. It ends any glide, a body wakes, and a `motion`
     /// goes on from there. A being keeps its speed, which turns with it.
     pub fn set_pose(&mut self, part: impl PartKey, pose: Pose) -> Result<(), Error> {
-        let id = self.part(part)?.id();
+        let id = self.part(part)?.not_stowed()?.id();
         limits::check_place(pose.at)?;
         self.stop_glide(id)?;
         self.move_family(id, pose);
@@ -171,6 +174,9 @@ impl Scene {
             return self
                 .place_being(id, Leap { stops: true, ..Leap::new(self.part(id)?.pose(), home) });
         }
+        if part.is_stowed() {
+            self.spill(id)?;
+        }
         self.state.glides.forget(id);
         self.state.props.forget(id);
         self.lift(id);
@@ -180,7 +186,11 @@ impl Scene {
 
     /// Sets the velocity of a part's body, and wakes it. It ends any glide, and a car's wheels roll along.
     pub fn set_velocity(&mut self, part: impl PartKey, velocity: Vec3) -> Result<(), Error> {
-        let id = self.part(part)?.id();
+        let part = self.part(part)?;
+        let id = part.id();
+        if part.orbital_velocity().is_some() {
+            return self.launch(id, part.pose().at, velocity);
+        }
         self.moving_body(id)?;
         limits::SPEED.check_length(velocity)?;
         self.stop_glide(id)?;
@@ -250,7 +260,7 @@ impl Scene {
     /// Moves a part, and the still bodies under it. Other children follow it or go their own way.
     pub(crate) fn move_family(&mut self, first: PartId, pose: Pose) {
         if let Some(base) = self.part(first).ok().and_then(|part| Some(part.being()?.base())) {
-            self.place_being(first, Leap::new(base, upright(pose))).ok();
+            self.place_being(first, Leap::new(base, self.upright(pose))).ok();
             return;
         }
         self.state.seats.rocked.remove(first.0);
@@ -274,7 +284,7 @@ impl Scene {
             let Some(part) = self.part(id).ok().filter(|_| seen.insert(id)) else { continue };
             let children = part.record.children.iter().filter_map(|&id| self.part(id).ok());
             let followers = children.filter(|child| match child.record.place {
-                Place::Carried => true,
+                Place::Carried | Place::Stowed(_) => true,
                 _ if child.as_wheel().is_some() => true,
                 _ if child.being().is_some() || child.has_motion() => false,
                 _ => child
@@ -291,6 +301,7 @@ impl Scene {
                     self.physics.set_pose(body, pose).ok();
                     continue;
                 }
+                Place::Stowed(_) => continue,
                 Place::Carried if id != first || !frees => continue,
                 _ => Place::Free(pose),
             };

@@ -105,15 +105,22 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         entries: &[Entry<'a>],
         scene: &mut Scene,
     ) -> Result<(), FileError> {
+        let mut all = Vec::new();
         for (id, entry) in (0..).map(PartId).zip(entries) {
-            let Some(roles) = self.roles(entry, entries, scene)? else { continue };
+            all.extend(self.roles(entry, entries, scene)?.map(|roles| (id, entry, roles)));
+        }
+        // Beings need to know which way is up.
+        all.order_by_key(|(id, entry, _)| (entry.fields.get("gravity").is_none(), *id));
+        for &(id, entry, ref roles) in &all {
             let tried = scene
-                .take_roles(id, &roles)
+                .take_roles(id, roles)
                 .and_then(|()| scene.set_slot(id, true))
                 .and_then(|()| scene.set_slot(id, false));
             tried.map_err(|error| entry.fields.error(error))?;
         }
-        Ok(())
+        all.iter().try_for_each(|(id, entry, roles)| {
+            roles.domain.move_in(*id, scene).map_err(|error| entry.fields.error(error))
+        })
     }
 
     /// Checks every design, and makes those that are whole ready to be spawned.
@@ -159,7 +166,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         entries: &mut Vec<Entry<'a>>,
     ) -> Result<(), FileError> {
         let fields = self.designs.expand(fields)?;
-        fields.check_keys(&[KEYS, roles::KEYS, props::PART_KEYS])?;
+        fields.check_keys(&[&[KEYS, props::PART_KEYS][..], &roles::ALL_KEYS].concat())?;
         if let Some(parent) = fields.get("parent").filter(|_| holder.is_some()) {
             return Err(
                 parent.error("a part written inside another already has that one as parent")

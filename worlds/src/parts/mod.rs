@@ -6,6 +6,7 @@ mod designs;
 mod file;
 mod names;
 mod roles;
+mod stowing;
 mod view;
 
 pub(crate) use body::read_kind;
@@ -148,6 +149,8 @@ pub(crate) enum Place {
     Carried,
     /// Nobody: it was removed. A file's part leaves this behind, to keep the names in order.
     Gone,
+    /// Its parent, which holds it and keeps any body that it has out of the physics world.
+    Stowed(Option<Page<BodyDef>>),
 }
 
 /// A part that is yet to be made, in a list with its family.
@@ -232,6 +235,19 @@ impl Parts {
     pub fn adopt(&mut self, parent: PartId, child: PartId, local: Pose) {
         self.records.get_mut(parent.0).into_iter().for_each(|it| it.children.push(child));
         self.records.get_mut(child.0).into_iter().for_each(|it| it.parent = Some((parent, local)));
+    }
+
+    /// Takes a part from under its parent.
+    pub fn disown(&mut self, child: PartId) {
+        let parent = self.records.get_mut(child.0).and_then(|record| record.parent.take());
+        if let Some(parent) = parent.and_then(|(parent, _)| self.records.get_mut(parent.0)) {
+            parent.children.retain(|&it| it != child);
+        }
+    }
+
+    /// Has a part count as changed, so that a track looks at it and at all that is under it.
+    pub fn touch(&mut self, id: PartId) {
+        self.records.get_mut(id.0);
     }
 
     fn find(&self, name: &str) -> Option<PartId> {

@@ -8,13 +8,14 @@ use crate::beings::Rules;
 use crate::file::{Fields, FileError, Value};
 use crate::motion::Keyframes;
 use crate::seats::Seat;
-use crate::{Error, Scene, areas, cars, gates, seats};
-use ninepin_dynamics::BodyKind;
+use crate::{Error, Scene, areas, cars, domains, gates, gravity, orbits, seats};
+use ninepin_dynamics::{BodyKind, GravityZone};
 use ninepin_fixed::Fx;
 use ninepin_fixed::state::Page;
 use serde::{Deserialize, Serialize};
 
-pub(super) const KEYS: &[&str] = &["being", "motion", "seat", "area", "gate", "car"];
+const KEYS: &[&str] = &["being", "motion", "seat", "area", "gate", "car", "gravity"];
+pub(super) const ALL_KEYS: [&[&str]; 3] = [KEYS, orbits::PART_KEYS, domains::PART_KEYS];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Roles {
@@ -25,6 +26,12 @@ pub(crate) struct Roles {
     gate: Option<Page<gates::Rules>>,
     #[serde(default)]
     car: Option<cars::Start>,
+    #[serde(default)]
+    gravity: Option<GravityZone>,
+    #[serde(default)]
+    orbit: orbits::Roles,
+    #[serde(default)]
+    pub domain: domains::Roles,
 }
 
 impl<'a> Loader<'a, '_, '_> {
@@ -36,7 +43,7 @@ impl<'a> Loader<'a, '_, '_> {
         scene: &Scene,
     ) -> Result<Option<Page<Roles>>, FileError> {
         let (part, frame) = (&entry.fields, entry.frame);
-        if KEYS.iter().all(|key| part.get(key).is_none()) {
+        if ALL_KEYS.iter().flat_map(|keys| *keys).all(|key| part.get(key).is_none()) {
             return Ok(None);
         }
         if let Some(being) =
@@ -67,6 +74,9 @@ impl<'a> Loader<'a, '_, '_> {
             area: area.transpose()?.map(Page::new),
             gate: gate.transpose()?.map(Page::new),
             car: cars::read_start(part, scene)?,
+ gravity: table("gravity")?.map(|it| gravity::read(&it, frame.scale)).transpose()?,
+ orbit: orbits::Roles::read(part, names)?,
+ domain: domains::Roles::read(part, frame.scale, names)?,
         })))
     }
 
@@ -94,6 +104,7 @@ impl Roles {
         let in_area = roles.area.iter_mut().flat_map(|it| it.write().parts());
         in_area
             .chain(roles.gate.iter_mut().flat_map(|it| it.write().parts()))
+            .chain(roles.orbit.parts()).chain(roles.domain.parts())
             .for_each(|id| id.settle(first));
         roles
     }
@@ -101,12 +112,15 @@ impl Roles {
 
 impl Scene {
     pub(super) fn take_roles(&mut self, part: PartId, roles: &Roles) -> Result<(), Error> {
-        let Roles { being, motion, seat, area, gate, car } = roles.clone();
+        let Roles { being, motion, seat, area, gate, car, gravity, orbit, domain } = roles.clone();
+        gravity.map_or(Ok(()), |zone| self.set_gravity_zone(part, Some(zone)))?;
         being.map_or(Ok(()), |rules| self.give_life(part, rules))?;
         motion.map_or(Ok(()), |keyframes| self.start_motion(part, keyframes))?;
         seat.into_iter().for_each(|seat| self.state.seats.all.insert(part.0, seat));
         area.into_iter().for_each(|rules| self.add_area(part, rules));
         gate.into_iter().for_each(|rules| self.add_gate(part, rules));
+        orbit.give_to(part, self);
+        domain.give_to(part, self);
         car.map_or(Ok(()), |start| self.make_car(part, start))
     }
 
@@ -117,6 +131,10 @@ impl Scene {
         self.forget_gate(part);
         self.state.motions.remove(part.0);
         self.state.cars.remove(part.0);
+        self.state.orbits.forget(part);
+        if self.state.zones.get(part.0).is_some() {
+            self.set_gravity_zone(part, None).ok();
+        }
         self.state.seats.all.remove(part.0);
         self.state.seats.rocked.remove(part.0);
     }

@@ -109,7 +109,7 @@ impl<'s> Part<'s> {
     /// Its body's shape, which it keeps while it glides. A being has none.
     pub fn solid(&self) -> Option<&'s Shape> {
         match &self.record.place {
-            Place::Lifted { body, .. } => Some(body.shape()),
+            Place::Lifted { body, .. } | Place::Stowed(Some(body)) => Some(body.shape()),
             _ => self.body().filter(|_| self.being().is_none()).map(|body| body.shape()),
         }
     }
@@ -117,7 +117,7 @@ impl<'s> Part<'s> {
     /// The same of its material.
     pub fn material(&self) -> Option<Material> {
         match &self.record.place {
-            Place::Lifted { body, .. } => Some(body.own_material()),
+            Place::Lifted { body, .. } | Place::Stowed(Some(body)) => Some(body.own_material()),
             _ => self.body().map(|body| body.material()),
         }
     }
@@ -148,7 +148,7 @@ impl<'s> Part<'s> {
         if let Some(being) = carrier.being() {
             return being.velocity();
         }
-        carrier.body().map_or(Vec3::ZERO, |body| match local {
+        carrier.body().map_or_else(|| carrier.orbital_velocity().unwrap_or_default(), |body| match local {
             Some(local) => body.velocity_at(body.pose() * local.at),
             None => body.velocity(),
         })
@@ -170,18 +170,22 @@ impl<'s> Part<'s> {
         if let Some(being) = carrier.being() {
             return being.velocity() == Vec3::ZERO && being.mode() != crate::Mode::Limp;
         }
-        !carrier.is_gliding() && carrier.body().is_none_or(|body| body.is_asleep())
+        !carrier.is_gliding() && carrier.orbital_velocity().is_none() && carrier.body().is_none_or(|body| body.is_asleep())
     }
 
     pub(crate) fn no_being(self) -> Result<Part<'s>, Error> {
         self.being().map_or(Ok(self), |_| Err(Error::IsBeing(self.name().into())))
     }
 
+    pub(crate) fn not_stowed(self) -> Result<Part<'s>, Error> {
+        if self.is_stowed() { Err(Error::IsStowed(self.name().into())) } else { Ok(self) }
+    }
+
     /// The part that owns this one's pose, and unless that is itself, its pose in that one's frame.
     pub(crate) fn carrier(&self) -> (Part<'s>, Option<Pose>) {
         let (mut part, mut local) = (*self, None);
         for _ in 0..MAX_NESTING {
-            let (Place::Carried, Some((_, pose)), Some(parent)) =
+            let (Place::Carried | Place::Stowed(_), Some((_, pose)), Some(parent)) =
                 (&part.record.place, part.record.parent, part.parent())
             else {
                 break;

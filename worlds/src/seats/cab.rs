@@ -1,7 +1,7 @@
 //! A car's seats. Each has a door on either side, and whoever is in one meets nothing.
 
 use super::{Seat, Sitter, Spot, Stage};
-use crate::beings::{Doing, State, share_of, smoothstep, upright};
+use crate::beings::{Doing, State, share_of, smoothstep};
 use crate::{Error, Mode, PartId, Scene};
 use ninepin_dynamics::Layers;
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
@@ -70,16 +70,17 @@ impl Scene {
         let (on_top, floor) =
             (vehicle.roof().max(vehicle.size().z), frame.at.y - vehicle.standing());
         self.shut_door(being, false);
-        let rotation = upright(being.character.pose()).rotation;
+        let rotation = being.character.pose().rotation;
         let at_door = |spot: u32| {
             let door = frame * self.spot_of(&Sitter { spot, ..sitter })?.stand;
             // A car may lie on its side or its roof.
-            [door, Vec3 { y: floor, ..door }, Vec3 { y: frame.at.y, ..door }]
+            let beside = frame.at + being.level(door - frame.at);
+            [door, beside - being.up() * standing, beside]
                 .into_iter()
                 .find_map(|at| being.character.room_at(&self.physics, Pose::new(at, rotation)))
         };
         let at = at_door(sitter.spot).or_else(|| at_door(sitter.spot ^ 1));
-        let pose = Pose::new(at.unwrap_or(frame.at + Vec3::Y * on_top), rotation);
+        let pose = Pose::new(at.unwrap_or(frame.at + being.up() * on_top), rotation);
         Ok(being.character.teleport(&mut self.physics, pose, being.character.velocity())?)
     }
 }

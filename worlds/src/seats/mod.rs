@@ -6,7 +6,7 @@ mod rocking;
 
 pub(crate) use file::read;
 
-use crate::beings::{Doing, Rules, State, Wish, share_of, smoothstep, turn_toward, upright};
+use crate::beings::{Doing, Rules, State, Wish, share_of, smoothstep, turn_toward};
 use crate::{Controls, Error, Event, Mode, Part, PartId, Scene};
 use ninepin_dynamics::{BodyKind, PairRule};
 use ninepin_fixed::state::{Page, PagedMap};
@@ -127,7 +127,7 @@ impl Scene {
     pub(crate) fn find_seat(&self, being: &mut State) -> bool {
         let (feet, rules) = (being.character.pose().at, &being.rules);
         let in_reach = self.standing_places().filter_map(|(seat, spot, place)| {
-            let (distance, rise) = ((place - feet).level().length(), place.y - feet.y);
+            let (distance, rise) = (being.level(place - feet).length(), being.up().dot(place - feet));
             let is_near = distance <= rules.seat_reach
                 && (-rules.seat_drop..=rules.body.step_up).contains(&rise);
             let is_fit = || {
@@ -135,7 +135,7 @@ impl Scene {
                     .zip(self.seat_at_rest(seat))
                     .is_some_and(|(spot, frame)| !self.throws_off(seat, frame * spot.sit, rules))
             };
-            (is_near && !self.is_taken(&self.sitter(seat, spot)) && is_fit())
+            (is_near && self.realm_around(seat) == self.realm_of(being) && !self.is_taken(&self.sitter(seat, spot)) && is_fit())
                 .then_some((distance, seat, spot))
         });
         let found =
@@ -160,10 +160,10 @@ impl Scene {
         let carrier = self.part(seat).map(|seat| seat.carrier().0).ok();
         let prop =
             carrier.filter(|it| it.body().is_some_and(|body| body.kind() == BodyKind::Dynamic));
-        let is_falling =
-            |prop: Part| rules.limp_speed.is_some_and(|limit| -prop.velocity().y > limit);
+        let (up, _) = self.up_at(sit.at, sit.rotation * Vec3::Y);
+        let is_falling = |prop: Part| rules.limp_speed.is_some_and(|limit| -up.dot(prop.velocity()) > limit);
         prop.is_some_and(|prop| {
-            (sit.rotation * Vec3::Y).y < LEVEL_ENOUGH || is_falling(prop) || prop.is_carried()
+            up.dot(sit.rotation * Vec3::Y) < LEVEL_ENOUGH || is_falling(prop) || prop.is_carried()
         }) || self.is_lost(sit.at, rules)
     }
 
@@ -204,7 +204,7 @@ impl Scene {
             return self.approach(being, sitter, frame, spot);
         };
 
-        let pose = upright(frame * sitter.feet(being, local, spot));
+        let pose = self.upright(frame * sitter.feet(being, local, spot));
         let carrier = self.part(sitter.seat)?.carrier().0.body();
         let velocity =
             carrier.map_or(Vec3::ZERO, |body| body.velocity_at(pose.at).clamp_length(fx!(200)));
@@ -239,11 +239,11 @@ impl Scene {
             TICKS_PER_SECOND as i32,
         );
         let (is_walking, offset) =
-            (matches!(sitter.stage, Stage::Walking), (frame * spot.stand - pose.at).level());
+            (matches!(sitter.stage, Stage::Walking), being.level(frame * spot.stand - pose.at));
         let way = match (is_walking, sitter.is_of_car) {
             (true, _) => offset,
             (false, true) => pose.rotation * Vec3::Z,
-            (false, false) => (frame.rotation * spot.sit.rotation * Vec3::Z).level(),
+            (false, false) => being.level(frame.rotation * spot.sit.rotation * Vec3::Z),
         };
         let (whole_turn, most) = (turn_toward(pose.rotation, way), rules.turn_speed / rate);
         // It brakes at half its strength, so that it is never too late to stop.
@@ -261,12 +261,12 @@ impl Scene {
         let (pose, is_grounded) = (being.character.pose(), being.character.is_grounded());
         let left = frame * spot.stand - pose.at;
         sitter.ticks = sitter.ticks.saturating_add(1);
-        if left.level().length() > rules.body.radius.max(ARRIVED) * 2 {
+        if being.level(left).length() > rules.body.radius.max(ARRIVED) * 2 {
             sitter.stage = Stage::Walking;
         } else if is_walking
             && is_grounded
-            && left.level().length() <= near_enough
-            && left.y.abs() <= rules.seat_drop
+            && being.level(left).length() <= near_enough
+            && being.up().dot(left).abs() <= rules.seat_drop
         {
             sitter.stage = Stage::Turning;
             being.halt();

@@ -12,12 +12,15 @@ use std::collections::BTreeSet;
 const UPRIGHT: Fx = fx!(0.70710678);
 
 /// The built-in rules, a count of how often a part tagged `pin` has been knocked down, and in a world whose
-/// `[game]` has `ring_outs = true`, a score for each player.
+/// `[game]` has `ring_outs = true`, a score for each player. It also adds up the points of capture zones.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stock {
     down: BTreeSet<PartId>,
     knocked_down: u32,
     ring: Option<ring::Ring>,
+    /// What capture zones have given, by the name of the being that launched.
+    #[serde(default)]
+    points: Vec<(String, i64)>,
 }
 
 /// The events of [`Stock`].
@@ -44,7 +47,7 @@ impl Game for Stock {
     type Event = StockEvent;
 
     const ID: &'static str = "ninepin";
-    const REVISION: u32 = 2;
+    const REVISION: u32 = 3;
     const WORLDS: &'static [ShippedWorld] = &[
         ShippedWorld::new(
             "bowling",
@@ -76,6 +79,16 @@ impl Game for Stock {
             "Eight cars among hills, with a ramp, mud, ice and crates to scatter",
             include_str!("../../shipped/buggy.toml"),
         ),
+        ShippedWorld::new(
+            "space-golf",
+            "Sling rocks round a black hole and through a wormhole, along an exact aim line",
+            include_str!("../../shipped/space-golf.toml"),
+        ),
+        ShippedWorld::new(
+            "planet",
+            "A small planet to walk all round, with props that settle on every side",
+            include_str!("../../shipped/planet.toml"),
+        ),
     ];
 
     fn start(_: &mut Scene, settings: &Fields) -> Result<Stock, FileError> {
@@ -87,8 +100,16 @@ impl Game for Stock {
     fn after_physics(&mut self, step: Step<Stock>) -> Result<(), Error> {
         self.ring.iter_mut().for_each(|ring| ring.keep_score(step.scene, step.events));
         for event in step.scene.events() {
-            if let Event::GlideEnded { part } = event {
-                self.down.remove(&part.id());
+            match event {
+                Event::GlideEnded { part } => _ = self.down.remove(&part.id()),
+                Event::Captured { by, points, .. } => {
+                    let name = by.as_ref().map_or("points", |by| by.name());
+                    match self.points.iter_mut().find(|score| score.0 == name) {
+                        Some(score) => score.1 = score.1.saturating_add((*points).into()),
+                        None => self.points.push((name.into(), (*points).into())),
+                    }
+                }
+                _ => {}
             }
         }
         for pin in step.scene.awake_parts_tagged("pin") {
@@ -103,6 +124,10 @@ impl Game for Stock {
 
     fn scores(&self) -> Vec<(String, i64)> {
         let pins = || vec![("pins_knocked_down".into(), self.knocked_down.into())];
-        self.ring.as_ref().map_or_else(pins, ring::Ring::scores)
+        match (&self.ring, self.points.is_empty()) {
+            (Some(ring), _) => ring.scores(),
+            (None, true) => pins(),
+            (None, false) => self.points.clone(),
+        }
     }
 }

@@ -35,7 +35,7 @@ impl Suspects {
         self.moved.clear();
         self.clusters.clear();
         let was = &old.before.state;
-        if was.gravity != state.gravity {
+        if was.gravity != state.gravity || *was.zones != *state.zones {
             return false;
         }
         // Only the solver's own links show whether a blow landed on those that woke.
