@@ -174,10 +174,55 @@ fn all_agree_as_eight_cars_collide_over_a_lossy_network() {
             }
         }
     }
-    assert!(network.host.simulation().scene().cars().all(|car| car.driver().is_some()));
+    let scene = network.host.simulation().scene();
+    let people =
+        Vec::from_iter(scene.beings().map(|it| (it.mode(), it.feet(), it.driving().is_some())));
+    assert!(scene.cars().all(|car| car.driver().is_some()), "{people:?}");
     assert_eq!(met.len(), 8, "every car met another");
     for stats in network.guests.iter().map(|guest| guest.client.stats()) {
         assert!(stats.desyncs == 0 && stats.rollbacks > 100, "{stats:?}");
     }
+    network.finish().unwrap();
+}
+
+#[test]
+fn of_two_who_take_one_thing_on_one_tick_exactly_one_has_it_on_every_machine() {
+    let world = r#"
+        beings.inventory = 1
+        action.take.take = { reach = 9 }
+        part.floor = { at = [0, -0.5, 0], solid = { shape = "box", size = [40, 1, 40] } }
+        part.gem = { at = [0, 0.1, 2], solid = { shape = "sphere", radius = 0.1 }, body.mass = 1 }
+    "#;
+    let holder =
+        |game: &Match| game.scene().part("gem").unwrap().holder().map(|it| it.name().to_owned());
+    let (seen, takes) = (RefCell::new(BTreeSet::new()), RefCell::new(BTreeSet::new()));
+    let play = |game: &Match, player: ninepin::Player, input: &mut PlayerInput, _: &mut Random| {
+        input.controls.action =
+            game.scene().action("take").ok().map(|it| it.id()).filter(|_| game.tick() == 300);
+        seen.borrow_mut().extend(holder(game).map(|holder| (player.to_string(), holder)));
+    };
+    let mut network = Network::new(world.as_bytes(), 1, HostOptions::default(), play).unwrap();
+    for _ in 0..2 {
+        network.join(Conditions::new(150, 0, fx!(0)), ClientOptions::default()).unwrap();
+    }
+    for _ in 0..1600 {
+        network.run(Duration::from_millis(5));
+        let scene = network.host.simulation().scene();
+        let acts = scene.events().iter().filter(|it| matches!(it, ninepin::Event::Action { .. }));
+        takes.borrow_mut().insert(acts.count());
+    }
+    assert!(takes.borrow().contains(&2), "both acts were sealed into one tick");
+    assert!(
+        seen.borrow().contains(&("player1".into(), "player1".into())),
+        "the loser predicted that it won"
+    );
+    let mut games = network
+        .guests
+        .iter()
+        .map(|it| it.client.simulation().unwrap())
+        .chain([network.host.simulation()]);
+    assert!(games.all(|game| holder(game).unwrap() == "player0"));
+    drop(games);
+    assert!(network.guests.iter().all(|it| it.client.stats().desyncs == 0));
     network.finish().unwrap();
 }

@@ -5,7 +5,7 @@ use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{Basis, project};
 
 /// A box along the axes, with its faces included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Aabb {
     /// The least corner.
     pub min: Vec3,
@@ -31,7 +31,7 @@ impl Aabb {
 
     /// The same box, moved.
     #[inline]
-    pub(crate) fn shifted(self, by: Vec3) -> Aabb {
+    pub fn shifted(self, by: Vec3) -> Aabb {
         Aabb { min: self.min + by, max: self.max + by }
     }
 

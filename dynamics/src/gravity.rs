@@ -46,7 +46,9 @@ impl GravityZone {
     #[doc(hidden)]
     pub fn placed(self, frame: ninepin_fixed::Pose) -> GravityZone {
         let pull = match self.pull {
-            Pull::Along(way) => Pull::Along((frame.rotation * way).clamp_length(limits::GRAVITY.max - Fx::ULP * 16)),
+            Pull::Along(way) => {
+                Pull::Along((frame.rotation * way).clamp_length(limits::GRAVITY.max - Fx::ULP * 16))
+            }
             toward => toward,
         };
         GravityZone { at: frame * self.at, pull, ..self }
@@ -56,7 +58,9 @@ impl GravityZone {
         limits::check_place(self.at)?;
         let radius = match self.pull {
             Pull::Along(gravity) => limits::GRAVITY.check_length(gravity).map(|_| Fx::ZERO)?,
-            Pull::Toward { strength, radius } => limits::GRAVITY.check(strength.abs()).map(|_| radius)?,
+            Pull::Toward { strength, radius } => {
+                limits::GRAVITY.check(strength.abs()).map(|_| radius)?
+            }
         };
         match radius.min(self.reach) < Fx::ZERO {
             true => Err(Error::Negative("a gravity zone's radius or reach")),
@@ -80,7 +84,11 @@ impl GravityZone {
 impl State {
     #[inline]
     pub fn gravity_at(&self, place: Vec3) -> Vec3 {
-        if self.zones.is_empty() { self.gravity } else { self.zones_at(place).unwrap_or(self.gravity) }
+        if self.zones.is_empty() {
+            self.gravity
+        } else {
+            self.zones_at(place).unwrap_or(self.gravity)
+        }
     }
 
     fn zones_at(&self, place: Vec3) -> Option<Vec3> {

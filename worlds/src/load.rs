@@ -51,7 +51,11 @@ pub(crate) fn check_format(file: &Fields) -> Result<(), FileError> {
 }
 
 impl Scene {
-    pub(crate) fn read(file: &Fields, assets: &mut Assets, customs: Customs) -> Result<Scene, FileError> {
+    pub(crate) fn read(
+        file: &Fields,
+        assets: &mut Assets,
+        customs: Customs,
+    ) -> Result<Scene, FileError> {
         check_format(file)?;
         file.check_keys(&[KEYS])?;
         let mut scene = Scene { customs, ..Scene::default() };

@@ -4,7 +4,9 @@ use crate::assets::{Asset, Assets};
 use crate::beings::part_ragdolls;
 use crate::file::{Document, FileError};
 use crate::scene::State;
-use crate::{Error, Event, Game, MatchEvent, Mode, PartKey, PlayerInput, Scene, Step, Stock, Touch};
+use crate::{
+    Error, Event, Game, MatchEvent, Mode, PartKey, PlayerInput, Scene, Step, Stock, Touch,
+};
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Fields;
 use ninepin_fixed::track::Tracker;

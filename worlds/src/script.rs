@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 const KEYS: &[&str] = &["tick", "player", "name", "team"];
 const CONTROLS: &[&str] = &[
     "walk", "strafe", "turn", "heading", "run", "jump", "sit", "action", "aim", "pedal",
-    "throttle", "steer", "brake", "shift",
+    "throttle", "steer", "brake", "shift", "propel",
 ];
 
 /// The inputs of an inputs file.

@@ -6,10 +6,6 @@ use ninepin_collide::Ray;
 use ninepin_dynamics::Dof;
 use serde::{Deserialize, Serialize};
 
-fn shipped(name: &str) -> &'static str {
-    Stock::WORLDS.iter().find(|world| world.name == name).unwrap().text
-}
-
 fn position(game: &Match, joint: &str, dof: Dof) -> f64 {
     game.scene().joint(joint).unwrap().position(dof).to_f64()
 }

@@ -86,7 +86,8 @@ impl<'w> Surroundings<'w> {
         index.each_within(&in_world, true, |other| {
             let other = &index[other];
             let is_barrier = other.traits.layers.on & def.barriers != 0;
-            let stops = other.passes_filters(own) || is_barrier && other.traits.realm == own.traits.realm;
+            let stops =
+                other.passes_filters(own) || is_barrier && other.traits.realm == own.traits.realm;
             if other.id != own.id && !other.traits.sensor && stops {
                 let mut at = other.frame.pose.at - pose.at;
                 if early != Fx::ZERO {

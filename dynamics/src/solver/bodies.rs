@@ -196,7 +196,8 @@ impl Bodies {
         }
         let push = |motion: &Motion| state.pushes.get(&motion.id).copied().unwrap_or_default();
         let has_zones = !state.zones.is_empty();
-        let own_gravity = |proxy: &crate::index::Proxy| has_zones.then(|| state.gravity_at(proxy.frame.centre));
+        let own_gravity =
+            |proxy: &crate::index::Proxy| has_zones.then(|| state.gravity_at(proxy.frame.centre));
         let size = |gravity: Vec3| gravity.length_bound() / TICK_RATE;
         let fall = size(state.gravity);
         for (slot, motion) in awake.iter().enumerate().filter(|(slot, _)| self.rows[*slot] != STILL)

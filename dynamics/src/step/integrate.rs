@@ -62,9 +62,12 @@ impl World {
                 // Taken midway, so that an orbit does not gain energy.
                 let gravity = match state.zones.is_empty() {
                     true => state.gravity,
-                    false => state.gravity_at(proxy.frame.centre + motion.velocity / (2 * TICK_RATE)),
+                    false => {
+                        state.gravity_at(proxy.frame.centre + motion.velocity / (2 * TICK_RATE))
+                    }
                 };
-                *stride = Some(fly(motion, &proxy.traits, gravity, push.copied().unwrap_or_default()));
+                *stride =
+                    Some(fly(motion, &proxy.traits, gravity, push.copied().unwrap_or_default()));
             }
         }
         *state.awake.write() = awake;

@@ -3,8 +3,8 @@
 
 use crate::beings::{Grab, Hurl, Shove};
 use crate::domains::{self, Handling};
-use crate::orbits::Launch;
 use crate::file::{Fields, FileError, Unit, Value};
+use crate::orbits::Launch;
 use crate::parts::read_kind;
 use crate::solids::Solids;
 use crate::{Aim, Error, PartId, Scene, joints};
@@ -30,7 +30,13 @@ pub(super) const KEYS: &[&str] = &[
     "grab",
     "shove",
     "limp",
-    "right_car", "launch", "open", "take", "outfit", "put", "drop",
+    "right_car",
+    "launch",
+    "open",
+    "take",
+    "outfit",
+    "put",
+    "drop",
 ];
 /// The most forces that may be lasting at once. Past that the oldest ends.
 const MAX_LASTING: usize = 1024;

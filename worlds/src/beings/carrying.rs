@@ -126,7 +126,8 @@ impl Scene {
         let middle = being.character.pose().at + being.up() * body.height / 2;
         let reach = grab.reach.min(fx!(100)) + body.radius;
         let near = self.physics.dynamic_bodies_near(Aabb::around(middle, Vec3::splat(reach)));
-        let scenery = Filter::layers(crate::layers::LayerNames::SCENERY).in_realm(self.realm_of(being));
+        let scenery =
+            Filter::layers(crate::layers::LayerNames::SCENERY).in_realm(self.realm_of(being));
         let in_reach = near.filter(|&id| being.character.floor() != Some(id)).filter_map(|id| {
             let (part, prop) = (self.part_of(id)?, self.physics.body(id).ok()?);
             let nearest = prop.shape().closest_point(prop.pose().to_local(middle), reach)?;
@@ -134,7 +135,7 @@ impl Scene {
                 being.level(prop.centre() - middle).normalized()?.dot(being.forward()) >= IN_FRONT;
             let sight = Ray::between(middle, prop.pose() * nearest.points[0]);
             let is_hidden = self.physics.cast_ray_any(sight, scenery.clone())
-|| prop.realm() != self.realm_of(being);
+                || prop.realm() != self.realm_of(being);
             let is_free = prop.mass() <= grab.max_mass && !part.is_carried() && !part.is_limb();
             (is_ahead && is_free && !is_hidden).then_some((nearest.distance, part.id()))
         });

@@ -75,11 +75,11 @@ impl Scene {
     pub(crate) fn shove_ahead(&mut self, by: PartId, shove: &Shove) -> Result<(), Error> {
         let own = self.being(by)?.state;
         let (feet, body) = (own.character.pose().at, own.rules.body);
-        let others = self
-            .state
-            .beings
-            .iter()
-            .filter(|it| it.part != by && self.realm_of(it) == self.realm_of(own) && !matches!(it.doing, Doing::Limp(_)));
+        let others = self.state.beings.iter().filter(|it| {
+            it.part != by
+                && self.realm_of(it) == self.realm_of(own)
+                && !matches!(it.doing, Doing::Limp(_))
+        });
         let in_reach = others.filter_map(|other| {
             let (offset, size) = (other.character.pose().at - feet, other.rules.body);
             let (across, rise) = (own.level(offset), own.up().dot(offset));

@@ -114,11 +114,17 @@ impl Limp {
     }
 
     /// Follows its fall, and gives the speed of a landing if this tick ends one.
-    fn feel(&mut self, limbs: &[Body; LIMBS], (floor, up): (Vec3, Vec3), rules: &Rules) -> Option<Fx> {
+    fn feel(
+        &mut self,
+        limbs: &[Body; LIMBS],
+        (floor, up): (Vec3, Vec3),
+        rules: &Rules,
+    ) -> Option<Fx> {
         if up.dot(std::mem::replace(&mut self.floor, floor) - floor).abs() > rules.soft_landing {
             self.forget_fall();
         }
-        let momentum = limbs.iter().fold(Fx::ZERO, |sum, it| sum - up.dot(it.velocity()) * it.mass());
+        let momentum =
+            limbs.iter().fold(Fx::ZERO, |sum, it| sum - up.dot(it.velocity()) * it.mass());
         let fall = momentum / rules.body.mass + up.dot(floor);
         let fastest =
             limbs.iter().map(|limb| (limb.velocity() - floor).length()).max().unwrap_or_default();
@@ -179,9 +185,11 @@ impl Scene {
         });
         limp.ticks = limp.ticks.saturating_add(1);
         limp.still_ticks = if is_still { limp.still_ticks.saturating_add(1) } else { 0 };
-        if let Some(speed) =
-            limp.feel(&limbs, (floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), being.up()), &rules)
-        {
+        if let Some(speed) = limp.feel(
+            &limbs,
+            (floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), being.up()),
+            &rules,
+        ) {
             self.take_landing(being, speed, Some(limp.worst));
             limp.worst = limp.worst.max(speed);
         }
@@ -190,7 +198,8 @@ impl Scene {
         let feet = self.upright(Pose { at: left + (right - left) / 2, ..being.character.pose() });
         being.character.teleport(&mut self.physics, feet, Vec3::ZERO)?;
 
-        let is_under = |at: Vec3, least: Fx| self.sea_over(at, Fx::ZERO).is_some_and(|it| it > least);
+        let is_under =
+            |at: Vec3, least: Fx| self.sea_over(at, Fx::ZERO).is_some_and(|it| it > least);
         let (bed, rest) = (ground.map(|hit| hit.at), rules.still_for.saturating_add(rules.lie_for));
         let is_afloat = self.sea_over(pelvis, rules.body.radius).is_some()
             && bed.is_none_or(|bed| is_under(bed, rules.draught()));
@@ -279,8 +288,8 @@ impl Scene {
             let hits = self.physics.cast_ray_all(Ray::between(place, place + offset), all.clone());
             let is_in_sight =
                 offset == Vec3::ZERO || !hits.iter().any(|hit| self.stops_beings(hit));
-            let floor =
-                is_in_sight.then(|| self.ground_for(being, place + offset, body.height + own.y))??;
+            let floor = is_in_sight
+                .then(|| self.ground_for(being, place + offset, body.height + own.y))??;
             let feet = being.character.room_at(&self.physics, Pose::new(floor.at, rotation))?;
             let is_dry = self.sea_over(feet, Fx::ZERO).is_none_or(|depth| depth <= body.wade);
             (is_dry || being.rules.swims()).then_some(feet)

@@ -54,7 +54,9 @@ impl Scene {
         let slack = rules.body.height / 10 * i32::from(being.element == Element::Water);
         match () {
             _ if rules.swims() && depth > rules.draught() - slack => Element::Water,
-            _ if rules.flight_speed > Fx::ZERO && (rises || !being.character.is_grounded()) => Element::Air,
+            _ if rules.flight_speed > Fx::ZERO && (rises || !being.character.is_grounded()) => {
+                Element::Air
+            }
             _ => Element::Ground,
         }
     }
@@ -63,7 +65,8 @@ impl Scene {
     pub(super) fn bear_up(&self, being: &State, wish: &Wish, medium: &mut Medium) {
         let (rules, mut climb) = (&being.rules, wish.climb);
         // At this rate it comes to a surface as fast as it can without passing it.
-        let toward = |depth: Fx, wanted: Fx| (depth - wanted).clamp(fx!(-1000), fx!(1000)) * DRAG / 4;
+        let toward =
+            |depth: Fx, wanted: Fx| (depth - wanted).clamp(fx!(-1000), fx!(1000)) * DRAG / 4;
         match (being.element, self.sea_over(being.character.pose().at, fx!(1000))) {
             (Element::Ground, _) => return,
             (Element::Water, Some(depth)) if rules.flight_speed == Fx::ZERO => {
@@ -83,7 +86,8 @@ impl Scene {
         being.element == Element::Water
             && being.rules.walk_speed.max(being.rules.flight_speed) == Fx::ZERO
             && being.character.is_grounded()
-            && self.sea_over(being.character.pose().at, Fx::ZERO).unwrap_or_default() < being.rules.draught()
+            && self.sea_over(being.character.pose().at, Fx::ZERO).unwrap_or_default()
+                < being.rules.draught()
     }
 }
 

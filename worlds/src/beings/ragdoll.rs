@@ -160,8 +160,11 @@ impl Scene {
                 "shin" => BUCKLE,
                 _ => Fx::ZERO,
             };
-            let body =
-                limb.body(&being.rules)?.realm(self.realm_of(being)).velocity(velocity).spin(pose.rotation * Vec3::X * buckle);
+            let body = limb
+                .body(&being.rules)?
+                .realm(self.realm_of(being))
+                .velocity(velocity)
+                .spin(pose.rotation * Vec3::X * buckle);
             let name =
                 format!("{name}/{}{}", ["right_", "", "left_"][(side + 1) as usize], limb.name);
             let pose = pose * Pose::at(placed(limb.centre, side, height));

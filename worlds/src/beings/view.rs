@@ -178,8 +178,8 @@ impl<'s> Being<'s> {
 
     /// Where its pelvis is: over its feet, on its seat, or wherever its ragdoll has it.
     pub fn pelvis(&self) -> Vec3 {
-        let standing =
-            self.feet() + self.up() * (self.state.rules.body.height * PELVIS_HEIGHT - self.crouch());
+        let standing = self.feet()
+            + self.up() * (self.state.rules.body.height * PELVIS_HEIGHT - self.crouch());
         match &self.state.doing {
             Doing::Sitting(sitter) => sitter.pelvis(self.part.scene, standing, &self.state.rules),
             _ => self.limb(PELVIS).map_or(standing, |limb| limb.pose().at),

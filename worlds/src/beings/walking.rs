@@ -59,7 +59,8 @@ impl State {
         };
         let (turn, speed) = (turn.unwrap_or_default(), rules.speed_in(self.element, controls.run));
         let own = self.propel(controls) * speed;
-        let velocity = self.level(facing * Quat::from_rotation_vector(Vec3::Y * turn) * own.level());
+        let velocity =
+            self.level(facing * Quat::from_rotation_vector(Vec3::Y * turn) * own.level());
         Wish { velocity, climb: own.y, turn, steers: !rules.strafe, jump: controls.jump }
     }
 
@@ -85,7 +86,8 @@ impl Scene {
         let ramp = if has_grip { rules.acceleration } else { rules.air_control } / TICK_RATE;
         if up != being.up() {
             let tip = Quat::from_rotation_vector(being.up().cross(up));
-            [being.pace, being.shoved] = [being.pace, being.shoved].map(|it| tip * it).map(|it| it - up * up.dot(it));
+            [being.pace, being.shoved] =
+                [being.pace, being.shoved].map(|it| tip * it).map(|it| it - up * up.dot(it));
         }
         if has_grip && wish.steers && wish.turn != Fx::ZERO {
             being.pace = Quat::from_rotation_vector(up * wish.turn) * being.pace;

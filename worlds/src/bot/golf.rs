@@ -8,7 +8,12 @@ use ninepin_fixed::{Player, Random, fx};
 const TRIES: (u32, u32) = (8, 900);
 
 /// If no line that it tries ends in a zone, it mostly waits for a better.
-pub(super) fn aim(scene: &Scene, player: Player, controls: &mut Controls, random: &mut Random) -> Option<()> {
+pub(super) fn aim(
+    scene: &Scene,
+    player: Player,
+    controls: &mut Controls,
+    random: &mut Random,
+) -> Option<()> {
     let action = controls.action.filter(|_| scene.state.orbits.goals().next().is_some())?;
     let start = *scene.aim_line_of(action, player, None, 0)?.points.first()?;
     for _ in 0..TRIES.0 {

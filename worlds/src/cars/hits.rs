@@ -32,7 +32,11 @@ impl Scene {
         let (pose, size, feet) = (car.part().pose(), car.vehicle().size(), being.character.pose());
         let is_far =
             (feet.at - pose.at).largest_component() > size.length_bound() + being.rules.body.height;
-        if is_far || self.realm_of(being) != car.part().body()?.realm() || matches!(being.doing, Doing::Limp(_)) || being.is_in_car() {
+        if is_far
+            || self.realm_of(being) != car.part().body()?.realm()
+            || matches!(being.doing, Doing::Limp(_))
+            || being.is_in_car()
+        {
             return None;
         }
         let capsule = self.physics.body(being.character.body()).ok()?.shape();
@@ -49,7 +53,10 @@ impl Scene {
         let is_toward = velocity.dot(gap.normal) > speed / 100;
         let rule = car.vehicle().hit.filter(|rule| speed >= rule.speed && (is_toward || is_inside));
         let outward = state.level(state.character.pose().at - pose.at).normalized();
-        let way = state.level(gap.normal).normalized().filter(|_| state.up().dot(gap.normal).abs() < fx!(0.7));
+        let way = state
+            .level(gap.normal)
+            .normalized()
+            .filter(|_| state.up().dot(gap.normal).abs() < fx!(0.7));
         let way = way.or(outward).unwrap_or(Vec3::X);
         let closing = car.part().body()?.velocity_at(point).dot(way).max(Fx::ZERO);
 

@@ -86,7 +86,8 @@ impl Scene {
     }
 
     fn drag_on(&self, car: &Car, k: usize, wheel: &Body, drag: Fx) -> Option<Vec3> {
-        let others = Filter::ALL.in_realm(wheel.realm()).except(wheel.id()).except(car.part().body()?.id());
+        let others =
+            Filter::ALL.in_realm(wheel.realm()).except(wheel.id()).except(car.part().body()?.id());
         let near = self.physics.contacts(wheel.shape(), wheel.pose(), ON_GROUND, others);
         let (hit, floor) = near.iter().find_map(|hit| {
             let floor = self.physics.body(hit.body).ok()?;

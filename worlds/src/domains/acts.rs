@@ -15,7 +15,8 @@ impl Part<'_> {
     /// How many parts deep it goes, with its children and its contents. Past the limit it stops counting.
     fn depth(&self, most: usize) -> usize {
         let children = self.record.children.iter().filter_map(|&id| self.scene.part(id).ok());
-        let under = children.filter(|it| !it.is_stowed()).chain(self.contents()).filter(|_| most > 0);
+        let under =
+            children.filter(|it| !it.is_stowed()).chain(self.contents()).filter(|_| most > 0);
         1 + under.map(|it| it.depth(most - 1)).max().unwrap_or(0)
     }
 
@@ -24,9 +25,13 @@ impl Part<'_> {
         let children = self.record.children.iter().filter_map(|&id| self.scene.part(id).ok());
         let is_fixed = self.body().is_some_and(|body| body.kind() != BodyKind::Dynamic);
         match () {
-            _ if self.being().is_some() || self.car().is_some() => Some("only a physical domain holds a being or a car"),
+            _ if self.being().is_some() || self.car().is_some() => {
+                Some("only a physical domain holds a being or a car")
+            }
             _ if is_fixed || self.has_motion() => Some("it is not free to move"),
-            _ if children.filter(|it| !it.is_stowed()).any(|it| it.body().is_some()) => Some("a part under it has a body"),
+            _ if children.filter(|it| !it.is_stowed()).any(|it| it.body().is_some()) => {
+                Some("a part under it has a body")
+            }
             _ => None,
         }
     }
@@ -35,23 +40,37 @@ impl Part<'_> {
     fn admit(&self, thing: &Part) -> Result<Option<Pose>, &'static str> {
         let outward = std::iter::successors(Some(*self), |it| it.parent().or(it.holder()));
         let outward = Vec::from_iter(outward.take(MAX_NESTING).map(|it| it.id()));
-        let is_carried = thing.is_limb() || thing.as_wheel().is_some() || matches!(thing.record.place, Place::Carried) && thing.solid().is_some();
+        let is_carried = thing.is_limb()
+            || thing.as_wheel().is_some()
+            || matches!(thing.record.place, Place::Carried) && thing.solid().is_some();
         let why = match () {
-            _ if outward.contains(&thing.id()) || self.holders().any(|it| it.1.id() == thing.id()) => "it would be inside itself",
-            _ if outward.len() + thing.depth(MAX_NESTING) > MAX_NESTING => "this is past the limit on the nesting of parts, 64",
+            _ if outward.contains(&thing.id())
+                || self.holders().any(|it| it.1.id() == thing.id()) =>
+            {
+                "it would be inside itself"
+            }
+            _ if outward.len() + thing.depth(MAX_NESTING) > MAX_NESTING => {
+                "this is past the limit on the nesting of parts, 64"
+            }
             _ if is_carried => "it is a piece of something else",
             _ if !thing.is_in_play() && !thing.is_stowed() => "it is out of play",
             _ if !self.is_open() => "that is closed",
-            _ if thing.is_stowed() && thing.holder().is_some_and(|it| !it.is_open()) => "what holds it is closed",
+            _ if thing.is_stowed() && thing.holder().is_some_and(|it| !it.is_open()) => {
+                "what holds it is closed"
+            }
             _ if self.is_physical() => return Ok(None),
             _ => thing.why_not_stowed().unwrap_or_default(),
         };
         let count = self.contents().count() as u32;
         match self.domain().map(|domain| &domain.kind) {
             _ if !why.is_empty() => Err(why),
-            Some(Kind::Custom(name)) => {
-                self.scene.customs.get(name).ok_or("the game has no such domain")?.admit(*self, *thing).map(Some)
-            }
+            Some(Kind::Custom(name)) => self
+                .scene
+                .customs
+                .get(name)
+                .ok_or("the game has no such domain")?
+                .admit(*self, *thing)
+                .map(Some),
             Some(&Kind::Inventory(room)) if count < room => Ok(Some(self.pocket())),
             Some(&Kind::Container(inside)) if count < MAX_CONTENTS => {
                 packing::find_room(self, inside, thing).ok_or("it does not fit").map(Some)
@@ -72,8 +91,10 @@ impl Part<'_> {
         if let Some(being) = self.being() {
             let (middle, ahead) = (self.pose() * self.pocket(), self.pose().rotation * Vec3::Z);
             let wanted = being.character().def().radius + size;
-            let scenery = Filter::layers(LayerNames::SCENERY).in_realm(self.scene.realm_of(being.state));
-            let wall = self.scene.physics.cast_ray(Ray::new(middle.at, ahead, wanted + size), scenery);
+            let scenery =
+                Filter::layers(LayerNames::SCENERY).in_realm(self.scene.realm_of(being.state));
+            let wall =
+                self.scene.physics.cast_ray(Ray::new(middle.at, ahead, wanted + size), scenery);
             let room = wall.map_or(wanted, |hit| (hit.distance - size).max(Fx::ZERO));
             return Pose { at: middle.at + ahead * room, ..middle };
         }
@@ -98,7 +119,8 @@ impl Scene {
         if self.state.domains.within.get(id.0).is_some_and(|it| it.holder == into) {
             return Ok(());
         }
-        let refusal = |why| Error::NotHeld { part: thing.name().into(), holder: holder.name().into(), why };
+        let refusal =
+            |why| Error::NotHeld { part: thing.name().into(), holder: holder.name().into(), why };
         let (local, pose) = (holder.admit(&thing).map_err(refusal)?, thing.pose());
         self.leave_holder(id);
         self.enter(id, into);
@@ -130,7 +152,8 @@ impl Scene {
         let thing = self.part(id)?;
         let holder = self.own_holder(&thing)?;
         // From a bag in a pocket, it comes out where the bag would.
-        let outermost = thing.holders().take_while(|it| it.0.is_stowed()).last().map_or(holder, |it| it.1);
+        let outermost =
+            thing.holders().take_while(|it| it.0.is_stowed()).last().map_or(holder, |it| it.1);
         let (pose, room) = (outermost.way_out(&thing), holder.room().map(|room| room.id()));
         self.leave_holder(id);
         room.into_iter().for_each(|room| self.enter(id, room));
@@ -146,10 +169,17 @@ impl Scene {
             return Err(Error::no_such("inventory", holder.name()));
         }
         if thing.is_outfitted() != is_outfitted {
-            let (local, holder) = (if is_outfitted { self.worn_pose(&holder, id) } else { holder.pocket() }, holder.id());
+            let (local, holder) = (
+                if is_outfitted { self.worn_pose(&holder, id) } else { holder.pocket() },
+                holder.id(),
+            );
             self.state.domains.within.insert(id.0, Within { holder, is_outfitted });
             self.state.parts.set_local(id, local);
-            self.tell_of([id, holder], |part, holder| Event::Outfitted { part, holder, worn: is_outfitted });
+            self.tell_of([id, holder], |part, holder| Event::Outfitted {
+                part,
+                holder,
+                worn: is_outfitted,
+            });
         }
         Ok(())
     }
@@ -162,7 +192,10 @@ impl Scene {
         if domain.is_open != is_open {
             self.state.domains.all.insert(id.0, Holder { is_open, ..domain });
             self.state.parts.touch(id);
-            self.tell(id, |part| if is_open { Event::Opened { part } } else { Event::Closed { part } });
+            self.tell(
+                id,
+                |part| if is_open { Event::Opened { part } } else { Event::Closed { part } },
+            );
         }
         Ok(())
     }
@@ -172,19 +205,27 @@ impl Scene {
         let worn = self.state.domains.worn_at.get(thing.0).copied().unwrap_or(wearer.pocket());
         let Some(being) = wearer.being() else { return worn };
         let moved = wearer.pose().to_local(being.eye()) - Vec3::Y * being.state.rules.eye_height;
-        if moved.largest_component() > fx!(0.0001) { Pose { at: worn.at + moved, ..worn } } else { worn }
+        if moved.largest_component() > fx!(0.0001) {
+            Pose { at: worn.at + moved, ..worn }
+        } else {
+            worn
+        }
     }
 
     pub(crate) fn move_outfits(&mut self) {
         if self.state.domains.within.is_empty() {
             return;
         }
-        let worn = self.beings().flat_map(|being| being.part().contents().map(move |it| (being.part(), it)));
+        let worn = self
+            .beings()
+            .flat_map(|being| being.part().contents().map(move |it| (being.part(), it)));
         let moves = worn.filter(|(_, thing)| thing.is_outfitted()).filter_map(|(wearer, thing)| {
             let local = self.worn_pose(&wearer, thing.id());
             (thing.record.parent?.1 != local).then_some((thing.id(), local))
         });
-        Vec::from_iter(moves).into_iter().for_each(|(id, local)| self.state.parts.set_local(id, local));
+        Vec::from_iter(moves)
+            .into_iter()
+            .for_each(|(id, local)| self.state.parts.set_local(id, local));
     }
 
     /// Empties a part that is about to be removed, so that nothing is lost with it.
@@ -227,6 +268,9 @@ impl Scene {
             let is_asleep = body.is_asleep() && self.tick() == 0;
             self.physics.change(body.id(), |def| def.realm(realm).asleep(is_asleep))?;
         }
-        children.into_iter().filter(|_| depth > 0).try_for_each(|child| self.change_realms(child, depth - 1))
+        children
+            .into_iter()
+            .filter(|_| depth > 0)
+            .try_for_each(|child| self.change_realms(child, depth - 1))
     }
 }

@@ -66,11 +66,22 @@ fn read_domain(part: &Fields, scale: Fx, names: Names) -> Result<Holder, FileErr
     let fields = part.table(if value.is_table() { "domain" } else { "none" })?;
     let name = if value.is_table() { fields.require("kind")? } else { value };
     let own = names.scene.customs.0.iter().map(|it| it.0);
-    let word = name.choice("kind of domain", ["physical", "inventory", "container"].into_iter().chain(own).map(|it| (it, it)))?;
+    let word = name.choice(
+        "kind of domain",
+        ["physical", "inventory", "container"].into_iter().chain(own).map(|it| (it, it)),
+    )?;
     let (kind, keys, sight): (_, &[_], _) = match word {
         "physical" => (Kind::Physical, &["open", "sight"], Fx::MAX),
-        "inventory" => (Kind::Inventory(fields.or("holds", MAX_CONTENTS, |it| it.count(MAX_CONTENTS))?), &["holds"], Fx::MAX),
-        "container" => (Kind::Container(read_inside(&fields, &value, scale)?), &["open", "sight", "lid", "size", "at"], fx!(2.5)),
+        "inventory" => (
+            Kind::Inventory(fields.or("holds", MAX_CONTENTS, |it| it.count(MAX_CONTENTS))?),
+            &["holds"],
+            Fx::MAX,
+        ),
+        "container" => (
+            Kind::Container(read_inside(&fields, &value, scale)?),
+            &["open", "sight", "lid", "size", "at"],
+            fx!(2.5),
+        ),
         custom => (Kind::Custom(custom.into()), &["open", "lid"], Fx::MAX),
     };
     fields.check_keys(&[&["kind"], keys])?;
@@ -83,10 +94,14 @@ fn read_domain(part: &Fields, scale: Fx, names: Names) -> Result<Holder, FileErr
 }
 
 fn read_inside(fields: &Fields, domain: &Value, scale: Fx) -> Result<Aabb, FileError> {
-    let value = fields.get("size").ok_or_else(|| domain.error("a container needs a `size`").mendable())?;
+    let value =
+        fields.get("size").ok_or_else(|| domain.error("a container needs a `size`").mendable())?;
     let size = value.vector(Unit::Length)?;
     if size.to_array().iter().any(|side| !(fx!(0.001)..=fx!(1000)).contains(side)) {
         return Err(value.error("each side must be from 1 mm to 1 km"));
     }
-    Ok(Aabb::around(fields.or("at", Vec3::ZERO, Value::place)? * scale.min(fx!(100)), size * scale / 2))
+    Ok(Aabb::around(
+        fields.or("at", Vec3::ZERO, Value::place)? * scale.min(fx!(100)),
+        size * scale / 2,
+    ))
 }

@@ -57,12 +57,17 @@ impl Scene {
     /// Has a being put a thing that it sees into its inventory. What another being holds is not to be had.
     pub fn take(&mut self, being: impl PartKey, thing: impl PartKey) -> Result<(), Error> {
         let (being, thing) = (self.being(being)?.part(), self.part(thing)?);
-        let is_anothers = thing.holders().any(|(_, it)| it.being().is_some() && it.id() != being.id());
+        let is_anothers =
+            thing.holders().any(|(_, it)| it.being().is_some() && it.id() != being.id());
         let why = match () {
             _ if being.domain().is_none() => "that has no inventory",
             _ if is_anothers || thing.is_carried() => "another has it",
             _ if !self.can_see(being.id(), thing.id())? => "it is out of sight",
-            _ if !thing.is_stowed() && self.realm_around(thing.id()) != self.realm_around(being.id()) => "it is in another domain",
+            _ if !thing.is_stowed()
+                && self.realm_around(thing.id()) != self.realm_around(being.id()) =>
+            {
+                "it is in another domain"
+            }
             _ => return self.put_in(thing.id(), being.id()),
         };
         Err(Error::NotHeld { part: thing.name().into(), holder: being.name().into(), why })
@@ -82,7 +87,8 @@ impl Scene {
             (Verb::Take, _) => {
                 let held = containers.iter().flat_map(|it| it.contents().rev());
                 let loose = self.props_near(being, handling);
-                let things = held.chain(loose).filter(|it| handling.is_tagged(it)).map(|it| it.id());
+                let things =
+                    held.chain(loose).filter(|it| handling.is_tagged(it)).map(|it| it.id());
                 Vec::from_iter(things).into_iter().any(|thing| self.take(by, thing).is_ok());
                 Ok(())
             }
@@ -99,25 +105,45 @@ impl Scene {
     /// The nearest first.
     fn containers_near<'s>(&'s self, being: Being<'s>, reach: Fx) -> Vec<Part<'s>> {
         let all = self.state.domains.all.iter();
-        let all = all.filter(|(_, it)| matches!(it, Holder { kind: Kind::Container(_) | Kind::Custom(_), .. }));
-        self.in_reach(being, reach, all.filter_map(|(id, _)| self.part(PartId(id)).ok()).filter(|it| !it.is_stowed()))
+        let all = all.filter(|(_, it)| {
+            matches!(it, Holder { kind: Kind::Container(_) | Kind::Custom(_), .. })
+        });
+        self.in_reach(
+            being,
+            reach,
+            all.filter_map(|(id, _)| self.part(PartId(id)).ok()).filter(|it| !it.is_stowed()),
+        )
     }
 
     fn props_near<'s>(&'s self, being: Being<'s>, handling: &Handling) -> Vec<Part<'s>> {
-        let near = self.physics.dynamic_bodies_near(Aabb::around(being.pelvis(), Vec3::splat(handling.reach)));
-        let is_light = |part: &Part| part.body().is_some_and(|body| body.mass() <= handling.max_mass);
-        self.in_reach(being, handling.reach, near.filter_map(|id| self.part_of(id)).filter(is_light))
+        let near = self
+            .physics
+            .dynamic_bodies_near(Aabb::around(being.pelvis(), Vec3::splat(handling.reach)));
+        let is_light =
+            |part: &Part| part.body().is_some_and(|body| body.mass() <= handling.max_mass);
+        self.in_reach(
+            being,
+            handling.reach,
+            near.filter_map(|id| self.part_of(id)).filter(is_light),
+        )
     }
 
     /// Those in the being's own domain with no scenery between, the nearest first.
-    fn in_reach<'s>(&'s self, being: Being<'s>, reach: Fx, parts: impl Iterator<Item = Part<'s>>) -> Vec<Part<'s>> {
+    fn in_reach<'s>(
+        &'s self,
+        being: Being<'s>,
+        reach: Fx,
+        parts: impl Iterator<Item = Part<'s>>,
+    ) -> Vec<Part<'s>> {
         let (from, realm) = (being.pelvis(), self.realm_of(being.state));
         let mut near = Vec::from_iter(parts.filter_map(|part| {
-            let to = part.solid().map_or(part.pose().at, |it| part.pose() * it.local_bounds().centre());
+            let to =
+                part.solid().map_or(part.pose().at, |it| part.pose() * it.local_bounds().centre());
             let distance = Some((to - from).length()).filter(|&it| it <= reach)?;
             let scenery = Filter::layers(LayerNames::SCENERY).in_realm(realm);
             let scenery = part.body().iter().fold(scenery, |all, own| all.except(own.id()));
-            let is_hidden = part.solid().is_some() && self.physics.cast_ray_any(Ray::between(from, to), scenery);
+            let is_hidden = part.solid().is_some()
+                && self.physics.cast_ray_any(Ray::between(from, to), scenery);
             (!is_hidden && self.realm_around(part.id()) == realm).then_some((distance, part.id()))
         }));
         ninepin_fixed::Order::order(&mut near[..]);

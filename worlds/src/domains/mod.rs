@@ -122,8 +122,10 @@ impl<'s> Part<'s> {
     /// Itself or the nearest of its parents that is held, and what holds that.
     fn held(&self) -> Option<(Part<'s>, Part<'s>)> {
         let within = &self.scene.state.domains.within;
-        let mut line = std::iter::successors(Some(*self).filter(|_| !within.is_empty()), Part::parent);
-        let found = line.by_ref().take(MAX_NESTING).find_map(|it| Some((it, within.get(it.id().0)?)))?;
+        let mut line =
+            std::iter::successors(Some(*self).filter(|_| !within.is_empty()), Part::parent);
+        let found =
+            line.by_ref().take(MAX_NESTING).find_map(|it| Some((it, within.get(it.id().0)?)))?;
         Some((found.0, self.scene.part(found.1.holder).ok()?))
     }
 
@@ -140,7 +142,8 @@ impl<'s> Part<'s> {
 
 impl Scene {
     pub(crate) fn give_inventory(&mut self, part: PartId, room: u32) {
-        let holder = Holder { kind: Kind::Inventory(room), is_open: true, sight: Fx::MAX, lid: None };
+        let holder =
+            Holder { kind: Kind::Inventory(room), is_open: true, sight: Fx::MAX, lid: None };
         self.state.domains.all.insert(part.0, holder);
     }
 

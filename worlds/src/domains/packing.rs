@@ -8,11 +8,15 @@ use ninepin_fixed::{Fx, Order, Pose, Quat, Vec3, fx};
 const SLOP: Fx = fx!(0.00001);
 
 fn bounds_of(thing: &Part, pose: Pose) -> Aabb {
-    thing.solid().map_or(Aabb::around(pose.at, Vec3::ZERO), |shape| shape.local_bounds().at_pose(pose))
+    thing
+        .solid()
+        .map_or(Aabb::around(pose.at, Vec3::ZERO), |shape| shape.local_bounds().at_pose(pose))
 }
 
 fn packed(holder: &Part) -> Vec<(PartId, Pose, Aabb)> {
-    let placed = |thing: Part| thing.record.parent.map(|(_, pose)| (thing.id(), pose, bounds_of(&thing, pose)));
+    let placed = |thing: Part| {
+        thing.record.parent.map(|(_, pose)| (thing.id(), pose, bounds_of(&thing, pose)))
+    };
     holder.contents().filter_map(placed).collect()
 }
 
@@ -21,7 +25,11 @@ pub(super) fn find_room(holder: &Part, inside: Aabb, thing: &Part) -> Option<Pos
     let taken = packed(holder);
     let mut corners = vec![inside.min];
     for (.., Aabb { min, max }) in &taken {
-        corners.extend([Vec3 { x: max.x, ..*min }, Vec3 { z: max.z, ..*min }, Vec3 { y: max.y, ..*min }]);
+        corners.extend([
+            Vec3 { x: max.x, ..*min },
+            Vec3 { z: max.z, ..*min },
+            Vec3 { y: max.y, ..*min },
+        ]);
     }
     corners.order_by_key(|corner| [corner.y, corner.z, corner.x]);
     let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| Quat::from_axis_angle(axis, Fx::PI / 2));

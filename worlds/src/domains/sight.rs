@@ -10,7 +10,8 @@ impl Part<'_> {
     pub fn is_shown(&self) -> bool {
         let is_off = |part: Part| {
             let is_raised = |domain: &Holder| domain.is_open && domain.lid == Some(part.id());
-            !part.is_in_play() && !part.is_stowed() || part.parent().and_then(|it| it.domain()).is_some_and(is_raised)
+            !part.is_in_play() && !part.is_stowed()
+                || part.parent().and_then(|it| it.domain()).is_some_and(is_raised)
         };
         !std::iter::successors(Some(*self), Part::parent).take(MAX_NESTING).any(is_off)
             && self.holders().all(|(thing, holder)| holder.shows(thing, None))
@@ -47,14 +48,17 @@ impl Scene {
                 return Ok(true);
             }
             if is_own(Some(holder)) {
-                return Ok(holder.domain().is_none_or(|it| observer.distance_to(&thing) <= it.sight));
+                return Ok(holder
+                    .domain()
+                    .is_none_or(|it| observer.distance_to(&thing) <= it.sight));
             }
             if !holder.shows(thing, Some(observer)) {
                 return Ok(false);
             }
             outermost = holder;
         }
-        let is_near = self.state.setting.sight.is_none_or(|it| observer.distance_to(&outermost) <= it);
+        let is_near =
+            self.state.setting.sight.is_none_or(|it| observer.distance_to(&outermost) <= it);
         Ok(is_own(None) && is_near && outermost.is_in_play())
     }
 }

@@ -24,14 +24,23 @@ pub(crate) fn read(fields: &Fields, scale: Fx) -> Result<GravityZone, FileError>
     }
     fields.check_keys(&[&["along", "strength", "radius", "reach"]])?;
     let strength = |it: &Value| it.between(Unit::Acceleration, fx!(-1000), fx!(1000));
-    let (strength, radius) = (fields.or("strength", fx!(9.81), strength)?, length(&fields.require("radius")?)?);
-    Ok(GravityZone::toward(Vec3::ZERO, strength, radius).reach(fields.or("reach", Fx::MAX, length)?))
+    let (strength, radius) =
+        (fields.or("strength", fx!(9.81), strength)?, length(&fields.require("radius")?)?);
+    Ok(GravityZone::toward(Vec3::ZERO, strength, radius).reach(fields.or(
+        "reach",
+        Fx::MAX,
+        length,
+    )?))
 }
 
 impl Scene {
     /// Gives a part a gravity of its own, which is in its frame and goes with it, or with `None` takes that away.
     /// Parts' zones take the place of any that were set on [the physics world](Scene::physics_mut).
-    pub fn set_gravity_zone(&mut self, part: impl crate::PartKey, zone: Option<GravityZone>) -> Result<(), Error> {
+    pub fn set_gravity_zone(
+        &mut self,
+        part: impl crate::PartKey,
+        zone: Option<GravityZone>,
+    ) -> Result<(), Error> {
         let (id, before) = (self.part(part)?.id(), self.state.zones.clone());
         match zone {
             Some(zone) => self.state.zones.insert(id.0, zone),
@@ -47,7 +56,8 @@ impl Scene {
     }
 
     fn place_zones(&mut self) -> Result<(), Error> {
-        let place = |(id, zone): (u32, &GravityZone)| Some(zone.placed(self.part(PartId(id)).ok()?.pose()));
+        let place =
+            |(id, zone): (u32, &GravityZone)| Some(zone.placed(self.part(PartId(id)).ok()?.pose()));
         let zones = Vec::from_iter(self.state.zones.iter().filter_map(place));
         Ok(self.physics.set_gravity_zones(&zones)?)
     }
@@ -69,7 +79,8 @@ impl Scene {
             return upright(pose);
         }
         let across = up.cross(pose.rotation * Vec3::Z);
-        let across = if across.length_bound() > fx!(0.001) { across } else { pose.rotation * Vec3::X };
+        let across =
+            if across.length_bound() > fx!(0.001) { across } else { pose.rotation * Vec3::X };
         Pose::new(pose.at, Quat::from_axes(across, up).unwrap_or(pose.rotation))
     }
 }

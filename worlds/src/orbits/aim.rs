@@ -34,7 +34,13 @@ pub enum AimEnd {
 
 impl Scene {
     /// Flies a ghost of a gravity body, with that body's own radius, speed cap and tags, for up to 72,000 steps.
-    pub fn aim_line(&self, body: impl PartKey, from: Vec3, velocity: Vec3, steps: u32) -> Result<AimLine, Error> {
+    pub fn aim_line(
+        &self,
+        body: impl PartKey,
+        from: Vec3,
+        velocity: Vec3,
+        steps: u32,
+    ) -> Result<AimLine, Error> {
         let (part, flier) = self.gravity_body(body)?;
         let (from, velocity) = (limits::check_place(from)?, super::launch::check_speed(velocity)?);
         let (sky, mut flight) = (Sky::of(self), Flight::of(part, flier, from, velocity));

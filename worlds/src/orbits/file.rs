@@ -21,7 +21,9 @@ pub(crate) struct Roles {
 }
 
 pub(crate) fn read_constant(orbits: Fields) -> Result<Fx, FileError> {
-    orbits.only(&["constant"])?.or("constant", Fx::ONE, |it| it.between(Unit::Plain, Fx::ZERO, fx!(1000000)))
+    orbits
+        .only(&["constant"])?
+        .or("constant", Fx::ONE, |it| it.between(Unit::Plain, Fx::ZERO, fx!(1000000)))
 }
 
 fn length(value: &Value) -> Result<Fx, FileError> {
@@ -43,14 +45,15 @@ impl Roles {
             let to = names.read(&it.require("to")?)?;
             Ok::<_, FileError>(Mouth { to, radius: it.or("radius", Fx::ONE, length)? })
         });
-        let zone = table("capture_zone", &["radius", "accept_tag", "points", "releases"])?.map(|it| {
-            Ok::<_, FileError>(Zone {
-                radius: it.or("radius", Fx::ONE, length)?,
-                tag: it.optional("accept_tag", Value::text)?.map(str::to_owned),
-                points: it.or("points", 0, |it| it.count(1_000_000))? as i32,
-                releases: it.or("releases", true, Value::flag)?,
-            })
-        });
+        let zone =
+            table("capture_zone", &["radius", "accept_tag", "points", "releases"])?.map(|it| {
+                Ok::<_, FileError>(Zone {
+                    radius: it.or("radius", Fx::ONE, length)?,
+                    tag: it.optional("accept_tag", Value::text)?.map(str::to_owned),
+                    points: it.or("points", 0, |it| it.count(1_000_000))? as i32,
+                    releases: it.or("releases", true, Value::flag)?,
+                })
+            });
         Ok(Roles {
             body: part.get("gravity_body").map(|_| read_body(part)).transpose()?,
             mass: mass.transpose()?,
@@ -74,20 +77,30 @@ impl Roles {
 }
 
 fn read_body(part: &Fields) -> Result<Body, FileError> {
-    if let Some(other) = ["body", "solid", "being", "motion", "car"].iter().find_map(|key| part.get(key)) {
-        return Err(other.error("a `gravity_body` is moved by the masses alone").with_help("give it a `look`"));
+    if let Some(other) =
+        ["body", "solid", "being", "motion", "car"].iter().find_map(|key| part.get(key))
+    {
+        return Err(other
+            .error("a `gravity_body` is moved by the masses alone")
+            .with_help("give it a `look`"));
     }
-    let keys = ["velocity", "radius", "max_speed", "collides", "release_on_contact", "lifetime", "pool"];
+    let keys =
+        ["velocity", "radius", "max_speed", "collides", "release_on_contact", "lifetime", "pool"];
     let fields = part.table("gravity_body")?.only(&keys)?;
-    let velocity = |it: &Value| super::launch::check_speed(it.vector(Unit::Speed)?).map_err(|why| it.error(why));
+    let velocity = |it: &Value| {
+        super::launch::check_speed(it.vector(Unit::Speed)?).map_err(|why| it.error(why))
+    };
     let pool = fields.optional("pool", Value::text)?;
     Ok(Body {
         flier: Flier {
             radius: fields.or("radius", fx!(0.3), length)?,
-            max_speed: fields.or("max_speed", fx!(60), |it| it.between(Unit::Speed, Fx::ZERO, MOST_SPEED))?,
+            max_speed: fields
+                .or("max_speed", fx!(60), |it| it.between(Unit::Speed, Fx::ZERO, MOST_SPEED))?,
             collides: fields.or("collides", true, Value::flag)?,
             release_on_contact: fields.or("release_on_contact", true, Value::flag)?,
-            lifetime: fields.optional("lifetime", Value::ticks)?.map(|ticks| ticks * STEPS_IN_A_TICK),
+            lifetime: fields
+                .optional("lifetime", Value::ticks)?
+                .map(|ticks| ticks * STEPS_IN_A_TICK),
         },
         velocity: fields.or("velocity", Vec3::ZERO, velocity)?,
         status: if pool.is_some() { Status::Parked } else { Status::Flying },

@@ -36,7 +36,10 @@ impl Launch {
         };
         let [least, most] = speeds;
         Ok(Launch {
-            pool: fields.require("pool")?.choice("pool", Vec::from_iter(pools.map(|it| (it, it))))?.into(),
+            pool: fields
+                .require("pool")?
+                .choice("pool", Vec::from_iter(pools.map(|it| (it, it))))?
+                .into(),
             from: scene.read_part_name(from.text()?, &from)?,
             speeds: [least?, most?],
             is_level: fields.or("level", false, Value::flag)?,
@@ -56,7 +59,8 @@ impl Scene {
     pub(super) fn gravity_body(&self, key: impl PartKey) -> Result<(Part<'_>, Flier), Error> {
         let part = self.part(key)?;
         let body = self.state.orbits.bodies.get(part.id().0);
-        body.map(|body| (part, body.flier)).ok_or_else(|| Error::no_such("gravity body", part.name()))
+        body.map(|body| (part, body.flier))
+            .ok_or_else(|| Error::no_such("gravity body", part.name()))
     }
 
     /// Sets a gravity body flying from a place, whether it was flying, stopped or parked.
@@ -65,7 +69,8 @@ impl Scene {
         let (id, at) = (part.id(), limits::check_place(from)?);
         self.set_pose(id, Pose { at, ..part.pose() })?;
         for body in self.state.orbits.bodies.get_mut(id.0).into_iter() {
-            (body.velocity, body.status, body.age, body.launcher) = (velocity, Status::Flying, 0, None);
+            (body.velocity, body.status, body.age, body.launcher) =
+                (velocity, Status::Flying, 0, None);
         }
         self.tell(id, |part| Event::Thrown { part });
         Ok(())
@@ -74,7 +79,8 @@ impl Scene {
     /// The first body that is parked in a pool, to [launch](Scene::launch), unless all are in play.
     pub fn parked(&self, pool: &str) -> Option<PartId> {
         let mut bodies = self.state.orbits.bodies.iter();
-        let found = bodies.find(|(_, it)| it.status == Status::Parked && it.pool.as_deref() == Some(pool));
+        let found =
+            bodies.find(|(_, it)| it.status == Status::Parked && it.pool.as_deref() == Some(pool));
         found.map(|(id, _)| PartId(id))
     }
 
@@ -104,9 +110,16 @@ impl Scene {
 
     /// The aim line of an action's `launch`, if it is offered to a being and its pool has a body to spare. With
     /// no `aim` it takes the being's own.
-    pub fn aim_line_of(&self, action: ActionId, being: impl PartKey, aim: Option<Vec3>, steps: u32) -> Option<AimLine> {
+    pub fn aim_line_of(
+        &self,
+        action: ActionId,
+        being: impl PartKey,
+        aim: Option<Vec3>,
+        steps: u32,
+    ) -> Option<AimLine> {
         let being = self.being(being).ok()?.part().id();
-        let action = self.actions().iter().find(|it| it.id() == action && self.is_offered(action, being))?;
+        let action =
+            self.actions().iter().find(|it| it.id() == action && self.is_offered(action, being))?;
         let launch = action.effects.iter().find_map(|effect| match effect {
             Effect::Launch(launch) => Some(launch),
             _ => None,

@@ -169,7 +169,8 @@ impl Scene {
             for going in all.iter_mut().filter(|it| it.goes_on()) {
                 let checked = sky.check(&mut going.flight, going.was);
                 (going.end, going.age) = (checked.end, going.age.saturating_add(1));
-                events.extend(checked.jump.and_then(|mouths| self.warp_event(&going.flight, mouths)));
+                events
+                    .extend(checked.jump.and_then(|mouths| self.warp_event(&going.flight, mouths)));
                 let Some(mass) = going.mass.map(|k| &mut sky.masses[k]) else { continue };
                 mass.at = going.flight.at;
                 if going.is_released() {
@@ -203,8 +204,15 @@ impl Scene {
     }
 
     fn warp_event(&self, flight: &Flight, [from, to]: [PartId; 2]) -> Option<Event> {
-        let [part, from, to] = [flight.id, from, to].map(|id| self.part(id).ok().map(|it| it.named()));
-        Some(Event::Warped { part: part?, from: from?, to: to?, at: flight.at, velocity: flight.velocity })
+        let [part, from, to] =
+            [flight.id, from, to].map(|id| self.part(id).ok().map(|it| it.named()));
+        Some(Event::Warped {
+            part: part?,
+            from: from?,
+            to: to?,
+            at: flight.at,
+            velocity: flight.velocity,
+        })
     }
 
     fn end_event(&self, Going { flight, end, .. }: &Going) -> Option<Event> {

@@ -25,6 +25,9 @@ impl StepPlan {
         let steps = (time * STEP_RATE + ROUNDING).floor();
         let carry = time - Fx::from(steps) / STEP_RATE;
         let is_kept = steps <= MOST_STEPS && carry * STEP_RATE > ROUNDING;
-        StepPlan { steps: steps.min(MOST_STEPS) as u32, carry: if is_kept { carry } else { Fx::ZERO } }
+        StepPlan {
+            steps: steps.min(MOST_STEPS) as u32,
+            carry: if is_kept { carry } else { Fx::ZERO },
+        }
     }
 }

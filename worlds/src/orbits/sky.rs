@@ -59,7 +59,9 @@ impl<T> Placed<T> {
 impl Sky {
     pub fn of(scene: &Scene) -> Sky {
         let orbits = &scene.state.orbits;
-        let place = |id: u32| scene.part(PartId(id)).ok().filter(|it| it.is_in_play()).map(|it| it.pose().at);
+        let place = |id: u32| {
+            scene.part(PartId(id)).ok().filter(|it| it.is_in_play()).map(|it| it.pose().at)
+        };
         fn placed<T>(id: u32, at: Option<Vec3>, it: T) -> Option<Placed<T>> {
             Some(Placed { id: PartId(id), at: at?, it })
         }
@@ -68,8 +70,16 @@ impl Sky {
             placed(id, place(id), (mouth, place(mouth.to.0)?, radius))
         });
         Sky {
-            masses: orbits.masses.iter().filter_map(|(id, &it)| placed(id, place(id), it)).collect(),
-            zones: orbits.zones.iter().filter_map(|(id, it)| placed(id, place(id), it.clone())).collect(),
+            masses: orbits
+                .masses
+                .iter()
+                .filter_map(|(id, &it)| placed(id, place(id), it))
+                .collect(),
+            zones: orbits
+                .zones
+                .iter()
+                .filter_map(|(id, it)| placed(id, place(id), it.clone()))
+                .collect(),
             mouths: mouths.collect(),
             constant: scene.state.setting.gravity_constant,
         }
@@ -81,10 +91,12 @@ impl Sky {
             let (offset, soft) = (mass.at - flight.at, mass.it.softening);
             let distance = (offset.wide_dot(offset) + soft.wide_mul(soft)).sqrt();
             if distance > Fx::ZERO {
-                let potential = self.constant.wide_mul(mass.it.mass).div_up_to(distance, Fx::MAX / 2);
+                let potential =
+                    self.constant.wide_mul(mass.it.mass).div_up_to(distance, Fx::MAX / 2);
                 let gain = Wide::from(potential / STEP_RATE).div_up_to(distance, MOST_SPEED);
                 flight.velocity += offset.map(|c| c.wide_mul(gain) / distance);
-                flight.velocity = flight.velocity.map(|c| c.clamp(-MOST_SPEED * 100, MOST_SPEED * 100));
+                flight.velocity =
+                    flight.velocity.map(|c| c.clamp(-MOST_SPEED * 100, MOST_SPEED * 100));
             }
         }
         let cap = Some(flight.flier.max_speed).filter(|&cap| cap > Fx::ZERO);
@@ -100,21 +112,25 @@ impl Sky {
     /// Wormholes, then the masses' surfaces, then the zones.
     pub fn check(&self, flight: &mut Flight, was: Vec3) -> Checked {
         let (id, Flier { radius, collides, .. }) = (flight.id, flight.flier);
-        let mouth = self.mouths.iter().find(|it| it.id != id && it.holds(flight.at, it.it.0.radius));
+        let mouth =
+            self.mouths.iter().find(|it| it.id != id && it.holds(flight.at, it.it.0.radius));
         let jump = mouth.map(|&Placed { id, it: (mouth, exit, size), .. }| {
             let way = flight.velocity.normalized().unwrap_or(Vec3::X);
             flight.at = within_limits(exit + way * (size + radius + CLEARANCE));
             [id, mouth.to]
         });
-        let mut surfaces = self.masses.iter().filter(|it| collides && it.id != id && it.it.radius > Fx::ZERO);
+        let mut surfaces =
+            self.masses.iter().filter(|it| collides && it.id != id && it.it.radius > Fx::ZERO);
         let contact = surfaces.find(|mass| mass.holds(flight.at, mass.it.radius + radius));
-        let contact = contact.map(|mass| End::Contact { mass: mass.id, swallowed: mass.it.absorbs });
+        let contact =
+            contact.map(|mass| End::Contact { mass: mass.id, swallowed: mass.it.absorbs });
         let arrival = || {
             let takes = |zone: &Zone| zone.tag.as_ref().is_none_or(|tag| flight.tags.contains(tag));
             let is_entered = |it: &&Placed<Zone>| {
                 it.holds(flight.at, it.it.radius) && !it.holds(was, it.it.radius) && takes(&it.it)
             };
-            let Placed { id, it, .. } = self.zones.iter().filter(|it| it.id != id).find(is_entered)?;
+            let Placed { id, it, .. } =
+                self.zones.iter().filter(|it| it.id != id).find(is_entered)?;
             Some(End::Arrival { zone: *id, points: it.points, releases: it.releases })
         };
         Checked { jump, end: contact.or_else(arrival) }

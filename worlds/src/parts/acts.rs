@@ -62,7 +62,8 @@ impl Scene {
             let name = parts.records.get(id).map(|record| record.name.clone());
             parts.spawned.write().extend(name.map(|name| (name, PartId(id))));
         }
-        let roles = Vec::from_iter(roles.into_iter().map(|it| it.map(|it| it.of_family(PartId(first)))));
+        let roles =
+            Vec::from_iter(roles.into_iter().map(|it| it.map(|it| it.of_family(PartId(first)))));
         for (id, roles) in (first..).map(PartId).zip(&roles) {
             self.stir(id);
             roles.iter().try_for_each(|roles| self.take_roles(id, roles))?;

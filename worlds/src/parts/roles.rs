@@ -74,9 +74,9 @@ impl<'a> Loader<'a, '_, '_> {
             area: area.transpose()?.map(Page::new),
             gate: gate.transpose()?.map(Page::new),
             car: cars::read_start(part, scene)?,
- gravity: table("gravity")?.map(|it| gravity::read(&it, frame.scale)).transpose()?,
- orbit: orbits::Roles::read(part, names)?,
- domain: domains::Roles::read(part, frame.scale, names)?,
+            gravity: table("gravity")?.map(|it| gravity::read(&it, frame.scale)).transpose()?,
+            orbit: orbits::Roles::read(part, names)?,
+            domain: domains::Roles::read(part, frame.scale, names)?,
         })))
     }
 
@@ -104,7 +104,8 @@ impl Roles {
         let in_area = roles.area.iter_mut().flat_map(|it| it.write().parts());
         in_area
             .chain(roles.gate.iter_mut().flat_map(|it| it.write().parts()))
-            .chain(roles.orbit.parts()).chain(roles.domain.parts())
+            .chain(roles.orbit.parts())
+            .chain(roles.domain.parts())
             .for_each(|id| id.settle(first));
         roles
     }

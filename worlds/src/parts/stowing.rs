@@ -28,7 +28,10 @@ impl Scene {
         let Place::Stowed(body) = self.part(id)?.record.place.clone() else { return Ok(()) };
         let most = limits::DISTANCE.max;
         let pose = Pose { at: pose.at.map(|c| c.clamp(-most, most)), ..pose };
-        let lifted = |body: Page<BodyDef>| Place::Lifted { pose, body: Page::new(BodyDef::clone(&body).asleep(false)) };
+        let lifted = |body: Page<BodyDef>| Place::Lifted {
+            pose,
+            body: Page::new(BodyDef::clone(&body).asleep(false)),
+        };
         self.state.parts.disown(id);
         self.state.parts.set_place(id, body.map_or(Place::Free(pose), lifted));
         self.stir(id);

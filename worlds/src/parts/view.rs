@@ -148,10 +148,13 @@ impl<'s> Part<'s> {
         if let Some(being) = carrier.being() {
             return being.velocity();
         }
-        carrier.body().map_or_else(|| carrier.orbital_velocity().unwrap_or_default(), |body| match local {
-            Some(local) => body.velocity_at(body.pose() * local.at),
-            None => body.velocity(),
-        })
+        carrier.body().map_or_else(
+            || carrier.orbital_velocity().unwrap_or_default(),
+            |body| match local {
+                Some(local) => body.velocity_at(body.pose() * local.at),
+                None => body.velocity(),
+            },
+        )
     }
 
     /// How fast it moves, any way.
@@ -170,7 +173,9 @@ impl<'s> Part<'s> {
         if let Some(being) = carrier.being() {
             return being.velocity() == Vec3::ZERO && being.mode() != crate::Mode::Limp;
         }
-        !carrier.is_gliding() && carrier.orbital_velocity().is_none() && carrier.body().is_none_or(|body| body.is_asleep())
+        !carrier.is_gliding()
+            && carrier.orbital_velocity().is_none()
+            && carrier.body().is_none_or(|body| body.is_asleep())
     }
 
     pub(crate) fn no_being(self) -> Result<Part<'s>, Error> {

@@ -67,8 +67,7 @@ impl Scene {
             return Ok(());
         };
         let (frame, vehicle) = (car.part().pose(), car.vehicle());
-        let (on_top, floor) =
-            (vehicle.roof().max(vehicle.size().z), frame.at.y - vehicle.standing());
+        let (on_top, standing) = (vehicle.roof().max(vehicle.size().z), vehicle.standing());
         self.shut_door(being, false);
         let rotation = being.character.pose().rotation;
         let at_door = |spot: u32| {

@@ -127,7 +127,8 @@ impl Scene {
     pub(crate) fn find_seat(&self, being: &mut State) -> bool {
         let (feet, rules) = (being.character.pose().at, &being.rules);
         let in_reach = self.standing_places().filter_map(|(seat, spot, place)| {
-            let (distance, rise) = (being.level(place - feet).length(), being.up().dot(place - feet));
+            let (distance, rise) =
+                (being.level(place - feet).length(), being.up().dot(place - feet));
             let is_near = distance <= rules.seat_reach
                 && (-rules.seat_drop..=rules.body.step_up).contains(&rise);
             let is_fit = || {
@@ -135,8 +136,11 @@ impl Scene {
                     .zip(self.seat_at_rest(seat))
                     .is_some_and(|(spot, frame)| !self.throws_off(seat, frame * spot.sit, rules))
             };
-            (is_near && self.realm_around(seat) == self.realm_of(being) && !self.is_taken(&self.sitter(seat, spot)) && is_fit())
-                .then_some((distance, seat, spot))
+            (is_near
+                && self.realm_around(seat) == self.realm_of(being)
+                && !self.is_taken(&self.sitter(seat, spot))
+                && is_fit())
+            .then_some((distance, seat, spot))
         });
         let found =
             in_reach.min().filter(|_| being.character.is_grounded() && !being.is_carrying());
@@ -161,7 +165,8 @@ impl Scene {
         let prop =
             carrier.filter(|it| it.body().is_some_and(|body| body.kind() == BodyKind::Dynamic));
         let (up, _) = self.up_at(sit.at, sit.rotation * Vec3::Y);
-        let is_falling = |prop: Part| rules.limp_speed.is_some_and(|limit| -up.dot(prop.velocity()) > limit);
+        let is_falling =
+            |prop: Part| rules.limp_speed.is_some_and(|limit| -up.dot(prop.velocity()) > limit);
         prop.is_some_and(|prop| {
             up.dot(sit.rotation * Vec3::Y) < LEVEL_ENOUGH || is_falling(prop) || prop.is_carried()
         }) || self.is_lost(sit.at, rules)

@@ -5,10 +5,13 @@ mod common;
 
 mod areas;
 mod brawling;
+mod domains;
 mod files;
 mod gates;
 mod landing;
+mod planets;
 mod platforms;
+mod propelling;
 mod ragdolls;
 mod roaming;
 mod seats;
@@ -107,38 +110,9 @@ impl Walk {
     }
 }
 
-fn n(value: f64) -> Fx {
-    Fx::from_f64(value).unwrap()
-}
-
-fn v(x: f64, y: f64, z: f64) -> Vec3 {
-    Vec3::new(n(x), n(y), n(z))
-}
-
-fn floats(vector: Vec3) -> [f64; 3] {
-    vector.to_array().map(Fx::to_f64)
-}
-
-#[track_caller]
-fn near(value: f64, expected: f64, tolerance: f64) {
-    assert!(
-        (value - expected).abs() <= tolerance,
-        "{value} is not within {tolerance} of {expected}"
-    );
-}
-
 /// A still box between two corners, as a line of a world file.
 fn block(name: &str, from: [f64; 3], to: [f64; 3]) -> String {
     let (at, size) =
         ([0, 1, 2].map(|k| (from[k] + to[k]) / 2.0), [0, 1, 2].map(|k| to[k] - from[k]));
     format!("part.{name} = {{ at = {at:?}, solid = {{ shape = 'box', size = {size:?} }} }}\n")
-}
-
-fn shipped(name: &str) -> &'static str {
-    Stock::WORLDS.iter().find(|world| world.name == name).unwrap().text
-}
-
-/// How many cases a sweep has: what a variable says, or else a few.
-fn sweep(variable: &str, few: u64) -> u64 {
-    std::env::var(variable).map_or(few, |count| count.parse().unwrap())
 }

@@ -72,3 +72,32 @@ pub fn assert_near(value: Vec3, expected: [f64; 3], tolerance: f64) {
 pub fn once(action: &str, tick: u64, aim: [f64; 3]) -> String {
     format!("[[input]]\ntick = {tick}\naction = '{action}'\naim = {aim:?}\n")
 }
+
+pub fn n(value: f64) -> Fx {
+    Fx::from_f64(value).unwrap()
+}
+
+pub fn v(x: f64, y: f64, z: f64) -> Vec3 {
+    Vec3::new(n(x), n(y), n(z))
+}
+
+pub fn floats(vector: Vec3) -> [f64; 3] {
+    vector.to_array().map(Fx::to_f64)
+}
+
+#[track_caller]
+pub fn near(value: f64, expected: f64, tolerance: f64) {
+    assert!(
+        (value - expected).abs() <= tolerance,
+        "{value} is not within {tolerance} of {expected}"
+    );
+}
+
+pub fn shipped(name: &str) -> &'static str {
+    Stock::WORLDS.iter().find(|world| world.name == name).unwrap().text
+}
+
+/// How many cases a sweep has: what a variable says, or else a few.
+pub fn sweep(variable: &str, few: u64) -> u64 {
+    std::env::var(variable).map_or(few, |count| count.parse().unwrap())
+}

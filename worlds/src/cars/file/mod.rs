@@ -25,8 +25,14 @@ pub(crate) fn read_vehicles(
     file: &Fields,
     gravity: Vec3,
 ) -> Result<(Vec<Page<Vehicle>>, Vec<CarLook>), FileError> {
-    let has_zone = |table: Result<(_, Fields), _>| table.is_ok_and(|it| it.1.get("gravity").is_some());
-    let has_zones = || ["part", "design"].iter().flat_map(|key| file.table(key)).any(|it| it.tables().any(has_zone));
+    let has_zone =
+        |table: Result<(_, Fields), _>| table.is_ok_and(|it| it.1.get("gravity").is_some());
+    let has_zones = || {
+        ["part", "design"]
+            .iter()
+            .flat_map(|key| file.table(key))
+            .any(|it| it.tables().any(has_zone))
+    };
     let (all, mut vehicles, mut looks) = (file.table("vehicle")?, Vec::new(), Vec::new());
     for table in all.tables() {
         let (name, fields) = table?;
