@@ -198,7 +198,7 @@ fn of_two_who_take_one_thing_on_one_tick_exactly_one_has_it_on_every_machine() {
     let (seen, takes) = (RefCell::new(BTreeSet::new()), RefCell::new(BTreeSet::new()));
     let play = |game: &Match, player: ninepin::Player, input: &mut PlayerInput, _: &mut Random| {
         input.controls.action =
-            game.scene().action("take").ok().map(|it| it.id()).filter(|_| game.tick() == 300);
+            game.scene().action("take").map(|it| it.id()).filter(|_| game.tick() == 300);
         seen.borrow_mut().extend(holder(game).map(|holder| (player.to_string(), holder)));
     };
     let mut network = Network::new(world.as_bytes(), 1, HostOptions::default(), play).unwrap();

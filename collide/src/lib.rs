@@ -25,6 +25,7 @@ mod error;
 mod figure;
 mod heightfield;
 mod hull;
+mod immersion;
 mod mass;
 mod measure;
 mod mesh;
@@ -37,6 +38,8 @@ mod slot;
 
 pub use aabb::Aabb;
 pub use error::ShapeError;
+#[doc(hidden)]
+pub use immersion::Immersed;
 pub use mass::MassProperties;
 #[doc(hidden)]
 pub use piece::Piece;

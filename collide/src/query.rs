@@ -1,6 +1,7 @@
 //! Distances between shapes, and casts of one at another.
 
 use crate::contact::{Grid, exact_proximity};
+use crate::shape::Geometry;
 use crate::{Aabb, FAR, Piece, Ray, Shape};
 use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
@@ -107,6 +108,39 @@ impl Shape {
     /// How it stands to a place in its frame, if that is `within` a distance.
     pub fn closest_point(&self, place: Vec3, within: Fx) -> Option<Separation> {
         self.separation_from(&Piece::point(place.map(|c| c.clamp(-FAR, FAR))), within)
+    }
+
+    /// The way out and the distance from its surface to a place, which is negative inside or under the ground.
+    /// It is exact and quick for balls and boxes.
+    #[doc(hidden)]
+    pub fn way_out(&self, place: Vec3, within: Fx) -> Option<(Vec3, Fx)> {
+        let along = |offset: Vec3, core: Fx| {
+            let most = within + core;
+            let is_near = offset.wide_dot(offset) <= most.wide_mul(most);
+            is_near.then(|| (offset.normalized().unwrap_or(Vec3::Y), offset.length() - core))
+        };
+        match *self.geometry() {
+            Geometry::Sphere { radius } => along(place, radius),
+            Geometry::Box { size } => {
+                let (over, mut way) = (place.map(Fx::abs) - size / 2, Vec3::ZERO);
+                if over.to_array().iter().filter(|&&it| it > Fx::ZERO).count() > 1 {
+                    return along(place - place.least(size / 2).greatest(-size / 2), Fx::ZERO);
+                }
+                let axis = (0..3).max_by_key(|&k| over[k])?;
+                way[axis] = if place[axis] < Fx::ZERO { -Fx::ONE } else { Fx::ONE };
+                (over[axis] <= within).then_some((way, over[axis]))
+            }
+            _ => {
+                let found = self.closest_point(place, within)?;
+                let is_buried =
+                    self.height_at(place.x, place.z).is_some() && found.normal.y < Fx::ZERO;
+                Some(if is_buried {
+                    (-found.normal, -found.distance)
+                } else {
+                    (found.normal, found.distance)
+                })
+            }
+        }
     }
 
     fn separation_from(&self, other: &Piece, within: Fx) -> Option<Separation> {

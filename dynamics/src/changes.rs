@@ -3,7 +3,7 @@
 use crate::body::{Motion, Record, Rest};
 use crate::index::Proxy;
 use crate::{BodyDef, BodyId, BodyKind, Error, Layers, World, limits, tuning};
-use ninepin_collide::Shape;
+use ninepin_collide::{Aabb, Shape};
 use ninepin_fixed::{Fx, Pose, Vec3};
 
 impl World {
@@ -33,13 +33,33 @@ impl World {
         let rest = (!awake).then_some(Rest { pose, group: None });
         self.state.bodies.insert(id.0, Record { traits: key, tag, rest });
         self.index.update(&self.state, id);
+        self.note_rebuilding(id);
         if traits.sensor || traits.kind != BodyKind::Static {
             self.mark_unsensed(id);
         }
         Ok(())
     }
 
+    /// Bounds that hold each static body that has come, gone or changed since the last call. The first call
+    /// begins the watch.
+    #[doc(hidden)]
+    pub fn take_rebuilt(&mut self) -> Vec<Aabb> {
+        self.state.rebuilt.replace(Vec::new()).unwrap_or_default()
+    }
+
+    fn note_rebuilding(&mut self, id: BodyId) {
+        const MOST: usize = 64;
+        let body = self.state.rebuilt.as_ref().and_then(|_| self.state.body(id));
+        let body = body.filter(|it| it.kind() == BodyKind::Static && !it.is_sensor());
+        let bounds = body.map(|body| body.shape().bounds(body.pose()));
+        if let (Some(bounds), Some(all)) = (bounds, &mut self.state.rebuilt) {
+            let last = (all.len() >= MOST).then(|| all.pop()).flatten();
+            all.push(last.map_or(bounds, |last| last.union(bounds)));
+        }
+    }
+
     fn take_out(&mut self, id: BodyId) {
+        self.note_rebuilding(id);
         if let Ok(slot) = self.state.slot(id) {
             self.state.awake.write().remove(slot);
         }
@@ -126,10 +146,12 @@ impl World {
         limits::check_place(pose.at)?;
         self.wake(id)?;
         self.wake_touching(id);
+        self.note_rebuilding(id);
         match self.state.slot(id) {
             Ok(slot) => self.state.awake.write()[slot].pose = pose,
             Err(_) => self.state.set_rest(id, Some(Rest { pose, group: None })),
         }
+        self.note_rebuilding(id);
         self.index.update(&self.state, id);
         if !self.body(id)?.traits.is_dynamic() {
             self.wake_touching(id);

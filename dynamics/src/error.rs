@@ -1,6 +1,6 @@
 //! Why a call was refused.
 
-use crate::{BodyId, JointId, limits::Limit};
+use crate::{BodyId, JointId, SoftId, limits::Limit};
 use ninepin_fixed::Fx;
 
 /// Why a call was refused. The world is as it was before.
@@ -22,6 +22,10 @@ pub enum Error {
     TooManyZones,
     #[error("there is no {0} in this world")]
     NoSuchJoint(JointId),
+    #[error("there is no {0} in this world")]
+    NoSuchSoft(SoftId),
+    #[error("there is no particle {index}: it has {count}, counted from 0")]
+    NoSuchParticle { index: usize, count: usize },
     #[error("{0} is not dynamic, so nothing can push it")]
     NotDynamic(BodyId),
     #[error("{0} cannot be paired with itself")]

@@ -1,6 +1,6 @@
 //! What happens in a step.
 
-use crate::{BodyId, JointId};
+use crate::{BodyId, JointId, SoftId};
 use ninepin_fixed::{Vec3, Wide};
 
 /// Something that happened in a step.
@@ -25,4 +25,6 @@ pub enum Event {
     Left { sensor: BodyId, body: BodyId },
     /// A joint bore more than it can, and is gone.
     JointBroke { joint: JointId },
+    /// A rope or a cloth bore more than it can, and has lost some links.
+    Tore { soft: SoftId },
 }

@@ -148,9 +148,14 @@ impl World {
         torque: WideVec3,
     ) -> Result<(), Error> {
         let added = self.rouse(id, force, at, torque, TICK_RATE)?;
+        self.accelerate(id, added);
+        Ok(())
+    }
+
+    /// Adds to an awake body's acceleration and angular acceleration in the next step. It may still fall asleep.
+    pub(crate) fn accelerate(&mut self, id: BodyId, added: [Vec3; 2]) {
         let sums = self.state.pushes.write().entry(id).or_default();
         *sums = [0, 1].map(|k| (sums[k] + added[k]).clamp_length(MOST_CHANGE[k] * TICK_RATE));
-        Ok(())
     }
 
     fn kick(

@@ -1,4 +1,4 @@
-//! Rigid bodies, joints and walking characters: a [`World`] that steps them, puts them to sleep, answers queries about them, and
+//! Rigid and soft bodies, joints, water and walking characters: a [`World`] that steps them, puts them to sleep, answers queries about them, and
 //! saves, restores and hashes all of it. It imports `ninepin-fixed` and `ninepin-collide`.
 //!
 //! ```
@@ -40,10 +40,12 @@ mod material;
 mod query;
 mod sleep;
 mod snapshot;
+mod soft;
 mod solver;
 mod step;
 mod ties;
 mod tuning;
+mod water;
 mod world;
 
 pub use body::{Body, BodyDef, BodyId, BodyKind, Locks};
@@ -58,6 +60,8 @@ pub use lines::{Line, LineKind};
 pub use material::Material;
 pub use query::{Filter, Hit};
 pub use snapshot::Snapshot;
+pub use soft::{Particle, Soft, SoftDef, SoftId};
 pub use step::ContactEdit;
 pub use ties::PairRule;
+pub use water::{Water, Wave};
 pub use world::World;

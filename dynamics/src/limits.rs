@@ -73,6 +73,25 @@ pub const FREQUENCY: Limit = limit("a spring's frequency", "0 to 1,000 Hz", Fx::
 /// A spring's damping ratio.
 pub const DAMPING_RATIO: Limit = limit("a damping ratio", "0 to 1,000", Fx::ZERO, fx!(1000));
 
+/// How many particles a rope, a cloth or a soft solid has.
+pub const PARTICLES: Limit = limit("a soft body's particles", "2 to 16,384", fx!(2), fx!(16384));
+/// How many links or tetrahedra it has.
+pub const LINKS: Limit =
+    limit("a soft body's links or tetrahedra", "131,072", Fx::ZERO, fx!(131072));
+/// The length of a link between two of its particles.
+pub const LINK: Limit =
+    limit("the spacing of a soft body's particles", "4 mm to 8 m", fx!(0.00399999), fx!(8));
+/// The radius of those particles.
+pub const PARTICLE_RADIUS: Limit =
+    limit("a particle's radius", "1 mm to 1 m", fx!(0.00099999), Fx::ONE);
+/// How many substeps it takes.
+pub const SUBSTEPS: Limit = limit("a soft body's substeps", "1 to 64", Fx::ONE, fx!(64));
+/// The distance from one crest to the next.
+pub const WAVE_LENGTH: Limit = limit("a wave's length", "0.5 m to 1 km", fx!(0.5), fx!(1000));
+/// A wave's height over its length. A steeper one would break.
+pub const STEEPNESS: Limit =
+    limit("a wave's height over its length", "0 to 1/7", Fx::ZERO, fx!(0.142858));
+
 impl Limit {
     /// The value, if it is in range.
     pub fn check(&'static self, value: Fx) -> Result<Fx, Error> {

@@ -54,6 +54,11 @@ pub(crate) struct State {
     pub unsensed: Page<BTreeSet<BodyId>>,
     /// The pairs whose contact has been told of, and has not ended.
     pub reported: Page<BTreeSet<[BodyId; 2]>>,
+    #[serde(default)]
+    pub softs: crate::soft::Softs,
+    /// Where static bodies have come, gone or changed since that was last asked. With `None`, nobody asks.
+    #[serde(default)]
+    pub rebuilt: Option<Vec<ninepin_collide::Aabb>>,
 }
 
 /// Bodies that fell asleep together, with the contacts that will be theirs when they wake.
@@ -106,6 +111,8 @@ impl Default for State {
             sensed: Page::default(),
             unsensed: Page::default(),
             reported: Page::default(),
+            softs: Default::default(),
+            rebuilt: None,
         }
     }
 }
@@ -181,6 +188,7 @@ impl State {
             && self.contacts.iter().all(Contact::is_sound)
             && self.ties.iter().flat_map(|(_, ties)| ties.iter()).all(|(_, tie)| tie.is_sound())
             && self.joints.iter().all(|(_, joint)| joint.spec.check(self).is_ok())
+            && self.softs.is_sound()
             && self.pushes.values().all(|push| crate::forces::is_sound(*push))
     }
 }

@@ -49,10 +49,10 @@ fn the_rock_curves_round_the_hole_into_the_plant() {
 
 #[test]
 fn launches_end_on_their_aim_lines_at_any_frame_rate() {
-    let (game, mut random, mut ends) = (load(shipped("space-golf")), Random::new(7), [0; 4]);
+    let (game, mut random, mut ends) = (load(shipped("space-golf")), Random::new(7), [0usize; 4]);
     let before = saturations();
     for _ in 0..1000 {
-        let mut any = |most| random.between(-most, most);
+        let mut any = |most: Fx| random.between(-most, most);
         let from = Vec3::new(any(fx!(20)), any(fx!(0.5)), any(fx!(20)));
         let velocity = Vec3::new(any(fx!(12)), any(fx!(0.2)), any(fx!(12)));
         let line = game.scene().aim_line("rock0", from, velocity, 2000).unwrap();
@@ -214,7 +214,7 @@ fn a_rigid_bodys_path_is_what_it_then_does_and_the_match_is_untouched() {
         "part.ball = {{ at = [0, 1, 0], solid = {{ shape = 'sphere', radius = 0.2 }}, body.mass = 2 }}
          part.crate = {{ at = [0.1, 0.4, 4], solid = {{ shape = 'box', size = [0.8, 0.8, 0.8] }}, body.mass = 3 }} {FLOOR}"
     ));
-    let throw = |scene: &mut Scene| scene.set_motion("ball", v(0.0, 2.0, 7.0), Vec3::ZERO);
+    let throw = |scene: &mut Scene| scene.set_velocity("ball", v(0.0, 2.0, 7.0));
     let before = to_bytes(&game.save());
     let path = game.path_of("ball", &TickInputs::default(), 120, throw).unwrap();
     assert_eq!(to_bytes(&game.save()), before);

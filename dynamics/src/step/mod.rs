@@ -64,6 +64,7 @@ pub(crate) struct Scratch {
     islands: Islands,
     aside: fine::Aside,
     solver: Solver,
+    pub soft: crate::soft::Workshop,
 }
 
 impl World {
@@ -101,6 +102,7 @@ impl World {
         };
         self.events.clear();
         self.scratch.narrow.simd = self.simd;
+        let awake_before = self.load_bodies_with_softs();
         self.wake_what_is_pulled();
         let strikes = self.wake_what_may_be_struck();
         self.line_up_joints();
@@ -130,6 +132,11 @@ impl World {
         self.settle(unstruck);
         self.close_step(before, redo);
         after("sleep", self);
+
+        if let Some(before) = awake_before {
+            self.step_softs(&before);
+            after("soft", self);
+        }
     }
 
     fn find_strides(&mut self, after: Watcher) {

@@ -41,7 +41,9 @@ fn walk_to(door: Vec3, being: Being, controls: &mut Controls, random: &mut Rando
     *controls =
         Controls { aim: detour.filter(|_| !random.chance(fx!(0.01))), ..Controls::default() };
     let left = controls.walk_toward(&being, detour.unwrap_or(door));
-    (controls.run, controls.sit) = (left > fx!(2), detour.is_none() && left < Fx::ONE);
+    // Over a network it sees its own `sit` late, and a second would undo the first.
+    let is_due = being.part().scene.tick().is_multiple_of(30);
+    (controls.run, controls.sit) = (left > fx!(2), detour.is_none() && left < Fx::ONE && is_due);
 }
 
 fn drive(scene: &Scene, car: Car, controls: &mut Controls, random: &mut Random) {

@@ -78,7 +78,9 @@ fn others_see_only_what_is_outfitted_and_it_goes_with_its_wearer() {
     assert!(walk.act("wear").sees("guard", "helmet"));
     walk.go(-1.0).run(90);
     assert_near(at(&walk.game, "helmet") - walk.me().feet(), [0.0, 1.9, 0.0], 1e-4);
-    assert!(walk.scene().take("guard", "helmet").unwrap_err().to_string().contains("inventory"));
+    assert!(
+        walk.scene().take("guard", "helmet").unwrap_err().to_string().contains("another has it")
+    );
 
     walk.go(0.0).run(30).act("drop").run(120);
     assert_eq!(walk.holder("helmet"), None);
@@ -90,22 +92,22 @@ fn others_see_only_what_is_outfitted_and_it_goes_with_its_wearer() {
 #[test]
 fn a_tipped_crate_spills_what_is_beside_it_in_the_world_and_keeps_what_it_contains() {
     let mut walk = Walk::new(shipped("island"));
-    walk.run(120).scene().put_in("apple1", "crate").unwrap();
+    walk.run(120).scene().put_in("crate.apple1", "crate").unwrap();
     let offset =
         |walk: &Walk, name| part(&walk.game, "crate").pose().to_local(at(&walk.game, name));
-    let (stuck, was) = (offset(&walk, "apple1"), at(&walk.game, "crate"));
-    assert!(offset(&walk, "apple0").length() < fx!(0.4));
+    let (stuck, was) = (offset(&walk, "crate.apple1"), at(&walk.game, "crate"));
+    assert!(offset(&walk, "crate.apple0").length() < fx!(0.4));
     let tipped = Pose::new(was + Vec3::Y * 3, Quat::from_axis_angle(Vec3::X, fx!(2.6)));
-    let loose = tipped * offset(&walk, "apple0");
+    let loose = tipped * offset(&walk, "crate.apple0");
     walk.scene().set_pose("crate", tipped).unwrap();
-    walk.scene().set_pose("apple0", Pose::at(loose)).unwrap();
+    walk.scene().set_pose("crate.apple0", Pose::at(loose)).unwrap();
     for _ in 0..50 {
         walk.scene().set_pose("crate", tipped).unwrap();
-        walk.scene().set_motion("crate", Vec3::ZERO, Vec3::ZERO).unwrap();
+        walk.scene().set_velocity("crate", Vec3::ZERO).unwrap();
         walk.run(1);
     }
-    assert!(offset(&walk, "apple0").length() > Fx::ONE);
-    assert_near(offset(&walk, "apple1"), floats(stuck), 1e-6);
+    assert!(offset(&walk, "crate.apple0").length() > Fx::ONE);
+    assert_near(offset(&walk, "crate.apple1"), floats(stuck), 1e-6);
 }
 
 #[test]
@@ -159,7 +161,7 @@ fn nothing_is_lost_with_its_holder() {
 
     walk.scene().take(player(0), "helmet").unwrap();
     let mut inputs = walk.inputs.next();
-    inputs.leave(player(0));
+    inputs.remove(player(0));
     walk.game.step(&inputs);
     assert!(walk.holder("helmet").is_none() && part(&walk.game, "helmet").body().is_some());
 }

@@ -102,8 +102,7 @@ fn a_being_cannot_walk_through_a_car() {
 
 /// A car going along +x, a being at a place, and the hits of some ticks.
 fn hits(vehicles: &str, speed: i32, at: &str, ticks: u32) -> (Match, Vec<Event>) {
-    let mut game =
-        world(vehicles, "buggy", &"[part.walker]\nbeing = true\nat = [0, 0, 50]".to_owned());
+    let mut game = world(vehicles, "buggy", "[part.walker]\nbeing = true\nat = [0, 0, 50]");
     let place =
         Vec3::from(serde_json::from_str::<[f64; 3]>(at).unwrap().map(|c| Fx::from_f64(c).unwrap()));
     game.scene_mut().set_pose("walker", Pose::at(place)).unwrap();

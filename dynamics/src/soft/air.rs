@@ -1,0 +1,83 @@
+//! What air and water do to particles, once in a tick.
+
+use super::fabric::{Fabric, Kind, as_number};
+use super::step::MOST_SPEED;
+use super::{Particle, Record};
+use crate::World;
+use crate::tuning::TICK_RATE;
+use crate::water::{MOST_STIFFNESS, Waters};
+use ninepin_fixed::{Fx, Vec3, Wide, fx};
+
+/// Half of the air's density, times the drag coefficient of a flat plate.
+const PRESSURE: Fx = fx!(0.72);
+/// Along a cloth, the air drags by this share of what it does across it.
+const SKIN: Fx = fx!(0.1);
+
+/// `faces` has one for each particle of a cloth, to take its normal from.
+pub(super) fn blow(
+    fabric: &Fabric,
+    faces: &[Option<[u16; 3]>],
+    particles: &mut [Particle],
+    wind: Vec3,
+) {
+    let drag = (fabric.drag / TICK_RATE).min(Fx::ONE);
+    if fabric.kind != Kind::Cloth {
+        return particles.iter_mut().for_each(|it| it.velocity -= it.velocity * drag);
+    }
+    let catch = Wide::from(fabric.measure * PRESSURE / TICK_RATE).div_up_to(fabric.mass, fx!(1000));
+    // A face keeps nearly its area at rest, which spares a square root.
+    let cells = as_number(particles.len() + 1) - as_number(particles.len()).sqrt() * 2;
+    let per_area = Wide::from(cells).div_up_to(fabric.measure.max(Fx::ULP), fx!(100000));
+    for (k, face) in faces.iter().enumerate() {
+        let air = wind - particles[k].velocity;
+        let across = (catch * air.length_bound()).min(fx!(0.9));
+        let mut gain = air * (drag + across * SKIN).min(Fx::ONE);
+        if let Some([a, b, c]) = face.map(|face| face.map(|it| particles[usize::from(it)].at)) {
+            let normal = (b - a).cross(c - a) * per_area;
+            let normal = if normal.wide_dot(normal) > fx!(1.2).into() {
+                normal.normalized().unwrap_or_default()
+            } else {
+                normal
+            };
+            gain += normal * (normal.dot(air - gain) * across);
+        }
+        particles[k].velocity += gain;
+    }
+}
+
+impl World {
+    pub(crate) fn float_softs(&mut self, waters: Waters) {
+        for (id, record) in self.state.softs.all.clone().iter().filter(|it| it.1.rest.is_none()) {
+            let (bounds, fabric) = (record.bounds(), &record.fabric);
+            let lowest = Vec3 { y: bounds.min.y, ..bounds.centre() };
+            let reach = bounds.size().length_bound() / 2 + fabric.spacing;
+            let Some(water) = waters(lowest).filter(|it| lowest.y - it.level < reach) else {
+                continue;
+            };
+            let (gravity, thickness) = (self.state.gravity_at(lowest), fabric.spacing);
+            let most = Wide::from(thickness * MOST_STIFFNESS)
+                .div_up_to(gravity.length().max(Fx::ULP), fx!(1000));
+            let buoyancy = fabric.buoyancy(water.density).min(most.max(fx!(1.5)));
+            let Some(Record { particles, still_ticks, .. }) = self.state.softs.all.get_mut(id)
+            else {
+                continue;
+            };
+            for it in particles.write() {
+                let Some(water) =
+                    waters(it.at).filter(|water| it.at.y - water.level < thickness / 2)
+                else {
+                    continue;
+                };
+                let share = buoyancy
+                    * ((water.level - it.at.y).min(thickness) / thickness + fx!(0.5)).min(Fx::ONE);
+                let through = it.velocity - water.flow;
+                it.velocity -= gravity * share / TICK_RATE
+                    + through * water.slowing(share, through.length_bound(), thickness);
+                it.velocity = it.velocity.map(|c| c.clamp(-MOST_SPEED, MOST_SPEED));
+                if water.flow != Vec3::ZERO && buoyancy > Fx::ONE {
+                    *still_ticks = 0;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! Ropes, cloths and soft solids: particles under one solver, which is XPBD with small steps (Macklin and others, 2019).
+//!
+//! They are stepped after the rigid bodies, one at a time. A rigid body that one meets follows the path that it has
+//! just taken, and gives way from that as its mass allows.
+
+mod air;
+mod contacts;
+mod def;
+mod fabric;
+mod kernel;
+mod partners;
+mod plan;
+mod shapes;
+mod step;
+mod tethers;
+
+pub use def::SoftDef;
+pub(crate) use step::Workshop;
+
+use crate::{BodyId, Error, World, limits};
+use fabric::{Fabric, Hold, Kind, Role};
+use ninepin_collide::Aabb;
+use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Fx, Pose, Vec3};
+use partners::Load;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// A soft body's serial number. It is never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SoftId(u32);
+
+impl ninepin_fixed::state::Key for SoftId {
+    const NAME: &'static str = "SoftId";
+}
+
+impl fmt::Display for SoftId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "soft body {}", self.0)
+    }
+}
+
+/// One point of a soft body. Each has an equal share of its mass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Particle {
+    pub at: Vec3,
+    pub velocity: Vec3,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Softs {
+    all: PagedMap<Record, SoftId>,
+    next_id: u32,
+    wind: Vec3,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Record {
+    fabric: Page<Fabric>,
+    particles: Page<Vec<Particle>>,
+    still_ticks: u8,
+    /// In id order.
+    loads: Vec<Load>,
+    rest: Option<Rest>,
+}
+
+/// How a sleeper was left.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Rest {
+    bounds: Aabb,
+    /// The bodies that it touches or is held by.
+    supports: Vec<(BodyId, Pose)>,
+}
+
+impl Softs {
+    pub fn is_sound(&self) -> bool {
+        let is_sound = |it: &Particle| {
+            limits::check_place(it.at).is_ok()
+                && it.velocity.largest_component() <= step::MOST_SPEED
+        };
+        let is_whole = |(id, it): (u32, &Record)| {
+            id < self.next_id
+                && it.fabric.check(it.particles.len()).is_ok()
+                && it.particles.iter().all(is_sound)
+                && it.loads.iter().all(Load::is_sound)
+        };
+        limits::SPEED.check_length(self.wind).is_ok() && self.all.iter().all(is_whole)
+    }
+}
+
+impl Record {
+    fn wake(&mut self) {
+        (self.rest, self.still_ticks) = (None, 0);
+    }
+
+    fn bounds(&self) -> Aabb {
+        Aabb::of_points(self.particles.iter().map(|it| it.at)).unwrap_or_default()
+    }
+}
+
+/// A rope, a cloth or a soft solid as it is now.
+#[derive(Clone, Copy, Debug)]
+pub struct Soft<'w> {
+    id: SoftId,
+    record: &'w Record,
+}
+
+impl<'w> Soft<'w> {
+    /// Its id.
+    pub fn id(&self) -> SoftId {
+        self.id
+    }
+
+    /// Its particles, in the order of its [`SoftDef`]'s.
+    pub fn particles(&self) -> &'w [Particle] {
+        &self.record.particles
+    }
+
+    /// The pairs of particles that a rope's segments, a cloth's threads or a solid's edges join. Torn ones are left out.
+    pub fn links(&self) -> impl Iterator<Item = [u16; 2]> + use<'w> {
+        self.record.fabric.links.iter().filter(|it| it.role == Role::Stretch).map(|it| it.ends)
+    }
+
+    /// The triangles of its surface. A solid's go anticlockwise from outside, and a rope has none.
+    pub fn faces(&self) -> &'w [[u16; 3]] {
+        &self.record.fabric.faces
+    }
+
+    /// That of each particle.
+    pub fn radius(&self) -> Fx {
+        self.record.fabric.radius
+    }
+
+    /// In kg.
+    pub fn mass(&self) -> Fx {
+        self.record.fabric.mass
+    }
+
+    /// Where its centre of mass is.
+    pub fn centre(&self) -> Vec3 {
+        let first = self.particles()[0].at;
+        first + self.mean(|it| it.at - first)
+    }
+
+    /// The velocity of that.
+    pub fn velocity(&self) -> Vec3 {
+        self.mean(|it| it.velocity)
+    }
+
+    /// That of a solid's tetrahedra as they are now, in m³.
+    pub fn volume(&self) -> Fx {
+        let cells = self.record.fabric.cells.iter();
+        cells.fold(Fx::ZERO, |sum, cell| {
+            sum + fabric::six_volumes(cell.corners.map(|k| self.particles()[usize::from(k)].at))
+        }) / 6
+    }
+
+    /// Whether it is still and not stepped.
+    pub fn is_asleep(&self) -> bool {
+        self.record.rest.is_some()
+    }
+
+    fn mean(&self, of: impl Fn(&Particle) -> Vec3) -> Vec3 {
+        self.particles().iter().fold(Vec3::ZERO, |sum, it| sum + of(it))
+            / self.particles().len() as i32
+    }
+}
+
+impl World {
+    /// Adds a rope, a cloth or a soft solid, awake.
+    pub fn add_soft(&mut self, def: SoftDef) -> Result<SoftId, Error> {
+        let SoftDef { mut fabric, points, pose, velocity, holds } = def;
+        limits::SPEED.check_length(velocity)?;
+        fabric.check(points.len())?;
+        let particle = |at: &Vec3| Ok(Particle { at: limits::check_place(pose * *at)?, velocity });
+        let particles = points.iter().map(particle).collect::<Result<Vec<_>, Error>>()?;
+        for (index, body) in holds {
+            fabric.hold(self.hold_at(&particles, index.try_into().unwrap_or(usize::MAX), body)?);
+        }
+        let softs = &mut self.state.softs;
+        let id = SoftId(softs.next_id);
+        softs.next_id = id.0.checked_add(1).ok_or(Error::OutOfIds)?;
+        let (fabric, particles) = (Page::new(fabric), Page::new(particles));
+        softs.all.insert(
+            id.0,
+            Record { fabric, particles, still_ticks: 0, loads: Vec::new(), rest: None },
+        );
+        Ok(id)
+    }
+
+    /// Removes one, and wakes the bodies that it held or touched.
+    pub fn remove_soft(&mut self, id: SoftId) -> Result<(), Error> {
+        self.wake_soft(id)?;
+        self.state.softs.all.remove(id.0);
+        Ok(())
+    }
+
+    /// Reads one.
+    pub fn soft(&self, id: SoftId) -> Result<Soft<'_>, Error> {
+        self.state
+            .softs
+            .all
+            .get(id.0)
+            .map(|record| Soft { id, record })
+            .ok_or(Error::NoSuchSoft(id))
+    }
+
+    /// All of them, in id order.
+    pub fn softs(&self) -> impl Iterator<Item = Soft<'_>> {
+        self.state.softs.all.iter().map(|(id, record)| Soft { id: SoftId(id), record })
+    }
+
+    /// Holds a particle where it is: to a body, which then feels its pull, or with `None` to the world.
+    pub fn hold_particle(
+        &mut self,
+        id: SoftId,
+        index: usize,
+        body: Option<BodyId>,
+    ) -> Result<(), Error> {
+        let hold = self.hold_at(self.soft(id)?.particles(), index, body)?;
+        self.wake_soft(id)?.fabric.write().hold(hold);
+        Ok(())
+    }
+
+    /// Lets a particle go, if it is held.
+    pub fn release_particle(&mut self, id: SoftId, index: usize) -> Result<(), Error> {
+        let particle = self.hold_at(self.soft(id)?.particles(), index, None)?.particle;
+        self.wake_soft(id)?.fabric.write().holds.retain(|it| it.particle != particle);
+        Ok(())
+    }
+
+    /// Moves a particle at once, and gives it a velocity. A pin goes with it.
+    pub fn set_particle(
+        &mut self,
+        id: SoftId,
+        index: usize,
+        at: Vec3,
+        velocity: Vec3,
+    ) -> Result<(), Error> {
+        self.hold_at(self.soft(id)?.particles(), index, None)?;
+        let particle = Particle {
+            at: limits::check_place(at)?,
+            velocity: limits::SPEED.check_length(velocity)?,
+        };
+        self.wake_soft(id)?.particles.write()[index] = particle;
+        Ok(())
+    }
+
+    /// The velocity of the air, which cloth feels. A change wakes every cloth.
+    pub fn set_wind(&mut self, wind: Vec3) -> Result<(), Error> {
+        if std::mem::replace(&mut self.state.softs.wind, limits::SPEED.check_length(wind)?) != wind
+        {
+            let all = &mut self.state.softs.all;
+            let sleepers =
+                all.iter().filter(|(_, it)| it.rest.is_some() && it.fabric.kind == Kind::Cloth);
+            for id in Vec::from_iter(sleepers.map(|it| it.0)) {
+                all.get_mut(id).into_iter().for_each(Record::wake);
+            }
+        }
+        Ok(())
+    }
+
+    fn hold_at(
+        &self,
+        particles: &[Particle],
+        index: usize,
+        body: Option<BodyId>,
+    ) -> Result<Hold, Error> {
+        let at =
+            particles.get(index).ok_or(Error::NoSuchParticle { index, count: particles.len() })?.at;
+        let local = |body| {
+            let at = self.body(body)?.pose().to_local(at);
+            Ok::<_, Error>((body, limits::LENGTH.check_length(at)?))
+        };
+        Ok(Hold { particle: index as u16, on: body.map(local).transpose()? })
+    }
+
+    /// With the bodies that it bears.
+    fn wake_soft(&mut self, id: SoftId) -> Result<&mut Record, Error> {
+        let record = self.soft(id)?.record;
+        let supports = record.rest.iter().flat_map(|it| &it.supports).map(|it| it.0);
+        for body in Vec::from_iter(supports.chain(record.loads.iter().map(|it| it.body))) {
+            self.wake(body).ok();
+        }
+        let record = self.state.softs.all.get_mut(id.0).ok_or(Error::NoSuchSoft(id))?;
+        record.wake();
+        Ok(record)
+    }
+}

@@ -1,0 +1,213 @@
+//! The rigid bodies that a soft body meets or is held by, through one tick.
+
+use crate::body::{Motion, Traits};
+use crate::step::limit_speed;
+use crate::tuning::{STILL_SPEED, TICK_RATE};
+use crate::{BodyId, World, limits};
+use ninepin_fixed::state::Page;
+use ninepin_fixed::{Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
+use serde::{Deserialize, Serialize};
+
+/// The most acceleration and angular acceleration that a load gives.
+const MOST_LOAD: [Fx; 2] = [fx!(1000), fx!(10000)];
+
+/// What a soft body does to a rigid one, as an acceleration and an angular acceleration. The steady part is given to
+/// the rigid solver before its step, so that the body's own contacts and joints bear it, and it can fall asleep.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Load {
+    pub body: BodyId,
+    pub steady: [Vec3; 2],
+    last: [Vec3; 2],
+}
+
+impl Load {
+    pub fn is_sound(&self) -> bool {
+        (0..2).all(|k| {
+            self.steady[k].largest_component().max(self.last[k].largest_component())
+                <= MOST_LOAD[k] * 2
+        })
+    }
+}
+
+/// A move and a turn, as a rotation vector. Within a tick they are small, so they add.
+type Shift = [Vec3; 2];
+
+fn at_arm([travel, turn]: Shift, arm: Vec3) -> Vec3 {
+    if turn == Vec3::ZERO { travel } else { travel + turn.cross(arm) }
+}
+
+fn each(of: impl Fn(usize) -> Vec3) -> Shift {
+    [of(0), of(1)]
+}
+
+#[derive(Debug)]
+pub(super) struct Partner {
+    pub id: BodyId,
+    pub traits: Page<Traits>,
+    /// Before the rigid step and after it, from the grid's origin.
+    pub poses: [Pose; 2],
+    pub is_awake: bool,
+    /// It has been pushed, or is held.
+    pub is_used: bool,
+    /// What the rigid step did to it, and how much its travel in a tick grew.
+    stride: Shift,
+    gain: Vec3,
+    /// How far along that it is, now and a substep ago.
+    path: [Shift; 2],
+    /// How far it has been pushed off it, now and a substep ago.
+    off: [Shift; 2],
+    /// The load that the rigid step gave it. That is taken back here, where the real one acts.
+    preload: Shift,
+    inverse_inertia: Mat3,
+}
+
+/// How a partner gives way to a push, for each metre that the same push would move some reference mass.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Give {
+    shift: Shift,
+    /// At the point and along the push.
+    pub share: Fx,
+}
+
+impl Give {
+    pub fn of_particle(share: Fx) -> Give {
+        Give { share, ..Give::default() }
+    }
+}
+
+impl Partner {
+    /// `before` is the awake bodies as the tick began.
+    pub fn new(world: &World, id: BodyId, before: &[Motion], origin: Vec3) -> Option<Partner> {
+        let (body, traits) = (world.state.body(id)?, world.state.traits_of(id)?.clone());
+        let was = before.binary_search_by_key(&id, |it| it.id).ok().map(|slot| before[slot]);
+        // A sleeper that was struck began where it was, which is not known. This is near.
+        let was = was.unwrap_or(Motion {
+            pose: Pose { at: body.pose().at - body.velocity() / TICK_RATE, ..body.pose() },
+            ..body.motion
+        });
+        let poses = [was.pose, body.pose()].map(|pose| Pose { at: pose.at - origin, ..pose });
+        let turn = match poses[0].rotation == poses[1].rotation {
+            true => Vec3::ZERO,
+            false => (poses[1].rotation * poses[0].rotation.inverse()).to_rotation_vector(),
+        };
+        Some(Partner {
+            id,
+            poses,
+            is_awake: !body.is_asleep(),
+            is_used: false,
+            stride: [poses[1] * traits.centre - poses[0] * traits.centre, turn],
+            gain: (body.velocity() - was.velocity) / TICK_RATE,
+            path: Default::default(),
+            off: Default::default(),
+            preload: Default::default(),
+            inverse_inertia: traits.inverse_inertia_at(poses[1].rotation),
+            traits,
+        })
+    }
+
+    pub fn gives_way(&self) -> bool {
+        self.is_awake && self.traits.is_dynamic()
+    }
+
+    #[inline]
+    pub fn is_moving(&self) -> bool {
+        self.is_awake || self.stride != Shift::default()
+    }
+
+    pub fn bear(&mut self, load: &Load) {
+        self.preload = load.steady;
+    }
+
+    /// From its centre to a place, as the tick began.
+    pub fn arm(&self, place: Vec3) -> Vec3 {
+        place - self.poses[0] * self.traits.centre
+    }
+
+    /// How far the rigid step moved a point of it.
+    pub fn travel_at(&self, arm: Vec3) -> Vec3 {
+        at_arm(self.stride, arm)
+    }
+
+    /// Takes it to this share of the tick, with so many substeps in a second.
+    pub fn advance(&mut self, share: Fx, rate: i32) {
+        let curve = self.gain * ((share * share - share) / 2);
+        self.path = [[self.stride[0] * share + curve, self.stride[1] * share], self.path[0]];
+        if self.gives_way() {
+            self.off = [
+                each(|k| self.off[0][k] * 2 - self.off[1][k] - self.preload[k] / (rate * rate)),
+                self.off[0],
+            ];
+        }
+    }
+
+    /// How far a point of it has moved in this tick. It turns along the tangent, which keeps a wheel's rim where it is.
+    #[inline]
+    pub fn moved(&self, arm: Vec3) -> Vec3 {
+        at_arm(each(|k| self.path[0][k] + self.off[0][k]), arm)
+    }
+
+    /// The same in this substep.
+    #[inline]
+    pub fn step(&self, arm: Vec3) -> Vec3 {
+        at_arm(each(|k| self.path[0][k] - self.path[1][k] + self.off[0][k] - self.off[1][k]), arm)
+    }
+
+    /// Where a point of it is, and its arm. `arms` is that before the rigid step and after.
+    pub fn anchor(&self, centre: Vec3, arms: [Vec3; 2], share: Fx) -> (Vec3, Vec3) {
+        let arm = arms[0] + (arms[1] - arms[0]) * share;
+        (centre + self.path[0][0] + arm + at_arm(self.off[0], arm), arm)
+    }
+
+    pub fn give(&self, way: Vec3, arm: Vec3, reference: Wide) -> Give {
+        if !self.gives_way() {
+            return Give::default();
+        }
+        let (ratio, moment) =
+            (reference.div_up_to(self.traits.kilograms, fx!(10000)), arm.cross(way));
+        let (travel, turn) =
+            self.traits.locks.hold(way * ratio, self.inverse_inertia * moment * ratio);
+        Give { shift: [travel, turn], share: (way.dot(travel) + moment.dot(turn)).max(Fx::ZERO) }
+    }
+
+    #[inline]
+    pub fn push(&mut self, give: &Give, by: Fx) {
+        self.is_used = true;
+        if self.gives_way() {
+            self.off[0] = each(|k| self.off[0][k] + give.shift[k] * by);
+        }
+    }
+
+    /// Moves the body itself by all that it gave way, and tells what load it now bears.
+    pub fn finish(&self, world: &mut World, rate: i32, old: Option<&Load>) -> Option<Load> {
+        let Some(slot) = world.state.slot(self.id).ok().filter(|_| self.gives_way()) else {
+            return old.copied().filter(|_| self.is_used);
+        };
+        let ([travel, turn], kick) =
+            (self.off[0], each(|k| (self.off[0][k] - self.off[1][k]) * rate));
+        if self.off != [Shift::default(); 2] {
+            let motion = &mut world.state.awake.write()[slot];
+            let centre = motion.pose * self.traits.centre + travel;
+            motion.pose.rotation =
+                Quat::from_rotation_vector(turn.clamp_length(Fx::ONE)) * motion.pose.rotation;
+            let at = centre - motion.pose.rotation * self.traits.centre;
+            motion.pose.at = at.map(|c| c.clamp(-limits::DISTANCE.max, limits::DISTANCE.max));
+            (motion.velocity, motion.spin) = (motion.velocity + kick[0], motion.spin + kick[1]);
+            limit_speed(motion, &self.traits);
+            if motion.velocity.length_bound().max(motion.spin.length_bound() * self.traits.reach)
+                > STILL_SPEED
+            {
+                motion.still_ticks = 0;
+            }
+            world.index.update(&world.state, self.id);
+        }
+        // A blow lasts one tick, so only the lesser of two ticks' loads counts as steady.
+        let now = each(|k| (kick[k] * TICK_RATE + self.preload[k]).clamp_length(MOST_LOAD[k]));
+        let last = old.map_or_else(Shift::default, |it| it.last);
+        let lesser = if last[0].wide_dot(last[0]) < now[0].wide_dot(now[0]) { last } else { now };
+        self.is_used.then(|| Load {
+            body: self.id,
+            steady: each(|k| (self.preload[k] + lesser[k]) / 2),
+            last: now,
+        })
+    }
+}

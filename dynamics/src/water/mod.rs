@@ -1,0 +1,181 @@
+//! Buoyancy, in water that is a function of place.
+
+mod waves;
+
+pub use waves::Wave;
+
+use crate::body::{Motion, Traits};
+use crate::tuning::TICK_RATE;
+use crate::{World, limits};
+use ninepin_collide::{Aabb, FAR};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
+use serde::{Deserialize, Serialize};
+
+/// The most lift for each metre of depth, in m/s². More would bounce a light body out within a tick. So nothing
+/// floats with a draught of under 6.5 mm.
+pub(crate) const MOST_STIFFNESS: Fx = fx!(1500);
+/// A floater sleeps only when it is slower than this, in m/s, so that it does so at its true level.
+const CALM: Fx = fx!(0.002);
+/// Two-point Gauss quadrature: the surface is sampled at this share of the way to each side of a solid.
+const GAUSS: Fx = fx!(0.5773502692);
+
+/// The water over or under one place. Start from [`Water::new`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Water {
+    /// The height of its surface.
+    pub level: Fx,
+    /// In kg/m³, up to 100,000.
+    pub density: Fx,
+    /// Its velocity.
+    pub flow: Vec3,
+    /// The rate at which a slow body that is as dense as it comes to move with it, up to 1,000. With 0 there is
+    /// no drag at any speed.
+    pub drag: Fx,
+}
+
+impl Water {
+    /// Still, fresh water, with a drag of 1.5 a second.
+    pub const fn new(level: Fx) -> Water {
+        Water { level, density: fx!(1000), flow: Vec3::ZERO, drag: fx!(1.5) }
+    }
+
+    fn within_limits(self) -> Water {
+        Water {
+            level: self.level.clamp(-FAR, FAR),
+            density: self.density.clamp(Fx::ZERO, fx!(100000)),
+            flow: self.flow.map(|c| c.clamp(-limits::SPEED.max, limits::SPEED.max)),
+            drag: self.drag.clamp(Fx::ZERO, fx!(1000)),
+        }
+    }
+
+    /// The share of its speed through the water that something loses in a tick. It displaces `buoyancy` times its own
+    /// mass. Past 3 of its own sizes a second, the drag grows as the square.
+    pub(crate) fn slowing(&self, buoyancy: Fx, speed: Fx, size: Fx) -> Fx {
+        let rate =
+            self.drag * (Fx::ONE + (speed / (size * 3)).min(fx!(100))) * buoyancy / TICK_RATE;
+        rate / (Fx::ONE + rate)
+    }
+}
+
+pub(crate) type Waters<'w> = &'w dyn Fn(Vec3) -> Option<Water>;
+
+/// What a body displaces.
+#[derive(Default)]
+struct Displaced {
+    /// The mass of that over its own.
+    buoyancy: Fx,
+    /// The sum of each piece's share of that, times its centre from the body's, and times its flow.
+    moment: Vec3,
+    flow: Vec3,
+    depth: Fx,
+    breaks_surface: bool,
+}
+
+impl World {
+    /// Has water bear up and drag all that is awake in it, through the next step. Call it last before each step.
+    /// `water` gives the water over or under a place, and may depend only on saved state.
+    ///
+    /// ```
+    /// # use ninepin_dynamics::*;
+    /// # use ninepin_fixed::{fx, vec3};
+    /// let mut world = World::new();
+    /// let raft = BodyDef::dynamic(ninepin_collide::Shape::cuboid(vec3!(2, 0.4, 2))?);
+    /// let raft = world.add(raft.density(fx!(250)))?;
+    /// while !world.body(raft)?.is_asleep() {
+    ///     world.float(|_| Some(Water::new(fx!(0))));
+    ///     world.step();
+    /// }
+    /// assert!((world.body(raft)?.pose().at.y - fx!(0.1)).abs() < fx!(0.001));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn float(&mut self, water: impl Fn(Vec3) -> Option<Water>) {
+        self.float_in(&|place| water(place).map(Water::within_limits));
+    }
+
+    fn float_in(&mut self, waters: Waters) {
+        for slot in 0..self.state.awake.len() {
+            let motion = self.state.awake[slot];
+            let traits = self.state.traits_of(motion.id).filter(|it| it.is_dynamic() && !it.sensor);
+            let Some(traits) = traits else { continue };
+            let centre = motion.pose * traits.centre;
+            let Some(water) = waters(centre).filter(|it| centre.y - it.level < traits.reach * 2)
+            else {
+                continue;
+            };
+            let displaced = displace(&motion, traits, water, waters);
+            if displaced.buoyancy == Fx::ZERO {
+                continue;
+            }
+            let gravity = self.state.gravity_at(centre) * traits.gravity_factor;
+            let push = displaced.push(&motion, traits, water, gravity);
+            let speed = motion.velocity.length_bound() + motion.spin.length_bound() * traits.reach;
+            let is_afloat = displaced.breaks_surface && displaced.buoyancy > fx!(0.25);
+            if is_afloat && (speed > CALM || water.flow != Vec3::ZERO) {
+                self.state.awake.write()[slot].still_ticks = 0;
+            }
+            self.accelerate(motion.id, push);
+        }
+        self.float_softs(waters);
+    }
+}
+
+/// It is taken where the body will be after this tick. Taken where it is, the lift would lag, and feed its bobbing.
+fn displace(motion: &Motion, traits: &Traits, water: Water, waters: Waters) -> Displaced {
+    let rotation = Quat::from_rotation_vector(motion.spin / TICK_RATE) * motion.pose.rotation;
+    let centre = motion.pose * traits.centre + (motion.velocity - water.flow) / TICK_RATE;
+    let (pose, mut all) = (Pose::new(-(rotation * traits.centre), rotation), Displaced::default());
+    traits.shape.pieces_in(&traits.shape.local_bounds(), &mut |piece| {
+        let piece = piece.placed(pose);
+        let (up, height, flow) = surface_over(piece.bounds(), centre, water, waters);
+        let Some(under) = piece.immersed(up, height) else { return };
+        let room = (fx!(1000) - all.buoyancy).max(Fx::ZERO);
+        let share = (under.volume * water.density).div_up_to(traits.kilograms, room);
+        all.buoyancy += share;
+        all.moment += under.centre * share;
+        all.flow += flow * share;
+        all.depth = all.depth.max(under.depth.min(fx!(1000)));
+        all.breaks_surface |= !under.is_whole;
+    });
+    all
+}
+
+/// The plane that best fits the surface across some bounds, and the mean flow there. Both are from `centre`.
+fn surface_over(bounds: Aabb, centre: Vec3, water: Water, waters: Waters) -> (Vec3, Fx, Vec3) {
+    let (middle, span) =
+        (bounds.centre(), (bounds.size() * GAUSS).greatest(Vec3::splat(fx!(0.001))));
+    let sample = |x: i32, z: i32| {
+        let it = waters(centre + middle + Vec3::new(span.x * x / 2, Fx::ZERO, span.z * z / 2))
+            .unwrap_or(water);
+        ((it.level - centre.y).clamp(fx!(-1000), fx!(1000)), it.flow)
+    };
+    let [a, b, c, d] = [sample(-1, -1), sample(1, -1), sample(-1, 1), sample(1, 1)];
+    let slope = |rise: Fx, run: Fx| (rise / (run * 2)).clamp(-Fx::ONE, Fx::ONE);
+    let up = Vec3::new(
+        slope(a.0 + c.0 - b.0 - d.0, span.x),
+        Fx::ONE,
+        slope(a.0 + b.0 - c.0 - d.0, span.z),
+    );
+    let up = up.normalized().unwrap_or(Vec3::Y);
+    (up, up.dot(Vec3 { y: (a.0 + b.0 + c.0 + d.0) / 4, ..middle }), (a.1 + b.1 + c.1 + d.1) / 4)
+}
+
+impl Displaced {
+    /// The acceleration and the angular acceleration that it gives.
+    fn push(&self, motion: &Motion, traits: &Traits, water: Water, gravity: Vec3) -> [Vec3; 2] {
+        let most = Wide::from(self.depth * MOST_STIFFNESS)
+            .div_up_to(gravity.length().max(Fx::ULP), self.buoyancy);
+        let lift = (-gravity * most).clamp_length(fx!(10000));
+        let torque = (self.moment / self.buoyancy).cross(lift);
+        let inverse = traits.inverse_inertia_at(motion.pose.rotation);
+        let twist =
+            Vec3::from(inverse.rows.map(|row| row.wide_dot(torque).div_up_to(Fx::ONE, fx!(60000))));
+
+        let through = motion.velocity - self.flow / self.buoyancy;
+        let slowing = |speed| water.slowing(self.buoyancy, speed, traits.reach) * TICK_RATE;
+        [
+            lift - through * slowing(through.length()),
+            twist - motion.spin * slowing(motion.spin.length() * traits.reach),
+        ]
+    }
+}
