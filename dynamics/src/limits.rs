@@ -86,6 +86,8 @@ pub const PARTICLE_RADIUS: Limit =
     limit("a particle's radius", "1 mm to 1 m", fx!(0.00099999), Fx::ONE);
 /// How many substeps it takes.
 pub const SUBSTEPS: Limit = limit("a soft body's substeps", "1 to 64", Fx::ONE, fx!(64));
+/// The mean speed of a world's wind.
+pub const WIND: Limit = limit("the wind", "90 m/s", Fx::ZERO, fx!(90));
 /// The distance from one crest to the next.
 pub const WAVE_LENGTH: Limit = limit("a wave's length", "0.5 m to 1 km", fx!(0.5), fx!(1000));
 /// A wave's height over its length. A steeper one would break.

@@ -87,6 +87,13 @@ impl<G: Game> Traced for Match<G> {
                 ((part.velocity(), part.spin()), part.being().map(|being| being.mode()));
             write_part(out, (index, part.name()), part.pose(), motion, part.is_asleep(), mode)?;
             part.car().map_or(Ok(()), |car| write_car(out, car))?;
+            if let Some(creature) = part.creature() {
+                write!(out, r#","gait":{}"#, serde_json::to_string(&creature.gait())?)?;
+            }
+            if let Some(soft) = part.soft() {
+                let places = Vec::from_iter(soft.particles().iter().map(|it| it.at.to_array()));
+                write!(out, r#","particles":{}"#, serde_json::to_string(&places)?)?;
+            }
             out.write_all(b"}")?;
         }
         for (index, (name, answer)) in self.scene().answers().enumerate() {

@@ -133,6 +133,16 @@ pub enum Event {
     Opened { part: Named },
     /// It was closed.
     Closed { part: Named },
+    /// A hunter has begun to creep up on a creature.
+    Stalked { part: Named, by: Named },
+    /// It has begun to run at it.
+    Charged { part: Named, by: Named },
+    /// A creature has begun to run from a predator.
+    Fled { part: Named, from: Named },
+    /// A creature has failed three times on end to find anywhere to go. It keeps trying.
+    Stuck { part: Named },
+    /// A rope or a cloth has torn.
+    Tore { part: Named },
     /// Something crossed a gate, and has come out.
     Crossed { part: Named, by: Named },
     /// Something crossed a gate to another world. It has not been moved: that is for the game.
@@ -185,6 +195,7 @@ impl Scene {
                 Physics::JointBroke { joint } => {
                     self.state.joints.broke(joint).map(|joint| Event::JointBroke { joint })
                 }
+                Physics::Tore { soft } => self.name_soft(soft).map(|part| Event::Tore { part }),
                 other => self.name_bodies(other),
             };
             self.events.extend(event);

@@ -3,7 +3,7 @@
 use crate::file::{Fields, FileError};
 use crate::parts::Parts;
 use crate::{Domain, Error, Ground, Named, PlayerInput, Scene, bot};
-use ninepin_dynamics::ContactEdit;
+use ninepin_dynamics::{ContactEdit, Water};
 use ninepin_fixed::{Input, Player, Random, TickInputs, Vec3};
 use serde::{Serialize, de::DeserializeOwned};
 use std::ops::{Deref, DerefMut};
@@ -140,6 +140,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// awake, just before physics.
     fn ground(&self, _scene: &Scene, _at: Vec3) -> Ground {
         Ground::USUAL
+    }
+
+    /// The water that bodies float in, as a function of place, if there is any. By default it is the world's sea.
+    /// Beings wade and swim only in that.
+    fn water(&self, scene: &Scene) -> Option<impl Fn(Vec3) -> Option<Water>> {
+        scene.sea().map(|_| |place| scene.water_at(place))
     }
 
     /// Runs last in a step, and sees all of its events.

@@ -1,4 +1,4 @@
-//! The land and the sea.
+//! The land.
 
 use crate::Scene;
 use crate::assets::{Asset, Assets};
@@ -112,31 +112,6 @@ fn read_rows<T>(
     Ok((columns.unwrap_or(0), heights))
 }
 
-/// A world's `[sea]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Sea {
-    /// The height of its surface.
-    pub level: Fx,
-    /// In kg/m³.
-    pub density: Fx,
-    /// The deepest water that a being walks into.
-    pub wade: Fx,
-}
-
-impl Sea {
-    pub(crate) fn read(sea: &Value) -> Result<Sea, FileError> {
-        let fields = sea.table()?.only(&["level", "density", "wade"])?;
-        Ok(Sea {
-            level: fields.or("level", Fx::ZERO, |level| level.number(Unit::Length))?,
-            density: fields.or("density", fx!(1000), |density| {
-                density.between(Unit::Density, fx!(0.001), fx!(100000))
-            })?,
-            wade: fields.or("wade", fx!(0.6), Value::distance)?,
-        })
-    }
-}
-
 impl Scene {
     /// The land's body, if the world has land.
     pub fn land(&self) -> Option<Body<'_>> {
@@ -148,20 +123,6 @@ impl Scene {
         let land = self.land()?;
         let origin = land.pose().at;
         land.shape().height_at(x - origin.x, z - origin.z).map(|height| origin.y + height)
-    }
-
-    /// The sea, if the world has one.
-    pub fn sea(&self) -> Option<Sea> {
-        self.state.setting.sea
-    }
-
-    /// How far over a place the sea's surface is, if that is at most `above` under it. There is no sea
-    /// in a sheltered area, or deep under the land.
-    pub(crate) fn sea_over(&self, place: Vec3, above: Fx) -> Option<Fx> {
-        let depth = Some(self.sea()?.level - place.y).filter(|&depth| depth >= -above)?;
-        let is_buried =
-            self.land_height(place.x, place.z).is_some_and(|land| land > place.y + Fx::ONE);
-        (!is_buried && !self.is_sheltered(place)).then_some(depth)
     }
 
     /// The land's height for a file's `on_land`.

@@ -29,6 +29,8 @@ impl LayerNames {
     pub const LAND: Layers = Layers { on: GROUND, meets: u64::MAX };
     pub const SOLID: Layers = Layers { on: SOLIDS, meets: u64::MAX };
     pub const UNLAYERED: Layers = Layers { on: NO_LAYER, meets: !(BEINGS | RAGDOLLS | ROUGH) };
+    /// Those of ropes, cloths and soft solids, which beings push aside.
+    pub const SOFT: Layers = Layers { on: NO_LAYER, meets: u64::MAX };
     pub const CAR: Layers = Layers { on: NO_LAYER | CARS, meets: !BEINGS };
     pub const BARRIERS: u64 = CARS;
     /// What stops an eye's ray and bears a foot.

@@ -5,12 +5,14 @@ use crate::beings::Rules;
 use crate::domains::Customs;
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::flags::Flags;
-use crate::land::{Land, Sea};
+use crate::land::Land;
 use crate::layers::LayerNames;
 use crate::materials::Materials;
 use crate::parts::Loader;
 use crate::players::Start;
+use crate::sea::{Sea, Swell};
 use crate::solids::Solids;
+use crate::wind::Wind;
 use crate::{Scene, actions, cars, joints, orbits, props, queries};
 use ninepin_fixed::Order;
 use ninepin_fixed::state::Page;
@@ -24,6 +26,8 @@ const KEYS: &[&str] = &[
     "layers",
     "land",
     "sea",
+    "wind",
+    "motion",
     "start",
     "recover_at",
     "beings",
@@ -70,6 +74,8 @@ impl Scene {
         setting.land =
             file.optional("land", |land| Land::read(land, &materials, assets, &mut scene.physics))?;
         setting.sea = file.optional("sea", Sea::read)?;
+        setting.swell = Swell::read(&file.table("sea")?)?;
+        scene.state.wind = Wind::read(file.table("wind")?)?;
         setting.gravity_constant = orbits::read_constant(file.table("orbits")?)?;
         setting.sight = file.optional("sight", Value::distance)?;
         setting.prop_sets = props::read_sets(&file.table("props")?)?;
@@ -88,11 +94,14 @@ impl Scene {
         joints::read_pairs(file, &mut scene, &materials)?;
         scene.state.setting.write().queries =
             queries::read(&file.table("query")?, &scene, &mut loader.solids)?;
+        scene.state.setting.write().motions = scene.read_motions(&file.table("motion")?)?;
         loader.give_roles(&entries, &mut scene)?;
+        scene.wake_floaters();
         scene.state.setting.write().designs = loader.designs(&scene)?;
         scene.state.setting.write().tags = Some(scene.all_tags());
         scene.ask_queries();
         scene.open_and_close_slots();
+        scene.survey_ranges();
         scene.state.setting.write().actions =
             actions::read(&file.table("action")?, &scene, &mut loader.solids)?;
         scene.looks = loader.looks.into();

@@ -121,6 +121,9 @@ impl<G: Game> Match<G> {
         after("before_physics", &|| self.save());
 
         self.scene.prepare_physics();
+        let buoyancy =
+            self.game.water(&self.scene).map(|water| self.scene.physics.buoyancy(&water));
+        buoyancy.into_iter().for_each(|it| self.scene.physics.bear_up(it));
         let tyres = &self.scene.feel_ground(&|scene, at| self.game.ground(scene, at));
         let has_tyres = !tyres.is_empty();
         let has_ragdolls =

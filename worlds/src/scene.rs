@@ -10,16 +10,20 @@ use crate::gates::{Approaches, Gates};
 use crate::glides::Glides;
 use crate::gravity::Zones;
 use crate::joints::Joints;
-use crate::land::{Land, Sea};
+use crate::land::Land;
 use crate::layers::LayerNames;
 use crate::looks::Looks;
-use crate::motion::Motions;
+use crate::motion::{Motion, Motions};
 use crate::orbits::{self, Orbits};
 use crate::parts::{Blueprint, Parts};
 use crate::players::{Players, Start};
 use crate::props::{PropRules, Props};
 use crate::queries::Query;
+use crate::roaming::Roaming;
+use crate::sea::{Sea, Swell};
 use crate::seats::Seats;
+use crate::softs::Softs;
+use crate::wind::Wind;
 use crate::{Answer, Event, PlayerInput};
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::{Fields, MigrationError, Page};
@@ -49,6 +53,12 @@ pub(crate) struct State {
     pub players: Players,
     pub beings: Beings,
     pub motions: Motions,
+    #[serde(default)]
+    pub wind: Wind,
+    #[serde(default)]
+    pub roaming: Roaming,
+    #[serde(default)]
+    pub softs: Softs,
     pub seats: Seats,
     #[serde(default)]
     pub cars: Cars,
@@ -102,6 +112,11 @@ pub(crate) struct Setting {
     /// How far one sees in the world itself.
     #[serde(default)]
     pub sight: Option<Fx>,
+    #[serde(default)]
+    pub swell: Swell,
+    /// In name order.
+    #[serde(default)]
+    pub motions: Vec<(String, Motion)>,
 }
 
 impl Scene {
@@ -150,6 +165,7 @@ impl Scene {
         self.events.clear();
         if let Some(seed) = inputs.seed() {
             self.state.random = Random::new(seed);
+            self.state.roaming.random = Random::new(seed.rotate_left(32) ^ 1);
         }
         self.admit_players(inputs);
         // These fail only for a player whose being game logic has removed.
@@ -167,6 +183,7 @@ impl Scene {
         self.hold_loads();
         self.go_on_pushing();
         self.run_cars();
+        self.blow_on_softs();
     }
 
     /// The built-in rules that follow physics.
@@ -174,6 +191,7 @@ impl Scene {
         self.state.tick = self.state.tick.wrapping_add(1);
         self.name_physics_events();
         self.end_motions();
+        self.roam();
         self.advance_glides();
         let flown = self.step_orbits(orbits::STEPS_IN_A_TICK);
         self.events.extend(flown);

@@ -13,6 +13,7 @@ const LAND: u32 = u32::MAX;
 
 impl Scene {
     pub(crate) fn track(&self, since: Option<(&State, &Snapshot)>, tracker: &mut dyn Tracker) {
+        self.track_softs(since.map(|it| &it.0.softs), tracker);
         let Some((state, physics)) = since else {
             if let Some(land) = self.land() {
                 let mut thing = Thing::new("land", land.pose());
@@ -29,6 +30,8 @@ impl Scene {
         pending.extend(moved.chain(beings).map(|part| part.id()));
         pending.extend(self.state.glides.changed_since(&state.glides));
         pending.extend(self.state.orbits.changed_since(&state.orbits));
+        pending.extend(self.state.motions.moved_since(self.tick(), (&state.motions, state.tick)));
+        pending.extend(self.softs().map(|it| it.0.id()));
         let mut done = BTreeSet::<PartId>::new();
         while let Some(id) = pending.pop() {
             match done.insert(id).then(|| self.part(id)) {

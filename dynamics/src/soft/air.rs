@@ -2,7 +2,7 @@
 
 use super::fabric::{Fabric, Kind, as_number};
 use super::step::MOST_SPEED;
-use super::{Particle, Record};
+use super::{Particle, Record, Softs};
 use crate::World;
 use crate::tuning::TICK_RATE;
 use crate::water::{MOST_STIFFNESS, Waters};
@@ -45,39 +45,47 @@ pub(super) fn blow(
     }
 }
 
+/// A soft body as water has left it.
+#[derive(Debug)]
+pub(crate) struct Soaked(u32, Record);
+
+impl Softs {
+    pub fn take_back(&mut self, Soaked(id, record): Soaked) {
+        self.all.insert(id, record);
+    }
+}
+
 impl World {
-    pub(crate) fn float_softs(&mut self, waters: Waters) {
-        for (id, record) in self.state.softs.all.clone().iter().filter(|it| it.1.rest.is_none()) {
-            let (bounds, fabric) = (record.bounds(), &record.fabric);
-            let lowest = Vec3 { y: bounds.min.y, ..bounds.centre() };
-            let reach = bounds.size().length_bound() / 2 + fabric.spacing;
-            let Some(water) = waters(lowest).filter(|it| lowest.y - it.level < reach) else {
-                continue;
-            };
-            let (gravity, thickness) = (self.state.gravity_at(lowest), fabric.spacing);
-            let most = Wide::from(thickness * MOST_STIFFNESS)
-                .div_up_to(gravity.length().max(Fx::ULP), fx!(1000));
-            let buoyancy = fabric.buoyancy(water.density).min(most.max(fx!(1.5)));
-            let Some(Record { particles, still_ticks, .. }) = self.state.softs.all.get_mut(id)
+    pub(crate) fn soaked_softs(&self, waters: Waters) -> Vec<Soaked> {
+        let awake = self.state.softs.all.iter().filter(|it| it.1.rest.is_none());
+        awake.filter_map(|(id, record)| Some(Soaked(id, self.soak(record, waters)?))).collect()
+    }
+
+    /// Each particle stands for a layer as thick as they are apart.
+    fn soak(&self, record: &Record, waters: Waters) -> Option<Record> {
+        let (bounds, fabric) = (record.bounds(), &record.fabric);
+        let (lowest, thickness) = (Vec3 { y: bounds.min.y, ..bounds.centre() }, fabric.spacing);
+        let water = waters(lowest)
+            .filter(|it| lowest.y - it.level < bounds.size().length_bound() / 4 + thickness)?;
+        let (gravity, mut record) = (self.state.gravity_at(lowest), record.clone());
+        let most = Wide::from(thickness * MOST_STIFFNESS)
+            .div_up_to(gravity.length().max(Fx::ULP), fx!(1000));
+        let buoyancy = fabric.buoyancy(water.density).min(most.max(fx!(1.5)));
+        for it in record.particles.write() {
+            let Some(water) = waters(it.at).filter(|water| it.at.y - water.level < thickness / 2)
             else {
                 continue;
             };
-            for it in particles.write() {
-                let Some(water) =
-                    waters(it.at).filter(|water| it.at.y - water.level < thickness / 2)
-                else {
-                    continue;
-                };
-                let share = buoyancy
-                    * ((water.level - it.at.y).min(thickness) / thickness + fx!(0.5)).min(Fx::ONE);
-                let through = it.velocity - water.flow;
-                it.velocity -= gravity * share / TICK_RATE
-                    + through * water.slowing(share, through.length_bound(), thickness);
-                it.velocity = it.velocity.map(|c| c.clamp(-MOST_SPEED, MOST_SPEED));
-                if water.flow != Vec3::ZERO && buoyancy > Fx::ONE {
-                    *still_ticks = 0;
-                }
+            let share = buoyancy
+                * ((water.level - it.at.y).min(thickness) / thickness + fx!(0.5)).min(Fx::ONE);
+            let through = it.velocity - water.flow;
+            it.velocity -= gravity * share / TICK_RATE
+                + through * water.slowing(share, through.length_bound(), thickness);
+            it.velocity = it.velocity.map(|c| c.clamp(-MOST_SPEED, MOST_SPEED));
+            if water.flow != Vec3::ZERO && buoyancy > Fx::ONE {
+                record.still_ticks = 0;
             }
         }
+        Some(record)
     }
 }

@@ -14,6 +14,7 @@ mod shapes;
 mod step;
 mod tethers;
 
+pub(crate) use air::Soaked;
 pub use def::SoftDef;
 pub(crate) use step::Workshop;
 

@@ -102,9 +102,11 @@ impl Plan {
     fn link_rows(&self, role: Role) -> Vec<Row<2>> {
         let Some(compliance) = self.compliance(role) else { return Vec::new() };
         let rate = TICK_RATE * self.fabric.substeps as i32;
-        let damping = if compliance == Fx::ZERO { Fx::ZERO } else { DAMPING_TIME * rate };
+        let time = if self.fabric.kind == Kind::Rope { DAMPING_TIME / 4 } else { DAMPING_TIME };
+        let damping = if compliance == Fx::ZERO { Fx::ZERO } else { time * rate };
         let numbers = [1, 2].map(|free| {
-            let whole = (Fx::ONE + damping) * free + compliance;
+            // In one pass, half of the links see the others' pull as stretching. This keeps to Hooke's law on the whole.
+            let whole = ((Fx::ONE + damping) * free).max(compliance + damping * free / 2);
             [Fx::ONE, damping].map(|it| from_fx(it / whole, 30))
         });
         let rows = (0..).zip(&self.fabric.links).filter(|(_, link)| link.role == role).filter_map(

@@ -5,8 +5,9 @@ mod waves;
 pub use waves::Wave;
 
 use crate::body::{Motion, Traits};
+use crate::soft::Soaked;
 use crate::tuning::TICK_RATE;
-use crate::{World, limits};
+use crate::{BodyId, World, limits};
 use ninepin_collide::{Aabb, FAR};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize};
@@ -16,8 +17,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) const MOST_STIFFNESS: Fx = fx!(1500);
 /// A floater sleeps only when it is slower than this, in m/s, so that it does so at its true level.
 const CALM: Fx = fx!(0.002);
-/// Two-point Gauss quadrature: the surface is sampled at this share of the way to each side of a solid.
-const GAUSS: Fx = fx!(0.5773502692);
+/// The surface over a solid is sampled this many metres apart, and from 2 to 24 times along each side.
+const SAMPLING: Fx = fx!(1.5);
 
 /// The water over or under one place. Start from [`Water::new`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +61,14 @@ impl Water {
 
 pub(crate) type Waters<'w> = &'w dyn Fn(Vec3) -> Option<Water>;
 
+/// What water does in one tick. Each body has its acceleration, and whether it is kept awake.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Buoyancy {
+    bodies: Vec<(BodyId, [Vec3; 2], bool)>,
+    softs: Vec<Soaked>,
+}
+
 /// What a body displaces.
 #[derive(Default)]
 struct Displaced {
@@ -90,33 +99,44 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn float(&mut self, water: impl Fn(Vec3) -> Option<Water>) {
-        self.float_in(&|place| water(place).map(Water::within_limits));
+        self.bear_up(self.buoyancy(&water));
     }
 
-    fn float_in(&mut self, waters: Waters) {
-        for slot in 0..self.state.awake.len() {
-            let motion = self.state.awake[slot];
-            let traits = self.state.traits_of(motion.id).filter(|it| it.is_dynamic() && !it.sensor);
-            let Some(traits) = traits else { continue };
-            let centre = motion.pose * traits.centre;
-            let Some(water) = waters(centre).filter(|it| centre.y - it.level < traits.reach * 2)
-            else {
-                continue;
-            };
-            let displaced = displace(&motion, traits, water, waters);
-            if displaced.buoyancy == Fx::ZERO {
-                continue;
+    /// The first half of that, for water that must read what holds this world.
+    #[doc(hidden)]
+    pub fn buoyancy(&self, water: Waters) -> Buoyancy {
+        let waters = &|place| water(place).map(Water::within_limits);
+        let bodies = self
+            .awake_bodies()
+            .filter(|it| it.traits.is_dynamic() && !it.is_sensor())
+            .filter_map(|body| {
+                let (motion, traits, centre) = (&body.motion, body.traits, body.centre());
+                let water = waters(centre).filter(|it| centre.y - it.level < traits.reach * 2)?;
+                let displaced = Some(displace(motion, traits, water, waters))
+                    .filter(|it| it.buoyancy > Fx::ZERO)?;
+                let push = displaced.push(
+                    motion,
+                    traits,
+                    water,
+                    self.state.gravity_at(centre) * traits.gravity_factor,
+                );
+                let speed =
+                    motion.velocity.length_bound() + motion.spin.length_bound() * traits.reach;
+                let is_afloat = displaced.breaks_surface && displaced.buoyancy > fx!(0.25);
+                Some((motion.id, push, is_afloat && (speed > CALM || water.flow != Vec3::ZERO)))
+            });
+        Buoyancy { bodies: bodies.collect(), softs: self.soaked_softs(waters) }
+    }
+
+    #[doc(hidden)]
+    pub fn bear_up(&mut self, buoyancy: Buoyancy) {
+        for (id, push, is_restless) in buoyancy.bodies {
+            self.accelerate(id, push);
+            if is_restless {
+                self.wake(id).ok();
             }
-            let gravity = self.state.gravity_at(centre) * traits.gravity_factor;
-            let push = displaced.push(&motion, traits, water, gravity);
-            let speed = motion.velocity.length_bound() + motion.spin.length_bound() * traits.reach;
-            let is_afloat = displaced.breaks_surface && displaced.buoyancy > fx!(0.25);
-            if is_afloat && (speed > CALM || water.flow != Vec3::ZERO) {
-                self.state.awake.write()[slot].still_ticks = 0;
-            }
-            self.accelerate(motion.id, push);
         }
-        self.float_softs(waters);
+        buoyancy.softs.into_iter().for_each(|soaked| self.state.softs.take_back(soaked));
     }
 }
 
@@ -140,24 +160,28 @@ fn displace(motion: &Motion, traits: &Traits, water: Water, waters: Waters) -> D
     all
 }
 
-/// The plane that best fits the surface across some bounds, and the mean flow there. Both are from `centre`.
+/// The plane that fits the surface across some bounds by least squares, and the mean flow there. Both are from `centre`.
 fn surface_over(bounds: Aabb, centre: Vec3, water: Water, waters: Waters) -> (Vec3, Fx, Vec3) {
-    let (middle, span) =
-        (bounds.centre(), (bounds.size() * GAUSS).greatest(Vec3::splat(fx!(0.001))));
-    let sample = |x: i32, z: i32| {
-        let it = waters(centre + middle + Vec3::new(span.x * x / 2, Fx::ZERO, span.z * z / 2))
-            .unwrap_or(water);
-        ((it.level - centre.y).clamp(fx!(-1000), fx!(1000)), it.flow)
+    let (middle, size) = (bounds.centre(), bounds.size().greatest(Vec3::splat(fx!(0.001))));
+    let [across, along] = [size.x, size.z].map(|side| ((side / SAMPLING).floor() + 1).clamp(2, 24));
+    // The sums of the heights times each place in half steps from the middle, and of the heights alone.
+    let (mut sums, mut flow) = (Vec3::ZERO, Vec3::ZERO);
+    for (x, z) in
+        (0..across * along).map(|k| (k % across * 2 + 1 - across, k / across * 2 + 1 - along))
+    {
+        let offset = Vec3::new(size.x * x / (2 * across), Fx::ZERO, size.z * z / (2 * along));
+        let it = waters(centre + middle + offset).unwrap_or(water);
+        let height = (it.level - centre.y).clamp(fx!(-1000), fx!(1000));
+        (sums, flow) = (sums + Vec3::new(height * x, height, height * z), flow + it.flow);
+    }
+    let mean = sums / (across * along);
+    let fall = |mean: Fx, side: Fx, count: i32| {
+        (-mean * (6 * count) / (side * (count * count - 1))).clamp(-Fx::ONE, Fx::ONE)
     };
-    let [a, b, c, d] = [sample(-1, -1), sample(1, -1), sample(-1, 1), sample(1, 1)];
-    let slope = |rise: Fx, run: Fx| (rise / (run * 2)).clamp(-Fx::ONE, Fx::ONE);
-    let up = Vec3::new(
-        slope(a.0 + c.0 - b.0 - d.0, span.x),
-        Fx::ONE,
-        slope(a.0 + b.0 - c.0 - d.0, span.z),
-    );
-    let up = up.normalized().unwrap_or(Vec3::Y);
-    (up, up.dot(Vec3 { y: (a.0 + b.0 + c.0 + d.0) / 4, ..middle }), (a.1 + b.1 + c.1 + d.1) / 4)
+    let up = Vec3::new(fall(mean.x, size.x, across), Fx::ONE, fall(mean.z, size.z, along))
+        .normalized()
+        .unwrap_or(Vec3::Y);
+    (up, up.dot(Vec3 { y: mean.y, ..middle }), flow / (across * along))
 }
 
 impl Displaced {

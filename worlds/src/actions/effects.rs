@@ -4,6 +4,7 @@
 use crate::beings::{Grab, Hurl, Shove};
 use crate::domains::{self, Handling};
 use crate::file::{Fields, FileError, Unit, Value};
+use crate::motion::{self, Cue};
 use crate::orbits::Launch;
 use crate::parts::read_kind;
 use crate::solids::Solids;
@@ -37,6 +38,10 @@ pub(super) const KEYS: &[&str] = &[
     "outfit",
     "put",
     "drop",
+    "start",
+    "suspend",
+    "resume",
+    "wind",
 ];
 /// The most forces that may be lasting at once. Past that the oldest ends.
 const MAX_LASTING: usize = 1024;
@@ -92,6 +97,7 @@ pub(crate) enum Effect {
     RightCar,
     Launch(Launch),
     Handle(Handling),
+    Cue(Cue),
 }
 
 /// A force and a torque that last for some ticks.
@@ -146,6 +152,7 @@ fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect,
         "right_car" => return Err(value.error("leave it out, or make it true")),
         "launch" => Effect::Launch(Launch::read(value, scene)?),
         key if domains::ACTION_KEYS.contains(&key) => Effect::Handle(Handling::read(value)?),
+        key if motion::ACTION_KEYS.contains(&key) => Effect::Cue(Cue::read(value, scene)?),
         "limp" => {
             let impulse = table(&["impulse"])?
                 .or("impulse", WideVec3::default(), |it| it.wide_vector(&["Ns"]))?;
@@ -251,6 +258,7 @@ impl Scene {
             }
             Effect::Launch(ref launch) => self.launch_by(me()?, launch)?,
             Effect::Handle(ref handling) => self.handle(me()?, handling)?,
+            Effect::Cue(ref cue) => cue.give(self)?,
             Effect::RightCar => {
                 let stranded = self.being(me()?)?.driving().filter(|car| car.is_stranded());
                 stranded.map(|car| car.part().id()).map_or(Ok(()), |car| self.right_car(car))?

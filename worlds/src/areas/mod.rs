@@ -205,6 +205,10 @@ impl Scene {
             .insert(part.0, Area { rules, inside: Page::default(), since: 0, looked_from: None });
     }
 
+    pub(crate) fn senses_things(&self) -> bool {
+        self.state.areas.senses_things
+    }
+
     /// Notes that a part has come or has moved, though it may not be awake.
     pub(crate) fn stir(&mut self, part: PartId) {
         if self.state.areas.senses_things {

@@ -183,8 +183,15 @@ impl Scene {
             let turning = (limb.spin() - spin).length() * limb.reach() / 2;
             (limb.velocity() - velocity).length() + turning < rules.still_speed
         });
+        let is_under =
+            |at: Vec3, least: Fx| self.sea_over(at, Fx::ZERO).is_some_and(|it| it > least);
+        let deep = if rules.swims() { rules.draught() } else { rules.body.wade };
+        let is_afloat = self.sea_over(pelvis, rules.body.radius).is_some()
+            && ground.is_none_or(|bed| is_under(bed.at, deep));
         limp.ticks = limp.ticks.saturating_add(1);
-        limp.still_ticks = if is_still { limp.still_ticks.saturating_add(1) } else { 0 };
+        // Waves never let it lie still.
+        limp.still_ticks =
+            if is_still || is_afloat { limp.still_ticks.saturating_add(1) } else { 0 };
         if let Some(speed) = limp.feel(
             &limbs,
             (floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), being.up()),
@@ -198,22 +205,17 @@ impl Scene {
         let feet = self.upright(Pose { at: left + (right - left) / 2, ..being.character.pose() });
         being.character.teleport(&mut self.physics, feet, Vec3::ZERO)?;
 
-        let is_under =
-            |at: Vec3, least: Fx| self.sea_over(at, Fx::ZERO).is_some_and(|it| it > least);
-        let (bed, rest) = (ground.map(|hit| hit.at), rules.still_for.saturating_add(rules.lie_for));
-        let is_afloat = self.sea_over(pelvis, rules.body.radius).is_some()
-            && bed.is_none_or(|bed| is_under(bed, rules.draught()));
+        let rest = rules.still_for.saturating_add(rules.lie_for);
         if rules.swims() && is_afloat && being.health > Fx::ZERO && limp.ticks >= rest {
             return self.come_round_in_water(being, pelvis);
         }
-        let is_sunk = |at: Vec3| !rules.swims() && is_under(at, rules.body.wade);
         let cause = if limp.ticks >= rules.lost_after || self.is_lost(pelvis, &rules) {
             Recovery::Lost
         } else if limp.still_ticks < rest.max(1) {
             return Ok(());
         } else if being.health <= Fx::ZERO {
             Recovery::Dead
-        } else if is_sunk(ground.map_or(pelvis, |hit| hit.at)) {
+        } else if is_afloat {
             Recovery::Sunk
         } else if self.begin_rising(being, poses)? {
             return Ok(());

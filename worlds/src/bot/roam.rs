@@ -14,7 +14,7 @@ pub(super) fn has_places(scene: &Scene) -> bool {
 }
 
 fn places(scene: &Scene) -> impl Iterator<Item = Vec3> {
-    let moving = scene.state.motions.iter().map(|(id, _)| PartId(id));
+    let moving = scene.state.motions.all.iter().map(|(id, _)| PartId(id));
     let parts = scene.areas().chain(moving).filter_map(|id| Some(scene.part(id).ok()?.pose().at));
     let gates = scene.thresholds().map(|gate| gate * RUN_UP);
     scene.standing_places().map(|(.., place)| place).chain(gates).chain(parts).take(CANDIDATES)

@@ -28,7 +28,9 @@ impl Part<'_> {
             _ if self.being().is_some() || self.car().is_some() => {
                 Some("only a physical domain holds a being or a car")
             }
-            _ if is_fixed || self.has_motion() => Some("it is not free to move"),
+            _ if is_fixed || self.has_motion() || self.soft().is_some() => {
+                Some("it is not free to move")
+            }
             _ if children.filter(|it| !it.is_stowed()).any(|it| it.body().is_some()) => {
                 Some("a part under it has a body")
             }

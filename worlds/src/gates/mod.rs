@@ -224,7 +224,7 @@ impl Scene {
             |being| being.base(),
         );
         let velocity_of = |part: Part, at: Vec3| {
-            part.carrier().0.body().map_or(Vec3::ZERO, |it| it.velocity_at(at))
+            part.carrier().body().map_or(Vec3::ZERO, |it| it.velocity_at(at))
         };
         let leaving = velocity_of(pane, from.at);
         let (to, arriving) = match rules.destination.clone() {

@@ -63,7 +63,7 @@ impl Scene {
         let own = self.part(id)?;
         let above = std::iter::successors(own.parent(), |part| part.parent()).take(MAX_NESTING);
         let holder = match cut_in.or(slot.part) {
-            Some(part) => self.part(part)?.carrier().0,
+            Some(part) => self.part(part)?.carrier(),
             None => above.chain([own]).find(|part| part.body().is_some()).unwrap_or(own),
         };
         let (solid, body) = (holder.id(), self.physics.body(self.body_of(holder.id())?)?);

@@ -87,7 +87,7 @@ impl Scene {
         if self.state.joints.named.contains_key(name) {
             return Err(Error::JointExists(name.into()));
         }
-        let carrier = |id| self.part(id).map(|part| part.carrier().0);
+        let carrier = |id| self.part(id).map(|part| part.carrier());
         let first = first
             .map(carrier)
             .transpose()?
@@ -155,7 +155,7 @@ impl Scene {
         b: impl PartKey,
         rule: PairRule,
     ) -> Result<(), Error> {
-        let (a, b) = (self.part(a)?.carrier().0.id(), self.part(b)?.carrier().0.id());
+        let (a, b) = (self.part(a)?.carrier().id(), self.part(b)?.carrier().id());
         self.physics.set_pair_rule(self.body_of(a)?, self.body_of(b)?, rule)?;
         self.state.joints.pairs.write().insert([a.min(b), a.max(b)], rule);
         Ok(())

@@ -1,4 +1,4 @@
-//! A part's `motion`: its keyframes, and where they have it on any tick.
+//! Keyframes, and where they have a part on any tick.
 
 use crate::beings::{share_of, smoothstep};
 use crate::file::{Fields, FileError, Unit, Value};
@@ -51,7 +51,6 @@ fn offset(travel: Vec3, turn: Vec3, times: Fx) -> Pose {
 impl Keyframes {
     /// `scale` is that of the frame that the part stands in.
     pub fn read(motion: &Fields, scale: Fx) -> Result<Keyframes, FileError> {
-        motion.check_keys(&[&["keyframes", "repeat"]])?;
         let repeats =
             [("once", Repeat::Once), ("loop", Repeat::Loop), ("ping_pong", Repeat::PingPong)];
         let repeat = motion.or("repeat", Repeat::Once, |it| it.choice("way to repeat", repeats))?;
@@ -92,9 +91,21 @@ impl Keyframes {
         Ok(Keyframes { frames, repeat, gain })
     }
 
+    fn length(&self) -> u64 {
+        self.frames.last().map_or(1, |last| last.until.clamp(1, u64::MAX / 2))
+    }
+
+    /// The ticks in a round, and whether it is the only one.
+    pub fn round(&self) -> (u64, bool) {
+        (
+            self.length() * if self.repeat == Repeat::PingPong { 2 } else { 1 },
+            self.repeat == Repeat::Once,
+        )
+    }
+
     /// How far the part has moved and turned, some ticks after it began.
     pub fn at(&self, ticks: u64) -> Pose {
-        let length = self.frames.last().map_or(1, |last| last.until.clamp(1, u64::MAX / 2));
+        let length = self.length();
         let (rounds, ticks) = match self.repeat {
             Repeat::Once => (0, ticks.min(length)),
             Repeat::Loop => (ticks / length, ticks % length),

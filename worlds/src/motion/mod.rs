@@ -1,143 +1,276 @@
-//! Parts that move by keyframes, with all that is under them. A pose is a function of the tick, so nothing drifts.
+//! Parts that move by rule, with all that is under them. A pose is a function of the tick, so nothing drifts, and a
+//! part with no body costs nothing until it is read.
 
+mod course;
+mod cycles;
+mod file;
 mod keyframes;
+mod paths;
+mod pushing;
 
-pub(crate) use keyframes::Keyframes;
+pub(crate) use course::{Course, When, between};
+pub(crate) use cycles::{phase, read_period};
+pub(crate) use file::{ACTION_KEYS, Cue};
+pub(crate) use paths::{read_facing, read_speed, yaw};
 
-use crate::parts::{MAX_NESTING, Place};
-use crate::{Error, Part, PartId, Scene};
-use keyframes::then;
+use crate::parts::Place;
+use crate::{Error, Part, PartId, PartKey, Scene};
 use ninepin_dynamics::BodyKind;
+use ninepin_fixed::Pose;
 use ninepin_fixed::state::{Page, PagedMap};
-use ninepin_fixed::{Pose, Vec3};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
-pub(crate) type Motions = PagedMap<Motion, PartId>;
+/// A way for a part to move, from [`Scene::motion`] or [`Scene::parse_motion`]. It is cheap to clone, and a game's
+/// state may hold one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Motion {
+    course: Page<Course>,
+    delay: u32,
+    /// It waits for a tick that is a whole number of its rounds.
+    is_in_step: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Motions {
+    #[serde(default)]
+    pub all: PagedMap<Running, PartId>,
+    /// Those that have a body under them, and those that have a tag.
+    #[serde(default)]
+    solid: Page<BTreeSet<PartId>>,
+    #[serde(default)]
+    tagged: Page<BTreeSet<PartId>>,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Motion {
-    keyframes: Page<Keyframes>,
-    /// Where the keyframes start from, in the parent's frame.
+pub(crate) struct Running {
+    pub course: Page<Course>,
+    /// Where it starts from, in the parent's frame.
     base: Pose,
     began: u64,
+    /// What its clock read when it was suspended.
+    pub held: Option<u64>,
+    /// What takes over when its clock comes to a boundary.
+    next: Option<(u64, Page<Course>)>,
 }
 
-impl Motion {
-    fn offset(&self, tick: u64) -> Pose {
-        self.keyframes.at(tick.saturating_sub(self.began))
-    }
-}
-
-/// What a moving part does to each of its family.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Pass {
-    /// Gives it the velocity that will take it there, so that physics has it push and carry.
-    SetOff,
-    /// Puts it there to the bit.
-    Arrive,
-}
-
-impl<'s> Part<'s> {
-    pub(crate) fn has_motion(&self) -> bool {
-        self.scene.state.motions.get(self.id().0).is_some()
+impl Running {
+    pub fn clock(&self, tick: u64) -> u64 {
+        self.held.unwrap_or(tick.saturating_sub(self.began))
     }
 
-    /// Whether a parent's motion takes it along.
-    fn goes_with_parent(&self) -> bool {
-        match self.record.place {
-            Place::Carried | Place::Stowed(_) => true,
-            _ => {
-                self.being().is_none()
-                    && self.body().is_some_and(|it| it.kind() != BodyKind::Dynamic)
+    /// The course in force, its base, and how far it has got.
+    fn stage(&self, part: &Part, when: When) -> (&Page<Course>, Pose, u64) {
+        match (&self.next, self.clock(when.tick)) {
+            (Some((from, next)), clock) if clock >= *from => {
+                (next, self.course.pose(self.base, *from, part, when), clock - from)
             }
+            (_, clock) => (&self.course, self.base, clock),
         }
     }
 
-    fn is_moved_from_above(&self) -> bool {
-        let line =
-            std::iter::successors(Some(*self), |it| it.parent().filter(|_| it.goes_with_parent()));
-        line.skip(1).take(MAX_NESTING).any(|above| above.has_motion())
+    /// Whether it has come to its end, or is suspended.
+    pub fn is_at_rest(&self, tick: u64) -> bool {
+        let (from, course) = self.next.as_ref().map_or((0, &self.course), |it| (it.0, &it.1));
+        let (ticks, is_only) = course.round();
+        self.held.is_some() || is_only && self.clock(tick) >= from.saturating_add(ticks)
+    }
+}
+
+impl Motions {
+    pub fn forget(&mut self, part: PartId) {
+        self.all.remove(part.0);
+        for set in [&mut self.solid, &mut self.tagged].into_iter().filter(|set| set.contains(&part))
+        {
+            set.write().remove(&part);
+        }
+    }
+
+    /// The parts that may not be where they were on another tick.
+    pub fn moved_since(
+        &self,
+        tick: u64,
+        (other, then): (&Motions, u64),
+    ) -> impl Iterator<Item = PartId> {
+        let moving =
+            self.all.iter().filter(move |(_, it)| !it.is_at_rest(tick) || !it.is_at_rest(then));
+        moving.map(|it| it.0).chain(self.all.keys_that_may_differ(&other.all)).map(PartId)
+    }
+}
+
+impl<'s> Part<'s> {
+    pub(crate) fn running(&self) -> Option<&'s Running> {
+        self.scene.state.motions.all.get(self.id().0)
+    }
+
+    pub(crate) fn has_motion(&self) -> bool {
+        self.running().is_some()
+    }
+
+    /// Where its motion has it, in its parent's frame.
+    pub(crate) fn moved_pose(&self, when: When) -> Option<Pose> {
+        let (course, base, ticks) = self.running()?.stage(self, when);
+        Some(course.pose(base, ticks, self, when))
+    }
+
+    fn check_may_move(&self) -> Result<(), Error> {
+        let is_dynamic = self.body().is_some_and(|it| it.kind() == BodyKind::Dynamic);
+        let is_taken =
+            is_dynamic || self.is_gliding() || self.is_gravity_body() || self.soft().is_some();
+        if is_taken {
+            Err(Error::MovesOtherwise(self.name().into()))
+        } else {
+            self.no_being()?.not_stowed().map(drop)
+        }
+    }
+
+    fn local_pose(&self) -> Pose {
+        let stored = || match (&self.record.place, self.record.parent, self.parent()) {
+            (Place::Carried, Some((_, local)), _) => local,
+            (.., Some(parent)) => self.pose().relative_to(parent.pose()),
+            _ => self.pose(),
+        };
+        self.moved_pose(When::at(self.scene.tick())).unwrap_or_else(stored)
+    }
+
+    /// Its motion, with one that was waiting in charge if its time has come.
+    fn settled_motion(&self) -> Option<Running> {
+        let (running, tick) = (self.running()?, self.scene.tick());
+        let (course, base, ticks) = running.stage(self, When::at(tick));
+        Some(match running.next.as_ref().is_some_and(|it| it.0 <= running.clock(tick)) {
+            true => Running {
+                course: course.clone(),
+                base,
+                began: tick.saturating_sub(ticks),
+                held: running.held.map(|_| ticks),
+                next: None,
+            },
+            false => running.clone(),
+        })
     }
 }
 
 impl Scene {
-    pub(crate) fn start_motion(
-        &mut self,
-        id: PartId,
-        keyframes: Page<Keyframes>,
-    ) -> Result<(), Error> {
-        let part = self.part(id)?;
-        let base = part.record.parent.map_or(part.pose(), |(_, local)| local);
-        self.state.motions.insert(id.0, Motion { keyframes, base, began: self.tick() });
+    /// Has a part move from where it is now, in place of any motion or roaming that it had. A still solid becomes kinematic.
+    pub fn start_motion(&mut self, part: impl PartKey, motion: &Motion) -> Result<(), Error> {
+        let part = self.part(part)?;
+        part.check_may_move()?;
+        let (id, course) = (part.id(), motion.course_for(part.id()));
+        let (round, is_only) = course.round();
+        let mark = if motion.is_in_step && !is_only {
+            self.tick().checked_next_multiple_of(round)
+        } else {
+            None
+        };
+        self.end_roaming(id);
+        self.set_course(id, course, mark.unwrap_or(self.tick()).saturating_add(motion.delay.into()))
+    }
+
+    /// The same once the round that it is in has ended, so that a loop never jolts. It takes the place of any that was waiting.
+    pub fn queue_motion(&mut self, part: impl PartKey, motion: &Motion) -> Result<(), Error> {
+        let part = self.part(part)?;
+        let (id, tick) = (part.id(), self.tick());
+        let is_under_way = |it: &Running| it.held.is_some() || !it.is_at_rest(tick);
+        let Some(mut running) =
+            part.settled_motion().filter(|it| is_under_way(it) && part.creature().is_none())
+        else {
+            return self.start_motion(id, motion);
+        };
+        let (clock, (round, is_only)) = (running.clock(tick), running.course.round());
+        let boundary =
+            if is_only { Some(round.max(clock)) } else { clock.checked_next_multiple_of(round) };
+        running.next = boundary.map(|boundary| (boundary, motion.course_for(id)));
+        self.state.motions.all.insert(id.0, running);
         Ok(())
     }
 
-    /// Has a part's keyframes go on from a pose that it has been put at.
-    pub(crate) fn rebase_motion(&mut self, id: PartId, pose: Pose) {
-        let Some(motion) = self.state.motions.get(id.0) else { return };
-        let parent = self.part(id).ok().and_then(|part| part.parent());
-        let local = parent.map_or(pose, |parent| pose.relative_to(parent.pose()));
-        let gone = motion.offset(self.tick());
-        let base = then(local, Pose::new(-gone.at, gone.rotation.inverse()));
-        self.state.motions.insert(id.0, Motion { base, ..motion.clone() });
+    /// Ends a part's motion or its roaming, and leaves it where it is.
+    pub fn stop_motion(&mut self, part: impl PartKey) -> Result<(), Error> {
+        let id = self.moving_part(part)?;
+        self.end_roaming(id);
+        self.set_course(id, Page::new(Course::Still), self.tick())
     }
 
-    pub(crate) fn set_motions_off(&mut self) {
-        self.each_motion(self.tick().wrapping_add(1), Pass::SetOff);
+    /// Holds a moving or a roaming part where it is. Twice is the same as once.
+    pub fn suspend_motion(&mut self, part: impl PartKey) -> Result<(), Error> {
+        let (id, tick) = (self.moving_part(part)?, self.tick());
+        self.state
+            .motions
+            .all
+            .get_mut(id.0)
+            .into_iter()
+            .for_each(|it| it.held = Some(it.clock(tick)));
+        Ok(())
     }
 
-    pub(crate) fn end_motions(&mut self) {
-        self.each_motion(self.tick(), Pass::Arrive);
-    }
-
-    fn each_motion(&mut self, tick: u64, pass: Pass) {
-        for (id, _) in self.state.motions.clone().iter() {
-            let Ok(part) = self.part(PartId(id)) else { continue };
-            if !part.is_moved_from_above() && !part.is_gliding() {
-                let frame = part.parent().map_or(Pose::IDENTITY, |parent| parent.pose());
-                self.follow_keyframes(PartId(id), frame, (tick, pass), MAX_NESTING);
-            }
+    /// Has it go on from there.
+    pub fn resume_motion(&mut self, part: impl PartKey) -> Result<(), Error> {
+        let (id, tick) = (self.moving_part(part)?, self.tick());
+        if let Some(running) = self.state.motions.all.get_mut(id.0)
+            && let Some(clock) = running.held.take()
+        {
+            running.began = tick.saturating_sub(clock);
         }
+        Ok(())
     }
 
-    fn follow_keyframes(
+    fn moving_part(&self, part: impl PartKey) -> Result<PartId, Error> {
+        let part = self.part(part)?;
+        part.running().map(|_| part.id()).ok_or_else(|| Error::no_such("moving part", part.name()))
+    }
+
+    pub(crate) fn set_course(
         &mut self,
         id: PartId,
-        frame: Pose,
-        (tick, pass): (u64, Pass),
-        depth: usize,
-    ) -> Option<()> {
-        let part = self.part(id).ok()?;
-        let own = self.state.motions.get(id.0).map(|it| then(it.base, it.offset(tick)));
-        let local = own.or(part.record.parent.map(|(_, local)| local))?;
-        let (pose, count) = (frame * local, part.record.children.len());
-        match (part.body().map(|it| (it.id(), it.kind(), it.pose(), it.is_asleep())), pass) {
-            (Some((_, BodyKind::Dynamic, ..)), _) => return None,
-            (Some((body, BodyKind::Kinematic, now, is_asleep)), Pass::SetOff) => {
-                // Past the limit on speed, it jumps from pose to pose.
-                let goes = now != pose && self.physics.move_to(body, pose).is_ok();
-                if !goes && !is_asleep {
-                    self.physics.set_motion(body, Vec3::ZERO, Vec3::ZERO).ok();
-                }
-            }
-            (Some((body, _, now, _)), Pass::Arrive) if now != pose => {
-                _ = self.physics.set_pose(body, pose)
-            }
-            (None, Pass::Arrive) if own.is_some() && part.pose() != pose => {
-                ninepin_dynamics::limits::check_place(pose.at).ok()?;
-                self.state.parts.set_local(id, local);
-                self.stir(id);
-            }
-            _ => {}
+        course: Page<Course>,
+        began: u64,
+    ) -> Result<(), Error> {
+        let part = self.part(id)?;
+        let (base, is_new) = (part.local_pose(), !part.has_motion());
+        let is_freed = matches!(part.record.place, Place::Free(_)) && part.parent().is_some();
+        if let Some(body) = part.body().filter(|it| it.kind() == BodyKind::Static) {
+            self.physics.set_kind(body.id(), BodyKind::Kinematic)?;
         }
-        for k in (0..count).filter(|_| depth > 0) {
-            let child = *self.part(id).ok()?.record.children.get(k)?;
-            let is_own =
-                |it: Part| it.goes_with_parent() && it.record.parent.is_some_and(|it| it.0 == id);
-            if self.part(child).is_ok_and(is_own) {
-                self.follow_keyframes(child, pose, (tick, pass), depth - 1);
-            }
+        if is_freed {
+            self.state.parts.set_place(id, Place::Carried);
         }
-        Some(())
+        self.state
+            .motions
+            .all
+            .insert(id.0, Running { course, base, began, held: None, next: None });
+        if is_new {
+            self.file_motion(id);
+        }
+        if self.state.motions.solid.contains(&id) {
+            self.catch_up(id);
+        }
+        Ok(())
+    }
+
+    /// Has a part's motion go on from a pose that it has been put at.
+    pub(crate) fn rebase_motion(&mut self, id: PartId, pose: Pose) {
+        self.resettle_creature(id, pose);
+        let Some((part, running)) =
+            self.part(id).ok().and_then(|it| Some((it, it.settled_motion()?)))
+        else {
+            return;
+        };
+        let local = part.parent().map_or(pose, |parent| pose.relative_to(parent.pose()));
+        let base = running.course.base_for(
+            local,
+            running.clock(self.tick()),
+            &part,
+            When::at(self.tick()),
+        );
+        self.state.motions.all.insert(id.0, Running { base, ..running });
+    }
+}
+
+impl Motion {
+    fn course_for(&self, part: PartId) -> Page<Course> {
+        match &*self.course {
+            Course::Wander(wander) => Page::new(Course::Wander(wander.seeded(part.0))),
+            _ => self.course.clone(),
+        }
     }
 }

@@ -138,6 +138,10 @@ impl Part<'_> {
         body.is_none_or(|body| body.status != Status::Parked) && !self.is_stowed()
     }
 
+    pub(crate) fn is_gravity_body(&self) -> bool {
+        self.scene.state.orbits.bodies.get(self.id().0).is_some()
+    }
+
     /// That of a gravity body in flight.
     pub(crate) fn orbital_velocity(&self) -> Option<Vec3> {
         let body = self.scene.state.orbits.bodies.get(self.id().0)?;

@@ -266,7 +266,8 @@ impl Scene {
         }
         self.state.seats.rocked.remove(first.0);
         self.rebase_motion(first, pose);
-        self.shift_family(first, pose, self.state.motions.get(first.0).is_none());
+        self.shift_family(first, pose, self.state.motions.all.get(first.0).is_none());
+        self.remake_soft(first);
     }
 
     /// The same to a pose in its parent's frame, where it stays.

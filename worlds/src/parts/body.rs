@@ -41,7 +41,7 @@ pub(crate) fn read_kind(value: &Value) -> Result<BodyKind, FileError> {
 pub(super) fn kind_of(part: &Fields) -> Result<Option<BodyKind>, FileError> {
     let body = part.table("body")?;
     body.check_keys(&[KEYS, solids::WHOLE_KEYS])?;
-    let Some(motion) = part.get("motion") else {
+    let Some(motion) = part.get("motion").or(part.get("roam")) else {
         let has_one = part.get("body").or(part.get("car"));
         return has_one.map(|_| body.or("kind", BodyKind::Dynamic, read_kind)).transpose();
     };

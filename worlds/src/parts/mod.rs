@@ -218,6 +218,13 @@ impl Parts {
         self.next_id
     }
 
+    /// Ids that no part will have.
+    pub fn set_ids_aside(&mut self, count: u32) -> std::ops::Range<u32> {
+        let first = self.next_id;
+        self.next_id = first.saturating_add(count);
+        first..self.next_id
+    }
+
     pub fn count(&self) -> usize {
         self.records.len()
     }

@@ -1,4 +1,4 @@
-//! What a part is beyond its solid: a being, a car, a seat, an area, a gate, or a thing that moves by keyframes.
+//! What a part is beyond its solid: a being, a car, a seat, an area, a gate, a creature, or a thing that moves by rule.
 //!
 //! Roles may name other parts, so they are read once all of a file's parts exist.
 
@@ -6,21 +6,22 @@ use super::file::{Entry, Loader};
 use super::{Names, PartId};
 use crate::beings::Rules;
 use crate::file::{Fields, FileError, Value};
-use crate::motion::Keyframes;
+use crate::motion::Motion;
 use crate::seats::Seat;
-use crate::{Error, Scene, areas, cars, domains, gates, gravity, orbits, seats};
+use crate::{Error, Scene, areas, cars, domains, gates, gravity, orbits, roaming, seats, softs};
 use ninepin_dynamics::{BodyKind, GravityZone};
 use ninepin_fixed::Fx;
 use ninepin_fixed::state::Page;
 use serde::{Deserialize, Serialize};
 
-const KEYS: &[&str] = &["being", "motion", "seat", "area", "gate", "car", "gravity"];
-pub(super) const ALL_KEYS: [&[&str]; 3] = [KEYS, orbits::PART_KEYS, domains::PART_KEYS];
+const KEYS: &[&str] = &["being", "motion", "seat", "area", "gate", "car", "gravity", "roam"];
+pub(super) const ALL_KEYS: [&[&str]; 4] =
+    [KEYS, orbits::PART_KEYS, domains::PART_KEYS, softs::PART_KEYS];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Roles {
     being: Option<Page<Rules>>,
-    motion: Option<Page<Keyframes>>,
+    motion: Option<Motion>,
     seat: Option<Page<Seat>>,
     area: Option<Page<areas::Rules>>,
     gate: Option<Page<gates::Rules>>,
@@ -32,6 +33,10 @@ pub(crate) struct Roles {
     orbit: orbits::Roles,
     #[serde(default)]
     pub domain: domains::Roles,
+    #[serde(default)]
+    roam: Option<Page<roaming::Rules>>,
+    #[serde(default)]
+    soft: Option<Page<softs::Design>>,
 }
 
 impl<'a> Loader<'a, '_, '_> {
@@ -57,19 +62,26 @@ impl<'a> Loader<'a, '_, '_> {
         let names = Names::within(scene, entry, family);
         let table = |key| part.get(key).map(|_| part.table(key)).transpose();
         let can_rock = super::body::kind_of(part)?.is_none_or(|kind| kind != BodyKind::Dynamic)
-            && part.get("motion").is_none();
+            && part.get("motion").or(part.get("roam")).is_none();
         let being = part.optional("being", |value| match value.flag() {
             Ok(is_one) => Ok(is_one.then(|| scene.state.setting.beings.clone())),
             Err(_) => Rules::read(&part.table("being")?.over(&self.beings), scene.sea())
                 .map(|it| Some(Page::new(it))),
         });
-        let motion = table("motion")?.map(|it| Keyframes::read(&it, entry.outer_scale));
+        let motion = part.optional("motion", |value| match value.text() {
+            Ok(_) => scene.read_motion_name(value),
+            Err(_) => Motion::read(&part.table("motion")?, [entry.outer_scale, frame.scale], names),
+        });
         let seat = part.get("seat").map(|_| seats::read(part, frame.scale, can_rock));
         let area = table("area")?.map(|it| areas::read(&it, frame.scale, names));
         let gate = table("gate")?.map(|it| gates::read(&it, self.pane(&it, entry, names)?, names));
         Ok(Some(Page::new(Roles {
             being: being?.flatten(),
-            motion: motion.transpose()?.map(Page::new),
+            motion: motion?,
+            roam: part
+                .optional("roam", |_| roaming::Rules::read(part, frame.scale, names))?
+                .map(Page::new),
+            soft: softs::Design::read(part, frame.scale, names)?.map(Page::new),
             seat: seat.transpose()?.map(Page::new),
             area: area.transpose()?.map(Page::new),
             gate: gate.transpose()?.map(Page::new),
@@ -106,6 +118,15 @@ impl Roles {
             .chain(roles.gate.iter_mut().flat_map(|it| it.write().parts()))
             .chain(roles.orbit.parts())
             .chain(roles.domain.parts())
+            .chain(roles.motion.iter_mut().filter_map(Motion::parts))
+            .chain(
+                roles
+                    .roam
+                    .iter_mut()
+                    .filter(|it| it.leader.is_some())
+                    .flat_map(|it| &mut it.write().leader),
+            )
+            .chain(roles.soft.iter_mut().flat_map(|it| it.write().parts()))
             .for_each(|id| id.settle(first));
         roles
     }
@@ -113,10 +134,13 @@ impl Roles {
 
 impl Scene {
     pub(super) fn take_roles(&mut self, part: PartId, roles: &Roles) -> Result<(), Error> {
-        let Roles { being, motion, seat, area, gate, car, gravity, orbit, domain } = roles.clone();
+        let Roles { being, motion, seat, area, gate, car, gravity, orbit, domain, roam, soft } =
+            roles.clone();
         gravity.map_or(Ok(()), |zone| self.set_gravity_zone(part, Some(zone)))?;
         being.map_or(Ok(()), |rules| self.give_life(part, rules))?;
-        motion.map_or(Ok(()), |keyframes| self.start_motion(part, keyframes))?;
+        motion.map_or(Ok(()), |motion| self.start_motion(part, &motion))?;
+        roam.map_or(Ok(()), |rules| self.start_roaming(part, rules))?;
+        soft.map_or(Ok(()), |design| self.make_soft(part, design))?;
         seat.into_iter().for_each(|seat| self.state.seats.all.insert(part.0, seat));
         area.into_iter().for_each(|rules| self.add_area(part, rules));
         gate.into_iter().for_each(|rules| self.add_gate(part, rules));
@@ -130,7 +154,9 @@ impl Scene {
         self.leave_areas(part);
         self.forget_being(part);
         self.forget_gate(part);
-        self.state.motions.remove(part.0);
+        self.end_roaming(part);
+        self.forget_soft(part);
+        self.state.motions.forget(part);
         self.state.cars.remove(part.0);
         self.state.orbits.forget(part);
         if self.state.zones.get(part.0).is_some() {

@@ -20,6 +20,10 @@ impl Scene {
         self.state.parts.disown(id);
         self.state.parts.adopt(holder, id, local);
         self.state.parts.set_place(id, Place::Stowed(body));
+        let above = std::iter::successors(self.part(holder).ok(), |it| it.parent())
+            .take(super::MAX_NESTING);
+        let moving = Vec::from_iter(above.filter(|it| it.has_motion()).map(|it| it.id()));
+        moving.into_iter().for_each(|id| self.file_motion(id));
         self.stir(id);
     }
 

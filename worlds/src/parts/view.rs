@@ -1,10 +1,11 @@
 //! Reading a part.
 
 use super::{MAX_NESTING, Named, PartId, PartKey, Place, Record};
+use crate::motion::When;
 use crate::{Error, Scene};
 use ninepin_collide::Shape;
 use ninepin_dynamics::{Body, BodyId, Material};
-use ninepin_fixed::{Fx, Pose, Vec3};
+use ninepin_fixed::{Fx, Pose, TICKS_PER_SECOND, Vec3};
 
 /// A part as it is now.
 #[derive(Clone, Copy, Debug)]
@@ -129,12 +130,33 @@ impl<'s> Part<'s> {
 
     /// Where it is and how it lies, in the world's frame.
     pub fn pose(&self) -> Pose {
-        let (carrier, local) = self.carrier();
-        let pose = match carrier.record.place {
-            Place::Lifted { pose, .. } | Place::Free(pose) => pose,
-            _ => carrier.body().map_or(carrier.home(), |body| body.pose()),
+        self.pose_at(When::at(self.scene.tick()))
+    }
+
+    /// The same with its motions at another tick. Bodies are where they are now.
+    pub(crate) fn pose_at(&self, when: When) -> Pose {
+        let (mut part, mut local) = (*self, None);
+        for parent in self.carriers().skip(1) {
+            let pose =
+                part.moved_pose(when).or(part.record.parent.map(|it| it.1)).unwrap_or_default();
+            (part, local) = (parent, Some(local.map_or(pose, |inner| pose * inner)));
+        }
+        let pose = match part.record.place {
+            Place::Lifted { pose, .. } => pose,
+            Place::Free(pose) => part.moved_pose(when).unwrap_or(pose),
+            _ => part.body().map_or(part.home(), |body| body.pose()),
         };
         local.map_or(pose, |local| pose * local)
+    }
+
+    /// Its poses now and on the next tick, if a motion that physics knows nothing of moves it.
+    fn stride(&self) -> Option<[Pose; 2]> {
+        let tick = self.scene.tick();
+        let is_moving =
+            |it: Part| it.body().is_none() && it.running().is_some_and(|it| !it.is_at_rest(tick));
+        self.carriers()
+            .any(is_moving)
+            .then(|| [tick, tick.saturating_add(1)].map(|tick| self.pose_at(When::at(tick))))
     }
 
     /// Where a reset brings it.
@@ -144,17 +166,16 @@ impl<'s> Part<'s> {
 
     /// The velocity of its centre of mass, or of its origin if a body carries it. Zero asleep.
     pub fn velocity(&self) -> Vec3 {
-        let (carrier, local) = self.carrier();
-        if let Some(being) = carrier.being() {
-            return being.velocity();
-        }
-        carrier.body().map_or_else(
-            || carrier.orbital_velocity().unwrap_or_default(),
-            |body| match local {
-                Some(local) => body.velocity_at(body.pose() * local.at),
-                None => body.velocity(),
-            },
-        )
+        let carrier = self.carrier();
+        let carried = match (carrier.being(), self.soft(), carrier.body()) {
+            (_, Some(soft), _) => soft.velocity(),
+            (Some(being), ..) => being.velocity(),
+            (.., Some(body)) if carrier.id == self.id => body.velocity(),
+            (.., Some(body)) => body.velocity_at(self.pose().at),
+            _ => carrier.orbital_velocity().unwrap_or_default(),
+        };
+        self.stride()
+            .map_or(carried, |[from, to]| carried + (to.at - from.at) * TICKS_PER_SECOND as i32)
     }
 
     /// How fast it moves, any way.
@@ -164,12 +185,22 @@ impl<'s> Part<'s> {
 
     /// Its spin about the world's axes. Zero asleep.
     pub fn spin(&self) -> Vec3 {
-        self.carrier().0.body().map_or(Vec3::ZERO, |body| body.spin())
+        let turn = self
+            .stride()
+            .map(|[from, to]| (to.rotation * from.rotation.inverse()).to_rotation_vector());
+        self.carrier().body().map_or(Vec3::ZERO, |body| body.spin())
+            + turn.unwrap_or_default() * TICKS_PER_SECOND as i32
     }
 
     /// Whether it is still and not stepped. One that glides is not, and a being is whenever it is still.
     pub fn is_asleep(&self) -> bool {
-        let carrier = self.carrier().0;
+        if let Some(soft) = self.soft() {
+            return soft.is_asleep();
+        }
+        if self.stride().is_some_and(|[from, to]| from != to) {
+            return false;
+        }
+        let carrier = self.carrier();
         if let Some(being) = carrier.being() {
             return being.velocity() == Vec3::ZERO && being.mode() != crate::Mode::Limp;
         }
@@ -186,17 +217,15 @@ impl<'s> Part<'s> {
         if self.is_stowed() { Err(Error::IsStowed(self.name().into())) } else { Ok(self) }
     }
 
-    /// The part that owns this one's pose, and unless that is itself, its pose in that one's frame.
-    pub(crate) fn carrier(&self) -> (Part<'s>, Option<Pose>) {
-        let (mut part, mut local) = (*self, None);
-        for _ in 0..MAX_NESTING {
-            let (Place::Carried | Place::Stowed(_), Some((_, pose)), Some(parent)) =
-                (&part.record.place, part.record.parent, part.parent())
-            else {
-                break;
-            };
-            (part, local) = (parent, Some(local.map_or(pose, |inner| pose * inner)));
-        }
-        (part, local)
+    /// Itself, and each part above that carries it.
+    fn carriers(&self) -> impl Iterator<Item = Part<'s>> + use<'s> {
+        let is_carried = |it: &&Part| matches!(it.record.place, Place::Carried | Place::Stowed(_));
+        std::iter::successors(Some(*self), move |it| Some(it).filter(is_carried)?.parent())
+            .take(MAX_NESTING + 1)
+    }
+
+    /// The part that owns this one's pose.
+    pub(crate) fn carrier(&self) -> Part<'s> {
+        self.carriers().last().unwrap_or(*self)
     }
 }

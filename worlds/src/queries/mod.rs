@@ -109,7 +109,7 @@ impl Scene {
         let filter = Filter::layers(query.layers);
         let filter = if query.sensors { filter.with_sensors() } else { filter };
         let unseen = query.except.iter().chain(&query.on).filter_map(|&id| self.part(id).ok());
-        let unseen = unseen.filter_map(|part| part.carrier().0.body());
+        let unseen = unseen.filter_map(|part| part.carrier().body());
         let filter = unseen.fold(filter, |filter, body| filter.except(body.id()));
 
         let (world, pose) = (&self.physics, frame * query.pose);

@@ -153,7 +153,7 @@ impl Scene {
         if sitter.is_of_car {
             return self.shut_door(being, rule == PairRule::Ignore);
         }
-        let body = self.part(sitter.seat).ok().and_then(|seat| seat.carrier().0.body());
+        let body = self.part(sitter.seat).ok().and_then(|seat| seat.carrier().body());
         if let Some(body) = body.filter(|it| it.kind() == BodyKind::Dynamic).map(|it| it.id()) {
             self.physics.set_pair_rule(being.character.body(), body, rule).ok();
         }
@@ -161,7 +161,7 @@ impl Scene {
 
     /// Whether a seat has left the world, or is a dynamic body that has tipped, is falling, or has been picked up.
     fn throws_off(&self, seat: PartId, sit: Pose, rules: &Rules) -> bool {
-        let carrier = self.part(seat).map(|seat| seat.carrier().0).ok();
+        let carrier = self.part(seat).map(|seat| seat.carrier()).ok();
         let prop =
             carrier.filter(|it| it.body().is_some_and(|body| body.kind() == BodyKind::Dynamic));
         let (up, _) = self.up_at(sit.at, sit.rotation * Vec3::Y);
@@ -210,7 +210,7 @@ impl Scene {
         };
 
         let pose = self.upright(frame * sitter.feet(being, local, spot));
-        let carrier = self.part(sitter.seat)?.carrier().0.body();
+        let carrier = self.part(sitter.seat)?.carrier().body();
         let velocity =
             carrier.map_or(Vec3::ZERO, |body| body.velocity_at(pose.at).clamp_length(fx!(200)));
         being.character.teleport(&mut self.physics, pose, velocity)?;

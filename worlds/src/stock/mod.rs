@@ -89,6 +89,16 @@ impl Game for Stock {
             "A small planet to walk all round, with props that settle on every side",
             include_str!("../../shipped/planet.toml"),
         ),
+        ShippedWorld::new(
+            "savanna",
+            "Zebras, lions and elephants that roam, with birds, swaying trees, a waterwheel and a boat",
+            include_str!("../../shipped/savanna.toml"),
+        ),
+        ShippedWorld::new(
+            "harbour",
+            "A raft on waves, a moored boat, a crane with a crate on a rope, a flag and a soft ball",
+            include_str!("../../shipped/harbour.toml"),
+        ),
     ];
 
     fn start(_: &mut Scene, settings: &Fields) -> Result<Stock, FileError> {

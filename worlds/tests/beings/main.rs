@@ -8,6 +8,7 @@ mod brawling;
 mod domains;
 mod files;
 mod gates;
+mod harbour;
 mod landing;
 mod planets;
 mod platforms;

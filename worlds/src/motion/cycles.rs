@@ -1,0 +1,115 @@
+//! Rocking and steady spin. Every phase is zero as a loop begins, so a loop closes on itself and never jolts.
+
+use crate::file::{Fields, FileError, Unit, Value};
+use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+use serde::{Deserialize, Serialize};
+
+const MAX_SWAYS: usize = 16;
+/// A spin is held as the ticks that this many turns take, so one whose period is whole ticks closes exactly.
+const TURNS: u64 = 3600;
+
+/// The angle that something has come to, which goes round so many times in a period.
+pub(crate) fn phase(ticks: u64, times: u64, period: u64) -> Fx {
+    let period = u128::from(period.max(1));
+    Fx::from_bits((((u128::from(ticks) * u128::from(times) % period) << 32) / period) as i64)
+        * Fx::PI
+        * 2
+}
+
+pub(crate) fn read_period(value: &Value) -> Result<u32, FileError> {
+    Some(value.ticks()?)
+        .filter(|&ticks| ticks >= 6)
+        .ok_or_else(|| value.error("it must be at least 0.1 s"))
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rock {
+    pub period: u32,
+    /// In the part's own frame.
+    pivot: Vec3,
+    sways: Vec<Sway>,
+}
+
+/// Its tilt, as a rotation vector, and its travel are in the parent's frame.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Sway {
+    tilt: Vec3,
+    travel: Vec3,
+    cycles: u32,
+    /// It goes out and back on one side only.
+    is_gust: bool,
+}
+
+impl Rock {
+    pub fn read(motion: &Fields, [outer, own]: [Fx; 2]) -> Result<Rock, FileError> {
+        let (list, period) = (motion.require("rock")?, read_period(&motion.require("period")?)?);
+        let sway = |value: &Value| {
+            let fields = value.table()?.only(&["angle", "about", "move", "cycles", "gust"])?;
+            let angle =
+                fields.or("angle", Fx::ZERO, |it| it.between(Unit::Angle, -Fx::PI, Fx::PI))?;
+            Ok(Sway {
+                tilt: fields.or("about", Vec3::Z, Value::direction)? * angle,
+                travel: fields.or("move", Vec3::ZERO, super::file::offset)? * outer,
+                cycles: fields.or("cycles", 1, |it| it.count(period / 6))?,
+                is_gust: fields.or("gust", false, Value::flag)?,
+            })
+        };
+        if list.one_or_more().len() > MAX_SWAYS {
+            return Err(list.error("this is past the limit on the terms of a rocking, 16"));
+        }
+        let sways = list.one_or_more().iter().map(sway).collect::<Result<_, FileError>>()?;
+        Ok(Rock {
+            period,
+            pivot: motion.or("pivot", Vec3::ZERO, super::file::offset)? * own,
+            sways,
+        })
+    }
+
+    pub fn pose(&self, base: Pose, ticks: u64) -> Pose {
+        let [mut tilt, mut travel] = [Vec3::ZERO; 2];
+        for sway in &self.sways {
+            let (sin, cos) = phase(ticks, sway.cycles.into(), self.period.into()).sin_cos();
+            let share = if sway.is_gust { (Fx::ONE - cos) / 2 } else { sin };
+            (tilt, travel) = (tilt + sway.tilt * share, travel + sway.travel * share);
+        }
+        let rotation = if tilt == Vec3::ZERO {
+            base.rotation
+        } else {
+            Quat::from_rotation_vector(tilt) * base.rotation
+        };
+        Pose::new(base.at + base.rotation * self.pivot - rotation * self.pivot + travel, rotation)
+    }
+}
+
+/// About an axis of the part's own.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Spin {
+    axis: Vec3,
+    ticks: u64,
+}
+
+impl Spin {
+    pub fn read(value: &Value) -> Result<Spin, FileError> {
+        let spin = if value.is_list() {
+            value.vector(Unit::Spin)?
+        } else {
+            Vec3::Y * value.number(Unit::Spin)?
+        };
+        let rate = spin.map(|c| c.clamp(fx!(-1000), fx!(1000))).length();
+        let axis = spin.normalized().filter(|_| (fx!(0.001)..=fx!(120)).contains(&rate));
+        let axis = axis.ok_or_else(|| {
+            value.error("this is past the limit on a steady spin, 0.001 to 120 rad/s")
+        })?;
+        let ticks = Fx::PI * (2 * TICKS_PER_SECOND as i32) / rate * TURNS as i32;
+        Ok(Spin { axis, ticks: (ticks + fx!(0.5)).floor() as u64 })
+    }
+
+    /// One turn, to the nearest tick.
+    pub fn period(&self) -> u64 {
+        self.ticks.saturating_add(TURNS / 2) / TURNS
+    }
+
+    pub fn turn(&self, ticks: u64) -> Quat {
+        Quat::from_axis_angle(self.axis, phase(ticks, TURNS, self.ticks))
+    }
+}
