@@ -126,3 +126,23 @@ struct Determinism;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/replays.md")]
 struct Replays;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/orbits.md")]
+struct Orbits;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/domains.md")]
+struct Domains;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/motion.md")]
+struct Motions;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/creatures.md")]
+struct Creatures;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/soft-bodies.md")]
+struct SoftBodies;

@@ -147,21 +147,33 @@ fn all_agree_on_a_brawl() {
 #[test]
 fn all_agree_as_eight_cars_collide_over_a_lossy_network() {
     let buggy = Stock::WORLDS.iter().find(|world| world.name == "buggy").unwrap().text;
-    // Each takes a car as a bot would, and then backs it into the middle of the ring, and out, and in.
-    let play = |game: &Match, player, input: &mut PlayerInput, random: &mut Random| {
-        game.game().bot(game.scene(), player, input, random);
-        let is_full = game.scene().cars().all(|car| car.driver().is_some());
-        let way = if game.tick() % 400 < 280 { -1 } else { 1 };
-        input.controls.pedal = Axis::new(Fx::from(way * i32::from(is_full)));
-        input.controls.brake = Axis::new(i32::from(!is_full).into());
-        input.controls.steer = Axis::new(random.between(fx!(-0.1), fx!(0.1)));
-    };
+    // Each takes a car of its own, and then backs it into the middle of the ring, and out.
+    let play =
+        |game: &Match, player: ninepin::Player, input: &mut PlayerInput, random: &mut Random| {
+            let Ok(me) = game.scene().being(player) else { return };
+            let car = game.scene().cars().nth(player.seat()).unwrap().part().pose();
+            let is_behind = car.to_local(me.feet()).x < fx!(-3.5);
+            let left = input.controls.walk_toward(
+                &me,
+                car * Vec3::new(if is_behind { fx!(-3) } else { fx!(-0.3) }, Fx::ZERO, fx!(-2)),
+            );
+            input.controls.run = true;
+            input.controls.sit = me.mode() == Mode::Standing
+                && !is_behind
+                && left < fx!(1.5)
+                && game.tick().is_multiple_of(30);
+            let is_full = game.scene().cars().all(|car| car.driver().is_some());
+            let way = if game.tick() < 560 { -1 } else { 1 };
+            input.controls.pedal = Axis::new(Fx::from(way * i32::from(is_full)));
+            input.controls.brake = Axis::new(i32::from(!is_full).into());
+            input.controls.steer = Axis::new(random.between(fx!(-0.1), fx!(0.1)));
+        };
     let mut network = Network::new(buggy.as_bytes(), 1, HostOptions::default(), play).unwrap();
     for _ in 0..8 {
         network.join(Conditions::new(100, 20, fx!(0.05)), ClientOptions::default()).unwrap();
     }
     let mut met = BTreeSet::new();
-    for _ in 0..400 {
+    for _ in 0..220 {
         network.run(Duration::from_millis(50));
         let scene = network.host.simulation().scene();
         let bodies = Vec::from_iter(scene.cars().flat_map(|car| {

@@ -21,7 +21,7 @@ struct Walkers {
     nudges: bool,
 }
 
-fn world_file(scene: &Scene) -> String {
+pub fn world_file(scene: &Scene) -> String {
     let parts = scene.bodies.iter().enumerate().map(|(k, body)| {
         let Form::Box(size) = scene.forms[body.form] else { unreachable!("piles are of boxes") };
         let prop = ", body = { mass = 20, can_sleep = false, layer = 'props' }";

@@ -5,6 +5,7 @@ mod late;
 mod quality;
 mod rollback;
 mod scenes;
+mod systems;
 mod tables;
 mod targets;
 mod worker;
@@ -20,7 +21,7 @@ struct Options {
     #[arg(long, default_value_t = 300)]
     ticks: usize,
     /// Run only these
-    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["rollback", "late", "props", "scaling", "threads"])))]
+    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["rollback", "late", "props", "systems", "scaling", "threads"])))]
     only: Vec<String>,
     #[arg(long, hide = true)]
     worker: Option<String>,
@@ -70,6 +71,7 @@ fn main() {
     targets.extend(is_wanted("late").then(targets::of_late_inputs).into_iter().flatten());
     let props =
         is_wanted("props").then(|| [true, false].map(|reuse| late::props_within(8.0, reuse)));
+    targets.extend(is_wanted("systems").then(targets::of_systems).into_iter().flatten());
     targets.extend(is_wanted("scaling").then(|| targets::of_scaling(ticks)).into_iter().flatten());
     targets.extend(is_wanted("threads").then(|| targets::of_threads(ticks)).into_iter().flatten());
 

@@ -1,7 +1,7 @@
 //! The ratios that Ninepin is held to.
 
 use crate::worker::{self, Job, Outcome};
-use crate::{SceneRun, late, rollback};
+use crate::{SceneRun, late, rollback, systems};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -73,6 +73,21 @@ pub fn of_late_inputs() -> Vec<Target> {
         target("A late input's frame over a plain step", late::beside_a_step(), 2.5),
         target("A late input's frame over Rapier's", late::beside_rapier(), 0.25),
         target("In one island, over a full rollback", late::in_one_island(), 1.1),
+    ]
+}
+
+pub fn of_systems() -> Vec<Target> {
+    vec![
+        of_pair("200 creatures over 200 boxes", systems::creatures(), "ms", 1.0),
+        of_pair("Their worst tick over their median", systems::worst_tick(), "ms", 5.0),
+        of_pair(
+            "200 boxes with 10,000 swaying parts, over those alone",
+            systems::swaying(),
+            "ms",
+            1.05,
+        ),
+        of_pair("A 32 × 32 cloth in the wind, over 500 boxes", systems::cloth(false), "ms", 1.0),
+        of_pair("The same over a ball", systems::cloth(true), "ms", 1.0),
     ]
 }
 

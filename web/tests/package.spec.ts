@@ -247,3 +247,28 @@ test("a car is spawned, driven, read and scrapped", async () => {
   world.remove(name);
   expect(car()).toBeUndefined();
 });
+
+test("a launch follows its aim line", async () => {
+  const { World } = await loadPackage();
+  const world = World.load(readFileSync(join(ROOT, "worlds/shipped/space-golf.toml")));
+  world.step([{}]);
+  const aim = [-17.0003, 0, -8] as const;
+  const line = world.aimLine("player0", "launch", aim);
+  expect(line).toMatchObject({ end: "captured", part: "plant" });
+  world.step([{ action: "launch", aim }]);
+  for (let tick = 1; tick < 200; tick++) world.step();
+  expect(world.part("rock0")?.at).toEqual(line?.points[400]);
+});
+
+test("creatures, soft bodies, waves and what is put away can be read", async () => {
+  const { World } = await loadPackage();
+  const load = (name: string): Ninepin.World => World.load(readFileSync(join(ROOT, `worlds/shipped/${name}.toml`)));
+  const [savanna, harbour, island] = [load("savanna"), load("harbour"), load("island")];
+  for (let tick = 0; tick < 400; tick++) savanna.step();
+  expect(savanna.creatures().map((it) => it.gait)).toContain("walking");
+  const sizes = harbour.softs().map((it) => [it.places.length / 3, it.links.length / 2, it.faces.length / 3]);
+  expect(sizes).toEqual([[125, 0, 192], [17, 16, 0], [21, 20, 0], [117, 0, 192]]);
+  expect(harbour.waves().map((it) => it.length)).toEqual([14, 5]);
+  expect(island.part("helmet")?.holder).toBe("chest");
+  expect(island.changes().added.map((it) => it.name)).not.toContain("helmet");
+});

@@ -153,8 +153,11 @@ fn a_bumpy_gentle_range_is_not_too_steep() {
         &(land(|x, _| if x as i32 % 2 == 0 { 0.0 } else { 0.6 })
             + "part.bull.roam = { max_slope = '10 deg', pause = 0 }"),
     );
-    let events = play(&mut game, "", 900);
-    assert!(events.is_empty() && at(&game, "bull").length() > fx!(8));
+    // Its first journey is a whole leg, and not a way out with its limits relaxed, which would be as far as it can go.
+    assert!(play(&mut game, "", 120).is_empty() && gait(&game, "bull") == Gait::Walking);
+    assert!(
+        (fx!(9)..fx!(15)).contains(&game.scene().creature("bull").unwrap().destination().length())
+    );
 }
 
 #[test]

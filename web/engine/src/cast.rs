@@ -58,7 +58,7 @@ impl Cast {
             let figure = self.plain(land.shape());
             self.see(LAND, "land", Traits::new(Role::Land, Some(figure)));
         }
-        for part in scene.parts() {
+        for part in scene.parts().filter(Part::is_shown) {
             let drawn = part.look().filter(|look| look.pieces().next().is_some());
             let figure = match drawn {
                 Some(look) => {

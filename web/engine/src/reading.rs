@@ -8,7 +8,7 @@ use ninepin_dynamics::{BodyId, BodyKind, Filter, Hit, LineKind};
 use ninepin_fixed::track::Form;
 use ninepin_fixed::{Fx, Pose, Vec3};
 use ninepin_replay::Tracked;
-use ninepin_worlds::{Being, Car, Part, Scene};
+use ninepin_worlds::{AimEnd, AimLine, Being, Car, Creature, Part, Scene};
 use serde_json::{Value, json};
 
 /// The kinds of line that an overlay shows, in the order that the package has them.
@@ -49,7 +49,49 @@ pub(crate) fn part(part: Part) -> Value {
     if let Some(being) = part.being() {
         (all["mode"], all["health"]) = (being.mode().name().into(), being.health().to_f64().into());
     }
+    if let Some(holder) = part.holder() {
+        all["holder"] = holder.name().into();
+    }
     all
+}
+
+pub(crate) fn creature(creature: Creature) -> Value {
+    let part = creature.part();
+    json!({ "id": u32::from(part.id()), "name": part.name(), "gait": creature.gait(), "pause": creature.pause() })
+}
+
+/// For each: its part's id, its radius, and how many particles, links and faces it has; and then those. One with faces
+/// is given no links.
+pub(crate) fn softs(scene: &Scene) -> Vec<f64> {
+    let mut all = Vec::new();
+    for (part, soft) in scene.softs() {
+        let links = Vec::from_iter(soft.links().filter(|_| soft.faces().is_empty()));
+        all.extend([u32::from(part.id()).into(), soft.radius().to_f64()]);
+        all.extend(
+            [soft.particles().len(), links.len(), soft.faces().len()].map(|count| count as f64),
+        );
+        all.extend(soft.particles().iter().flat_map(|it| floats(it.at)));
+        all.extend(
+            links.as_flattened().iter().chain(soft.faces().as_flattened()).map(|&it| f64::from(it)),
+        );
+    }
+    all
+}
+
+pub(crate) fn waves(scene: &Scene) -> Value {
+    let (all, origin) = scene.waves();
+    let wave = |(height, length, way, ticks): (Fx, Fx, Vec3, u32)| json!({ "height": height.to_f64(), "length": length.to_f64(), "way": floats(way), "period": ticks, "origin": floats(origin) });
+    all.iter().map(|it| wave(it.figures())).collect()
+}
+
+pub(crate) fn aim_line(scene: &Scene, line: AimLine) -> Value {
+    let (end, part) = match line.end {
+        AimEnd::Contact(part) => ("contact", scene.part(part).ok()),
+        AimEnd::Captured(part) => ("captured", scene.part(part).ok()),
+        _ => ("open", None),
+    };
+    let points = Vec::from_iter(line.points.into_iter().map(floats));
+    json!({ "points": points, "jumps": line.jumps, "end": end, "part": part.map(|it| it.name()) })
 }
 
 pub(crate) fn tracked(thing: Tracked) -> Value {
@@ -74,6 +116,7 @@ pub(crate) fn being(being: Being) -> Value {
         "pelvis": floats(part.pose().rotation.inverse() * (being.pelvis() - being.feet())),
         "carrying": being.carrying().is_some(),
         "strafes": being.strafes(),
+        "flies": being.flies(),
         "sitsOn": being.seat().map(|seat| u32::from(seat.id())),
     })
 }
@@ -116,7 +159,7 @@ pub(crate) fn tracked_beings(track: &Film) -> Value {
         json!({
             "id": thing.key(), "seat": null, "name": thing.name(), "team": 0, "mode": thing.mode(), "height": height,
             "speed": speed, "pace": speed, "pelvis": [0.0, height * 0.525, 0.0],
-            "carrying": false, "strafes": false, "sitsOn": null,
+            "carrying": false, "strafes": false, "flies": false, "sitsOn": null,
         })
     };
     track.things().filter(|thing| !thing.mode().is_empty()).map(being).collect()

@@ -6,10 +6,13 @@ use crate::replay::Film;
 use crate::{Result, fault, reading};
 use ninepin_collide::Ray;
 use ninepin_fixed::{Fx, Pose};
-use ninepin_worlds::{Part, Scene};
+use ninepin_worlds::{Controls, Part, Scene};
 use serde_json::{Value, json};
 use std::{cell::RefCell, rc::Rc};
 use wasm_bindgen::prelude::wasm_bindgen;
+
+/// 12 s of flight.
+const AIM_STEPS: u32 = 1440;
 
 pub(crate) type Poses = Vec<(u32, Pose)>;
 
@@ -161,6 +164,33 @@ impl Sight {
 
     pub fn cars(&self) -> String {
         self.read(|scene| scene.cars().map(reading::car).collect::<Value>()).to_string()
+    }
+
+    pub fn creatures(&self) -> String {
+        self.read(|scene| scene.creatures().map(reading::creature).collect::<Value>()).to_string()
+    }
+
+    pub fn softs(&self) -> Vec<f64> {
+        self.read(reading::softs)
+    }
+
+    pub fn waves(&self) -> String {
+        self.read(reading::waves).to_string()
+    }
+
+    #[wasm_bindgen(js_name = aimLine)]
+    pub fn aim_line(&self, being: &str, action: &str, aim: &[f64]) -> Result<String> {
+        // It is rounded as an input's is, so that the launch follows the line.
+        let mut controls = Controls::default();
+        if !aim.is_empty() {
+            controls.aim_at(vector("the aim", aim)?);
+        }
+        let line = self.read(|scene| {
+            let line =
+                scene.aim_line_of(scene.action(action)?.id(), being, controls.aim, AIM_STEPS)?;
+            Some(reading::aim_line(scene, line))
+        });
+        Ok(json!(line).to_string())
     }
 
     #[wasm_bindgen(js_name = carPoint)]

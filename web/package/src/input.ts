@@ -25,6 +25,8 @@ export interface Input extends CarControls {
   readonly strafe?: number;
   /** The way to face at once, where the world lets beings strafe. At 0 it is +z, and at π/2 +x. */
   readonly heading?: number | undefined;
+  /** Where to go in its own frame: to the left, up and forward. It is how a being swims and flies. */
+  readonly propel?: Vec3;
   readonly run?: boolean;
   /** These three happen once. */
   readonly jump?: boolean;

@@ -4,15 +4,19 @@ import type { Sight } from "../bindings/engine.js";
 import { floats, nameOf, parse } from "./engine.js";
 import type {
   Action,
+  AimLine,
   Being,
   Car,
   Changes,
+  Creature,
   Hit,
   Part,
   Piece,
   Quat,
   RayOptions,
+  Soft,
   Vec3,
+  Wave,
 } from "./types.js";
 
 export class Scene {
@@ -36,7 +40,7 @@ export class Scene {
     return this.#sight.poses();
   }
 
-  /** What has come, gone or changed its shape since the last call. The first tells of everything. */
+  /** What has come, gone or changed its shape since the last call. The first tells of everything. What is put away has gone. */
   changes(): Changes {
     return parse<Changes>(this.#sight.changes());
   }
@@ -82,6 +86,35 @@ export class Scene {
   /** A replay that plays from its track has none. */
   cars(): Car[] {
     return parse<Car[] | null>(this.#sight.cars()) ?? [];
+  }
+
+  /** A replay that plays from its track has none. */
+  creatures(): Creature[] {
+    return parse<Creature[] | null>(this.#sight.creatures()) ?? [];
+  }
+
+  /** The ropes, cloths and soft solids, as they are on this tick. A track has their particles as parts instead. */
+  softs(): Soft[] {
+    const [numbers, all]: [Float64Array, Soft[]] = [this.#sight.softs(), []];
+    let next = 0;
+    const take = (count: number): Float64Array => numbers.subarray(next, (next += count));
+    while (next < numbers.length) {
+      const [id = 0, radius = 0, particles = 0, links = 0, faces = 0] = take(5);
+      const places = take(3 * particles);
+      all.push({ id, radius, places, links: Uint16Array.from(take(2 * links)), faces: Uint16Array.from(take(3 * faces)) });
+    }
+    return all;
+  }
+
+  /** Those on the sea. */
+  waves(): Wave[] {
+    return parse<Wave[] | null>(this.#sight.waves()) ?? [];
+  }
+
+  /** Where an action that launches a gravity body would send it, for up to 12 s. With no aim it takes the being's own. */
+  aimLine(being: string, action: string, aim?: Vec3): AimLine | undefined {
+    const line = this.#sight.aimLine(nameOf(being), nameOf(action), aim ? floats(aim) : new Float64Array());
+    return parse<AimLine | null>(line) ?? undefined;
   }
 
   /** One of a car's named points, in the world. */

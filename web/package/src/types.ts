@@ -31,6 +31,8 @@ export interface Part {
   /** For a being. */
   readonly mode?: string;
   readonly health?: number;
+  /** The part that it is inside. */
+  readonly holder?: string;
 }
 
 /** A part or the land, as a renderer needs it. */
@@ -99,6 +101,8 @@ export interface Being {
   readonly carrying: boolean;
   /** Whether it takes `strafe` and `heading`. */
   readonly strafes: boolean;
+  /** Whether it has a flight speed. */
+  readonly flies: boolean;
   /** The id of the seat or the car that it is in, or is on its way to or from. */
   readonly sitsOn: number | null;
 }
@@ -124,6 +128,48 @@ export interface Car {
   readonly gear: number;
   readonly rpm: number;
   readonly torque: number;
+}
+
+/** A part that roams. */
+export interface Creature {
+  readonly id: number;
+  readonly name: string;
+  readonly gait: "resting" | "standing" | "walking" | "stalking" | "fleeing" | "charging";
+  /** While it rests, which of its `pauses` it is in. */
+  readonly pause: string | null;
+}
+
+/** A rope, a cloth or a soft solid. */
+export interface Soft {
+  /** Its part's. */
+  readonly id: number;
+  /** That of each particle. */
+  readonly radius: number;
+  /** Three numbers for each particle. */
+  readonly places: Float64Array;
+  /** Two particles for each of a rope's segments, and three for each triangle of the others. */
+  readonly links: Uint16Array;
+  readonly faces: Uint16Array;
+}
+
+/** It raises the sea by height / 2 × sin 2π(way · (place − origin) / length − tick / period). */
+export interface Wave {
+  readonly height: number;
+  readonly length: number;
+  readonly way: Vec3;
+  readonly period: number;
+  readonly origin: Vec3;
+}
+
+/** A flight that has not happened. */
+export interface AimLine {
+  /** One for each 1/120 s. */
+  readonly points: readonly Vec3[];
+  /** The places in that list which a wormhole leads to. */
+  readonly jumps: readonly number[];
+  readonly end: "open" | "contact" | "captured";
+  /** The mass or the zone that it ends at. */
+  readonly part: string | null;
 }
 
 /** One of a world's actions. */

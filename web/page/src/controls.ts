@@ -1,6 +1,6 @@
 /** From the keyboard to a player's input. */
 
-import type { Action, Input, KeyBinding, Vec3 } from "ninepin";
+import type { Action, Being, Input, KeyBinding, Vec3 } from "ninepin";
 import { isTyping, spaced } from "./dom.js";
 
 /** A key by what it types, in capitals, and by where it is. Walking goes by place, so that it suits any layout. */
@@ -51,6 +51,7 @@ export class Controls {
     const onFoot = {
       walk: ahead,
       ...(heading === undefined ? { turn: side } : { strafe: side, heading }),
+      propel: [0, axis(["KeyE"], ["KeyQ"]), 0] as const,
       run: has(down, "ShiftLeft", "ShiftRight"),
       jump: has(pressed, "Space"),
     };
@@ -65,7 +66,7 @@ export class Controls {
     };
   }
 
-  help(actions: readonly Action[], strafes: boolean, drives: boolean): Help[] {
+  help(actions: readonly Action[], { strafes, flies, mode }: Being, drives: boolean): Help[] {
     const inCar: Help[] = [
       ["WASD", "pedal, steer", true],
       ["Space", "brake", true],
@@ -78,6 +79,7 @@ export class Controls {
       ["Space", "jump", true],
       ["C", "sit", true],
     ];
+    if (flies || mode === "swimming") onFoot.push(["Q E", "down, up", true]);
     return [
       ...actions.map((it, k): Help => [keyOf(it, k), spaced(it.name), it.offered]),
       ...this.#bindings.map((it): Help => [it.key, it.label, true]),

@@ -186,8 +186,11 @@ impl Scene {
         let is_under =
             |at: Vec3, least: Fx| self.sea_over(at, Fx::ZERO).is_some_and(|it| it > least);
         let deep = if rules.swims() { rules.draught() } else { rules.body.wade };
-        let is_afloat = self.sea_over(pelvis, rules.body.radius).is_some()
-            && ground.is_none_or(|bed| is_under(bed.at, deep));
+        let depth = self.sea_over(pelvis, rules.body.radius);
+        let is_bed_under = |least: Fx| ground.is_none_or(|bed| is_under(bed.at, least));
+        let is_afloat =
+            depth.is_some_and(|it| it < rules.body.radius * 2) && is_bed_under(rules.body.radius);
+        let is_in_the_deep = depth.is_some() && is_bed_under(deep);
         limp.ticks = limp.ticks.saturating_add(1);
         // Waves never let it lie still.
         limp.still_ticks =
@@ -206,7 +209,7 @@ impl Scene {
         being.character.teleport(&mut self.physics, feet, Vec3::ZERO)?;
 
         let rest = rules.still_for.saturating_add(rules.lie_for);
-        if rules.swims() && is_afloat && being.health > Fx::ZERO && limp.ticks >= rest {
+        if rules.swims() && is_in_the_deep && being.health > Fx::ZERO && limp.ticks >= rest {
             return self.come_round_in_water(being, pelvis);
         }
         let cause = if limp.ticks >= rules.lost_after || self.is_lost(pelvis, &rules) {
@@ -215,7 +218,7 @@ impl Scene {
             return Ok(());
         } else if being.health <= Fx::ZERO {
             Recovery::Dead
-        } else if is_afloat {
+        } else if is_in_the_deep {
             Recovery::Sunk
         } else if self.begin_rising(being, poses)? {
             return Ok(());

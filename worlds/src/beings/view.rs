@@ -128,6 +128,11 @@ impl<'s> Being<'s> {
         self.state.rules.strafe
     }
 
+    /// Whether it has a flight speed.
+    pub fn flies(&self) -> bool {
+        self.state.rules.flight_speed > Fx::ZERO
+    }
+
     /// Its capsule: its measures, and its floor.
     pub fn character(&self) -> &'s Character {
         &self.state.character

@@ -5,8 +5,8 @@ use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
 const MAX_SWAYS: usize = 16;
-/// A spin is held as the ticks that this many turns take, so one whose period is whole ticks closes exactly.
-const TURNS: u64 = 3600;
+/// A spin is held as the whole ticks that up to this many turns take, so one of whole turns a minute closes exactly.
+const MOST_TURNS: i32 = 3600;
 
 /// The angle that something has come to, which goes round so many times in a period.
 pub(crate) fn phase(ticks: u64, times: u64, period: u64) -> Fx {
@@ -85,6 +85,7 @@ impl Rock {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Spin {
     axis: Vec3,
+    turns: u32,
     ticks: u64,
 }
 
@@ -100,16 +101,22 @@ impl Spin {
         let axis = axis.ok_or_else(|| {
             value.error("this is past the limit on a steady spin, 0.001 to 120 rad/s")
         })?;
-        let ticks = Fx::PI * (2 * TICKS_PER_SECOND as i32) / rate * TURNS as i32;
-        Ok(Spin { axis, ticks: (ticks + fx!(0.5)).floor() as u64 })
+        let period = Fx::PI * (2 * TICKS_PER_SECOND as i32) / rate;
+        let ticks = |turns: i32| (period * turns + fx!(0.5)).floor();
+        // Within what rounding has done to the rate, the fewest turns are the best.
+        let rounding = Fx::ULP * 8 * (Fx::ONE + period + period / rate);
+        let error = |&turns: &i32| (Fx::from(ticks(turns)) / turns - period).abs().max(rounding);
+        let exact = (1..=MOST_TURNS).find(|turns| error(turns) == rounding);
+        let turns = exact.or_else(|| (1..=MOST_TURNS).min_by_key(error)).unwrap_or(1);
+        Ok(Spin { axis, turns: turns as u32, ticks: ticks(turns) as u64 })
     }
 
     /// One turn, to the nearest tick.
     pub fn period(&self) -> u64 {
-        self.ticks.saturating_add(TURNS / 2) / TURNS
+        self.ticks.saturating_add((self.turns / 2).into()) / u64::from(self.turns.max(1))
     }
 
     pub fn turn(&self, ticks: u64) -> Quat {
-        Quat::from_axis_angle(self.axis, phase(ticks, TURNS, self.ticks))
+        Quat::from_axis_angle(self.axis, phase(ticks, self.turns.into(), self.ticks))
     }
 }

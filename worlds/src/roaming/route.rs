@@ -52,7 +52,7 @@ pub(super) fn smooth(window: &Window, path: &[Point], work: &mut i32) -> Vec<Poi
     cut
 }
 
-/// A point at every metre, and at each corner that would be cut too close.
+/// Points evenly about a metre apart, and at each corner that would be cut too close.
 pub(super) fn resample(window: &Window, path: &[Point], work: &mut i32) -> Vec<Point> {
     let (mut stops, mut corners, mut ahead) =
         (Vec::from_iter(path.first().copied()), Vec::new(), FINE);
@@ -62,10 +62,10 @@ pub(super) fn resample(window: &Window, path: &[Point], work: &mut i32) -> Vec<P
         stops.extend(corners.drain(..).filter(|_| !is_cut).chain([point]));
     };
     for &[from, to] in path.array_windows() {
-        let length = ((metres(to) - metres(from)).length() * FINE).floor();
+        let length = length(from, to);
         while ahead < length {
             stop_at(toward(from, to, ahead, length), &mut corners);
-            ahead += FINE;
+            ahead += spacing;
         }
         ahead -= length;
         corners.push(to);

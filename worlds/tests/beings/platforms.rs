@@ -21,7 +21,7 @@ fn keyframes_play_once_in_a_loop_or_to_and_fro() {
             assert_near(at(&game, "it"), [1.0, 0.0, 0.0], 1e-8);
             play(&mut game, "", 180);
             assert_near(at(&game, "it"), later, 1e-8);
-            assert_eq!(part(&game, "it").is_asleep(), repeat == "once" || solid.is_empty());
+            assert_eq!(part(&game, "it").is_asleep(), repeat == "once");
         }
     }
 }

@@ -297,8 +297,10 @@ fn one_that_is_dead_lost_or_sunk_is_set_down_whole_at_recover_at() {
         (lowest, still + 1, walk.game.tick() - 1)
     };
     assert_eq!(recovered(&format!("start.at = [0, 40, 0]{FLOOR}"), "dead").1, 144);
-    assert_eq!(recovered(&format!("sea.level = 0.61{FLOOR}"), "sunk").1, 144);
-    near(recovered("sea.level = -10", "lost").0, -70.0 + 0.31, 0.31);
+    // A sea with a `density` here is too thin to float in.
+    assert_eq!(recovered(&format!("sea = {{ level = 0.9, density = 1 }}{FLOOR}"), "sunk").1, 144);
+    recovered(&format!("sea.level = 0.61{FLOOR}"), "sunk");
+    near(recovered("sea = { level = -10, density = 0.001 }", "lost").0, -70.0 + 0.31, 0.31);
     assert_eq!(recovered(&format!("beings.still_speed = 0{FLOOR}"), "lost").2, 40 * 60);
     limp(&format!("sea.level = 0.59{FLOOR}")).until_mode(Mode::GettingUp);
 }

@@ -18,6 +18,8 @@ export class Camera {
   yaw = 0;
   distance = 6;
   readonly #canvas: HTMLElement;
+  /** From +y to the up of the one that it follows. Its yaw and its pitch are in that frame. */
+  readonly #lean = new THREE.Quaternion();
   #pitch = 0.3;
   /** How far it can stand back before something is in the way. */
   #room = Infinity;
@@ -51,6 +53,16 @@ export class Camera {
     this.#canvas.addEventListener("click", () => this.#dragged < CLICK && act(), { signal });
   }
 
+  /** Takes the up of a being that stands so, and gives that being's heading. */
+  leanWith(rotation: THREE.Quaternion): number {
+    const up = new THREE.Vector3(0, 1, 0).applyQuaternion(rotation);
+    if (up.y > 1 - 1e-12) this.#lean.identity();
+    else this.#lean.premultiply(new THREE.Quaternion().setFromUnitVectors(this.lens.up, up)).normalize();
+    this.lens.up.set(0, 1, 0).applyQuaternion(this.#lean);
+    const ahead = new THREE.Vector3(0, 0, 1).applyQuaternion(rotation).applyQuaternion(this.#lean.clone().invert());
+    return Math.atan2(ahead.x, ahead.z);
+  }
+
   /** One who strafes has others all round, and so is seen from higher up. */
   standBehind(head: THREE.Vector3, heading: number, strafes: boolean): void {
     this.focus.copy(head);
@@ -77,6 +89,7 @@ export class Camera {
   /** Looks down on a ball of space. */
   frame(centre: THREE.Vector3, radius: number, yaw = 0.6): void {
     this.focus.copy(centre);
+    this.leanWith(new THREE.Quaternion());
     [this.yaw, this.#pitch, this.#room] = [yaw, 0.42, Infinity];
     this.distance = Math.min(radius * 2.3 + 2, 5000);
   }
@@ -129,7 +142,7 @@ export class Camera {
       -Math.sin(this.yaw) * level,
       Math.sin(this.#pitch),
       -Math.cos(this.yaw) * level,
-    );
+    ).applyQuaternion(this.#lean);
   }
 
   #point({ clientX, clientY }: PointerEvent): void {

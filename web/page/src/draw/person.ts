@@ -65,12 +65,15 @@ export class Person extends THREE.Group {
   /** Its stride goes by the scene's ticks, so it stops when they do. */
   pose({ height, mode, speed, pace, pelvis, carrying }: Being, tick: number): void {
     const seconds = THREE.MathUtils.clamp((tick - this.#tick) / 60, -0.25, 0.25);
-    const isWalking = mode === "standing" || mode === "going_to_seat";
+    const isWalking = ["standing", "going_to_seat", "swimming"].includes(mode);
+    const isProne = mode === "swimming" || mode === "flying";
     const swing = isWalking ? Math.min(pace / 2.2, 1) * 0.65 : 0;
     this.#tick = tick;
     this.#stride += (speed < 0 ? -1 : 1) * Math.min(pace * 4.5, 11) * seconds;
     this.scale.setScalar(height);
     this.#trunk.position.set(...pelvis).divideScalar(height || 1);
+
+    this.#trunk.rotation.x = isProne ? Math.min(pace, 1.1) : 0;
 
     // A lowered pelvis bends the knees: evenly for a crouch, and to a right angle for a seat.
     const drop = THREE.MathUtils.clamp((PELVIS - this.#trunk.position.y) / LEG, 0, 0.9);

@@ -1,19 +1,22 @@
 /** All that is drawn of one scene. */
 
-import { type Being, POSE_LENGTH, type Scene, type Thing } from "ninepin";
+import { type AimLine, type Being, POSE_LENGTH, type Scene, type Thing } from "ninepin";
 import * as THREE from "three";
+import { AimLines } from "./aim.js";
 import { type Label, Labels } from "./labels.js";
 import { Lamps } from "./lamps.js";
 import { Joints, Lines } from "./overlays.js";
 import { colourOfBeing, GHOST, MARKED, SLEEP } from "./paint.js";
 import { Person } from "./person.js";
-import { Sea } from "./sky.js";
+import { Sea } from "./sea.js";
+import { Softs } from "./softs.js";
 import type { Stage } from "./stage.js";
 import { type Placed, Things } from "./things.js";
 
 export class Picture {
   /** The names of the parts to pick out. */
   marked: ReadonlySet<string> = new Set();
+  aimLines: readonly AimLine[] = [];
   readonly #stage: Stage;
   readonly #scene: Scene;
   readonly #isGhost: boolean;
@@ -25,6 +28,8 @@ export class Picture {
   readonly #lines = new Lines();
   readonly #labels = new Labels();
   readonly #sea = new Sea();
+  readonly #softs = new Softs();
+  readonly #aim = new AimLines();
 
   /** A ghost is in wire, to lie over another. */
   constructor(stage: Stage, scene: Scene, isGhost = false) {
@@ -34,7 +39,7 @@ export class Picture {
     this.#things = new Things(scene, isGhost);
     this.#group.add(
       this.#things,
-      ...(isGhost ? [] : [this.#joints, this.#lamps, this.#lines, this.#sea]),
+      ...(isGhost ? [] : [this.#joints, this.#lamps, this.#lines, this.#sea, this.#softs, this.#aim]),
     );
     stage.scene.add(this.#group);
     stage.labels.append(this.#labels.node);
@@ -58,18 +63,19 @@ export class Picture {
     this.#lamps.draw(cars, this.#things.placed);
     this.#joints.draw(this.#scene, this.#things.placed, camera.origin);
     this.#lines.draw(this.#scene, this.#stage);
-    this.#drawSea(now);
+    this.#softs.draw(this.#scene.softs(), this.#things.placed, camera.origin);
+    this.#aim.draw(this.aimLines, camera.origin);
+    this.#sea.draw(this.#scene, camera, now);
     if (!this.#isGhost) this.#label(beings.filter((it) => it.id !== own));
   }
 
-  /** Where a camera looks to follow a being, in the world, and the way that it faces. */
+  /** Where a camera looks to follow a being, in the world, and the way that it faces. The camera takes its up. */
   headOf({ id, pelvis, height }: Being): { at: THREE.Vector3; heading: number } | undefined {
     const placed = this.#things.placed.get(id);
     if (!placed) return undefined;
-    const at = new THREE.Vector3(...pelvis).applyQuaternion(placed.rotation).add(placed.at);
-    const ahead = new THREE.Vector3(0, 0, 1).applyQuaternion(placed.rotation);
-    at.add(this.#stage.camera.origin).y += height * 0.55;
-    return { at, heading: Math.atan2(ahead.x, ahead.z) };
+    const { camera } = this.#stage;
+    const at = new THREE.Vector3(...pelvis).setY(pelvis[1] + height * 0.55).applyQuaternion(placed.rotation);
+    return { at: at.add(placed.at).add(camera.origin), heading: camera.leanWith(placed.rotation) };
   }
 
   /** The part under the pointer. */
@@ -121,8 +127,7 @@ export class Picture {
   close(): void {
     this.#group.removeFromParent();
     this.#labels.node.remove();
-    for (const held of [this.#things, this.#joints, this.#lines]) held.close();
-    for (const held of [this.#sea.geometry, this.#sea.material]) held.dispose();
+    for (const held of [this.#things, this.#joints, this.#lines, this.#sea, this.#softs, this.#aim]) held.close();
     for (const person of this.#people.values()) person.shirt.dispose();
   }
 
@@ -170,21 +175,17 @@ export class Picture {
     }
   }
 
-  #drawSea(now: number): void {
-    const [level, { lens, origin }] = [this.#scene.seaLevel, this.#stage.camera];
-    this.#sea.visible = level !== undefined;
-    this.#sea.position.copy(lens.position).setY((level ?? 0) - origin.y);
-    this.#sea.scale.setScalar(lens.far * 0.9);
-    this.#sea.seconds.value = (now / 1000) % (1000 * Math.PI);
-  }
-
   #label(beings: readonly Being[]): void {
     const over = (placed: Placed, by: number): THREE.Vector3 =>
-      placed.at.clone().setY(placed.at.y + by);
+      placed.at.clone().addScaledVector(this.#stage.camera.lens.up, by);
     const labels = beings.flatMap((being): Label[] => {
       const placed = this.#things.placed.get(being.id);
       return placed ? [[being.name, over(placed, being.pelvis[1] + being.height * 0.55)]] : [];
     });
+    for (const { id, gait } of this.#scene.creatures()) {
+      const placed = this.#things.placed.get(id);
+      if (placed && ["stalking", "fleeing", "charging"].includes(gait)) labels.push([gait, over(placed, 2.2)]);
+    }
     for (const placed of this.marked.size > 0 ? this.#things.placed.values() : []) {
       const { name, role } = placed.thing;
       if (!this.marked.has(name) || role === "being") continue;

@@ -1,4 +1,4 @@
-/** The sky and the sea. */
+/** The sky. */
 
 import * as THREE from "three";
 
@@ -25,33 +25,4 @@ export function sky(): THREE.Mesh {
   mesh.renderOrder = -1;
   mesh.frustumCulled = false;
   return mesh;
-}
-
-/** A level sheet, with ripples in its light alone. */
-export class Sea extends THREE.Mesh<THREE.CircleGeometry, THREE.MeshPhongMaterial> {
-  readonly seconds = { value: 0 };
-
-  constructor() {
-    const water = { color: 0x1679a8, specular: 0x555555, shininess: 120 };
-    super(
-      new THREE.CircleGeometry(1, 24).rotateX(-Math.PI / 2),
-      new THREE.MeshPhongMaterial({
-        ...water,
-        transparent: true,
-        opacity: 0.8,
-        side: THREE.DoubleSide,
-      }),
-    );
-    this.receiveShadow = true;
-    this.material.onBeforeCompile = (shader) => {
-      shader.uniforms["seconds"] = this.seconds;
-      shader.fragmentShader = `uniform float seconds;\n${shader.fragmentShader}`.replace(
-        "#include <normal_fragment_maps>",
-        `vec2 at = (cameraPosition - vViewPosition * mat3(viewMatrix)).xz;
-        vec2 slope = sin(at * 1.3 + 1.7 * sin(at.yx * 0.43) + seconds) + sin(at.yx * 2.9 - at * 1.1 - seconds * 1.6);
-        slope *= 0.07 / (1.0 + 0.02 * length(vViewPosition));
-        normal = normalize(mat3(viewMatrix) * vec3(slope.x, 1.0, slope.y));`,
-      );
-    };
-  }
 }

@@ -42,7 +42,9 @@ export class Playing {
       const ray = camera.pointerRay();
       const hit = ray && session.castRay(ray.from, ray.direction, { except: name, reach: 500 });
       const heading = me.strafes && this.#isAimed ? camera.yaw : undefined;
-      session.give(this.#controls.read(actions, heading, hit?.at ?? ray?.far, car !== undefined));
+      const aim = hit?.at ?? ray?.far;
+      session.give(this.#controls.read(actions, heading, aim, car !== undefined));
+      this.#picture.aimLines = actions.flatMap((it) => session.aimLine(name, it.name, aim) ?? []);
     }
 
     const news = session.update(clock);
@@ -64,7 +66,7 @@ export class Playing {
     this.#scores.show(session.scores().map(([label, score]) => [spaced(label), score]));
     this.#dials.show(car ? dialsOf(car) : []);
     this.#events.show();
-    this.#showHelp(me ? this.#controls.help(actions, me.strafes, car !== undefined) : []);
+    this.#showHelp(me ? this.#controls.help(actions, me, car !== undefined) : []);
     return news;
   }
 
