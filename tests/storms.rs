@@ -151,7 +151,7 @@ fn all_agree_as_eight_cars_collide_over_a_lossy_network() {
     let play =
         |game: &Match, player: ninepin::Player, input: &mut PlayerInput, random: &mut Random| {
             let Ok(me) = game.scene().being(player) else { return };
-            let car = game.scene().cars().nth(player.seat()).unwrap().part().pose();
+            let car = game.scene().cars().nth(player.seat().into()).unwrap().part().pose();
             let is_behind = car.to_local(me.feet()).x < fx!(-3.5);
             let left = input.controls.walk_toward(
                 &me,

@@ -14,8 +14,13 @@ pub(super) struct Args {
 }
 
 impl Args {
-    /// The process's command line. The command has the game's name, and its first world is the default.
+    /// The process's command line.
     pub fn parse_for<G: Game>() -> Result<Args, clap::Error> {
+        Args::from_arg_matches(&Args::command_for::<G>().try_get_matches()?)
+    }
+
+    /// It has the game's name, and its first world is the default.
+    pub fn command_for<G: Game>() -> clap::Command {
         let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), Match::<G>::identity());
         let mut command = Args::command().name(G::ID).version(&*version.leak());
         for (name, argument) in [("run", "world"), ("host", "world"), ("check", "subject")] {
@@ -26,7 +31,7 @@ impl Args {
                 command = command.mut_subcommand(name, |it| it.mut_arg(argument, optional));
             }
         }
-        Args::from_arg_matches(&command.try_get_matches()?)
+        command
     }
 }
 
@@ -68,6 +73,13 @@ pub(super) enum Command {
     Worlds {
         /// The world to print
         name: Option<String>,
+    },
+    /// Print a JSON Schema for world files, so that an editor completes and checks them
+    Schema,
+    /// Print a script that has a shell complete this command
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
 }
 

@@ -8,6 +8,7 @@
 
 mod args;
 mod check;
+mod completions;
 mod cross;
 mod diff;
 mod failure;
@@ -23,6 +24,7 @@ mod replay;
 mod report;
 mod reports;
 mod run;
+mod schema;
 mod tools;
 mod trace;
 mod worlds;
@@ -80,6 +82,8 @@ fn dispatch<G: Game>(Args { command, global }: &Args) -> Result<Report, Failure>
         Command::Cross(args) => cross::cross(args),
         Command::Import(args) => import::import(args),
         Command::Worlds { name } => worlds::worlds::<G>(name.as_deref()),
+        Command::Schema => Ok(schema::schema()),
+        Command::Completions { shell } => Ok(completions::completions::<G>(*shell)),
     }
 }
 

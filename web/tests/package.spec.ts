@@ -1,7 +1,7 @@
 /** The npm package, in Node and in the browser. */
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type * as Ninepin from "ninepin";
@@ -262,13 +262,42 @@ test("a launch follows its aim line", async () => {
 
 test("creatures, soft bodies, waves and what is put away can be read", async () => {
   const { World } = await loadPackage();
-  const load = (name: string): Ninepin.World => World.load(readFileSync(join(ROOT, `worlds/shipped/${name}.toml`)));
+  const load = (name: string): Ninepin.World =>
+    World.load(readFileSync(join(ROOT, `worlds/shipped/${name}.toml`)));
   const [savanna, harbour, island] = [load("savanna"), load("harbour"), load("island")];
   for (let tick = 0; tick < 400; tick++) savanna.step();
   expect(savanna.creatures().map((it) => it.gait)).toContain("walking");
-  const sizes = harbour.softs().map((it) => [it.places.length / 3, it.links.length / 2, it.faces.length / 3]);
-  expect(sizes).toEqual([[125, 0, 192], [17, 16, 0], [21, 20, 0], [117, 0, 192]]);
+  const sizes = harbour
+    .softs()
+    .map((it) => [it.places.length / 3, it.links.length / 2, it.faces.length / 3]);
+  expect(sizes).toEqual([
+    [125, 0, 192],
+    [17, 16, 0],
+    [21, 20, 0],
+    [117, 0, 192],
+  ]);
   expect(harbour.waves().map((it) => it.length)).toEqual([14, 5]);
   expect(island.part("helmet")?.holder).toBe("chest");
   expect(island.changes().added.map((it) => it.name)).not.toContain("helmet");
+});
+
+test("its tarball steps a world in a new project", () => {
+  const cwd = test.info().outputPath("project");
+  mkdirSync(cwd, { recursive: true });
+  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
+  const run = (program: string, ...words: string[]): string =>
+    execFileSync(program, words, { cwd, encoding: "utf8" }).trim();
+  run(
+    "npm",
+    "install",
+    "--offline",
+    "--no-audit",
+    `./${run("npm", "pack", "--silent", built("packages"))}`,
+  );
+  const script = `import { init, World } from "ninepin";
+    await init();
+    const world = World.load(${JSON.stringify(DROP)});
+    for (let tick = 0; tick < 200; tick++) world.step();
+    console.log(world.part("ball").at[1].toFixed(2));`;
+  expect(run("node", "--input-type=module", "--eval", script)).toBe("0.50");
 });

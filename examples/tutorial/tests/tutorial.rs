@@ -21,8 +21,10 @@ fn each_listing_is_a_file_of_this_package() {
         "tests/determinism/hill.inputs.toml",
     ];
     for name in files {
-        let text =
-            read(name).replace("path = \"../..\"", "git = \"https://github.com/OWNER/ninepin\"");
+        let text = read(name).replace(
+            "path = \"../..\", version = \"0.1.0\"",
+            "git = \"https://github.com/OWNER/ninepin\"",
+        );
         let language = if name.ends_with(".rs") { "rust" } else { "toml" };
         assert!(TUTORIAL.contains(&format!("`{name}`:\n\n```{language}\n{text}```")), "{name}");
     }

@@ -101,7 +101,13 @@ export class Scene {
     while (next < numbers.length) {
       const [id = 0, radius = 0, particles = 0, links = 0, faces = 0] = take(5);
       const places = take(3 * particles);
-      all.push({ id, radius, places, links: Uint16Array.from(take(2 * links)), faces: Uint16Array.from(take(3 * faces)) });
+      all.push({
+        id,
+        radius,
+        places,
+        links: Uint16Array.from(take(2 * links)),
+        faces: Uint16Array.from(take(3 * faces)),
+      });
     }
     return all;
   }
@@ -113,7 +119,11 @@ export class Scene {
 
   /** Where an action that launches a gravity body would send it, for up to 12 s. With no aim it takes the being's own. */
   aimLine(being: string, action: string, aim?: Vec3): AimLine | undefined {
-    const line = this.#sight.aimLine(nameOf(being), nameOf(action), aim ? floats(aim) : new Float64Array());
+    const line = this.#sight.aimLine(
+      nameOf(being),
+      nameOf(action),
+      aim ? floats(aim) : new Float64Array(),
+    );
     return parse<AimLine | null>(line) ?? undefined;
   }
 

@@ -54,8 +54,11 @@ pub(super) fn smooth(window: &Window, path: &[Point], work: &mut i32) -> Vec<Poi
 
 /// Points evenly about a metre apart, and at each corner that would be cut too close.
 pub(super) fn resample(window: &Window, path: &[Point], work: &mut i32) -> Vec<Point> {
+    let length = |from, to| ((metres(to) - metres(from)).length() * FINE).floor();
+    let whole = path.array_windows().map(|&[from, to]| i64::from(length(from, to))).sum::<i64>();
+    let spacing = (whole / (whole / i64::from(FINE)).max(1)) as i32 + 1;
     let (mut stops, mut corners, mut ahead) =
-        (Vec::from_iter(path.first().copied()), Vec::new(), FINE);
+        (Vec::from_iter(path.first().copied()), Vec::new(), spacing);
     let mut stop_at = |point: Point, corners: &mut Vec<Point>| {
         let is_cut = corners.is_empty()
             || stops.last().is_some_and(|&last| window.is_clear(last, point, work));

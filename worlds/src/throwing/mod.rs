@@ -19,6 +19,7 @@ const NO_WAY: Fx = fx!(0.001);
 /// What a throw is aimed at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Aim {
     /// A place, as it is.
     Place(Vec3),

@@ -33,7 +33,7 @@ fn a_being_rides_the_raft_on_the_waves() {
 #[test]
 fn a_rider_sinks_a_raft_by_its_weight() {
     let mut walk = Walk::new(
-        "sea = {}\nstart.at = [0, 0.25, 0]\npart.raft = { solid = { shape = 'box', size = [2, 0.5, 2] }, body.mass = 1000 }",
+        "sea = {}\nstart.at = [0, 0.25, 0]\npart.raft = { solid = { shape = 'box', size = [2, 0.5, 2] }, body = { mass = 1000, layer = 'solids' } }",
     );
     near(at(&walk.run(900).game, "raft").y.to_f64(), -70.0 / 4000.0, 0.002);
 }

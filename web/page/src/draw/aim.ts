@@ -9,14 +9,19 @@ const STRIDE = 6;
 
 export class AimLines extends THREE.Points<THREE.BufferGeometry, THREE.PointsMaterial> {
   constructor() {
-    super(new THREE.BufferGeometry(), new THREE.PointsMaterial({ size: 5, sizeAttenuation: false, vertexColors: true, fog: false }));
+    super(
+      new THREE.BufferGeometry(),
+      new THREE.PointsMaterial({ size: 5, sizeAttenuation: false, vertexColors: true, fog: false }),
+    );
   }
 
   draw(lines: readonly AimLine[], origin: THREE.Vector3): void {
     this.visible = lines.length > 0;
     if (!this.visible) return;
     const dots = lines.flatMap(({ points, end }) =>
-      points.filter((_, k) => k % STRIDE === 0).map((at) => ({ at: new THREE.Vector3(...at).sub(origin), end })),
+      points
+        .filter((_, k) => k % STRIDE === 0)
+        .map((at) => ({ at: new THREE.Vector3(...at).sub(origin), end })),
     );
     const colours = dots.flatMap(({ end }) => new THREE.Color(COLOURS[end]).toArray());
     this.geometry.dispose();

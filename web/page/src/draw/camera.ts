@@ -57,9 +57,14 @@ export class Camera {
   leanWith(rotation: THREE.Quaternion): number {
     const up = new THREE.Vector3(0, 1, 0).applyQuaternion(rotation);
     if (up.y > 1 - 1e-12) this.#lean.identity();
-    else this.#lean.premultiply(new THREE.Quaternion().setFromUnitVectors(this.lens.up, up)).normalize();
+    else
+      this.#lean
+        .premultiply(new THREE.Quaternion().setFromUnitVectors(this.lens.up, up))
+        .normalize();
     this.lens.up.set(0, 1, 0).applyQuaternion(this.#lean);
-    const ahead = new THREE.Vector3(0, 0, 1).applyQuaternion(rotation).applyQuaternion(this.#lean.clone().invert());
+    const ahead = new THREE.Vector3(0, 0, 1)
+      .applyQuaternion(rotation)
+      .applyQuaternion(this.#lean.clone().invert());
     return Math.atan2(ahead.x, ahead.z);
   }
 

@@ -39,7 +39,9 @@ export class Picture {
     this.#things = new Things(scene, isGhost);
     this.#group.add(
       this.#things,
-      ...(isGhost ? [] : [this.#joints, this.#lamps, this.#lines, this.#sea, this.#softs, this.#aim]),
+      ...(isGhost
+        ? []
+        : [this.#joints, this.#lamps, this.#lines, this.#sea, this.#softs, this.#aim]),
     );
     stage.scene.add(this.#group);
     stage.labels.append(this.#labels.node);
@@ -74,7 +76,9 @@ export class Picture {
     const placed = this.#things.placed.get(id);
     if (!placed) return undefined;
     const { camera } = this.#stage;
-    const at = new THREE.Vector3(...pelvis).setY(pelvis[1] + height * 0.55).applyQuaternion(placed.rotation);
+    const at = new THREE.Vector3(...pelvis)
+      .setY(pelvis[1] + height * 0.55)
+      .applyQuaternion(placed.rotation);
     return { at: at.add(placed.at).add(camera.origin), heading: camera.leanWith(placed.rotation) };
   }
 
@@ -127,7 +131,8 @@ export class Picture {
   close(): void {
     this.#group.removeFromParent();
     this.#labels.node.remove();
-    for (const held of [this.#things, this.#joints, this.#lines, this.#sea, this.#softs, this.#aim]) held.close();
+    for (const held of [this.#things, this.#joints, this.#lines, this.#sea, this.#softs, this.#aim])
+      held.close();
     for (const person of this.#people.values()) person.shirt.dispose();
   }
 
@@ -184,7 +189,8 @@ export class Picture {
     });
     for (const { id, gait } of this.#scene.creatures()) {
       const placed = this.#things.placed.get(id);
-      if (placed && ["stalking", "fleeing", "charging"].includes(gait)) labels.push([gait, over(placed, 2.2)]);
+      if (placed && ["stalking", "fleeing", "charging"].includes(gait))
+        labels.push([gait, over(placed, 2.2)]);
     }
     for (const placed of this.marked.size > 0 ? this.#things.placed.values() : []) {
       const { name, role } = placed.thing;

@@ -35,11 +35,21 @@ function sheet(): THREE.BufferGeometry {
 
 export class Sea extends THREE.Mesh<THREE.BufferGeometry, THREE.MeshPhongMaterial> {
   readonly #seconds = { value: 0 };
-  readonly #waves = { value: Array.from({ length: MOST_WAVES }, () => new THREE.Vector4(0, 0, 0, 0)) };
+  readonly #waves = {
+    value: Array.from({ length: MOST_WAVES }, () => new THREE.Vector4(0, 0, 0, 0)),
+  };
 
   constructor() {
     const water = { color: 0x1679a8, specular: 0x555555, shininess: 120 };
-    super(sheet(), new THREE.MeshPhongMaterial({ ...water, transparent: true, opacity: 0.8, side: THREE.DoubleSide }));
+    super(
+      sheet(),
+      new THREE.MeshPhongMaterial({
+        ...water,
+        transparent: true,
+        opacity: 0.8,
+        side: THREE.DoubleSide,
+      }),
+    );
     this.receiveShadow = true;
     this.material.forceSinglePass = true;
     this.material.onBeforeCompile = (shader) => {
@@ -71,7 +81,10 @@ export class Sea extends THREE.Mesh<THREE.BufferGeometry, THREE.MeshPhongMateria
     scene.waves().forEach(({ height, length, way, period, origin: from }, k) => {
       const [x, z] = [way[0] / length, way[2] / length];
       const turns = x * (origin.x - from[0]) + z * (origin.z - from[2]) - scene.tick / period;
-      this.#waves.value[k]?.set(x, z, turns % 1, 0).multiplyScalar(2 * Math.PI).setW(height / 2);
+      this.#waves.value[k]
+        ?.set(x, z, turns % 1, 0)
+        .multiplyScalar(2 * Math.PI)
+        .setW(height / 2);
     });
   }
 

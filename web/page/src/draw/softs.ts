@@ -10,12 +10,20 @@ const SIDES = 6;
 type Mesh = THREE.Mesh<THREE.BufferGeometry, THREE.MeshPhongMaterial>;
 
 /** A ring of points about each particle, joined along each link. */
-function tube(points: readonly THREE.Vector3[], { links, radius }: Soft): [THREE.Vector3[], number[]] {
+function tube(
+  points: readonly THREE.Vector3[],
+  { links, radius }: Soft,
+): [THREE.Vector3[], number[]] {
   const [along, aside] = [new THREE.Vector3(), new THREE.Vector3(0.31, 0.12, 0.94)];
   const rings = points.flatMap((at, k) => {
     along.subVectors(points[k + 1] ?? at, points[k - 1] ?? at).normalize();
     aside.projectOnPlane(along).setLength(radius);
-    return Array.from({ length: SIDES }, (_, side) => aside.clone().applyAxisAngle(along, (2 * Math.PI * side) / SIDES).add(at));
+    return Array.from({ length: SIDES }, (_, side) =>
+      aside
+        .clone()
+        .applyAxisAngle(along, (2 * Math.PI * side) / SIDES)
+        .add(at),
+    );
   });
   const faces: number[] = [];
   for (let k = 0; k < links.length; k += 2) {
@@ -36,8 +44,11 @@ export class Softs extends THREE.Group {
     for (const soft of softs) {
       const part = placed.get(soft.id);
       if (!part) continue;
-      const points = Array.from({ length: soft.places.length / 3 }, (_, k) => new THREE.Vector3().fromArray(soft.places, 3 * k).sub(origin));
-      const [corners, faces] = soft.faces.length > 0 ? [points, [...soft.faces]] : tube(points, soft);
+      const points = Array.from({ length: soft.places.length / 3 }, (_, k) =>
+        new THREE.Vector3().fromArray(soft.places, 3 * k).sub(origin),
+      );
+      const [corners, faces] =
+        soft.faces.length > 0 ? [points, [...soft.faces]] : tube(points, soft);
       const mesh = this.#meshes.get(soft.id) ?? this.#add(soft.id);
       mesh.geometry.dispose();
       mesh.geometry = new THREE.BufferGeometry().setFromPoints(corners).setIndex(faces);
@@ -51,7 +62,10 @@ export class Softs extends THREE.Group {
   }
 
   #add(id: number): Mesh {
-    const mesh = new THREE.Mesh(new THREE.BufferGeometry(), new THREE.MeshPhongMaterial({ side: THREE.DoubleSide }));
+    const mesh = new THREE.Mesh(
+      new THREE.BufferGeometry(),
+      new THREE.MeshPhongMaterial({ side: THREE.DoubleSide }),
+    );
     mesh.castShadow = true;
     this.#meshes.set(id, mesh);
     this.add(mesh);

@@ -1,6 +1,8 @@
 //! The commands that need no network, as a script drives them.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod editing;
 
 use common::Folder;
 use ninepin::{Fx, Match, Script, Simulation, TickInputs};
