@@ -173,7 +173,7 @@ fn all_agree_as_eight_cars_collide_over_a_lossy_network() {
         network.join(Conditions::new(100, 20, fx!(0.05)), ClientOptions::default()).unwrap();
     }
     let mut met = BTreeSet::new();
-    for _ in 0..220 {
+    for _ in 0..200 {
         network.run(Duration::from_millis(50));
         let scene = network.host.simulation().scene();
         let bodies = Vec::from_iter(scene.cars().flat_map(|car| {

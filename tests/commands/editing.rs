@@ -81,8 +81,11 @@ fn the_schema_has_every_key_that_a_reader_asks_for() {
         keys.iter().copied().filter(|key| !schema.contains(&format!("\"{key}\": {{"))),
     );
     assert!(keys.len() > 200);
-    // These are an inputs file's, the stock game's, and an imported solid's.
-    assert_eq!(missing, ["aim", "name", "player", "ring_outs", "team", "tick"]);
+    // These are an inputs file's, and the stock game's.
+    assert_eq!(
+        missing.join(" "),
+        "aim input jump name player propel ring_outs run sit team tick walk"
+    );
 }
 
 #[test]

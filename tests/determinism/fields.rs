@@ -12,8 +12,10 @@ use std::collections::BTreeSet;
 const WORLD: &str = include_str!("states/everything.toml");
 
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
-/// A being's controls never have an `action`.
-const CROSS_CHECKED: [&str; 4] = ["action", "group", "members", "users"];
+/// A being's controls never have an `action`. A creature has no `other`, `queue` or `search` here, since one search is
+/// larger than all the rest; `worlds/tests/creatures.rs` takes those through their bytes.
+const CROSS_CHECKED: [&str; 7] =
+    ["action", "group", "members", "other", "queue", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
 const REBUILT: &str = "agility around bits bvh corners digest euler faces faces_at inertia inner_radius \
     inverse is_plain items kept keys kilograms len lopsided margin matrix max min missing_bits nimbleness \
@@ -42,6 +44,7 @@ fn state() -> MatchState<Stock> {
     scene.drive("driver", Controls::default()).unwrap();
     scene.spawn_as("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
+    scene.set_pose("sheet", Pose::at(vec3!(0, 10, -9))).unwrap();
     let ball = scene.body_of("ball").unwrap();
     scene.physics_mut().apply_force(ball, vec3!(1, 2, 3)).unwrap();
     game.save()
@@ -67,30 +70,37 @@ fn flipping_each_field_in_turn_changes_the_hash() {
     let state = state();
     let (bytes, hash, fields) =
         (to_bytes(&state), Match::<Stock>::hash_of(&state), Fields::of(&state));
-    let (mut flipped, mut count) = (BTreeSet::new(), 0);
-    for at in 0..bytes.len() {
+    let flip_byte = |at: usize| {
         let flip = |bit: u8| {
             let mut bytes = bytes.clone();
             bytes[at] ^= bit;
             from_bytes::<MatchState<Stock>>(&bytes).ok()
         };
-        let Some(other) = flip(1).or_else(|| flip(2)) else { continue };
+        let other = flip(1).or_else(|| flip(2))?;
         let found = differences(&fields, &Fields::of(&other));
         assert!(!found.is_empty(), "byte {at} is read and forgotten");
         assert_ne!(Match::<Stock>::hash_of(&other), hash, "{found:?}");
         assert_eq!(Digest::of(&other), Digest::from_scratch(&other));
-        flipped.extend(found.iter().flat_map(|it| names_on(&it.path)));
         // The ids that a contact goes by are in its path, so with another it is another contact.
         let is_absent = |it: &&Difference| it.path.ends_with(']') && it.a.starts_with("{a: ");
-        flipped.extend(found.iter().filter(is_absent).flat_map(|_| ["a".into(), "b".into()]));
-        count += 1;
-    }
+        let ids = found.iter().filter(is_absent).flat_map(|_| ["a".into(), "b".into()]);
+        Some(Vec::from_iter(found.iter().flat_map(|it| names_on(&it.path)).chain(ids)))
+    };
+    let half = |first: usize| Vec::from_iter((first..bytes.len()).step_by(2).filter_map(flip_byte));
+    let names = std::thread::scope(|scope| {
+        [0, 1].map(|first| scope.spawn(move || half(first))).map(|it| it.join().unwrap())
+    })
+    .concat();
+    let (count, flipped) = (names.len(), BTreeSet::from_iter(names.into_iter().flatten()));
     assert!(2 * count > bytes.len(), "{count} of {}", bytes.len());
 
     // `Debug` shows the fields that serde does not, so none can be left out unseen.
     let all = field_names(&format!("{state:?}"));
     let is_saved = |name: &&String| format!("{fields:?}").contains(&format!("{name:?}"));
     let (refused, unsaved): (Vec<_>, Vec<_>) = all.difference(&flipped).partition(is_saved);
-    assert_eq!(refused, CROSS_CHECKED);
-    assert_eq!(unsaved, Vec::from_iter(REBUILT.split_whitespace()));
+    let words = |all: Vec<&String>| Vec::from_iter(all.into_iter().cloned()).join(" ");
+    assert_eq!(
+        (words(refused), words(unsaved)),
+        (CROSS_CHECKED.join(" "), Vec::from_iter(REBUILT.split_whitespace()).join(" "))
+    );
 }

@@ -10,16 +10,23 @@ use std::io::Cursor;
 type Seen = (Vec<(String, Pose, bool)>, Vec<String>);
 
 fn seen<G: Game>(game: &Match<G>) -> Seen {
-    let parts =
-        game.scene().parts().map(|part| (part.name().into(), part.pose(), part.is_asleep()));
-    (
-        parts.collect(),
-        game.events().iter().map(|event| serde_json::to_string(event).unwrap()).collect(),
-    )
+    let mut parts = Vec::from_iter(
+        game.scene().parts().map(|part| (part.name().to_owned(), part.pose(), part.is_asleep())),
+    );
+    for (part, soft) in game.scene().softs() {
+        let beads = soft.particles().iter().enumerate();
+        parts
+            .extend(beads.map(|(k, it)| {
+                (format!("{}/{k}", part.name()), Pose::at(it.at), soft.is_asleep())
+            }));
+    }
+    parts.sort_by(|a, b| a.0.cmp(&b.0));
+    (parts, game.events().iter().map(|event| serde_json::to_string(event).unwrap()).collect())
 }
 
 fn assert_shows(track: &Track<Cursor<&Vec<u8>>>, (parts, events): &Seen) {
-    let things = Vec::from_iter(track.things().filter(|thing| !thing.is_scenery()));
+    let mut things = Vec::from_iter(track.things().filter(|thing| !thing.is_scenery()));
+    things.sort_by_key(|thing| thing.name());
     assert!(things.len() == parts.len() && track.events().eq(events), "tick {}", track.tick());
     for (thing, (name, pose, is_asleep)) in things.iter().zip(parts) {
         let (gap, angle) = (

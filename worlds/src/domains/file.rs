@@ -63,7 +63,7 @@ impl Roles {
 
 fn read_domain(part: &Fields, scale: Fx, names: Names) -> Result<Holder, FileError> {
     let value = part.require("domain")?;
-    let fields = part.table(if value.is_table() { "domain" } else { "none" })?;
+    let fields = if value.is_table() { part.table("domain")? } else { part.emptied() };
     let name = if value.is_table() { fields.require("kind")? } else { value };
     let own = names.scene.customs.0.iter().map(|it| it.0);
     let word = name.choice(

@@ -26,6 +26,11 @@ impl<'a> Fields<'a> {
         self
     }
 
+    /// The same table, with no keys.
+    pub(crate) fn emptied(&self) -> Fields<'a> {
+        Fields { tables: SmallVec::new(), ..*self }
+    }
+
     /// An error that points at the table.
     pub fn error(&self, cause: impl Display) -> FileError {
         FileError::at(self.offset, format!("{}: {cause}", quoted(self.name)))

@@ -126,8 +126,11 @@ impl Flood {
             cell.checked_add_signed(-(x + z * window.side()) as isize)
                 .filter(|&it| it < window.count())
         };
-        let cells =
-            std::iter::successors(Some(usize::from(self.best?.1)), before).take(window.count());
+        let cells = std::iter::successors(
+            Some(usize::from(self.best?.1)).filter(|&it| it < window.count()),
+            before,
+        )
+        .take(window.count());
         let mut path = Vec::from_iter(cells.map(|cell| window.point(cell)));
         path.reverse();
         Some(path)

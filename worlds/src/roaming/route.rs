@@ -6,7 +6,7 @@ use crate::motion::yaw;
 use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
 
 /// The work of posing one stop.
-const WORK: i32 = 120;
+const WORK: i32 = 180;
 
 pub(super) fn metres([x, z]: Point) -> Vec3 {
     Vec3::new(x.into(), Fx::ZERO, z.into()) / FINE

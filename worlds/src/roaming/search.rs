@@ -63,7 +63,7 @@ impl Search {
                 (rules.leg[1], rules.leg[0].min(rules.radius * fx!(0.7)))
             }
             (Some(goal), gait) => (
-                (goal - from).level().length().min(fx!(80)) + fx!(6),
+                (goal - from).level().length().min(rules.leg[1].max(fx!(24))) + fx!(6),
                 if gait == Gait::Fleeing { ANYWHERE } else { Fx::ZERO },
             ),
         };
@@ -116,7 +116,7 @@ impl Search {
         if !self.is_sound() {
             return Outcome::Failed;
         }
-        let window = &mut self.window;
+        let (window, at_first) = (&mut self.window, *work);
         let (origin, side) = (first_cell(scene, window), window.side());
         while *work > 0 {
             match &mut self.stage {
@@ -173,6 +173,8 @@ impl Search {
                 Stage::Smooth { path, done } if *done < SMOOTHINGS => {
                     (*path, *done) = (route::smooth(window, path, work), *done + 1)
                 }
+                // The last stage is the longest, and cannot be cut short, so it has a tick's budget to itself.
+                Stage::Smooth { .. } if *work < at_first => break,
                 Stage::Smooth { path, .. } => {
                     let poses = route::sit(
                         window,
