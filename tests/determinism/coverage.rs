@@ -82,9 +82,12 @@ fn count(Case { text, mut game, script, ticks, .. }: Case, counts: &mut BTreeMap
         }
         let dynamic =
             scene.physics().awake_bodies().filter(|body| body.kind() == BodyKind::Dynamic);
-        busy_ticks += u32::from(dynamic.count() > 2);
+        let by_rule = scene
+            .parts()
+            .filter(|it| (it.creature().is_some() || it.has_tag("rock")) && it.body().is_none());
+        busy_ticks += u32::from(dynamic.count() + by_rule.filter(|it| !it.is_asleep()).count() > 2);
     }
-    assert!(busy_ticks > 60, "little happens in\n{text}");
+    assert!(busy_ticks > 60, "little happens in {:?}", text.lines().next());
 }
 
 #[test]

@@ -17,9 +17,9 @@ const WORLD: &str = include_str!("states/everything.toml");
 const CROSS_CHECKED: [&str; 7] =
     ["action", "group", "members", "other", "queue", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
-const REBUILT: &str = "agility around bits bvh corners digest euler faces faces_at inertia inner_radius \
-    inverse is_plain items kept keys kilograms len lopsided margin matrix max min missing_bits nimbleness \
-    nodes reuse_distance root samples soup starts state step value";
+const REBUILT: &str = "agility around bits bvh digest euler faces_at inertia inner_radius inverse is_plain \
+    items kept kilograms len lopsided margin matrix missing_bits nimbleness nodes reuse_distance root samples \
+    soup starts state step value";
 
 fn state() -> MatchState<Stock> {
     let mut game: Match = Match::load(WORLD).unwrap();

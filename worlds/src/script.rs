@@ -105,7 +105,7 @@ impl<G: Game> Match<G> {
     pub fn input_from_rows(&self, rows: &[String]) -> Result<PlayerInput<G::Input>, String> {
         let text = format!("input = [{{ {} }}]", rows.join(" }, { "));
         let read = Document::read(text.as_bytes(), |file| {
-            let (mut input, mut row) = (PlayerInput::default(), file.table("none")?);
+            let (mut input, mut row) = (PlayerInput::default(), file.emptied());
             for upper in file.require("input")?.list()? {
                 row = upper.table()?.over(&row);
             }

@@ -74,7 +74,7 @@ fn each_solid_of_a_shared_body_is_drawn_once_in_its_own_colour_or_the_bodys() {
 
 #[test]
 fn what_is_no_colour_is_refused_with_an_example() {
-    for colour in ["'red'", "'#12345'", "'#ééé'", "''", "7", "[1, 0, 0]"] {
+    for colour in ["'red'", "'#12345'", "'#ééé'", "''", "0x1000000", "0.5", "[1, 0, 0]"] {
         let error = Match::<ninepin_worlds::Stock>::load(format!("part.a.colour = {colour}"))
             .err()
             .unwrap();

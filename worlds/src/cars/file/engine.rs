@@ -34,7 +34,7 @@ pub(super) fn read(vehicle: &Fields, axles: &[Axle]) -> Result<Engine, FileError
         ("petrol", (PETROL, read_petrol)),
     ];
     // A copy's engine that names its kind takes nothing from the one that it replaces.
-    let mut fields = vehicle.table("none")?;
+    let mut fields = vehicle.emptied();
     for (k, layer) in vehicle.stack("engine").enumerate() {
         if fields.get("kind").is_none() {
             fields = if k == 0 { layer.table()? } else { fields.over(&layer.table()?) };
