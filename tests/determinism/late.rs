@@ -20,8 +20,8 @@ fn play_twice(seed: u64) -> Reuse {
         let known = frame.saturating_sub(random.below(MOST_TICKS_LATE) as usize).max(confirmed);
         let mut inputs = truth[..confirmed].last().cloned().unwrap_or_default();
         twins.iter_mut().for_each(|(saved, game)| game.restore(saved));
-        for tick in confirmed..frame {
-            inputs = if tick < known { truth[tick].clone() } else { inputs.next() };
+        for (tick, true_inputs) in truth.iter().enumerate().take(frame).skip(confirmed) {
+            inputs = if tick < known { true_inputs.clone() } else { inputs.next() };
             let [reusing, in_full] = twins.each_mut().map(|(saved, game)| {
                 game.step(&inputs);
                 if tick + 1 == known {
