@@ -1,7 +1,7 @@
 /** The npm package, in Node and in the browser. */
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type * as Ninepin from "ninepin";
@@ -212,7 +212,7 @@ test("bad calls throw with their causes, and change nothing", async () => {
   await expect(Session.join("nonsense")).rejects.toThrow("not an invite");
 });
 
-test("the manual's example runs on the installed package, whose types check", () => {
+test("the manual's example runs on the package's tarball, whose types check", () => {
   const folder = test.info().outputPath();
   const example =
     /```js\n(.*?)```/su.exec(readFileSync(join(ROOT, "docs/javascript.md"), "utf8"))?.[1] ?? "";
@@ -225,7 +225,8 @@ test("the manual's example runs on the installed package, whose types check", ()
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   writeFileSync(join(folder, "example.js"), example);
   writeFileSync(join(folder, "typed.ts"), example.replace(".part)", "?.part)"));
-  run("npm", "install", "--offline", "--install-links", "--no-audit", built("packages"));
+  const tarball = run("npm", "pack", "--silent", built("packages")).trim();
+  run("npm", "install", "--offline", "--no-audit", `./${tarball}`);
   expect(run("node", "example.js")).toBe("ball\ntrue\n");
   const tsc = join(ROOT, "web/node_modules/typescript/bin/tsc");
   expect(
@@ -280,25 +281,4 @@ test("creatures, soft bodies, waves and what is put away can be read", async () 
   expect(harbour.waves().map((it) => it.length)).toEqual([14, 5]);
   expect(island.part("helmet")?.holder).toBe("chest");
   expect(island.changes().added.map((it) => it.name)).not.toContain("helmet");
-});
-
-test("its tarball steps a world in a new project", () => {
-  const cwd = test.info().outputPath("project");
-  mkdirSync(cwd, { recursive: true });
-  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-  const run = (program: string, ...words: string[]): string =>
-    execFileSync(program, words, { cwd, encoding: "utf8" }).trim();
-  run(
-    "npm",
-    "install",
-    "--offline",
-    "--no-audit",
-    `./${run("npm", "pack", "--silent", built("packages"))}`,
-  );
-  const script = `import { init, World } from "ninepin";
-    await init();
-    const world = World.load(${JSON.stringify(DROP)});
-    for (let tick = 0; tick < 200; tick++) world.step();
-    console.log(world.part("ball").at[1].toFixed(2));`;
-  expect(run("node", "--input-type=module", "--eval", script)).toBe("0.50");
 });
