@@ -15,6 +15,9 @@ use std::time::{Duration, Instant};
 ///     println!("{stage}: {mean:?}");
 /// }
 /// # assert!(timings.means().any(|(stage, _)| stage == "solve"));
+/// # let mut alone = Timings::default();
+/// # alone.step_world(&mut ninepin::physics::World::new());
+/// # assert!(alone.means().any(|(stage, _)| stage == "solve"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]

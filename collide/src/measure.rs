@@ -114,6 +114,7 @@ impl Shape {
 
     /// The radius on which the shape rolls, or zero for one with corners. A compound's is the
     /// greatest of its shapes'.
+    #[doc(hidden)]
     pub fn rolling_radius(&self) -> Fx {
         match self.geometry() {
             Geometry::Sphere { radius }

@@ -1,9 +1,10 @@
 //! Players, and all that they send to a simulation.
 
 use crate::Profile;
+use crate::SmallMap;
 use crate::state::Fields;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 /// The most players in one match.
 pub const MAX_PLAYERS: usize = 64;
@@ -69,11 +70,11 @@ impl Input for () {}
 /// All that reaches a simulation in one tick: who joins, who leaves, and everyone's input.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TickInputs<I> {
-    inputs: BTreeMap<Player, I>,
+    inputs: SmallMap<Player, I>,
     joined: Vec<Player>,
     left: Vec<Player>,
     /// Of those who join, unless it is the default.
-    profiles: BTreeMap<Player, Profile>,
+    profiles: SmallMap<Player, Profile>,
     seed: Option<u64>,
 }
 
@@ -161,8 +162,8 @@ impl<I: Input> TickInputs<I> {
     pub fn fields(&self) -> Fields {
         #[derive(Serialize)]
         struct ByName<'a, I> {
-            inputs: BTreeMap<String, &'a I>,
-            profiles: BTreeMap<String, &'a Profile>,
+            inputs: SmallMap<String, &'a I>,
+            profiles: SmallMap<String, &'a Profile>,
             seed: Option<u64>,
         }
         let inputs = self.iter().map(|(player, input)| (player.to_string(), input)).collect();
@@ -175,7 +176,7 @@ impl<I: Input> TickInputs<I> {
     pub fn from_fields(fields: &Fields) -> Result<TickInputs<I>, crate::state::MigrationError> {
         #[derive(Deserialize)]
         struct ByName<I> {
-            inputs: BTreeMap<String, I>,
+            inputs: SmallMap<String, I>,
         }
         let mut named = fields.migrate::<ByName<I>>()?.inputs;
         let seats = (0..).map_while(Player::new);

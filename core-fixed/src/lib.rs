@@ -30,6 +30,7 @@ mod random;
 mod rotation;
 mod saturation;
 mod simulation;
+mod small_map;
 mod trig;
 mod vector;
 mod wide;
@@ -50,6 +51,8 @@ pub use saturation::saturations;
 pub use simulation::{
     Identity, MAX_TICK, Options, Reuse, Simulation, StartError, TICKS_PER_SECOND, Watcher,
 };
+#[doc(hidden)]
+pub use small_map::SmallMap;
 pub use vector::Vec3;
 pub use wide::Wide;
 pub use wide_vector::WideVec3;

@@ -101,6 +101,7 @@ impl Fx {
 
     /// The product rounded toward zero. Repeated with a factor below 1, it always reaches zero.
     #[inline]
+    #[doc(hidden)]
     pub fn mul_toward_zero(self, factor: Fx) -> Fx {
         Fx::saturate(self.wide_mul(factor).to_bits() / (1 << 32))
     }

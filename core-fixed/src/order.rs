@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 const IS_SHARED: bool = cfg!(all(target_arch = "wasm32", target_os = "unknown"));
 
 /// The standard library's sorts by other names.
+#[doc(hidden)]
 pub trait Order<T> {
     /// Equal items keep their order.
     fn order_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering);

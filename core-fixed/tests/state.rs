@@ -1,10 +1,10 @@
 //! Pages, maps and tick inputs.
 
-use ninepin_fixed::state::{Derived, Digest, Page, PagedMap, from_bytes, to_bytes};
+use ninepin_fixed::state::{Derived, Digest, Fields, Page, PagedMap, from_bytes, to_bytes};
 use ninepin_fixed::{Input, Player, TickInputs};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -61,12 +61,12 @@ proptest! {
     }
 
     #[test]
-    fn a_states_bytes_are_postcards(bits: u128, shift in 0..128_u32, text: String, letter: char) {
-        #[derive(Serialize)]
+    fn a_states_bytes_are_postcards_and_they_and_its_fields_read_back(bits: u128, shift in 0..128_u32, text: String, letter: char) {
+        #[derive(Serialize, Deserialize)]
         struct Unit;
-        #[derive(Serialize)]
+        #[derive(Serialize, Deserialize)]
         struct Pair(u8, i8);
-        #[derive(Serialize)]
+        #[derive(Serialize, Deserialize)]
         enum Choice {
             Bare,
             One(Unit),
@@ -84,6 +84,15 @@ proptest! {
             std::net::Ipv4Addr::from(bits as u32),
         );
         prop_assert_eq!(to_bytes(&value), postcard::to_stdvec(&value).unwrap());
+        fn read_back<T: Serialize + DeserializeOwned>(value: &T, cut: usize) -> [Vec<u8>; 2] {
+            let bytes = to_bytes(value);
+            let error = from_bytes::<T>(&bytes[..cut]).err().unwrap();
+            assert_eq!(error.to_string(), "it ends too soon");
+            [from_bytes::<T>(&bytes).unwrap(), Fields::of(value).migrate().unwrap()].map(|it| to_bytes(&it))
+        }
+        // A float that is no number may lose its bits on the way through the wider type.
+        prop_assume!(!value.2.0.is_nan());
+        prop_assert_eq!(read_back(&value, shift as usize), [to_bytes(&value), to_bytes(&value)]);
     }
 
     #[test]
@@ -146,4 +155,59 @@ fn derived_data_is_not_saved_cloned_or_hashed() {
     let empty = Digest::of(&cache);
     cache.push(1);
     assert_eq!((Digest::of(&cache), cache.clone().len(), to_bytes(&cache).len()), (empty, 0, 0));
+}
+
+#[test]
+fn a_number_changes_its_type_exactly_when_it_fits() {
+    fn check<T: DeserializeOwned + TryFrom<i128> + PartialEq + std::fmt::Debug>(number: i128) {
+        assert_eq!(Fields::of(&number).migrate::<T>().ok(), T::try_from(number).ok());
+        if let Ok(plain) = u128::try_from(number) {
+            assert_eq!(Fields::of(&plain).migrate::<T>().ok(), T::try_from(number).ok());
+        }
+    }
+    for edge in (0..127).map(|power| 1_i128 << power) {
+        for number in [edge - 1, edge, -edge, -edge - 1] {
+            let all = [check::<u8>, check::<i8>, check::<u32>, check::<i64>, check::<u128>];
+            all.iter().for_each(|check| check(number));
+        }
+    }
+    assert!(Fields::of(&u128::MAX).migrate::<i128>().is_err());
+}
+
+#[test]
+fn a_renamed_field_or_variant_keeps_its_value_and_a_fields_alias_is_refused() {
+    #[derive(Serialize)]
+    enum Was {
+        Idle { lives: u8, score: u8 },
+    }
+    #[derive(Debug, PartialEq, Deserialize)]
+    enum Is {
+        New,
+        #[serde(alias = "Idle")]
+        Resting {
+            #[serde(rename = "score")]
+            points: u8,
+            #[serde(default = "seven")]
+            luck: u8,
+            fresh: (bool, Option<u8>),
+            lives: u16,
+        },
+    }
+    #[derive(Debug, Deserialize)]
+    #[allow(dead_code)]
+    enum Aliased {
+        Idle {
+            #[serde(alias = "lives")]
+            hearts: u8,
+            score: u8,
+        },
+    }
+    fn seven() -> u8 {
+        7
+    }
+    let fields = Fields::of(&[Was::Idle { lives: 3, score: 40 }]);
+    let expected = Is::Resting { points: 40, luck: 7, fresh: (false, None), lives: 3 };
+    assert_eq!(fields.migrate(), Ok([expected]));
+    let error = fields.migrate::<[Aliased; 1]>().unwrap_err().to_string();
+    assert!(error.contains("`hearts`, `lives`, `score` is an alias"), "{error}");
 }

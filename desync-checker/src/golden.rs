@@ -42,6 +42,7 @@ impl Golden {
 
     /// Refuses to be replaced by one that changes or drops a hash, unless the engine's revision or the
     /// game's has been raised. Matches and ticks may always be added.
+    #[doc(hidden)]
     pub fn may_become(&self, new: &Golden) -> Result<(), Error> {
         let (was, is) = (&self.identity, &new.identity);
         let has_fallen =

@@ -7,6 +7,7 @@ use std::io::{Read, Seek};
 
 /// Compares the tick that a playback is at with its recording. In the desync, `a` is the replay's
 /// and `b` is this run's.
+#[doc(hidden)]
 pub fn compare_tick<S: Simulation>(playback: &Playback<S, impl Read + Seek>) -> Option<Desync> {
     let (recorded, found) = (playback.log().hash(), playback.simulation().hash());
     (recorded != found).then(|| Desync::of_hashes(playback.log().tick(), recorded, found))

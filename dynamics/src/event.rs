@@ -15,6 +15,7 @@ pub enum Event {
     /// Two bodies, the lower id first, pressed on each other as hard as one of them
     /// [reports](crate::BodyDef::report_contacts). The normal points from the first to the second,
     /// and the impulse is that of the whole tick, in N·s.
+    #[non_exhaustive]
     ContactBegan { bodies: [BodyId; 2], at: Vec3, normal: Vec3, impulse: Wide },
     /// Two whose contact was told of have parted, or one is gone.
     ContactEnded { bodies: [BodyId; 2] },

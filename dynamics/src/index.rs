@@ -228,7 +228,11 @@ impl Index {
     /// The same, with the frame that its motion is known to give.
     #[inline]
     pub fn place_at(&mut self, proxy: ProxyId, frame: &Frame) {
-        self[proxy].frame = *frame;
+        // Field by field it is copied in line. Whole, it is large enough to cost a call.
+        let Frame { pose, centre, basis, turn, travel, turning, swing, bounds } = frame;
+        let to = &mut self[proxy].frame;
+        (to.pose, to.centre, to.basis, to.turn) = (*pose, *centre, *basis, *turn);
+        (to.travel, to.turning, to.swing, to.bounds) = (*travel, *turning, *swing, *bounds);
         self.replant(proxy);
     }
 

@@ -105,6 +105,7 @@ impl Limit {
     }
 
     /// The vector, if its length is in range.
+    #[doc(hidden)]
     pub fn check_length(&'static self, vector: Vec3) -> Result<Vec3, Error> {
         self.check(vector.largest_component())?;
         self.check(vector.length()).map(|_| vector)
@@ -112,6 +113,7 @@ impl Limit {
 }
 
 /// The place, if it is within [`DISTANCE`].
+#[doc(hidden)]
 pub fn check_place(at: Vec3) -> Result<Vec3, Error> {
     DISTANCE.check(at.largest_component()).map(|_| at)
 }

@@ -177,7 +177,7 @@ fn a_contact_is_told_once_with_its_impulse_and_only_from_the_threshold_up() {
         let (mut world, bodies) =
             weightless([shot.report_contacts(least), BodyDef::fixed(block(1.0, 9.0, 9.0))]);
         match run(&mut world, 60)[..] {
-            [Event::ContactBegan { bodies: began, at, normal, impulse }, ended] if is_told => {
+            [Event::ContactBegan { bodies: began, at, normal, impulse, .. }, ended] if is_told => {
                 assert_eq!((began, ended), (bodies, Event::ContactEnded { bodies }));
                 assert_near(impulse.to_f64(), 4.0 * 5.0 * 1.9, 0.05);
                 assert!(

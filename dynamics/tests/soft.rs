@@ -243,7 +243,7 @@ fn momentum_is_kept_when_a_rigid_body_hits_a_free_soft_one() {
     for (mass, speed) in [(5, 10), (50, 5), (1000, 3)] {
         let shot = ball(0.4).mass(mass.into()).at(vec3!(-2, 0.1, 0.05)).velocity(Vec3::X * speed);
         let (mut world, [shot]) = weightless([shot]);
-        let soft = world.add_soft(SoftDef::ball(fx!(0.5), 4).unwrap().mass(fx!(50))).unwrap();
+        let soft = world.add_soft(SoftDef::sphere(fx!(0.5), 4).unwrap().mass(fx!(50))).unwrap();
         run(&mut world, 90);
         let taken = world.soft(soft).unwrap().velocity() * 50;
         let error = world.body(shot).unwrap().velocity() * mass + taken - Vec3::X * speed * mass;
@@ -257,7 +257,9 @@ fn a_soft_ball_wakes_a_crate_and_floats_in_water() {
     let (mut world, [crate_, _]) =
         world_of([cube(0.5).mass(fx!(5)).at(vec3!(2, 0.25, 0)).asleep(true), floor()]);
     world
-        .add_soft(SoftDef::ball(fx!(0.4), 4).unwrap().at(vec3!(0, 0.5, 0)).velocity(vec3!(6, 0, 0)))
+        .add_soft(
+            SoftDef::sphere(fx!(0.4), 4).unwrap().at(vec3!(0, 0.5, 0)).velocity(vec3!(6, 0, 0)),
+        )
         .unwrap();
     run(&mut world, 90);
     assert!(place(&world, crate_)[0] > 2.3);

@@ -19,6 +19,7 @@ fn place(Vec3 { x, y, z }: &Vec3) -> String {
 }
 
 /// A model as a still mesh.
+#[doc(hidden)]
 pub fn mesh_file(model: &Model) -> Result<String, Error> {
     Shape::mesh(model.vertices.clone(), model.triangles.clone()).map_err(Error::new)?;
     let (vertices, triangles) = (
@@ -29,6 +30,7 @@ pub fn mesh_file(model: &Model) -> Result<String, Error> {
 }
 
 /// The hull of each set of points, by its corners alone.
+#[doc(hidden)]
 pub fn hulls_file(hulls: &[Vec<Vec3>]) -> Result<String, Error> {
     let table = |points: &Vec<Vec3>| {
         let corners = Shape::hull_of_many(points).map_err(Error::new)?.corners();

@@ -39,7 +39,7 @@ fn a_desync_is_named_at_its_tick_with_both_states_and_healed_while_the_others_pl
         truth.field.mixed ^= 1;
         assert_eq!(bundle.client.state, Fields::of(&truth.field));
 
-        let [_, ClientEvent::Desync(desync), ClientEvent::Restored { tick }] =
+        let [_, ClientEvent::Desync(desync), ClientEvent::Restored { tick, .. }] =
             network.guests[2].news[..]
         else {
             panic!()

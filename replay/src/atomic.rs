@@ -6,6 +6,7 @@ use std::path::Path;
 
 /// Has `write` fill a new file, which then takes the path's place. A link is followed. What is no plain file,
 /// such as a pipe, cannot be replaced, and is written to.
+#[doc(hidden)]
 pub fn write_atomically<T, E: From<io::Error>>(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<T, E>,

@@ -68,7 +68,6 @@ for (const [game, folder] of [
 }
 
 test("the module is at most 1 MB gzipped", () => {
-  test.fail(true, "it is over this target: docs/performance.md has its size");
   const module = readFileSync(join(built("packages"), "bindings/engine_bg.wasm"));
   expect(gzipSync(module).length).toBeLessThanOrEqual(1_000_000);
 });

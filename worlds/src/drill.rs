@@ -8,6 +8,7 @@ use ninepin_fixed::state::{Fields, Value, from_bytes, to_bytes};
 impl<G: Game> Match<G> {
     /// A drill for desync detection: whenever this copy of the match reaches `tick`, it adds one unit in the last
     /// place to a part's x. If `target` is `game.FIELD`, it flips a low bit in that field of the game's own state.
+    #[doc(hidden)]
     pub fn inject_desync(&mut self, tick: u64, target: &str) -> Result<(), Error> {
         match self.field_named(target) {
             Some(field) if fields_of(&self.game).iter().all(|own| own.0 != field) => {

@@ -13,11 +13,14 @@ use std::sync::Arc;
 #[allow(missing_docs)]
 pub enum Event {
     /// A sleeping part was woken by the touch of a moving one, on it or on one asleep with it.
+    #[non_exhaustive]
     Struck { part: Named, by: Named },
     /// A part fell asleep, or was put to sleep.
+    #[non_exhaustive]
     CameToRest { part: Named },
     /// Two pressed on each other as hard as one of them reports. `with` is `None` for the land.
     /// The normal points from `part` to it, and the impulse is in N·s.
+    #[non_exhaustive]
     ContactBegan {
         part: Named,
         with: Option<Named>,
@@ -28,57 +31,83 @@ pub enum Event {
         impulse: Wide,
     },
     /// The two have parted.
+    #[non_exhaustive]
     ContactEnded { part: Named, with: Option<Named> },
     /// Something came into a part that is a sensor, or into its area.
+    #[non_exhaustive]
     Entered { part: Named, by: Named },
     /// It went out again.
+    #[non_exhaustive]
     Left { part: Named, by: Named },
     /// An area has been occupied for as long as its `held` says.
+    #[non_exhaustive]
     Held { part: Named },
     /// A joint bore more than it can.
+    #[non_exhaustive]
     JointBroke { joint: Arc<str> },
     /// One of the world's queries has found something, after a tick when it found nothing.
+    #[non_exhaustive]
     Found { query: Arc<str> },
     /// It finds nothing again.
+    #[non_exhaustive]
     Lost { query: Arc<str> },
     /// A part was thrown.
+    #[non_exhaustive]
     Thrown { part: Named },
     /// A part began to glide.
+    #[non_exhaustive]
     GlideStarted { part: Named },
     /// A part reached the end of its glide.
+    #[non_exhaustive]
     GlideEnded { part: Named },
     /// A player joined, as this part.
+    #[non_exhaustive]
     Joined { part: Named, player: Player },
     /// A player left.
+    #[non_exhaustive]
     Quit { part: Named, player: Player },
     /// A being used an action that was offered.
+    #[non_exhaustive]
     Action { action: Arc<str>, by: Named, player: Option<Player> },
     /// The game's own logic gave an error, and the step went on.
+    #[non_exhaustive]
     GameError { why: String },
     /// A being jumped.
+    #[non_exhaustive]
     Jumped { part: Named },
     /// A being made a soft landing.
+    #[non_exhaustive]
     Landed { part: Named, speed: Fx },
     /// A being made a hard one, and lost this much health. A ragdoll's bounce is told only if it is harder still.
+    #[non_exhaustive]
     HardLanding { part: Named, speed: Fx, cost: Fx },
     /// A being became a ragdoll.
+    #[non_exhaustive]
     WentLimp { part: Named },
     /// It began to get up.
+    #[non_exhaustive]
     GettingUp { part: Named, clip: Clip },
     /// It is on its feet again.
+    #[non_exhaustive]
     GotUp { part: Named },
     /// A being was set down whole.
+    #[non_exhaustive]
     Recovered { part: Named, cause: Recovery },
     /// A being has finished sitting down.
+    #[non_exhaustive]
     Sat { part: Named, seat: Named },
     /// It has left its seat.
+    #[non_exhaustive]
     Stood { part: Named, seat: Named },
     /// It gave up on its way there.
+    #[non_exhaustive]
     GaveUp { part: Named, seat: Named },
     /// A being was shoved by another, or knocked back by a prop.
+    #[non_exhaustive]
     Shoved { part: Named, by: Named },
     /// A car struck a being. `point` is on the being, and `dir` and `speed` are the car's. A `damage` of 100 is
     /// all of its health.
+    #[non_exhaustive]
     Hit {
         part: Named,
         by: Named,
@@ -91,10 +120,13 @@ pub enum Event {
         damage: Fx,
     },
     /// A being took up a prop.
+    #[non_exhaustive]
     Grabbed { part: Named, by: Named },
     /// It dropped or threw it.
+    #[non_exhaustive]
     Released { part: Named, by: Named },
     /// A gravity body went through a wormhole. It has come out at `at`, with its velocity unchanged.
+    #[non_exhaustive]
     Warped {
         part: Named,
         from: Named,
@@ -105,6 +137,7 @@ pub enum Event {
         velocity: Vec3,
     },
     /// A gravity body touched a mass's surface at this velocity. It is `swallowed` if that mass absorbs.
+    #[non_exhaustive]
     MetMass {
         part: Named,
         mass: Named,
@@ -115,6 +148,7 @@ pub enum Event {
         velocity: Vec3,
     },
     /// A gravity body came into a zone that takes it. `by` is the being whose action launched it.
+    #[non_exhaustive]
     Captured {
         part: Named,
         zone: Named,
@@ -124,28 +158,40 @@ pub enum Event {
         at: Vec3,
     },
     /// A thing went into a part's domain. A being's is its inventory.
+    #[non_exhaustive]
     PutIn { part: Named, holder: Named },
     /// It came out of one.
+    #[non_exhaustive]
     TakenOut { part: Named, holder: Named },
     /// A thing in an inventory was put on, or put away.
+    #[non_exhaustive]
     Outfitted { part: Named, holder: Named, worn: bool },
     /// A part's domain was opened.
+    #[non_exhaustive]
     Opened { part: Named },
     /// It was closed.
+    #[non_exhaustive]
     Closed { part: Named },
     /// A hunter has begun to creep up on a creature.
+    #[non_exhaustive]
     Stalked { part: Named, by: Named },
     /// It has begun to run at it.
+    #[non_exhaustive]
     Charged { part: Named, by: Named },
     /// A creature has begun to run from a predator.
+    #[non_exhaustive]
     Fled { part: Named, from: Named },
     /// A creature has failed three times on end to find anywhere to go. It keeps trying.
+    #[non_exhaustive]
     Stuck { part: Named },
     /// A rope or a cloth has torn.
+    #[non_exhaustive]
     Tore { part: Named },
     /// Something crossed a gate, and has come out.
+    #[non_exhaustive]
     Crossed { part: Named, by: Named },
     /// Something crossed a gate to another world. It has not been moved: that is for the game.
+    #[non_exhaustive]
     Departed { part: Named, by: Named, world: Arc<str>, arrival: Option<Arc<str>> },
 }
 
@@ -226,7 +272,7 @@ impl Scene {
             Physics::Left { sensor, body } => {
                 Event::Left { part: named(sensor)?, by: named(body)? }
             }
-            Physics::ContactBegan { bodies, at, normal, impulse } => {
+            Physics::ContactBegan { bodies, at, normal, impulse, .. } => {
                 let (part, with, sign) = pair(bodies)?;
                 Event::ContactBegan { part, with, at, normal: normal * sign, impulse }
             }

@@ -75,7 +75,7 @@ mod wind;
 pub use actions::{Action, ActionId};
 pub use assets::{Asset, Model};
 pub use beings::{Being, Clip, GetUp, Mode, Recovery};
-pub use cars::{Car, CarMut, Ground, Pedals, Point, Ride, Vehicle, Wheel};
+pub use cars::{Car, CarMut, CarPoint, Ground, Pedals, Ride, Vehicle, Wheel};
 pub use controls::{Axis, Controls, Heading, PlayerInput};
 pub use domains::Domain;
 pub use error::Error;

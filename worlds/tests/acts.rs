@@ -244,9 +244,7 @@ fn an_error_in_game_logic_is_an_event_and_the_step_goes_on() {
     )
     .unwrap();
     game.step(&TickInputs::default());
-    assert_eq!(
-        game.scene().events(),
-        [Event::GameError { why: "there is no part named `bell`".into() }]
-    );
+    let [Event::GameError { why, .. }] = game.scene().events() else { panic!("no lone error") };
+    assert_eq!(why, "there is no part named `bell`");
     assert_eq!(game.scene().part("ball").unwrap().velocity().x, fx!(3));
 }

@@ -3,7 +3,8 @@
 //! A hot loop is written once as a [`Kernel`] over [`Lanes`], and [`Simd::run`] picks the back end
 //! at run time. Every back end gives the same bits. All that a kernel calls with lanes must be
 //! `#[inline(always)]`, and no closure may hold a lane operation: only inlined code is compiled
-//! for the back end's instruction set.
+//! for the back end's instruction set. A browser's module has only one of those, and is downloaded, so
+//! there the larger functions are left to the compiler.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;

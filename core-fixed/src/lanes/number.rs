@@ -177,25 +177,25 @@ impl<L: Lanes, const F: u32> V3<L, F> {
         self.0[0].abs().max(self.0[1].abs()).max(self.0[2].abs())
     }
     /// The length, or a little more.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn length_bound(self) -> Q<L, F> {
         (self.0[0].abs() + self.0[1].abs()).half() + (self.0[2].abs() + self.largest()).half()
     }
     /// Its components along three axes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn along(self, [x, y, z]: [V3<L, 30>; 3]) -> Self {
         V3([x.dot(self).round(), y.dot(self).round(), z.dot(self).round()])
     }
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn dot<const G: u32>(self, other: V3<L, G>) -> Sum<L, F, G> {
         self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
     }
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn cross<const G: u32, const OUT: u32>(self, other: V3<L, G>) -> V3<L, OUT> {
         let (V3([ax, ay, az]), V3([bx, by, bz])) = (self, other);
         V3([(ay * bz - az * by).round(), (az * bx - ax * bz).round(), (ax * by - ay * bx).round()])
     }
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn times<const G: u32, const OUT: u32>(self, factor: Q<L, G>) -> V3<L, OUT> {
         let [x, y, z] = self.0;
         V3([(x * factor).round(), (y * factor).round(), (z * factor).round()])

@@ -21,7 +21,7 @@ impl<L: Lanes> Q4<L> {
     }
 
     /// The turn by a rotation vector of up to 1.75 rad. Its length is out by up to 10⁻⁵.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn from_rotation_vector(turn: V3<L, 29>) -> Self {
         let half = V3::<L, 30>([Q(turn.0[0].0), Q(turn.0[1].0), Q(turn.0[2].0)]);
         let square: Q<L, 30> = half.dot(half).round();
@@ -38,7 +38,7 @@ impl<L: Lanes> Q4<L> {
     }
 
     /// This after `other`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn times(self, other: Self) -> Self {
         let ([ax, ay, az, aw], [bx, by, bz, bw]) = (self.0, other.0);
         Q4([
@@ -50,7 +50,7 @@ impl<L: Lanes> Q4<L> {
     }
 
     /// One Newton step toward unit length.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn steadied(self) -> Self {
         let [x, y, z, w] = self.0;
         let excess = ((x * x + y * y + z * z + w * w).round() - Q::<L, 30>::one()).half();
@@ -68,7 +68,7 @@ impl<L: Lanes> Q4<L> {
     }
 
     /// The directions that the x, y and z axes turn to.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn basis(self) -> [V3<L, 30>; 3] {
         let [x, y, z, w] = self.0;
         let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
@@ -82,7 +82,7 @@ impl<L: Lanes> Q4<L> {
 }
 
 /// 1 - a x + b x² - c x³.
-#[inline(always)]
+#[cfg_attr(not(target_os = "unknown"), inline(always))]
 fn series<L: Lanes>(x: Q<L, 30>, [a, b, c]: [crate::Fx; 3]) -> Q<L, 30> {
     let inner = Q::<L, 30>::splat(b) - (x * Q::<L, 30>::splat(c)).round();
     Q::one() - (x * (Q::<L, 30>::splat(a) - (x * inner).round())).round()

@@ -1,7 +1,7 @@
 //! A state's bytes and its hash.
 
-use super::encode::Encoder;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use super::{DecodeError, encode::Encoder};
+use serde::{Deserialize, Serialize};
 use std::{cell::Cell, fmt};
 
 /// What a page writes when serde reaches it.
@@ -50,21 +50,6 @@ impl Pass {
 pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
     Pass::Contents.during(|| Encoder::bytes_of(value))
 }
-
-/// Reads what [`to_bytes`] wrote.
-pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
-    match postcard::take_from_bytes(bytes) {
-        Ok((value, [])) => Ok(value),
-        Ok(_) => Err(DecodeError("bytes are left over")),
-        Err(postcard::Error::DeserializeUnexpectedEnd) => Err(DecodeError("it ends too soon")),
-        Err(_) => Err(DecodeError("it holds an impossible value")),
-    }
-}
-
-/// Bytes that are not a value of the type that was asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct DecodeError(pub(super) &'static str);
 
 /// The blake3 root of a state: the hash of its bytes, with each page standing as its own hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

@@ -19,9 +19,17 @@ type Written = Result<(), Unwritable>;
 /// How much is hashed at a time: enough for blake3's widest lanes, and little enough to stay in the cache.
 const BATCH: usize = 16 * 1024;
 
+/// Numbers wait until there are this many. One tight loop writes them far sooner than a call for each.
+const WAITING: usize = 32;
+/// The most bytes that a number takes.
+const LONGEST: usize = 10;
+
 #[derive(Default)]
 pub(super) struct Encoder {
     bytes: Vec<u8>,
+    /// The first `count` of these come after the bytes.
+    waiting: [u64; WAITING],
+    count: usize,
     is_hashing: bool,
     /// What has been taken from `bytes`, if any has.
     hasher: Option<Box<blake3::Hasher>>,
@@ -52,6 +60,7 @@ impl Encoder {
 
     fn after<T: Serialize + ?Sized>(mut self, value: &T) -> Encoder {
         value.serialize(&mut self).unwrap_or_else(|error| panic!("{error}"));
+        self.flush();
         self
     }
 
@@ -70,36 +79,53 @@ impl Encoder {
 
     #[inline]
     fn varint(&mut self, number: u64) -> Written {
-        if number == 0 { self.raw([0]) } else { self.spread_varint(number) }
-    }
-
-    fn spread_varint(&mut self, number: u64) -> Written {
-        if number >> 56 != 0 || self.bytes.capacity() - self.bytes.len() < 8 {
-            return self.long_varint(number.into());
+        self.waiting[self.count % WAITING] = number;
+        self.count += 1;
+        if self.count == WAITING {
+            self.flush();
         }
-        let followed = (number.ilog2() / 7) as usize;
-        let marks = FOLLOWS & ((1 << (8 * followed)) - 1);
-        let end = self.bytes.len() + followed + 1;
-        self.bytes.extend_from_slice(&(spread(number) | marks).to_le_bytes());
-        self.bytes.truncate(end);
         Ok(())
     }
 
-    /// It also makes room, so that the other has no call to prepare for.
-    #[cold]
     #[inline(never)]
-    fn long_varint(&mut self, mut number: u128) -> Written {
-        self.bytes.reserve(64);
-        while number > 0x7f {
-            self.bytes.push(number as u8 | 0x80);
-            number >>= 7;
+    fn flush(&mut self) {
+        let (mut out, mut end) = ([0; WAITING * LONGEST], 0);
+        for &number in &self.waiting[..std::mem::take(&mut self.count)] {
+            if number >> 56 != 0 {
+                out[end..end + 8].copy_from_slice(&(spread(number) | FOLLOWS).to_le_bytes());
+                // The top bit serves as the mark that a tenth byte follows, and that byte can only be 1.
+                out[end + 8..end + 10].copy_from_slice(&[(number >> 56) as u8, 1]);
+                end += 9 + (number >> 63) as usize;
+                continue;
+            }
+            let followed = ((number | 1).ilog2() / 7) as usize;
+            let marks = FOLLOWS & ((1 << (8 * followed)) - 1);
+            out[end..end + 8].copy_from_slice(&(spread(number) | marks).to_le_bytes());
+            end += followed + 1;
         }
-        self.raw([number as u8])
+        self.bytes.extend_from_slice(&out[..end]);
     }
 
+    fn long_varint(&mut self, mut number: u128) -> Written {
+        while number > 0x7f {
+            self.raw(&[number as u8 | 0x80])?;
+            number >>= 7;
+        }
+        self.byte(number as u8)
+    }
+
+    /// A small one is its own varint.
     #[inline]
-    fn raw<const N: usize>(&mut self, bytes: [u8; N]) -> Written {
-        self.bytes.extend_from_slice(&bytes);
+    fn byte(&mut self, byte: u8) -> Written {
+        if byte < 0x80 { self.varint(byte.into()) } else { self.raw(&[byte]) }
+    }
+
+    #[inline(never)]
+    fn raw(&mut self, bytes: &[u8]) -> Written {
+        if self.count > 0 {
+            self.flush();
+        }
+        self.bytes.extend_from_slice(bytes);
         Ok(())
     }
 
@@ -133,23 +159,23 @@ impl ser::Serializer for &mut Encoder {
     type SerializeStructVariant = Self;
 
     methods! { self;
-        serialize_bool(it: bool) -> () = self.raw([it.into()]);
-        serialize_u8(it: u8) -> () = self.raw([it]);
+        serialize_bool(it: bool) -> () = self.varint(it.into());
+        serialize_u8(it: u8) -> () = self.byte(it);
         serialize_u16(it: u16) -> () = self.varint(it.into());
         serialize_u32(it: u32) -> () = self.varint(it.into());
         serialize_u64(it: u64) -> () = self.varint(it);
         serialize_u128(it: u128) -> () = self.long_varint(it);
-        serialize_i8(it: i8) -> () = self.raw(it.to_le_bytes());
+        serialize_i8(it: i8) -> () = self.byte(it as u8);
         serialize_i16(it: i16) -> () = self.serialize_i64(it.into());
         serialize_i32(it: i32) -> () = self.serialize_i64(it.into());
         serialize_i64(it: i64) -> () = self.varint(((it << 1) ^ (it >> 63)) as u64);
         serialize_i128(it: i128) -> () = self.long_varint(((it << 1) ^ (it >> 127)) as u128);
-        serialize_f32(it: f32) -> () = self.raw(it.to_le_bytes());
-        serialize_f64(it: f64) -> () = self.raw(it.to_le_bytes());
+        serialize_f32(it: f32) -> () = self.raw(&it.to_le_bytes());
+        serialize_f64(it: f64) -> () = self.raw(&it.to_le_bytes());
         serialize_char(it: char) -> () = self.serialize_str(it.encode_utf8(&mut [0; 4]));
         serialize_str(it: &str) -> () = self.serialize_bytes(it.as_bytes());
-        serialize_bytes(it: &[u8]) -> () = self.open(it.len() as u64).map(|to| to.bytes.extend(it));
-        serialize_none() -> () = self.raw([0]);
+        serialize_bytes(it: &[u8]) -> () = self.open(it.len() as u64)?.raw(it);
+        serialize_none() -> () = self.varint(0);
         serialize_unit() -> () = Ok(());
         serialize_unit_struct(_: Name) -> () = Ok(());
         serialize_unit_variant(_: Name, number: u32, _: Name) -> () = self.varint(number.into());
@@ -163,7 +189,7 @@ impl ser::Serializer for &mut Encoder {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
-        self.raw([1])?;
+        self.varint(1)?;
         value.serialize(self)
     }
 

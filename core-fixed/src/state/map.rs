@@ -160,6 +160,7 @@ impl<V, K> PagedMap<V, K> {
 
     /// Does as [`PagedMap::get`], and at once when each key is the next one in the map.
     #[inline]
+    #[doc(hidden)]
     pub fn reader<'a>(&'a self) -> impl FnMut(u32) -> Option<&'a V> {
         let mut ahead: &[(u32, V)] = &[];
         move |key| {
@@ -195,6 +196,7 @@ impl<V, K> PagedMap<V, K> {
 
     /// In order, every key whose entry may differ between two maps. It skips the pages that they
     /// share, so between a map and its snapshot it costs what was written.
+    #[doc(hidden)]
     pub fn keys_that_may_differ(&self, other: &Self) -> Vec<u32> {
         type Child<'a, V> = Option<&'a Page<Node<V>>>;
         fn walk<V>(a: Child<V>, b: Child<V>, keys: &mut Vec<u32>) {

@@ -4,6 +4,7 @@
 //! [`PagedMap`]s: a clone shares them until one side writes, and each remembers its hash, so the
 //! cost of a snapshot or a hash follows what changed, not what exists.
 
+mod decode;
 mod derived;
 mod digest;
 mod encode;
@@ -12,8 +13,9 @@ mod map;
 mod page;
 mod split;
 
+pub use decode::{DecodeError, from_bytes};
 pub use derived::Derived;
-pub use digest::{DecodeError, Digest, TickHash, from_bytes, to_bytes};
+pub use digest::{Digest, TickHash, to_bytes};
 pub use fields::{Fields, MigrationError, dropped_by_later_revisions};
 #[doc(hidden)]
 pub use fields::{Node, Nodes, Value, is_migrating};

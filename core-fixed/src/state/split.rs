@@ -15,6 +15,7 @@ type Key = (Digest, bool);
 
 /// Some bytes, with holes for other pieces.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Piece {
     /// In order, how many of its own bytes come before each hole, and how many pieces back the one for it is.
     pub holes: Vec<(u32, u64)>,
@@ -24,6 +25,7 @@ pub struct Piece {
 
 /// Numbers pieces as it makes them. It remembers only those of the last state.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Splitter {
     known: BTreeMap<Key, Known>,
     made: u64,

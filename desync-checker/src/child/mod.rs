@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use std::io::{self, BufRead, Read, Write};
 
 /// The last argument of a program that is to play the child.
+#[doc(hidden)]
 pub const CHILD_ARGUMENT: &str = "check-child";
 
 const PROTOCOL: u32 = 1;

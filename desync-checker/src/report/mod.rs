@@ -149,6 +149,7 @@ impl Trial {
 
 impl Desync {
     /// A desync of which only the two hashes are known.
+    #[doc(hidden)]
     pub fn of_hashes(tick: u64, a: TickHash, b: TickHash) -> Desync {
         Desync::of_one(tick, Cause::Results, Difference::new("hash", a, b))
     }

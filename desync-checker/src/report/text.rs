@@ -7,6 +7,7 @@ use std::fmt;
 const SHOWN: usize = 12;
 
 /// Text with its control characters spelled out, so that no terminal obeys them and XML can hold them.
+#[doc(hidden)]
 pub fn printable(text: &str) -> String {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     let spelled = |c: char| if is_unsafe(c) { c.escape_default().to_string() } else { c.into() };

@@ -222,6 +222,7 @@ impl JointDef {
     }
 
     /// The way that [`JointDef::limit`], [`JointDef::motor`] and [`JointDef::spring`] act on.
+    #[doc(hidden)]
     pub fn main_dof(&self) -> Dof {
         self.main
     }

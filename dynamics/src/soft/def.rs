@@ -6,7 +6,7 @@ use ninepin_fixed::{Fx, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// A soft body to [add](crate::World::add_soft). Start from [`SoftDef::rope`], [`SoftDef::cloth`], [`SoftDef::cuboid`],
-/// [`SoftDef::ball`] or [`SoftDef::solid`].
+/// [`SoftDef::sphere`] or [`SoftDef::solid`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct SoftDef {

@@ -127,7 +127,7 @@ impl SoftDef {
     }
 
     /// A soft ball: a cube with so many cells to a side, made round.
-    pub fn ball(radius: Fx, cells: u32) -> Result<SoftDef, Error> {
+    pub fn sphere(radius: Fx, cells: u32) -> Result<SoftDef, Error> {
         limits::SIZE.check(radius * 2)?;
         SoftDef::lattice([cells; 3], |at| {
             at.normalized().unwrap_or_default() * at.largest_component() * radius

@@ -11,11 +11,11 @@ use crate::body::Motion;
 use crate::tuning::{STILL_SPEED, STILL_TICKS, TICK_RATE};
 use crate::{BodyId, Event, World, limits};
 use ninepin_collide::Aabb;
+use ninepin_fixed::SmallMap;
 use ninepin_fixed::lanes::Pack;
 use ninepin_fixed::narrow::{I3, from_fx, to_fx};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Order, Vec3, Wide, fx};
-use std::collections::BTreeMap;
 
 /// Along each axis.
 pub(super) const MOST_SPEED: Fx = fx!(200);
@@ -29,7 +29,7 @@ const MOST_TEARS: usize = 8;
 /// Working memory, and the plan of each body that is awake.
 #[derive(Debug, Default)]
 pub(crate) struct Workshop {
-    plans: BTreeMap<u32, Plan>,
+    plans: SmallMap<u32, Plan>,
     rows: Vec<Pack>,
     pulled: Vec<Pack>,
     contacts: Vec<Contact>,

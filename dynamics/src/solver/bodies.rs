@@ -72,13 +72,13 @@ pub struct Twist<L, const F: u32> {
 }
 
 impl<L: Lanes, const F: u32> Twist<L, F> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> Self {
         let columns = gather(packs, rows);
         Twist { linear: V3::from_columns(&columns, 0), angular: V3::from_columns(&columns, 3) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn scatter(&self, packs: &mut [Pack], rows: &[u32; WIDTH]) {
         let (V3([x, y, z]), V3([u, v, w])) = (self.linear, self.angular);
         scatter([x.0, y.0, z.0, u.0, v.0, w.0, L::splat(0), L::splat(0)], packs, rows);
@@ -86,7 +86,7 @@ impl<L: Lanes, const F: u32> Twist<L, F> {
 }
 
 /// Eight packs, with one in each lane.
-#[inline(always)]
+#[cfg_attr(not(target_os = "unknown"), inline(always))]
 pub fn gather<L: Lanes>(packs: &[Pack], rows: &[u32; WIDTH]) -> [L; WIDTH] {
     let mut lanes = [L::splat(0); WIDTH];
     for k in 0..WIDTH {
@@ -95,7 +95,7 @@ pub fn gather<L: Lanes>(packs: &[Pack], rows: &[u32; WIDTH]) -> [L; WIDTH] {
     L::transpose(lanes)
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "unknown"), inline(always))]
 pub fn scatter<L: Lanes>(columns: [L; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
     let lanes = L::transpose(columns);
     for k in 0..WIDTH {
@@ -104,7 +104,7 @@ pub fn scatter<L: Lanes>(columns: [L; WIDTH], packs: &mut [Pack], rows: &[u32; W
 }
 
 /// The same for packs that stand together.
-#[inline(always)]
+#[cfg_attr(not(target_os = "unknown"), inline(always))]
 pub fn columns<L: Lanes>(packs: &[Pack; WIDTH]) -> [L; WIDTH] {
     gather(packs, &[0, 1, 2, 3, 4, 5, 6, 7])
 }
@@ -412,7 +412,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Stops all motion on locked axes. After each pass, it is as a rigid constraint solved last.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn hold<L: Lanes>(&mut self) {
         for (row, free) in self.locked {
             let velocity = &mut self.velocities[(row - self.first) as usize];
@@ -420,14 +420,14 @@ impl<'a> Rows<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn accelerate<L: Lanes>(&mut self) {
         for (velocity, fall) in self.velocities.iter_mut().zip(self.falls) {
             *velocity = L::load(velocity).add(L::load(fall)).store();
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn advance<L: Lanes>(&mut self, constants: &Constants) {
         let substep = Ratio::<L>::splat(Fx::ONE / constants.substep_rate);
         for ((velocity, movement), sum) in

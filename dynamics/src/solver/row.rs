@@ -16,12 +16,12 @@ pub struct Sides<L, const F: u32> {
 }
 
 impl<L: Lanes, const F: u32> Sides<L, F> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn gather(packs: &[Pack], rows: &[[u32; WIDTH]; 2]) -> Self {
         Sides { a: Twist::gather(packs, &rows[0]), b: Twist::gather(packs, &rows[1]) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn scatter(&self, packs: &mut [Pack], rows: &[[u32; WIDTH]; 2]) {
         self.a.scatter(packs, &rows[0]);
         self.b.scatter(packs, &rows[1]);
@@ -36,7 +36,7 @@ impl<L: Lanes, const F: u32> Sides<L, F> {
 
 impl<L: Lanes> Sides<L, SPEED_BITS> {
     /// Changes B's velocity relative to A's by `impulse`, of which A takes `share_a`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn shove(&mut self, impulse: V3<L, SPEED_BITS>, share_a: Ratio<L>) {
         let for_a = impulse.times(share_a);
         self.a.linear -= for_a;
@@ -78,7 +78,7 @@ impl<L: Lanes> Inertia<L> {
         Inertia { rows: [x.times(share), y.times(share), z.times(share)], ..*self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     fn response(&self, arm: Arm<L>) -> Response<L> {
         let ([x, y, z], missing) = (self.rows, self.missing_bits);
         V3([
@@ -113,7 +113,7 @@ impl<L: Lanes> Row<L> {
     }
 
     /// A row that pushes B along `direction`, and A against it, at a point with these two levers.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn pushing(
         direction: Direction<L>,
         levers: [Arm<L>; 2],
@@ -124,7 +124,7 @@ impl<L: Lanes> Row<L> {
     }
 
     /// A row that turns B about `axis`, and A against it, as a couple of forces at `radius` would.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn turning(
         axis: Direction<L>,
         radius: Q<L, ARM_BITS>,
@@ -134,7 +134,7 @@ impl<L: Lanes> Row<L> {
         Row::new(axis.times(-radius), axis.times(radius), inertias, impulse)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn new(
         arm_a: Arm<L>,
         arm_b: Arm<L>,
@@ -161,7 +161,7 @@ impl<L: Lanes> Row<L> {
     }
 
     /// How much this row's speed changes, through spin, for a unit impulse on `other`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn coupling(&self, other: &Row<L>) -> Rate<L> {
         (self.arm_a.dot(other.response_a) + self.arm_b.dot(other.response_b)).round()
     }

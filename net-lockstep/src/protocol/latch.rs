@@ -8,6 +8,7 @@ const MOST_WAITING: usize = 4;
 
 /// A frame may have no tick or several. Either way each one-shot is read just once.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Latch<I> {
     held: I,
     waiting: VecDeque<I>,

@@ -10,6 +10,7 @@ use std::{collections::VecDeque, time::Duration};
 const MOST_BEHIND: Micros = 15 * TICK;
 
 /// A match with no other machine in it. Like the rest of the protocol, it reads no clock.
+#[doc(hidden)]
 pub struct Solo<S: Simulation> {
     simulation: S,
     players: Vec<(Player, Profile)>,

@@ -151,6 +151,7 @@ impl<'a, S: Simulation> Network<'a, S> {
     }
 
     /// Spoils the next hash that a guest sends, so that the host takes it to be out of sync and heals it.
+    #[doc(hidden)]
     pub fn feign_desync(&mut self, guest: usize) {
         self.guests[guest].lies_once = true;
     }

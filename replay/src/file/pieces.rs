@@ -3,10 +3,11 @@
 use super::{CAST, Index, ReplayFile};
 use crate::chunk::{MAX_BODY_BYTES, Name, Writer};
 use crate::{Damage, Error};
+use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::{Piece, Splitter, from_bytes, to_bytes};
 use serde::{Serialize, de::DeserializeOwned};
 use std::io::{self, Read, Seek, Write};
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 /// Small pieces share a chunk of about this size. So one that stays in use for long does not keep large ones
 /// beside it to be unpacked.
@@ -58,7 +59,7 @@ impl Store {
 
 #[derive(Default)]
 struct Cache {
-    chunks: BTreeMap<u64, Rc<[Piece]>>,
+    chunks: SmallMap<u64, Rc<[Piece]>>,
     bytes: usize,
     /// How often it has been emptied.
     spills: u32,

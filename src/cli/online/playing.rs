@@ -69,7 +69,9 @@ impl<G: Game> Playing<G> {
                     ));
                     format!("out of sync from tick {}", found.tick)
                 }
-                ClientEvent::Restored { tick } => format!("restored from the host's tick {tick}"),
+                ClientEvent::Restored { tick, .. } => {
+                    format!("restored from the host's tick {tick}")
+                }
                 ClientEvent::Interrupted => "the host is silent; trying again".into(),
                 ClientEvent::Resumed => "the host is back".into(),
                 other => {

@@ -1,5 +1,6 @@
 //! `page`
 
+mod arrange;
 mod module;
 mod project;
 mod scripts;

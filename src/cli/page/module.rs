@@ -15,6 +15,13 @@ const PROFILE: [&str; 6] = [
     "panic='abort'",
     "package.blake3.opt-level=3",
 ];
+/// LLVM's options. Less is inlined, and a copy is one instruction. They save an eighth of the size, at some cost in time.
+const THRIFT: [&str; 4] = [
+    "inlinehint-threshold=90",
+    "inline-max-stacksize=48",
+    "max-store-memcpy=1",
+    "max-store-memmove=1",
+];
 const PHYSICS: [&str; 3] = ["ninepin-fixed", "ninepin-collide", "ninepin-dynamics"];
 
 /// Builds the engine's module and the importer's in the sources' package, and gives the size of the first in bytes.
@@ -45,12 +52,11 @@ fn configured(verb: &str, args: &PageArgs) -> Result<Command, String> {
     for setting in PROFILE.map(str::to_owned).into_iter().chain(physics) {
         cargo.arg("--config").arg(format!("profile.page.{setting}"));
     }
-    // Less of the arithmetic is inlined, which saves a twentieth of the size at little cost in time.
-    let inlining = (!args.fast).then(|| "-Cllvm-args=-inlinehint-threshold=90".into());
+    let thrift = THRIFT.iter().filter(|_| !args.fast).map(|it| format!("-Cllvm-args=-{it}"));
     // A panic's message has a path, and the module is for others to download.
     let home = std::env::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display()));
     let flags = Value::from_iter(
-        ["-Ctarget-feature=+simd128".to_owned()].into_iter().chain(home).chain(inlining),
+        ["-Ctarget-feature=+simd128".to_owned()].into_iter().chain(home).chain(thrift),
     );
     cargo.arg("--config").arg(format!("target.{TARGET}.rustflags={flags}")).arg("--profile=page");
     Ok(cargo)

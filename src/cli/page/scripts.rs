@@ -1,7 +1,7 @@
 //! The TypeScript: the npm package around the bindings, and the page around that.
 
-use super::cannot_write;
 use super::project::Project;
+use super::{arrange, cannot_write};
 use crate::cli::report::note;
 use crate::cli::tools::output_of;
 use serde_json::Value;
@@ -61,15 +61,17 @@ pub(super) fn build_page(sources: &Path, out: &Path) -> Result<(), String> {
     run(sources, "vite/bin/vite.js", &["build", "--logLevel=warn", "--outDir"], out)
 }
 
-/// Functions that are named alike have like code, so side by side they compress better. Then the names go.
+/// Puts the most called functions first, and the rest in the order that compresses best. Their names go.
 pub(super) fn tidy_module(sources: &Path, module: &Path) -> Result<(), String> {
     let input = module.to_string_lossy();
-    run(
-        sources,
-        "binaryen/bin/wasm-opt",
-        &[&input, "--reorder-functions-by-name", "--strip-debug", "--output"],
-        module,
-    )
+    let apply = |pass: &str| {
+        run(sources, "binaryen/bin/wasm-opt", &[&input, pass, "--strip-debug", "--output"], module)
+    };
+    apply("--reorder-functions")?;
+    let named = fs::read(module).ok().and_then(|bytes| arrange::name_in_order(&bytes));
+    let named = named.ok_or_else(|| format!("{input} cannot be read as a module"))?;
+    fs::write(module, named).map_err(cannot_write(module))?;
+    apply("--reorder-functions-by-name")
 }
 
 /// These tell of their faults on standard output, which here is for results.

@@ -148,7 +148,7 @@ impl<G: Game> Played for Session<G> {
         }
         let mut news = Vec::new();
         while let Some(event) = self.poll_event() {
-            if let ClientEvent::Confirmed { tick, hash } = event {
+            if let ClientEvent::Confirmed { tick, hash, .. } = event {
                 self.confirmed = Some((tick, hash));
             }
             news.extend(describe(event));
@@ -217,7 +217,7 @@ fn describe(event: ClientEvent<impl Serialize>) -> Option<Value> {
             json!({ "kind": "game", "id": told.id, "isNew": told.is_new, "status": status, "event": event })
         }
         ClientEvent::Desync(desync) => json!({ "kind": "desync", "tick": desync.tick }),
-        ClientEvent::Restored { tick } => json!({ "kind": "restored", "tick": tick }),
+        ClientEvent::Restored { tick, .. } => json!({ "kind": "restored", "tick": tick }),
         ClientEvent::Interrupted => json!({ "kind": "interrupted" }),
         ClientEvent::Resumed => json!({ "kind": "resumed" }),
         _ => return None,

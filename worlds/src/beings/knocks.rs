@@ -117,7 +117,7 @@ impl Scene {
     /// Knocks back each being that a prop has struck in this step.
     pub(super) fn take_knocks(&mut self) {
         for k in 0..self.physics.events().len() {
-            let Physics::ContactBegan { bodies: [a, b], at, normal, impulse } =
+            let Physics::ContactBegan { bodies: [a, b], at, normal, impulse, .. } =
                 self.physics.events()[k]
             else {
                 continue;

@@ -15,7 +15,7 @@ pub use controls::CarMut;
 pub(crate) use file::{Start, read_chassis, read_start, read_vehicles};
 pub(crate) use look::CarLook;
 pub use tyres::Ground;
-pub use vehicle::{Point, Ride, Vehicle};
+pub use vehicle::{CarPoint, Ride, Vehicle};
 pub use view::{Car, Pedals, Wheel};
 
 use crate::parts::Blueprint;

@@ -19,7 +19,7 @@ pub struct Vehicle {
     pub(super) pedal_stop: Fx,
     pub(super) hit: Option<HitRule>,
     /// In name order.
-    pub(super) points: Vec<(String, Point)>,
+    pub(super) points: Vec<(String, CarPoint)>,
     /// Where each pelvis goes, the driver's first.
     pub(super) seats: Vec<Vec3>,
     /// Each wheel's share of the chassis's weight.
@@ -102,7 +102,7 @@ pub(super) struct HitRule {
 /// A named place on a vehicle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Point {
+pub struct CarPoint {
     /// In the chassis's frame.
     pub at: Vec3,
     /// How what is put there lies.
@@ -192,7 +192,7 @@ impl Vehicle {
     }
 
     /// One of its named points.
-    pub fn point(&self, name: &str) -> Option<Point> {
+    pub fn point(&self, name: &str) -> Option<CarPoint> {
         self.points.iter().find(|point| point.0 == name).map(|point| point.1)
     }
 

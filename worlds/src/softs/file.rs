@@ -69,7 +69,10 @@ fn read_shape(kind: &str, fields: &Fields, scale: Fx) -> Result<SoftDef, FileErr
         }
         _ => {
             own(&["shape", "radius", "cells"])?;
-            SoftDef::ball(fields.require("radius")?.distance()? * scale, cells::<1>(fields, 4)?[0])
+            SoftDef::sphere(
+                fields.require("radius")?.distance()? * scale,
+                cells::<1>(fields, 4)?[0],
+            )
         }
     };
     def.map_err(|error| fields.error(error))

@@ -2,8 +2,8 @@
 
 use crate::{Event, PartId, Recovery, Scene, StockEvent};
 use ninepin_fixed::Player;
+use ninepin_fixed::SmallMap;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 /// A shove or a throw is to blame for what follows within this many ticks.
 const BLAME: u64 = 360;
@@ -11,8 +11,8 @@ const BLAME: u64 = 360;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Ring {
     /// For a being or a prop, the being that last set it going, and when.
-    blamed: BTreeMap<PartId, (PartId, u64)>,
-    points: BTreeMap<Player, i32>,
+    blamed: SmallMap<PartId, (PartId, u64)>,
+    points: SmallMap<Player, i32>,
     outs: u32,
 }
 
@@ -26,9 +26,9 @@ impl Ring {
                 Event::Released { part, by } | Event::Shoved { part, by } => {
                     let thrower = self.blamed.get(&by.id()).map(|blame| blame.0);
                     let culprit = scene.being(by).map(|_| by.id()).ok().or(thrower);
-                    self.blamed.extend(
-                        culprit.filter(|&it| it != part.id()).map(|it| (part.id(), (it, tick))),
-                    );
+                    if let Some(culprit) = culprit.filter(|&it| it != part.id()) {
+                        self.blamed.insert(part.id(), (culprit, tick));
+                    }
                 }
                 Event::Recovered { part, cause: Recovery::Lost | Recovery::Sunk } => {
                     let by =
@@ -48,7 +48,7 @@ impl Ring {
 
     fn award(&mut self, scene: &Scene, being: PartId, points: i32) {
         if let Some(player) = scene.being(being).ok().and_then(|being| being.player()) {
-            let own = self.points.entry(player).or_default();
+            let own = self.points.get_or_insert_with(player, || 0);
             *own = own.saturating_add(points);
         }
     }

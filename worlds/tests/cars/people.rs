@@ -120,7 +120,7 @@ fn hits(vehicles: &str, speed: i32, at: &str, ticks: u32) -> (Match, Vec<Event>)
 #[test]
 fn a_fast_car_strikes_a_being_once_and_knocks_it_down() {
     let (game, hits) = hits(VEHICLES, 10, "[4, 0, 0.5]", 25);
-    let [Event::Hit { part, by, what, point, dir, speed, damage }] = &hits[..] else {
+    let [Event::Hit { part, by, what, point, dir, speed, damage, .. }] = &hits[..] else {
         panic!("{hits:?}")
     };
     assert_eq!((part.name(), by.name(), *what), ("walker", "car", "body"));

@@ -7,7 +7,7 @@ mod writer;
 pub use node::{Node, Nodes, Value};
 pub use reader::{MigrationError, dropped_by_later_revisions, is_migrating};
 
-use super::digest::{DecodeError, Pass};
+use super::{DecodeError, digest::Pass};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use writer::Writer;

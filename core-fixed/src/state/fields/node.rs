@@ -4,6 +4,7 @@ use super::{Fields, Token};
 
 /// One value among a state's fields.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Node<'a> {
     pub(super) fields: &'a Fields,
     pub(super) tokens: &'a [u8],
@@ -11,11 +12,13 @@ pub struct Node<'a> {
 
 /// The values in a list, a map or a struct.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Nodes<'a>(Node<'a>);
 
 /// What a node is.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
+#[doc(hidden)]
 pub enum Value<'a> {
     Unit,
     None,

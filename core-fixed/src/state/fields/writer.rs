@@ -1,8 +1,8 @@
 //! The serializer behind [`super::Fields`].
 
 use super::Token;
+use crate::SmallMap;
 use serde::ser::{self, Serialize};
-use std::collections::BTreeMap;
 
 type Error = postcard::Error;
 type Done = Result<(), Error>;
@@ -11,12 +11,12 @@ pub(super) struct Writer<'w> {
     pub out: Vec<u8>,
     words: &'w mut Vec<String>,
     /// Places among the words by the address and the length of the text, which is quick to compare.
-    seen: BTreeMap<(usize, usize), u32>,
+    seen: SmallMap<(usize, usize), u32>,
 }
 
 impl Writer<'_> {
     pub fn new(words: &mut Vec<String>) -> Writer<'_> {
-        Writer { out: Vec::new(), words, seen: BTreeMap::new() }
+        Writer { out: Vec::new(), words, seen: SmallMap::default() }
     }
 
     fn put(&mut self, token: Token) -> Done {
@@ -25,7 +25,7 @@ impl Writer<'_> {
 
     fn word(&mut self, token: fn(u32) -> Token<'static>, text: &'static str) -> Done {
         let words = &mut *self.words;
-        let place = *self.seen.entry((text.as_ptr().addr(), text.len())).or_insert_with(|| {
+        let place = *self.seen.get_or_insert_with((text.as_ptr().addr(), text.len()), || {
             let known = words.iter().position(|word| word == text);
             known.unwrap_or_else(|| {
                 words.push(text.into());

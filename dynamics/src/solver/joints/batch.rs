@@ -21,7 +21,7 @@ pub struct JointRow<L> {
 
 impl<L: Lanes> JointRow<L> {
     /// Solves the row, and gives by how much its impulse has changed.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     fn change<const SOFT: bool>(&mut self, sides: &Sides<L, SPEED_BITS>) -> Speed<L> {
         let rigid = self.row.impulse - sides.along(self.direction) - self.row.turning_part(sides);
         let impulse = match SOFT {
@@ -55,7 +55,7 @@ pub struct JointBatch<L> {
 }
 
 impl<L: Lanes> JointBatch<L> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn empty() -> Self {
         JointBatch {
             sides: [[STILL; WIDTH]; 2],
@@ -71,7 +71,7 @@ impl<L: Lanes> JointBatch<L> {
         self.rows.clear();
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn load(
         &mut self,
         lane: usize,
@@ -110,7 +110,7 @@ impl<L: Lanes> JointBatch<L> {
     }
 
     /// Copies a lane's impulses back.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn read(&self, lane: usize, rows: &mut [block::Row], bodies: &Bodies) {
         let (scale, _) = bodies.range_of(self.sides[0][lane].max(self.sides[1][lane]));
         for (own, row) in self.rows.iter().zip(rows) {
@@ -119,7 +119,7 @@ impl<L: Lanes> JointBatch<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn warm_start(&self, bodies: &mut Bodies) {
         let mut sides = Sides::gather(&bodies.velocities, &self.sides);
         let (block, rest) = self.rows.split_at(if self.has_block { 3 } else { 0 });
@@ -138,7 +138,7 @@ impl<L: Lanes> JointBatch<L> {
     }
 
     /// The soft pass works against error. The other takes back the speed that it lent.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn solve<const SOFT: bool>(&mut self, bodies: &mut Bodies) {
         let mut sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.sides);
         let (block, rest) = self.rows.split_at_mut(if self.has_block { 3 } else { 0 });
@@ -156,7 +156,7 @@ impl<L: Lanes> JointBatch<L> {
 }
 
 /// Gives the bodies some rows' impulses, rounding once.
-#[inline(always)]
+#[cfg_attr(not(target_os = "unknown"), inline(always))]
 fn apply<L: Lanes, const N: usize>(
     rows: [&JointRow<L>; N],
     impulses: [Speed<L>; N],

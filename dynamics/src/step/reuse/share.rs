@@ -71,6 +71,12 @@ impl Share {
         computed: &[Motion],
         old: &[Motion],
     ) -> Page<Vec<Motion>> {
+        // With nothing come or gone, the old list is right but for what was computed, and is copied whole.
+        if old.iter().map(|it| it.id).eq(all.iter().map(|it| it.id)) {
+            let mut motions = old.to_vec();
+            self.slots.iter().zip(computed).for_each(|(&slot, it)| motions[slot as usize] = *it);
+            return Page::new(motions);
+        }
         let (mut computed, mut finder) = (computed.iter(), Finder(old, 0));
         let motions = all.iter().zip(&self.kept).map(|(motion, kept)| match kept {
             Some(_) => *finder.place(motion.id, |it| it.id).map_or(motion, |slot| &old[slot]),

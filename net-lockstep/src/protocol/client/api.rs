@@ -65,6 +65,7 @@ impl ClientOptions {
 #[non_exhaustive]
 pub enum ClientEvent<E> {
     /// A world has come, or new seats in one, and the simulation is ready.
+    #[non_exhaustive]
     Welcomed {
         /// Its seats.
         peer: Peer,
@@ -74,6 +75,7 @@ pub enum ClientEvent<E> {
         tick: u64,
     },
     /// The log has reached a tick, so no rollback will change it.
+    #[non_exhaustive]
     Confirmed {
         /// The tick.
         tick: u64,
@@ -85,6 +87,7 @@ pub enum ClientEvent<E> {
     /// The host found this client's hash to differ from its own. A snapshot follows.
     Desync(Desync),
     /// The simulation was set to a snapshot from the host, after a desync or a time away.
+    #[non_exhaustive]
     Restored {
         /// The snapshot's tick.
         tick: u64,

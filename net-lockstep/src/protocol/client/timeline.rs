@@ -5,9 +5,10 @@ use super::view::{Frame, View};
 use super::{ClientEvent, Output};
 use crate::protocol::time::Micros;
 use crate::protocol::wire::Start;
+use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Fx, Player, Profile, Simulation, TickChanges, TickInputs};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 /// At most this many confirmed states wait for the host's check.
 const MAX_UNCHECKED: usize = 128;
@@ -17,7 +18,7 @@ pub(super) struct Timeline<S: Simulation> {
     pub simulation: S,
     players: Vec<(Player, Profile)>,
     /// Their inputs, for the ticks from the confirmed one on that have any.
-    planned: BTreeMap<u64, Vec<S::Input>>,
+    planned: SmallMap<u64, Vec<S::Input>>,
     confirmed_tick: u64,
     confirmed_hash: TickHash,
     confirmed: Step<S>,
@@ -47,7 +48,7 @@ impl<S: Simulation> Timeline<S> {
     ) -> Timeline<S> {
         Timeline {
             players,
-            planned: BTreeMap::new(),
+            planned: SmallMap::default(),
             confirmed_tick: start.tick,
             confirmed_hash: start.hash,
             confirmed: Step { inputs: start.inputs, state: simulation.save(), events: Vec::new() },
@@ -146,13 +147,7 @@ impl<S: Simulation> Timeline<S> {
             hashed(self.confirmed_hash);
             self.tell_confirmed(out);
         }
-        while self
-            .planned
-            .first_entry()
-            .filter(|it| *it.key() < self.confirmed_tick)
-            .map(|it| it.remove())
-            .is_some()
-        {}
+        self.planned.retain(|&tick, _| tick >= self.confirmed_tick);
         while self.tick() < end {
             self.predict(out);
         }

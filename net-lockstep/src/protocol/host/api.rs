@@ -60,6 +60,7 @@ pub enum HostEvent<I> {
     /// A client went, was put out, or did not come back in time.
     Left(Peer),
     /// A step was sealed and taken. In order, these are the match.
+    #[non_exhaustive]
     Sealed {
         /// The tick that it led to.
         tick: u64,

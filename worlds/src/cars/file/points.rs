@@ -1,26 +1,30 @@
 //! A vehicle's named points, and the seats among them.
 
-use crate::cars::vehicle::{Chassis, Point};
+use crate::cars::vehicle::{CarPoint, Chassis};
 use crate::file::{Fields, FileError, Value};
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
 const MAX_SEATS: usize = 128;
 
-pub(super) fn read(points: &Fields) -> Result<Vec<(String, Point)>, FileError> {
+pub(super) fn read(points: &Fields) -> Result<Vec<(String, CarPoint)>, FileError> {
     points.keys().map(|name| Ok((name.into(), read_point(&points.require(name)?)?))).collect()
 }
 
-fn read_point(value: &Value) -> Result<Point, FileError> {
+fn read_point(value: &Value) -> Result<CarPoint, FileError> {
     let place = |value: &Value| {
         let near = Some(value.place()?).filter(|at| at.largest_component() <= fx!(100));
         near.ok_or_else(|| value.error("it is more than 100 m from the chassis"))
     };
     if !value.is_table() {
-        return Ok(Point { at: place(value)?, turn: Quat::IDENTITY, is_on_steering_wheel: false });
+        return Ok(CarPoint {
+            at: place(value)?,
+            turn: Quat::IDENTITY,
+            is_on_steering_wheel: false,
+        });
     }
     let fields = value.table()?.only(&["at", "turn", "part"])?;
     let part = |it: &Value| it.choice("part of a car", [("chassis", false), ("steer", true)]);
-    Ok(Point {
+    Ok(CarPoint {
         at: place(&fields.require("at")?)?,
         turn: fields.or("turn", Quat::IDENTITY, Value::rotation)?,
         is_on_steering_wheel: fields.or("part", false, part)?,
@@ -30,7 +34,7 @@ fn read_point(value: &Value) -> Result<Point, FileError> {
 /// By default it has one, at the point `seat` or else in the middle.
 pub(super) fn read_seats(
     vehicle: &Fields,
-    points: &[(String, Point)],
+    points: &[(String, CarPoint)],
     body: &Chassis,
 ) -> Result<Vec<Vec3>, FileError> {
     let named = points.iter().map(|(name, point)| (name.as_str(), point.at));
