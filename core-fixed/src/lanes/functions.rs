@@ -1,39 +1,44 @@
 //! Division, square roots and angles in lanes. The first two are by Newton's method from a normalised start.
 
 use super::{Lanes, Mask, Q};
+use crate::apart;
 use crate::fx;
 
 /// Shifts a non-negative `key` up until it is at least 2²⁹, with `others` beside it. Also returns
 /// how far each lane moved.
 #[cfg_attr(not(target_os = "unknown"), inline(always))]
 fn normalise<L: Lanes, const N: usize>(mut key: L, mut others: [L; N]) -> (L, [L; N], L) {
-    let mut count = L::splat(0);
-    for bits in [16, 8, 4, 2, 1] {
-        let small = key.less(L::splat(1 << (30 - bits)));
-        key = small.select(key.shl(bits), key);
-        for other in &mut others {
-            *other = small.select(other.shl(bits), *other);
+    apart!(L, {
+        let mut count = L::splat(0);
+        for bits in [16, 8, 4, 2, 1] {
+            let small = key.less(L::splat(1 << (30 - bits)));
+            key = small.select(key.shl(bits), key);
+            for other in &mut others {
+                *other = small.select(other.shl(bits), *other);
+            }
+            count = count.add(small.and(L::splat(bits as i32)));
         }
-        count = count.add(small.and(L::splat(bits as i32)));
-    }
-    (key, others, count)
+        (key, others, count)
+    })
 }
 
 /// 1 / `value`, for a value from 1/64 to 1,000. Others are clamped to that range.
 #[cfg_attr(not(target_os = "unknown"), inline(always))]
 pub fn reciprocal<L: Lanes>(value: Q<L, 20>) -> Q<L, 24> {
-    let value = value.max(Q::splat(fx!(0.015625))).min(Q::splat(fx!(1000)));
-    let (key, [], count) = normalise(value.0, []);
-    let x = Q::<L, 30>(key);
-    // The best line through 1/x on [½, 1] is out by 1/17, and each step squares that.
-    let mut y =
-        Q::<L, 29>::splat(fx!(2.8235294118)) - (Q::<L, 29>::splat(fx!(1.8823529412)) * x).round();
-    for _ in 0..3 {
-        let error = Q::<L, 30>::one() - (x * y).round();
-        y += (y * error).round();
-    }
-    // value = x × 2^(10 - count), so its reciprocal is y × 2^(count - 10).
-    (y * Q::<L, 12>::from_bits(4)).round_raised(count)
+    apart!(L, {
+        let value = value.max(Q::splat(fx!(0.015625))).min(Q::splat(fx!(1000)));
+        let (key, [], count) = normalise(value.0, []);
+        let x = Q::<L, 30>(key);
+        // The best line through 1/x on [½, 1] is out by 1/17, and each step squares that.
+        let mut y = Q::<L, 29>::splat(fx!(2.8235294118))
+            - (Q::<L, 29>::splat(fx!(1.8823529412)) * x).round();
+        for _ in 0..3 {
+            let error = Q::<L, 30>::one() - (x * y).round();
+            y += (y * error).round();
+        }
+        // value = x × 2^(10 - count), so its reciprocal is y × 2^(count - 10).
+        (y * Q::<L, 12>::from_bits(4)).round_raised(count)
+    })
 }
 
 /// Shortens (`x`, `y`) to `radius` where it is longer, and says where. Components are below 2³⁰.
@@ -42,17 +47,19 @@ pub fn clamp_to_disc<L: Lanes, const F: u32>(
     [x, y]: [Q<L, F>; 2],
     radius: Q<L, F>,
 ) -> ([Q<L, F>; 2], Mask<L>) {
-    let largest = x.abs().max(y.abs());
-    // The length is at most the larger component plus half the smaller.
-    let bound = largest + x.abs().min(y.abs()).half();
-    let doubtful = radius.below(bound);
-    if !(doubtful & radius.is_positive()).any() {
-        return ([x.only(!doubtful), y.only(!doubtful)], doubtful);
-    }
-    let [cos, sin] = direction_of([x, y]);
-    let length: Q<L, F> = (x * cos + y * sin).round();
-    let long = doubtful & radius.below(length);
-    ([long.select((radius * cos).round(), x), long.select((radius * sin).round(), y)], long)
+    apart!(L, {
+        let largest = x.abs().max(y.abs());
+        // The length is at most the larger component plus half the smaller.
+        let bound = largest + x.abs().min(y.abs()).half();
+        let doubtful = radius.below(bound);
+        if !(doubtful & radius.is_positive()).any() {
+            return ([x.only(!doubtful), y.only(!doubtful)], doubtful);
+        }
+        let [cos, sin] = direction_of([x, y]);
+        let length: Q<L, F> = (x * cos + y * sin).round();
+        let long = doubtful & radius.below(length);
+        ([long.select((radius * cos).round(), x), long.select((radius * sin).round(), y)], long)
+    })
 }
 
 /// (`x`, `y`) at unit length, or zeros. Components are below 2³⁰.
@@ -68,16 +75,19 @@ pub fn direction_of<L: Lanes, const F: u32>([x, y]: [Q<L, F>; 2]) -> [Q<L, 30>; 
 /// 1 / √`square`, for a square from ¼ to 2, in the wanted lanes.
 #[cfg_attr(not(target_os = "unknown"), inline(always))]
 fn inverse_root_near_one<L: Lanes>(square: Q<L, 29>, wanted: Mask<L>) -> Q<L, 29> {
-    // A start within 13%: the larger of two lines.
-    let steep = Q::<L, 29>::splat(fx!(2.35)) - (Q::<L, 29>::splat(fx!(1.75)) * square).round();
-    let shallow = Q::<L, 29>::splat(fx!(1.33)) - (Q::<L, 29>::splat(fx!(0.33)) * square).round();
-    let mut inverse = steep.max(shallow).only(wanted);
-    for _ in 0..3 {
-        let root: Q<L, 29> = (square * inverse).round();
-        let error = Q::<L, 29>::one() - (root * inverse).round();
-        inverse += (inverse * error.half()).round();
-    }
-    inverse
+    apart!(L, {
+        // A start within 13%: the larger of two lines.
+        let steep = Q::<L, 29>::splat(fx!(2.35)) - (Q::<L, 29>::splat(fx!(1.75)) * square).round();
+        let shallow =
+            Q::<L, 29>::splat(fx!(1.33)) - (Q::<L, 29>::splat(fx!(0.33)) * square).round();
+        let mut inverse = steep.max(shallow).only(wanted);
+        for _ in 0..3 {
+            let root: Q<L, 29> = (square * inverse).round();
+            let error = Q::<L, 29>::one() - (root * inverse).round();
+            inverse += (inverse * error.half()).round();
+        }
+        inverse
+    })
 }
 
 /// 1 / √`square`, for a square from 2⁻¹² to 4,096.
@@ -98,22 +108,26 @@ pub fn inverse_root<L: Lanes>(square: Q<L, 18>) -> Q<L, 24> {
 /// near 1. Components are at most 1. By CORDIC.
 #[cfg_attr(not(target_os = "unknown"), inline(always))]
 pub fn atan2<L: Lanes>(y: Q<L, 29>, x: Q<L, 29>) -> Q<L, 32> {
-    /// atan(2⁻ᵏ), in turns.
-    const STEPS: [i32; 26] = [
-        536870912, 316933406, 167458907, 85004756, 42667331, 21354465, 10679838, 5340245, 2670163,
-        1335087, 667544, 333772, 166886, 83443, 41722, 20861, 10430, 5215, 2608, 1304, 652, 326,
-        163, 81, 41, 20,
-    ];
-    let is_behind = x.0.shr(31);
-    let (mut x, mut y) = (x.0.abs(), negated_where(is_behind, y.0));
-    let mut angle = is_behind.and(L::splat(i32::MIN));
-    for (k, step) in (0..).zip(STEPS) {
-        let is_under = y.shr(31);
-        (x, y) =
-            (x.add(negated_where(is_under, y.shr(k))), y.sub(negated_where(is_under, x.shr(k))));
-        angle = angle.add(negated_where(is_under, L::splat(step)));
-    }
-    Q(angle)
+    apart!(L, {
+        /// atan(2⁻ᵏ), in turns.
+        const STEPS: [i32; 26] = [
+            536870912, 316933406, 167458907, 85004756, 42667331, 21354465, 10679838, 5340245,
+            2670163, 1335087, 667544, 333772, 166886, 83443, 41722, 20861, 10430, 5215, 2608, 1304,
+            652, 326, 163, 81, 41, 20,
+        ];
+        let is_behind = x.0.shr(31);
+        let (mut x, mut y) = (x.0.abs(), negated_where(is_behind, y.0));
+        let mut angle = is_behind.and(L::splat(i32::MIN));
+        for (k, step) in (0..).zip(STEPS) {
+            let is_under = y.shr(31);
+            (x, y) = (
+                x.add(negated_where(is_under, y.shr(k))),
+                y.sub(negated_where(is_under, x.shr(k))),
+            );
+            angle = angle.add(negated_where(is_under, L::splat(step)));
+        }
+        Q(angle)
+    })
 }
 
 #[inline(always)]

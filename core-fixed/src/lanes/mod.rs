@@ -46,6 +46,8 @@ pub const WIDTH: usize = 8;
 pub trait Lanes: Copy + Send + Sync + 'static {
     /// [`WIDTH`] 64-bit integers.
     type Wide: Copy;
+    /// Whether this is plain Rust, which needs no inlining.
+    const IS_PORTABLE: bool = false;
 
     fn splat(value: i32) -> Self;
     fn load(pack: &Pack) -> Self;
@@ -86,6 +88,25 @@ pub trait Lanes: Copy + Send + Sync + 'static {
 
     /// Exchanges rows and columns.
     fn transpose(rows: [Self; WIDTH]) -> [Self; WIDTH];
+}
+
+/// The body of a function on lanes that has many callers. The portable back end keeps it out of line: with eight
+/// copies of each operation at every call, a kernel takes minutes to compile.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! apart {
+    ($lanes:ty, $body:expr) => {
+        if <$lanes as $crate::lanes::Lanes>::IS_PORTABLE {
+            $crate::lanes::out_of_line(|| $body)
+        } else {
+            $body
+        }
+    };
+}
+
+#[inline(never)]
+pub fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
+    body()
 }
 
 /// A piece of work that can run on any back end.

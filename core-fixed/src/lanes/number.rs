@@ -4,6 +4,7 @@
 //! back to the format that the caller's type asks for.
 
 use super::Lanes;
+use crate::apart;
 use crate::narrow::I3;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Mul, Neg, Not, Sub, SubAssign};
 
@@ -179,26 +180,37 @@ impl<L: Lanes, const F: u32> V3<L, F> {
     /// The length, or a little more.
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn length_bound(self) -> Q<L, F> {
-        (self.0[0].abs() + self.0[1].abs()).half() + (self.0[2].abs() + self.largest()).half()
+        apart!(
+            L,
+            (self.0[0].abs() + self.0[1].abs()).half() + (self.0[2].abs() + self.largest()).half()
+        )
     }
     /// Its components along three axes.
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn along(self, [x, y, z]: [V3<L, 30>; 3]) -> Self {
-        V3([x.dot(self).round(), y.dot(self).round(), z.dot(self).round()])
+        apart!(L, V3([x.dot(self).round(), y.dot(self).round(), z.dot(self).round()]))
     }
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn dot<const G: u32>(self, other: V3<L, G>) -> Sum<L, F, G> {
-        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
+        apart!(L, self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2])
     }
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn cross<const G: u32, const OUT: u32>(self, other: V3<L, G>) -> V3<L, OUT> {
-        let (V3([ax, ay, az]), V3([bx, by, bz])) = (self, other);
-        V3([(ay * bz - az * by).round(), (az * bx - ax * bz).round(), (ax * by - ay * bx).round()])
+        apart!(L, {
+            let (V3([ax, ay, az]), V3([bx, by, bz])) = (self, other);
+            V3([
+                (ay * bz - az * by).round(),
+                (az * bx - ax * bz).round(),
+                (ax * by - ay * bx).round(),
+            ])
+        })
     }
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn times<const G: u32, const OUT: u32>(self, factor: Q<L, G>) -> V3<L, OUT> {
-        let [x, y, z] = self.0;
-        V3([(x * factor).round(), (y * factor).round(), (z * factor).round()])
+        apart!(L, {
+            let [x, y, z] = self.0;
+            V3([(x * factor).round(), (y * factor).round(), (z * factor).round()])
+        })
     }
     /// The sum of `vectors[k] * factors[k]`, rounded once.
     #[inline(always)]

@@ -36,6 +36,7 @@ fn narrow(wide: i64, bits: u32) -> i32 {
 
 impl Lanes for Pack {
     type Wide = [i64; WIDTH];
+    const IS_PORTABLE: bool = true;
 
     lane_by_lane! {
         add(a, b) => a.wrapping_add(b);

@@ -1,6 +1,7 @@
 //! Rotations in lanes.
 
 use super::{Lanes, Mask, Q, V3};
+use crate::apart;
 use crate::fx;
 
 /// A unit quaternion in each lane: x, y, z, w.
@@ -40,13 +41,15 @@ impl<L: Lanes> Q4<L> {
     /// This after `other`.
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn times(self, other: Self) -> Self {
-        let ([ax, ay, az, aw], [bx, by, bz, bw]) = (self.0, other.0);
-        Q4([
-            (aw * bx + ax * bw + ay * bz - az * by).round(),
-            (aw * by + ay * bw + az * bx - ax * bz).round(),
-            (aw * bz + az * bw + ax * by - ay * bx).round(),
-            (aw * bw - ax * bx - ay * by - az * bz).round(),
-        ])
+        apart!(L, {
+            let ([ax, ay, az, aw], [bx, by, bz, bw]) = (self.0, other.0);
+            Q4([
+                (aw * bx + ax * bw + ay * bz - az * by).round(),
+                (aw * by + ay * bw + az * bx - ax * bz).round(),
+                (aw * bz + az * bw + ax * by - ay * bx).round(),
+                (aw * bw - ax * bx - ay * by - az * bz).round(),
+            ])
+        })
     }
 
     /// One Newton step toward unit length.
@@ -70,20 +73,24 @@ impl<L: Lanes> Q4<L> {
     /// The directions that the x, y and z axes turn to.
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn basis(self) -> [V3<L, 30>; 3] {
-        let [x, y, z, w] = self.0;
-        let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
-        let (xy, xz, yz, wx, wy, wz) = (x * y, x * z, y * z, w * x, w * y, w * z);
-        [
-            V3([(ww + xx - yy - zz).round(), (xy + wz).twice(), (xz - wy).twice()]),
-            V3([(xy - wz).twice(), (ww - xx + yy - zz).round(), (yz + wx).twice()]),
-            V3([(xz + wy).twice(), (yz - wx).twice(), (ww - xx - yy + zz).round()]),
-        ]
+        apart!(L, {
+            let [x, y, z, w] = self.0;
+            let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
+            let (xy, xz, yz, wx, wy, wz) = (x * y, x * z, y * z, w * x, w * y, w * z);
+            [
+                V3([(ww + xx - yy - zz).round(), (xy + wz).twice(), (xz - wy).twice()]),
+                V3([(xy - wz).twice(), (ww - xx + yy - zz).round(), (yz + wx).twice()]),
+                V3([(xz + wy).twice(), (yz - wx).twice(), (ww - xx - yy + zz).round()]),
+            ]
+        })
     }
 }
 
 /// 1 - a x + b x² - c x³.
 #[cfg_attr(not(target_os = "unknown"), inline(always))]
 fn series<L: Lanes>(x: Q<L, 30>, [a, b, c]: [crate::Fx; 3]) -> Q<L, 30> {
-    let inner = Q::<L, 30>::splat(b) - (x * Q::<L, 30>::splat(c)).round();
-    Q::one() - (x * (Q::<L, 30>::splat(a) - (x * inner).round())).round()
+    apart!(L, {
+        let inner = Q::<L, 30>::splat(b) - (x * Q::<L, 30>::splat(c)).round();
+        Q::one() - (x * (Q::<L, 30>::splat(a) - (x * inner).round())).round()
+    })
 }

@@ -5,6 +5,7 @@ use super::formats::{Arm, Direction, RESPONSE_BITS, Rate, Ratio, Response, SPEED
 use crate::body::InverseInertia;
 use crate::contact::arm_bits;
 use ninepin_collide::contact::ARM_BITS;
+use ninepin_fixed::apart;
 use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
 use ninepin_fixed::{Vec3, narrow::I3};
 
@@ -18,13 +19,15 @@ pub struct Sides<L, const F: u32> {
 impl<L: Lanes, const F: u32> Sides<L, F> {
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn gather(packs: &[Pack], rows: &[[u32; WIDTH]; 2]) -> Self {
-        Sides { a: Twist::gather(packs, &rows[0]), b: Twist::gather(packs, &rows[1]) }
+        apart!(L, Sides { a: Twist::gather(packs, &rows[0]), b: Twist::gather(packs, &rows[1]) })
     }
 
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn scatter(&self, packs: &mut [Pack], rows: &[[u32; WIDTH]; 2]) {
-        self.a.scatter(packs, &rows[0]);
-        self.b.scatter(packs, &rows[1]);
+        apart!(L, {
+            self.a.scatter(packs, &rows[0]);
+            self.b.scatter(packs, &rows[1]);
+        })
     }
 
     /// How fast B's centre leaves A's along a direction.
@@ -38,9 +41,11 @@ impl<L: Lanes> Sides<L, SPEED_BITS> {
     /// Changes B's velocity relative to A's by `impulse`, of which A takes `share_a`.
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn shove(&mut self, impulse: V3<L, SPEED_BITS>, share_a: Ratio<L>) {
-        let for_a = impulse.times(share_a);
-        self.a.linear -= for_a;
-        self.b.linear += impulse - for_a;
+        apart!(L, {
+            let for_a = impulse.times(share_a);
+            self.a.linear -= for_a;
+            self.b.linear += impulse - for_a;
+        })
     }
 }
 
@@ -80,12 +85,14 @@ impl<L: Lanes> Inertia<L> {
 
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     fn response(&self, arm: Arm<L>) -> Response<L> {
-        let ([x, y, z], missing) = (self.rows, self.missing_bits);
-        V3([
-            x.dot(arm).round_raised(missing),
-            y.dot(arm).round_raised(missing),
-            z.dot(arm).round_raised(missing),
-        ])
+        apart!(L, {
+            let ([x, y, z], missing) = (self.rows, self.missing_bits);
+            V3([
+                x.dot(arm).round_raised(missing),
+                y.dot(arm).round_raised(missing),
+                z.dot(arm).round_raised(missing),
+            ])
+        })
     }
 }
 
@@ -141,13 +148,15 @@ impl<L: Lanes> Row<L> {
         inertias: &[Inertia<L>; 2],
         impulse: Speed<L>,
     ) -> Self {
-        Row {
-            arm_a,
-            arm_b,
-            response_a: inertias[0].response(arm_a),
-            response_b: inertias[1].response(arm_b),
-            impulse,
-        }
+        apart!(L, {
+            Row {
+                arm_a,
+                arm_b,
+                response_a: inertias[0].response(arm_a),
+                response_b: inertias[1].response(arm_b),
+                impulse,
+            }
+        })
     }
 
     /// Fills one lane from Q32.32.
@@ -163,7 +172,7 @@ impl<L: Lanes> Row<L> {
     /// How much this row's speed changes, through spin, for a unit impulse on `other`.
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn coupling(&self, other: &Row<L>) -> Rate<L> {
-        (self.arm_a.dot(other.response_a) + self.arm_b.dot(other.response_b)).round()
+        apart!(L, (self.arm_a.dot(other.response_a) + self.arm_b.dot(other.response_b)).round())
     }
 
     /// The part of the row's speed, or of its movement, that comes from turning.

@@ -5,6 +5,7 @@ use crate::solver::bodies::{Bodies, STILL};
 use crate::solver::formats::{Direction, MAX_IMPULSE, Ratio, SPEED_BITS, Speed};
 use crate::solver::row::{Row, Sides};
 use ninepin_fixed::Fx;
+use ninepin_fixed::apart;
 use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH};
 use ninepin_fixed::narrow::{I3, from_fx, shift_down};
 
@@ -23,12 +24,15 @@ impl<L: Lanes> JointRow<L> {
     /// Solves the row, and gives by how much its impulse has changed.
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     fn change<const SOFT: bool>(&mut self, sides: &Sides<L, SPEED_BITS>) -> Speed<L> {
-        let rigid = self.row.impulse - sides.along(self.direction) - self.row.turning_part(sides);
-        let impulse = match SOFT {
-            true => (rigid * self.keep).round() + self.offsets[0],
-            false => self.relaxes.select(rigid + self.offsets[1], self.row.impulse),
-        };
-        self.row.change_to(impulse.max(self.bounds[0]).min(self.bounds[1]))
+        apart!(L, {
+            let rigid =
+                self.row.impulse - sides.along(self.direction) - self.row.turning_part(sides);
+            let impulse = match SOFT {
+                true => (rigid * self.keep).round() + self.offsets[0],
+                false => self.relaxes.select(rigid + self.offsets[1], self.row.impulse),
+            };
+            self.row.change_to(impulse.max(self.bounds[0]).min(self.bounds[1]))
+        })
     }
 
     #[inline(always)]
@@ -140,18 +144,20 @@ impl<L: Lanes> JointBatch<L> {
     /// The soft pass works against error. The other takes back the speed that it lent.
     #[cfg_attr(not(target_os = "unknown"), inline(always))]
     pub fn solve<const SOFT: bool>(&mut self, bodies: &mut Bodies) {
-        let mut sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.sides);
-        let (block, rest) = self.rows.split_at_mut(if self.has_block { 3 } else { 0 });
-        if let [a, b, c] = block {
-            let changes =
-                [a.change::<SOFT>(&sides), b.change::<SOFT>(&sides), c.change::<SOFT>(&sides)];
-            apply([a, b, c], changes, &mut sides, self.share_a);
-        }
-        for own in rest {
-            let change = own.change::<SOFT>(&sides);
-            apply([own], [change], &mut sides, self.share_a);
-        }
-        sides.scatter(&mut bodies.velocities, &self.sides);
+        apart!(L, {
+            let mut sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.sides);
+            let (block, rest) = self.rows.split_at_mut(if self.has_block { 3 } else { 0 });
+            if let [a, b, c] = block {
+                let changes =
+                    [a.change::<SOFT>(&sides), b.change::<SOFT>(&sides), c.change::<SOFT>(&sides)];
+                apply([a, b, c], changes, &mut sides, self.share_a);
+            }
+            for own in rest {
+                let change = own.change::<SOFT>(&sides);
+                apply([own], [change], &mut sides, self.share_a);
+            }
+            sides.scatter(&mut bodies.velocities, &self.sides);
+        })
     }
 }
 
@@ -163,10 +169,12 @@ fn apply<L: Lanes, const N: usize>(
     sides: &mut Sides<L, SPEED_BITS>,
     share_a: Ratio<L>,
 ) {
-    let (mut angular, mut directions) = ([&rows[0].row; N], [rows[0].direction; N]);
-    for k in 0..N {
-        (angular[k], directions[k]) = (&rows[k].row, rows[k].direction);
-    }
-    Row::spin_together(angular, sides, impulses);
-    sides.shove(V3::combine(directions, impulses), share_a);
+    apart!(L, {
+        let (mut angular, mut directions) = ([&rows[0].row; N], [rows[0].direction; N]);
+        for k in 0..N {
+            (angular[k], directions[k]) = (&rows[k].row, rows[k].direction);
+        }
+        Row::spin_together(angular, sides, impulses);
+        sides.shove(V3::combine(directions, impulses), share_a);
+    })
 }
