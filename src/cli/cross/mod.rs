@@ -65,10 +65,9 @@ pub(super) fn cross(args: &CrossArgs) -> Result<Report, Failure> {
         "platform", "back end", "ticks", "hash", "seconds"
     ));
     let mut rows = Vec::new();
-    for platform in chosen(&args.platforms)? {
-        note(format_args!("{}: building for {}", platform.name, platform.target));
-        let mut row =
-            play(platform, args).unwrap_or_else(|why| json!({ "ok": false, "error": why }));
+    let platforms = chosen(&args.platforms)?;
+    for (platform, row) in platforms.iter().zip(play_each(&platforms, args)) {
+        let mut row = row.unwrap_or_else(|why| json!({ "ok": false, "error": why }));
         let text = |key: &str| {
             row[key]
                 .as_str()
@@ -117,10 +116,23 @@ fn chosen(names: &[String]) -> Result<Vec<&'static Platform>, Failure> {
     })
 }
 
+/// An emulator is slow and takes one core, so each platform plays while the next is built.
+fn play_each(platforms: &[&Platform], args: &CrossArgs) -> Vec<Result<Value, String>> {
+    let (ready, builds) = mpsc::channel();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            for platform in platforms {
+                note(format_args!("{}: building for {}", platform.name, platform.target));
+                ready.send(build(platform, args)).ok();
+            }
+        });
+        builds.iter().map(|built| play(&built?, args)).collect()
+    })
+}
+
 /// What `golden` says on a platform. If that is a desync, the first platform's build drives this
 /// one's to find the stage and the fields.
-fn play(platform: &Platform, args: &CrossArgs) -> Result<Value, String> {
-    let built = build(platform, args)?;
+fn play(built: &Built, args: &CrossArgs) -> Result<Value, String> {
     let corpus = args.corpus.clone().unwrap_or(built.package_folder.join(DEFAULT_FOLDER));
     let corpus = std::path::absolute(corpus).map_err(|error| error.to_string())?;
     let golden = |built: &Built| {
@@ -129,7 +141,7 @@ fn play(platform: &Platform, args: &CrossArgs) -> Result<Value, String> {
         command
     };
     let (began, timeout) = (Instant::now(), Duration::from_secs(args.timeout));
-    let mut row = last_line(golden(&built), timeout)?;
+    let mut row = last_line(golden(built), timeout)?;
     row["seconds"] = began.elapsed().as_secs().into();
     if row["tick"].is_u64() {
         let traced = build(&PLATFORMS[0], args).and_then(|host| {
