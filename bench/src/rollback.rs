@@ -117,10 +117,17 @@ pub fn race(mut a: impl FnMut() -> f64, mut b: impl FnMut() -> f64, turns: usize
     times.map(|mut times| median(&mut times))
 }
 
+/// No input differs in these frames, so reuse would leave nothing to measure.
+fn without_reuse(scene: &scenes::Scene) -> World {
+    let mut world = Ninepin::new(scene, 1).0;
+    world.set_reuse(false);
+    world
+}
+
 /// Ninepin's and Rapier's milliseconds for a frame of 8 steps on 1,100 boxes.
 pub fn frame() -> [f64; 2] {
     let scene = scenes::named("pyramids20");
-    race(frames(Ninepin::new(&scene, 1).0, 8), frames(Rapier::new(&scene).0, 8), 12)
+    race(frames(without_reuse(&scene), 8), frames(Rapier::new(&scene).0, 8), 12)
 }
 
 /// Their snapshots' bytes for each of those boxes.
@@ -137,6 +144,6 @@ pub fn snapshot_bytes() -> [f64; 2] {
 /// Ninepin's milliseconds for a frame of one step of 100 props: among 100,000 asleep, and alone.
 pub fn among_sleepers() -> [f64; 2] {
     let [among, alone] =
-        ["props100000", "props0"].map(|name| frames(Ninepin::new(&scenes::named(name), 1).0, 1));
+        ["props100000", "props0"].map(|name| frames(without_reuse(&scenes::named(name)), 1));
     race(among, alone, 200)
 }
