@@ -329,7 +329,7 @@ impl Index {
 
     /// Brings [`Index::pairs`] up to date.
     pub fn find_pairs(&mut self) {
-        let Index { proxies, trees, changed, pairs, found, .. } = self;
+        let Index { proxies, trees, changed, pairs, found, sensors, .. } = self;
         pairs.retain(|pair| {
             let [a, b] = pair.proxies.each(|proxy| &proxies[proxy.0 as usize]);
             !(a.changed | b.changed) & (a.awake | b.awake)
@@ -356,7 +356,12 @@ impl Index {
                     });
                 }
             };
-            trees.iter().for_each(|tree| tree.query(&own.cells, &mut meet));
+            // Two that are not dynamic are a pair only if one may sense the other.
+            let may_be_sensed = own.traits.kind != BodyKind::Static && !sensors.is_empty();
+            let needs_both = own.traits.is_dynamic() || own.traits.sensor || may_be_sensed;
+            for tree in &trees[usize::from(!needs_both)..] {
+                tree.query(&own.cells, &mut meet);
+            }
         }
         changed.drain(..).for_each(|proxy| proxies[proxy.0 as usize].changed = false);
         found.order_by_unique(|pair| pair.ids);
