@@ -10,6 +10,7 @@ mod latch;
 mod parcel;
 mod peer;
 mod solo;
+mod sparse;
 mod time;
 mod wire;
 

@@ -171,3 +171,7 @@ pub(super) fn message(content: &impl Serialize) -> super::Packet {
 pub(super) fn datagram(content: &impl Serialize) -> super::Packet {
     super::Packet::Datagram(to_bytes(content))
 }
+
+pub(super) fn sealed_datagram<I: Serialize>(content: &Option<Sealed<I>>) -> super::Packet {
+    super::Packet::Datagram(super::sparse::shrink(to_bytes(content)))
+}

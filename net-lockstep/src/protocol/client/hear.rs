@@ -4,6 +4,7 @@ use super::session::Session;
 use super::{Client, ClientEvent, Stage, simulates};
 use crate::Error;
 use crate::protocol::parcel::{self, Pieces};
+use crate::protocol::sparse;
 use crate::protocol::time::micros;
 use crate::protocol::wire::{
     FromClient, FromHost, MAX_EVIDENCE_BYTES, MAX_SNAPSHOT_BYTES, Refusal, Start,
@@ -35,7 +36,8 @@ impl<S: Simulation> Client<S> {
         let heard = match (packet, &mut self.session) {
             (Packet::Message(bytes), _) => self.hear_message(bytes),
             (Packet::Datagram(bytes), Some(session)) if bytes.len() <= MAX_DATAGRAM_BYTES => {
-                let sealed = from_bytes::<Option<_>>(bytes).ok().flatten();
+                let sealed =
+                    sparse::expand(bytes).and_then(|it| from_bytes::<Option<_>>(&it).ok()?);
                 sealed.map_or(Ok(()), |sealed| {
                     session.hear_datagram(sealed, micros(came_at), &mut self.out)
                 })

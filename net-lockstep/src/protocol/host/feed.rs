@@ -8,7 +8,7 @@ use super::{Host, Link, Output, Stage, Transmit};
 use crate::protocol::parcel::Pieces;
 use crate::protocol::time::Micros;
 use crate::protocol::wire::{
-    DATAGRAM_ROOM, FromHost, MESSAGE_ROOM, Sealed, Start, Stretch, datagram,
+    DATAGRAM_ROOM, FromHost, MESSAGE_ROOM, Sealed, Start, Stretch, sealed_datagram,
 };
 use ninepin_fixed::{Player, Simulation};
 use std::collections::BTreeMap;
@@ -57,7 +57,7 @@ impl<S: Simulation> Host<S> {
                         log: member.next_stretch(&self.round.log, end, link, &mut self.out),
                     }
                 });
-            self.out.transmits.push_back((link, Transmit::Packet(datagram(&sealed))));
+            self.out.transmits.push_back((link, Transmit::Packet(sealed_datagram(&sealed))));
         }
     }
 
