@@ -1,6 +1,7 @@
 //! Writes postcard's bytes, sooner than postcard does. A state is mostly integers of unforeseeable length, on which
-//! its loop mispredicts; this writes each with no branch on that length.
+//! its loop mispredicts; this leaves them to [`varints`], many at a time.
 
+use super::varints::{self, MOST, ROOM};
 use serde::ser::{self, Serialize};
 use std::fmt::Display;
 
@@ -19,91 +20,83 @@ type Written = Result<(), Unwritable>;
 /// How much is hashed at a time: enough for blake3's widest lanes, and little enough to stay in the cache.
 const BATCH: usize = 16 * 1024;
 
-/// Numbers wait until there are this many. One tight loop writes them far sooner than a call for each.
-const WAITING: usize = 32;
-/// The most bytes that a number takes.
-const LONGEST: usize = 10;
-
-#[derive(Default)]
 pub(super) struct Encoder {
+    /// Only the first `length` are written.
     bytes: Vec<u8>,
-    /// The first `count` of these come after the bytes.
-    waiting: [u64; WAITING],
+    length: usize,
+    /// The first `count` of these come after the bytes. One tight loop writes them far sooner than a call for each.
+    waiting: [u64; MOST],
     count: usize,
     is_hashing: bool,
     /// What has been taken from `bytes`, if any has.
     hasher: Option<Box<blake3::Hasher>>,
 }
 
-/// The top bit of each byte, which says that another follows.
-const FOLLOWS: u64 = 0x8080_8080_8080_8080;
-
-/// Gives each seven of 56 bits a byte.
-#[inline]
-fn spread(bits: u64) -> u64 {
-    let bits = (bits & 0x0fff_ffff) | (bits & 0x00ff_ffff_f000_0000) << 4;
-    let bits = (bits & 0x0000_3fff_0000_3fff) | (bits & 0x0fff_c000_0fff_c000) << 2;
-    (bits & 0x007f_007f_007f_007f) | (bits & 0x3f80_3f80_3f80_3f80) << 1
-}
-
 impl Encoder {
     pub fn bytes_of<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-        Encoder::default().after(value).bytes
+        let mut encoder = Encoder::new(false);
+        encoder.write(value);
+        encoder.bytes.shrink_to_fit();
+        encoder.bytes
     }
 
     pub fn hash_of<T: Serialize + ?Sized>(value: &T) -> blake3::Hash {
-        match (Encoder { is_hashing: true, ..Encoder::default() }).after(value) {
-            Encoder { bytes, hasher: Some(mut hasher), .. } => hasher.update(&bytes).finalize(),
-            Encoder { bytes, .. } => blake3::hash(&bytes),
+        let mut encoder = Encoder::new(true);
+        encoder.write(value);
+        match &mut encoder.hasher {
+            Some(hasher) => hasher.update(&encoder.bytes).finalize(),
+            None => blake3::hash(&encoder.bytes),
         }
     }
 
-    fn after<T: Serialize + ?Sized>(mut self, value: &T) -> Encoder {
-        value.serialize(&mut self).unwrap_or_else(|error| panic!("{error}"));
+    fn new(is_hashing: bool) -> Encoder {
+        let (bytes, waiting) = (Vec::new(), [0; MOST]);
+        Encoder { bytes, length: 0, waiting, count: 0, is_hashing, hasher: None }
+    }
+
+    fn write<T: Serialize + ?Sized>(&mut self, value: &T) {
+        value.serialize(&mut *self).unwrap_or_else(|error| panic!("{error}"));
         self.flush();
-        self
+        self.bytes.truncate(self.length);
     }
 
     /// Call it between the items of a list.
     #[inline]
     fn pause(&mut self) {
-        if self.bytes.len() >= BATCH && self.is_hashing {
+        if self.length >= BATCH && self.is_hashing {
             self.hash_batches();
         }
     }
 
     fn hash_batches(&mut self) {
-        let whole = self.bytes.len() / BATCH * BATCH;
-        self.hasher.get_or_insert_default().update(self.bytes.drain(..whole).as_slice());
+        let whole = self.length / BATCH * BATCH;
+        self.hasher.get_or_insert_default().update(&self.bytes[..whole]);
+        self.bytes.copy_within(whole..self.length, 0);
+        self.length -= whole;
     }
 
     #[inline]
     fn varint(&mut self, number: u64) -> Written {
-        self.waiting[self.count % WAITING] = number;
+        self.waiting[self.count % MOST] = number;
         self.count += 1;
-        if self.count == WAITING {
+        if self.count == MOST {
             self.flush();
         }
         Ok(())
     }
 
+    #[inline]
+    fn make_room(&mut self, room: usize) {
+        if self.bytes.len() < self.length + room {
+            self.bytes.resize(self.length + room + ROOM / 2, 0);
+        }
+    }
+
     #[inline(never)]
     fn flush(&mut self) {
-        let (mut out, mut end) = ([0; WAITING * LONGEST], 0);
-        for &number in &self.waiting[..std::mem::take(&mut self.count)] {
-            if number >> 56 != 0 {
-                out[end..end + 8].copy_from_slice(&(spread(number) | FOLLOWS).to_le_bytes());
-                // The top bit serves as the mark that a tenth byte follows, and that byte can only be 1.
-                out[end + 8..end + 10].copy_from_slice(&[(number >> 56) as u8, 1]);
-                end += 9 + (number >> 63) as usize;
-                continue;
-            }
-            let followed = ((number | 1).ilog2() / 7) as usize;
-            let marks = FOLLOWS & ((1 << (8 * followed)) - 1);
-            out[end..end + 8].copy_from_slice(&(spread(number) | marks).to_le_bytes());
-            end += followed + 1;
-        }
-        self.bytes.extend_from_slice(&out[..end]);
+        self.make_room(ROOM);
+        let out = self.bytes[self.length..].first_chunk_mut().expect("it was just made");
+        self.length += varints::write(&self.waiting, std::mem::take(&mut self.count), out);
     }
 
     fn long_varint(&mut self, mut number: u128) -> Written {
@@ -114,10 +107,10 @@ impl Encoder {
         self.byte(number as u8)
     }
 
-    /// A small one is its own varint.
+    /// A small one is its own varint, and so need not hurry those that wait.
     #[inline]
     fn byte(&mut self, byte: u8) -> Written {
-        if byte < 0x80 { self.varint(byte.into()) } else { self.raw(&[byte]) }
+        if self.count > 0 && byte < 0x80 { self.varint(byte.into()) } else { self.raw(&[byte]) }
     }
 
     #[inline(never)]
@@ -125,7 +118,9 @@ impl Encoder {
         if self.count > 0 {
             self.flush();
         }
-        self.bytes.extend_from_slice(bytes);
+        self.make_room(bytes.len());
+        self.bytes[self.length..][..bytes.len()].copy_from_slice(bytes);
+        self.length += bytes.len();
         Ok(())
     }
 

@@ -12,6 +12,7 @@ mod fields;
 mod map;
 mod page;
 mod split;
+mod varints;
 
 pub use decode::{DecodeError, from_bytes};
 pub use derived::Derived;
