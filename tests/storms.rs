@@ -238,3 +238,33 @@ fn of_two_who_take_one_thing_on_one_tick_exactly_one_has_it_on_every_machine() {
     assert!(network.guests.iter().all(|it| it.client.stats().desyncs == 0));
     network.finish().unwrap();
 }
+
+/// The inputs and the path are those of the network benchmark, which counts QUIC's own bytes where this estimates them.
+#[test]
+fn sixteen_players_who_turn_and_aim_each_need_under_8_kb_a_second_up_and_16_down() {
+    let play =
+        |game: &Match, player: ninepin::Player, input: &mut PlayerInput, random: &mut Random| {
+            if (game.tick() + u64::from(player.seat())).is_multiple_of(6) {
+                let mut any = |most: Fx| random.between(-most, most);
+                input.controls.turn = Axis::new(any(Fx::ONE));
+                input.controls.aim =
+                    Some(Vec3::new(any(fx!(14)), any(fx!(2)) + fx!(2), any(fx!(3))));
+            }
+        };
+    let mut network = Network::new(WORLD.as_bytes(), 1, HostOptions::default(), play).unwrap();
+    for _ in 0..16 {
+        network.join(Conditions::new(100, 20, fx!(0.02)), ClientOptions::default()).unwrap();
+    }
+    let [before, after] = [(); 2].map(|()| {
+        network.run(Duration::from_secs(2));
+        Vec::from_iter(network.guests.iter().map(|guest| guest.traffic()))
+    });
+    for (before, after) in before.iter().zip(after) {
+        let [up, down] = [0, 1].map(|way| (after[way] - before[way]) / 2);
+        assert!(
+            (4_000..=8_000).contains(&up) && (8_000..=16_000).contains(&down),
+            "{up} and {down}"
+        );
+    }
+    network.finish().unwrap();
+}
