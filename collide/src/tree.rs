@@ -43,6 +43,16 @@ impl Cells {
         })
     }
 
+    /// Sooner than [`Cells::contains`], but it may miss a box that reaches past the grid.
+    #[inline]
+    pub fn surely_holds(&self, bounds: &Aabb) -> bool {
+        let (min, max) = (bounds.min.to_array(), bounds.max.to_array());
+        (0..3).all(|k| {
+            i64::from(self.min[k]) <= min[k].to_bits() >> CELL_SHIFT
+                && max[k].to_bits() >> CELL_SHIFT <= i64::from(self.max[k])
+        })
+    }
+
     #[inline]
     fn union(&self, other: &Cells) -> Cells {
         let mut both = *self;
@@ -269,6 +279,18 @@ impl Tree {
 mod tests {
     use super::*;
     use ninepin_fixed::{Random, fx, vec3};
+
+    #[test]
+    fn cells_surely_hold_a_box_until_one_side_is_a_bit_outside() {
+        let cells = Cells::from(&Aabb::around(vec3!(-3, 0.5, 20), vec3!(1, 2, 3)));
+        let Aabb { min, max } = cells.bounds();
+        let fullest = Aabb { min, max: max - Vec3::splat(Fx::ULP) };
+        assert!(cells.surely_holds(&fullest) && cells.contains(&Cells::from(&fullest)));
+        for way in [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z] {
+            let past = fullest.swept(way * Fx::ULP);
+            assert!(!cells.surely_holds(&past) && !cells.contains(&Cells::from(&past)));
+        }
+    }
 
     #[test]
     fn queries_find_what_a_scan_finds_while_leaves_come_and_go() {

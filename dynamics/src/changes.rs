@@ -134,7 +134,7 @@ impl World {
     fn wake_about(&mut self, id: BodyId) {
         let Some(own) = self.index.find(id).map(|proxy| &self.index[proxy]) else { return };
         let bounds = own.frame.bounds.grown(tuning::CONTACT_MARGIN.1);
-        let near = self.index.within(&bounds, |other: &Proxy| {
+        let near = self.index.within(&bounds, &|other: &Proxy| {
             other.is_sleeper() && other.id != id && other.can_meet(own)
         });
         self.wake_groups_of(Vec::from_iter(near.into_iter().map(|other| self.index[other].id)));

@@ -107,7 +107,7 @@ impl World {
             return Err(Error::Negative("an explosion's radius or impulse"));
         }
         let bounds = Aabb::around(at, Vec3::splat(radius));
-        let near = self.index.within(&bounds, |it| it.traits.is_dynamic() && filter.admits(it));
+        let near = self.index.within(&bounds, &|it| it.traits.is_dynamic() && filter.admits(it));
         let blows = Vec::from_iter(near.into_iter().filter_map(|proxy| {
             let proxy = &self.index[proxy];
             let nearest = proxy.closest_point(at, radius).filter(|it| it.distance < radius)?;

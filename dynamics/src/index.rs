@@ -80,8 +80,22 @@ pub(crate) struct Proxy {
     cells: Cells,
     /// Its tree, and its leaf there. `None` once the body is gone.
     leaf: Option<(bool, Leaf)>,
+}
+
+/// What the walk over all pairs asks of a proxy, kept apart so that all of it stays in the cache.
+#[derive(Clone, Copy, Debug, Default)]
+struct Marks(u8);
+
+impl Marks {
     /// Its pairs must be found again.
-    changed: bool,
+    const CHANGED: u8 = 1;
+    const AWAKE: u8 = 2;
+    const SLEEPER: u8 = 4;
+
+    #[inline]
+    fn has(self, mark: u8) -> bool {
+        self.0 & mark != 0
+    }
 }
 
 impl Proxy {
@@ -137,6 +151,8 @@ pub(crate) struct NearPair {
 #[derive(Debug, Default)]
 pub(crate) struct Index {
     proxies: Vec<Proxy>,
+    /// Beside each proxy.
+    marks: Vec<Marks>,
     free: Vec<ProxyId>,
     by_id: BTreeMap<BodyId, ProxyId>,
     /// That of the bodies which are not dynamic, and that of those which are. Most sweeps need only the first.
@@ -144,14 +160,18 @@ pub(crate) struct Index {
     changed: Vec<ProxyId>,
     /// In order. It holds every pair whose bounds overlap, and some that do not.
     pub pairs: Vec<NearPair>,
+    /// Whether a dynamic body that is asleep may be in one of those.
+    pub has_pair_with_sleeper: bool,
     /// The new ones, on their way in.
     found: Vec<NearPair>,
     /// The proxy of each awake body, beside its motion. [`Index::line_up`] sets it.
     pub lined_up: Vec<ProxyId>,
+    /// The version that those are of.
+    lined_up_at: u64,
     pub sensors: BTreeSet<BodyId>,
     /// The bodies that ask for fine steps.
     pub fine: BTreeSet<BodyId>,
-    /// It goes up whenever a body comes, goes, wakes or sleeps, or has other traits or ties.
+    /// It goes up whenever an awake body comes, and whenever any goes, wakes or sleeps, or has other traits or ties.
     pub version: u64,
 }
 
@@ -193,7 +213,7 @@ impl Index {
             if let Some(proxy) = self.by_id.remove(&id) {
                 self.version += 1;
                 self.unplant(proxy);
-                self[proxy].awake = false;
+                self.set_awake(proxy, false);
                 self.free.push(proxy);
             }
             return;
@@ -213,8 +233,15 @@ impl Index {
             self[proxy].ties = ties.cloned().unwrap_or_default();
             self.mark_changed(proxy);
         }
-        self[proxy].awake = !body.at_rest;
+        self.set_awake(proxy, !body.at_rest);
         self.place(proxy, &body.motion);
+    }
+
+    fn set_awake(&mut self, proxy: ProxyId, awake: bool) {
+        self[proxy].awake = awake;
+        let asleep = if self[proxy].is_sleeper() { Marks::SLEEPER } else { 0 };
+        let marks = &mut self.marks[proxy.0 as usize];
+        marks.0 = marks.0 & Marks::CHANGED | if awake { Marks::AWAKE } else { asleep };
     }
 
     /// Follows a body to where it is now.
@@ -225,7 +252,7 @@ impl Index {
         self.replant(proxy);
     }
 
-    /// The same, with the frame that its motion is known to give.
+    /// The same, with the frame that its motion is known to give. It has been placed since its traits last changed.
     #[inline]
     pub fn place_at(&mut self, proxy: ProxyId, frame: &Frame) {
         // Field by field it is copied in line. Whole, it is large enough to cost a call.
@@ -233,7 +260,9 @@ impl Index {
         let to = &mut self[proxy].frame;
         (to.pose, to.centre, to.basis, to.turn) = (*pose, *centre, *basis, *turn);
         (to.travel, to.turning, to.swing, to.bounds) = (*travel, *turning, *swing, *bounds);
-        self.replant(proxy);
+        if !self[proxy].cells.surely_holds(bounds) {
+            self.replant(proxy);
+        }
     }
 
     /// Those of the awake bodies, which have been lined up.
@@ -290,6 +319,12 @@ impl Index {
 
     /// Sets the slot of every awake body's proxy, and [`Index::lined_up`].
     pub fn line_up(&mut self, awake: &[Motion]) {
+        if std::mem::replace(&mut self.lined_up_at, self.version) == self.version {
+            debug_assert!(
+                self.lined_up.iter().map(|&it| self[it].id).eq(awake.iter().map(|it| it.id))
+            );
+            return;
+        }
         self.lined_up.resize(awake.len(), ProxyId(0));
         for (slot, motion) in awake.iter().enumerate() {
             let known = &self[self.lined_up[slot]];
@@ -302,7 +337,7 @@ impl Index {
     }
 
     /// The wanted bodies whose bounds overlap these, in id order.
-    pub fn within(&self, bounds: &Aabb, wanted: impl Fn(&Proxy) -> bool) -> Vec<ProxyId> {
+    pub fn within(&self, bounds: &Aabb, wanted: &dyn Fn(&Proxy) -> bool) -> Vec<ProxyId> {
         let mut found = Vec::new();
         self.each_within(bounds, true, |proxy| found.extend(wanted(&self[proxy]).then_some(proxy)));
         found.order_by_unique(|&other| self[other].id);
@@ -324,16 +359,19 @@ impl Index {
 
     /// The other bodies that a body can meet within `bounds`, in id order.
     pub fn neighbours(&self, proxy: ProxyId, bounds: &Aabb) -> Vec<ProxyId> {
-        self.within(bounds, |other| other.id != self[proxy].id && other.can_meet(&self[proxy]))
+        self.within(bounds, &|other| other.id != self[proxy].id && other.can_meet(&self[proxy]))
     }
 
     /// Brings [`Index::pairs`] up to date.
     pub fn find_pairs(&mut self) {
-        let Index { proxies, trees, changed, pairs, found, sensors, .. } = self;
-        pairs.retain(|pair| {
-            let [a, b] = pair.proxies.each(|proxy| &proxies[proxy.0 as usize]);
-            !(a.changed | b.changed) & (a.awake | b.awake)
-        });
+        let Index { proxies, marks, trees, changed, pairs, found, sensors, .. } = self;
+        let (marks, mut of_all) = (&mut marks[..], Marks::default());
+        let mut note = |pair: &NearPair| {
+            let [a, b] = pair.proxies.each(|proxy| marks[proxy.0 as usize].0);
+            of_all.0 |= a | b;
+            Marks(a | b)
+        };
+        pairs.retain(|pair| note(pair).0 & (Marks::CHANGED | Marks::AWAKE) == Marks::AWAKE);
         for &proxy in changed.iter() {
             let own = &proxies[proxy.0 as usize];
             if own.leaf.is_none() {
@@ -342,7 +380,7 @@ impl Index {
             let mut meet = |item: u32| {
                 let other = &proxies[item as usize];
                 // Where both changed, the lower id finds the pair.
-                let is_mine = own.id < other.id || !other.changed;
+                let is_mine = own.id < other.id || !marks[item as usize].has(Marks::CHANGED);
                 let matters =
                     || own.can_meet(other) || own.can_sense(other) || other.can_sense(own);
                 if is_mine && (own.awake || other.awake) && matters() {
@@ -363,7 +401,9 @@ impl Index {
                 tree.query(&own.cells, &mut meet);
             }
         }
-        changed.drain(..).for_each(|proxy| proxies[proxy.0 as usize].changed = false);
+        found.iter().for_each(|pair| _ = note(pair));
+        self.has_pair_with_sleeper = of_all.has(Marks::SLEEPER);
+        changed.drain(..).for_each(|proxy| marks[proxy.0 as usize].0 &= !Marks::CHANGED);
         found.order_by_unique(|pair| pair.ids);
         // Merged from the back, in place.
         let mut kept = pairs.len();
@@ -387,13 +427,13 @@ impl Index {
             slot: 0,
             cells: Cells::default(),
             leaf: None,
-            changed: false,
         };
         let proxy = self.free.pop().unwrap_or(ProxyId(self.proxies.len() as u32));
         match self.proxies.get_mut(proxy.0 as usize) {
-            Some(old) => *old = Proxy { changed: old.changed, ..new },
+            Some(old) => *old = new,
             None => self.proxies.push(new),
         }
+        self.marks.resize(self.proxies.len(), Marks::default());
         self.by_id.insert(id, proxy);
         proxy
     }
@@ -406,7 +446,9 @@ impl Index {
     }
 
     fn mark_changed(&mut self, proxy: ProxyId) {
-        if !std::mem::replace(&mut self[proxy].changed, true) {
+        let marks = &mut self.marks[proxy.0 as usize];
+        if !marks.has(Marks::CHANGED) {
+            marks.0 |= Marks::CHANGED;
             self.changed.push(proxy);
         }
     }

@@ -308,7 +308,7 @@ impl World {
 
     fn near(&self, bounds: Aabb, filter: Filter) -> impl Iterator<Item = &Proxy> {
         self.index
-            .within(&bounds, |proxy| filter.admits(proxy))
+            .within(&bounds, &|proxy| filter.admits(proxy))
             .into_iter()
             .map(|proxy| &self.index[proxy])
     }

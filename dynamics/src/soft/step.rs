@@ -91,7 +91,7 @@ impl World {
     }
 
     fn bodies_near(&self, fabric: &Fabric, bounds: Aabb) -> Vec<BodyId> {
-        let near = self.index.within(&bounds.grown(fabric.radius + MARGIN), |it| {
+        let near = self.index.within(&bounds.grown(fabric.radius + MARGIN), &|it| {
             !it.traits.sensor
                 && it.traits.realm == fabric.realm
                 && it.traits.layers.collides_with(fabric.layers)

@@ -35,7 +35,8 @@ impl World {
     pub(super) fn wake_what_may_be_struck(&mut self) -> Strikes {
         self.index.find_pairs();
         let mut strikes = Strikes::default();
-        for k in 0..self.index.pairs.len() {
+        let pairs = if self.index.has_pair_with_sleeper { self.index.pairs.len() } else { 0 };
+        for k in 0..pairs {
             let [one, other] = self.index.pairs[k].proxies.each(|proxy| &self.index[proxy]);
             let Some(sleeper) = [one, other].into_iter().find(|proxy| proxy.is_sleeper()) else {
                 continue;
