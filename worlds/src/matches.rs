@@ -7,7 +7,7 @@ use crate::scene::State;
 use crate::{
     Error, Event, Game, MatchEvent, Mode, PartKey, PlayerInput, Scene, Step, Stock, Touch,
 };
-use ninepin_dynamics::{Snapshot, World};
+use ninepin_dynamics::{ContactEdit, Snapshot, World};
 use ninepin_fixed::state::Fields;
 use ninepin_fixed::track::Tracker;
 use ninepin_fixed::{Identity, Options, Pose, Reuse, Simulation, StartError, TickInputs, Watcher};
@@ -132,17 +132,17 @@ impl<G: Game> Match<G> {
         let mut watcher =
             |stage, physics: &World| after(stage, &|| MatchState::of(state, physics, game));
         let parts = &state.parts;
+        let rules = |contact: &mut ContactEdit| {
+            if has_ragdolls {
+                part_ragdolls(contact, parts);
+            }
+            if has_tyres {
+                tyres.touch(contact);
+            }
+        };
         physics.step_maybe_watched(
-            // With the flags held by value, the walk over reused contacts is compiled away where it does nothing.
-            move |contact| {
-                if has_ragdolls {
-                    part_ragdolls(contact, parts);
-                }
-                if has_tyres {
-                    tyres.touch(contact);
-                }
-                game.touch(Touch { contact, parts });
-            },
+            (has_ragdolls || has_tyres).then_some(&rules),
+            |contact| game.touch(Touch { contact, parts }),
             is_watched.then_some(&mut watcher),
         );
 

@@ -30,6 +30,7 @@ use ninepin_collide::contact::NarrowPhase;
 const LINKS_FOR_THREADS: usize = 600;
 
 type Watcher<'a> = &'a mut dyn FnMut(&'static str, &World);
+type Editor<'a> = &'a dyn Fn(&mut ContactEdit);
 
 /// Working memory, kept between steps only so that it need not be allocated again.
 #[derive(Debug, Default)]
@@ -76,7 +77,7 @@ impl World {
     /// The same, with `edit` called on each contact before it is solved, in the order of the bodies'
     /// ids. To roll back and to agree across machines, it may depend only on saved state.
     pub fn step_with(&mut self, edit: impl FnMut(&mut ContactEdit)) {
-        self.step_maybe_watched(edit, None);
+        self.step_maybe_watched(None, edit, None);
     }
 
     /// The same, with `after` told the name of each stage as that ends, to time it or to save the
@@ -86,12 +87,15 @@ impl World {
         edit: impl FnMut(&mut ContactEdit),
         after: &mut dyn FnMut(&'static str, &World),
     ) {
-        self.step_maybe_watched(edit, Some(after));
+        self.step_maybe_watched(None, edit, Some(after));
     }
 
+    /// `first` has each contact before `edit`. It is apart so that, without it, an `edit` that does nothing costs
+    /// a reused step nothing.
     #[doc(hidden)]
     pub fn step_maybe_watched(
         &mut self,
+        first: Option<Editor>,
         mut edit: impl FnMut(&mut ContactEdit),
         watcher: Option<Watcher>,
     ) {
@@ -111,10 +115,13 @@ impl World {
         let before = self.journal.before(&self.state);
         let mut redo = may_reuse.then(|| self.plan_redo(&mut strikes.woken())).flatten();
         if let Some(redo) = &mut redo {
-            self.redo(redo, &mut edit);
+            self.redo(redo, first, &mut edit);
         } else {
             self.update_contacts();
-            self.find_specials(edit);
+            self.find_specials(|contact| {
+                first.inspect(|first| first(contact));
+                edit(contact);
+            });
             after("narrow_phase", self);
 
             self.find_strides(after);

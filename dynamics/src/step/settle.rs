@@ -11,16 +11,17 @@ impl World {
     pub(super) fn settle(&mut self, mut groups: Vec<Vec<BodyId>>) {
         let (index, awake) = (&*self.index, &*self.state.awake);
         let is_dynamic = |slot: usize| index[index.lined_up[slot]].traits.is_dynamic();
+        // What has an earlier step's result stayed awake in that step.
+        let is_computed = |reused: &[bool], slot: usize| reused.get(slot) != Some(&true);
+        let reused = &self.scratch.reused;
+        let mut computed = (0..awake.len()).filter(|&slot| is_computed(reused, slot));
         let stopped =
-            (0..awake.len()).filter(|&slot| !awake[slot].is_moving() && !is_dynamic(slot));
+            computed.clone().filter(|&slot| !awake[slot].is_moving() && !is_dynamic(slot));
         groups.extend(stopped.map(|slot| vec![awake[slot].id]));
 
-        let reused = &self.scratch.reused;
         let is_still =
             |slot: usize| awake[slot].still_ticks >= tuning::STILL_TICKS && is_dynamic(slot);
-        // What has an earlier step's result stayed awake in that step.
-        let is_ready = |reused: &[bool], slot| is_still(slot) && reused.get(slot) != Some(&true);
-        if (0..awake.len()).any(|slot| is_ready(reused, slot)) {
+        if computed.any(is_still) {
             let Scratch { islands, links, joints, specials, restless, reused, .. } =
                 &mut *self.scratch;
             let close = || links.iter().filter(|link| link.close);
@@ -31,7 +32,7 @@ impl World {
             restless.clear();
             restless.resize(awake.len(), false);
             (0..awake.len())
-                .filter(|&slot| !is_ready(reused, slot))
+                .filter(|&slot| !(is_computed(reused, slot) && is_still(slot)))
                 .for_each(|slot| restless[islands.of(slot)] = true);
             // What a kinematic body, a belt or a motor moves is not at rest, however slowly it goes.
             let carried = close().filter(|link| {

@@ -19,7 +19,7 @@ pub(super) use findings::Findings;
 pub(crate) use journal::Journal;
 
 use super::specials::Edited;
-use super::{ContactEdit, Scratch};
+use super::{ContactEdit, Editor, Scratch};
 use crate::snapshot::State;
 use crate::{BodyId, World};
 use journal::Entry;
@@ -60,14 +60,28 @@ impl World {
     }
 
     /// Takes the step from the narrow phase to where the bodies have moved.
-    pub(super) fn redo(&mut self, redo: &mut Redo, edit: &mut impl FnMut(&mut ContactEdit)) {
+    pub(super) fn redo(
+        &mut self,
+        redo: &mut Redo,
+        first: Option<Editor>,
+        edit: &mut impl FnMut(&mut ContactEdit),
+    ) {
         let whole = self.state.clone();
         self.begin_share(redo, &whole);
         let Redo { old, bench } = redo;
         bench.edits.clear();
         for (from_old, places) in bench.splice.stretches() {
             let contacts = if from_old { &old.contacts } else { &self.state.contacts };
-            Edited::gather((&whole, &self.index), &contacts[places], edit, &mut bench.edits);
+            let (world, contacts) = ((&whole, &*self.index), &contacts[places]);
+            let Some(first) = first else {
+                Edited::gather(world, contacts, edit, &mut bench.edits);
+                continue;
+            };
+            let mut both = |contact: &mut ContactEdit| {
+                first(contact);
+                edit(contact);
+            };
+            Edited::gather(world, contacts, &mut both, &mut bench.edits);
         }
         self.finish_redo(redo, whole);
     }
@@ -121,7 +135,7 @@ impl World {
             splice.apply(old.contacts.write(), &computed.contacts);
         }
         self.state.contacts = std::mem::take(&mut old.contacts);
-        self.state.awake = share.motions(&self.state.awake, &computed.awake, &old.awake);
+        share.join_motions(&mut self.state.awake, &computed.awake, old);
         self.state.strains = share.strains(&self.state.strains, &computed.strains, &old.strains);
         self.state.pushes = computed.pushes;
 
@@ -153,7 +167,7 @@ impl World {
             self.fill(&mut entry, before);
             return self.journal.replace(entry);
         };
-        bench.share.follow(&self.state.awake, &mut self.index, &mut old);
+        bench.share.follow(&self.state, &mut self.index, &mut old.frames);
         self.fill(&mut old, before);
         if !old.upset.is_empty() {
             bench.altered.extend(bench.share.movers());

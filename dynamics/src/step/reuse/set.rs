@@ -3,12 +3,12 @@
 use crate::BodyId;
 use std::collections::BTreeSet;
 
-/// Ids under this have a bit each.
+/// Ids under this have a flag each.
 const DENSE: u32 = 1 << 22;
 
 #[derive(Debug, Default)]
 pub(super) struct BodySet {
-    bits: Vec<u32>,
+    flags: Vec<bool>,
     past: BTreeSet<BodyId>,
     members: Vec<BodyId>,
 }
@@ -16,8 +16,8 @@ pub(super) struct BodySet {
 impl BodySet {
     #[inline]
     pub fn has(&self, id: BodyId) -> bool {
-        match self.bits.get(id.0 as usize / 32) {
-            Some(word) => word >> (id.0 % 32) & 1 == 1,
+        match self.flags.get(id.0 as usize) {
+            Some(&flag) => flag,
             None => id.0 >= DENSE && self.past.contains(&id),
         }
     }
@@ -33,9 +33,8 @@ impl BodySet {
             return false;
         }
         if id.0 < DENSE {
-            let word = id.0 as usize / 32;
-            self.bits.resize(self.bits.len().max(word + 1), 0);
-            self.bits[word] |= 1 << (id.0 % 32);
+            self.flags.resize(self.flags.len().max(id.0 as usize + 1), false);
+            self.flags[id.0 as usize] = true;
         } else {
             self.past.insert(id);
         }
@@ -50,7 +49,7 @@ impl BodySet {
 
     pub fn clear(&mut self) {
         for id in self.members.drain(..).filter(|id| id.0 < DENSE) {
-            self.bits[id.0 as usize / 32] = 0;
+            self.flags[id.0 as usize] = false;
         }
         self.past.clear();
     }

@@ -6,7 +6,7 @@ use super::set::BodySet;
 use super::suspects::Suspects;
 use crate::body::Motion;
 use crate::contact::Contact;
-use crate::index::{Index, NearPair, ProxyId};
+use crate::index::{Frame, Index, NearPair, ProxyId};
 use crate::joint::Strain;
 use crate::snapshot::State;
 use crate::step::{JointLink, Scratch};
@@ -18,7 +18,9 @@ use std::mem::swap;
 pub(super) struct Share {
     /// For each awake body, its slot in the old step if it keeps that result.
     kept: Vec<Option<u32>>,
-    /// The slots of the rest. Kinematic bodies are always among them, for contacts and sweeps to read.
+    /// Whether the old step began with the same bodies awake, and so in the same slots.
+    is_aligned: bool,
+    /// The slots of those that are not kept. Kinematic bodies are always among them, for contacts and sweeps to read.
     slots: Vec<u32>,
     /// Those of them that are dynamic.
     movers: BodySet,
@@ -45,12 +47,15 @@ impl<T> Finder<'_, T> {
 
 impl Share {
     pub fn choose(&mut self, whole: &State, old: &Entry, suspects: &Suspects) {
-        let mut finder = Finder(&old.before.state.awake, 0);
+        let kept = |slot: usize| suspects.keeps(old.findings.clusters[slot]).then_some(slot as u32);
+        self.is_aligned = suspects.has_same_awake();
         self.kept.clear();
-        self.kept.extend(whole.awake.iter().map(|motion| {
-            let slot = finder.place(motion.id, |it| it.id)?;
-            suspects.keeps(old.findings.clusters[slot]).then_some(slot as u32)
-        }));
+        if self.is_aligned {
+            self.kept.extend((0..whole.awake.len()).map(kept));
+        } else {
+            let mut finder = Finder(&old.before.state.awake, 0);
+            self.kept.extend(whole.awake.iter().map(|it| kept(finder.place(it.id, |it| it.id)?)));
+        }
         self.slots.clear();
         self.slots.extend((0..).zip(&self.kept).filter(|it| it.1.is_none()).map(|it| it.0));
     }
@@ -64,28 +69,26 @@ impl Share {
         reused.extend(self.kept.iter().map(Option::is_some));
     }
 
-    /// All the motions at the end of the step, from those at its beginning.
-    pub fn motions(
-        &self,
-        all: &[Motion],
-        computed: &[Motion],
-        old: &[Motion],
-    ) -> Page<Vec<Motion>> {
-        // With nothing come or gone, the old list is right but for what was computed, and is copied whole.
-        if old.iter().map(|it| it.id).eq(all.iter().map(|it| it.id)) {
-            let mut motions = old.to_vec();
-            self.slots.iter().zip(computed).for_each(|(&slot, it)| motions[slot as usize] = *it);
-            return Page::new(motions);
+    /// Makes all the motions at the step's beginning into those at its end, and gives the entry's frames their slots.
+    /// The entry's list is rewritten in place, unless a snapshot or the next entry holds it.
+    pub fn join_motions(&self, all: &mut Page<Vec<Motion>>, computed: &[Motion], old: &mut Entry) {
+        if !self.is_aligned || old.awake.len() != all.len() {
+            let mut finder = Finder(&old.awake, 0);
+            let (motions, frames) = all
+                .iter()
+                .map(|motion| match finder.place(motion.id, |it| it.id) {
+                    Some(slot) => (old.awake[slot], old.frames[slot]),
+                    None => (*motion, Frame::default()),
+                })
+                .unzip();
+            (old.awake, old.frames) = (Page::new(motions), frames);
         }
-        let (mut computed, mut finder) = (computed.iter(), Finder(old, 0));
-        let motions = all.iter().zip(&self.kept).map(|(motion, kept)| match kept {
-            Some(_) => *finder.place(motion.id, |it| it.id).map_or(motion, |slot| &old[slot]),
-            None => *computed.next().unwrap_or(motion),
-        });
-        Page::new(motions.collect())
+        let motions = old.awake.write();
+        self.slots.iter().zip(computed).for_each(|(&slot, it)| motions[slot as usize] = *it);
+        *all = std::mem::take(&mut old.awake);
     }
 
-    /// The same for the strains.
+    /// All the strains at the end of the step, from those at its beginning.
     pub fn strains(
         &self,
         all: &Page<Vec<Strain>>,
@@ -114,27 +117,21 @@ impl Share {
         }
     }
 
-    /// Places all the awake bodies, and brings the entry's frames in line with them.
-    pub fn follow(&self, awake: &[Motion], index: &mut Index, old: &mut Entry) {
-        if awake.len() != index.lined_up.len() {
-            index.line_up(awake);
-        }
-        let (mut finder, mut is_aligned) = (Finder(&old.awake, 0), awake.len() == old.awake.len());
-        for (slot, motion) in awake.iter().enumerate() {
-            let (proxy, was) = (index.lined_up[slot], finder.place(motion.id, |it| it.id));
-            is_aligned &= was == Some(slot);
-            match was.map(|was| &mut old.frames[was]) {
-                Some(frame) if !self.movers.has(motion.id) && index[proxy].traits.is_dynamic() => {
-                    index.place_at(proxy, frame);
-                }
-                frame => {
-                    index.place(proxy, motion);
-                    frame.into_iter().for_each(|frame| *frame = index[proxy].frame);
-                }
+    /// Places all the awake bodies, and brings the entry's frames in line with them. Only those that were computed
+    /// can have fallen asleep.
+    pub fn follow(&self, state: &State, index: &mut Index, frames: &mut Vec<Frame>) {
+        for (slot, (kept, frame)) in self.kept.iter().zip(&mut *frames).enumerate() {
+            let proxy = index.lined_up[slot];
+            if kept.is_some() {
+                index.place_at(proxy, frame);
+            } else if let Ok(slot) = state.slot(index[proxy].id) {
+                index.place(proxy, &state.awake[slot]);
+                *frame = index[proxy].frame;
             }
         }
-        if !is_aligned {
-            index.list_frames(&mut old.frames);
+        if state.awake.len() != self.kept.len() {
+            index.line_up(&state.awake);
+            index.list_frames(frames);
         }
     }
 

@@ -17,6 +17,7 @@ pub(super) struct Suspects {
     clusters: BodySet,
     /// All the bodies of those.
     stale: BodySet,
+    has_same_awake: bool,
 }
 
 /// With fewer than one body in this many to keep, a whole step is quicker.
@@ -57,13 +58,22 @@ impl Suspects {
     }
 
     fn is_enough_kept(&self, old: &Entry, state: &State) -> bool {
-        let kept = old.findings.clusters.iter().filter(|&&cluster| self.keeps(cluster)).count();
-        kept > 0 && kept * LEAST_KEPT >= state.awake.len()
+        let enough = state.awake.len().div_ceil(LEAST_KEPT).max(1);
+        old.findings
+            .clusters
+            .iter()
+            .filter(|&&cluster| self.keeps(cluster))
+            .nth(enough - 1)
+            .is_some()
     }
 
     fn find_moved(&mut self, was: &State, state: &State) {
+        self.has_same_awake = true;
         if !was.awake.is_shared_with(&state.awake) {
-            let add = |motion: &crate::body::Motion| _ = self.moved.add(motion.id);
+            let add = |motion: &crate::body::Motion| {
+                self.moved.add(motion.id);
+                self.has_same_awake &= was.slot(motion.id).is_ok() && state.slot(motion.id).is_ok();
+            };
             each_difference(was.awake.iter(), state.awake.iter(), |motion| motion.id, add);
         }
         for id in was.bodies.keys_that_may_differ(&state.bodies) {
@@ -142,6 +152,11 @@ impl Suspects {
 
     pub fn mark_all(&mut self, old: &Entry) {
         old.findings.clusters.iter().flatten().for_each(|&first| _ = self.clusters.add(first));
+    }
+
+    /// Whether the two steps begin with the same bodies awake.
+    pub fn has_same_awake(&self) -> bool {
+        self.has_same_awake
     }
 
     /// Whether a body of this cluster, or of none, keeps its old result.
