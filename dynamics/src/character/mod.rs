@@ -2,6 +2,7 @@
 
 mod def;
 mod floor;
+mod memory;
 mod moves;
 mod planes;
 mod push;
@@ -9,6 +10,7 @@ mod surroundings;
 mod travel;
 
 pub use def::{CharacterDef, Intent, Medium};
+pub(crate) use memory::Trips;
 
 use crate::{BodyDef, BodyId, Error, World, limits};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
@@ -38,7 +40,7 @@ use travel::Trip;
 /// assert!((walker.pose().at - vec3!(0, 0.3, 2)).length() < fx!(0.001));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Character {
     def: CharacterDef,
     body: BodyId,
@@ -52,7 +54,7 @@ pub struct Character {
     footing: Option<Footing>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Footing {
     body: BodyId,
     /// That body's pose, as of the last step.
@@ -234,10 +236,7 @@ impl Character {
         self.check(world)?;
         self.ride(world);
         self.turn(intent.up, intent.turn);
-        let mut trip = Trip::new(*self, world, intent);
-        trip.go();
-        let Trip { character, moved, .. } = trip;
-        *self = character;
+        let moved = self.travel(world, intent);
 
         moved.bumps.iter().for_each(|bump| _ = self.push(world, bump, &intent));
         self.weigh_on_floor(world, intent.medium.gravity);

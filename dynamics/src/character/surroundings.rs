@@ -6,6 +6,7 @@ use crate::{BodyKind, World};
 use ninepin_collide::{Aabb, Piece, Ray};
 use ninepin_fixed::{Fx, Order, Pose, Vec3, fx};
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 
 /// A one-way solid stops what comes from within 60° of its direction. This is the cosine.
 const ONE_WAY: Fx = fx!(0.5);
@@ -18,6 +19,8 @@ pub(super) struct Surroundings<'w> {
     pub least_flatness: Fx,
     /// A gap may be this much less than the skin. It is far more than a measurement errs by.
     pub tolerance: Fx,
+    /// Where in the world it looked for bodies.
+    pub seen: Aabb,
     /// How long before the tick's end the move ends, in seconds. What moves is put back to where it was then.
     early: Fx,
     capsule: Piece<'w>,
@@ -34,6 +37,8 @@ pub(super) struct Obstacle<'w> {
     pub bounds: Aabb,
     /// A triangle's normal and its distance along that, with which most are ruled out.
     plane: Option<(Vec3, Fx)>,
+    /// How far the capsule is from it before the move.
+    gap: OnceCell<Fx>,
 }
 
 /// An obstacle that is nearer to the capsule than it may be.
@@ -107,6 +112,7 @@ impl<'w> Surroundings<'w> {
                     body,
                     bounds: piece.bounds(),
                     plane: piece.plane(),
+                    gap: OnceCell::new(),
                     piece,
                 });
             });
@@ -117,6 +123,7 @@ impl<'w> Surroundings<'w> {
             up,
             least_flatness,
             tolerance: def.skin / 4,
+            seen: in_world,
             early,
             capsule_bounds: capsule.bounds().grown(def.skin),
             capsule,
@@ -157,10 +164,11 @@ impl<'w> Surroundings<'w> {
             };
             it.bounds.overlaps(&bounds) && !it.plane.is_some_and(is_clear_of)
         };
-        let touch = |Obstacle { body, piece, .. }: &Obstacle<'w>| {
+        let touch = |Obstacle { body, piece, gap, .. }: &Obstacle<'w>| {
             let now =
                 piece.separation(&capsule).filter(|it| it.distance < skin - self.tolerance)?;
-            let before = || piece.separation(&self.capsule).map_or(skin, |it| it.distance);
+            let measure = || piece.separation(&self.capsule).map_or(skin, |it| it.distance);
+            let before = || *gap.get_or_init(measure);
             // What is on its way through a one-way solid goes on, and a dynamic body pushes nobody.
             let least = match body.traits.one_way.map(|way| body.frame.pose.rotation * way) {
                 Some(way) if way.dot(now.normal) <= ONE_WAY || before() < -skin => now.distance,

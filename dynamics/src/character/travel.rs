@@ -7,16 +7,21 @@ use super::surroundings::Surroundings;
 use super::{Bump, Character, Footing, Intent, Landing, Moved};
 use crate::World;
 use crate::tuning::TICK_RATE;
+use ninepin_collide::Aabb;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use std::cell::Cell;
 
 /// Enough for a person at the limit on speed. A smaller character that goes as fast takes longer moves.
 const MOST_MOVES: i32 = 64;
 /// How fast a character slips off what is not walkable, in m/s.
 const SLIP_SPEED: Fx = fx!(2);
 
+/// It reads of the world only what [`super::memory`] compares.
 pub(super) struct Trip<'w> {
     pub character: Character,
     pub moved: Moved,
+    /// Everywhere that it has looked for bodies.
+    pub seen: Cell<Option<Aabb>>,
     world: &'w World,
     intent: Intent,
     least_flatness: Fx,
@@ -31,7 +36,8 @@ impl<'w> Trip<'w> {
         // Ground at just the steepest angle is ground, whatever the rounding.
         let least_flatness = character.def.max_slope.cos() - fx!(0.0001);
         let (start, first) = (character.pose.at, character.momentum);
-        Trip { character, moved: Moved::default(), world, intent, least_flatness, start, first }
+        let (moved, seen) = (Moved::default(), Cell::new(None));
+        Trip { character, moved, seen, world, intent, least_flatness, start, first }
     }
 
     pub fn go(&mut self) {
@@ -78,7 +84,9 @@ impl<'w> Trip<'w> {
     where
         'w: 's,
     {
-        Surroundings::of(character, self.world, self.least_flatness, (travel, early))
+        let near = Surroundings::of(character, self.world, self.least_flatness, (travel, early))?;
+        self.seen.set(Some(self.seen.get().map_or(near.seen, |seen| seen.union(near.seen))));
+        Some(near)
     }
 
     fn gait(&self, slope: Vec3) -> Gait {

@@ -3,6 +3,7 @@
 use super::Findings;
 use super::lists::each_difference;
 use crate::body::Motion;
+use crate::character::Trips;
 use crate::contact::Contact;
 use crate::index::Frame;
 use crate::joint::Strain;
@@ -32,6 +33,7 @@ pub(crate) struct Journal {
     depth: u64,
     since_rollback: u32,
     spare: Option<Box<Entry>>,
+    pub trips: Trips,
 }
 
 /// What a step began with, once sleepers were woken.
@@ -142,6 +144,7 @@ impl Journal {
             if self.entries.len() as u64 > self.depth {
                 let old = self.entries.pop_front().flatten();
                 self.first += 1;
+                self.trips.forget_before(self.first);
                 self.retire(old, 0);
             }
         }
