@@ -9,13 +9,16 @@
 
 #![deny(clippy::float_arithmetic)]
 
+#[cfg_attr(all(target_arch = "wasm32", target_os = "unknown"), path = "cli/in_a_browser.rs")]
 pub mod cli;
 
-mod timings;
+mod assertions;
 
+pub use assertions::{assert_deterministic, assert_deterministic_with_bots};
 pub use ninepin_fixed::*;
+#[doc(inline)]
+pub use ninepin_physics::{Timings, physics};
 pub use ninepin_worlds::*;
-pub use timings::Timings;
 #[doc(inline)]
 pub use {
     ninepin_checker as check, ninepin_import as import, ninepin_net as net,
@@ -28,45 +31,6 @@ pub mod web {
     pub use ninepin_web::export;
 }
 
-/// Checks a game as `ninepin check --bots` does, for a test: its own bots play a world for some ticks.
-///
-/// # Panics
-/// With the report, if any two runs differ, or if the world is refused.
-#[track_caller]
-pub fn assert_deterministic_with_bots<G: Game>(world: impl AsRef<[u8]>, bots: u8, ticks: u64) {
-    match Match::<G>::load(&world) {
-        Ok(game) => check::assert_deterministic::<Match<G>>(
-            world,
-            game.played_by_bots(bots, 0).take(ticks as usize),
-        ),
-        Err(error) => panic!("{error}"),
-    }
-}
-
-/// Checks a game as `ninepin check` does, for a test. `world` and `inputs` are the text of a world file
-/// and of an inputs file.
-///
-/// ```
-/// use ninepin::{Game, Stock};
-///
-/// let inputs = "input = [{ tick = 5, action = 'throw', aim = [0, 1, 0] }]";
-/// ninepin::assert_deterministic::<Stock>(Stock::WORLDS[1].text, inputs, 60);
-/// ```
-///
-/// # Panics
-/// With the report, if any two runs differ, or if a file is refused.
-#[track_caller]
-pub fn assert_deterministic<G: Game>(
-    world: impl AsRef<[u8]>,
-    inputs: impl AsRef<[u8]>,
-    ticks: u64,
-) {
-    match Match::<G>::load(&world).and_then(|game| Script::load(inputs, &game)) {
-        Ok(script) => check::assert_deterministic::<Match<G>>(world, script.ticks(ticks)),
-        Err(error) => panic!("{error}"),
-    }
-}
-
 /// What a game's rules and its loop use most: `use ninepin::prelude::*`.
 pub mod prelude {
     pub use crate::file::{Fields, FileError, Unit, Value};
@@ -76,14 +40,6 @@ pub mod prelude {
         MatchEvent, Mode, Named, Part, PartId, Player, PlayerInput, Pose, Profile, Quat, Random,
         Scene, ShippedWorld, Simulation, Step, TickInputs, Vec3, fx, vec3,
     };
-}
-
-/// Shapes and rigid bodies, with no parts, players or files.
-pub mod physics {
-    pub use ninepin_collide::{
-        Aabb, MassProperties, Ray, RayHit, Separation, Shape, ShapeError, ShapeHit,
-    };
-    pub use ninepin_dynamics::*;
 }
 
 /// The README's examples run as tests.

@@ -1,7 +1,6 @@
 //! A tree of boxes that is built once, over the triangles of a mesh or the shapes of a compound.
 
 use crate::Aabb;
-use ninepin_fixed::Order;
 use ninepin_fixed::narrow::I3;
 use smallvec::{SmallVec, smallvec};
 
@@ -48,7 +47,7 @@ impl Bvh {
         };
         let (all, index) = (leaves.iter().fold(leaves[0], both), self.nodes.len());
         if leaves.len() <= LEAF_ITEMS {
-            leaves.order_by_unique(|leaf| leaf.at);
+            leaves.sort_unstable_by_key(|leaf| leaf.at);
             self.nodes.push(Node {
                 at: self.items.len() as u32,
                 count: leaves.len() as u32,

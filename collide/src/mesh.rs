@@ -3,7 +3,6 @@
 use crate::Aabb;
 use crate::bvh::Bvh;
 use crate::error::{ShapeError, check_bounds, check_count, check_each};
-use ninepin_fixed::Order;
 use ninepin_fixed::Vec3;
 use ninepin_fixed::narrow::I3;
 use serde::{Deserialize, Serialize, Serializer};
@@ -88,7 +87,7 @@ impl Soup {
         let used = self.vertices.iter().enumerate().filter(|(index, _)| is_used[*index]);
         let mut keyed =
             Vec::from_iter(used.map(|(index, &at)| (I3::from_fx(at, WELD_BITS), at, index)));
-        keyed.order();
+        keyed.sort_unstable();
         let mut renumbered = vec![0; std::mem::take(&mut self.vertices).len()];
         for same in keyed.chunk_by(|a, b| a.0 == b.0) {
             same.iter().for_each(|vertex| renumbered[vertex.2] = self.vertices.len() as u32);

@@ -1,9 +1,9 @@
 //! Players, and all that they send to a simulation.
 
 use crate::Profile;
-use crate::SmallMap;
 use crate::state::Fields;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// The most players in one match.
@@ -70,11 +70,11 @@ impl Input for () {}
 /// All that reaches a simulation in one tick: who joins, who leaves, and everyone's input.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TickInputs<I> {
-    inputs: SmallMap<Player, I>,
+    inputs: BTreeMap<Player, I>,
     joined: Vec<Player>,
     left: Vec<Player>,
     /// Of those who join, unless it is the default.
-    profiles: SmallMap<Player, Profile>,
+    profiles: BTreeMap<Player, Profile>,
     seed: Option<u64>,
 }
 
@@ -129,7 +129,7 @@ impl<I: Input> TickInputs<I> {
 
     /// The guess at the next tick: the same players, holding the same controls.
     pub fn next(&self) -> TickInputs<I> {
-        let inputs = self.iter().map(|(player, input)| (player, input.held())).collect();
+        let inputs = self.each(I::held);
         TickInputs { inputs, ..TickInputs::default() }
     }
 
@@ -157,13 +157,28 @@ impl<I: Input> TickInputs<I> {
         }
     }
 
+    /// They are in order already, so they are not collected: that would sort them.
+    fn each<J>(&self, mut convert: impl FnMut(&I) -> J) -> BTreeMap<Player, J> {
+        let mut inputs = BTreeMap::new();
+        inputs.extend(self.iter().map(|(player, input)| (player, convert(input))));
+        inputs
+    }
+
+    /// The same tick with each input turned into another type.
+    #[doc(hidden)]
+    pub fn map<J>(&self, convert: impl FnMut(&I) -> J) -> TickInputs<J> {
+        let inputs = self.each(convert);
+        let (joined, left) = (self.joined.clone(), self.left.clone());
+        TickInputs { inputs, joined, left, profiles: self.profiles.clone(), seed: self.seed }
+    }
+
     /// The fields of each player's input, under `inputs` and the player's name.
     #[doc(hidden)]
     pub fn fields(&self) -> Fields {
         #[derive(Serialize)]
         struct ByName<'a, I> {
-            inputs: SmallMap<String, &'a I>,
-            profiles: SmallMap<String, &'a Profile>,
+            inputs: BTreeMap<String, &'a I>,
+            profiles: BTreeMap<String, &'a Profile>,
             seed: Option<u64>,
         }
         let inputs = self.iter().map(|(player, input)| (player.to_string(), input)).collect();
@@ -176,7 +191,7 @@ impl<I: Input> TickInputs<I> {
     pub fn from_fields(fields: &Fields) -> Result<TickInputs<I>, crate::state::MigrationError> {
         #[derive(Deserialize)]
         struct ByName<I> {
-            inputs: SmallMap<String, I>,
+            inputs: BTreeMap<String, I>,
         }
         let mut named = fields.migrate::<ByName<I>>()?.inputs;
         let seats = (0..).map_while(Player::new);

@@ -23,14 +23,12 @@ mod floats;
 mod inputs;
 mod matrix;
 mod number;
-mod order;
 mod pose;
 mod profile;
 mod random;
 mod rotation;
 mod saturation;
 mod simulation;
-mod small_map;
 mod trig;
 mod vector;
 mod wide;
@@ -41,8 +39,6 @@ pub use inputs::{Input, MAX_INPUT_BYTES, MAX_PLAYERS, Player, TickChanges, TickI
 pub use lanes::Simd;
 pub use matrix::Mat3;
 pub use number::{Fx, ParseFxError};
-#[doc(hidden)]
-pub use order::Order;
 pub use pose::Pose;
 pub use profile::{Profile, ProfileError};
 pub use random::Random;
@@ -51,8 +47,6 @@ pub use saturation::saturations;
 pub use simulation::{
     Identity, MAX_TICK, Options, Reuse, Simulation, StartError, TICKS_PER_SECOND, Watcher,
 };
-#[doc(hidden)]
-pub use small_map::SmallMap;
 pub use vector::Vec3;
 pub use wide::Wide;
 pub use wide_vector::WideVec3;

@@ -12,7 +12,7 @@ pub(crate) const BODIES_FOR_THREADS: usize = 2_000;
 /// Items are shared out this many at a time, from the stack.
 const ITEMS_A_ROUND: usize = 128;
 
-/// It is known when compiling, so that a module which is downloaded holds no code for them.
+/// It is known when compiling, so that no code for them is compiled where there are none.
 const HAS_THREADS: bool = !cfg!(all(target_family = "wasm", not(target_feature = "atomics")));
 
 thread_local! {
@@ -52,19 +52,8 @@ impl Crew {
     /// hundred microseconds, and a thread that had gone to sleep would take as long to wake.
     pub fn lead(&self, work: impl FnOnce() + Send) {
         let Some(pool) = self.pool() else { return work() };
-        let led = AtomicUsize::new(0);
-        let watch = || {
-            while !IS_WORKING.get() && led.load(Ordering::Acquire) == 0 {
-                if rayon::yield_now() == Some(rayon::Yield::Idle) {
-                    std::thread::yield_now();
-                }
-            }
-        };
-        let lead = || {
-            let _done = Done(&led);
-            work();
-        };
-        pool.join(lead, || repeat(pool.current_num_threads() - 1, &watch));
+        let mut work = Some(work);
+        lead(pool, &mut || work.take().into_iter().for_each(|work| work()));
     }
 
     /// Call it while leading.
@@ -84,25 +73,27 @@ impl Crew {
         }
         let mut items = items.map(|item| Mutex::new(Some(item))).peekable();
         while items.peek().is_some() {
-            self.share(
-                &SmallVec::<[_; ITEMS_A_ROUND]>::from_iter(items.by_ref().take(ITEMS_A_ROUND)),
-                &work,
-            );
+            let round =
+                SmallVec::<[_; ITEMS_A_ROUND]>::from_iter(items.by_ref().take(ITEMS_A_ROUND));
+            self.share(round.len(), &|k, finished| {
+                if let Some(item) = take(&round[k]) {
+                    let _done = Done(finished);
+                    work(item);
+                }
+            });
         }
     }
 
-    fn share<T: Send>(&self, items: &[Mutex<Option<T>>], work: &(impl Fn(T) + Sync)) {
+    /// Has each thread try each of `count` items by its place, until all are counted as finished. It is not generic, so
+    /// that rayon's code is compiled once.
+    fn share(&self, count: usize, try_item: &(dyn Fn(usize, &AtomicUsize) + Sync)) {
         let (threads, finished) = (self.size(), AtomicUsize::new(0));
         let was_working = IS_WORKING.replace(true);
-        repeat(threads.min(items.len()), &|| {
+        repeat(threads.min(count), &|| {
             let was_working = IS_WORKING.replace(true);
-            let own = rayon::current_thread_index().unwrap_or(0) * items.len() / threads;
-            let (before, after) = items.split_at(own.min(items.len()));
-            for item in after.iter().chain(before.iter().rev()).filter_map(take) {
-                let _done = Done(&finished);
-                work(item);
-            }
-            while finished.load(Ordering::Acquire) < items.len() {
+            let own = (rayon::current_thread_index().unwrap_or(0) * count / threads).min(count);
+            (own..count).chain((0..own).rev()).for_each(|k| try_item(k, &finished));
+            while finished.load(Ordering::Acquire) < count {
                 std::thread::yield_now();
             }
             IS_WORKING.set(was_working);
@@ -114,6 +105,22 @@ impl Crew {
     pub fn run_length(&self, count: usize) -> usize {
         count.div_ceil(if self.pool().is_some() { 4 * self.size() } else { 1 }).max(1)
     }
+}
+
+fn lead(pool: &ThreadPool, work: &mut (dyn FnMut() + Send)) {
+    let led = AtomicUsize::new(0);
+    let watch = || {
+        while !IS_WORKING.get() && led.load(Ordering::Acquire) == 0 {
+            if rayon::yield_now() == Some(rayon::Yield::Idle) {
+                std::thread::yield_now();
+            }
+        }
+    };
+    let lead = || {
+        let _done = Done(&led);
+        work();
+    };
+    pool.join(lead, || repeat(pool.current_num_threads() - 1, &watch));
 }
 
 /// Counts one when it is dropped, so that nobody waits for work that has panicked.
@@ -130,7 +137,7 @@ fn take<T>(item: &Mutex<Option<T>>) -> Option<T> {
 }
 
 /// Calls `work` so many times, on as many threads as are free.
-fn repeat(times: usize, work: &(impl Fn() + Sync)) {
+fn repeat(times: usize, work: &(dyn Fn() + Sync)) {
     match times {
         0 | 1 => work(),
         _ => _ = rayon::join(|| repeat(times / 2, work), || repeat(times - times / 2, work)),

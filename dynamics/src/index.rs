@@ -10,7 +10,7 @@ use ninepin_collide::tree::{Cells, Leaf, Tree};
 use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{Basis, Turn};
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, Order, Pose, Vec3};
+use ninepin_fixed::{Fx, Pose, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index as Lookup, IndexMut};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -340,7 +340,7 @@ impl Index {
     pub fn within(&self, bounds: &Aabb, wanted: &dyn Fn(&Proxy) -> bool) -> Vec<ProxyId> {
         let mut found = Vec::new();
         self.each_within(bounds, true, |proxy| found.extend(wanted(&self[proxy]).then_some(proxy)));
-        found.order_by_unique(|&other| self[other].id);
+        found.sort_unstable_by_key(|&other| self[other].id);
         found
     }
 
@@ -404,7 +404,7 @@ impl Index {
         found.iter().for_each(|pair| _ = note(pair));
         self.has_pair_with_sleeper = of_all.has(Marks::SLEEPER);
         changed.drain(..).for_each(|proxy| marks[proxy.0 as usize].0 &= !Marks::CHANGED);
-        found.order_by_unique(|pair| pair.ids);
+        found.sort_unstable_by_key(|pair| pair.ids);
         // Merged from the back, in place.
         let mut kept = pairs.len();
         pairs.extend_from_slice(found);

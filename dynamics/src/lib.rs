@@ -63,5 +63,7 @@ pub use snapshot::Snapshot;
 pub use soft::{Particle, Soft, SoftDef, SoftId};
 pub use step::ContactEdit;
 pub use ties::PairRule;
+#[doc(hidden)]
+pub use water::Buoyancy;
 pub use water::{Water, Wave};
 pub use world::World;

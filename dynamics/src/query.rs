@@ -4,7 +4,7 @@
 use crate::index::Proxy;
 use crate::{BodyId, Error, World};
 use ninepin_collide::{Aabb, FAR, Ray, Separation, Shape};
-use ninepin_fixed::{Fx, Order, Pose, Vec3};
+use ninepin_fixed::{Fx, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -128,7 +128,7 @@ fn in_range(place: Vec3) -> Vec3 {
 }
 
 fn by_distance(mut hits: Vec<Hit>) -> Vec<Hit> {
-    hits.order_by_unique(|hit| (hit.distance, hit.body));
+    hits.sort_unstable_by_key(|hit| (hit.distance, hit.body));
     hits
 }
 
@@ -204,7 +204,7 @@ impl World {
     pub fn overlaps(&self, shape: &Shape, pose: Pose, filter: impl Into<Filter>) -> Vec<BodyId> {
         let mut bodies =
             Vec::from_iter(self.contacts(shape, pose, Fx::ZERO, filter).iter().map(|hit| hit.body));
-        bodies.order();
+        bodies.sort_unstable();
         bodies
     }
 

@@ -6,7 +6,6 @@ use crate::index::{Proxy, ProxyId};
 use crate::snapshot::{Group, State};
 use crate::{BodyId, Error, World, tuning};
 use ninepin_fixed::Fx;
-use ninepin_fixed::Order;
 use ninepin_fixed::state::Page;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -117,9 +116,9 @@ impl World {
                 state.contacts.write().extend(&group.contacts);
             }
         }
-        state.awake.write().order_by_key(|motion| motion.id);
+        state.awake.write().sort_by_key(|motion| motion.id);
         if state.contacts.len() > contacts_before {
-            state.contacts.write().order_by_key(Contact::ids);
+            state.contacts.write().sort_by_key(Contact::ids);
         }
         sleepers.iter().for_each(|&id| self.index.update(&self.state, id));
     }

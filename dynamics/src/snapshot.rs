@@ -21,6 +21,8 @@ pub struct Snapshot {
 }
 
 impl Serialize for Snapshot {
+    /// It is out of line so that other crates call the copies that this one has compiled.
+    #[inline(never)]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_newtype_struct("Snapshot", &self.state)
     }

@@ -1,14 +1,14 @@
 //! The games and the harnesses that the tests use.
 
-#[path = "../../tests/common/chunks.rs"]
+#[path = "../../tests/suite/common/chunks.rs"]
 pub mod chunks;
-#[path = "../../tests/common/spoil.rs"]
+#[path = "../../tests/suite/common/spoil.rs"]
 pub mod files;
-#[path = "../../tests/common/games.rs"]
+#[path = "../../tests/suite/common/games.rs"]
 pub mod games;
-#[path = "../../net-lockstep/tests/common/fuzz.rs"]
+#[path = "../../net-lockstep/tests/suite/common/fuzz.rs"]
 mod harness;
-#[path = "../../net-lockstep/tests/common/hop.rs"]
+#[path = "../../net-lockstep/tests/suite/common/hop.rs"]
 mod hop;
 
 pub use harness::spoil;

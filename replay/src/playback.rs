@@ -3,9 +3,9 @@
 use crate::file::{KEYFRAME_TICKS, reach};
 use crate::log::Place;
 use crate::{Damage, Error, Log, Recorder, SavedMatch};
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Simulation, TickInputs};
+use std::collections::BTreeMap;
 use std::io::{Read, Seek, Write};
 
 /// A seek keeps a state this often on its way, so that going back from there is quick.
@@ -18,7 +18,7 @@ pub struct Playback<S: Simulation, R> {
     /// The state at tick 0, and its hash.
     origin: (S::State, TickHash),
     /// Near the tick that it is at.
-    marks: SmallMap<u64, (Place<S::Input>, S::State)>,
+    marks: BTreeMap<u64, (Place<S::Input>, S::State)>,
 }
 
 impl<S: Simulation, R: Read + Seek> Playback<S, R> {
@@ -28,7 +28,7 @@ impl<S: Simulation, R: Read + Seek> Playback<S, R> {
         let simulation = S::start(log.setup()).map_err(Error::Start)?;
         let (origin, place, state) =
             ((simulation.save(), simulation.hash()), log.place.clone(), log.first_state().cloned());
-        let mut playback = Playback { log, simulation, origin, marks: SmallMap::default() };
+        let mut playback = Playback { log, simulation, origin, marks: BTreeMap::default() };
         playback.go_to(place, state).map(|()| playback)
     }
 
@@ -75,8 +75,8 @@ impl<S: Simulation, R: Read + Seek> Playback<S, R> {
         let is_near = (nearest..=tick).contains(&self.log.tick());
         let mark = self
             .marks
-            .iter()
-            .rfind(|mark| (nearest..tick).contains(mark.0))
+            .range(nearest..tick)
+            .next_back()
             .filter(|mark| !is_near || *mark.0 > self.log.tick());
         let first_try = match mark.map(|mark| mark.1.clone()) {
             Some((place, state)) => {

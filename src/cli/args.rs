@@ -1,7 +1,7 @@
 //! The command line.
 
 use super::Failure;
-use crate::{Game, MAX_TICK, Match, Options, Simd, Simulation};
+use crate::{AnyGame, AnyMatch, Game, MAX_TICK, Options, Simd, Simulation};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
 /// Simulate, host, join and replay matches that compute the same bits on every machine
@@ -15,17 +15,25 @@ pub(super) struct Args {
 
 impl Args {
     /// The process's command line.
-    pub fn parse_for<G: Game>() -> Result<Args, clap::Error> {
-        Args::from_arg_matches(&Args::command_for::<G>().try_get_matches()?)
+    pub fn of_this_process() -> Result<Args, clap::Error> {
+        Args::from_arg_matches(&Args::for_this_game().try_get_matches()?)
+    }
+
+    #[cfg(feature = "net")]
+    pub fn with_page(mut self, page: Option<super::online::Page>) -> Args {
+        self.global.page = page;
+        self
     }
 
     /// It has the game's name, and its first world is the default.
-    pub fn command_for<G: Game>() -> clap::Command {
-        let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), Match::<G>::identity());
-        let mut command = Args::command().name(G::ID).version(&*version.leak());
+    pub fn for_this_game() -> clap::Command {
+        let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), AnyMatch::identity());
+        let mut command = Args::command().name(AnyGame::constants().id).version(&*version.leak());
         for (name, argument) in [("run", "world"), ("host", "world"), ("check", "subject")] {
-            if let Some(world) =
-                G::WORLDS.first().filter(|_| command.find_subcommand(name).is_some())
+            if let Some(world) = AnyGame::constants()
+                .worlds
+                .first()
+                .filter(|_| command.find_subcommand(name).is_some())
             {
                 let optional = |it: clap::Arg| it.required(false).default_value(world.name);
                 command = command.mut_subcommand(name, |it| it.mut_arg(argument, optional));
@@ -101,6 +109,10 @@ pub(super) struct Global {
     /// A drill: add one unit in the last place to that part's x at the end of that tick, or flip a bit in game.FIELD
     #[arg(long, global = true, value_name = "TICK:PART", value_parser = drill)]
     inject_desync: Option<(u64, String)>,
+    /// The game's page, if this program holds one.
+    #[cfg(feature = "net")]
+    #[arg(skip)]
+    pub page: Option<super::online::Page>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -119,12 +131,12 @@ impl Global {
     }
 
     /// Gives a match the options and the drill.
-    pub fn apply<G: Game>(&self, game: &mut Match<G>) -> Result<(), Failure> {
+    pub fn apply(&self, game: &mut AnyMatch) -> Result<(), Failure> {
         game.set_options(self.options());
         self.drill(game).map_err(Failure::bad_input)
     }
 
-    pub fn drill<G: Game>(&self, game: &mut Match<G>) -> Result<(), String> {
+    pub fn drill(&self, game: &mut AnyMatch) -> Result<(), String> {
         let Some((tick, part)) = &self.inject_desync else { return Ok(()) };
         game.inject_desync(*tick, part).map_err(|error| format!("--inject-desync: {error}"))
     }

@@ -6,7 +6,7 @@ use super::reports::Reports;
 use super::{Failure, Report, files};
 use crate::check::{self, Check};
 use crate::replay::FileKind;
-use crate::{Game, Match, Script, Simulation};
+use crate::{AnyMatch, Script, Simulation};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -62,7 +62,7 @@ impl Against {
     }
 
     /// A check with these settings and the global ones.
-    pub fn check<'a, G: Game>(&self, global: &'a Global, last: Option<u64>) -> Check<'a, Match<G>> {
+    pub fn check<'a>(&self, global: &'a Global, last: Option<u64>) -> Check<'a, AnyMatch> {
         let mut progress = Progress::new("checking", last);
         let check = Check::new()
             .options(global.options())
@@ -76,10 +76,10 @@ impl Against {
     }
 }
 
-pub(super) fn check<G: Game>(args: &CheckArgs, global: &Global) -> Result<Report, Failure> {
+pub(super) fn check(args: &CheckArgs, global: &Global) -> Result<Report, Failure> {
     let (path, inputs) = (&*args.subject, args.inputs.as_deref());
     args.reports.check_outputs(&[files::on_disk(path), inputs])?;
-    let check = |last| args.against.check::<G>(global, last).seed(args.seed);
+    let check = |last| args.against.check(global, last).seed(args.seed);
     let found = match files::kind_of(path) {
         Some(FileKind::Replay) if inputs.is_some() || args.bots.is_some() => {
             return Err(Failure::in_file(path, "a replay has its own inputs"));
@@ -91,8 +91,7 @@ pub(super) fn check<G: Game>(args: &CheckArgs, global: &Global) -> Result<Report
             return Err(Failure::in_file(path, "it is a snapshot, and not a world or a replay"));
         }
         None => {
-            let ((game, setup), ticks) =
-                (files::world::<G>(path)?, args.ticks.unwrap_or(DEFAULT_TICKS));
+            let ((game, setup), ticks) = (files::world(path)?, args.ticks.unwrap_or(DEFAULT_TICKS));
             let script =
                 inputs.map(|path| files::script(path, &files::text(path)?, &game)).transpose()?;
             match args.bots {
@@ -109,8 +108,8 @@ pub(super) fn check<G: Game>(args: &CheckArgs, global: &Global) -> Result<Report
     args.reports.write(format!("check {}", path.display()), found)
 }
 
-pub(super) fn child<G: Game>(global: &Global) -> Result<Report, Failure> {
-    let served = check::serve::<Match<G>>(|game| {
+pub(super) fn child(global: &Global) -> Result<Report, Failure> {
+    let served = check::serve::<AnyMatch>(|game| {
         game.set_options(global.options());
         Ok(global.drill(game)?)
     });

@@ -2,9 +2,9 @@
 
 use super::reports::Reports;
 use super::{Failure, Report, files};
+use crate::AnyMatch;
 use crate::check::{self, Cause};
 use crate::replay::{Bundle, FileKind, SavedFields};
-use crate::{Game, Match};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub(super) struct DiffArgs {
     reports: Reports,
 }
 
-pub(super) fn diff<G: Game>(DiffArgs { a, b, reports }: &DiffArgs) -> Result<Report, Failure> {
+pub(super) fn diff(DiffArgs { a, b, reports }: &DiffArgs) -> Result<Report, Failure> {
     reports.check_outputs(&[Some(a), b.as_deref()])?;
     let Some(b) = b else { return diff_bundle(a, reports) };
     let kind_of = |path: &Path| {
@@ -31,7 +31,7 @@ pub(super) fn diff<G: Game>(DiffArgs { a, b, reports }: &DiffArgs) -> Result<Rep
     let kinds = (kind_of(a)?, kind_of(b)?);
     let found = match kinds {
         (FileKind::Replay, FileKind::Replay) => {
-            check::diff_replays::<Match<G>>(files::open(a)?, files::open(b)?)
+            check::diff_replays::<AnyMatch>(files::open(a)?, files::open(b)?)
         }
         (FileKind::Snapshot, FileKind::Snapshot) => {
             check::diff_snapshots(&fields_of(a)?, &fields_of(b)?)

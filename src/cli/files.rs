@@ -4,18 +4,18 @@ use super::Failure;
 use super::failure::shown;
 use crate::file::MAX_FILE_BYTES;
 use crate::replay::FileKind;
-use crate::{Game, Match, Script};
+use crate::{AnyGame, AnyInput, AnyMatch, Game, Script};
 use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
 /// A world at tick 0, and the setup that it was started from.
-pub(super) fn world<G: Game>(path: &Path) -> Result<(Match<G>, Vec<u8>), Failure> {
-    let shipped = G::WORLDS.iter().find(|world| path == Path::new(world.name));
+pub(super) fn world(path: &Path) -> Result<(AnyMatch, Vec<u8>), Failure> {
+    let shipped = AnyGame::constants().worlds.iter().find(|world| path == Path::new(world.name));
     let setup = match shipped {
         Some(world) if !path.is_file() => world.text.into(),
         None if !path.exists() => {
-            let names = super::worlds::names::<G>();
+            let names = super::worlds::names();
             return Err(Failure::in_file(
                 path,
                 format!("there is no such file or shipped world{names}"),
@@ -27,10 +27,7 @@ pub(super) fn world<G: Game>(path: &Path) -> Result<(Match<G>, Vec<u8>), Failure
 }
 
 /// The same from its text. The files that it names are beside `path`.
-pub(super) fn world_from<G: Game>(
-    text: &[u8],
-    path: &Path,
-) -> Result<(Match<G>, Vec<u8>), Failure> {
+pub(super) fn world_from(text: &[u8], path: &Path) -> Result<(AnyMatch, Vec<u8>), Failure> {
     let folder = path.parent().unwrap_or(path);
     crate::import::load_world(text, folder).map_err(|error| Failure::in_text(path, error))
 }
@@ -42,11 +39,11 @@ pub(super) fn kind_of(path: &Path) -> Option<FileKind> {
     FileKind::of(&start)
 }
 
-pub(super) fn script<G: Game>(
+pub(super) fn script(
     path: &Path,
     text: &[u8],
-    game: &Match<G>,
-) -> Result<Script<G::Input>, Failure> {
+    game: &AnyMatch,
+) -> Result<Script<AnyInput>, Failure> {
     Script::load(text, game).map_err(|error| Failure::in_text(path, error))
 }
 

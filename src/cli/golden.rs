@@ -10,7 +10,7 @@ use super::{Failure, Report, files};
 use crate::check::{self, Golden, Trial};
 use crate::replay::SavedMatch;
 use crate::state::{Digest, TickHash};
-use crate::{Game, Match, Script, Simulation, TickInputs};
+use crate::{AnyGame, AnyInput, AnyMatch, Game, Script, Simulation, TickInputs};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -42,17 +42,17 @@ fn length(text: &str) -> Result<u64, String> {
 }
 
 /// One match of the corpus.
-struct Case<G: Game> {
+struct Case {
     name: String,
-    game: Match<G>,
+    game: AnyMatch,
     setup: Vec<u8>,
-    script: Script<G::Input>,
+    script: Script<AnyInput>,
 }
 
-pub(super) fn golden<G: Game>(args: &GoldenArgs, global: &Global) -> Result<Report, Failure> {
+pub(super) fn golden(args: &GoldenArgs, global: &Global) -> Result<Report, Failure> {
     let file = args.folder.join("golden.txt");
     args.reports.check_outputs(&[Some(&file)])?;
-    let (cases, identity) = (read_corpus::<G>(&args.folder)?, Match::<G>::identity());
+    let (cases, identity) = (read_corpus(&args.folder)?, AnyMatch::identity());
     let refused = |error| Failure::in_check(&[&file], error);
     let old = match args.update && !file.exists() {
         true => Golden::new(identity.clone()),
@@ -76,8 +76,7 @@ pub(super) fn golden<G: Game>(args: &GoldenArgs, global: &Global) -> Result<Repo
         let had = old.get(&name).map(|hashes| hashes.len().saturating_sub(1) as u64);
         let ticks = args.ticks.or(had).unwrap_or(DEFAULT_TICKS);
         if args.against.is_given() {
-            let found =
-                args.against.check::<G>(global, Some(ticks)).run(setup, script.ticks(ticks));
+            let found = args.against.check(global, Some(ticks)).run(setup, script.ticks(ticks));
             let found = found.map_err(|error| Failure::in_check(&[], error))?;
             ticks_run += found.ticks;
             new.insert(&name, vec![found.hash]);
@@ -126,7 +125,7 @@ pub(super) fn golden<G: Game>(args: &GoldenArgs, global: &Global) -> Result<Repo
     Ok(report)
 }
 
-fn check_names<G: Game>(golden: &Golden, cases: &[Case<G>]) -> Result<(), String> {
+fn check_names(golden: &Golden, cases: &[Case]) -> Result<(), String> {
     if let Some(case) = cases.iter().find(|case| golden.get(&case.name).is_none_or(<[_]>::is_empty))
     {
         return Err(format!("it has no hashes for {:?}", case.name));
@@ -140,9 +139,10 @@ fn check_names<G: Game>(golden: &Golden, cases: &[Case<G>]) -> Result<(), String
 }
 
 /// The shipped worlds and the folder's own, in name order.
-fn read_corpus<G: Game>(folder: &Path) -> Result<Vec<Case<G>>, Failure> {
-    let mut worlds =
-        BTreeMap::from_iter(G::WORLDS.iter().map(|it| (it.name.to_owned(), Ok(it.text))));
+fn read_corpus(folder: &Path) -> Result<Vec<Case>, Failure> {
+    let mut worlds = BTreeMap::from_iter(
+        AnyGame::constants().worlds.iter().map(|it| (it.name.to_owned(), Ok(it.text))),
+    );
     let mut scripts = BTreeMap::new();
     for entry in std::fs::read_dir(folder).map_err(|error| Failure::in_file(folder, error))? {
         let path = entry.map_err(|error| Failure::in_file(folder, error))?.path();
@@ -163,8 +163,8 @@ fn read_corpus<G: Game>(folder: &Path) -> Result<Vec<Case<G>>, Failure> {
     }
     let read = |(name, source): (String, Result<&str, PathBuf>)| {
         let (game, setup) = match source {
-            Ok(text) => files::world_from::<G>(text.as_bytes(), name.as_ref())?,
-            Err(path) => files::world::<G>(&path)?,
+            Ok(text) => files::world_from(text.as_bytes(), name.as_ref())?,
+            Err(path) => files::world(&path)?,
         };
         let script = scripts.get(&name).map(|path| files::script(path, &files::text(path)?, &game));
         Ok(Case { script: script.transpose()?.unwrap_or_default(), name, game, setup })

@@ -29,7 +29,7 @@ mod tools;
 mod trace;
 mod worlds;
 
-use crate::Game;
+use crate::{Game, GameType};
 use args::{Args, Command};
 use failure::Failure;
 use report::Report;
@@ -42,48 +42,55 @@ use tracing_subscriber::{layer::SubscriberExt, util::SubscriberInitExt};
 ///
 /// In the module that the `page` command builds there is no command line, and it gives the game to JavaScript.
 pub fn main<G: Game>() -> ExitCode {
-    std::cfg_select! {
-        all(target_arch = "wasm32", target_os = "unknown") => {
-            let _not_linked = run_command::<G>;
-            crate::web::export::<G>();
-            ExitCode::SUCCESS
-        }
-        _ => { run_command::<G>() }
-    }
+    run_command(
+        GameType::of::<G>(),
+        #[cfg(feature = "net")]
+        const {
+            online::page_of(G::ID)
+        },
+    )
 }
 
-fn run_command<G: Game>() -> ExitCode {
-    let args = match Args::parse_for::<G>() {
+/// It is not generic, so it is compiled once, here, and not again with each edit to a game.
+#[inline(never)]
+fn run_command(
+    game_type: GameType,
+    #[cfg(feature = "net")] page: Option<online::Page>,
+) -> ExitCode {
+    let _entered = game_type.enter();
+    let args = match Args::of_this_process() {
         Ok(args) => args,
         Err(error) => return explain_usage(&error),
     };
+    #[cfg(feature = "net")]
+    let args = args.with_page(page);
     start_logging();
-    let outcome = dispatch::<G>(&args).and_then(|report| report.print(args.global.json));
+    let outcome = dispatch(&args).and_then(|report| report.print(args.global.json));
     outcome.unwrap_or_else(|failure| failure.print(args.global.json))
 }
 
-fn dispatch<G: Game>(Args { command, global }: &Args) -> Result<Report, Failure> {
+fn dispatch(Args { command, global }: &Args) -> Result<Report, Failure> {
     match command {
         #[cfg(feature = "net")]
-        Command::Demo(args) => online::demo::<G>(args, global),
-        Command::Run(args) => run::run::<G>(args, global),
+        Command::Demo(args) => online::demo(args, global),
+        Command::Run(args) => run::run(args, global),
         #[cfg(feature = "net")]
-        Command::Host(args) => online::host::<G>(args, global),
+        Command::Host(args) => online::host(args, global),
         #[cfg(feature = "net")]
-        Command::Join(args) => online::join::<G>(args, global),
+        Command::Join(args) => online::join(args, global),
         #[cfg(feature = "net")]
-        Command::View(args) => online::view::<G>(args),
-        Command::Page(args) => page::page::<G>(args),
-        Command::Replay(command) => replay::replay::<G>(command, global),
-        Command::Check(args) => check::check::<G>(args, global),
-        Command::CheckChild => check::child::<G>(global),
-        Command::Diff(args) => diff::diff::<G>(args),
-        Command::Golden(args) => golden::golden::<G>(args, global),
+        Command::View(args) => online::view(args, global),
+        Command::Page(args) => page::page(args),
+        Command::Replay(command) => replay::replay(command, global),
+        Command::Check(args) => check::check(args, global),
+        Command::CheckChild => check::child(global),
+        Command::Diff(args) => diff::diff(args),
+        Command::Golden(args) => golden::golden(args, global),
         Command::Cross(args) => cross::cross(args),
         Command::Import(args) => import::import(args),
-        Command::Worlds { name } => worlds::worlds::<G>(name.as_deref()),
+        Command::Worlds { name } => worlds::worlds(name.as_deref()),
         Command::Schema => Ok(schema::schema()),
-        Command::Completions { shell } => Ok(completions::completions::<G>(*shell)),
+        Command::Completions { shell } => Ok(completions::completions(*shell)),
     }
 }
 

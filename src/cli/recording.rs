@@ -2,24 +2,24 @@
 
 use super::Failure;
 use crate::replay::Recorder;
-use crate::{Game, Match, PlayerInput, TickInputs};
+use crate::{AnyInput, AnyMatch, PlayerInput, TickInputs};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 /// A write that fails stops the recording, and not the match. It is told when the match is over.
-pub(super) struct Recording<G: Game> {
+pub(super) struct Recording {
     path: PathBuf,
-    recorder: std::io::Result<Recorder<Match<G>, File>>,
+    recorder: std::io::Result<Recorder<AnyMatch, File>>,
 }
 
-impl<G: Game> Recording<G> {
+impl Recording {
     pub fn begin(
         path: &Path,
         world: &Path,
         setup: &[u8],
-        game: &Match<G>,
-        before: &TickInputs<PlayerInput<G::Input>>,
-    ) -> Result<Recording<G>, Failure> {
+        game: &AnyMatch,
+        before: &TickInputs<PlayerInput<AnyInput>>,
+    ) -> Result<Recording, Failure> {
         let name = world.file_name().unwrap_or_default().to_string_lossy().into();
         let metadata =
             [("world".into(), name), ("ninepin".into(), env!("CARGO_PKG_VERSION").into())].into();
@@ -29,7 +29,7 @@ impl<G: Game> Recording<G> {
         Ok(Recording { path: path.into(), recorder: Ok(recorder) })
     }
 
-    pub fn add(&mut self, game: &Match<G>, inputs: &TickInputs<PlayerInput<G::Input>>) {
+    pub fn add(&mut self, game: &AnyMatch, inputs: &TickInputs<PlayerInput<AnyInput>>) {
         if let Ok(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.record(game, inputs))
         {
             super::report::note(format_args!("the recording has stopped: {error}"));

@@ -3,7 +3,7 @@
 use super::Failure;
 use crate::check::{self, Desync};
 use crate::state::TickHash;
-use crate::{Game, Match};
+use crate::{AnyMatch, Game};
 use serde_json::{Map, Value, json};
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -60,7 +60,7 @@ impl Report {
         self.field(key, value);
     }
 
-    pub fn scores<G: Game>(&mut self, game: &Match<G>) {
+    pub fn scores(&mut self, game: &AnyMatch) {
         let scores = game.game().scores();
         scores.iter().for_each(|(name, score)| self.row(&name.replace('_', " "), score));
         let by_name = scores.into_iter().map(|(name, score)| (name, score.into()));

@@ -8,7 +8,7 @@ use super::report::note;
 use super::trace::Trace;
 use super::{Failure, Report, files};
 use crate::replay::SavedMatch;
-use crate::{Game, MAX_TICK, Match, PlayerInput, Script, Simulation, TickInputs, Timings};
+use crate::{AnyInput, AnyMatch, MAX_TICK, PlayerInput, Script, Simulation, TickInputs, Timings};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -41,13 +41,13 @@ pub(super) struct RunArgs {
     load: Option<PathBuf>,
 }
 
-pub(super) fn run<G: Game>(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
+pub(super) fn run(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
     let [inputs_file, record, save, load] =
         [&args.inputs, &args.record, &args.save, &args.load].map(Option::as_deref);
     files::check_output(record, &[files::on_disk(&args.world), inputs_file, save, load])?;
     files::check_output(save, &[files::on_disk(&args.world), inputs_file])?;
 
-    let (mut game, setup) = files::world::<G>(&args.world)?;
+    let (mut game, setup) = files::world(&args.world)?;
     let origin = game.hash();
     let script = match inputs_file {
         Some(path) => files::script(path, &files::text(path)?, &game)?,
@@ -99,11 +99,8 @@ pub(super) fn run<G: Game>(args: &RunArgs, global: &Global) -> Result<Report, Fa
 }
 
 /// Brings a match from tick 0 to a snapshot, and gives the inputs of the step before that.
-fn resume<G: Game>(
-    game: &mut Match<G>,
-    path: &Path,
-) -> Result<TickInputs<PlayerInput<G::Input>>, Failure> {
-    let saved = SavedMatch::<Match<G>>::read(files::open(path)?);
+fn resume(game: &mut AnyMatch, path: &Path) -> Result<TickInputs<PlayerInput<AnyInput>>, Failure> {
+    let saved = SavedMatch::<AnyMatch>::read(files::open(path)?);
     let saved = saved.map_err(|error| Failure::in_recording(path, error))?;
     if let Some(theirs) = &saved.migrated_from {
         let (path, theirs) = (shown(path), printable(&theirs.to_string()));

@@ -3,7 +3,7 @@
 use super::Failure;
 use crate::replay::Track;
 use crate::state::TickHash;
-use crate::{Answer, Car, Fx, Game, Match, Pose, Scene, Simulation, Vec3};
+use crate::{Answer, AnyMatch, Car, Fx, Pose, Scene, Simulation, Vec3};
 use serde::Serialize;
 use std::io::{self, BufWriter, Read, Seek, Stdout, Write};
 
@@ -67,7 +67,7 @@ impl Trace {
     }
 }
 
-impl<G: Game> Traced for Match<G> {
+impl Traced for AnyMatch {
     fn stamp(&self) -> (u64, TickHash) {
         (self.scene().tick(), self.hash())
     }

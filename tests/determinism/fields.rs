@@ -13,7 +13,7 @@ const WORLD: &str = include_str!("states/everything.toml");
 
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 /// A being's controls never have an `action`. A creature has no `other`, `queue` or `search` here, since one search is
-/// larger than all the rest; `worlds/tests/creatures.rs` takes those through their bytes.
+/// larger than all the rest; `worlds/tests/suite/creatures.rs` takes those through their bytes.
 const CROSS_CHECKED: [&str; 7] =
     ["action", "group", "members", "other", "queue", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.

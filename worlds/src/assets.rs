@@ -4,10 +4,10 @@
 //! result, and never open a file.
 
 use crate::file::{FileError, Value, quoted};
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::Vec3;
 use ninepin_fixed::state::{from_bytes, to_bytes};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// No text begins with these bytes.
 const MAGIC: &[u8] = b"\xff9PINWORLD1";
@@ -46,7 +46,7 @@ pub enum Asset {
 pub(crate) type Open<'a> = &'a mut dyn FnMut(&str) -> Result<Asset, String>;
 
 pub(crate) struct Assets<'a> {
-    known: SmallMap<String, Asset>,
+    known: BTreeMap<String, Asset>,
     open: Open<'a>,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Assets<'a> {
         let (text, known) = match setup.strip_prefix(MAGIC) {
             Some(packed) => from_bytes(packed)
                 .map_err(|why| FileError::new(format!("the packed world cannot be read: {why}")))?,
-            None => (setup.into(), SmallMap::default()),
+            None => (setup.into(), BTreeMap::default()),
         };
         Ok((text, Assets { known, open }))
     }

@@ -2,7 +2,6 @@
 
 use crate::{Error, Game, Match};
 use ninepin_fixed::Fx;
-use ninepin_fixed::Order;
 use ninepin_fixed::state::{Fields, Value, from_bytes, to_bytes};
 
 impl<G: Game> Match<G> {
@@ -72,7 +71,7 @@ fn fields_of(game: &impl Game) -> Vec<(String, Vec<u8>)> {
 fn flipped<G: Game>(game: &G, field: &str) -> Option<G> {
     let (bytes, before) = (to_bytes(game), fields_of(game));
     let mut order = Vec::from_iter((0..bytes.len()).rev());
-    order.order_by_key(|&at| at > 0 && bytes[at - 1] >= 0x80);
+    order.sort_by_key(|&at| at > 0 && bytes[at - 1] >= 0x80);
     order.into_iter().find_map(|at| {
         let mut bytes = bytes.clone();
         bytes[at] ^= 1;

@@ -3,7 +3,7 @@
 use crate::file::{Fields, FileError};
 use crate::parts::Parts;
 use crate::{Domain, Error, Ground, Named, PlayerInput, Scene, bot};
-use ninepin_dynamics::{ContactEdit, Water};
+use ninepin_dynamics::{Buoyancy, ContactEdit, Water};
 use ninepin_fixed::{Input, Player, Random, TickInputs, Vec3};
 use serde::{Serialize, de::DeserializeOwned};
 use std::ops::{Deref, DerefMut};
@@ -180,4 +180,36 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     fn scores(&self) -> Vec<(String, i64)> {
         Vec::new()
     }
+
+    /// The constants above. The engine reads them here, since those of an [`AnyGame`](crate::AnyGame) are known only
+    /// as it runs.
+    #[doc(hidden)]
+    fn constants() -> Constants {
+        Constants {
+            id: Self::ID,
+            revision: Self::REVISION,
+            worlds: Self::WORLDS,
+            input_keys: Self::INPUT_KEYS,
+            keys: Self::KEYS,
+            domains: Self::DOMAINS,
+        }
+    }
+
+    /// What [`Game::water`] does to the scene's bodies. The engine asks for this, since that has a type of the game's own.
+    #[doc(hidden)]
+    fn buoyancy(&self, scene: &Scene) -> Option<Buoyancy> {
+        self.water(scene).map(|water| scene.physics.buoyancy(&water))
+    }
+}
+
+/// The constants of a [`Game`], as a value.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Constants {
+    pub id: &'static str,
+    pub revision: u32,
+    pub worlds: &'static [ShippedWorld],
+    pub input_keys: &'static [&'static str],
+    pub keys: &'static [KeyBinding],
+    pub domains: &'static [(&'static str, &'static dyn Domain)],
 }

@@ -28,11 +28,13 @@
 pub mod file;
 
 mod actions;
+mod any_game;
 mod areas;
 mod assets;
 mod beings;
 mod bot;
 mod cars;
+mod compiled_once;
 mod conditions;
 mod controls;
 mod domains;
@@ -73,9 +75,13 @@ mod track;
 mod wind;
 
 pub use actions::{Action, ActionId};
+#[doc(hidden)]
+pub use any_game::{AnyEvent, AnyGame, AnyInput, AnyMatch, GameType};
 pub use assets::{Asset, Model};
 pub use beings::{Being, Clip, GetUp, Mode, Recovery};
 pub use cars::{Car, CarMut, CarPoint, Ground, Pedals, Ride, Vehicle, Wheel};
+#[doc(hidden)]
+pub use compiled_once::use_every_format;
 pub use controls::{Axis, Controls, Heading, PlayerInput};
 pub use domains::Domain;
 pub use error::Error;

@@ -14,7 +14,6 @@ use crate::sea::{Sea, Swell};
 use crate::solids::Solids;
 use crate::wind::Wind;
 use crate::{Scene, actions, cars, joints, orbits, props, queries};
-use ninepin_fixed::Order;
 use ninepin_fixed::state::Page;
 
 /// The newest format of world files and inputs files.
@@ -111,7 +110,7 @@ impl Scene {
     fn all_tags(&self) -> Vec<String> {
         let of_designs = self.state.setting.designs.values().flatten().flat_map(|it| &*it.tags);
         let mut tags = Vec::from_iter(self.parts().flat_map(|part| part.tags()).chain(of_designs));
-        tags.order();
+        tags.sort_unstable();
         tags.dedup();
         tags.into_iter().cloned().collect()
     }

@@ -6,9 +6,9 @@ use crate::solids::Item;
 use crate::{Car, Part, Scene};
 use ninepin_collide::Shape;
 use ninepin_fixed::Pose;
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::Digest;
 use serde::{Serialize, Serializer};
+use std::collections::BTreeMap;
 use std::{fmt, sync::Arc};
 
 /// Red, green, blue and opacity, in sRGB. It prints as `#rrggbb`, or as `#rrggbbaa` if it is not opaque.
@@ -119,7 +119,7 @@ impl Look {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Looks {
     pub of_file: Vec<Option<Look>>,
-    pub of_designs: SmallMap<String, Vec<Option<Look>>>,
+    pub of_designs: BTreeMap<String, Vec<Option<Look>>>,
     pub of_vehicles: Vec<CarLook>,
 }
 

@@ -2,6 +2,7 @@
 
 use crate::assets::{Asset, Assets};
 use crate::beings::part_ragdolls;
+use crate::compiled_once;
 use crate::file::{Document, FileError};
 use crate::scene::State;
 use crate::{
@@ -26,7 +27,9 @@ pub struct Match<G: Game = Stock> {
 /// A saved [`Match`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MatchState<G> {
+    #[serde(with = "compiled_once")]
     scene: State,
+    #[serde(with = "compiled_once")]
     physics: Snapshot,
     game: G,
 }
@@ -55,7 +58,8 @@ impl<G: Game> Match<G> {
     ) -> Result<(Match<G>, Vec<u8>), FileError> {
         let (text, mut assets) = Assets::unpack(file.as_ref(), &mut open)?;
         let game = Document::read(&text, |file| {
-            let mut scene = Scene::read(file, &mut assets, crate::domains::Customs(G::DOMAINS))?;
+            let mut scene =
+                Scene::read(file, &mut assets, crate::domains::Customs(G::constants().domains))?;
             let game = G::start(&mut scene, &file.table("game")?)?;
             scene.events.clear();
             Ok(Match { scene, game, events: Vec::new(), drill: None })
@@ -121,8 +125,7 @@ impl<G: Game> Match<G> {
         after("before_physics", &|| self.save());
 
         self.scene.prepare_physics();
-        let buoyancy =
-            self.game.water(&self.scene).map(|water| self.scene.physics.buoyancy(&water));
+        let buoyancy = self.game.buoyancy(&self.scene);
         buoyancy.into_iter().for_each(|it| self.scene.physics.bear_up(it));
         let tyres = &self.scene.feel_ground(&|scene, at| self.game.ground(scene, at));
         let has_tyres = !tyres.is_empty();
@@ -171,7 +174,8 @@ impl<G: Game> Simulation for Match<G> {
     type State = MatchState<G>;
 
     fn identity() -> Identity {
-        Identity::new(G::ID, G::REVISION)
+        let constants = G::constants();
+        Identity::new(constants.id, constants.revision)
     }
 
     fn start(setup: &[u8]) -> Result<Match<G>, StartError> {

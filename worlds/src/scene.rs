@@ -125,7 +125,9 @@ impl Scene {
     pub fn from_fields(saved: &Fields) -> Result<Scene, MigrationError> {
         #[derive(Deserialize)]
         struct Saved {
+            #[serde(with = "crate::compiled_once")]
             scene: State,
+            #[serde(with = "crate::compiled_once")]
             physics: Snapshot,
         }
         let Saved { scene: state, physics } = saved.migrate()?;

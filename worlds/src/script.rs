@@ -31,7 +31,7 @@ impl<T: Input> Script<T> {
             file.check_keys(&[&["format", "seed", "input"]])?;
             let seed = file.optional("seed", |seed| seed.count(i32::MAX as u32))?.map(u64::from);
             let mut script = Script { rows: BTreeMap::new(), profiles: BTreeMap::new(), seed };
-            for ((player, tick), row) in sorted_rows(file, G::INPUT_KEYS)? {
+            for ((player, tick), row) in sorted_rows(file, G::constants().input_keys)? {
                 script.read_profile(player, &row)?;
                 let mut input = script.input(player, tick);
                 read_controls(&row, game.scene(), &mut input.controls)?;
@@ -109,7 +109,7 @@ impl<G: Game> Match<G> {
             for upper in file.require("input")?.list()? {
                 row = upper.table()?.over(&row);
             }
-            row.check_keys(&[CONTROLS, G::INPUT_KEYS])?;
+            row.check_keys(&[CONTROLS, G::constants().input_keys])?;
             read_controls(&row, self.scene(), &mut input.controls)?;
             input.controls.aim.into_iter().for_each(|place| input.controls.aim_at(place));
             G::read_input(&mut input.game, &row).map(|()| input)

@@ -4,7 +4,6 @@
 //! creases that were never meant. A body must rest on the whole face, not on one triangle of it.
 
 use super::{Face, wrap::Triangle};
-use ninepin_fixed::Order;
 use ninepin_fixed::narrow::{Dir, I3};
 use std::collections::BTreeMap;
 
@@ -17,7 +16,7 @@ pub(super) fn merge(points: &[I3], triangles: &[Triangle]) -> Vec<Face> {
         .collect();
     // The largest triangles have the best normals, so they start the faces.
     let mut order: Vec<usize> = (0..triangles.len()).collect();
-    order.order_by_key(|&index| -triangles[index].normal.wide_dot(triangles[index].normal));
+    order.sort_by_key(|&index| -triangles[index].normal.wide_dot(triangles[index].normal));
 
     let mut taken = vec![false; triangles.len()];
     let mut faces = Vec::new();
@@ -58,7 +57,7 @@ fn outline(points: &[I3], mut corners: Vec<u16>, normal: Dir) -> Vec<u16> {
         let point = points[usize::from(corner)];
         (i64::from(across.along(point)), i64::from(up.along(point)))
     };
-    corners.order_by_key(|&corner| (flat(corner), corner));
+    corners.sort_by_key(|&corner| (flat(corner), corner));
     corners.dedup();
     let chain = |corners: &mut dyn Iterator<Item = &u16>| {
         let mut kept: Vec<u16> = Vec::new();

@@ -8,7 +8,7 @@ use crate::contact::Grid;
 use crate::error::{MIN_THICKNESS, ShapeError, check_bounds, check_count};
 use ninepin_fixed::lanes::{Kernel, Lanes, Pack, Q, V3, WIDTH};
 use ninepin_fixed::narrow::{Dir, I3, to_fx};
-use ninepin_fixed::{Fx, Order, Simd, Vec3};
+use ninepin_fixed::{Fx, Simd, Vec3};
 use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) const MAX_POINTS: u64 = 4096;
@@ -45,7 +45,7 @@ impl TryFrom<Vec<Vec3>> for Hull {
     type Error = ShapeError;
 
     fn try_from(mut points: Vec<Vec3>) -> Result<Hull, ShapeError> {
-        points.order();
+        points.sort_unstable();
         points.dedup();
         check_count("points in a hull", points.len() as u64, MAX_POINTS)?;
         let bounds = Aabb::of_points(points.iter().copied()).ok_or(ShapeError::FlatHull)?;
@@ -169,7 +169,7 @@ impl Kernel for Furthest<'_> {
 /// The distinct points, or if there are too many, those furthest toward each node of a cube's grid.
 pub(crate) fn outermost(points: &[Vec3]) -> Vec<Vec3> {
     let mut points = points.to_vec();
-    points.order();
+    points.sort_unstable();
     points.dedup();
     let bounds =
         Aabb::of_points(points.iter().copied()).filter(|_| points.len() as u64 > MAX_POINTS);

@@ -3,7 +3,6 @@
 //! It grows a tetrahedron one point at a time. Whether a point sees a triangle is an exact integer
 //! test, so coplanar and repeated points need no tolerance.
 
-use ninepin_fixed::Order;
 use ninepin_fixed::narrow::{I3, L3};
 use std::collections::BTreeSet;
 
@@ -39,7 +38,7 @@ pub(super) fn triangles(points: &[I3], thickness: i32) -> Option<Vec<Triangle>> 
 
     // Outermost first, so that few inner points ever become corners.
     let mut order: Vec<u16> = (0..points.len() as u16).collect();
-    order.order_by_key(|&index| -points[usize::from(index)].dot(points[usize::from(index)]));
+    order.sort_by_key(|&index| -points[usize::from(index)].dot(points[usize::from(index)]));
     for index in order {
         let mut seen = BTreeSet::new();
         triangles.retain(|triangle| {

@@ -6,7 +6,7 @@ use crate::fx;
 
 /// Shifts a non-negative `key` up until it is at least 2²⁹, with `others` beside it. Also returns
 /// how far each lane moved.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn normalise<L: Lanes, const N: usize>(mut key: L, mut others: [L; N]) -> (L, [L; N], L) {
     apart!(L, {
         let mut count = L::splat(0);
@@ -23,7 +23,7 @@ fn normalise<L: Lanes, const N: usize>(mut key: L, mut others: [L; N]) -> (L, [L
 }
 
 /// 1 / `value`, for a value from 1/64 to 1,000. Others are clamped to that range.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn reciprocal<L: Lanes>(value: Q<L, 20>) -> Q<L, 24> {
     apart!(L, {
         let value = value.max(Q::splat(fx!(0.015625))).min(Q::splat(fx!(1000)));
@@ -42,7 +42,7 @@ pub fn reciprocal<L: Lanes>(value: Q<L, 20>) -> Q<L, 24> {
 }
 
 /// Shortens (`x`, `y`) to `radius` where it is longer, and says where. Components are below 2³⁰.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn clamp_to_disc<L: Lanes, const F: u32>(
     [x, y]: [Q<L, F>; 2],
     radius: Q<L, F>,
@@ -63,7 +63,7 @@ pub fn clamp_to_disc<L: Lanes, const F: u32>(
 }
 
 /// (`x`, `y`) at unit length, or zeros. Components are below 2³⁰.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn direction_of<L: Lanes, const F: u32>([x, y]: [Q<L, F>; 2]) -> [Q<L, 30>; 2] {
     let largest = x.abs().max(y.abs());
     let (_, [u, v], _) = normalise(largest.0, [x.0, y.0]);
@@ -73,7 +73,7 @@ pub fn direction_of<L: Lanes, const F: u32>([x, y]: [Q<L, F>; 2]) -> [Q<L, 30>; 
 }
 
 /// 1 / √`square`, for a square from ¼ to 2, in the wanted lanes.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn inverse_root_near_one<L: Lanes>(square: Q<L, 29>, wanted: Mask<L>) -> Q<L, 29> {
     apart!(L, {
         // A start within 13%: the larger of two lines.
@@ -91,7 +91,7 @@ fn inverse_root_near_one<L: Lanes>(square: Q<L, 29>, wanted: Mask<L>) -> Q<L, 29
 }
 
 /// 1 / √`square`, for a square from 2⁻¹² to 4,096.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn inverse_root<L: Lanes>(square: Q<L, 18>) -> Q<L, 24> {
     let (mut key, mut count) = (square.0, L::splat(0));
     for bits in [8, 4, 2, 1] {
@@ -106,7 +106,7 @@ pub fn inverse_root<L: Lanes>(square: Q<L, 18>) -> Q<L, 24> {
 
 /// The angle of (`x`, `y`) in turns, which wrap as the lanes do. It is good to 10⁻⁷ rad for a length
 /// near 1. Components are at most 1. By CORDIC.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn atan2<L: Lanes>(y: Q<L, 29>, x: Q<L, 29>) -> Q<L, 32> {
     apart!(L, {
         /// atan(2⁻ᵏ), in turns.

@@ -12,6 +12,10 @@ pub(super) unsafe trait Quad: Copy + Send + Sync + 'static {
     /// Four 64-bit integers, in any order.
     type Wide: Copy;
 
+    #[inline(always)]
+    fn apart<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
     fn splat(value: i32) -> Self;
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
@@ -64,6 +68,10 @@ impl<Q: Quad> Lanes for Halves<Q> {
 
     half_by_half!(add sub min max and or xor less);
 
+    #[inline(always)]
+    fn apart<R>(body: impl FnOnce() -> R) -> R {
+        Q::apart(body)
+    }
     #[inline(always)]
     fn splat(value: i32) -> Self {
         Halves(Q::splat(value), Q::splat(value))

@@ -1,10 +1,9 @@
 //! Eight 32-bit integers at a time, with 64-bit sums of products.
 //!
 //! A hot loop is written once as a [`Kernel`] over [`Lanes`], and [`Simd::run`] picks the back end
-//! at run time. Every back end gives the same bits. All that a kernel calls with lanes must be
-//! `#[inline(always)]`, and no closure may hold a lane operation: only inlined code is compiled
-//! for the back end's instruction set. A browser's module has only one of those, and is downloaded, so
-//! there the larger functions are left to the compiler.
+//! at run time. Every back end gives the same bits. Only code that is inlined into a kernel, or into
+//! an [`apart!`](crate::apart), is compiled for the back end's instruction set. So all that a kernel
+//! calls with lanes must be `#[inline(always)]`, and no other closure may hold a lane operation.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -46,8 +45,14 @@ pub const WIDTH: usize = 8;
 pub trait Lanes: Copy + Send + Sync + 'static {
     /// [`WIDTH`] 64-bit integers.
     type Wide: Copy;
-    /// Whether this is plain Rust, which needs no inlining.
+    /// Whether this is plain Rust, with no vector unit behind it.
     const IS_PORTABLE: bool = false;
+
+    /// Runs the body of an [`apart!`](crate::apart). A back end that does not inline it must compile it with its own instructions.
+    #[inline(always)]
+    fn apart<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
 
     fn splat(value: i32) -> Self;
     fn load(pack: &Pack) -> Self;
@@ -90,23 +95,20 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn transpose(rows: [Self; WIDTH]) -> [Self; WIDTH];
 }
 
-/// The body of a function on lanes that has many callers. The portable back end keeps it out of line: with eight
-/// copies of each operation at every call, a kernel takes minutes to compile.
+/// The body of a function on lanes that has many callers.
+///
+/// The optimiser's time grows faster than the length of a function, so a kernel that is inlined whole is slow to
+/// compile. That is worth it on the best back end of each platform, where it makes the solver up to a tenth faster. The
+/// fallbacks, SSE4.1 and plain Rust, compile such a body once, as a function of its own.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! apart {
     ($lanes:ty, $body:expr) => {
-        if <$lanes as $crate::lanes::Lanes>::IS_PORTABLE {
-            $crate::lanes::out_of_line(|| $body)
-        } else {
-            $body
-        }
+        <$lanes as $crate::lanes::Lanes>::apart(
+            #[inline(always)]
+            || $body,
+        )
     };
-}
-
-#[inline(never)]
-pub fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
-    body()
 }
 
 /// A piece of work that can run on any back end.
@@ -166,7 +168,7 @@ impl Simd {
     #[doc(hidden)]
     #[inline]
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
-        // A page's module is downloaded, and a second back end would be a sixth of it.
+        // A browser without simd128 cannot load the module at all, so no other back end is compiled for it.
         #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
         if let Some(detected) = quad::Detected::new() {
             return detected.run(kernel);

@@ -178,7 +178,7 @@ impl<L: Lanes, const F: u32> V3<L, F> {
         self.0[0].abs().max(self.0[1].abs()).max(self.0[2].abs())
     }
     /// The length, or a little more.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn length_bound(self) -> Q<L, F> {
         apart!(
             L,
@@ -186,15 +186,15 @@ impl<L: Lanes, const F: u32> V3<L, F> {
         )
     }
     /// Its components along three axes.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn along(self, [x, y, z]: [V3<L, 30>; 3]) -> Self {
         apart!(L, V3([x.dot(self).round(), y.dot(self).round(), z.dot(self).round()]))
     }
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn dot<const G: u32>(self, other: V3<L, G>) -> Sum<L, F, G> {
         apart!(L, self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2])
     }
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn cross<const G: u32, const OUT: u32>(self, other: V3<L, G>) -> V3<L, OUT> {
         apart!(L, {
             let (V3([ax, ay, az]), V3([bx, by, bz])) = (self, other);
@@ -205,7 +205,7 @@ impl<L: Lanes, const F: u32> V3<L, F> {
             ])
         })
     }
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn times<const G: u32, const OUT: u32>(self, factor: Q<L, G>) -> V3<L, OUT> {
         apart!(L, {
             let [x, y, z] = self.0;
@@ -218,15 +218,17 @@ impl<L: Lanes, const F: u32> V3<L, F> {
         vectors: [Self; N],
         factors: [Q<L, G>; N],
     ) -> V3<L, OUT> {
-        let mut result = V3::zero();
-        for axis in 0..3 {
-            let mut sum = vectors[0].0[axis] * factors[0];
-            for k in 1..N {
-                sum = sum + vectors[k].0[axis] * factors[k];
+        apart!(L, {
+            let mut result = V3::zero();
+            for axis in 0..3 {
+                let mut sum = vectors[0].0[axis] * factors[0];
+                for k in 1..N {
+                    sum = sum + vectors[k].0[axis] * factors[k];
+                }
+                result.0[axis] = sum.round();
             }
-            result.0[axis] = sum.round();
-        }
-        result
+            result
+        })
     }
 }
 

@@ -38,6 +38,11 @@ impl Lanes for Pack {
     type Wide = [i64; WIDTH];
     const IS_PORTABLE: bool = true;
 
+    #[inline(never)]
+    fn apart<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
     lane_by_lane! {
         add(a, b) => a.wrapping_add(b);
         sub(a, b) => a.wrapping_sub(b);

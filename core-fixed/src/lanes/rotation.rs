@@ -22,7 +22,7 @@ impl<L: Lanes> Q4<L> {
     }
 
     /// The turn by a rotation vector of up to 1.75 rad. Its length is out by up to 10⁻⁵.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn from_rotation_vector(turn: V3<L, 29>) -> Self {
         let half = V3::<L, 30>([Q(turn.0[0].0), Q(turn.0[1].0), Q(turn.0[2].0)]);
         let square: Q<L, 30> = half.dot(half).round();
@@ -39,7 +39,7 @@ impl<L: Lanes> Q4<L> {
     }
 
     /// This after `other`.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn times(self, other: Self) -> Self {
         apart!(L, {
             let ([ax, ay, az, aw], [bx, by, bz, bw]) = (self.0, other.0);
@@ -53,7 +53,7 @@ impl<L: Lanes> Q4<L> {
     }
 
     /// One Newton step toward unit length.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn steadied(self) -> Self {
         let [x, y, z, w] = self.0;
         let excess = ((x * x + y * y + z * z + w * w).round() - Q::<L, 30>::one()).half();
@@ -71,7 +71,7 @@ impl<L: Lanes> Q4<L> {
     }
 
     /// The directions that the x, y and z axes turn to.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn basis(self) -> [V3<L, 30>; 3] {
         apart!(L, {
             let [x, y, z, w] = self.0;
@@ -87,7 +87,7 @@ impl<L: Lanes> Q4<L> {
 }
 
 /// 1 - a x + b x² - c x³.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn series<L: Lanes>(x: Q<L, 30>, [a, b, c]: [crate::Fx; 3]) -> Q<L, 30> {
     apart!(L, {
         let inner = Q::<L, 30>::splat(b) - (x * Q::<L, 30>::splat(c)).round();

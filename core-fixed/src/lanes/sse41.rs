@@ -40,6 +40,17 @@ unsafe impl Quad for Sse {
     /// Lanes 0 and 2, and lanes 1 and 3.
     type Wide = [__m128i; 2];
 
+    #[inline(always)]
+    fn apart<R>(body: impl FnOnce() -> R) -> R {
+        #[inline]
+        #[target_feature(enable = "sse4.1")]
+        fn enabled<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        // SAFETY: only a `Detected` leads to this type.
+        unsafe { enabled(body) }
+    }
+
     by_intrinsic! {
         add => _mm_add_epi32;
         sub => _mm_sub_epi32;

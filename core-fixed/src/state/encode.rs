@@ -17,6 +17,9 @@ impl ser::Error for Unwritable {
 
 type Written = Result<(), Unwritable>;
 
+/// A unit struct of this name marks a place among the bytes, and a newtype marks the places on both sides of it.
+pub(super) const CUT: &str = "$ninepin::Cut";
+
 /// How much is hashed at a time: enough for blake3's widest lanes, and little enough to stay in the cache.
 const BATCH: usize = 16 * 1024;
 
@@ -30,32 +33,49 @@ pub(super) struct Encoder {
     is_hashing: bool,
     /// What has been taken from `bytes`, if any has.
     hasher: Option<Box<blake3::Hasher>>,
+    /// How many bytes came before each place that [`CUT`] marks.
+    cuts: Vec<usize>,
 }
 
 impl Encoder {
     pub fn bytes_of<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+        Encoder::bytes_and_cuts_of(value).0
+    }
+
+    pub fn bytes_and_cuts_of<T: Serialize + ?Sized>(value: &T) -> (Vec<u8>, Vec<usize>) {
         let mut encoder = Encoder::new(false);
-        encoder.write(value);
-        encoder.bytes.shrink_to_fit();
-        encoder.bytes
+        let written = value.serialize(&mut encoder);
+        encoder.take_bytes(written)
     }
 
     pub fn hash_of<T: Serialize + ?Sized>(value: &T) -> blake3::Hash {
         let mut encoder = Encoder::new(true);
-        encoder.write(value);
-        match &mut encoder.hasher {
-            Some(hasher) => hasher.update(&encoder.bytes).finalize(),
-            None => blake3::hash(&encoder.bytes),
+        let written = value.serialize(&mut encoder);
+        encoder.take_hash(written)
+    }
+
+    fn take_bytes(&mut self, written: Written) -> (Vec<u8>, Vec<usize>) {
+        self.finish(written);
+        self.bytes.shrink_to_fit();
+        (std::mem::take(&mut self.bytes), std::mem::take(&mut self.cuts))
+    }
+
+    fn take_hash(&mut self, written: Written) -> blake3::Hash {
+        self.finish(written);
+        let bytes = std::mem::take(&mut self.bytes);
+        match &mut self.hasher {
+            Some(hasher) => hasher.update(&bytes).finalize(),
+            None => blake3::hash(&bytes),
         }
     }
 
     fn new(is_hashing: bool) -> Encoder {
         let (bytes, waiting) = (Vec::new(), [0; MOST]);
-        Encoder { bytes, length: 0, waiting, count: 0, is_hashing, hasher: None }
+        Encoder { bytes, length: 0, waiting, count: 0, is_hashing, hasher: None, cuts: Vec::new() }
     }
 
-    fn write<T: Serialize + ?Sized>(&mut self, value: &T) {
-        value.serialize(&mut *self).unwrap_or_else(|error| panic!("{error}"));
+    fn finish(&mut self, written: Written) {
+        written.unwrap_or_else(|error| panic!("{error}"));
         self.flush();
         self.bytes.truncate(self.length);
     }
@@ -97,6 +117,21 @@ impl Encoder {
         self.make_room(ROOM);
         let out = self.bytes[self.length..].first_chunk_mut().expect("it was just made");
         self.length += varints::write(&self.waiting, std::mem::take(&mut self.count), out);
+    }
+
+    /// The name is a constant wherever this is inlined, so for any other type it is no code.
+    #[inline(always)]
+    fn cut_if_marked(&mut self, name: Name) -> Written {
+        if name == CUT {
+            self.cut();
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn cut(&mut self) {
+        self.flush();
+        self.cuts.push(self.length);
     }
 
     fn long_varint(&mut self, mut number: u128) -> Written {
@@ -172,7 +207,7 @@ impl ser::Serializer for &mut Encoder {
         serialize_bytes(it: &[u8]) -> () = self.open(it.len() as u64)?.raw(it);
         serialize_none() -> () = self.varint(0);
         serialize_unit() -> () = Ok(());
-        serialize_unit_struct(_: Name) -> () = Ok(());
+        serialize_unit_struct(name: Name) -> () = self.cut_if_marked(name);
         serialize_unit_variant(_: Name, number: u32, _: Name) -> () = self.varint(number.into());
         serialize_seq(length: Option<usize>) -> Self = self.open(length.ok_or(Unwritable)? as u64);
         serialize_map(length: Option<usize>) -> Self = self.serialize_seq(length);
@@ -183,13 +218,28 @@ impl ser::Serializer for &mut Encoder {
         serialize_struct_variant(_: Name, number: u32, _: Name, _: usize) -> Self = self.open(number.into());
     }
 
+    /// Serde's own is several times the code, for each type of list.
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Written {
+        let items = items.into_iter();
+        let (least, most) = items.size_hint();
+        self.open(most.filter(|&most| most == least).ok_or(Unwritable)? as u64)?;
+        for item in items {
+            item.serialize(&mut *self)?;
+            self.pause();
+        }
+        Ok(())
+    }
+
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
         self.varint(1)?;
         value.serialize(self)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Written {
-        value.serialize(self)
+    #[inline(always)]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Written {
+        self.cut_if_marked(name)?;
+        value.serialize(&mut *self)?;
+        self.cut_if_marked(name)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(

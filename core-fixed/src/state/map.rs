@@ -1,17 +1,17 @@
 //! An ordered map made of pages.
 
-use super::{Page, digest::Pass};
-use crate::Order;
+use super::{Digest, Page, digest::Pass};
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer, de, ser::SerializeMap, ser::SerializeTuple,
 };
-use smallvec::SmallVec;
 use std::marker::PhantomData;
 
 /// Each branch splits on this many bits of the key, from the top.
 const DIGIT_BITS: u32 = 4;
 const FAN_OUT: usize = 1 << DIGIT_BITS;
 const TOP_SHIFT: u32 = u32::BITS - DIGIT_BITS;
+/// The most branches above a leaf.
+const MOST_BRANCHES: usize = (u32::BITS / DIGIT_BITS) as usize;
 
 /// A map from `u32` keys, iterated in key order, whose clones share all that neither has written.
 ///
@@ -70,19 +70,54 @@ impl<V> Node<V> {
         }
     }
 
-    fn iter(&self) -> impl Iterator<Item = (u32, &V)> {
-        let mut pending = SmallVec::<[&Node<V>; 64]>::from_slice(&[self]);
-        let leaves = std::iter::from_fn(move || {
-            loop {
-                match pending.pop()? {
-                    Node::Leaf(entries) => return Some(entries),
-                    Node::Branch { children, .. } => {
-                        pending.extend(children.iter().rev().flatten().map(|child| &**child));
-                    }
-                }
+    fn iter(&self) -> Iter<'_, V> {
+        let mut iter = Iter { entries: &[], unvisited: [&[]; MOST_BRANCHES], depth: 0 };
+        iter.enter(self);
+        iter
+    }
+}
+
+/// A subtree's entries, in key order. It is compiled for every type of value, so it is kept to plain loops.
+struct Iter<'a, V> {
+    /// The rest of the leaf.
+    entries: &'a [(u32, V)],
+    /// The rest of the children of each branch above that. The first `depth` count.
+    unvisited: [&'a [Option<Page<Node<V>>>]; MOST_BRANCHES],
+    depth: usize,
+}
+
+impl<'a, V> Iter<'a, V> {
+    fn enter(&mut self, node: &'a Node<V>) {
+        match node {
+            Node::Leaf(entries) => self.entries = entries,
+            Node::Branch { children, .. } => {
+                self.unvisited[self.depth] = children;
+                self.depth += 1;
             }
-        });
-        leaves.flatten().map(|(key, value)| (*key, value))
+        }
+    }
+
+    #[inline(never)]
+    fn find_next_leaf(&mut self) {
+        while self.entries.is_empty() && self.depth > 0 {
+            match self.unvisited[self.depth - 1].split_off_first() {
+                Some(Some(child)) => self.enter(child),
+                Some(None) => {}
+                None => self.depth -= 1,
+            }
+        }
+    }
+}
+
+impl<'a, V> Iterator for Iter<'a, V> {
+    type Item = (u32, &'a V);
+
+    fn next(&mut self) -> Option<(u32, &'a V)> {
+        if self.entries.is_empty() {
+            self.find_next_leaf();
+        }
+        let (key, value) = self.entries.split_off_first()?;
+        Some((*key, value))
     }
 }
 
@@ -91,14 +126,16 @@ impl<V: Clone> Node<V> {
     fn add(&mut self, key: u32, value: V, shift: u32) {
         match self {
             Node::Leaf(entries) if entries.len() < FAN_OUT => {
-                entries.insert(entries.partition_point(|entry| entry.0 < key), (key, value));
+                let (Ok(at) | Err(at)) = position(entries, key);
+                entries.insert(at, (key, value));
             }
             Node::Leaf(entries) => {
                 let entries = std::mem::take(entries);
-                *self = Node::Branch { len: 0, children: Default::default() };
-                for (key, value) in entries.into_iter().chain([(key, value)]) {
+                *self = Node::Branch { len: 0, children: [const { None }; FAN_OUT] };
+                for (key, value) in entries {
                     self.add(key, value, shift);
                 }
+                self.add(key, value, shift);
             }
             Node::Branch { len, children } => {
                 *len += 1;
@@ -119,8 +156,11 @@ impl<V: Clone> Node<V> {
                 child.take_if(|child| child.len() == 0);
                 *len -= 1;
                 if self.len() <= FAN_OUT {
-                    *self =
-                        Node::Leaf(self.iter().map(|(key, value)| (key, value.clone())).collect());
+                    let mut entries = Vec::with_capacity(FAN_OUT);
+                    for (key, value) in self.iter() {
+                        entries.push((key, value.clone()));
+                    }
+                    *self = Node::Leaf(entries);
                 }
                 Some(value)
             }
@@ -210,11 +250,13 @@ impl<V, K> PagedMap<V, K> {
                     return a.iter().zip(b).for_each(|(a, b)| walk(a.as_ref(), b.as_ref(), keys));
                 }
             }
-            keys.extend(a.into_iter().chain(b).flat_map(|node| node.iter()).map(|entry| entry.0));
+            for node in [a, b].into_iter().flatten() {
+                keys.extend(node.iter().map(|entry| entry.0));
+            }
         }
         let mut keys = Vec::new();
         walk(Some(&self.root), Some(&other.root), &mut keys);
-        keys.order();
+        keys.sort_unstable();
         keys.dedup();
         keys
     }
@@ -269,13 +311,14 @@ impl<V: Serialize> Serialize for Entries<'_, V> {
         let mut all = serializer.serialize_tuple(0)?;
         match self.0 {
             Node::Leaf(entries) => {
-                entries.iter().try_for_each(|entry| all.serialize_element(entry))?
+                for entry in entries {
+                    all.serialize_element(entry)?;
+                }
             }
             Node::Branch { children, .. } => {
-                children
-                    .iter()
-                    .flatten()
-                    .try_for_each(|child| all.serialize_element(&Subtree(child)))?;
+                for child in children.iter().flatten() {
+                    all.serialize_element(&Subtree(child))?;
+                }
             }
         }
         all.end()
@@ -283,16 +326,18 @@ impl<V: Serialize> Serialize for Entries<'_, V> {
 }
 
 impl<V: Serialize, K: Key> Serialize for PagedMap<V, K> {
+    #[inline(never)]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match Pass::current() {
             Pass::Contents => {}
             Pass::Split => return (self.len() as u64, Subtree(&self.root)).serialize(serializer),
-            Pass::Hash | Pass::FreshHash => return self.root.serialize(serializer),
+            Pass::Hash => return self.root.digest().serialize(serializer),
+            Pass::FreshHash => return Digest::from_scratch(&*self.root).serialize(serializer),
         }
         let mut map = serializer.serialize_map(Some(self.len()))?;
-        self.iter().try_for_each(|(key, value)| {
-            map.serialize_entry(&Keyed::<K>(key, PhantomData), value)
-        })?;
+        for (key, value) in self.iter() {
+            map.serialize_entry(&Keyed::<K>(key, PhantomData), value)?;
+        }
         map.end()
     }
 }

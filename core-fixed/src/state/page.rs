@@ -38,6 +38,7 @@ impl<T: Clone> Page<T> {
 
 impl<T: Serialize> Page<T> {
     /// The hash of the value.
+    #[inline(never)]
     pub fn digest(&self) -> Digest {
         *self.0.digest.get_or_init(|| Digest::of(&self.0.value))
     }
@@ -58,6 +59,7 @@ impl<T> Deref for Page<T> {
 }
 
 impl<T: Serialize> Serialize for Page<T> {
+    #[inline(never)]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match Pass::current() {
             Pass::Contents => self.0.value.serialize(serializer),

@@ -3,8 +3,9 @@
 //! Put together, the pieces are what [`super::to_bytes`] gives, so reading them needs nothing of the type.
 
 use super::digest::{Digest, Pass};
+use super::encode::{CUT, Encoder};
 use serde::{Deserialize, Serialize, Serializer};
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A page of fewer bytes than this, with no pieces within it, stays in its parent.
@@ -50,33 +51,12 @@ enum Mark {
 #[derive(Default)]
 struct Work {
     known: BTreeMap<Key, Known>,
-    marks: Vec<(usize, Mark)>,
+    /// One for each cut that the encoder has made.
+    marks: Vec<Mark>,
 }
 
 thread_local! {
     static WORK: RefCell<Work> = RefCell::default();
-    /// How many bytes have been written.
-    static WRITTEN: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counted(Vec<u8>);
-
-impl postcard::ser_flavors::Flavor for Counted {
-    type Output = Vec<u8>;
-
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.try_extend(&[byte])
-    }
-
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.0.extend_from_slice(bytes);
-        WRITTEN.set(self.0.len());
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<Vec<u8>> {
-        Ok(self.0)
-    }
 }
 
 pub(super) fn page<S: Serializer>(
@@ -84,16 +64,28 @@ pub(super) fn page<S: Serializer>(
     serializer: S,
     contents: &impl Serialize,
 ) -> Result<S::Ok, S::Error> {
-    let mark = |mark| WORK.with_borrow_mut(|work| work.marks.push((WRITTEN.get(), mark)));
-    if WORK.with_borrow(|work| work.known.contains_key(&key)) {
-        mark(Mark::Again(key));
-        return serializer.serialize_unit();
+    if !begin(key) {
+        return serializer.serialize_unit_struct(CUT);
     }
-    mark(Mark::Begin);
-    let written = contents.serialize(serializer);
-    mark(Mark::End(key));
-    WORK.with_borrow_mut(|work| work.known.insert(key, Known::Met));
+    let written = serializer.serialize_newtype_struct(CUT, contents);
+    end(key);
     written
+}
+
+/// Whether the page is new, and so must be written.
+fn begin(key: Key) -> bool {
+    WORK.with_borrow_mut(|work| {
+        let is_new = !work.known.contains_key(&key);
+        work.marks.push(if is_new { Mark::Begin } else { Mark::Again(key) });
+        is_new
+    })
+}
+
+fn end(key: Key) {
+    WORK.with_borrow_mut(|work| {
+        work.marks.push(Mark::End(key));
+        work.known.insert(key, Known::Met);
+    });
 }
 
 /// A piece that is being cut out, with the numbers and keys of those in its holes.
@@ -117,16 +109,17 @@ impl Splitter {
     /// The pieces of a value that are new. The last is the whole. It panics as [`super::to_bytes`] does.
     pub fn split<T: Serialize>(&mut self, value: &T) -> Vec<Piece> {
         WORK.set(Work { known: std::mem::take(&mut self.known), marks: Vec::new() });
-        WRITTEN.set(0);
-        let bytes =
-            Pass::Split.during(|| postcard::serialize_with_flavor(value, Counted(Vec::new())));
-        let (bytes, work) =
-            (bytes.expect("a state's sequences and maps must know their lengths"), WORK.take());
+        let (bytes, cuts) = Pass::Split.during(|| Encoder::bytes_and_cuts_of(value));
+        self.cut_out(&bytes, cuts)
+    }
+
+    fn cut_out(&mut self, bytes: &[u8], cuts: Vec<usize>) -> Vec<Piece> {
+        let work = WORK.take();
         self.known = work.known;
 
         let (mut pieces, mut outer, mut open, mut done) =
             (Vec::new(), Vec::new(), Open::default(), 0);
-        for (at, mark) in work.marks {
+        for (at, mark) in cuts.into_iter().zip(work.marks) {
             open.bytes.extend(&bytes[std::mem::replace(&mut done, at)..at]);
             let key = match mark {
                 Mark::Begin => {

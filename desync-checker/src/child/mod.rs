@@ -11,7 +11,7 @@ pub(crate) use remote::Remote;
 pub use serve::{serve, serve_if_asked};
 
 use crate::check::run::{Look, Mark};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use data_encoding::BASE64;
 use ninepin_fixed::Identity;
 use ninepin_fixed::state::{Fields, TickHash};
 use serde::{Deserialize, Serialize};
@@ -57,7 +57,7 @@ enum Line {
 
 /// It begins with a line break, in case something else has left a line open.
 fn write_message(out: &mut impl Write, message: &[u8]) -> io::Result<()> {
-    out.write_all(&[b"\n", PREFIX, BASE64_STANDARD.encode(message).as_bytes(), b"\n"].concat())?;
+    out.write_all(&[b"\n", PREFIX, BASE64.encode(message).as_bytes(), b"\n"].concat())?;
     out.flush()
 }
 
@@ -76,6 +76,6 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<Line>> {
     if !line.ends_with(b"\n") {
         input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
     }
-    let message = BASE64_STANDARD.decode(line[PREFIX.len()..].trim_ascii());
+    let message = BASE64.decode(line[PREFIX.len()..].trim_ascii());
     message.map(|message| Some(Line::Message(message))).map_err(io::Error::other)
 }

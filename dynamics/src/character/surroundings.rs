@@ -4,7 +4,7 @@ use super::Character;
 use crate::index::Proxy;
 use crate::{BodyKind, World};
 use ninepin_collide::{Aabb, Piece, Ray};
-use ninepin_fixed::{Fx, Order, Pose, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 
@@ -101,7 +101,7 @@ impl<'w> Surroundings<'w> {
                 bodies.push((other, Pose { at, ..other.frame.pose }));
             }
         });
-        bodies.order_by_unique(|(body, _)| body.id);
+        bodies.sort_unstable_by_key(|(body, _)| body.id);
 
         let mut obstacles = SmallVec::new();
         for &(body, pose) in &bodies {

@@ -4,7 +4,7 @@ use super::drive::check_sign;
 use super::measure::Angles;
 use crate::limits::{self, Limit};
 use crate::{Error, Motor, Spring};
-use ninepin_fixed::{Fx, Order, Pose, Quat, Vec3, Wide};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide};
 use serde::{Deserialize, Serialize};
 
 /// One of the six ways that a joint can move. Its frame has x along the joint's axis.
@@ -279,5 +279,5 @@ impl JointDef {
 fn replace<T>(list: &mut Vec<(Dof, T)>, dof: Dof, new: Option<T>) {
     list.retain(|old| old.0 != dof);
     list.extend(new.map(|new| (dof, new)));
-    list.order_by_key(|each| each.0);
+    list.sort_by_key(|each| each.0);
 }

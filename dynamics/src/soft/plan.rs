@@ -5,7 +5,7 @@ use crate::tuning::TICK_RATE;
 use ninepin_fixed::lanes::{Pack, WIDTH};
 use ninepin_fixed::narrow::from_fx;
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, Order, fx};
+use ninepin_fixed::{Fx, fx};
 use std::collections::BTreeSet;
 
 /// A link that gives is damped as if by a dashpot of its stiffness times this many seconds.
@@ -160,7 +160,7 @@ impl Plan {
             moved().for_each(|it| taken[it] |= 1 << colour);
             (colour, row)
         }));
-        rows.order_by_key(|it| it.0);
+        rows.sort_by_key(|it| it.0);
         let bundle = |rows: &[(u32, Row<N>)]| {
             let row = |lane: usize| &rows.get(lane).unwrap_or(&rows[0]).1;
             let pack =

@@ -3,7 +3,7 @@
 use super::SoftDef;
 use super::fabric::{Cell, Fabric, Kind, Link, Role, as_number, six_volumes};
 use crate::{Error, Layers, limits};
-use ninepin_fixed::{Fx, Order, Pose, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
 /// The five tetrahedra of a cube, by its corners, whose bits are x, y and z. Its neighbours take the mirror image.
 const FIFTHS: [[usize; 4]; 5] =
@@ -189,15 +189,15 @@ impl SoftDef {
             faces.extend([[a, c, b], [a, b, d], [a, d, c], [b, c, d]]);
         }
         let mut solid = SoftDef::new(Kind::Solid, points.into(), volume / 6, fx!(100));
-        edges.order();
+        edges.sort_unstable();
         edges.dedup();
         edges.into_iter().for_each(|[a, b]| solid.link(a.into(), b.into(), Role::Stretch));
         // A face that two tetrahedra share is inside.
         let key = |&(mut face): &[u16; 3]| {
-            face.order();
+            face.sort_unstable();
             face
         };
-        faces.order_by_key(key);
+        faces.sort_by_key(key);
         let lone = faces.chunk_by(|a, b| key(a) == key(b)).filter(|alike| alike.len() == 1);
         (solid.fabric.cells, solid.fabric.faces) = (cells, lone.map(|alike| alike[0]).collect());
         solid.checked()

@@ -11,11 +11,11 @@ use crate::body::Motion;
 use crate::tuning::{STILL_SPEED, STILL_TICKS, TICK_RATE};
 use crate::{BodyId, Event, World, limits};
 use ninepin_collide::Aabb;
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::lanes::Pack;
 use ninepin_fixed::narrow::{I3, from_fx, to_fx};
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, Order, Vec3, Wide, fx};
+use ninepin_fixed::{Fx, Vec3, Wide, fx};
+use std::collections::BTreeMap;
 
 /// Along each axis.
 pub(super) const MOST_SPEED: Fx = fx!(200);
@@ -29,7 +29,7 @@ const MOST_TEARS: usize = 8;
 /// Working memory, and the plan of each body that is awake.
 #[derive(Debug, Default)]
 pub(crate) struct Workshop {
-    plans: SmallMap<u32, Plan>,
+    plans: BTreeMap<u32, Plan>,
     rows: Vec<Pack>,
     pulled: Vec<Pack>,
     contacts: Vec<Contact>,
@@ -112,7 +112,7 @@ impl World {
         let mut ids = Vec::from_iter(
             near.iter().chain(&holders).copied().chain(record.loads.iter().map(|it| it.body)),
         );
-        ids.order();
+        ids.sort_unstable();
         ids.dedup();
         let mut partners =
             Vec::from_iter(ids.into_iter().filter_map(|id| Partner::new(self, id, before, origin)));
@@ -326,7 +326,7 @@ fn overloaded(fabric: &Fabric, plan: &Plan, pulled: &[Pack], tethers: &[Tether])
             .zip(efforts)
             .filter(|(link, effort)| *effort > most && link.role != Role::Bend),
     );
-    worst.order_by_key(|(_, effort)| -*effort);
+    worst.sort_by_key(|(_, effort)| -*effort);
     worst
         .iter()
         .take(if fabric.kind == Kind::Rope { 1 } else { MOST_TEARS })

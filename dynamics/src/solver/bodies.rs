@@ -9,10 +9,11 @@ use crate::index::{Index, Proxy};
 use crate::step::{Islands, Link, Stride};
 use crate::tuning::{PUSH_OUT_SPEED, SUBSTEPS, TICK_RATE};
 use crate::{Locks, contact::MOVEMENT_BITS, limits};
+use ninepin_fixed::apart;
 use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
 use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::shift_down;
-use ninepin_fixed::{Fx, Order, Quat, Vec3, fx};
+use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
 /// The row of everything that stands still, and of unused lanes. It stays zero, and each region's
 /// rows begin with one.
@@ -72,13 +73,13 @@ pub struct Twist<L, const F: u32> {
 }
 
 impl<L: Lanes, const F: u32> Twist<L, F> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> Self {
         let columns = gather(packs, rows);
         Twist { linear: V3::from_columns(&columns, 0), angular: V3::from_columns(&columns, 3) }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn scatter(&self, packs: &mut [Pack], rows: &[u32; WIDTH]) {
         let (V3([x, y, z]), V3([u, v, w])) = (self.linear, self.angular);
         scatter([x.0, y.0, z.0, u.0, v.0, w.0, L::splat(0), L::splat(0)], packs, rows);
@@ -86,7 +87,7 @@ impl<L: Lanes, const F: u32> Twist<L, F> {
 }
 
 /// Eight packs, with one in each lane.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn gather<L: Lanes>(packs: &[Pack], rows: &[u32; WIDTH]) -> [L; WIDTH] {
     let mut lanes = [L::splat(0); WIDTH];
     for k in 0..WIDTH {
@@ -95,7 +96,7 @@ pub fn gather<L: Lanes>(packs: &[Pack], rows: &[u32; WIDTH]) -> [L; WIDTH] {
     L::transpose(lanes)
 }
 
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn scatter<L: Lanes>(columns: [L; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
     let lanes = L::transpose(columns);
     for k in 0..WIDTH {
@@ -104,9 +105,9 @@ pub fn scatter<L: Lanes>(columns: [L; WIDTH], packs: &mut [Pack], rows: &[u32; W
 }
 
 /// The same for packs that stand together.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn columns<L: Lanes>(packs: &[Pack; WIDTH]) -> [L; WIDTH] {
-    gather(packs, &[0, 1, 2, 3, 4, 5, 6, 7])
+    apart!(L, gather(packs, &[0, 1, 2, 3, 4, 5, 6, 7]))
 }
 
 /// Speeds enter the lanes rounded toward zero, so that damping always ends at rest.
@@ -267,7 +268,7 @@ impl Bodies {
             };
             self.fixed.sides.push([a, b]);
         }
-        self.fixed.locked.order_by_unique(|locked| locked.0);
+        self.fixed.locked.sort_unstable_by_key(|locked| locked.0);
     }
 
     /// What a rate comes to in one substep. Each divisor is a constant, which is quicker.
@@ -412,7 +413,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Stops all motion on locked axes. After each pass, it is as a rigid constraint solved last.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn hold<L: Lanes>(&mut self) {
         for (row, free) in self.locked {
             let velocity = &mut self.velocities[(row - self.first) as usize];
@@ -420,14 +421,14 @@ impl<'a> Rows<'a> {
         }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn accelerate<L: Lanes>(&mut self) {
         for (velocity, fall) in self.velocities.iter_mut().zip(self.falls) {
             *velocity = L::load(velocity).add(L::load(fall)).store();
         }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn advance<L: Lanes>(&mut self, constants: &Constants) {
         let substep = Ratio::<L>::splat(Fx::ONE / constants.substep_rate);
         for ((velocity, movement), sum) in

@@ -91,7 +91,7 @@ pub struct ContactBatch<L> {
 type Velocities<L> = Sides<L, SPEED_BITS>;
 
 impl<L: Lanes> ContactBatch<L> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn empty() -> Self {
         let point = PointRow {
             row: Row::zero(),
@@ -143,7 +143,7 @@ impl<L: Lanes> ContactBatch<L> {
     }
 
     /// Applies the impulses of the substep before.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn warm_start(&self, bodies: &mut Rows) {
         let mut sides = Velocities::gather(bodies.velocities, &self.rows);
         let ([p, q, r, s], [u, v, twist]) = (&self.points, &self.frictions);
@@ -163,13 +163,13 @@ impl<L: Lanes> ContactBatch<L> {
     }
 
     /// The soft pass, before the bodies move: it works against overlap and slip.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn push(&mut self, bodies: &mut Rows) {
         self.solve::<true>(bodies);
     }
 
     /// The rigid pass, after they have moved: it takes back the speed that the soft pass lent.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn relax(&mut self, bodies: &mut Rows, constants: &Constants, is_last: bool) {
         self.measure(&Sides::gather(bodies.movements, &self.rows), constants);
         if is_last {
@@ -201,7 +201,7 @@ impl<L: Lanes> ContactBatch<L> {
     }
 
     /// Works out gaps and slips from how far the bodies have moved.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn measure(&mut self, moved: &Sides<L, MOVEMENT_BITS>, constants: &Constants) {
         let apart = moved.along(self.axes[0]);
         self.least_gaps[1] = Q::from_bits(i32::MAX);
@@ -238,7 +238,7 @@ impl<L: Lanes> ContactBatch<L> {
         load
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn solve<const SOFT: bool>(&mut self, bodies: &mut Rows) {
         let mut sides = Velocities::gather(bodies.velocities, &self.rows);
         // The two shares add up to one, so an impulse changes the centres' relative speed by itself.
@@ -281,7 +281,7 @@ impl<L: Lanes> ContactBatch<L> {
     }
 
     /// The impulse that one friction row would have if it had no limit.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn wanted_friction<const SOFT: bool>(
         &self,
         k: usize,
@@ -297,7 +297,7 @@ impl<L: Lanes> ContactBatch<L> {
         if SOFT { (impulse * self.stiffness).round() } else { impulse }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn resist_rolling(&mut self, sides: &mut Velocities<L>, load: Speed<L>) {
         let mut wanted = [Q::zero(); 2];
         for (wanted, row) in wanted.iter_mut().zip(&self.rolling) {
@@ -315,7 +315,7 @@ impl<L: Lanes> ContactBatch<L> {
     ///
     /// Where one point is already leaving, the blow has kept some energy as spin. That speed comes
     /// off the others' bounce, or the two together could give back more than the blow brought.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn aim_bounce(&mut self, bodies: &Rows) {
         if !self.bounces {
             return;
@@ -334,7 +334,7 @@ impl<L: Lanes> ContactBatch<L> {
     }
 
     /// Sends each point that landed back.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn bounce(&mut self, bodies: &mut Rows) {
         if !self.bounces {
             return;

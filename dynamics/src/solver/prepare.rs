@@ -70,14 +70,14 @@ impl<L: Lanes> Stored<L> {
         }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn to_world<const F: u32>(&self, vector: V3<L, F>) -> V3<L, F> {
         V3::combine(self.basis, vector.0)
     }
 }
 
 impl<L: Lanes> ContactBatch<L> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn prepare(
         &mut self,
         members: &[u32],
@@ -124,7 +124,7 @@ impl<L: Lanes> ContactBatch<L> {
         self.read_speeds(&stored, own);
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn load_lane(
         &mut self,
         stored: &mut Stored<L>,
@@ -180,7 +180,7 @@ impl<L: Lanes> ContactBatch<L> {
         stored.unit_speed.set(lane, 1 << (SPEED_BITS - u32::from(scale)));
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn build_rows(&mut self, stored: &Stored<L>, constants: &Constants) {
         let (normal, tangent) = (stored.to_world(stored.normal), stored.to_world(stored.tangent));
         self.axes = [normal, tangent, normal.cross(tangent)];
@@ -249,7 +249,7 @@ impl<L: Lanes> ContactBatch<L> {
     }
 
     /// Decides, from the speeds that the tick begins with, what grips and what will bounce.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn read_speeds(&mut self, stored: &Stored<L>, bodies: &Rows) {
         let sides = Sides::<L, SPEED_BITS>::gather(bodies.velocities, &self.rows);
         let [u, v, twist] = &self.frictions;
@@ -282,7 +282,7 @@ impl<L: Lanes> ContactBatch<L> {
     }
 
     /// Tells how each lane's contact came out.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn finish(&self, members: &[u32], outcomes: &mut Vec<Outcome>) {
         let (mut pressed, mut bounced) = (Mask::none(), Mask::none());
         for (point, impulse) in self.points.iter().zip(self.blow.impulses) {

@@ -17,12 +17,12 @@ pub struct Sides<L, const F: u32> {
 }
 
 impl<L: Lanes, const F: u32> Sides<L, F> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn gather(packs: &[Pack], rows: &[[u32; WIDTH]; 2]) -> Self {
         apart!(L, Sides { a: Twist::gather(packs, &rows[0]), b: Twist::gather(packs, &rows[1]) })
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn scatter(&self, packs: &mut [Pack], rows: &[[u32; WIDTH]; 2]) {
         apart!(L, {
             self.a.scatter(packs, &rows[0]);
@@ -33,13 +33,13 @@ impl<L: Lanes, const F: u32> Sides<L, F> {
     /// How fast B's centre leaves A's along a direction.
     #[inline(always)]
     pub fn along(&self, direction: Direction<L>) -> Q<L, F> {
-        direction.dot(self.b.linear - self.a.linear).round()
+        apart!(L, direction.dot(self.b.linear - self.a.linear).round())
     }
 }
 
 impl<L: Lanes> Sides<L, SPEED_BITS> {
     /// Changes B's velocity relative to A's by `impulse`, of which A takes `share_a`.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn shove(&mut self, impulse: V3<L, SPEED_BITS>, share_a: Ratio<L>) {
         apart!(L, {
             let for_a = impulse.times(share_a);
@@ -83,7 +83,7 @@ impl<L: Lanes> Inertia<L> {
         Inertia { rows: [x.times(share), y.times(share), z.times(share)], ..*self }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn response(&self, arm: Arm<L>) -> Response<L> {
         apart!(L, {
             let ([x, y, z], missing) = (self.rows, self.missing_bits);
@@ -120,7 +120,7 @@ impl<L: Lanes> Row<L> {
     }
 
     /// A row that pushes B along `direction`, and A against it, at a point with these two levers.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn pushing(
         direction: Direction<L>,
         levers: [Arm<L>; 2],
@@ -131,7 +131,7 @@ impl<L: Lanes> Row<L> {
     }
 
     /// A row that turns B about `axis`, and A against it, as a couple of forces at `radius` would.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn turning(
         axis: Direction<L>,
         radius: Q<L, ARM_BITS>,
@@ -141,7 +141,7 @@ impl<L: Lanes> Row<L> {
         Row::new(axis.times(-radius), axis.times(radius), inertias, impulse)
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn new(
         arm_a: Arm<L>,
         arm_b: Arm<L>,
@@ -170,7 +170,7 @@ impl<L: Lanes> Row<L> {
     }
 
     /// How much this row's speed changes, through spin, for a unit impulse on `other`.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn coupling(&self, other: &Row<L>) -> Rate<L> {
         apart!(L, (self.arm_a.dot(other.response_a) + self.arm_b.dot(other.response_b)).round())
     }
@@ -178,7 +178,7 @@ impl<L: Lanes> Row<L> {
     /// The part of the row's speed, or of its movement, that comes from turning.
     #[inline(always)]
     pub fn turning_part<const F: u32>(&self, sides: &Sides<L, F>) -> Q<L, F> {
-        (self.arm_a.dot(sides.a.angular) + self.arm_b.dot(sides.b.angular)).round()
+        apart!(L, { (self.arm_a.dot(sides.a.angular) + self.arm_b.dot(sides.b.angular)).round() })
     }
 
     #[inline(always)]

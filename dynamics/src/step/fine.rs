@@ -5,7 +5,6 @@ use crate::World;
 use crate::joint::Strain;
 use crate::solver::{MAX_IMPULSE, Pace};
 use ninepin_fixed::Fx;
-use ninepin_fixed::Order;
 
 /// The constraints that are not being solved just now.
 #[derive(Debug, Default)]
@@ -41,11 +40,11 @@ impl World {
         let (Scratch { links, joints, aside, .. }, strains) =
             (&mut *self.scratch, self.state.strains.write());
         links.append(&mut aside.links);
-        links.order_by_unique(|link| link.contact);
+        links.sort_unstable_by_key(|link| link.contact);
         joints.append(&mut aside.joints);
-        joints.order_by_unique(|joint| joint.id);
+        joints.sort_unstable_by_key(|joint| joint.id);
         strains.append(&mut aside.strains);
-        strains.order_by_unique(|strain| strain.id);
+        strains.sort_unstable_by_key(|strain| strain.id);
     }
 
     /// Tells whether there are any.

@@ -5,7 +5,6 @@ use crate::index::{Index, Proxy, ProxyId};
 use crate::joint::{JointRecord, JointSpec, Strain};
 use crate::solver::Plan;
 use crate::{BodyId, Event, JointId, World};
-use ninepin_fixed::Order;
 use ninepin_fixed::state::{Page, PagedMap};
 use std::collections::BTreeSet;
 
@@ -120,7 +119,7 @@ impl World {
         let ties = awake.flat_map(|proxy| proxy.ties.iter());
         let mut ids =
             Vec::<JointId>::from_iter(ties.flat_map(|(_, tie)| &tie.joints).map(|joint| joint.0));
-        ids.order();
+        ids.sort_unstable();
         ids.dedup();
 
         let mut old = std::mem::take(&mut self.scratch.joints).into_iter().peekable();

@@ -5,7 +5,7 @@ use super::reuse::Findings;
 use crate::contact::Couple;
 use crate::{BodyId, Event, World};
 use ninepin_fixed::narrow::to_fx;
-use ninepin_fixed::{Fx, Order, Vec3, Wide};
+use ninepin_fixed::{Fx, Vec3, Wide};
 
 /// A contact that pressed in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +72,7 @@ impl World {
                 presses.push(Press { bodies: contact.ids(), impulse, at, normal, least });
             }
         }
-        close.order();
-        presses.order();
+        close.sort_unstable();
+        presses.sort_unstable();
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::index::Proxy;
 use crate::{BodyId, Event, World};
-use ninepin_fixed::{Fx, Order, Pose};
+use ninepin_fixed::{Fx, Pose};
 use std::collections::BTreeSet;
 
 impl World {
@@ -67,7 +67,7 @@ impl World {
                 }
             });
         }
-        inside.order();
+        inside.sort_unstable();
     }
 
     /// Whether a body is in a sensor now, or has just gone right through it.

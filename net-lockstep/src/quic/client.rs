@@ -31,6 +31,7 @@ pub struct Client<S: Simulation> {
     dialler: Option<Dialler>,
 }
 
+/// The way to a host. It is not generic, so that its tasks are not compiled again for each game.
 struct Dialler {
     host: SocketAddr,
     config: quinn::ClientConfig,
@@ -38,6 +39,28 @@ struct Dialler {
 }
 
 impl Dialler {
+    /// Makes the first connection, and waits for it.
+    fn connect(invite: &Invite, players: usize, slot: Slot) -> Result<Dialler, Error> {
+        let failed = cannot(format!("connect to {}", invite.address));
+        let (host, config) =
+            (resolve(&invite.address).map_err(&failed)?, tls::client(invite.pin, players)?);
+        let socket = Socket::open(|| {
+            Endpoint::client(SocketAddr::new(own_address(host), 0)).map_err(cannot("open a socket"))
+        })?;
+        let dialler = Dialler { host, config, socket };
+        let made = dialler.socket.thread.run(dialler.dial(slot, HANDSHAKE));
+        made.unwrap_or(Err("the network thread has stopped".into())).map_err(&failed)?;
+        Ok(dialler)
+    }
+
+    /// Starts to make another, and does not wait.
+    fn reconnect(&self, slot: Slot) {
+        let dialling = self.dial(slot, RETRY);
+        self.socket.thread.runtime().spawn(async move {
+            dialling.await.unwrap_or_else(|why| tracing::debug!("cannot reconnect: {why}"));
+        });
+    }
+
     fn dial(
         &self,
         slot: Slot,
@@ -65,17 +88,9 @@ impl<S: Simulation> Client<S> {
     /// Connects to an invite's host, which takes a few round trips and at most 10 seconds. The
     /// world comes after, with [`ClientEvent::Welcomed`].
     pub fn connect(invite: &Invite, options: ClientOptions) -> Result<Client<S>, Error> {
-        let failed = cannot(format!("connect to {}", invite.address));
-        let (players, (mut client, slot)) =
-            (options.players.len(), Client::new(invite.secret, options)?);
-        let (host, config) =
-            (resolve(&invite.address).map_err(&failed)?, tls::client(invite.pin, players)?);
-        let socket = Socket::open(|| {
-            Endpoint::client(SocketAddr::new(own_address(host), 0)).map_err(cannot("open a socket"))
-        })?;
-        let dialler = client.dialler.insert(Dialler { host, config, socket });
-        let made = dialler.socket.thread.run(dialler.dial(slot, HANDSHAKE));
-        made.unwrap_or(Err("the network thread has stopped".into())).map_err(&failed)?;
+        let players = options.players.len();
+        let (mut client, slot) = Client::new(invite.secret, options)?;
+        client.dialler = Some(Dialler::connect(invite, players, slot)?);
         client.update(|_, _| S::Input::default());
         Ok(client)
     }
@@ -209,10 +224,7 @@ impl<S: Simulation> Client<S> {
             Some(dialler) => {
                 let slot = self.mailbox.inbox.slot();
                 (self.link, self.next_try) = (slot.link, self.mailbox.now() + RETRY);
-                let dialling = dialler.dial(slot, RETRY);
-                dialler.socket.thread.runtime().spawn(async move {
-                    dialling.await.unwrap_or_else(|why| tracing::debug!("cannot reconnect: {why}"));
-                });
+                dialler.reconnect(slot);
             }
         }
     }

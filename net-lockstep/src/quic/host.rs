@@ -38,31 +38,13 @@ impl<S: Simulation> Host<S> {
         setup: &[u8],
         options: HostOptions,
     ) -> Result<Host<S>, Error> {
-        let Listen { address, certificate, metrics } = listen.into();
-        let runs_out = certificate.is_none();
-        let ((config, pin), secret) = (tls::server(certificate)?, random_bytes()?);
-        let failed = cannot(format!("listen on {address}"));
-        let (socket, mailbox) =
-            (Socket::open(|| Endpoint::server(config, address).map_err(&failed))?, Mailbox::new());
-        let mut address = socket.endpoint.local_addr().map_err(&failed)?;
-        tracing::info!(%address, "listening");
-        if address.ip().is_unspecified() {
-            let (v4, v6) = (Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into());
-            address.set_ip(if address.is_ipv4() { v4 } else { v6 });
-        }
-        socket.thread.runtime().spawn(accept(socket.endpoint.clone(), mailbox.inbox.clone()));
-        socket.thread.runtime().spawn(async move {
-            if runs_out {
-                tokio::time::sleep(tls::LIFETIME).await;
-                tracing::warn!("the certificate has run out, so no more browsers can connect; give the host one from an authority");
-            }
-        });
+        let Listener { invite, metrics, mailbox, socket } = Listener::open(listen.into())?;
         Ok(Host {
-            protocol: protocol::Host::new(simulation, setup, secret, options),
-            invite: Invite { address: address.to_string(), pin, secret },
+            protocol: protocol::Host::new(simulation, setup, invite.secret, options),
+            invite,
             pipes: BTreeMap::new(),
             past_traffic: Traffic::default(),
-            metrics: metrics.map(|address| Metrics::serve(address, &socket.thread)).transpose()?,
+            metrics,
             mailbox,
             _socket: socket,
         })
@@ -165,6 +147,41 @@ impl<S: Simulation> Host<S> {
         if let Some(pipe) = self.pipes.remove(&link) {
             self.past_traffic = self.past_traffic + pipe.traffic();
         }
+    }
+}
+
+/// An open port. Its tasks are spawned by code that is not generic, so that they are not compiled again for each game.
+struct Listener {
+    invite: Invite,
+    metrics: Option<Metrics>,
+    mailbox: Mailbox,
+    socket: Socket,
+}
+
+impl Listener {
+    fn open(listen: Listen) -> Result<Listener, Error> {
+        let Listen { address, certificate, metrics } = listen;
+        let runs_out = certificate.is_none();
+        let ((config, pin), secret) = (tls::server(certificate)?, random_bytes()?);
+        let failed = cannot(format!("listen on {address}"));
+        let (socket, mailbox) =
+            (Socket::open(|| Endpoint::server(config, address).map_err(&failed))?, Mailbox::new());
+        let mut address = socket.endpoint.local_addr().map_err(&failed)?;
+        tracing::info!(%address, "listening");
+        if address.ip().is_unspecified() {
+            let (v4, v6) = (Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into());
+            address.set_ip(if address.is_ipv4() { v4 } else { v6 });
+        }
+        socket.thread.runtime().spawn(accept(socket.endpoint.clone(), mailbox.inbox.clone()));
+        socket.thread.runtime().spawn(async move {
+            if runs_out {
+                tokio::time::sleep(tls::LIFETIME).await;
+                tracing::warn!("the certificate has run out, so no more browsers can connect; give the host one from an authority");
+            }
+        });
+        let metrics = metrics.map(|address| Metrics::serve(address, &socket.thread)).transpose()?;
+        let invite = Invite { address: address.to_string(), pin, secret };
+        Ok(Listener { invite, metrics, mailbox, socket })
     }
 }
 

@@ -32,7 +32,7 @@ impl Site {
     pub fn serve(
         address: SocketAddr,
         certificate: Option<(PathBuf, PathBuf)>,
-        files: impl IntoIterator<Item = (String, Cow<'static, [u8]>)>,
+        files: Vec<(String, Cow<'static, [u8]>)>,
     ) -> Result<Site, Error> {
         let files = BTreeMap::from_iter(files.into_iter().map(|(path, bytes)| {
             let file = File {

@@ -3,9 +3,9 @@
 use super::{CAST, Index, ReplayFile};
 use crate::chunk::{MAX_BODY_BYTES, Name, Writer};
 use crate::{Damage, Error};
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::{Piece, Splitter, from_bytes, to_bytes};
 use serde::{Serialize, de::DeserializeOwned};
+use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, Write};
 use std::rc::Rc;
 
@@ -59,7 +59,7 @@ impl Store {
 
 #[derive(Default)]
 struct Cache {
-    chunks: SmallMap<u64, Rc<[Piece]>>,
+    chunks: BTreeMap<u64, Rc<[Piece]>>,
     bytes: usize,
     /// How often it has been emptied.
     spills: u32,

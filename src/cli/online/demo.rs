@@ -13,7 +13,7 @@ use crate::net::{
     Client, ClientOptions, Conditions, Host, HostOptions, Invite, Listen, Peer, Relay,
 };
 use crate::state::TickHash;
-use crate::{Fx, Game, MAX_PLAYERS, Match, Simulation, TickInputs, fx};
+use crate::{AnyGame, AnyMatch, Fx, Game, GameType, MAX_PLAYERS, Simulation, TickInputs, fx};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -49,12 +49,13 @@ fn milliseconds(text: &str) -> Result<Duration, String> {
     Ok(Duration::from_micros((number_up_to(text, fx!(2000))? * 1_000).floor() as u64))
 }
 
-pub(in crate::cli) fn demo<G: Game>(args: &DemoArgs, global: &Global) -> Result<Report, Failure> {
-    let world = args.world.clone().or(G::WORLDS.first().map(|world| world.name.into()));
+pub(in crate::cli) fn demo(args: &DemoArgs, global: &Global) -> Result<Report, Failure> {
+    let world =
+        args.world.clone().or(AnyGame::constants().worlds.first().map(|world| world.name.into()));
     let world =
         world.ok_or(Failure::bad_input("this game ships no world, so name a world file"))?;
     files::check_output(args.record.as_deref(), &[files::on_disk(&world)])?;
-    let (mut game, setup) = files::world::<G>(&world)?;
+    let (mut game, setup) = files::world(&world)?;
     global.apply(&mut game.clone())?;
     global.without_drill().apply(&mut game)?;
 
@@ -86,10 +87,12 @@ pub(in crate::cli) fn demo<G: Game>(args: &DemoArgs, global: &Global) -> Result<
         args.loss
     ));
     let has_failed = &AtomicBool::new(false);
+    let game_type = GameType::current();
     let (served, bots) = std::thread::scope(|scope| {
         let bots = Vec::from_iter(invites.iter().map(|invite| {
             scope.spawn(move || {
-                bot::<G>(invite, global).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
+                let _entered = game_type.enter();
+                bot(invite, global).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
             })
         }));
         let serving = Serving::new([recording].into(), &args.bundles, Some(args.seconds));
@@ -103,7 +106,7 @@ pub(in crate::cli) fn demo<G: Game>(args: &DemoArgs, global: &Global) -> Result<
     let mut bots = bots.into_iter().collect::<Result<Vec<Played>, Failure>>()?;
     bots.sort_by_key(|bot| bot.peer.players().next());
     report_bots(&mut report, &bots, host.simulation().hash());
-    if let Some(is_sound) = verify_own::<G>(replay, &replay_name, global, &mut report)? {
+    if let Some(is_sound) = verify_own(replay, &replay_name, global, &mut report)? {
         report.field("replay_verified", is_sound);
     }
     Ok(report)
@@ -118,9 +121,9 @@ impl DemoArgs {
     }
 }
 
-fn bot<G: Game>(invite: &Invite, global: &Global) -> Result<Played, Failure> {
+fn bot(invite: &Invite, global: &Global) -> Result<Played, Failure> {
     let (client, global) =
-        (Client::<Match<G>>::connect(invite, ClientOptions::default())?, global.clone());
+        (Client::<AnyMatch>::connect(invite, ClientOptions::default())?, global.clone());
     let settings = move |peer: Peer| match peer.players().any(|player| player.seat() == 0) {
         true => global.clone(),
         false => global.without_drill(),

@@ -1,33 +1,33 @@
 //! Who gives a command's players their inputs.
 
 use crate::cli::{Failure, files};
-use crate::{Game, Input, Match, Player, PlayerInput, Random, Script};
+use crate::{AnyInput, AnyMatch, Game, Input, Player, PlayerInput, Random, Script};
 use std::{collections::BTreeMap, path::PathBuf};
 
-pub(super) enum Hands<T> {
+pub(super) enum Hands {
     Off,
     /// For each player, its own random numbers and its last input.
-    Bot(BTreeMap<Player, (Random, PlayerInput<T>)>),
+    Bot(BTreeMap<Player, (Random, PlayerInput<AnyInput>)>),
     /// An inputs file, which can be read once a world has come, and how far each player is in it.
     File {
         path: PathBuf,
         text: Vec<u8>,
-        script: Option<Script<T>>,
+        script: Option<Script<AnyInput>>,
         ticks: BTreeMap<Player, u64>,
     },
 }
 
-impl<T: Input> Hands<T> {
-    pub fn bot() -> Hands<T> {
+impl Hands {
+    pub fn bot() -> Hands {
         Hands::Bot(BTreeMap::new())
     }
 
-    pub fn file(path: PathBuf) -> Result<Hands<T>, Failure> {
+    pub fn file(path: PathBuf) -> Result<Hands, Failure> {
         Ok(Hands::File { text: files::text(&path)?, path, script: None, ticks: BTreeMap::new() })
     }
 
     /// Starts afresh in a world that has just come.
-    pub fn begin<G: Game<Input = T>>(&mut self, game: &Match<G>) -> Result<(), Failure> {
+    pub fn begin(&mut self, game: &AnyMatch) -> Result<(), Failure> {
         match self {
             Hands::Off => {}
             Hands::Bot(bots) => bots.clear(),
@@ -39,7 +39,7 @@ impl<T: Input> Hands<T> {
         Ok(())
     }
 
-    pub fn input<G: Game<Input = T>>(&mut self, game: &Match<G>, player: Player) -> PlayerInput<T> {
+    pub fn input(&mut self, game: &AnyMatch, player: Player) -> PlayerInput<AnyInput> {
         match self {
             Hands::Off | Hands::File { script: None, .. } => PlayerInput::default(),
             Hands::Bot(bots) => {

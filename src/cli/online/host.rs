@@ -10,7 +10,7 @@ use crate::cli::recording::Recording;
 use crate::cli::report::{note, print_line};
 use crate::cli::{Failure, Report, files};
 use crate::net::{ClientOptions, Host, HostOptions, Invite, Listen, Site, Token};
-use crate::{Game, MAX_PLAYERS, Match, TickInputs, fx};
+use crate::{AnyMatch, MAX_PLAYERS, TickInputs, fx};
 use std::collections::VecDeque;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -80,9 +80,9 @@ fn seconds(text: &str) -> Result<Duration, String> {
     Ok(Duration::from_millis((number_up_to(text, fx!(600))? * 1_000 + fx!(0.5)).floor() as u64))
 }
 
-pub(in crate::cli) fn host<G: Game>(args: &HostArgs, global: &Global) -> Result<Report, Failure> {
+pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, Failure> {
     let load = |path: &PathBuf| {
-        let (mut game, setup) = files::world::<G>(path)?;
+        let (mut game, setup) = files::world(path)?;
         global.apply(&mut game).map(|()| (game, setup))
     };
     let replays = args.replay_paths()?;
@@ -92,7 +92,7 @@ pub(in crate::cli) fn host<G: Game>(args: &HostArgs, global: &Global) -> Result<
     let (seed, mut host) =
         (options.seed, Host::listen(args.place(), first.0.clone(), &first.1, options)?);
     let invite = args.invite(&host)?;
-    let (_site, about_page) = args.serve_page(&host, &invite)?;
+    let (_site, about_page) = args.serve_page(&host, &invite, global)?;
     let worlds = args.worlds().zip([&first].into_iter().chain(&later));
     let recordings = replays.iter().zip(worlds).map(|(path, (world, (game, setup)))| {
         Recording::begin(path, world, setup, game, &TickInputs::default())
@@ -122,16 +122,12 @@ pub(in crate::cli) fn host<G: Game>(args: &HostArgs, global: &Global) -> Result<
     report.field("bytes_up_per_second", sent);
     report.field("bytes_down_per_second", received);
     drop(host);
-    report_replays::<G>(&replays, global, &mut report)?;
+    report_replays(&replays, global, &mut report)?;
     Ok(report)
 }
 
-fn report_replays<G: Game>(
-    paths: &[PathBuf],
-    global: &Global,
-    report: &mut Report,
-) -> Result<(), Failure> {
-    let verdicts = paths.iter().map(|path| verify_own::<G>(path, &shown(path), global, report));
+fn report_replays(paths: &[PathBuf], global: &Global, report: &mut Report) -> Result<(), Failure> {
+    let verdicts = paths.iter().map(|path| verify_own(path, &shown(path), global, report));
     if let Some(all) =
         verdicts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().reduce(|a, b| a && b)
     {
@@ -166,7 +162,7 @@ impl HostArgs {
         listen
     }
 
-    fn invite<G: Game>(&self, host: &Host<Match<G>>) -> Result<Invite, Failure> {
+    fn invite(&self, host: &Host<AnyMatch>) -> Result<Invite, Failure> {
         let address = self.advertise.as_deref().unwrap_or(host.invite().address());
         let refused =
             |_| Failure::bad_input("--advertise must be HOST:PORT, as in example.com:4433");
@@ -174,14 +170,15 @@ impl HostArgs {
     }
 
     /// Gives what to say of it too. Unless an address was asked for, a match goes on without its page.
-    fn serve_page<G: Game>(
+    fn serve_page(
         &self,
-        host: &Host<Match<G>>,
+        host: &Host<AnyMatch>,
         invite: &Invite,
+        global: &Global,
     ) -> Result<(Option<Site>, Vec<String>), Failure> {
         let (own_port, (name, public_port)) =
             (site::split(host.invite().address()).1, site::split(invite.address()));
-        let serve = |address| site::serve::<G>(address, self.place().certificate, None);
+        let serve = |address| site::serve(global.page, address, self.place().certificate, None);
         let at_port = |port| serve(SocketAddr::new(self.listen.ip(), port));
         let site = match self.page {
             Some(PageAt::Off) => return Ok((None, Vec::new())),

@@ -7,7 +7,7 @@ use crate::cli::args::Global;
 use crate::cli::progress::Progress;
 use crate::cli::{Failure, Report};
 use crate::net::{Client, ClientOptions, Invite, Token};
-use crate::{Game, Match, Profile};
+use crate::{AnyMatch, Profile};
 use clap::value_parser;
 use std::io::{self, Read, Write};
 use std::ops::RangeInclusive;
@@ -52,7 +52,7 @@ fn range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     ends.map(|(least, most)| least..=most).ok_or("it must be a number of ticks, or two as in 0..3")
 }
 
-pub(in crate::cli) fn join<G: Game>(args: &JoinArgs, global: &Global) -> Result<Report, Failure> {
+pub(in crate::cli) fn join(args: &JoinArgs, global: &Global) -> Result<Report, Failure> {
     let invite: Invite = args.invite.parse()?;
     let hands = match &args.inputs {
         Some(path) => Hands::file(path.clone())?,
@@ -60,7 +60,7 @@ pub(in crate::cli) fn join<G: Game>(args: &JoinArgs, global: &Global) -> Result<
         None => Hands::Off,
     };
     let (client, settings) =
-        (Client::<Match<G>>::connect(&invite, args.options()?)?, global.clone());
+        (Client::<AnyMatch>::connect(&invite, args.options()?)?, global.clone());
     catch_signals();
     let mut playing = Playing::new(client, hands, move |_| settings.clone());
     playing.progress = Some(Progress::new("playing", None));

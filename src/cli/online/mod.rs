@@ -12,10 +12,11 @@ mod view;
 pub(super) use demo::{DemoArgs, demo};
 pub(super) use host::{HostArgs, host};
 pub(super) use join::{JoinArgs, join};
+pub(super) use site::{Page, page_of};
 pub(super) use view::{ViewArgs, view};
 
 use crate::net::Traffic;
-use crate::{Fx, Game, Match, TICKS_PER_SECOND, fx};
+use crate::{AnyMatch, Fx, Game, TICKS_PER_SECOND, fx};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -63,7 +64,7 @@ fn rates(traffic: Traffic, time: Duration) -> [u64; 2] {
 }
 
 /// The scores, for a line of progress.
-fn status<G: Game>(game: &Match<G>) -> String {
+fn status(game: &AnyMatch) -> String {
     let scores = game.game().scores().into_iter();
     scores.map(|(name, score)| format!(", {} {score}", name.replace('_', " "))).collect()
 }

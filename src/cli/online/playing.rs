@@ -2,21 +2,21 @@
 
 use super::hands::Hands;
 use super::{rates, status};
+use crate::AnyMatch;
 use crate::check::Desync;
 use crate::cli::args::Global;
 use crate::cli::progress::Progress;
 use crate::cli::{Failure, Report};
 use crate::net::{Client, ClientEvent, ClientStats, Peer};
 use crate::state::TickHash;
-use crate::{Game, Match};
 use std::{sync::mpsc, time::Instant};
 
-pub(super) struct Playing<G: Game> {
-    pub client: Client<Match<G>>,
+pub(super) struct Playing {
+    pub client: Client<AnyMatch>,
     pub progress: Option<Progress>,
     /// How many ticks have been confirmed, in all worlds.
     pub ticks: u64,
-    hands: Hands<G::Input>,
+    hands: Hands,
     prepared: mpsc::Receiver<Result<(), Failure>>,
     began: Instant,
     desync: Option<Desync>,
@@ -33,12 +33,12 @@ pub(super) struct Played {
     pub desync: Option<Desync>,
 }
 
-impl<G: Game> Playing<G> {
+impl Playing {
     pub fn new(
-        mut client: Client<Match<G>>,
-        hands: Hands<G::Input>,
+        mut client: Client<AnyMatch>,
+        hands: Hands,
         settings: impl Fn(Peer) -> Global + Send + 'static,
-    ) -> Playing<G> {
+    ) -> Playing {
         let (tell, prepared) = mpsc::channel();
         client.on_welcome(move |game, peer| drop(tell.send(settings(peer).apply(game))));
         Playing {
@@ -91,7 +91,7 @@ impl<G: Game> Playing<G> {
     }
 
     /// Plays until the match ends, or until it must leave.
-    pub fn play(&mut self, must_leave: impl Fn(&Playing<G>) -> bool) -> Result<Played, Failure> {
+    pub fn play(&mut self, must_leave: impl Fn(&Playing) -> bool) -> Result<Played, Failure> {
         while self.client.outcome().is_none() {
             self.client.wait();
             self.update()?;

@@ -9,7 +9,7 @@ use crate::cli::recording::Recording;
 use crate::cli::{Failure, Report, replay};
 use crate::net::{Evidence, Host, HostEvent, Peer};
 use crate::replay::Bundle;
-use crate::{Game, Match, Simulation};
+use crate::{AnyMatch, Simulation};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
@@ -40,9 +40,9 @@ impl Bundles {
     }
 }
 
-pub(super) struct Serving<'a, G: Game> {
+pub(super) struct Serving<'a> {
     /// One for each world, if they are recorded.
-    recordings: VecDeque<Recording<G>>,
+    recordings: VecDeque<Recording>,
     replays: Vec<Result<PathBuf, Failure>>,
     bundles: &'a Bundles,
     written: Vec<PathBuf>,
@@ -50,12 +50,12 @@ pub(super) struct Serving<'a, G: Game> {
     progress: Progress,
 }
 
-impl<'a, G: Game> Serving<'a, G> {
+impl<'a> Serving<'a> {
     pub fn new(
-        recordings: VecDeque<Recording<G>>,
+        recordings: VecDeque<Recording>,
         bundles: &'a Bundles,
         last_tick: Option<u64>,
-    ) -> Serving<'a, G> {
+    ) -> Serving<'a> {
         let progress = Progress::new("hosting", last_tick);
         Serving {
             recordings,
@@ -71,7 +71,7 @@ impl<'a, G: Game> Serving<'a, G> {
     /// the match by giving `false`.
     pub fn serve(
         mut self,
-        host: &mut Host<Match<G>>,
+        host: &mut Host<AnyMatch>,
         global: &Global,
         mut meanwhile: impl FnMut() -> bool,
     ) -> Result<(Report, Vec<PathBuf>), Failure> {
@@ -108,7 +108,7 @@ impl<'a, G: Game> Serving<'a, G> {
         Ok((report, self.replays.into_iter().collect::<Result<_, _>>()?))
     }
 
-    fn hear(&mut self, event: HostEvent<<Match<G> as Simulation>::Input>) {
+    fn hear(&mut self, event: HostEvent<<AnyMatch as Simulation>::Input>) {
         let news = match event {
             HostEvent::Joined(peer) => format!("{peer} joined"),
             HostEvent::Dropped(peer) => format!("{peer} dropped"),
@@ -148,7 +148,7 @@ impl<'a, G: Game> Serving<'a, G> {
 }
 
 /// Verifies a replay that was just written, if it is a file that can be read back. It tells whether it did.
-pub(super) fn verify_own<G: Game>(
+pub(super) fn verify_own(
     path: &Path,
     name: &str,
     global: &Global,
@@ -157,7 +157,7 @@ pub(super) fn verify_own<G: Game>(
     if !path.is_file() {
         return Ok(None);
     }
-    let desync = replay::verify::<G>(path, &global.without_drill())?;
+    let desync = replay::verify(path, &global.without_drill())?;
     let is_sound = desync.is_none();
     report.row(
         "replay",

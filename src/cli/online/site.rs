@@ -2,12 +2,12 @@
 
 use crate::cli::Failure;
 use crate::net::Site;
-use crate::{Game, Match, Simulation};
+use crate::{AnyMatch, Simulation};
 use std::{borrow::Cow, net::SocketAddr, path::PathBuf};
 
 /// A page, as `build.rs` lists them.
 #[derive(Clone, Copy)]
-struct Page {
+pub(in crate::cli) struct Page {
     game: &'static str,
     /// The game and the revisions that it was built from.
     identity: &'static str,
@@ -16,8 +16,8 @@ struct Page {
 
 const PAGES: &[Page] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
-/// It is found at compile time, so that no other game's page is linked.
-const fn page_of(game: &str) -> Option<Page> {
+/// Call it at compile time, so that no other game's page is linked.
+pub(in crate::cli) const fn page_of(game: &str) -> Option<Page> {
     let mut pages = PAGES;
     while let [page, rest @ ..] = pages {
         if page.game.eq_ignore_ascii_case(game) {
@@ -29,7 +29,8 @@ const fn page_of(game: &str) -> Option<Page> {
 }
 
 /// Serves the page, and at most one other file, by its path.
-pub(super) fn serve<G: Game>(
+pub(super) fn serve(
+    page: Option<Page>,
     address: SocketAddr,
     certificate: Option<(PathBuf, PathBuf)>,
     file: Option<(String, Vec<u8>)>,
@@ -38,9 +39,8 @@ pub(super) fn serve<G: Game>(
         let help = "to get it, run `cargo run --release -- page` in the source's folder, which needs Node, and then build again";
         Failure::bad_input(why).with_help(help)
     };
-    let page =
-        const { page_of(G::ID) }.ok_or_else(|| lacking("this build has no page for browsers"))?;
-    if page.identity != Match::<G>::identity().to_string() {
+    let page = page.ok_or_else(|| lacking("this build has no page for browsers"))?;
+    if page.identity != AnyMatch::identity().to_string() {
         return Err(lacking(&format!(
             "this build's page is out of date: it is for {}",
             page.identity
@@ -50,7 +50,7 @@ pub(super) fn serve<G: Game>(
     Ok(Site::serve(
         address,
         certificate,
-        own.chain(file.map(|(path, bytes)| (path, bytes.into()))),
+        own.chain(file.map(|(path, bytes)| (path, bytes.into()))).collect(),
     )?)
 }
 

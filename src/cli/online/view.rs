@@ -1,11 +1,12 @@
 //! `view`
 
 use super::{address, catch_signals, is_asked_to_stop, site, ticks_in_seconds};
+use crate::TICKS_PER_SECOND;
+use crate::cli::args::Global;
 use crate::cli::report::{note, print_line};
 use crate::cli::{Failure, Report, files};
 use crate::net::Token;
 use crate::replay::{Bundle, FileKind, Track};
-use crate::{Game, TICKS_PER_SECOND};
 use std::io::{Cursor, Read};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -26,11 +27,12 @@ pub(in crate::cli) struct ViewArgs {
     seconds: Option<u64>,
 }
 
-pub(in crate::cli) fn view<G: Game>(args: &ViewArgs) -> Result<Report, Failure> {
+pub(in crate::cli) fn view(args: &ViewArgs, global: &Global) -> Result<Report, Failure> {
     // Only one who has the link can ask for the file.
     let secret = format!("{:032x}", u128::from_le_bytes(Token::random()?.0));
-    let bytes = args.file.as_deref().map(contents::<G>).transpose()?;
-    let site = site::serve::<G>(args.listen, None, bytes.map(|bytes| (secret.clone(), bytes)))?;
+    let bytes = args.file.as_deref().map(contents).transpose()?;
+    let site =
+        site::serve(global.page, args.listen, None, bytes.map(|bytes| (secret.clone(), bytes)))?;
     let mut at = site.address();
     if at.ip().is_unspecified() {
         at.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -59,9 +61,9 @@ pub(in crate::cli) fn view<G: Game>(args: &ViewArgs) -> Result<Report, Failure> 
 }
 
 /// What the page is to open. It is tried here first, so that a bad file is refused at once.
-fn contents<G: Game>(path: &Path) -> Result<Vec<u8>, Failure> {
+fn contents(path: &Path) -> Result<Vec<u8>, Failure> {
     if !path.exists() || path.is_file() && files::kind_of(path).is_none() {
-        return Ok(files::world::<G>(path)?.1);
+        return Ok(files::world(path)?.1);
     }
     let (too_long, mut bytes) =
         (Failure::in_file(path, "it is past the limit on a file for the page, 1 GiB"), Vec::new());
@@ -82,7 +84,7 @@ fn contents<G: Game>(path: &Path) -> Result<Vec<u8>, Failure> {
                 "it is a snapshot, and the page opens worlds, replays and desync bundles",
             ));
         }
-        None => return Ok(files::world_from::<G>(&bytes, path)?.1),
+        None => return Ok(files::world_from(&bytes, path)?.1),
     };
     opened.map(|()| bytes).map_err(|error| Failure::in_recording(path, error))
 }

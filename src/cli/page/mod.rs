@@ -1,13 +1,12 @@
 //! `page`
 
-mod arrange;
 mod module;
 mod project;
 mod scripts;
 
 use super::failure::shown;
 use super::{Failure, Report};
-use crate::{Game, Match, Simulation};
+use crate::{AnyGame, AnyMatch, Game, Simulation};
 use project::Project;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,16 +16,16 @@ pub(super) struct PageArgs {
     /// The package with the game's program [default: the one whose command this is]
     #[arg(long, short, value_name = "NAME")]
     package: Option<String>,
-    /// Build the physics for speed alone, which makes the module larger
-    #[arg(long)]
-    fast: bool,
+    /// It changes nothing: the module is always built for speed
+    #[arg(long = "fast", hide = true)]
+    _fast: bool,
     /// More arguments for `cargo build`
     #[arg(last = true, value_name = "CARGO")]
     cargo: Vec<String>,
 }
 
-pub(super) fn page<G: Game>(args: &PageArgs) -> Result<Report, Failure> {
-    let (page, package, module_bytes) = build::<G>(args).map_err(Failure::bad_input)?;
+pub(super) fn page(args: &PageArgs) -> Result<Report, Failure> {
+    let (page, package, module_bytes) = build(args).map_err(Failure::bad_input)?;
     let mut report = Report::default();
     for (name, folder) in [("page", &page), ("package", &package)] {
         report.row(name, shown(folder));
@@ -37,18 +36,21 @@ pub(super) fn page<G: Game>(args: &PageArgs) -> Result<Report, Failure> {
     Ok(report)
 }
 
-fn build<G: Game>(args: &PageArgs) -> Result<(PathBuf, PathBuf, u64), String> {
+fn build(args: &PageArgs) -> Result<(PathBuf, PathBuf, u64), String> {
     scripts::check_node()?;
     let project = Project::find()?;
-    let name = G::ID.replace(|c: char| !c.is_ascii_alphanumeric(), "-").to_lowercase();
+    let name =
+        AnyGame::constants().id.replace(|c: char| !c.is_ascii_alphanumeric(), "-").to_lowercase();
     let [page, package] = ["pages", "packages"].map(|kind| project.out.join(kind).join(&name));
     let sources = scripts::prepare(&project)?;
     let module_bytes = module::build(&project, args, &sources)?;
     scripts::build_package(&sources, &name, &package)?;
     scripts::build_page(&sources, &page)?;
     // It is written last, so `build.rs` takes no page that is half made.
-    let (note, made_for) =
-        (page.join("made-for.txt"), format!("{}\n{}\n", G::ID, Match::<G>::identity()));
+    let (note, made_for) = (
+        page.join("made-for.txt"),
+        format!("{}\n{}\n", AnyGame::constants().id, AnyMatch::identity()),
+    );
     fs::write(&note, made_for).map_err(cannot_write(&note))?;
     Ok((page, package, module_bytes))
 }

@@ -6,23 +6,12 @@ use crate::cli::tools::{self, output_of};
 use serde_json::Value;
 use std::{fs, path::Path, process::Command};
 
-/// A profile of its own, so that the game's stay as they are. It is for size, and least so in the physics.
-const PROFILE: [&str; 6] = [
-    "inherits='release'",
-    "opt-level='z'",
-    "lto=true",
-    "codegen-units=1",
-    "panic='abort'",
-    "package.blake3.opt-level=3",
-];
-/// LLVM's options. Less is inlined, and a copy is one instruction. They save an eighth of the size, at some cost in time.
-const THRIFT: [&str; 4] = [
-    "inlinehint-threshold=90",
-    "inline-max-stacksize=48",
-    "max-store-memcpy=1",
-    "max-store-memmove=1",
-];
-const PHYSICS: [&str; 3] = ["ninepin-fixed", "ninepin-collide", "ninepin-dynamics"];
+/// A profile of its own, so that the game's stay as they are. It has no link-time optimisation, so an edit to a game
+/// compiles that game alone.
+const PROFILE: [&str; 4] =
+    ["inherits='release'", "opt-level='s'", "codegen-units=1", "panic='abort'"];
+/// A step spends its time in these, so they are optimised for speed alone.
+const HOT: [&str; 4] = ["blake3", "ninepin-fixed", "ninepin-collide", "ninepin-dynamics"];
 
 /// Builds the engine's module and the importer's in the sources' package, and gives the size of the first in bytes.
 pub(super) fn build(project: &Project, args: &PageArgs, sources: &Path) -> Result<u64, String> {
@@ -31,33 +20,30 @@ pub(super) fn build(project: &Project, args: &PageArgs, sources: &Path) -> Resul
         let (module, mut command) = (tools::program_of(cargo)?.0, Command::new(&bindgen));
         output_of(command.args([&module, name]).arg(&bindings), "making the bindings")?;
         let module = bindings.join(format!("{name}_bg.wasm"));
-        scripts::tidy_module(sources, &module)?;
+        scripts::strip_module(sources, &module)?;
         module.metadata().map(|found| found.len()).map_err(|error| error.to_string())
     };
     bind(
         "importer",
-        configured("rustc", args)?.args(["--package=ninepin-web-importer", "--crate-type=cdylib"]),
+        configured("rustc")?.args(["--package=ninepin-web-importer", "--crate-type=cdylib"]),
     )?;
     let package =
         args.package.as_ref().or(project.own_package.as_ref()).map(|it| format!("--package={it}"));
     bind(
         "engine",
-        configured("build", args)?.arg("--no-default-features").args(package).args(&args.cargo),
+        configured("build")?.arg("--no-default-features").args(package).args(&args.cargo),
     )
 }
 
-fn configured(verb: &str, args: &PageArgs) -> Result<Command, String> {
-    let (mut cargo, level) = (cargo_for_target(verb)?, if args.fast { "3" } else { "'s'" });
-    let physics = PHYSICS.map(|name| format!("package.{name}.opt-level={level}"));
-    for setting in PROFILE.map(str::to_owned).into_iter().chain(physics) {
+fn configured(verb: &str) -> Result<Command, String> {
+    let mut cargo = cargo_for_target(verb)?;
+    let hot = HOT.map(|name| format!("package.{name}.opt-level=3"));
+    for setting in PROFILE.map(str::to_owned).into_iter().chain(hot) {
         cargo.arg("--config").arg(format!("profile.page.{setting}"));
     }
-    let thrift = THRIFT.iter().filter(|_| !args.fast).map(|it| format!("-Cllvm-args=-{it}"));
     // A panic's message has a path, and the module is for others to download.
     let home = std::env::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display()));
-    let flags = Value::from_iter(
-        ["-Ctarget-feature=+simd128".to_owned()].into_iter().chain(home).chain(thrift),
-    );
+    let flags = Value::from_iter(["-Ctarget-feature=+simd128".to_owned()].into_iter().chain(home));
     cargo.arg("--config").arg(format!("target.{TARGET}.rustflags={flags}")).arg("--profile=page");
     Ok(cargo)
 }

@@ -1,7 +1,7 @@
 //! The TypeScript: the npm package around the bindings, and the page around that.
 
+use super::cannot_write;
 use super::project::Project;
-use super::{arrange, cannot_write};
 use crate::cli::report::note;
 use crate::cli::tools::output_of;
 use serde_json::Value;
@@ -61,17 +61,10 @@ pub(super) fn build_page(sources: &Path, out: &Path) -> Result<(), String> {
     run(sources, "vite/bin/vite.js", &["build", "--logLevel=warn", "--outDir"], out)
 }
 
-/// Puts the most called functions first, and the rest in the order that compresses best. Their names go.
-pub(super) fn tidy_module(sources: &Path, module: &Path) -> Result<(), String> {
-    let input = module.to_string_lossy();
-    let apply = |pass: &str| {
-        run(sources, "binaryen/bin/wasm-opt", &[&input, pass, "--strip-debug", "--output"], module)
-    };
-    apply("--reorder-functions")?;
-    let named = fs::read(module).ok().and_then(|bytes| arrange::name_in_order(&bytes));
-    let named = named.ok_or_else(|| format!("{input} cannot be read as a module"))?;
-    fs::write(module, named).map_err(cannot_write(module))?;
-    apply("--reorder-functions-by-name")
+/// Takes out the functions' names, which are a third of a module.
+pub(super) fn strip_module(sources: &Path, module: &Path) -> Result<(), String> {
+    let arguments = [&*module.to_string_lossy(), "--strip-debug", "--output"];
+    run(sources, "binaryen/bin/wasm-opt", &arguments, module)
 }
 
 /// These tell of their faults on standard output, which here is for results.

@@ -5,11 +5,11 @@ use crate::cli::args::Global;
 use crate::cli::progress::Progress;
 use crate::cli::{Failure, Report, files};
 use crate::replay::{Error, export_gltf, write_atomically};
-use crate::{Game, Simulation, check};
+use crate::{Simulation, check};
 use std::path::Path;
 
 /// It uses no keyframe and goes on past a desync, since the point is to see this build's own state.
-pub(super) fn save<G: Game>(
+pub(super) fn save(
     replay: &Opened,
     out: &Path,
     tick: u64,
@@ -17,7 +17,7 @@ pub(super) fn save<G: Game>(
 ) -> Result<Report, Failure> {
     files::check_output(Some(out), &[Some(replay.path)])?;
     let (mut playback, mut progress) =
-        (replay.playback::<G>(global)?, Progress::new("playing", Some(tick)));
+        (replay.playback(global)?, Progress::new("playing", Some(tick)));
     let (first, last) = playback.log().ticks().into_inner();
     if !(first..=last).contains(&tick) {
         let (end, at) = if tick > last { ("ends", last) } else { ("begins", first) };
@@ -35,15 +35,11 @@ pub(super) fn save<G: Game>(
     Ok(report)
 }
 
-pub(super) fn export<G: Game>(
-    replay: &Opened,
-    out: &Path,
-    range: Range,
-) -> Result<Report, Failure> {
+pub(super) fn export(replay: &Opened, out: &Path, range: Range) -> Result<Report, Failure> {
     files::check_output(Some(out), &[Some(replay.path)])?;
     let ticks = replay.ticks(range)?;
     let (mut track, mut progress) =
-        (replay.track::<G>(&ticks)?, Progress::new("exporting", Some(*ticks.end())));
+        (replay.track(&ticks)?, Progress::new("exporting", Some(*ticks.end())));
     let (first, mut last) = (track.tick(), track.tick());
     let watch = |tick| {
         last = tick;
@@ -58,7 +54,7 @@ pub(super) fn export<G: Game>(
     Ok(report)
 }
 
-pub(super) fn cut<G: Game>(
+pub(super) fn cut(
     replay: &Opened,
     out: &Path,
     range: Range,
@@ -67,7 +63,7 @@ pub(super) fn cut<G: Game>(
     files::check_output(Some(out), &[Some(replay.path)])?;
     let (first, last) = replay.ticks(range)?.into_inner();
     let (mut playback, mut progress) =
-        (replay.playback::<G>(global)?, Progress::new("cutting", Some(last)));
+        (replay.playback(global)?, Progress::new("cutting", Some(last)));
     playback.seek(first).map_err(|error| replay.failure(error))?;
     let written = write_atomically(out, |out| {
         playback.cut(last, out, |tick| progress.at(tick, String::new)).map(drop)

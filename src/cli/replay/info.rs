@@ -1,12 +1,12 @@
 //! `replay info`
 
 use super::Opened;
+use crate::TICKS_PER_SECOND;
 use crate::cli::Report;
 use crate::cli::failure::printable;
-use crate::{Game, TICKS_PER_SECOND};
 use serde_json::json;
 
-pub(super) fn info<G: Game>(replay: &Opened) -> Report {
+pub(super) fn info(replay: &Opened) -> Report {
     let (info, bytes) = (&replay.info, replay.info.bytes);
     let mut report = Report::ending_at(info.last_tick, info.hash);
     report.both("first_tick", info.first_tick);
@@ -19,8 +19,8 @@ pub(super) fn info<G: Game>(replay: &Opened) -> Report {
     report.field("game", &*info.identity.game);
     report.field("game_revision", info.identity.game_revision);
     report.field("engine_revision", info.identity.engine_revision);
-    report.both("same_revision", replay.is_of::<G>());
-    if !replay.is_of::<G>() {
+    report.both("same_revision", replay.is_of());
+    if !replay.is_of() {
         report.row("plays", "from its track, to within 2 mm and half a degree");
     }
     report.both("format", info.format);

@@ -15,7 +15,7 @@ use super::report::note;
 use super::reports::Reports;
 use super::{Failure, Report, files};
 use crate::replay::{Error, Info, Playback, Track};
-use crate::{Game, Match, Simulation};
+use crate::{AnyMatch, Simulation};
 use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -90,23 +90,23 @@ pub(super) struct Range {
     to: Option<u64>,
 }
 
-pub(super) fn replay<G: Game>(command: &ReplayCommand, global: &Global) -> Result<Report, Failure> {
+pub(super) fn replay(command: &ReplayCommand, global: &Global) -> Result<Report, Failure> {
     match command {
-        ReplayCommand::Info { file } => Ok(info::info::<G>(&Opened::new(file)?)),
+        ReplayCommand::Info { file } => Ok(info::info(&Opened::new(file)?)),
         ReplayCommand::Verify { file, save, reports } => {
-            verify::verify_and_tell::<G>(file, save.as_deref(), reports, global)
+            verify::verify_and_tell(file, save.as_deref(), reports, global)
         }
         ReplayCommand::Save { file, out, tick } => {
-            convert::save::<G>(&Opened::new(file)?, out, *tick, global)
+            convert::save(&Opened::new(file)?, out, *tick, global)
         }
         ReplayCommand::Trace { file, range, every, track } => {
-            trace::trace::<G>(&Opened::new(file)?, *range, *every, *track, global)
+            trace::trace(&Opened::new(file)?, *range, *every, *track, global)
         }
         ReplayCommand::Export { file, out, range } => {
-            convert::export::<G>(&Opened::new(file)?, out, *range)
+            convert::export(&Opened::new(file)?, out, *range)
         }
         ReplayCommand::Cut { file, out, range } => {
-            convert::cut::<G>(&Opened::new(file)?, out, *range, global)
+            convert::cut(&Opened::new(file)?, out, *range, global)
         }
     }
 }
@@ -129,18 +129,14 @@ impl<'a> Opened<'a> {
         Failure::in_recording(self.path, error)
     }
 
-    fn is_of<G: Game>(&self) -> bool {
-        self.info.identity == Match::<G>::identity()
+    fn is_of(&self) -> bool {
+        self.info.identity == AnyMatch::identity()
     }
 
-    fn playback<G: Game>(&self, global: &Global) -> Result<Playback<Match<G>, &File>, Failure> {
+    fn playback(&self, global: &Global) -> Result<Playback<AnyMatch, &File>, Failure> {
         let help = "only the revision that made it can simulate it, and that is no desync. `replay info`, `trace` and `export` work from its track";
         let explained = |error| {
-            if self.is_of::<G>() {
-                self.failure(error)
-            } else {
-                self.failure(error).with_help(help)
-            }
+            if self.is_of() { self.failure(error) } else { self.failure(error).with_help(help) }
         };
         let mut playback = Playback::open(&self.file).map_err(explained)?;
         global.apply(playback.simulation_mut())?;
@@ -148,8 +144,8 @@ impl<'a> Opened<'a> {
     }
 
     /// The track, at the first tick of a range that is whole.
-    fn track<G: Game>(&self, ticks: &RangeInclusive<u64>) -> Result<Track<&File>, Failure> {
-        if !self.is_of::<G>() {
+    fn track(&self, ticks: &RangeInclusive<u64>) -> Result<Track<&File>, Failure> {
+        if !self.is_of() {
             let (path, theirs) = (shown(self.path), printable(&self.info.identity.to_string()));
             note(format_args!(
                 "{path} was made by {theirs}, so this is from its track, to within 2 mm and half a degree"

@@ -5,20 +5,20 @@ use crate::cli::args::Global;
 use crate::cli::trace::Trace;
 use crate::cli::{Failure, Report};
 use crate::replay::Error;
-use crate::{Game, Simulation, check};
+use crate::{Simulation, check};
 use std::ops::RangeInclusive;
 
-pub(super) fn trace<G: Game>(
+pub(super) fn trace(
     replay: &Opened,
     range: Range,
     every: u64,
     from_track: bool,
     global: &Global,
 ) -> Result<Report, Failure> {
-    let (ticks, from_track) = (replay.ticks(range)?, from_track || !replay.is_of::<G>());
+    let (ticks, from_track) = (replay.ticks(range)?, from_track || !replay.is_of());
     let (mut report, damage) = match from_track {
-        true => of_track::<G>(replay, ticks, every)?,
-        false => of_simulation::<G>(replay, ticks, every, global)?,
+        true => of_track(replay, ticks, every)?,
+        false => of_simulation(replay, ticks, every, global)?,
     };
     report.both("source", if from_track { "track" } else { "simulation" });
     report.follows_trace = true;
@@ -27,13 +27,13 @@ pub(super) fn trace<G: Game>(
 }
 
 /// It stops at a desync, since what follows is not the match that was recorded.
-fn of_simulation<G: Game>(
+fn of_simulation(
     replay: &Opened,
     ticks: RangeInclusive<u64>,
     every: u64,
     global: &Global,
 ) -> Result<(Report, Option<Error>), Failure> {
-    let (mut playback, mut damage) = (replay.playback::<G>(global)?, None);
+    let (mut playback, mut damage) = (replay.playback(global)?, None);
     match playback.seek(*ticks.start()) {
         Ok(()) | Err(Error::Desync { .. }) => {}
         Err(error) => {
@@ -67,12 +67,12 @@ fn of_simulation<G: Game>(
     Ok((report, damage))
 }
 
-fn of_track<G: Game>(
+fn of_track(
     replay: &Opened,
     ticks: RangeInclusive<u64>,
     every: u64,
 ) -> Result<(Report, Option<Error>), Failure> {
-    let (mut track, mut damage) = (replay.track::<G>(&ticks)?, None);
+    let (mut track, mut damage) = (replay.track(&ticks)?, None);
     let mut trace = Trace::begin(&track, every)?;
     loop {
         let (report, is_last) =

@@ -9,19 +9,19 @@ use crate::cli::report::note;
 use crate::cli::reports::Reports;
 use crate::cli::{Failure, Report, files};
 use crate::replay::{Error, Playback, SavedMatch};
-use crate::{Game, Match, Simulation};
+use crate::{AnyMatch, Simulation};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-struct Verdict<'a, G: Game> {
-    playback: Playback<Match<G>, &'a File>,
+struct Verdict<'a> {
+    playback: Playback<AnyMatch, &'a File>,
     desync: Option<Desync>,
     damage: Option<Error>,
     /// How many ticks agreed, the first included.
     agreed: u64,
 }
 
-pub(super) fn verify_and_tell<G: Game>(
+pub(super) fn verify_and_tell(
     path: &Path,
     save: Option<&Path>,
     reports: &Reports,
@@ -30,7 +30,7 @@ pub(super) fn verify_and_tell<G: Game>(
     files::check_output(save, &[Some(path)])?;
     reports.check_outputs(&[Some(path), save])?;
     let replay = Opened::new(path)?;
-    let Verdict { playback, desync, damage, agreed } = play::<G>(&replay, global)?;
+    let Verdict { playback, desync, damage, agreed } = play(&replay, global)?;
     let (game, is_ok) = (playback.simulation(), desync.is_none());
     let mut trial = Trial::new("as recorded", "the replay's hashes against this build's", desync);
     trial.error = replay
@@ -60,9 +60,9 @@ pub(super) fn verify_and_tell<G: Game>(
 
 /// Writes the state at a desync, and gives where. Unless a path is chosen, its name is made from
 /// `source`, the tick and the hash, so that it replaces no other build's. A failure is only a warning.
-pub(in crate::cli) fn keep_bad_tick<G: Game>(
-    saved: &SavedMatch<Match<G>>,
-    game: &Match<G>,
+pub(in crate::cli) fn keep_bad_tick(
+    saved: &SavedMatch<AnyMatch>,
+    game: &AnyMatch,
     source: &Path,
     chosen: Option<&Path>,
 ) -> Option<PathBuf> {
@@ -75,23 +75,20 @@ pub(in crate::cli) fn keep_bad_tick<G: Game>(
 
 /// The first desync of a replay that must be whole.
 #[cfg(feature = "net")]
-pub(in crate::cli) fn verify<G: Game>(
-    path: &Path,
-    global: &Global,
-) -> Result<Option<Desync>, Failure> {
+pub(in crate::cli) fn verify(path: &Path, global: &Global) -> Result<Option<Desync>, Failure> {
     let replay = Opened::new(path)?;
-    let Verdict { desync, damage, .. } = play::<G>(&replay, global)?;
+    let Verdict { desync, damage, .. } = play(&replay, global)?;
     damage
         .or(replay.info.damage.first().cloned().map(Error::from))
         .map_or(Ok(desync), |damage| Err(replay.failure(damage)))
 }
 
 /// Plays all that is whole, or up to the first desync.
-fn play<'a, G: Game>(replay: &'a Opened, global: &Global) -> Result<Verdict<'a, G>, Failure> {
-    let (mut playback, mut damage, mut agreed) = (replay.playback::<G>(global)?, None, 0);
+fn play<'a>(replay: &'a Opened, global: &Global) -> Result<Verdict<'a>, Failure> {
+    let (mut playback, mut damage, mut agreed) = (replay.playback(global)?, None, 0);
     let mut progress = Progress::new("verifying", Some(replay.info.last_tick));
     let desync = loop {
-        let watch = |game: &Match<G>| {
+        let watch = |game: &AnyMatch| {
             agreed += 1;
             progress.at(game.tick(), String::new);
         };

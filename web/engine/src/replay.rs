@@ -1,13 +1,12 @@
 //! A replay: simulated again where this build can, and otherwise from its track.
 
-use crate::kit::kit;
+use crate::game::require_game;
 use crate::numbers::number;
 use crate::sight::{Poses, Seen, Sight, Source, poses_of};
 use crate::{Result, fault, reading};
-use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Fx, Pose, Simulation};
 use ninepin_replay::{Error, Info, Playback, Track};
-use ninepin_worlds::{Game, Match, Scene};
+use ninepin_worlds::{AnyMatch, Game};
 use serde_json::{Value, json};
 use std::{cell::RefCell, io::Cursor, rc::Rc};
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -15,39 +14,12 @@ use wasm_bindgen::prelude::wasm_bindgen;
 pub(crate) type Bytes = Cursor<Rc<[u8]>>;
 pub(crate) type Film = Track<Bytes>;
 
-pub(crate) trait Exact {
-    fn seek(&mut self, tick: u64) -> std::result::Result<(), Error>;
-    fn scene(&self) -> &Scene;
-    fn hash(&self) -> TickHash;
-    fn scores(&self) -> Vec<(String, i64)>;
-}
-
-pub(crate) fn open<G: Game>(bytes: Bytes) -> std::result::Result<Box<dyn Exact>, Error> {
-    Ok(Box::new(Playback::<Match<G>, _>::open(bytes)?))
-}
-
-impl<G: Game> Exact for Playback<Match<G>, Bytes> {
-    fn seek(&mut self, tick: u64) -> std::result::Result<(), Error> {
-        Playback::seek(self, tick)
-    }
-
-    fn scene(&self) -> &Scene {
-        self.simulation().scene()
-    }
-
-    fn hash(&self) -> TickHash {
-        self.simulation().hash()
-    }
-
-    fn scores(&self) -> Vec<(String, i64)> {
-        self.simulation().game().scores()
-    }
-}
+type Exact = Playback<AnyMatch, Bytes>;
 
 struct Replay {
     /// It is always at the tick that is shown.
     track: Film,
-    exact: Option<Box<dyn Exact>>,
+    exact: Option<Exact>,
     /// Why this tick is not simulated, if it is not.
     problem: Option<String>,
     /// How far the moment is from the tick before to this one.
@@ -57,8 +29,8 @@ struct Replay {
 }
 
 impl Replay {
-    fn simulated(&self) -> Option<&dyn Exact> {
-        self.exact.as_deref().filter(|_| self.problem.is_none())
+    fn simulated(&self) -> Option<&Exact> {
+        self.exact.as_ref().filter(|_| self.problem.is_none())
     }
 
     fn seek(&mut self, tick: u64, share: Fx) -> std::result::Result<(), Error> {
@@ -73,7 +45,8 @@ impl Replay {
         if let Some(earlier) =
             earlier.filter(|&it| self.before.as_ref().is_none_or(|known| known.0 != it))
         {
-            self.before = exact.seek(earlier).ok().map(|()| (earlier, poses_of(exact.scene())));
+            self.before =
+                exact.seek(earlier).ok().map(|()| (earlier, poses_of(exact.simulation().scene())));
         }
         let outcome = exact.seek(tick);
         // Every later seek would take as long to find the same.
@@ -85,7 +58,8 @@ impl Replay {
 
 impl Source for Replay {
     fn seen(&self) -> Seen<'_> {
-        self.simulated().map_or(Seen::Track(&self.track), |exact| Seen::Scene(exact.scene()))
+        self.simulated()
+            .map_or(Seen::Track(&self.track), |exact| Seen::Scene(exact.simulation().scene()))
     }
 
     fn drawn(&mut self) -> Option<Poses> {
@@ -99,11 +73,11 @@ impl Source for Replay {
             let from = before.binary_search_by_key(&id, |it| it.0).map_or(to, |at| before[at].1);
             (id, Pose::drawn_between(from, to, self.share))
         };
-        Some(poses_of(exact.scene()).into_iter().map(between).collect())
+        Some(poses_of(exact.simulation().scene()).into_iter().map(between).collect())
     }
 
     fn scores(&self) -> Vec<(String, i64)> {
-        self.simulated().map(Exact::scores).unwrap_or_default()
+        self.simulated().map(|exact| exact.simulation().game().scores()).unwrap_or_default()
     }
 }
 
@@ -128,7 +102,8 @@ impl RawReplay {
         let bytes = Cursor::new(Rc::from(file));
         let (info, track, reader) =
             (Info::read(bytes.clone())?, Track::open(bytes.clone())?, Track::open(bytes.clone())?);
-        let exact = (kit()?.playback)(bytes);
+        require_game()?;
+        let exact = Playback::open(bytes);
         let (problem, first) = (exact.as_ref().err().map(Error::to_string), track.tick());
         let mut replay = Replay { track, exact: exact.ok(), problem, share: Fx::ONE, before: None };
         replay.seek(first, Fx::ONE)?;
@@ -169,7 +144,7 @@ impl RawReplay {
     pub fn status(&self) -> String {
         let replay = self.shown.borrow();
         json!({
-            "hash": replay.simulated().map(|exact| exact.hash().to_string()),
+            "hash": replay.simulated().map(|exact| exact.simulation().hash().to_string()),
             "recordedHash": replay.track.hash().to_string(),
             "problem": replay.problem,
         })

@@ -1,6 +1,6 @@
 //! A match in real time, alone or with a host. JavaScript brings the clock and carries the packets.
 
-use crate::kit::kit;
+use crate::game::require_game;
 use crate::numbers::{time, whole};
 use crate::sight::{Poses, Seen, Sight, Source};
 use crate::{Result, fault, reading};
@@ -8,7 +8,7 @@ use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Input, Player, Profile, Random, Simulation};
 use ninepin_net::protocol::{Client, Latch, Packet, Secret, Solo};
 use ninepin_net::{ClientEvent, ClientOptions, ClientStats, Invite, Status, Token};
-use ninepin_worlds::{Game, Match, PlayerInput};
+use ninepin_worlds::{AnyInput, AnyMatch, Game, PlayerInput};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::{cell::RefCell, rc::Rc, time::Duration};
@@ -18,7 +18,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 const MAX_BOTS: u32 = 7;
 
 /// What the transport tells.
-pub(crate) enum Heard {
+enum Heard {
     Packet(Packet, Duration),
     Connected,
     Closed(String),
@@ -27,53 +27,37 @@ pub(crate) enum Heard {
     Leave,
 }
 
-pub(crate) trait Played: Source {
-    fn give(&mut self, rows: &[String]) -> Result<()>;
-    /// Gives what has happened.
-    fn update(&mut self, now: Duration) -> Value;
-    fn status(&self) -> Value;
-    fn hear(&mut self, heard: Heard);
-    fn transmit(&mut self) -> Option<Packet>;
+enum Side {
+    Local(Box<Solo<AnyMatch>>),
+    Online(Box<Client<AnyMatch>>),
 }
 
-enum Side<G: Game> {
-    Local(Box<Solo<Match<G>>>),
-    Online(Box<Client<Match<G>>>),
-}
-
-struct Session<G: Game> {
-    side: Side<G>,
-    latch: Latch<PlayerInput<G::Input>>,
+struct Session {
+    side: Side,
+    latch: Latch<PlayerInput<AnyInput>>,
     /// Those of the seats after the first, each with its last input.
-    bots: Vec<(Random, PlayerInput<G::Input>)>,
+    bots: Vec<(Random, PlayerInput<AnyInput>)>,
     confirmed: Option<(u64, TickHash)>,
     now: Duration,
 }
 
-pub(crate) fn local<G: Game>(
-    setup: &[u8],
-    mut options: ClientOptions,
-    bots: u8,
-    seed: u64,
-) -> Result<Box<dyn Played>> {
+fn local(setup: &[u8], mut options: ClientOptions, bots: u8, seed: u64) -> Result<Session> {
+    require_game()?;
     for number in 1..=bots {
         options.players.push(Profile::new(&format!("Bot {number}"), 0)?);
     }
-    let solo = Solo::new(Match::<G>::load(setup)?, options, seed)?;
+    let solo = Solo::new(AnyMatch::load(setup)?, options, seed)?;
     let bots = (1..=bots).map(|seat| (Random::new(seed + u64::from(seat)), PlayerInput::default()));
-    Ok(Box::new(Session { bots: bots.collect(), ..Session::new(Side::Local(solo.into())) }))
+    Ok(Session { bots: bots.collect(), ..Session::new(Side::Local(solo.into())) })
 }
 
-pub(crate) fn join<G: Game>(
-    secret: Secret,
-    options: ClientOptions,
-    now: Duration,
-) -> Result<Box<dyn Played>> {
-    Ok(Box::new(Session::<G>::new(Side::Online(Client::new(secret, options, now)?.into()))))
+fn join(secret: Secret, options: ClientOptions, now: Duration) -> Result<Session> {
+    require_game()?;
+    Ok(Session::new(Side::Online(Client::new(secret, options, now)?.into())))
 }
 
-impl<G: Game> Session<G> {
-    fn new(side: Side<G>) -> Session<G> {
+impl Session {
+    fn new(side: Side) -> Session {
         Session {
             side,
             latch: Latch::default(),
@@ -83,18 +67,18 @@ impl<G: Game> Session<G> {
         }
     }
 
-    fn game(&self) -> Option<&Match<G>> {
+    fn game(&self) -> Option<&AnyMatch> {
         match &self.side {
             Side::Local(solo) => Some(solo.simulation()),
             Side::Online(client) => client.simulation(),
         }
     }
 
-    fn client(&mut self) -> Option<&mut Client<Match<G>>> {
+    fn client(&mut self) -> Option<&mut Client<AnyMatch>> {
         if let Side::Online(client) = &mut self.side { Some(client) } else { None }
     }
 
-    fn poll_event(&mut self) -> Option<ClientEvent<<Match<G> as Simulation>::Event>> {
+    fn poll_event(&mut self) -> Option<ClientEvent<<AnyMatch as Simulation>::Event>> {
         match &mut self.side {
             Side::Local(solo) => solo.poll_event(),
             Side::Online(client) => client.poll_event(),
@@ -102,7 +86,7 @@ impl<G: Game> Session<G> {
     }
 }
 
-impl<G: Game> Source for Session<G> {
+impl Source for Session {
     fn seen(&self) -> Seen<'_> {
         self.game().map_or(Seen::Nothing, |game| Seen::Scene(game.scene()))
     }
@@ -120,7 +104,7 @@ impl<G: Game> Source for Session<G> {
     }
 }
 
-impl<G: Game> Played for Session<G> {
+impl Session {
     fn give(&mut self, rows: &[String]) -> Result<()> {
         let input =
             self.game().map(|game| game.input_from_rows(rows)).transpose().map_err(fault)?;
@@ -128,9 +112,10 @@ impl<G: Game> Played for Session<G> {
         Ok(())
     }
 
+    /// Gives what has happened.
     fn update(&mut self, now: Duration) -> Value {
         self.now = now;
-        let mut control = |game: &Match<G>, player: Player| match player
+        let mut control = |game: &AnyMatch, player: Player| match player
             .seat()
             .checked_sub(1)
             .and_then(|bot| self.bots.get_mut(usize::from(bot)))
@@ -250,7 +235,7 @@ pub fn read_invite(invite: &str) -> Result<String> {
 }
 
 #[wasm_bindgen]
-pub struct RawSession(Rc<RefCell<Box<dyn Played>>>);
+pub struct RawSession(Rc<RefCell<Session>>);
 
 #[wasm_bindgen]
 impl RawSession {
@@ -259,13 +244,13 @@ impl RawSession {
             whole("the number of bots", bots, MAX_BOTS)?,
             whole("the seed", seed, i32::MAX as u32)?,
         );
-        Ok(RawSession(Rc::new((kit()?.local)(setup, seat.0, bots as u8, seed.into())?.into())))
+        Ok(RawSession(Rc::new(local(setup, seat.0, bots as u8, seed.into())?.into())))
     }
 
     /// Its hello waits for the first connection.
     pub fn join(invite: &str, seat: Seat, now: f64) -> Result<RawSession> {
         let secret = invite.parse::<Invite>()?.keys().1;
-        Ok(RawSession(Rc::new((kit()?.join)(secret, seat.0, time(now))?.into())))
+        Ok(RawSession(Rc::new(join(secret, seat.0, time(now))?.into())))
     }
 
     pub fn sight(&self) -> Sight {

@@ -42,20 +42,6 @@ impl Source for Scene {
     }
 }
 
-impl<T: Source + ?Sized> Source for Box<T> {
-    fn seen(&self) -> Seen<'_> {
-        (**self).seen()
-    }
-
-    fn drawn(&mut self) -> Option<Poses> {
-        (**self).drawn()
-    }
-
-    fn scores(&self) -> Vec<(String, i64)> {
-        (**self).scores()
-    }
-}
-
 pub(crate) fn poses_of(scene: &Scene) -> Poses {
     scene.parts().map(|part| (part.id().into(), part.pose())).collect()
 }

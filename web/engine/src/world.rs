@@ -1,15 +1,15 @@
 //! A world that its caller steps.
 
-use crate::kit::kit;
+use crate::game::require_game;
 use crate::numbers::{number, pose, vector};
 use crate::sight::{Seen, Sight, Source};
 use crate::{Result, fault, reading};
 use ninepin_fixed::state::{TickHash, from_bytes};
 use ninepin_fixed::{Options, Player, Simulation, TickInputs};
 use ninepin_replay::SavedMatch;
-use ninepin_worlds::{Game, Match, MatchState, PlayerInput, Scene, Script};
+use ninepin_worlds::{AnyGame, AnyInput, AnyMatch, Game, MatchState, PlayerInput, Scene, Script};
 use serde_json::Value;
-use std::{any::Any, cell::RefCell, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// The files that a world may name, as the importer gave them.
@@ -29,37 +29,23 @@ impl Files {
     }
 }
 
-pub(crate) trait Stepped: Source {
-    fn setup(&self) -> &[u8];
-    fn scene_mut(&mut self) -> &mut Scene;
-    fn follow(&mut self, inputs_file: &[u8]) -> Result<()>;
-    /// For each seat that is named, the rows of its input, or `None` if it leaves.
-    fn step(&mut self, inputs: Vec<(Player, Option<Vec<String>>)>) -> Result<()>;
-    fn hash(&self) -> TickHash;
-    fn events(&self) -> Value;
-    fn save(&self) -> Box<dyn Any>;
-    fn restore(&mut self, saved: &dyn Any) -> Result<()>;
-    fn set_options(&mut self, options: Options);
-    fn write(&self) -> Result<Vec<u8>>;
-    fn read(&mut self, file: &[u8]) -> Result<()>;
-}
-
-struct World<G: Game> {
-    game: Match<G>,
+struct World {
+    game: AnyMatch,
     setup: Vec<u8>,
     /// The hash of tick 0.
     origin: TickHash,
-    script: Script<G::Input>,
+    script: Script<AnyInput>,
     /// Those of the last step.
-    inputs: TickInputs<PlayerInput<G::Input>>,
+    inputs: TickInputs<PlayerInput<AnyInput>>,
 }
 
-type Saved<G> = (TickHash, TickInputs<PlayerInput<<G as Game>::Input>>, MatchState<G>);
+type Saved = (TickHash, TickInputs<PlayerInput<AnyInput>>, MatchState<AnyGame>);
 
-pub(crate) fn load<G: Game>(text: &[u8], files: &Files) -> Result<Box<dyn Stepped>> {
+fn load(text: &[u8], files: &Files) -> Result<World> {
+    require_game()?;
     let find = |path: &str| files.0.iter().find(|file| file.0 == path);
     let mut taken = Vec::<(String, &str)>::new();
-    let (game, setup) = Match::<G>::load_with(text, |name| {
+    let (game, setup) = AnyMatch::load_with(text, |name| {
         // A browser tells no folders of the files that are dropped on it.
         let path = name.replace('\\', "/").trim_start_matches("./").to_owned();
         let file = find(&path).or_else(|| find(path.rsplit('/').next()?));
@@ -73,14 +59,14 @@ pub(crate) fn load<G: Game>(text: &[u8], files: &Files) -> Result<Box<dyn Steppe
         from_bytes(asset).map_err(|_| "it is not from `importFiles`")?
     })?;
     let (script, inputs) = Default::default();
-    Ok(Box::new(World { origin: game.hash(), game, setup, script, inputs }))
+    Ok(World { origin: game.hash(), game, setup, script, inputs })
 }
 
 fn of_another_world() -> wasm_bindgen::JsError {
     fault("the snapshot is of another world")
 }
 
-impl<G: Game> Source for World<G> {
+impl Source for World {
     fn seen(&self) -> Seen<'_> {
         Seen::Scene(self.game.scene())
     }
@@ -90,7 +76,7 @@ impl<G: Game> Source for World<G> {
     }
 }
 
-impl<G: Game> Stepped for World<G> {
+impl World {
     fn setup(&self) -> &[u8] {
         &self.setup
     }
@@ -104,6 +90,7 @@ impl<G: Game> Stepped for World<G> {
         Ok(())
     }
 
+    /// For each seat that is named, `given` has the rows of its input, or `None` if it leaves.
     fn step(&mut self, given: Vec<(Player, Option<Vec<String>>)>) -> Result<()> {
         let mut inputs = self.script.inputs(self.game.tick(), &self.inputs);
         for (player, rows) in given {
@@ -125,13 +112,14 @@ impl<G: Game> Stepped for World<G> {
         self.game.events().iter().map(|event| reading::event(self.game.tick(), event)).collect()
     }
 
-    fn save(&self) -> Box<dyn Any> {
-        Box::<Saved<G>>::new((self.origin, self.inputs.clone(), self.game.save()))
+    fn save(&self) -> Saved {
+        (self.origin, self.inputs.clone(), self.game.save())
     }
 
-    fn restore(&mut self, saved: &dyn Any) -> Result<()> {
-        let saved = saved.downcast_ref::<Saved<G>>().filter(|saved| saved.0 == self.origin);
-        let (_, inputs, state) = saved.ok_or_else(of_another_world)?;
+    fn restore(&mut self, (origin, inputs, state): &Saved) -> Result<()> {
+        if *origin != self.origin {
+            return Err(of_another_world());
+        }
         self.game.restore(state);
         self.inputs = inputs.clone();
         Ok(())
@@ -148,7 +136,7 @@ impl<G: Game> Stepped for World<G> {
     }
 
     fn read(&mut self, file: &[u8]) -> Result<()> {
-        let saved = SavedMatch::<Match<G>>::read(file)?;
+        let saved = SavedMatch::<AnyMatch>::read(file)?;
         if saved.origin != self.origin && saved.migrated_from.is_none() {
             return Err(of_another_world());
         }
@@ -159,16 +147,16 @@ impl<G: Game> Stepped for World<G> {
 }
 
 #[wasm_bindgen]
-pub struct RawSnapshot(Box<dyn Any>);
+pub struct RawSnapshot(Saved);
 
 #[wasm_bindgen]
-pub struct RawWorld(Rc<RefCell<Box<dyn Stepped>>>);
+pub struct RawWorld(Rc<RefCell<World>>);
 
 #[wasm_bindgen]
 impl RawWorld {
     #[wasm_bindgen(constructor)]
     pub fn new(text: &[u8], files: Files) -> Result<RawWorld> {
-        Ok(RawWorld(Rc::new((kit()?.world)(text, &files)?.into())))
+        Ok(RawWorld(Rc::new(load(text, &files)?.into())))
     }
 
     pub fn sight(&self) -> Sight {
@@ -208,7 +196,7 @@ impl RawWorld {
     }
 
     pub fn restore(&self, snapshot: &RawSnapshot) -> Result<()> {
-        self.0.borrow_mut().restore(&*snapshot.0)
+        self.0.borrow_mut().restore(&snapshot.0)
     }
 
     #[wasm_bindgen(js_name = setReuse)]

@@ -10,7 +10,7 @@ use crate::{Error, Event, Part, PartId, PartKey, Scene};
 use ninepin_collide::{Aabb, FAR, Shape};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::state::{Page, PagedMap};
-use ninepin_fixed::{Fx, Order, Pose, Vec3};
+use ninepin_fixed::{Fx, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
@@ -283,7 +283,7 @@ impl Scene {
         if !self.state.areas.stirred.is_empty() {
             self.state.areas.stirred.write().clear();
         }
-        found.order();
+        found.sort_unstable();
         found
     }
 
@@ -295,7 +295,7 @@ impl Scene {
         if let Some(tag) = &area.rules.senses.tag {
             parts.extend(self.parts().filter(|part| part.has_tag(tag)));
         }
-        parts.order_by_key(Part::id);
+        parts.sort_by_key(Part::id);
         parts.iter().map(|part| (part.id(), part.pose().at)).collect()
     }
 

@@ -4,7 +4,7 @@ use super::Car;
 use crate::Scene;
 use crate::layers::LayerNames;
 use ninepin_dynamics::{Body, BodyId, ContactEdit, Filter, Material, limits};
-use ninepin_fixed::{Fx, Order, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, TICKS_PER_SECOND, Vec3, fx};
 
 /// The most friction that a wheel has on its side, or against another car. It is a ball, so with
 /// its tread's it would climb them.
@@ -81,7 +81,7 @@ impl Scene {
             }
         }
         drags.into_iter().for_each(|(wheel, force)| _ = self.physics.apply_force(wheel, force));
-        tyres.order_by_key(|tyre| tyre.0);
+        tyres.sort_by_key(|tyre| tyre.0);
         Tyres(tyres)
     }
 

@@ -146,7 +146,7 @@ impl Scene {
                 && self.physics.cast_ray_any(Ray::between(from, to), scenery);
             (!is_hidden && self.realm_around(part.id()) == realm).then_some((distance, part.id()))
         }));
-        ninepin_fixed::Order::order(&mut near[..]);
+        near.sort_unstable();
         near.into_iter().filter_map(|(_, id)| self.part(id).ok()).collect()
     }
 }

@@ -57,6 +57,10 @@ impl FileError {
         word: &str,
         choices: impl IntoIterator<Item = &'a str>,
     ) -> FileError {
+        self.suggest_among(word, &mut choices.into_iter())
+    }
+
+    fn suggest_among(self, word: &str, choices: &mut dyn Iterator<Item = &str>) -> FileError {
         let choices = Vec::from_iter(choices);
         let Some(best) = nearest(word, choices.iter().copied()) else { return self };
         let mut help = format!("did you mean {}?", quoted(best));

@@ -1,7 +1,6 @@
 //! One table in a file, or several laid over each other.
 
 use super::{FileError, Value, quoted};
-use ninepin_fixed::Order;
 use smallvec::{SmallVec, smallvec};
 use std::fmt::Display;
 use toml::de::DeTable;
@@ -115,7 +114,10 @@ impl<'a> Fields<'a> {
         default: T,
         read: impl FnOnce(&Value<'a>) -> Result<T, FileError>,
     ) -> Result<T, FileError> {
-        Ok(self.optional(key, read)?.unwrap_or(default))
+        match self.get(key) {
+            Some(value) => read(&value),
+            None => Ok(default),
+        }
     }
 
     /// The table under a key, merged through all the layers. With no such key it is empty.
@@ -131,7 +133,7 @@ impl<'a> Fields<'a> {
     pub fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let keys = self.tables.iter().flat_map(|&table| table.keys());
         let mut keys = Vec::from_iter(keys.map(|key| &**key.get_ref()));
-        keys.order();
+        keys.sort_unstable();
         keys.dedup();
         keys.into_iter()
     }

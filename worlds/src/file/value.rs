@@ -59,8 +59,12 @@ impl<'a> Value<'a> {
         choices: impl IntoIterator<Item = (&'c str, T), IntoIter: Clone>,
     ) -> Result<T, FileError> {
         let (word, choices) = (self.text()?, choices.into_iter());
-        let found = choices.clone().find(|choice| choice.0 == word);
-        found.map(|choice| choice.1).ok_or_else(|| self.unknown(what, word, choices.map(|c| c.0)))
+        for (name, thing) in choices.clone() {
+            if name == word {
+                return Ok(thing);
+            }
+        }
+        Err(self.unknown(what, word, choices.map(|choice| choice.0)))
     }
 
     pub(crate) fn unknown<'c>(
@@ -69,7 +73,11 @@ impl<'a> Value<'a> {
         word: &str,
         choices: impl IntoIterator<Item = &'c str>,
     ) -> FileError {
-        self.error(format!("there is no {what} named {}", quoted(word))).suggest(word, choices)
+        self.no_such(what, word).suggest(word, choices)
+    }
+
+    fn no_such(&self, what: &str, word: &str) -> FileError {
+        self.error(format!("there is no {what} named {}", quoted(word)))
     }
 
     /// A number, or a string with a number and its unit.

@@ -11,7 +11,7 @@ use crate::leap::Leap;
 use crate::{Error, Event, Part, PartId, Scene};
 use ninepin_dynamics::{BodyDef, BodyKind};
 use ninepin_fixed::state::{Page, PagedMap};
-use ninepin_fixed::{Fx, Order, Pose, Quat, TICKS_PER_SECOND, Vec3};
+use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -150,7 +150,7 @@ impl Scene {
         }
         if !gates.is_empty() {
             passers.extend(self.may_cross().filter_map(|part| Some((part.id(), point_of(&part)?))));
-            passers.order();
+            passers.sort_unstable();
         }
         self.approaches = Approaches { gates, passers };
     }

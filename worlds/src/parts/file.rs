@@ -7,7 +7,7 @@ use crate::looks::{Colour, Look, Looks, Shapes};
 use crate::solids::{self, Solid, Solids};
 use crate::{Scene, cars, platforms, props};
 use ninepin_dynamics::{BodyKind, World, limits};
-use ninepin_fixed::{Fx, Order, Pose, Quat, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How deep parts may lie under each other.
@@ -110,7 +110,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             all.extend(self.roles(entry, entries, scene)?.map(|roles| (id, entry, roles)));
         }
         // Beings need to know which way is up.
-        all.order_by_key(|(id, entry, _)| (entry.fields.get("gravity").is_none(), *id));
+        all.sort_by_key(|(id, entry, _)| (entry.fields.get("gravity").is_none(), *id));
         for &(id, entry, ref roles) in &all {
             let tried = scene
                 .take_roles(id, roles)
@@ -189,7 +189,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         scene: &Scene,
         is_design: bool,
     ) -> Result<Built, FileError> {
-        entries.order_by(|a, b| a.name.cmp(&b.name));
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return Err(pair[1]
                 .fields

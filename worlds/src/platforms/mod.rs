@@ -4,7 +4,7 @@
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::solids::Item;
 use ninepin_collide::Aabb;
-use ninepin_fixed::{Fx, Order, Vec3, fx};
+use ninepin_fixed::{Fx, Vec3, fx};
 
 /// That of the floor and of the walls, which lie outside the space that a rider has.
 const THICKNESS: Fx = fx!(0.1);
@@ -30,7 +30,7 @@ pub(crate) fn read(part: &Fields, scale: Fx) -> Result<Vec<Item>, FileError> {
     let read_sides =
         |list: &Value| list.one_or_more().iter().map(|side| side.choice("side", SIDES)).collect();
     let mut sides = fields.or("on", Vec::new(), read_sides)?;
-    sides.order();
+    sides.sort_unstable();
     sides.dedup();
     match (fields.get("on"), sides.is_empty(), height > Fx::ZERO) {
         (Some(on), false, false) => return Err(on.error("it needs `walls`, their height")),

@@ -3,10 +3,10 @@
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::parts::Blueprint;
 use crate::{Error, Event, PartId, PartKey, Scene};
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Input, Player, Pose, Profile, Quat, TickInputs, Vec3};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// Players start in rows of this many.
 const ROW: i32 = 8;
@@ -52,7 +52,7 @@ impl Start {
     }
 }
 
-pub(crate) type Players = SmallMap<Player, Visitor>;
+pub(crate) type Players = BTreeMap<Player, Visitor>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Visitor {

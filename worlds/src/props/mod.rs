@@ -3,12 +3,11 @@
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::{Event, Glide, Part, PartId, Scene};
 use ninepin_dynamics::limits;
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, fx};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) const PART_KEYS: &[&str] = &["prop"];
 
@@ -81,7 +80,7 @@ impl PropRules {
 
 /// The sets that have a live prop, by their index.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Props(SmallMap<u32, Round>);
+pub(crate) struct Props(BTreeMap<u32, Round>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Round {
@@ -140,7 +139,7 @@ impl Scene {
             }
         }
         for (set, id) in newly_live {
-            self.state.props.0.get_or_insert_with(set, Round::default).live.write().insert(id);
+            self.state.props.0.entry(set).or_default().live.write().insert(id);
         }
 
         let mut rounds = std::mem::take(&mut self.state.props.0);

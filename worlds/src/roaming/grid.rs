@@ -5,10 +5,10 @@ use crate::Scene;
 use crate::layers::LayerNames;
 use ninepin_collide::{Aabb, Ray, Shape};
 use ninepin_dynamics::{BodyKind, Hit};
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3, fx, vec3};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The cells along a tile's side.
 pub(super) const TILE: i32 = 16;
@@ -23,7 +23,7 @@ const WORK: (i32, i32) = (40, 200);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Grid {
-    tiles: Page<SmallMap<u64, Page<Tile>>>,
+    tiles: Page<BTreeMap<u64, Page<Tile>>>,
 }
 
 /// Rows along +x. A list of one stands for all alike.

@@ -3,7 +3,7 @@
 use super::{Item, Solid, WHOLE_KEYS};
 use crate::file::{Fields, FileError, Unit, Value};
 use ninepin_collide::{Ray, Shape};
-use ninepin_fixed::{Fx, Order, Pose, Quat, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 
 const WAYS: &[(&str, &[&str])] = &[
     ("itself", &[]),
@@ -77,6 +77,6 @@ fn radius_at(shape: &Shape, height: Fx) -> Option<Fx> {
         )
     };
     let mut radii = Vec::from_iter((0..SIDES).filter_map(from_side));
-    radii.order();
+    radii.sort_unstable();
     radii.get(radii.len() / 2).copied()
 }

@@ -2,8 +2,8 @@
 
 use crate::{Event, PartId, Recovery, Scene, StockEvent};
 use ninepin_fixed::Player;
-use ninepin_fixed::SmallMap;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// A shove or a throw is to blame for what follows within this many ticks.
 const BLAME: u64 = 360;
@@ -11,8 +11,8 @@ const BLAME: u64 = 360;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Ring {
     /// For a being or a prop, the being that last set it going, and when.
-    blamed: SmallMap<PartId, (PartId, u64)>,
-    points: SmallMap<Player, i32>,
+    blamed: BTreeMap<PartId, (PartId, u64)>,
+    points: BTreeMap<Player, i32>,
     outs: u32,
 }
 
@@ -48,7 +48,7 @@ impl Ring {
 
     fn award(&mut self, scene: &Scene, being: PartId, points: i32) {
         if let Some(player) = scene.being(being).ok().and_then(|being| being.player()) {
-            let own = self.points.get_or_insert_with(player, || 0);
+            let own = self.points.entry(player).or_default();
             *own = own.saturating_add(points);
         }
     }

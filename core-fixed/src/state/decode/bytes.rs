@@ -1,6 +1,6 @@
 //! Reading a state from its bytes, which are postcard's.
 
-use super::{Cause, Group, Names, Read, Source, Variant, Width};
+use super::{Fault, Group, Names, Read, Source, Variant, Width};
 use serde::{Deserialize, de::DeserializeOwned, de::Error};
 
 /// Bytes that are not a value of the type that was asked for.
@@ -10,24 +10,28 @@ pub struct DecodeError(pub(in crate::state) &'static str);
 
 /// Reads what [`to_bytes`](crate::state::to_bytes) wrote.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
-    let mut rest = Bytes(bytes);
-    match super::read(&mut rest) {
-        Ok(value) if rest.0.is_empty() => Ok(value),
+    let mut source = Bytes { rest: bytes, has_ended: false };
+    match super::read(&mut source) {
+        Ok(value) if source.rest.is_empty() => Ok(value),
         Ok(_) => Err(DecodeError("bytes are left over")),
-        Err(fault) if matches!(*fault.0, Cause::Ended) => Err(DecodeError("it ends too soon")),
+        Err(_) if source.has_ended => Err(DecodeError("it ends too soon")),
         Err(_) => Err(DecodeError("it holds an impossible value")),
     }
 }
 
-/// What is still to be read. A place in a group is the number of values that it has left.
-struct Bytes<'a>(&'a [u8]);
+/// A place in a group is the number of values that it has left.
+struct Bytes<'a> {
+    rest: &'a [u8],
+    /// Whether a value has needed more than there is.
+    has_ended: bool,
+}
 
 impl<'a> Bytes<'a> {
     fn take<T: Deserialize<'a>>(&mut self) -> Read<T> {
         let value;
-        (value, self.0) = postcard::take_from_bytes(self.0).map_err(|error| match error {
-            postcard::Error::DeserializeUnexpectedEnd => Cause::Ended,
-            _ => Cause::Other(String::new()),
+        (value, self.rest) = postcard::take_from_bytes(self.rest).map_err(|error| {
+            self.has_ended = error == postcard::Error::DeserializeUnexpectedEnd;
+            Fault::custom(error)
         })?;
         Ok(value)
     }
@@ -102,8 +106,16 @@ impl<'a> Source<'a> for Bytes<'a> {
         left.checked_sub(1).map(|fewer| *left = fewer).is_some()
     }
 
+    fn field(&self, _: usize) -> Option<&'static str> {
+        None
+    }
+
+    fn has_names(&self) -> bool {
+        false
+    }
+
     /// A length that the bytes cannot hold reserves nothing.
     fn left(&self, left: usize) -> usize {
-        if left <= self.0.len() { left } else { 0 }
+        if left <= self.rest.len() { left } else { 0 }
     }
 }

@@ -1,50 +1,54 @@
 //! The one deserializer that a state meets, whether it comes from bytes or from named fields.
 //!
-//! Serde compiles a type's `Deserialize` again for each deserializer, and a browser downloads every copy. So the
-//! formats stand behind [`Source`], what is generic here is thin, and a struct is always visited as a list.
+//! Serde compiles a type's `Deserialize` again for each deserializer. So the formats stand behind [`Source`], and
+//! what is generic here is thin.
 
 mod bytes;
 
 pub use bytes::{DecodeError, from_bytes};
 
 use serde::de::value::{BorrowedStrDeserializer, U64Deserializer};
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Expected, Visitor};
-use std::fmt;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
+use std::{cell::Cell, fmt};
 
 pub(super) type Names = &'static [&'static str];
 pub(super) type Read<T> = Result<T, Fault>;
 
 /// Why a value cannot be read. It is one word wide, which keeps every `Result` small.
 #[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub(super) struct Fault(pub Box<Cause>);
+#[error("{0}")]
+#[expect(clippy::box_collection)]
+pub(super) struct Fault(Box<String>);
 
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Cause {
-    #[error("it ends too soon")]
-    Ended,
-    /// A list had no item where its visitor needed one.
-    #[error("it is missing")]
-    Missing,
-    #[error("{0}")]
-    Other(String),
+thread_local! {
+    // An error becomes mere text as it passes through a type that is erased, so this is kept beside it.
+    static MISSING: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
-impl From<Cause> for Fault {
-    #[cold]
-    fn from(cause: Cause) -> Fault {
-        Fault(Box::new(cause))
-    }
+/// The field whose lack has stopped a read since this was last asked.
+pub(super) fn take_missing_field() -> Option<&'static str> {
+    MISSING.take()
 }
 
 impl de::Error for Fault {
     fn custom<T: fmt::Display>(why: T) -> Fault {
-        Cause::Other(why.to_string()).into()
+        Fault(Box::new(why.to_string()))
     }
 
     #[inline(never)]
-    fn invalid_length(_: usize, _: &dyn Expected) -> Fault {
-        Cause::Missing.into()
+    fn missing_field(name: &'static str) -> Fault {
+        MISSING.set(Some(name));
+        Fault::custom(format_args!("`{name}` is missing"))
+    }
+
+    #[inline(never)]
+    fn duplicate_field(name: &'static str) -> Fault {
+        Fault::custom(format_args!("`{name}` is stored under two of its names"))
+    }
+
+    #[inline(never)]
+    fn invalid_length(length: usize, expected: &dyn de::Expected) -> Fault {
+        Fault::custom(format_args!("it has {length} items, and must be {expected}"))
     }
 }
 
@@ -92,6 +96,10 @@ pub(super) trait Source<'a> {
     fn open(&mut self, group: Group) -> Read<usize>;
     /// Makes the group's next value the next one, if it has one.
     fn advance(&mut self, place: &mut usize) -> bool;
+    /// The name of the struct's value that is next, in a format that has names.
+    fn field(&self, place: usize) -> Option<&'static str>;
+    /// Whether the fields of a struct come with their names, in any order.
+    fn has_names(&self) -> bool;
     /// How many values the group probably has left.
     fn left(&self, place: usize) -> usize;
 }
@@ -108,9 +116,10 @@ impl<'a, 's> Reader<'a, 's> {
         Ok(Items { place: self.0.open(group)?, reader: self })
     }
 
-    #[inline(never)]
-    fn members(&mut self, all: Names) -> Read<Items<'a, 's, '_>> {
-        self.items(Group::Struct(all))
+    fn members<V: Visitor<'a>>(&mut self, all: Names, visitor: V) -> Read<V::Value> {
+        let has_names = self.0.has_names();
+        let items = self.items(Group::Struct(all))?;
+        if has_names { visitor.visit_map(Members(items)) } else { visitor.visit_seq(items) }
     }
 }
 
@@ -211,7 +220,7 @@ impl<'a> Deserializer<'a> for &mut Reader<'a, '_> {
     }
 
     fn deserialize_struct<V: Visitor<'a>>(self, _: &str, all: Names, visitor: V) -> Read<V::Value> {
-        visitor.visit_seq(self.members(all)?)
+        self.members(all, visitor)
     }
 
     fn deserialize_enum<V: Visitor<'a>>(self, _: &str, all: Names, visitor: V) -> Read<V::Value> {
@@ -251,7 +260,36 @@ impl<'a> de::MapAccess<'a> for Items<'a, '_, '_> {
     }
 
     fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Read<V::Value> {
-        if self.advance() { seed.deserialize(&mut *self.reader) } else { Err(Cause::Ended.into()) }
+        if self.advance() {
+            seed.deserialize(&mut *self.reader)
+        } else {
+            Err(de::Error::custom("a key has no value"))
+        }
+    }
+}
+
+/// A struct's fields by name. The type's own code matches the names, so it knows of aliases.
+struct Members<'a, 's, 'r>(Items<'a, 's, 'r>);
+
+impl Members<'_, '_, '_> {
+    #[inline(never)]
+    fn next_name(&mut self) -> Option<&'static str> {
+        self.0.advance().then(|| self.0.reader.0.field(self.0.place)).flatten()
+    }
+}
+
+impl<'a> de::MapAccess<'a> for Members<'a, '_, '_> {
+    type Error = Fault;
+
+    fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Read<Option<K::Value>> {
+        match self.next_name() {
+            Some(name) => seed.deserialize(BorrowedStrDeserializer::new(name)).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Read<V::Value> {
+        seed.deserialize(&mut *self.0.reader)
     }
 }
 
@@ -288,6 +326,6 @@ impl<'a> de::VariantAccess<'a> for &mut Reader<'a, '_> {
     }
 
     fn struct_variant<V: Visitor<'a>>(self, all: Names, visitor: V) -> Read<V::Value> {
-        visitor.visit_seq(self.members(all)?)
+        self.members(all, visitor)
     }
 }

@@ -1,7 +1,7 @@
 //! Making a value from [`super::Fields`] that an earlier revision of its type wrote.
 
 use super::{Fields, Node, Value};
-use crate::state::decode::{self, Cause, Fault, Group, Names, Read, Source, Variant, Width};
+use crate::state::decode::{self, Fault, Group, Names, Read, Source, Variant, Width};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error, IgnoredAny, Unexpected};
 use std::cell::Cell;
 
@@ -39,7 +39,7 @@ pub struct MigrationError(String);
 impl Fields {
     /// Makes a value whose type may have changed since. Fields are matched by name, and those that the type no
     /// longer has are passed over. A missing one takes its `#[serde(default)]`, or else is zero, false, empty
-    /// or its first variant. A field with a `#[serde(alias)]` is refused: keep its stored name with `rename`.
+    /// or its first variant. A renamed one is found by its `#[serde(alias)]`.
     pub fn migrate<T: DeserializeOwned>(&self) -> Result<T, MigrationError> {
         struct Ends(bool);
         impl Drop for Ends {
@@ -50,9 +50,9 @@ impl Fields {
         let (_ends, mut migration) = (Ends(IS_MIGRATING.replace(true)), Migration::default());
         // Only serde knows which fields have defaults of their own, and it tells of the others one at a time.
         loop {
-            migration.next = Stored { node: Some(self.root()), invented: 0 };
+            migration.begin(self.root());
             match decode::read(&mut migration) {
-                Ok(value) => return migration.finish().map(|()| value),
+                Ok(value) => return Ok(value),
                 Err(fault) => migration.fill_or_explain(fault)?,
             }
         }
@@ -73,28 +73,41 @@ impl<'a> From<Node<'a>> for Stored<'a> {
     }
 }
 
+/// A struct's type, by all the names that its fields go by, and those of them that are stored.
+type Layout = (Names, Vec<&'static str>);
+
 /// A group that is being read.
 struct Open<'a> {
-    /// `None` for a field that is left to its own default.
-    values: Vec<Option<Stored<'a>>>,
-    /// Empty unless it is a struct.
-    names: Names,
+    /// Each with its name, if the group is a struct.
+    values: Vec<(Option<&'static str>, Stored<'a>)>,
+    layout: Option<Layout>,
     taken: usize,
 }
 
-/// A place in a group is its depth in `open`. Serde does not say when a group ends, so the groups inside
+impl Open<'_> {
+    /// The name of the field that is being read.
+    fn field(&self) -> Option<&'static str> {
+        self.values.get(self.taken.checked_sub(1)?)?.0
+    }
+}
+
+/// A place in a group is its depth in `open`. Serde does not say when a tuple ends, so the groups inside
 /// one are closed as it goes on.
 #[derive(Default)]
 struct Migration<'a> {
     next: Stored<'a>,
     open: Vec<Open<'a>>,
-    /// Each struct, by its fields, with one of them to fill in.
-    fills: Vec<(Names, &'static str)>,
-    /// A struct with more names than fields, which cannot be paired up.
-    aliased: Option<Names>,
+    /// The fields to fill in.
+    fills: Vec<(Layout, &'static str)>,
 }
 
 impl<'a> Migration<'a> {
+    fn begin(&mut self, root: Node<'a>) {
+        self.next = root.into();
+        self.open.clear();
+        decode::take_missing_field();
+    }
+
     /// `None` for a filling. Newtypes come and go without changing what a value is.
     fn value(&self) -> Option<Value<'a>> {
         let mut value = self.next.node?.value();
@@ -113,69 +126,38 @@ impl<'a> Migration<'a> {
         }
     }
 
-    fn members(&mut self, all: Names) -> Read<Vec<Option<Stored<'a>>>> {
-        let mut values = vec![None; all.len()];
-        match self.value() {
-            None | Some(Value::Unit) => {}
-            Some(Value::Struct(nodes)) => {
-                for node in nodes {
-                    if let Value::Field(name, value) = node.value()
-                        && let Some(place) = all.iter().position(|it| *it == name)
-                    {
-                        values[place] = Some(value.into());
-                    }
-                }
-            }
+    fn members(&mut self, all: Names) -> Read<Open<'a>> {
+        let known = |node: Node<'a>| match node.value() {
+            Value::Field(name, value) => Some((*all.iter().find(|it| **it == name)?, value)),
+            _ => None,
+        };
+        let stored: Vec<_> = match self.value() {
+            None | Some(Value::Unit) => Vec::new(),
+            Some(Value::Struct(nodes)) => nodes.filter_map(known).collect(),
             // A list that has become a struct gives its fields in order.
             Some(Value::List(nodes)) if nodes.count() <= all.len() => {
-                values.iter_mut().zip(nodes).for_each(|(value, node)| *value = Some(node.into()));
+                all.iter().copied().zip(nodes).collect()
             }
             Some(other) => return Err(misfit(other, "a struct")),
-        }
+        };
+        let layout = (all, Vec::from_iter(stored.iter().map(|it| it.0)));
         let filling = Stored { node: None, ..self.invent()? };
-        for (value, name) in values.iter_mut().zip(all) {
-            if value.is_none() && self.fills.contains(&(all, name)) {
-                *value = Some(filling);
-            }
-        }
-        Ok(values)
-    }
-
-    fn close_past(&mut self, depth: usize) {
-        for group in self.open.drain(depth..) {
-            if group.taken < group.names.len() {
-                self.aliased = Some(group.names);
-            }
-        }
-    }
-
-    fn finish(&mut self) -> Result<(), MigrationError> {
-        self.close_past(0);
-        self.refuse_aliases()
-    }
-
-    fn refuse_aliases(&self) -> Result<(), MigrationError> {
-        let Some(names) = self.aliased else { return Ok(()) };
-        Err(MigrationError(format!(
-            "one of `{}` is an alias; keep a field's stored name with `#[serde(rename)]` instead",
-            names.join("`, `")
-        )))
+        let filled = self.fills.iter().filter(|it| it.0 == layout).map(|it| (Some(it.1), filling));
+        let values = stored.into_iter().map(|(name, node)| (Some(name), node.into()));
+        Ok(Open { values: values.chain(filled).collect(), layout: Some(layout), taken: 0 })
     }
 
     /// Gets ready to try again if all that went wrong is a field with no default.
     fn fill_or_explain(&mut self, fault: Fault) -> Result<(), MigrationError> {
-        self.refuse_aliases()?;
-        let name_of = |group: &Open| group.names.get(group.taken.checked_sub(1)?).copied();
-        if let (Cause::Missing, Some(group)) = (&*fault.0, self.open.last())
-            && let Some(name) = name_of(group)
+        let layout = self.open.last().and_then(|group| group.layout.clone());
+        if let Some(fill) = layout.zip(decode::take_missing_field())
             && self.fills.len() < MAX_FILLED
-            && !self.fills.contains(&(group.names, name))
+            && !self.fills.contains(&fill)
         {
-            self.fills.push((group.names, name));
-            self.open.clear();
+            self.fills.push(fill);
             return Ok(());
         }
-        let path = Vec::from_iter(self.open.iter().filter_map(name_of)).join(".");
+        let path = Vec::from_iter(self.open.iter().filter_map(Open::field)).join(".");
         Err(MigrationError(format!("{path}{}{fault}", if path.is_empty() { "" } else { ": " })))
     }
 }
@@ -269,28 +251,39 @@ impl<'a> Source<'a> for Migration<'a> {
 
     fn open(&mut self, group: Group) -> Read<usize> {
         let values = match (group, self.value()) {
-            (Group::Struct(all), _) => self.members(all)?,
-            (Group::Tuple(length), None) => vec![Some(self.invent()?); length],
+            (Group::Struct(all), _) => {
+                let members = self.members(all)?;
+                self.open.push(members);
+                return Ok(self.open.len() - 1);
+            }
+            (Group::Tuple(length), None) => vec![(None, self.invent()?); length],
             (_, None) | (Group::Map, Some(Value::Unit)) => Vec::new(),
             (Group::Tuple(length), Some(Value::List(nodes))) if nodes.count() != length => {
                 let found = nodes.count();
                 return Err(Fault::custom(format_args!("it has {found} items, not {length}")));
             }
             (Group::List | Group::Tuple(_), Some(Value::List(nodes)))
-            | (Group::Map, Some(Value::Map(nodes))) => nodes.map(|it| Some(it.into())).collect(),
+            | (Group::Map, Some(Value::Map(nodes))) => nodes.map(|it| (None, it.into())).collect(),
             (Group::Map, Some(other)) => return Err(misfit(other, "a map")),
             (_, Some(other)) => return Err(misfit(other, "a list")),
         };
-        let names = if let Group::Struct(all) = group { all } else { &[] };
-        self.open.push(Open { values, names, taken: 0 });
+        self.open.push(Open { values, layout: None, taken: 0 });
         Ok(self.open.len() - 1)
     }
 
     fn advance(&mut self, &mut depth: &mut usize) -> bool {
-        self.close_past(depth + 1);
+        self.open.truncate(depth + 1);
         let group = &mut self.open[depth];
         group.taken += 1;
-        group.values.get(group.taken - 1).copied().flatten().map(|it| self.next = it).is_some()
+        group.values.get(group.taken - 1).map(|it| self.next = it.1).is_some()
+    }
+
+    fn field(&self, depth: usize) -> Option<&'static str> {
+        self.open[depth].field()
+    }
+
+    fn has_names(&self) -> bool {
+        true
     }
 
     fn left(&self, depth: usize) -> usize {

@@ -1,8 +1,8 @@
 //! The serializer behind [`super::Fields`].
 
 use super::Token;
-use crate::SmallMap;
 use serde::ser::{self, Serialize};
+use std::collections::BTreeMap;
 
 type Error = postcard::Error;
 type Done = Result<(), Error>;
@@ -11,21 +11,23 @@ pub(super) struct Writer<'w> {
     pub out: Vec<u8>,
     words: &'w mut Vec<String>,
     /// Places among the words by the address and the length of the text, which is quick to compare.
-    seen: SmallMap<(usize, usize), u32>,
+    seen: BTreeMap<(usize, usize), u32>,
 }
 
 impl Writer<'_> {
     pub fn new(words: &mut Vec<String>) -> Writer<'_> {
-        Writer { out: Vec::new(), words, seen: SmallMap::default() }
+        Writer { out: Vec::new(), words, seen: BTreeMap::default() }
     }
 
+    #[inline(never)]
     fn put(&mut self, token: Token) -> Done {
         postcard::to_io(&token, &mut self.out).map(drop)
     }
 
+    #[inline(never)]
     fn word(&mut self, token: fn(u32) -> Token<'static>, text: &'static str) -> Done {
         let words = &mut *self.words;
-        let place = *self.seen.get_or_insert_with((text.as_ptr().addr(), text.len()), || {
+        let place = *self.seen.entry((text.as_ptr().addr(), text.len())).or_insert_with(|| {
             let known = words.iter().position(|word| word == text);
             known.unwrap_or_else(|| {
                 words.push(text.into());
@@ -133,6 +135,15 @@ impl ser::Serializer for &mut Writer<'_> {
 
     fn serialize_seq(self, _: Option<usize>) -> Result<Self, Error> {
         self.open(Token::List)
+    }
+
+    /// Serde's own is several times the code, for each type of list.
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Done {
+        self.put(Token::List)?;
+        for item in items {
+            item.serialize(&mut *self)?;
+        }
+        self.put(Token::End)
     }
 
     fn serialize_tuple(self, _: usize) -> Result<Self, Error> {

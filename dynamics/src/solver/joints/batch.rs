@@ -22,7 +22,7 @@ pub struct JointRow<L> {
 
 impl<L: Lanes> JointRow<L> {
     /// Solves the row, and gives by how much its impulse has changed.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn change<const SOFT: bool>(&mut self, sides: &Sides<L, SPEED_BITS>) -> Speed<L> {
         apart!(L, {
             let rigid =
@@ -59,7 +59,7 @@ pub struct JointBatch<L> {
 }
 
 impl<L: Lanes> JointBatch<L> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn empty() -> Self {
         JointBatch {
             sides: [[STILL; WIDTH]; 2],
@@ -75,7 +75,7 @@ impl<L: Lanes> JointBatch<L> {
         self.rows.clear();
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn load(
         &mut self,
         lane: usize,
@@ -114,7 +114,7 @@ impl<L: Lanes> JointBatch<L> {
     }
 
     /// Copies a lane's impulses back.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn read(&self, lane: usize, rows: &mut [block::Row], bodies: &Bodies) {
         let (scale, _) = bodies.range_of(self.sides[0][lane].max(self.sides[1][lane]));
         for (own, row) in self.rows.iter().zip(rows) {
@@ -123,7 +123,7 @@ impl<L: Lanes> JointBatch<L> {
         }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn warm_start(&self, bodies: &mut Bodies) {
         let mut sides = Sides::gather(&bodies.velocities, &self.sides);
         let (block, rest) = self.rows.split_at(if self.has_block { 3 } else { 0 });
@@ -142,7 +142,7 @@ impl<L: Lanes> JointBatch<L> {
     }
 
     /// The soft pass works against error. The other takes back the speed that it lent.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn solve<const SOFT: bool>(&mut self, bodies: &mut Bodies) {
         apart!(L, {
             let mut sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.sides);
@@ -162,7 +162,7 @@ impl<L: Lanes> JointBatch<L> {
 }
 
 /// Gives the bodies some rows' impulses, rounding once.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn apply<L: Lanes, const N: usize>(
     rows: [&JointRow<L>; N],
     impulses: [Speed<L>; N],

@@ -197,7 +197,7 @@ impl Ends {
 
     /// Steadies those that are in lanes and works out their inertias, after taking them through a
     /// substep if they have `moved`.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn follow<L: Lanes>(&mut self, moved: bool, bodies: &mut Bodies, constants: &Constants) {
         let rate = Fx::from(constants.substep_rate);
         let substep =
@@ -264,7 +264,7 @@ impl Ends {
 }
 
 /// A substep's turn at its middle, by the implicit midpoint rule on Euler's equations.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn midpoint<L: Lanes>(first: V3<L, 29>, euler: V3<L, 30>, tumbles: Mask<L>) -> V3<L, 29> {
     let mut middle = first;
     if tumbles.any() {
@@ -282,7 +282,7 @@ fn midpoint<L: Lanes>(first: V3<L, 29>, euler: V3<L, 30>, tumbles: Mask<L>) -> V
 }
 
 /// The columns of a diagonal matrix turned to a basis, as [`InverseInertia::to_pack`] has them.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn turned<L: Lanes>(
     V3(diagonal): V3<L, 28>,
     [x, y, z]: [V3<L, 30>; 3],

@@ -5,7 +5,6 @@ use crate::step::continuous::Look;
 use crate::step::report::Press;
 use crate::step::specials::Edited;
 use crate::{BodyId, World};
-use ninepin_fixed::Order;
 
 #[derive(Debug, Default)]
 pub(crate) struct Findings {
@@ -32,8 +31,8 @@ impl Findings {
         self.seen.extend(old.seen.iter().filter(|pair| is_wanted(pair)));
         self.close.extend(old.close.iter().filter(|pair| is_wanted(pair)));
         self.presses.extend(old.presses.iter().filter(|press| is_wanted(&press.bodies)));
-        self.close.order();
-        self.presses.order();
+        self.close.sort_unstable();
+        self.presses.sort_unstable();
     }
 }
 

@@ -9,7 +9,6 @@ use crate::index::Frame;
 use crate::joint::Strain;
 use crate::snapshot::State;
 use crate::{BodyId, Event, World};
-use ninepin_fixed::Order;
 use ninepin_fixed::state::Page;
 use std::collections::VecDeque;
 
@@ -127,7 +126,7 @@ impl Journal {
             && next.before.contacts.is_none()
         {
             next.before.altered.extend(altered);
-            next.before.altered.order();
+            next.before.altered.sort_unstable();
             next.before.altered.dedup();
         }
         self.pass();

@@ -1,7 +1,6 @@
 //! Telling each of the game's events once, however often a rollback steps through it.
 
 use super::{ClientEvent, GameEvent, Output, Status};
-use ninepin_fixed::Order;
 use ninepin_fixed::Simulation;
 use std::collections::VecDeque;
 
@@ -55,7 +54,7 @@ impl<S: Simulation> Default for Ledger<S> {
 impl<S: Simulation> Ledger<S> {
     pub fn doubt(&mut self, events: impl Iterator<Item = Told<S::Event>>) {
         self.doubted.extend(events);
-        self.doubted.make_contiguous().order_by_key(|told| told.tick);
+        self.doubted.make_contiguous().sort_by_key(|told| told.tick);
     }
 
     pub fn recognise(&mut self, tick: u64, event: &S::Event) -> Told<S::Event> {

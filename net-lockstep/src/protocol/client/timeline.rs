@@ -5,10 +5,9 @@ use super::view::{Frame, View};
 use super::{ClientEvent, Output};
 use crate::protocol::time::Micros;
 use crate::protocol::wire::Start;
-use ninepin_fixed::SmallMap;
 use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Fx, Player, Profile, Simulation, TickChanges, TickInputs};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 /// At most this many confirmed states wait for the host's check.
 const MAX_UNCHECKED: usize = 128;
@@ -18,7 +17,7 @@ pub(super) struct Timeline<S: Simulation> {
     pub simulation: S,
     players: Vec<(Player, Profile)>,
     /// Their inputs, for the ticks from the confirmed one on that have any.
-    planned: SmallMap<u64, Vec<S::Input>>,
+    planned: BTreeMap<u64, Vec<S::Input>>,
     confirmed_tick: u64,
     confirmed_hash: TickHash,
     confirmed: Step<S>,
@@ -48,7 +47,7 @@ impl<S: Simulation> Timeline<S> {
     ) -> Timeline<S> {
         Timeline {
             players,
-            planned: SmallMap::default(),
+            planned: BTreeMap::default(),
             confirmed_tick: start.tick,
             confirmed_hash: start.hash,
             confirmed: Step { inputs: start.inputs, state: simulation.save(), events: Vec::new() },

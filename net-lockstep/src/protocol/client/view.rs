@@ -1,7 +1,7 @@
 //! Poses to draw: between two ticks, with each correction spread over time. None of it reaches the state.
 
 use crate::protocol::time::Micros;
-use ninepin_fixed::{Fx, Order, Pose, Quat, Simulation, Vec3};
+use ninepin_fixed::{Fx, Pose, Quat, Simulation, Vec3};
 use std::collections::BTreeMap;
 
 /// In key order.
@@ -63,7 +63,7 @@ impl Error {
 fn poses_of(simulation: &impl Simulation) -> Poses {
     let mut poses = Vec::new();
     simulation.poses(&mut poses);
-    poses.order_by_key(|pose| pose.0);
+    poses.sort_by_key(|pose| pose.0);
     poses
 }
 

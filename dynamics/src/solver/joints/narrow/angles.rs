@@ -22,19 +22,19 @@ pub fn radians<L: Lanes>(turns: Q<L, 32>) -> Angle<L> {
 }
 
 impl<L: Lanes> Angles<L> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn new(first: Q4<L>, second: Q4<L>) -> Self {
         let relative = first.inverse().times(second);
         Angles { basis: first.basis(), relative, axis: relative.basis()[0] }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn in_world(&self, axis: [Q<L, 26>; 3]) -> Axis<L> {
         V3::combine(self.basis, axis)
     }
 
     /// In turns.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn twist(&self) -> (Q<L, 32>, Axis<L>) {
         let ([x, _, _, w], V3([cosine, y, z])) = (self.relative.0, self.axis);
         let half = atan2(x.convert(), w.convert());
@@ -43,7 +43,7 @@ impl<L: Lanes> Angles<L> {
     }
 
     /// The sines of the two swings, which are the swings themselves while those are held at zero.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn small_swings(&self) -> [(Angle<L>, Axis<L>); 2] {
         let (V3([cosine, y, z]), V3([_, sine_z, sine_y])) =
             (self.axis.convert(), self.axis.convert());
@@ -54,7 +54,7 @@ impl<L: Lanes> Angles<L> {
     }
 
     /// How far the swing is within the ellipse of its own quarter.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn cone(
         &self,
         [narrowest, forward, back, out, inward, ..]: &[L; WIDTH],
@@ -91,7 +91,7 @@ impl<L: Lanes> Angles<L> {
 }
 
 /// A vector's direction and its length.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn polar<L: Lanes>([x, y]: [Q<L, 29>; 2]) -> ([Q<L, 30>; 2], Q<L, 29>) {
     let [cos, sin] = direction_of([x, y]);
     ([cos, sin], (x * cos + y * sin).round())

@@ -69,7 +69,7 @@ struct Angular<L> {
 }
 
 impl<L: Lanes> Narrow<L> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn empty() -> Self {
         Narrow {
             class: Class::Wide,
@@ -94,7 +94,7 @@ impl<L: Lanes> Narrow<L> {
     }
 
     /// `joints` are all of one class. An unused lane has both ends on the world, and does nothing.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn load<'a>(
         &mut self,
         batch: &mut JointBatch<L>,
@@ -173,7 +173,7 @@ impl<L: Lanes> Narrow<L> {
     }
 
     /// Works out the rows from where the bodies are now.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn build(
         &mut self,
         batch: &mut JointBatch<L>,
@@ -253,7 +253,7 @@ impl<L: Lanes> Narrow<L> {
     }
 
     /// Keeps the impulses for the next rows, and rocks the ends by them.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn hand_over(&mut self, batch: &JointBatch<L>, ends: &mut Ends) {
         rows::keep_impulses(&batch.rows, self.class.first_linear() + 3, &mut self.recipes);
         let pull = self.pull(batch).length_bound().convert::<18>();
@@ -268,7 +268,7 @@ impl<L: Lanes> Narrow<L> {
     }
 
     /// The impulse on B.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn pull(&self, batch: &JointBatch<L>) -> V3<L, 20> {
         let mut pull = V3::<L, 20>::zero();
         for own in &batch.rows[self.class.first_linear()..] {
@@ -278,7 +278,7 @@ impl<L: Lanes> Narrow<L> {
     }
 
     /// Adds a finished substep to the reactions.
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn tally(&mut self, batch: &JointBatch<L>) {
         let pull = self.pull(batch);
         self.force += pull;
@@ -298,7 +298,7 @@ impl<L: Lanes> Narrow<L> {
         }
     }
 
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn finish(
         &mut self,
         batch: &JointBatch<L>,
@@ -375,7 +375,7 @@ impl<L: Lanes> Angular<L> {
     }
 }
 
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn about<L: Lanes>((angle, axis): (Angle<L>, Axis<L>), radius: Q<L, ARM_BITS>) -> Line<L> {
     let arm: Arm<L> = axis.times(radius);
     Line { linear: V3::zero(), arms: [-arm, arm], error: (angle * radius).round(), bend: Q::zero() }

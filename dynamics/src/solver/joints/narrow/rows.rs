@@ -41,7 +41,7 @@ pub struct Recipe<L> {
 }
 
 impl<L: Lanes> Recipe<L> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     pub fn new(kept: Impulse<L>) -> Self {
         Recipe { size: Q::zero(), shrink: Q::zero(), couplings: [Q::zero(); MAX_ROWS - 1], kept }
     }
@@ -59,14 +59,14 @@ pub struct Scale<L> {
 }
 
 impl<L: Lanes> Scale<L> {
-    #[cfg_attr(not(target_os = "unknown"), inline(always))]
+    #[inline(always)]
     fn speed(&self, pace: Pace<L>) -> Speed<L> {
         (pace.within(self.fastest) * self.unit).round::<22>().within(Q::from_bits(MAX_IMPULSE))
     }
 }
 
 /// How much a unit impulse on one row changes the rate of a line.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 fn effect<L: Lanes>(
     linear: Linear<L>,
     row: &Row<L>,
@@ -80,7 +80,7 @@ fn effect<L: Lanes>(
 }
 
 /// The first `locked` lines are locked, and the rest are limits.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn build<L: Lanes>(
     (lines, locked): (&[Line<L>], usize),
     (inertias, scale): (&[Inertia<L>; 2], &Scale<L>),
@@ -162,7 +162,7 @@ pub fn build<L: Lanes>(
 }
 
 /// Turns the rows' impulses back into the lines'.
-#[cfg_attr(not(target_os = "unknown"), inline(always))]
+#[inline(always)]
 pub fn keep_impulses<L: Lanes>(rows: &[JointRow<L>], locked: usize, recipes: &mut [Recipe<L>]) {
     for k in (0..rows.len()).rev() {
         let mut own = (rows[k].row.impulse * Q::<L, 20>::one()).recast::<18, 24>();

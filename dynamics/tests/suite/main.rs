@@ -1,0 +1,19 @@
+//! The tests of bodies, joints and the step. They are one program, so that the generic code which they share is compiled once.
+
+mod bodies;
+mod character;
+mod closed_forms;
+mod common;
+mod contacts;
+mod determinism;
+mod fast;
+mod joints;
+mod lane_joints;
+mod linkages;
+mod queries;
+mod reuse;
+mod sleep;
+mod soft;
+mod steady;
+mod surfaces;
+mod water;

@@ -1,0 +1,10 @@
+//! The tests of the commands, the checker, replays and matches. They are one program, so that the generic code which they share is compiled once.
+
+mod checker;
+mod commands;
+mod common;
+#[cfg(feature = "net")]
+mod network;
+mod replays;
+mod stored;
+mod storms;

@@ -1,0 +1,7 @@
+//! Replays: seeking, the track, damage, export, and files from earlier revisions.
+
+mod damage;
+mod export;
+mod kept;
+mod seeking;
+mod track;

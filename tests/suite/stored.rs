@@ -1,0 +1,187 @@
+//! States that are forged, and snapshots of other revisions.
+
+use crate::common;
+
+use common::games::{DROP, Earlier, Later};
+use ninepin::file::{Fields, FileError};
+use ninepin::replay::{Error, SavedMatch};
+use ninepin::state::{self, from_bytes, to_bytes};
+use ninepin::{Game, Match, MatchState, Random, Scene, Script, Simulation, Stock, TickInputs};
+use serde::{Deserialize, Serialize};
+
+fn saved<G: Game>(world: &str, script: &str, ticks: u64) -> (Match<G>, Vec<u8>) {
+    let (mut game, mut bytes) = (Match::<G>::load(world).unwrap(), Vec::new());
+    let (origin, script) = (game.hash(), Script::load(script, &game).unwrap());
+    let last = script.ticks(ticks).inspect(|inputs| game.step(inputs)).last().unwrap_or_default();
+    SavedMatch::new(origin, &game, &last).write(&mut bytes).unwrap();
+    (game, bytes)
+}
+
+#[test]
+fn a_flipped_bit_or_a_cut_anywhere_in_a_snapshot_is_damage() {
+    let (_, whole) = saved::<Stock>(DROP, "", 1);
+    assert!(SavedMatch::<Match>::read(&whole[..]).is_ok());
+    for at in 0..whole.len() {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 1 << (at % 8);
+        for bytes in [&flipped, &whole[..at]] {
+            match SavedMatch::<Match>::read(bytes).err() {
+                Some(Error::Damaged(damage)) => assert!(damage.offset <= at as u64),
+                Some(Error::WrongKind(_)) => assert!(at < 8),
+                other => panic!("byte {at}: {other:?}"),
+            }
+        }
+    }
+}
+
+/// The stock game's next revision, with nothing changed.
+#[derive(Clone, Serialize, Deserialize)]
+struct Next(Stock);
+
+impl Game for Next {
+    type Input = ();
+    type Event = ();
+    const ID: &'static str = Stock::ID;
+    const REVISION: u32 = Stock::REVISION + 1;
+
+    fn start(_: &mut Scene, _: &Fields) -> Result<Next, FileError> {
+        Ok(Next(Stock::default()))
+    }
+}
+
+#[test]
+fn a_later_revision_loads_all_of_a_snapshot_but_the_solvers_caches_and_plays_on() {
+    let worlds = [
+        (Stock::WORLDS[0].text, common::BOWL),
+        (Stock::WORLDS[2].text, include_str!("../determinism/playground.inputs.toml")),
+        (include_str!("../determinism/states/everything.toml"), "input = [{ tick = 9, turn = 1 }]"),
+    ];
+    for (world, script) in worlds {
+        let (mut game, bytes) = saved::<Stock>(world, script, 150);
+        let loaded = SavedMatch::<Match<Next>>::read(&bytes[..]).unwrap();
+        assert!(
+            loaded.migrated_from == Some(Match::<Stock>::identity())
+                && loaded.inputs.iter().count() == game.scene().players().count()
+        );
+        let found = ninepin::check::differences(
+            &state::Fields::of(&game.save()),
+            &state::Fields::of(&from_bytes::<MatchState<Stock>>(&to_bytes(&loaded.state)).unwrap()),
+        );
+        let is_a_cache = |path: &str| path.contains("contacts[") || path.contains("impulses");
+        assert!(!found.is_empty() && found.iter().all(|it| is_a_cache(&it.path)), "{found:?}");
+
+        let mut later = Match::<Next>::load("").unwrap();
+        later.restore(&loaded.state);
+        for _ in 0..5 {
+            game.step(&loaded.inputs.next());
+            later.step(&loaded.inputs.next());
+        }
+        for (was, is) in game.scene().parts().zip(later.scene().parts()) {
+            assert!((was.pose().at - is.pose().at).length() < ninepin::fx!(0.02), "{}", was.name());
+        }
+    }
+}
+
+#[test]
+fn a_body_on_its_way_through_a_one_way_floor_stays_so_in_a_later_revision() {
+    let world = "part.shelf = { at = [0, 3, 0], solid = { shape = 'box', size = [4, 0.2, 4], one_way = true } }
+        part.ball = { at = [0, 2, 0], solid = { shape = 'sphere', radius = 0.5 }, body = { velocity = [0, 5, 0] } }";
+    let mut later = Match::<Next>::load(world).unwrap();
+    later.restore(
+        &SavedMatch::<Match<Next>>::read(&saved::<Stock>(world, "", 30).1[..]).unwrap().state,
+    );
+    (0..90).for_each(|_| later.step(&TickInputs::default()));
+    assert!(later.scene().part("ball").unwrap().pose().at.y < ninepin::Fx::ZERO);
+}
+
+#[test]
+fn fields_that_are_new_take_their_defaults_and_those_that_are_gone_are_passed_over() {
+    let (_, bytes) = saved::<Earlier>(DROP, "input = [{ tick = 0, run = true }]", 7);
+    let loaded = SavedMatch::<Match<Later>>::read(&bytes[..]).unwrap();
+    let mut game = Match::<Later>::load(DROP).unwrap();
+    game.restore(&loaded.state);
+    assert_eq!(*game.game(), Later { steps: Some(7), lives: 3, ..Later::default() });
+    assert!(loaded.inputs.iter().all(|(_, input)| input.controls.run && !input.game.crouch));
+
+    let folder = common::Folder::new();
+    folder.write("drop.toml", DROP);
+    folder.write("earlier", bytes);
+    folder.write("later", saved::<Later>(DROP, "", 1).1);
+    let ran = folder.ok("run drop.toml --load earlier --ticks 3 --json");
+    assert!(ran.json()["ticks"] == 10 && ran.err.contains("caches are dropped"), "{}", ran.err);
+    assert_eq!(folder.run("run drop.toml --load later --ticks 3").status, 3);
+}
+
+#[test]
+fn a_field_that_no_longer_fits_is_named() {
+    #[derive(Debug, Deserialize)]
+    #[allow(dead_code)]
+    struct Endless(Box<Endless>);
+    #[derive(Debug, Deserialize)]
+    #[allow(dead_code)]
+    struct New<A, B> {
+        steps: A,
+        more: B,
+    }
+    let fields = state::Fields::of(&Earlier { steps: 300, motto: "x".into() });
+    let error = fields.migrate::<New<u8, ()>>().unwrap_err().to_string();
+    assert!(error.starts_with("steps: ") && error.contains("300"), "{error}");
+    assert_eq!(
+        fields.migrate::<New<u16, Endless>>().unwrap_err().to_string(),
+        "more: it is missing, and has no default"
+    );
+}
+
+/// Checksums and hashes stop accidents, but whoever sends a state can make those match.
+#[test]
+fn a_forged_state_is_refused_or_runs_without_a_panic() {
+    forge(Stock::WORLDS[0].text, common::BOWL);
+    forge(Stock::WORLDS[2].text, include_str!("../determinism/playground.inputs.toml"));
+}
+
+fn forge(world: &str, script: &str) {
+    let rounds = std::env::var("NINEPIN_ROUNDS").map_or(3_000, |rounds| rounds.parse().unwrap());
+    let mut game: Match = Match::load(world).unwrap();
+    let (script, mut inputs) = (Script::load(script, &game).unwrap(), TickInputs::default());
+    let mut states = Vec::new();
+    for tick in 0..900 {
+        inputs = script.inputs(tick, &inputs);
+        game.step(&inputs);
+        if tick > 100 && tick % 20 == 0 {
+            states.push(to_bytes(&game.save()));
+        }
+    }
+    let (mut ran, mut panicked) = (0, Vec::new());
+    for seed in 0..rounds {
+        let mut random = Random::new(seed);
+        let Ok(state) = from_bytes::<MatchState<Stock>>(&forged(&states, &mut random)) else {
+            continue;
+        };
+        let mut game = game.clone();
+        let play = std::panic::AssertUnwindSafe(|| {
+            game.restore(&state);
+            [20, 60, 90, 300, 600]
+                .into_iter()
+                .for_each(|tick| game.step(&script.inputs(tick, &inputs)));
+        });
+        panicked.extend(std::panic::catch_unwind(play).is_err().then_some(seed));
+        ran += 1;
+    }
+    assert_eq!(panicked, [0; 0]);
+    assert!(ran > rounds / 10 && ran < rounds, "{ran} ran");
+}
+
+/// One of the states, with one number in it replaced by another of any size.
+fn forged(states: &[Vec<u8>], random: &mut Random) -> Vec<u8> {
+    let mut bytes = states[random.below(states.len() as u32) as usize].clone();
+    let at = random.below(bytes.len() as u32) as usize;
+    let start = bytes[..at].iter().rposition(|byte| *byte < 128).map_or(0, |last| last + 1);
+    let end =
+        bytes[at..].iter().position(|byte| *byte < 128).map_or(bytes.len(), |last| at + last + 1);
+    let number = if random.below(4) == 0 { u64::MAX } else { random.next_u64() };
+    bytes.splice(
+        start..end,
+        to_bytes(&(number >> [0, 32, random.below(64)][random.below(3) as usize])),
+    );
+    bytes
+}

@@ -1,0 +1,16 @@
+//! The tests of world files and the built-in rules. They are one program, so that the generic code which they share is compiled once.
+
+mod acts;
+mod beings;
+mod bowling;
+mod cars;
+mod common;
+mod creatures;
+mod effects;
+mod files;
+mod looks;
+mod machinery;
+mod motion;
+mod orbits;
+mod queries;
+mod steady;
