@@ -1,5 +1,6 @@
 //! The tests of the commands, the checker, replays and matches. They are one program, so that the generic code which they share is compiled once.
 
+mod any_game;
 mod checker;
 mod commands;
 mod common;

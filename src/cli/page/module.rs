@@ -6,11 +6,11 @@ use crate::cli::tools::{self, output_of};
 use serde_json::Value;
 use std::{fs, path::Path, process::Command};
 
-/// A profile of its own, so that the game's stay as they are. It has no link-time optimisation, so an edit to a game
-/// compiles that game alone.
+/// A profile of its own, so that the game's stay as they are. It has no link-time optimisation, which makes the module
+/// no smaller, so an edit to a game compiles that game alone.
 const PROFILE: [&str; 4] =
-    ["inherits='release'", "opt-level='s'", "codegen-units=1", "panic='abort'"];
-/// A step spends its time in these, so they are optimised for speed alone.
+    ["inherits='release'", "opt-level='z'", "codegen-units=1", "panic='abort'"];
+/// A step spends its time in these, so they are optimised for speed. The rest is optimised for size.
 const HOT: [&str; 4] = ["blake3", "ninepin-fixed", "ninepin-collide", "ninepin-dynamics"];
 
 /// Builds the engine's module and the importer's in the sources' package, and gives the size of the first in bytes.

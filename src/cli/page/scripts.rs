@@ -61,7 +61,7 @@ pub(super) fn build_page(sources: &Path, out: &Path) -> Result<(), String> {
     run(sources, "vite/bin/vite.js", &["build", "--logLevel=warn", "--outDir"], out)
 }
 
-/// Takes out the functions' names, which are a third of a module.
+/// Takes out the functions' names, which are a quarter of a module.
 pub(super) fn strip_module(sources: &Path, module: &Path) -> Result<(), String> {
     let arguments = [&*module.to_string_lossy(), "--strip-debug", "--output"];
     run(sources, "binaryen/bin/wasm-opt", &arguments, module)
