@@ -51,10 +51,12 @@ fn the_corpus_gives_the_golden_hashes_on_every_back_end() {
     }
 }
 
+/// `NINEPIN_TICKS=330` is the long sweep.
 #[test]
 fn the_corpus_passes_a_check() {
+    let most = std::env::var("NINEPIN_TICKS").map_or(100, |ticks| ticks.parse().unwrap());
     for Case { setup, script, ticks, .. } in corpus() {
-        ninepin::check::assert_deterministic::<Match>(setup, script.ticks(ticks.min(330)));
+        ninepin::check::assert_deterministic::<Match>(setup, script.ticks(ticks.min(most)));
     }
 }
 

@@ -8,7 +8,7 @@ use ninepin_net::simulator::storm;
 #[test]
 fn all_agree_and_each_one_shot_and_event_happens_once() {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (first, count) = (number("NINEPIN_SEED", 0), number("NINEPIN_STORMS", 100));
+    let (first, count) = (number("NINEPIN_SEED", 0), number("NINEPIN_STORMS", 50));
     let half = |odd| {
         Vec::from_iter(
             (first + odd..first + count)

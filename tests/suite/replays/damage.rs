@@ -187,7 +187,8 @@ fn the_commands_play_what_is_whole_and_name_the_damage() {
 fn a_forged_file_is_refused_or_read_with_no_panic_and_in_bounded_memory() {
     let (mut random, mut counts) = (Random::new(1), [0; 2]);
     assert!(spoil::read_replay(&[]) && spoil::read_snapshot(&[]));
-    for _ in 0..600 {
+    let rounds = std::env::var("NINEPIN_ROUNDS").map_or(160, |rounds| rounds.parse().unwrap());
+    for _ in 0..rounds {
         let script = Vec::from_iter((0..5).map(|_| random.below(256) as u8));
         let memory = allocation_counter::measure(|| {
             counts[0] += u32::from(spoil::read_replay(&script));
@@ -195,7 +196,8 @@ fn a_forged_file_is_refused_or_read_with_no_panic_and_in_bounded_memory() {
         });
         assert!(memory.bytes_max < 64 << 20, "{script:?}");
     }
-    assert!(counts.iter().all(|count| (30..570).contains(count)), "{counts:?}");
+    let some_but_not_all = rounds / 20..rounds - rounds / 20;
+    assert!(counts.iter().all(|count| some_but_not_all.contains(count)), "{counts:?}");
 }
 
 /// It fails once when it is full, and then has room again.

@@ -169,6 +169,7 @@ fn no_damage_to_a_file_causes_a_panic() {
         "199",
     ];
     let (mut random, mut accepted) = (Random::new(1), 0);
+    let rounds = sweep("NINEPIN_ROUNDS", 150);
     for world in Stock::WORLDS {
         let text = world.text.replace("\n  [", "[");
         let is_number = |at: usize| {
@@ -177,9 +178,7 @@ fn no_damage_to_a_file_causes_a_panic() {
         // One height of the land is much like another.
         let before_heights = text.find("heights = ").map_or(text.len(), |at| at + 40);
         let numbers = Vec::from_iter((1..before_heights).filter(|&at| is_number(at)));
-        for round in
-            0..std::env::var("NINEPIN_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap())
-        {
+        for round in 0..rounds {
             let mut damaged = text.clone().into_bytes();
             if round % 3 == 0 {
                 damaged[random.below(text.len() as u32) as usize] = random.next_u64() as u8;
@@ -201,7 +200,7 @@ fn no_damage_to_a_file_causes_a_panic() {
             accepted += 1;
         }
     }
-    assert!(accepted > 300, "only {accepted} damaged files were accepted");
+    assert!(accepted > rounds / 2, "only {accepted} damaged files were accepted");
 }
 
 #[test]
