@@ -227,3 +227,60 @@ fn a_renamed_field_or_variant_keeps_its_value() {
     let second = Aliased::Idle { hearts: 0, shield: 0, score: 0 };
     assert_eq!(fields.migrate(), Ok(Two { second, first: expected() }));
 }
+
+#[test]
+fn a_tuple_that_has_become_a_struct_passes_over_its_aliases() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Score {
+        #[serde(alias = "goals", alias = "runs")]
+        points: u8,
+        #[serde(alias = "health")]
+        lives: u8,
+    }
+    assert_eq!(Fields::of(&(1_u8, 2_u8)).migrate(), Ok(Score { points: 1, lives: 2 }));
+    assert_eq!(Fields::of(&(1_u8,)).migrate(), Ok(Score { points: 1, lives: 0 }));
+    let error = Fields::of(&(1_u8, 2_u8, 3_u8)).migrate::<Score>().unwrap_err().to_string();
+    assert!(error.contains("expected a struct"), "{error}");
+
+    #[derive(Serialize)]
+    struct Both {
+        goals: u8,
+        runs: u8,
+    }
+    let error = Fields::of(&Both { goals: 1, runs: 2 }).migrate::<Score>().unwrap_err();
+    assert_eq!(error.to_string(), "runs: `points` is stored under two of its names");
+}
+
+#[test]
+fn a_struct_whose_own_code_reads_only_a_list_is_still_matched_by_name() {
+    use serde::de::{Deserializer, SeqAccess, Visitor};
+
+    #[derive(Debug, PartialEq)]
+    struct Point(Vec<u8>);
+    impl<'de> Deserialize<'de> for Point {
+        fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Point, D::Error> {
+            from.deserialize_struct("Point", &["x", "y", "z"], Point(Vec::new()))
+        }
+    }
+    impl<'de> Visitor<'de> for Point {
+        type Value = Point;
+        fn expecting(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
+            to.write_str("a point")
+        }
+        fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Point, A::Error> {
+            while let Some(item) = items.next_element()? {
+                self.0.push(item);
+            }
+            Ok(self)
+        }
+    }
+    #[derive(Serialize)]
+    struct Was {
+        z: u16,
+        gone: u8,
+        x: u8,
+    }
+    assert_eq!(Fields::of(&Was { z: 3, gone: 9, x: 1 }).migrate(), Ok(Point(vec![1, 0, 3])));
+    let error = Fields::of(&Was { z: 300, gone: 9, x: 1 }).migrate::<Point>().unwrap_err();
+    assert_eq!(error.to_string(), "z: 300 does not fit in u8");
+}

@@ -110,7 +110,7 @@ impl<'a> Source<'a> for Bytes<'a> {
         None
     }
 
-    fn has_names(&self) -> bool {
+    fn has_names(&self, _: Names) -> bool {
         false
     }
 

@@ -20,14 +20,21 @@ pub(super) type Read<T> = Result<T, Fault>;
 #[expect(clippy::box_collection)]
 pub(super) struct Fault(Box<String>);
 
-thread_local! {
-    // An error becomes mere text as it passes through a type that is erased, so this is kept beside it.
-    static MISSING: Cell<Option<&'static str>> = const { Cell::new(None) };
+/// A fault in a struct's fields, which a migration may be able to mend.
+#[derive(Clone, Copy)]
+pub(super) enum FieldFault {
+    Missing(&'static str),
+    Repeated,
 }
 
-/// The field whose lack has stopped a read since this was last asked.
-pub(super) fn take_missing_field() -> Option<&'static str> {
-    MISSING.take()
+thread_local! {
+    // An error becomes mere text as it passes through a type that is erased, so this is kept beside it.
+    static FIELD_FAULT: Cell<Option<FieldFault>> = const { Cell::new(None) };
+}
+
+/// The one that has stopped a read since this was last asked.
+pub(super) fn take_field_fault() -> Option<FieldFault> {
+    FIELD_FAULT.take()
 }
 
 impl de::Error for Fault {
@@ -37,12 +44,13 @@ impl de::Error for Fault {
 
     #[inline(never)]
     fn missing_field(name: &'static str) -> Fault {
-        MISSING.set(Some(name));
+        FIELD_FAULT.set(Some(FieldFault::Missing(name)));
         Fault::custom(format_args!("`{name}` is missing"))
     }
 
     #[inline(never)]
     fn duplicate_field(name: &'static str) -> Fault {
+        FIELD_FAULT.set(Some(FieldFault::Repeated));
         Fault::custom(format_args!("`{name}` is stored under two of its names"))
     }
 
@@ -98,8 +106,8 @@ pub(super) trait Source<'a> {
     fn advance(&mut self, place: &mut usize) -> bool;
     /// The name of the struct's value that is next, in a format that has names.
     fn field(&self, place: usize) -> Option<&'static str>;
-    /// Whether the fields of a struct come with their names, in any order.
-    fn has_names(&self) -> bool;
+    /// Whether the fields of this struct come with their names, in any order.
+    fn has_names(&self, all: Names) -> bool;
     /// How many values the group probably has left.
     fn left(&self, place: usize) -> usize;
 }
@@ -117,7 +125,7 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     fn members<V: Visitor<'a>>(&mut self, all: Names, visitor: V) -> Read<V::Value> {
-        let has_names = self.0.has_names();
+        let has_names = self.0.has_names(all);
         let items = self.items(Group::Struct(all))?;
         if has_names { visitor.visit_map(Members(items)) } else { visitor.visit_seq(items) }
     }

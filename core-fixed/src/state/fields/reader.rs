@@ -1,12 +1,12 @@
 //! Making a value from [`super::Fields`] that an earlier revision of its type wrote.
 
 use super::{Fields, Node, Value};
-use crate::state::decode::{self, Fault, Group, Names, Read, Source, Variant, Width};
+use crate::state::decode::{self, Fault, FieldFault, Group, Names, Read, Source, Variant, Width};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error, IgnoredAny, Unexpected};
 use std::cell::Cell;
 
-/// The most fields that are filled in.
-const MAX_FILLED: usize = 256;
+/// The most faults of one kind that are mended, such as fields that are filled in.
+const MAX_MENDED: usize = 256;
 /// How far a type may nest past what is stored.
 const MAX_INVENTED: u32 = 32;
 
@@ -53,7 +53,7 @@ impl Fields {
             migration.begin(self.root());
             match decode::read(&mut migration) {
                 Ok(value) => return Ok(value),
-                Err(fault) => migration.fill_or_explain(fault)?,
+                Err(fault) => migration.mend_or_explain(fault)?,
             }
         }
     }
@@ -81,6 +81,8 @@ struct Open<'a> {
     /// Each with its name, if the group is a struct.
     values: Vec<(Option<&'static str>, Stored<'a>)>,
     layout: Option<Layout>,
+    /// Whether it is a struct that was stored as a list.
+    was_list: bool,
     taken: usize,
 }
 
@@ -99,13 +101,17 @@ struct Migration<'a> {
     open: Vec<Open<'a>>,
     /// The fields to fill in.
     fills: Vec<(Layout, &'static str)>,
+    /// The names that have turned out to be a field's second. A list's items pass over them.
+    aliases: Vec<(Names, &'static str)>,
+    /// The structs whose own code takes only a list.
+    unnamed: Vec<Names>,
 }
 
 impl<'a> Migration<'a> {
     fn begin(&mut self, root: Node<'a>) {
         self.next = root.into();
         self.open.clear();
-        decode::take_missing_field();
+        decode::take_field_fault();
     }
 
     /// `None` for a filling. Newtypes come and go without changing what a value is.
@@ -131,30 +137,51 @@ impl<'a> Migration<'a> {
             Value::Field(name, value) => Some((*all.iter().find(|it| **it == name)?, value)),
             _ => None,
         };
+        let distinct = all.iter().copied().filter(|&name| !self.aliases.contains(&(all, name)));
+        let was_list = matches!(self.value(), Some(Value::List(_)));
         let stored: Vec<_> = match self.value() {
             None | Some(Value::Unit) => Vec::new(),
             Some(Value::Struct(nodes)) => nodes.filter_map(known).collect(),
             // A list that has become a struct gives its fields in order.
-            Some(Value::List(nodes)) if nodes.count() <= all.len() => {
-                all.iter().copied().zip(nodes).collect()
+            Some(Value::List(nodes)) if nodes.count() <= distinct.clone().count() => {
+                distinct.zip(nodes).collect()
             }
             Some(other) => return Err(misfit(other, "a struct")),
         };
         let layout = (all, Vec::from_iter(stored.iter().map(|it| it.0)));
         let filling = Stored { node: None, ..self.invent()? };
-        let filled = self.fills.iter().filter(|it| it.0 == layout).map(|it| (Some(it.1), filling));
-        let values = stored.into_iter().map(|(name, node)| (Some(name), node.into()));
-        Ok(Open { values: values.chain(filled).collect(), layout: Some(layout), taken: 0 })
+        let values = if self.has_names(all) {
+            let filled = self.fills.iter().filter(|it| it.0 == layout);
+            let stored = stored.into_iter().map(|(name, node)| (Some(name), node.into()));
+            stored.chain(filled.map(|it| (Some(it.1), filling))).collect()
+        } else {
+            let value_of = |name| stored.iter().find(|it| it.0 == name).map(|it| it.1.into());
+            all.iter().map(|&name| (Some(name), value_of(name).unwrap_or(filling))).collect()
+        };
+        Ok(Open { values, layout: Some(layout), was_list, taken: 0 })
     }
 
-    /// Gets ready to try again if all that went wrong is a field with no default.
-    fn fill_or_explain(&mut self, fault: Fault) -> Result<(), MigrationError> {
-        let layout = self.open.last().and_then(|group| group.layout.clone());
-        if let Some(fill) = layout.zip(decode::take_missing_field())
-            && self.fills.len() < MAX_FILLED
-            && !self.fills.contains(&fill)
-        {
-            self.fills.push(fill);
+    /// Learns from the fault in the struct that was being read. It tells whether another try will get further.
+    fn mend(&mut self) -> Option<bool> {
+        fn learn<T: PartialEq>(known: &mut Vec<T>, fact: T) -> bool {
+            let is_new = known.len() < MAX_MENDED && !known.contains(&fact);
+            known.extend(is_new.then_some(fact));
+            is_new
+        }
+        let group = self.open.last()?;
+        let layout = group.layout.clone()?;
+        Some(match decode::take_field_fault() {
+            Some(FieldFault::Missing(name)) => learn(&mut self.fills, (layout, name)),
+            Some(FieldFault::Repeated) => {
+                group.was_list && learn(&mut self.aliases, (layout.0, group.field()?))
+            }
+            // A visitor that has no `visit_map` fails before it asks for a field.
+            None => group.taken == 0 && learn(&mut self.unnamed, layout.0),
+        })
+    }
+
+    fn mend_or_explain(&mut self, fault: Fault) -> Result<(), MigrationError> {
+        if self.mend() == Some(true) {
             return Ok(());
         }
         let path = Vec::from_iter(self.open.iter().filter_map(Open::field)).join(".");
@@ -267,7 +294,7 @@ impl<'a> Source<'a> for Migration<'a> {
             (Group::Map, Some(other)) => return Err(misfit(other, "a map")),
             (_, Some(other)) => return Err(misfit(other, "a list")),
         };
-        self.open.push(Open { values, layout: None, taken: 0 });
+        self.open.push(Open { values, layout: None, was_list: false, taken: 0 });
         Ok(self.open.len() - 1)
     }
 
@@ -282,8 +309,8 @@ impl<'a> Source<'a> for Migration<'a> {
         self.open[depth].field()
     }
 
-    fn has_names(&self) -> bool {
-        true
+    fn has_names(&self, all: Names) -> bool {
+        !self.unnamed.contains(&all)
     }
 
     fn left(&self, depth: usize) -> usize {
