@@ -5,11 +5,14 @@ mod coverage;
 mod fields;
 mod generate;
 mod late;
+#[path = "../suite/common/sweep.rs"]
+mod sweep;
 
 use ninepin::check::Check;
 use ninepin::{Game, Match, Script, Simulation, Stock};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use sweep::sweep;
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/determinism")
@@ -54,7 +57,7 @@ fn the_corpus_gives_the_golden_hashes_on_every_back_end() {
 /// `NINEPIN_TICKS=330` is the long sweep.
 #[test]
 fn the_corpus_passes_a_check() {
-    let most = std::env::var("NINEPIN_TICKS").map_or(100, |ticks| ticks.parse().unwrap());
+    let most = sweep("NINEPIN_TICKS", 100);
     for Case { setup, script, ticks, .. } in corpus() {
         ninepin::check::assert_deterministic::<Match>(setup, script.ticks(ticks.min(most)));
     }
@@ -62,7 +65,7 @@ fn the_corpus_passes_a_check() {
 
 /// `NINEPIN_WORLDS=1000` is the long sweep.
 fn for_generated_worlds<T: Send>(work: fn(u64) -> T) -> Vec<T> {
-    let count = std::env::var("NINEPIN_WORLDS").map_or(8, |count| count.parse().unwrap());
+    let count = sweep("NINEPIN_WORLDS", 8);
     let half = move |first: u64| Vec::from_iter((first..count).step_by(2).map(work));
     std::thread::scope(|scope| {
         let halves = [0, 1].map(|first| scope.spawn(move || half(first)));

@@ -1,8 +1,8 @@
 //! States that are forged, and snapshots of other revisions.
 
-use crate::common;
-
-use common::games::{DROP, Earlier, Later};
+use crate::common::games::{DROP, Earlier, Later};
+use crate::common::sweep::sweep;
+use crate::common::{BOWL, Folder};
 use ninepin::file::{Fields, FileError};
 use ninepin::replay::{Error, SavedMatch};
 use ninepin::state::{self, from_bytes, to_bytes};
@@ -52,7 +52,7 @@ impl Game for Next {
 #[test]
 fn a_later_revision_loads_all_of_a_snapshot_but_the_solvers_caches_and_plays_on() {
     let worlds = [
-        (Stock::WORLDS[0].text, common::BOWL),
+        (Stock::WORLDS[0].text, BOWL),
         (Stock::WORLDS[2].text, include_str!("../determinism/playground.inputs.toml")),
         (include_str!("../determinism/states/everything.toml"), "input = [{ tick = 9, turn = 1 }]"),
     ];
@@ -103,7 +103,7 @@ fn fields_that_are_new_take_their_defaults_and_those_that_are_gone_are_passed_ov
     assert_eq!(*game.game(), Later { steps: Some(7), lives: 3, ..Later::default() });
     assert!(loaded.inputs.iter().all(|(_, input)| input.controls.run && !input.game.crouch));
 
-    let folder = common::Folder::new();
+    let folder = Folder::new();
     folder.write("drop.toml", DROP);
     folder.write("earlier", bytes);
     folder.write("later", saved::<Later>(DROP, "", 1).1);
@@ -135,12 +135,12 @@ fn a_field_that_no_longer_fits_is_named() {
 /// Checksums and hashes stop accidents, but whoever sends a state can make those match.
 #[test]
 fn a_forged_state_is_refused_or_runs_without_a_panic() {
-    forge(Stock::WORLDS[0].text, common::BOWL);
+    forge(Stock::WORLDS[0].text, BOWL);
     forge(Stock::WORLDS[2].text, include_str!("../determinism/playground.inputs.toml"));
 }
 
 fn forge(world: &str, script: &str) {
-    let rounds = std::env::var("NINEPIN_ROUNDS").map_or(3_000, |rounds| rounds.parse().unwrap());
+    let rounds = sweep("NINEPIN_ROUNDS", 3_000);
     let mut game: Match = Match::load(world).unwrap();
     let (script, mut inputs) = (Script::load(script, &game).unwrap(), TickInputs::default());
     let mut states = Vec::new();

@@ -1,6 +1,7 @@
 //! Matches with physics in the network simulator. `NINEPIN_STORMS=100` runs more, and `NINEPIN_SEED` says
 //! where to begin.
 
+use crate::common::sweep::sweep;
 use ninepin::file::{Fields, FileError};
 use ninepin::net::simulator::{Network, storm};
 use ninepin::net::{ClientOptions, Conditions, HostOptions};
@@ -63,8 +64,7 @@ impl Game for Rain {
 
 #[test]
 fn all_agree_across_spawns_removals_joins_and_leaves() {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (first, count) = (number("NINEPIN_SEED", 0), number("NINEPIN_STORMS", 4));
+    let (first, count) = (sweep("NINEPIN_SEED", 0), sweep("NINEPIN_STORMS", 4));
     let one = |seed| {
         let mut most_dropped = 0;
         let summary = storm::<Match<Rain>>(

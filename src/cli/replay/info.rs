@@ -19,8 +19,8 @@ pub(super) fn info(replay: &Opened) -> Report {
     report.field("game", &*info.identity.game);
     report.field("game_revision", info.identity.game_revision);
     report.field("engine_revision", info.identity.engine_revision);
-    report.both("same_revision", replay.is_of());
-    if !replay.is_of() {
+    report.both("same_revision", replay.is_of_this_revision());
+    if !replay.is_of_this_revision() {
         report.row("plays", "from its track, to within 2 mm and half a degree");
     }
     report.both("format", info.format);

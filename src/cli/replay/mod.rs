@@ -129,14 +129,18 @@ impl<'a> Opened<'a> {
         Failure::in_recording(self.path, error)
     }
 
-    fn is_of(&self) -> bool {
+    fn is_of_this_revision(&self) -> bool {
         self.info.identity == AnyMatch::identity()
     }
 
     fn playback(&self, global: &Global) -> Result<Playback<AnyMatch, &File>, Failure> {
         let help = "only the revision that made it can simulate it, and that is no desync. `replay info`, `trace` and `export` work from its track";
         let explained = |error| {
-            if self.is_of() { self.failure(error) } else { self.failure(error).with_help(help) }
+            if self.is_of_this_revision() {
+                self.failure(error)
+            } else {
+                self.failure(error).with_help(help)
+            }
         };
         let mut playback = Playback::open(&self.file).map_err(explained)?;
         global.apply(playback.simulation_mut())?;
@@ -145,7 +149,7 @@ impl<'a> Opened<'a> {
 
     /// The track, at the first tick of a range that is whole.
     fn track(&self, ticks: &RangeInclusive<u64>) -> Result<Track<&File>, Failure> {
-        if !self.is_of() {
+        if !self.is_of_this_revision() {
             let (path, theirs) = (shown(self.path), printable(&self.info.identity.to_string()));
             note(format_args!(
                 "{path} was made by {theirs}, so this is from its track, to within 2 mm and half a degree"

@@ -15,7 +15,7 @@ pub(super) fn trace(
     from_track: bool,
     global: &Global,
 ) -> Result<Report, Failure> {
-    let (ticks, from_track) = (replay.ticks(range)?, from_track || !replay.is_of());
+    let (ticks, from_track) = (replay.ticks(range)?, from_track || !replay.is_of_this_revision());
     let (mut report, damage) = match from_track {
         true => of_track(replay, ticks, every)?,
         false => of_simulation(replay, ticks, every, global)?,

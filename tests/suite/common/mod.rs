@@ -4,6 +4,7 @@
 pub mod chunks;
 pub mod games;
 pub mod spoil;
+pub mod sweep;
 
 use serde_json::Value;
 use std::process::{Command, Output};

@@ -2,6 +2,7 @@
 
 use crate::common::chunks::{chunks, seal};
 use crate::common::games::{DROP, idle, record};
+use crate::common::sweep::sweep;
 use crate::common::{Folder, spoil};
 use ninepin::replay::{Error, Info, Playback, Recorder, Track};
 use ninepin::state::TickHash;
@@ -187,12 +188,12 @@ fn the_commands_play_what_is_whole_and_name_the_damage() {
 fn a_forged_file_is_refused_or_read_with_no_panic_and_in_bounded_memory() {
     let (mut random, mut counts) = (Random::new(1), [0; 2]);
     assert!(spoil::read_replay(&[]) && spoil::read_snapshot(&[]));
-    let rounds = std::env::var("NINEPIN_ROUNDS").map_or(160, |rounds| rounds.parse().unwrap());
+    let rounds = sweep("NINEPIN_ROUNDS", 160);
     for _ in 0..rounds {
         let script = Vec::from_iter((0..5).map(|_| random.below(256) as u8));
         let memory = allocation_counter::measure(|| {
-            counts[0] += u32::from(spoil::read_replay(&script));
-            counts[1] += u32::from(spoil::read_snapshot(&script));
+            counts[0] += u64::from(spoil::read_replay(&script));
+            counts[1] += u64::from(spoil::read_snapshot(&script));
         });
         assert!(memory.bytes_max < 64 << 20, "{script:?}");
     }
