@@ -26,7 +26,7 @@ jobs:
     name: ${{ matrix.command }}
     runs-on: ubuntu-24.04
     container: rust:1.95-bookworm
-    timeout-minutes: 120
+    timeout-minutes: 180
     steps:
       # `cargo install --git` needs the whole history.
       - uses: actions/checkout@v5
