@@ -60,8 +60,8 @@ impl Shape {
         Shape::checked(Geometry::Hull(Hull::try_from(points.to_vec())?))
     }
 
-    /// The hull of any number of points. Past 4,096 it keeps only the furthest in each of 386
-    /// directions, so a round shape comes out 1 to 2% small.
+    /// The hull of any number of points, to within 0.1 mm. If that would have over 4,096 corners, it keeps those that
+    /// stand out most, so a ball comes out 0.1% small.
     pub fn hull_of_many(points: &[Vec3]) -> Result<Shape, ShapeError> {
         Shape::hull(&hull::outermost(points))
     }

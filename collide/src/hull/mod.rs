@@ -1,7 +1,10 @@
 //! Convex hulls.
 
 mod faces;
+mod outermost;
 mod wrap;
+
+pub(crate) use outermost::outermost;
 
 use crate::Aabb;
 use crate::contact::Grid;
@@ -164,22 +167,4 @@ impl Kernel for Furthest<'_> {
         }
         !(first as u32) as usize
     }
-}
-
-/// The distinct points, or if there are too many, those furthest toward each node of a cube's grid.
-pub(crate) fn outermost(points: &[Vec3]) -> Vec<Vec3> {
-    let mut points = points.to_vec();
-    points.sort_unstable();
-    points.dedup();
-    let bounds =
-        Aabb::of_points(points.iter().copied()).filter(|_| points.len() as u64 > MAX_POINTS);
-    let Some(bounds) = bounds else { return points };
-    // Each axis is stretched to the same size, so that a long shape is sampled as evenly as a round one.
-    let size = bounds.size().greatest(Vec3::splat(MIN_THICKNESS));
-    let unit =
-        |at: &Vec3| I3::from_fx([0, 1, 2].map(|k| (at[k] - bounds.min[k]) / size[k]).into(), 24);
-    let units = Vec::from_iter(points.iter().map(unit));
-    let nodes = (0..9 * 9 * 9).map(|k| I3([k % 9 - 4, k / 9 % 9 - 4, k / 81 - 4]));
-    let furthest = |way: I3| (0..units.len()).max_by_key(|&k| units[k].dot(way)).map(|k| points[k]);
-    nodes.filter(|way| way.0.iter().any(|c| c.abs() == 4)).filter_map(furthest).collect()
 }

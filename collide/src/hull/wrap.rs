@@ -14,13 +14,13 @@ pub(super) struct Triangle {
 }
 
 impl Triangle {
-    fn new(points: &[I3], corners: [u16; 3]) -> Triangle {
+    pub fn new(points: &[I3], corners: [u16; 3]) -> Triangle {
         let [a, b, c] = corners.map(|corner| points[usize::from(corner)]);
         Triangle { corners, normal: (b - a).cross(c - a) }
     }
 
     /// Positive for a point on the outer side.
-    fn height(&self, points: &[I3], point: I3) -> i128 {
+    pub fn height(&self, points: &[I3], point: I3) -> i128 {
         self.normal.dot(point - points[usize::from(self.corners[0])])
     }
 
@@ -32,7 +32,7 @@ impl Triangle {
 
 /// `None` if the points lie within `thickness` of a plane.
 pub(super) fn triangles(points: &[I3], thickness: i32) -> Option<Vec<Triangle>> {
-    let [a, b, c, d] = first_tetrahedron(points, thickness)?;
+    let [a, b, c, d] = first_tetrahedron(points, thickness)?.map(|corner| corner as u16);
     let sides = [[a, b, c], [b, a, d], [c, b, d], [a, c, d]];
     let mut triangles = Vec::from(sides.map(|corners| Triangle::new(points, corners)));
 
@@ -40,36 +40,36 @@ pub(super) fn triangles(points: &[I3], thickness: i32) -> Option<Vec<Triangle>> 
     let mut order: Vec<u16> = (0..points.len() as u16).collect();
     order.sort_by_key(|&index| -points[usize::from(index)].dot(points[usize::from(index)]));
     for index in order {
-        let mut seen = BTreeSet::new();
-        triangles.retain(|triangle| {
-            let sees = triangle.height(points, points[usize::from(index)]) > 0;
-            if sees {
-                seen.extend(triangle.edges());
-            }
-            !sees
-        });
-        let horizon = seen.iter().filter(|&&(from, to)| !seen.contains(&(to, from)));
-        triangles.extend(horizon.map(|&(from, to)| Triangle::new(points, [from, to, index])));
+        let sees = |it: &mut Triangle| it.height(points, points[usize::from(index)]) > 0;
+        let seen = Vec::from_iter(triangles.extract_if(.., sees));
+        let edges = horizon(seen.iter()).into_iter();
+        triangles.extend(edges.map(|(from, to)| Triangle::new(points, [from, to, index])));
     }
     Some(triangles)
 }
 
+/// The edges around the triangles that a point sees, in order of their corners.
+pub(super) fn horizon<'t>(seen: impl Iterator<Item = &'t Triangle>) -> Vec<(u16, u16)> {
+    let edges = BTreeSet::from_iter(seen.flat_map(Triangle::edges));
+    edges.iter().copied().filter(|&(from, to)| !edges.contains(&(to, from))).collect()
+}
+
 /// Four points far apart, the last on the inner side of the first three.
-fn first_tetrahedron(points: &[I3], thickness: i32) -> Option<[u16; 4]> {
-    let best = |score: &dyn Fn(I3) -> i128| {
-        (0..points.len() as u16).max_by_key(|&index| score(points[usize::from(index)]))
-    };
-    let at = |index: u16| points[usize::from(index)];
+pub(super) fn first_tetrahedron(points: &[I3], thickness: i32) -> Option<[usize; 4]> {
+    let best =
+        |score: &dyn Fn(I3) -> i128| (0..points.len()).max_by_key(|&index| score(points[index]));
+    let at = |index: usize| points[index];
     let a = best(&|p| p.dot(p).into())?;
     let b = best(&|p| (p - at(a)).dot(p - at(a)).into())?;
     let area = |p: I3| (at(b) - at(a)).cross(p - at(a));
     let c = best(&|p| area(p).wide_dot(area(p)))?;
-    let base = Triangle::new(points, [a, b, c]);
-    let d = best(&|p| base.height(points, p).abs())?;
+    let corners = [a, b, c].map(at);
+    let base = Triangle::new(&corners, [0, 1, 2]);
+    let d = best(&|p| base.height(&corners, p).abs())?;
 
     let normal = base.normal.direction()?;
     let heights = || points.iter().map(|&point| normal.along(point));
-    let height = base.height(points, at(d));
+    let height = base.height(&corners, at(d));
     let thick = height != 0 && heights().max()? - heights().min()? >= thickness;
     thick.then_some(if height < 0 { [a, b, c, d] } else { [b, a, c, d] })
 }

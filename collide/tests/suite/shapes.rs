@@ -151,3 +151,26 @@ fn a_bad_mesh_compound_or_list_is_refused_by_name() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn the_hull_of_many_points_is_exact_unless_it_has_too_many_corners_and_then_nearly() {
+    let mut random = Random::new(2);
+    let mut way =
+        || Vec3::from([(); 3].map(|()| random.between(fx!(-1), fx!(1)))).normalized().unwrap();
+    for (size, corners, share) in
+        [(fx!(0.02), 900, 0.0002), (fx!(50), 900, 0.000002), (fx!(1), 20_000, 0.002)]
+    {
+        let outer = Vec::from_iter((0..corners).map(|_| way() * size / 2));
+        let inner = Vec::from_iter((0..5_000).map(|_| way() * size / 3));
+        let hull = Shape::hull_of_many(&[&outer[..], &inner].concat()).unwrap();
+        for way in (0..200).map(|_| way()) {
+            let furthest = outer.iter().map(|point| point.dot(way)).max().unwrap();
+            let short = (furthest - hull.extent_along(way)).abs();
+            assert!(short.to_f64() <= share * size.to_f64(), "{short} of {size}");
+        }
+    }
+    let flat = Vec::from_iter((0..5_000).map(|_| Vec3 { y: Fx::ZERO, ..way() }));
+    assert_eq!(Shape::hull_of_many(&flat).err(), Some(ShapeError::FlatHull));
+    let huge = Vec::from_iter((0..5_000).map(|_| way() * 9_000));
+    assert!(matches!(Shape::hull_of_many(&huge), Err(ShapeError::TooLarge { .. })));
+}
