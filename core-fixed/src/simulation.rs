@@ -25,8 +25,8 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// Raised whenever a change to the engine alters any golden hash.
-    pub const ENGINE_REVISION: u32 = 8;
+    /// Raised whenever a change to the engine alters a result, as any change to a golden hash shows.
+    pub const ENGINE_REVISION: u32 = 9;
 
     /// A game's identity on this build of the engine.
     pub fn new(game: &str, game_revision: u32) -> Identity {
@@ -113,6 +113,18 @@ pub trait Simulation: Sized {
     /// The simulation at tick 0. `setup` is all that it starts from, such as a world file: hosts
     /// send it to players and replays keep it.
     fn start(setup: &[u8]) -> Result<Self, StartError>;
+
+    /// Names the world that it was started from, in a way that no revision changes. A snapshot keeps this, so that a
+    /// later revision loads it into that world alone.
+    fn world_id(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether a state could have come from this one's world, by what the two hold that play never changes. It is asked of
+    /// an earlier revision's snapshot that has no [`Simulation::world_id`].
+    fn could_share_world_with(&self, _state: &Self::State) -> bool {
+        true
+    }
 
     /// How many steps have been taken.
     fn tick(&self) -> u64;

@@ -10,6 +10,8 @@ pub mod games;
 mod harness;
 #[path = "../../net-lockstep/tests/suite/common/hop.rs"]
 mod hop;
+#[path = "../../worlds/tests/suite/common/toml_oracle.rs"]
+pub mod toml_oracle;
 
 pub use harness::spoil;
 pub use hop::{Hop, Pad};

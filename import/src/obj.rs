@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 pub(crate) fn read(bytes: &[u8]) -> Result<Model, Error> {
     // Exporters write names and comments in any encoding.
     let text = ninepin_worlds::file::decode(bytes)
-        .unwrap_or_else(|_| String::from_utf8_lossy(bytes).replace("\r\n", "\n"));
+        .unwrap_or_else(|_| String::from_utf8_lossy(bytes).replace("\r\n", "\n").into());
     let (kept, names) = what_matters(&text)?;
     let library = names.iter().map(|name| format!("newmtl {name}\n")).collect::<String>();
     let options =

@@ -3,10 +3,11 @@
 //! They are turned into fixed point once, where the world is loaded. Peers and replays get that
 //! result, and never open a file.
 
-use crate::file::{FileError, Value, quoted};
+use crate::file::{FileError, Value, decomposed, normalized, quoted};
 use ninepin_fixed::Vec3;
 use ninepin_fixed::state::{from_bytes, to_bytes};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// No text begins with these bytes.
@@ -52,9 +53,13 @@ pub(crate) struct Assets<'a> {
 
 impl<'a> Assets<'a> {
     /// Takes a setup apart into the world's own file and those that came with it.
-    pub fn unpack(setup: &[u8], open: Open<'a>) -> Result<(Vec<u8>, Assets<'a>), FileError> {
+    pub fn unpack<'s>(
+        setup: &'s [u8],
+        open: Open<'a>,
+    ) -> Result<(Cow<'s, [u8]>, Assets<'a>), FileError> {
         let (text, known) = match setup.strip_prefix(MAGIC) {
-            Some(packed) => from_bytes(packed)
+            Some(packed) => from_bytes::<(Vec<u8>, _)>(packed)
+                .map(|(text, known)| (text.into(), known))
                 .map_err(|why| FileError::new(format!("the packed world cannot be read: {why}")))?,
             None => (setup.into(), BTreeMap::default()),
         };
@@ -68,12 +73,18 @@ impl<'a> Assets<'a> {
 
     /// The file that a value names.
     pub fn get(&mut self, name: &Value) -> Result<&Asset, FileError> {
-        let text = name.text()?;
-        if !self.known.contains_key(text) {
-            let asset =
-                (self.open)(text).map_err(|why| name.error(format!("{}: {why}", quoted(text))))?;
-            self.known.insert(text.into(), asset);
+        let written = name.text_as_written()?;
+        if !self.known.contains_key(&*written) {
+            let mut asset = (self.open)(&written);
+            // The file's own name may have its accents stored the other way.
+            for other in [normalized(&written), decomposed(&written)] {
+                if asset.is_err() && other != written {
+                    asset = (self.open)(&other).or(asset);
+                }
+            }
+            let asset = asset.map_err(|why| name.error(format!("{}: {why}", quoted(&written))))?;
+            self.known.insert(written.to_string(), asset);
         }
-        Ok(&self.known[text])
+        Ok(&self.known[&*written])
     }
 }

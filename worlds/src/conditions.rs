@@ -162,9 +162,18 @@ struct Parser<'a, 'n> {
 }
 
 impl Parser<'_, '_> {
+    /// Passes the next word if it is this one.
+    fn take(&mut self, word: &str) -> bool {
+        self.words.next_if(|next| next.eq_ignore_ascii_case(word)).is_some()
+    }
+
+    fn is_flag(&self, word: &str) -> bool {
+        self.names.scene.flag(word).is_ok()
+    }
+
     fn any_of(&mut self, depth: usize) -> Result<(), FileError> {
         self.all_of(depth)?;
-        while self.words.next_if_eq(&"or").is_some() {
+        while self.take("or") {
             self.all_of(depth)?;
             self.ops.push(Op::Or);
         }
@@ -173,7 +182,7 @@ impl Parser<'_, '_> {
 
     fn all_of(&mut self, depth: usize) -> Result<(), FileError> {
         self.term(depth)?;
-        while self.words.next_if_eq(&"and").is_some() {
+        while self.take("and") {
             self.term(depth)?;
             self.ops.push(Op::And);
         }
@@ -185,7 +194,9 @@ impl Parser<'_, '_> {
             return Err(self.value.error("this is past the limit on a condition's nesting, 16"));
         }
         let op = match self.words.next().ok_or_else(|| self.value.error("it ends too soon"))? {
-            "not" => self.term(depth + 1).map(|()| Op::Not)?,
+            word if word.eq_ignore_ascii_case("not") && !self.is_flag(word) => {
+                self.term(depth + 1).map(|()| Op::Not)?
+            }
             "(" => {
                 self.any_of(depth + 1)?;
                 let closed = self.words.next_if_eq(&")");
@@ -198,10 +209,13 @@ impl Parser<'_, '_> {
     }
 
     fn test(&self, word: &str) -> Result<Op, FileError> {
-        if let Some(tag) = word.strip_prefix("tagged:") {
+        let after = |test: &str| {
+            word.split_once(':').filter(|it| it.0.eq_ignore_ascii_case(test)).map(|it| it.1)
+        };
+        if let Some(tag) = after("tagged") {
             return Ok(Op::Tagged(tag.into()));
         }
-        if let Some(team) = word.strip_prefix("team:") {
+        if let Some(team) = after("team") {
             let error =
                 |_| self.value.error(format!("{} is not a team from 0 to 255", quoted(team)));
             return team.parse().map(Op::Team).map_err(error);
@@ -213,7 +227,7 @@ impl Parser<'_, '_> {
                 Vec::from_iter(plain_tests().map(|(name, op)| (name as &str, op)).chain(flags)),
                 word,
             ),
-            Some((query, "found")) => {
+            Some((query, test)) if test.eq_ignore_ascii_case("found") => {
                 let names = self.names.scene.answers().map(|(name, _)| name);
                 let names = Vec::from_iter(names);
                 let place = names.iter().position(|name| *name == query);
@@ -234,7 +248,12 @@ impl Parser<'_, '_> {
                 (tests, name)
             }
         };
-        let found = tests.iter().find(|test| test.0 == name).map(|test| test.1.clone());
+        // A flag's name is the user's own, so its letter case counts.
+        let is_word = |test: &&(&str, Op)| {
+            !matches!(test.1, Op::Flag(_)) && test.0.eq_ignore_ascii_case(name)
+        };
+        let found = tests.iter().find(|test| test.0 == name).or_else(|| tests.iter().find(is_word));
+        let found = found.map(|test| test.1.clone());
         found.ok_or_else(|| self.value.unknown("test", name, tests.iter().map(|test| test.0)))
     }
 }

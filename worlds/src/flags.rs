@@ -1,6 +1,6 @@
 //! A world's `[flags]`: named switches that actions and game logic set, and conditions read.
 
-use crate::file::{Fields, FileError, Value};
+use crate::file::{Fields, FileError, Value, find_by_name};
 use crate::{Error, Scene};
 use ninepin_fixed::state::Page;
 use serde::{Deserialize, Serialize};
@@ -56,8 +56,9 @@ impl Flags {
     }
 
     fn find(&self, name: &str) -> Result<u32, Error> {
-        let place = self.0.binary_search_by_key(&name, |flag| &flag.0);
-        place.map(|place| place as u32).map_err(|_| Error::no_such("flag", name))
+        let place =
+            find_by_name(name, |name| self.0.binary_search_by_key(&name, |flag| &flag.0).ok());
+        place.map(|place| place as u32).ok_or_else(|| Error::no_such("flag", name))
     }
 }
 

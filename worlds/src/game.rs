@@ -1,6 +1,6 @@
 //! The trait for game logic.
 
-use crate::file::{Fields, FileError};
+use crate::file::{Fields, FileError, is_same_name};
 use crate::parts::Parts;
 use crate::{Domain, Error, Ground, Named, PlayerInput, Scene, bot};
 use ninepin_dynamics::{Buoyancy, ContactEdit, Water};
@@ -82,7 +82,7 @@ impl Touch<'_, '_> {
     pub fn has_tag(&self, tag: &str) -> bool {
         let mut records =
             self.contact.bodies().into_iter().filter_map(|body| self.parts.owner_of(&body));
-        records.any(|(_, record)| record.tags.iter().any(|own| own == tag))
+        records.any(|(_, record)| record.tags.iter().any(|own| is_same_name(own, tag)))
     }
 }
 

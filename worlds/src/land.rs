@@ -2,6 +2,7 @@
 
 use crate::Scene;
 use crate::assets::{Asset, Assets};
+use crate::budget::{Tally, Thing};
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::layers::LayerNames;
 use crate::materials::Materials;
@@ -73,6 +74,18 @@ impl Land {
             BodyDef::fixed(shape).at(Vec3::new(x, Fx::ZERO, z)).material(own).materials(listed);
         physics.add(def.layers(LayerNames::LAND)).map(Land).map_err(|error| land.error(error))
     }
+}
+
+/// What `[land]` would take.
+pub(crate) fn count(land: &Fields, assets: &mut Assets) -> Result<Tally, FileError> {
+    let cells = match land.get("heights") {
+        Some(name) if name.as_text().is_some() => match assets.get(&name)? {
+            Asset::Heights { samples, .. } => samples.len() as u64,
+            _ => 0,
+        },
+        rows => rows.map_or(0, |rows| rows.size()),
+    };
+    Ok(Tally::of(Thing::GridCell, cells))
 }
 
 fn read_heights(fields: &Fields, assets: &mut Assets) -> Result<(usize, Vec<Fx>), FileError> {

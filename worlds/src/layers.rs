@@ -1,6 +1,6 @@
 //! Collision layers by name, and the line of sight that they filter.
 
-use crate::file::{Fields, FileError, Value};
+use crate::file::{Fields, FileError, Value, is_same_name};
 use crate::{Error, Scene};
 use ninepin_collide::Ray;
 use ninepin_dynamics::Layers;
@@ -20,6 +20,7 @@ const ROUGH: u64 = 1 << 5;
 const CARS: u64 = 1 << 6;
 /// The bits below are the engine's.
 const FIRST_OWN_BIT: usize = 8;
+const BUILT_IN: &[&str] = &["ground", "solids", "beings"];
 
 /// The layers that a body may be on, with what each meets.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -60,7 +61,7 @@ impl LayerNames {
         ];
         let tables = fields.tables().collect::<Result<Vec<_>, _>>()?;
         for (bit, (name, table)) in (FIRST_OWN_BIT..).zip(&tables) {
-            if ["ground", "solids", "beings"].contains(name) {
+            if BUILT_IN.contains(name) {
                 return Err(table.error("the engine provides a layer of this name"));
             }
             if bit == 64 {
@@ -71,22 +72,28 @@ impl LayerNames {
         for (index, (_, table)) in (3..).zip(tables) {
             for name in table.only(&["meets"])?.require("meets")?.list()? {
                 let known = layers.iter().map(|(name, layers)| (name.as_str(), layers.on));
-                layers[index].1.meets |= name.choice("layer", known)?;
+                layers[index].1.meets |= name.name_or_word("layer", known, BUILT_IN)?;
             }
         }
         Ok(LayerNames(layers))
     }
 
+    /// Those of the world's own.
+    pub fn own_names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|layer| layer.0.as_str()).filter(|name| !BUILT_IN.contains(name))
+    }
+
     /// The layers of a body that names this one.
     pub fn read_name(&self, name: &Value) -> Result<Layers, FileError> {
-        name.choice("layer", self.0.iter().map(|(name, layers)| (name.as_str(), *layers)))
+        let known = self.0.iter().map(|(name, layers)| (name.as_str(), *layers));
+        name.name_or_word("layer", known, BUILT_IN)
     }
 }
 
 impl Scene {
     /// A named layer's bit and those of the layers that it meets, to put a body on it.
     pub fn layer(&self, name: &str) -> Result<Layers, Error> {
-        let found = self.state.setting.layers.0.iter().find(|layer| layer.0 == name);
+        let found = self.state.setting.layers.0.iter().find(|layer| is_same_name(&layer.0, name));
         found.map(|layer| layer.1).ok_or_else(|| Error::no_such("layer", name))
     }
 

@@ -61,13 +61,14 @@ impl Scene {
     ) -> Result<Scene, FileError> {
         check_format(file)?;
         file.check_keys(&[KEYS])?;
+        crate::budget::check(file, assets)?;
         let mut scene = Scene { customs, ..Scene::default() };
         if let Some(value) = file.get("gravity") {
             let gravity = value.vector(Unit::Acceleration)?;
             scene.physics.set_gravity(gravity).map_err(|error| value.error(error))?;
         }
 
-        let materials = Materials::read(&file.table("material")?)?;
+        let materials = Materials::read(&file.names("material")?)?;
         let setting = scene.state.setting.write();
         setting.layers = LayerNames::read(&file.table("layers")?)?;
         setting.land =
@@ -79,7 +80,7 @@ impl Scene {
         setting.sight = file.optional("sight", Value::distance)?;
         setting.prop_sets = props::read_sets(&file.table("props")?)?;
         setting.beings = Page::new(Rules::read(&file.table("beings")?, setting.sea)?);
-        scene.state.flags = Flags::read(&file.table("flags")?)?;
+        scene.state.flags = Flags::read(&file.names("flags")?)?;
         scene.state.setting.write().start = Start::read(&file.table("start")?, &scene)?;
         scene.state.setting.write().recover_at =
             file.optional("recover_at", |it| Start::read_pose(it, &scene))?;

@@ -4,7 +4,7 @@ use crate::cars::CarLook;
 use crate::file::{FileError, Value};
 use crate::solids::Item;
 use crate::{Car, Part, Scene};
-use ninepin_collide::Shape;
+use ninepin_collide::{Aabb, Shape};
 use ninepin_fixed::Pose;
 use ninepin_fixed::state::Digest;
 use serde::{Serialize, Serializer};
@@ -82,6 +82,10 @@ impl Shapes {
 
     pub fn is_empty(&self) -> bool {
         self.0.1.is_empty()
+    }
+
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.0.1.iter().map(|(pose, shape, _)| shape.bounds(*pose)).reduce(Aabb::union)
     }
 }
 

@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub struct Match<G: Game = Stock> {
     pub(crate) scene: Scene,
     pub(crate) game: G,
+    world_id: u128,
     events: Vec<MatchEvent<G::Event>>,
     pub(crate) drill: Option<(u64, String)>,
 }
@@ -62,9 +63,9 @@ impl<G: Game> Match<G> {
                 Scene::read(file, &mut assets, crate::domains::Customs(G::constants().domains))?;
             let game = G::start(&mut scene, &file.table("game")?)?;
             scene.events.clear();
-            Ok(Match { scene, game, events: Vec::new(), drill: None })
+            Ok(Match { scene, game, world_id: file.identity(), events: Vec::new(), drill: None })
         })?;
-        Ok((game, assets.pack(text)))
+        Ok((game, assets.pack(text.into_owned())))
     }
 
     /// The scene.
@@ -180,6 +181,14 @@ impl<G: Game> Simulation for Match<G> {
 
     fn start(setup: &[u8]) -> Result<Match<G>, StartError> {
         Ok(Match::load(setup)?)
+    }
+
+    fn world_id(&self) -> Option<String> {
+        Some(format!("{:032x}", self.world_id))
+    }
+
+    fn could_share_world_with(&self, state: &MatchState<G>) -> bool {
+        self.scene.state.could_share_world_with(&state.scene)
     }
 
     fn tick(&self) -> u64 {

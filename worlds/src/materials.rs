@@ -1,32 +1,65 @@
 //! The keys that say how a surface grips and bounces.
 
-use crate::file::{Fields, FileError, Unit, Value};
+use crate::file::{Fields, FileError, Unit, Value, quoted};
+use crate::parts::MAX_NESTING;
 use ninepin_dynamics::{Material, limits};
+use std::collections::BTreeMap;
 
 /// The built-in materials, and a file's `[material.NAME]` tables.
-pub(crate) struct Materials(Vec<(String, Material)>);
+pub(crate) struct Materials(BTreeMap<String, Material>);
 
 impl Materials {
     pub fn read(tables: &Fields) -> Result<Materials, FileError> {
-        let built_in =
-            || Materials(Material::NAMED.iter().map(|&(name, it)| (name.into(), it)).collect());
-        let mut all = built_in();
-        for table in tables.tables() {
-            let (name, fields) = table?;
-            if Material::NAMED.iter().any(|known| known.0 == name) {
-                return Err(fields.error("the engine provides a material of this name"));
-            }
-            all.0.push((name.into(), built_in().custom(fields)?));
+        let mut all =
+            Materials(Material::NAMED.iter().map(|&(name, it)| (name.into(), it)).collect());
+        if let Some(name) = tables.keys().find(|name| all.0.contains_key(*name)) {
+            return Err(tables.table(name)?.error("the engine provides a material of this name"));
         }
+        tables.keys().try_for_each(|name| all.add(name, tables, &mut Vec::new()))?;
         Ok(all)
+    }
+
+    /// Adds one of the file's own, after the one that it copies. `copiers` are those that wait for it.
+    fn add<'a>(
+        &mut self,
+        name: &'a str,
+        tables: &Fields<'a>,
+        copiers: &mut Vec<&'a str>,
+    ) -> Result<(), FileError> {
+        if self.0.contains_key(name) {
+            return Ok(());
+        }
+        let fields = tables.table(name)?;
+        if let Some(copy) = fields.get("copy") {
+            let original = copy.text()?;
+            copiers.push(name);
+            if copiers.contains(&original) {
+                return Err(copy.error(format!("the material {} copies itself", quoted(original))));
+            }
+            if copiers.len() > MAX_NESTING {
+                return Err(copy.error("this is past the limit on copies of copies, 64"));
+            }
+            if tables.get(original).is_some() {
+                self.add(original, tables, copiers)?;
+            } else if self.one(&copy).is_err() {
+                return Err(copy.unknown(
+                    "material",
+                    original,
+                    built_in().into_iter().chain(tables.keys()),
+                ));
+            }
+        }
+        self.custom(fields).map(|material| _ = self.0.insert(name.into(), material))
     }
 
     /// A material's name, or a table of its numbers.
     pub fn one(&self, value: &Value) -> Result<Material, FileError> {
-        match value.is_table() {
-            true => self.custom(value.table()?),
-            false => value.choice("material", self.0.iter().map(|(name, it)| (name.as_str(), *it))),
+        if value.is_table() {
+            return self.custom(value.table()?);
         }
+        let all = self.0.iter().map(|(name, it)| (name.as_str(), *it));
+        let exact = self.0.get(value.text()?).copied();
+        exact.map_or_else(|| value.name_or_word("material", all, &built_in()), Ok)
     }
 
     /// A list of up to 255.
@@ -53,6 +86,10 @@ impl Materials {
         let material = Material::new(friction.unwrap_or(base.friction), grip, bounce);
         with_rolling(&fields, material.with_rolling_resistance(base.rolling_resistance))
     }
+}
+
+fn built_in() -> Vec<&'static str> {
+    Material::NAMED.iter().map(|named| named.0).collect()
 }
 
 fn with_rolling(fields: &Fields, material: Material) -> Result<Material, FileError> {

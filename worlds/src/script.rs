@@ -156,8 +156,9 @@ fn sorted_rows<'a>(
 fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result<(), FileError> {
     // Sitting is an action too, in a world that has none of its own by that name.
     let actions = scene.actions().iter().map(|action| (action.name(), Some(action.id())));
-    let action =
-        row.optional("action", |name| name.choice("action", actions.chain([("sit", None)])))?;
+    let action = row.optional("action", |name| {
+        name.name_or_word("action", actions.chain([("sit", None)]), &["sit"])
+    })?;
     let heading = |value: &Value| match value.flag() {
         Ok(false) => Ok(None),
         _ => value.number(Unit::Angle).map(|angle| Some(Heading::new(angle))),

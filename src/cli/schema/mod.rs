@@ -1,6 +1,7 @@
 //! `schema`: a JSON Schema for world files, from an outline of their keys.
 
 use super::Report;
+use crate::file::SPELLINGS;
 use serde_json::{Map, Value, json};
 
 const OUTLINE: &str = include_str!("world.outline");
@@ -29,9 +30,19 @@ fn schema_of(kind: &str) -> Value {
         _ if kind.ends_with('+') => schema_of(&format!("{0} / [{0}]", &kind[..kind.len() - 1])),
         _ if kind.starts_with('[') => json!({ "type": "array", "items": inner() }),
         _ if kind.starts_with('{') => json!({ "type": "object", "additionalProperties": inner() }),
-        _ if kind.contains('|') => json!({ "enum": Vec::from_iter(kind.split('|')) }),
+        _ if kind.contains('|') => words(kind),
         table => json!({ "$ref": format!("#/definitions/{table}") }),
     }
+}
+
+/// An editor offers the words of the `enum`, and the pattern lets them be written in any letter case.
+fn words(choices: &str) -> Value {
+    let either_case = |c: char| match c.is_ascii_alphabetic() {
+        true => format!("[{c}{}]", c.to_ascii_uppercase()),
+        false => c.into(),
+    };
+    let pattern = format!("^({})$", String::from_iter(choices.chars().map(either_case)));
+    json!({ "anyOf": [{ "enum": Vec::from_iter(choices.split('|')) }, { "type": "string", "pattern": pattern }] })
 }
 
 fn keys_of(table: &str) -> Map<String, Value> {
@@ -48,6 +59,9 @@ fn keys_of(table: &str) -> Map<String, Value> {
             None => schema_of(kind),
         };
         keys.extend(names.split(' ').map(|name| (name.to_owned(), schema.clone())));
+    }
+    for (british, american) in SPELLINGS {
+        keys.extend(keys.get(british).cloned().map(|schema| (american.to_owned(), schema)));
     }
     keys
 }

@@ -6,6 +6,14 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+/// Our patterns are all a choice of words, with each letter in either case.
+fn is_among(word: &str, pattern: &str) -> bool {
+    let letter =
+        |c: char| if c == '_' { c.into() } else { format!("[{c}{}]", c.to_ascii_uppercase()) };
+    let word = String::from_iter(word.to_lowercase().chars().map(letter));
+    pattern.strip_prefix("^(").unwrap().strip_suffix(")$").unwrap().split('|').any(|it| it == word)
+}
+
 /// As much of JSON Schema as ours uses.
 fn fits(value: &Value, schema: &Value, root: &Value) -> Result<(), String> {
     let all = |key: &str| schema[key].as_array().into_iter().flatten();
@@ -28,6 +36,10 @@ fn fits(value: &Value, schema: &Value, root: &Value) -> Result<(), String> {
         schema["type"].is_null() || schema["type"] == kind || all("type").any(|it| it == kind);
     if *schema == false
         || !is_of_kind
+        || schema["pattern"]
+            .as_str()
+            .zip(value.as_str())
+            .is_some_and(|(words, it)| !is_among(it, words))
         || schema["enum"].is_array() && all("enum").all(|it| it != value)
     {
         return Err(" does not fit".into());
@@ -57,15 +69,17 @@ fn files_under(folder: &str, ending: &str) -> Vec<String> {
 fn the_schema_takes_every_world_here_and_refuses_a_misspelling() {
     let schema: Value = serde_json::from_str(&Folder::new().ok("schema").out).unwrap();
     let check = |text: &str| fits(&toml::from_str(text).unwrap(), &schema, &schema);
-    let worlds = ["worlds/shipped", "worlds/tests/suite/cars", "tests/determinism"]
-        .map(|it| files_under(it, ".toml"))
-        .concat();
+    let worlds =
+        ["worlds/shipped", "worlds/tests/suite/cars", "tests/determinism", "tests/formats"]
+            .map(|it| files_under(it, ".toml"))
+            .concat();
     let worlds = Vec::from_iter(
         worlds.iter().filter(|text| text.contains("part") || text.contains("vehicle")),
     );
     assert!(worlds.len() > Stock::WORLDS.len() + 4);
     worlds.into_iter().for_each(|text| check(text).unwrap());
     assert_eq!(check("part.a.body.mas = 1").unwrap_err(), ".part.a.body.mas does not fit");
+    check("part.a = { color = 1, solid.shape = 'Box', body.center_of_mass = [0, 0, 0] }").unwrap();
     assert!(check("part.a.solid.shape = 'cube'").is_err() && check("part.a.at = 3").is_err());
 }
 

@@ -179,7 +179,7 @@ fn read_one(value: &Value, scene: &Scene, solids: &mut Solids) -> Result<Effect,
             let fields = table(&["joint", "way", "speed", "target", "reverse"])?;
             let joint = joint(&fields.require("joint")?)?;
             let main = scene.joint(&joint).map_or(Dof::Twist, |joint| joint.to_def().main_dof());
-            let dof = fields.or("way", main, |way| way.choice("way", joints::ways()))?;
+            let dof = fields.or("way", main, |way| way.word("way", joints::ways()))?;
             let (position, speed, _) = joints::units(dof);
             let effect = Effect::Drive {
                 speed: fields.optional("speed", |it| it.number(speed))?,

@@ -5,7 +5,7 @@ mod effects;
 pub(crate) use effects::{Effect, Push};
 
 use crate::conditions::Condition;
-use crate::file::{Fields, FileError, Value};
+use crate::file::{Fields, FileError, Value, is_same_name};
 use crate::{Error, Event, PartId, PartKey, Scene, Throw, throwing};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -74,7 +74,7 @@ impl Scene {
 
     /// The action with a name.
     pub fn action(&self, name: &str) -> Option<&Action> {
-        self.actions().iter().find(|action| action.name() == name)
+        self.actions().iter().find(|action| is_same_name(action.name(), name))
     }
 
     /// Whether a being may use an action now. One that is not offered does nothing.
@@ -98,7 +98,7 @@ impl Scene {
         self.tell(by, |by| Event::Action { action: name.clone(), by, player });
         // Game logic may have removed what these act on.
         if let Some((part, throw)) = throw {
-            self.throw(*part, feet, gaze, throw).ok();
+            self.throw_beside(by, *part, feet, gaze, throw).ok();
         }
         effects.iter().for_each(|effect| _ = self.take_effect(effect, Some((by, gaze))));
         Ok(true)

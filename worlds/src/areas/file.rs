@@ -23,7 +23,7 @@ pub(crate) fn read(fields: &Fields, scale: Fx, names: Names) -> Result<Rules, Fi
     }
     fields.check_keys(&[
         KEYS,
-        fields.require("shape")?.choice("shape of an area", SHAPES.iter().copied())?,
+        fields.require("shape")?.word("shape of an area", SHAPES.iter().copied())?,
     ])?;
     let tag = fields.optional("tag", Value::text)?.map(str::to_owned);
     let mut senses = Senses {
@@ -32,8 +32,7 @@ pub(crate) fn read(fields: &Fields, scale: Fx, names: Names) -> Result<Rules, Fi
         ..Senses::default()
     };
     for word in fields.get("senses").iter().flat_map(Value::one_or_more) {
-        let place =
-            word.choice("thing to sense", [("beings", 0), ("visitors", 1), ("props", 2)])?;
+        let place = word.word("thing to sense", [("beings", 0), ("visitors", 1), ("props", 2)])?;
         *[&mut senses.beings, &mut senses.visitors, &mut senses.props][place] = true;
     }
     let wakes = fields.or("wakes", None, |value| match value.flag() {
@@ -61,7 +60,7 @@ pub(crate) fn read(fields: &Fields, scale: Fx, names: Names) -> Result<Rules, Fi
 }
 
 fn read_space(fields: &Fields, scale: Fx) -> Result<Space, FileError> {
-    let shape = fields.require("shape")?.text()?;
+    let shape = &*fields.require("shape")?.text()?.to_ascii_lowercase();
     let scaled = |length: Fx| {
         (length.clamp(-ENDLESS / scale.max(Fx::ONE), ENDLESS / scale.max(Fx::ONE))) * scale
     };

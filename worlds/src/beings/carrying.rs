@@ -111,6 +111,15 @@ impl Scene {
         Some(part)
     }
 
+    /// Has whoever carries a part let go of it.
+    pub(crate) fn take_from_hands(&mut self, part: PartId) {
+        let carries = |being: &&State| being.load.is_some_and(|load| load.part == part);
+        let carrier = self.state.beings.iter().find(carries).map(|being| being.part);
+        if let Some(carrier) = carrier {
+            self.with_being(carrier, |scene, being| Ok(scene.let_go(being))).ok();
+        }
+    }
+
     /// Takes up the nearest prop in front of a being, or lets go of the one that it has.
     pub(crate) fn grab_ahead(&mut self, by: PartId, grab: &Grab) -> Result<(), Error> {
         self.with_being(by, |scene, being| {

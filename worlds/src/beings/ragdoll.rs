@@ -168,7 +168,7 @@ impl Scene {
             let name =
                 format!("{name}/{}{}", ["right_", "", "left_"][(side + 1) as usize], limb.name);
             let pose = pose * Pose::at(placed(limb.centre, side, height));
-            Some(Blueprint { body: Some(body), ..Blueprint::bare(name, pose) })
+            Some(Blueprint { body: Some(body.into()), ..Blueprint::bare(name, pose) })
         };
         let family = limbs().map(blueprint).collect::<Option<_>>();
         let first = self.add_spawned(family.ok_or_else(|| Error::NoSolid(name.into()))?)?;

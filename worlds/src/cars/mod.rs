@@ -2,6 +2,7 @@
 
 mod bodies;
 mod controls;
+mod count;
 mod engine;
 mod file;
 mod hits;
@@ -12,12 +13,14 @@ mod vehicle;
 mod view;
 
 pub use controls::CarMut;
+pub(crate) use count::{count_car, count_vehicle};
 pub(crate) use file::{Start, read_chassis, read_start, read_vehicles};
 pub(crate) use look::CarLook;
 pub use tyres::Ground;
 pub use vehicle::{CarPoint, Ride, Vehicle};
 pub use view::{Car, Pedals, Wheel};
 
+use crate::file::is_same_name;
 use crate::parts::Blueprint;
 use crate::seats::Seat;
 use crate::{Error, PartId, PartKey, Scene};
@@ -64,7 +67,7 @@ impl Scene {
     }
 
     fn place_of_vehicle(&self, name: &str) -> Result<usize, Error> {
-        let place = self.state.setting.vehicles.iter().position(|it| it.name == name);
+        let place = self.state.setting.vehicles.iter().position(|it| is_same_name(&it.name, name));
         place.ok_or_else(|| Error::no_such("vehicle", name))
     }
 
@@ -74,8 +77,10 @@ impl Scene {
         let place = self.place_of_vehicle(vehicle)?;
         let vehicle = self.state.setting.vehicles[place].clone();
         let name = format!("{}#{}", vehicle.name, self.state.parts.next_id());
-        let chassis =
-            Blueprint { body: Some(vehicle.plain_chassis()?), ..Blueprint::bare(name, pose) };
+        let chassis = Blueprint {
+            body: Some(vehicle.plain_chassis()?.into()),
+            ..Blueprint::bare(name, pose)
+        };
         let mut family = self.wheels_for(&vehicle, &chassis.name, pose)?;
         family.push(chassis);
         self.check_room_for(&family)?;
@@ -91,7 +96,7 @@ impl Scene {
     ) -> Result<Vec<Blueprint>, Error> {
         let wheel = |(k, (axle, hub)): (usize, (&vehicle::Axle, Pose))| {
             let bare = Blueprint::bare(format!("{car}/wheel{k}"), pose * hub);
-            Ok(Blueprint { body: Some(axle.tyre.body()?), ..bare })
+            Ok(Blueprint { body: Some(axle.tyre.body()?.into()), ..bare })
         };
         vehicle.corners().enumerate().map(wheel).collect()
     }

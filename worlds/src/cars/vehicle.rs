@@ -1,6 +1,7 @@
 //! A kind of car, and the figures that follow from it.
 
 use super::engine::Engine;
+use crate::file::is_same_name;
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
@@ -193,7 +194,7 @@ impl Vehicle {
 
     /// One of its named points.
     pub fn point(&self, name: &str) -> Option<CarPoint> {
-        self.points.iter().find(|point| point.0 == name).map(|point| point.1)
+        self.points.iter().find(|point| is_same_name(&point.0, name)).map(|point| point.1)
     }
 
     pub(super) fn load(&self, wheel: usize, gravity: Fx) -> Fx {

@@ -163,6 +163,22 @@ impl Scene {
         self.change_realms(id, MAX_NESTING)
     }
 
+    /// Takes a thing out of whatever holds it, open or closed, into the physical domain that another part is in.
+    pub(crate) fn bring_beside(&mut self, id: PartId, other: PartId) -> Result<(), Error> {
+        if self.part(id)?.is_stowed() {
+            self.spill(id)?;
+        }
+        let (thing, other) = (self.part(id)?, self.part(other)?);
+        let [own_room, room] = [thing, other].map(|part| part.room().map(|room| room.id()));
+        let would_hold_itself = other.holders().any(|(_, holder)| holder.id() == id);
+        if own_room == room || would_hold_itself {
+            return Ok(());
+        }
+        self.leave_holder(id);
+        room.into_iter().for_each(|room| self.enter(id, room));
+        self.change_realms(id, MAX_NESTING)
+    }
+
     /// Has a thing in an inventory be worn or wielded, so that others see it, or be put away.
     pub fn outfit(&mut self, thing: impl PartKey, is_outfitted: bool) -> Result<(), Error> {
         let thing = self.part(thing)?;

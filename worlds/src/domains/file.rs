@@ -66,10 +66,9 @@ fn read_domain(part: &Fields, scale: Fx, names: Names) -> Result<Holder, FileErr
     let fields = if value.is_table() { part.table("domain")? } else { part.emptied() };
     let name = if value.is_table() { fields.require("kind")? } else { value };
     let own = names.scene.customs.0.iter().map(|it| it.0);
-    let word = name.choice(
-        "kind of domain",
-        ["physical", "inventory", "container"].into_iter().chain(own).map(|it| (it, it)),
-    )?;
+    let built_in = ["physical", "inventory", "container"];
+    let kinds = built_in.into_iter().chain(own).map(|it| (it, it));
+    let word = name.name_or_word("kind of domain", kinds, &built_in)?;
     let (kind, keys, sight): (_, &[_], _) = match word {
         "physical" => (Kind::Physical, &["open", "sight"], Fx::MAX),
         "inventory" => (
@@ -100,8 +99,6 @@ fn read_inside(fields: &Fields, domain: &Value, scale: Fx) -> Result<Aabb, FileE
     if size.to_array().iter().any(|side| !(fx!(0.001)..=fx!(1000)).contains(side)) {
         return Err(value.error("each side must be from 1 mm to 1 km"));
     }
-    Ok(Aabb::around(
-        fields.or("at", Vec3::ZERO, Value::place)? * scale.min(fx!(100)),
-        size * scale / 2,
-    ))
+    let at = fields.or("at", Vec3::ZERO, |at| at.scaled_place(scale))?;
+    Ok(Aabb::around(at, size * scale / 2))
 }

@@ -71,6 +71,10 @@ impl FileError {
         self.with_help(help)
     }
 
+    pub(super) fn offset(&self) -> Option<usize> {
+        self.0.offset
+    }
+
     pub(crate) fn mendable(mut self) -> FileError {
         self.0.mendable = true;
         self

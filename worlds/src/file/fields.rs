@@ -1,22 +1,29 @@
 //! One table in a file, or several laid over each other.
 
-use super::{FileError, Value, quoted};
+use super::spelling::other_spelling;
+use super::tree::{NodeId, Tree};
+use super::{FileError, Value, normalized, quoted};
 use smallvec::{SmallVec, smallvec};
 use std::fmt::Display;
-use toml::de::DeTable;
 
 /// The keys of a table. A copy's table lies over its design's, and the uppermost value counts.
+///
+/// A key is found by its British or its American spelling, as `colour` or `color`.
 #[derive(Clone, Debug)]
 pub struct Fields<'a> {
+    tree: &'a Tree<'a>,
     name: &'a str,
-    offset: usize,
+    offset: u32,
+    /// Its keys are the user's own names, and each has one spelling.
+    has_names: bool,
     /// Uppermost first.
-    tables: SmallVec<[&'a DeTable<'a>; 2]>,
+    tables: SmallVec<[NodeId; 4]>,
 }
 
 impl<'a> Fields<'a> {
-    pub(super) fn new(table: &'a DeTable<'a>, name: &'a str, offset: usize) -> Fields<'a> {
-        Fields { name, offset, tables: smallvec![table] }
+    pub(super) fn new(tree: &'a Tree<'a>, table: NodeId, name: &'a str) -> Fields<'a> {
+        let offset = tree.node(table).offset;
+        Fields { tree, name, offset, has_names: false, tables: smallvec![table] }
     }
 
     /// These fields, lying over `under`.
@@ -32,7 +39,7 @@ impl<'a> Fields<'a> {
 
     /// An error that points at the table.
     pub fn error(&self, cause: impl Display) -> FileError {
-        FileError::at(self.offset, format!("{}: {cause}", quoted(self.name)))
+        FileError::at(self.offset as usize, format!("{}: {cause}", quoted(self.name)))
     }
 
     /// Refuses any key but these, and names the nearest of them.
@@ -41,13 +48,26 @@ impl<'a> Fields<'a> {
     }
 
     pub(crate) fn check_keys(&self, lists: &[&[&str]]) -> Result<(), FileError> {
-        let valid = || lists.iter().flat_map(|keys| keys.iter().copied());
-        let keys = self.tables.iter().flat_map(|table| table.keys());
-        let unknown = keys.filter(|key| valid().all(|valid| valid != key.get_ref()));
-        unknown.min_by_key(|key| key.span().start).map_or(Ok(()), |key| {
-            let name = if self.name == "the file" { self.name.into() } else { quoted(self.name) };
-            let cause = format!("unknown key {} in {name}", quoted(key.get_ref()));
-            Err(FileError::at(key.span().start, cause).suggest(key.get_ref(), valid()))
+        let (tree, valid) = (self.tree, || lists.iter().flat_map(|keys| keys.iter().copied()));
+        let is_valid = |key: &str| lists.iter().any(|keys| keys.contains(&key));
+        let is_at_fault = |&(table, entry): &(NodeId, NodeId)| {
+            let is_respelled = |other| is_valid(other) && tree.find(table, other).is_none();
+            !is_valid(tree.key(entry)) && !other_spelling(tree.key(entry)).is_some_and(is_respelled)
+        };
+        let entries =
+            self.tables.iter().flat_map(|&table| tree.children(table).map(move |it| (table, it)));
+        let Some(entry) = entries.filter(is_at_fault).map(|it| it.1).min() else { return Ok(()) };
+
+        let (key, offset) = (tree.key(entry), tree.node(entry).key.offset as usize);
+        let name = if self.name == "the file" { self.name.into() } else { quoted(self.name) };
+        Err(match other_spelling(key).filter(|other| is_valid(other)) {
+            Some(other) => FileError::at(
+                offset,
+                format!("{name} has both `{key}` and `{other}`, which are one key"),
+            )
+            .with_help("keep one of them"),
+            None => FileError::at(offset, format!("unknown key {} in {name}", quoted(key)))
+                .suggest(key, valid()),
         })
     }
 
@@ -62,14 +82,20 @@ impl<'a> Fields<'a> {
         if self.get("kind").is_none() {
             self.check_keys(&Vec::from_iter(kinds.iter().flat_map(|kind| kind.1).chain([common])))?;
         }
-        let [own, more] = self.require("kind")?.choice(what, kinds.iter().copied())?;
+        let [own, more] = self.require("kind")?.word(what, kinds.iter().copied())?;
         self.check_keys(&[common, own, more])
     }
 
     /// Every value under a key, uppermost first.
     pub(crate) fn stack<'s>(&'s self, key: &'s str) -> impl Iterator<Item = Value<'a>> + 's {
-        let entries = self.tables.iter().filter_map(move |&table| table.get_key_value(key));
-        entries.map(|(key, raw)| Value { key: key.get_ref(), raw })
+        let key = normalized(key);
+        self.tables.iter().filter_map(move |&table| self.find_in(table, &key))
+    }
+
+    fn find_in(&self, table: NodeId, key: &str) -> Option<Value<'a>> {
+        let respelled = || other_spelling(key).filter(|_| !self.has_names);
+        let node = self.tree.find(table, key).or_else(|| self.tree.find(table, respelled()?))?;
+        Some(Value { tree: self.tree, node })
     }
 
     /// The value under a key.
@@ -80,8 +106,7 @@ impl<'a> Fields<'a> {
     /// The uppermost of several keys that exclude each other.
     pub(crate) fn one_of(&self, keys: &[&str]) -> Result<Option<Value<'a>>, FileError> {
         for &table in &self.tables {
-            let entries = keys.iter().filter_map(|key| table.get_key_value(*key));
-            let mut found = entries.map(|(key, raw)| Value { key: key.get_ref(), raw });
+            let mut found = keys.iter().filter_map(|key| self.find_in(table, key));
             match (found.next(), found.next()) {
                 (Some(a), Some(b)) => {
                     return Err(b.error(format!("give it or `{}`, but not both", a.key())));
@@ -123,23 +148,33 @@ impl<'a> Fields<'a> {
     /// The table under a key, merged through all the layers. With no such key it is empty.
     pub fn table(&self, key: &str) -> Result<Fields<'a>, FileError> {
         let mut tables = self.stack(key).map(|value| value.table());
-        let Some(top) = tables.next() else {
-            return Ok(Fields { tables: SmallVec::new(), ..*self });
-        };
+        let Some(top) = tables.next() else { return Ok(self.emptied()) };
         tables.try_fold(top?, |merged, under| Ok(merged.over(&under?)))
+    }
+
+    /// The same, for a table whose keys are the user's own names.
+    pub(crate) fn names(&self, key: &str) -> Result<Fields<'a>, FileError> {
+        Ok(Fields { has_names: true, ..self.table(key)? })
     }
 
     /// The keys, sorted, so that their order in the file changes nothing.
     pub fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let keys = self.tables.iter().flat_map(|&table| table.keys());
-        let mut keys = Vec::from_iter(keys.map(|key| &**key.get_ref()));
+        let tree = self.tree;
+        let entries = self.tables.iter().flat_map(|&table| tree.children(table));
+        let mut keys = Vec::from_iter(entries.map(|entry| tree.key(entry)));
         keys.sort_unstable();
         keys.dedup();
         keys.into_iter()
     }
 
+    /// Every value in every layer, in no order.
+    pub(crate) fn values(&self) -> impl Iterator<Item = Value<'a>> {
+        self.tables.iter().flat_map(|&node| Value { tree: self.tree, node }.children())
+    }
+
     /// The tables under each key, sorted by key.
     pub fn tables(&self) -> impl Iterator<Item = Result<(&'a str, Fields<'a>), FileError>> {
-        self.keys().map(|key| Ok((key, self.table(key)?)))
+        let named = Fields { has_names: true, ..self.clone() };
+        self.keys().map(move |key| Ok((key, named.table(key)?)))
     }
 }

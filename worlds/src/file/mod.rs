@@ -5,14 +5,22 @@
 
 mod error;
 mod fields;
+mod identity;
+mod parse;
+mod spelling;
 mod text;
+mod tree;
 mod units;
 mod value;
 
 pub use error::FileError;
 pub(crate) use error::quoted;
 pub use fields::Fields;
+#[doc(hidden)]
+pub use spelling::SPELLINGS;
+pub(crate) use spelling::{decomposed, find_by_name, is_same_name, normalized};
 pub(crate) use text::Document;
 pub use text::{MAX_FILE_BYTES, decode};
+pub(crate) use tree::NodeId;
 pub use units::Unit;
 pub use value::Value;

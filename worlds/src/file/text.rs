@@ -1,34 +1,28 @@
 //! From a file's bytes to its tables.
 
+use super::parse::parse;
+use super::tree::NodeId;
 use super::{Fields, FileError};
-use toml::de::DeTable;
+use std::borrow::Cow;
 
 /// The most bytes in a world file or an inputs file.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 
-/// A file's text as plain UTF-8 with `\n` line ends, from UTF-8 or UTF-16 with any line ends.
-pub fn decode(bytes: &[u8]) -> Result<String, FileError> {
+/// A file's text with `\n` line ends, from UTF-8, or from UTF-16 with a byte-order mark.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FileError> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(FileError::new("the file is past the limit on a file's size, 64 MiB"));
     }
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => from_utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => from_utf16(bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            FileError::at(error.utf8_error().valid_up_to(), "this is not UTF-8 text")
-                .with_help("save the file as UTF-8")
-                .placed_in(&String::from_utf8_lossy(bytes))
-        })?,
-    };
-    let text = text.trim_start_matches('\u{feff}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, FileError> {
-    let (pairs, rest) = bytes.as_chunks();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>();
-    text.ok().filter(|_| rest.is_empty()).ok_or_else(|| {
-        FileError::new("this is neither UTF-8 nor UTF-16 text").with_help("save the file as UTF-8")
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        let fault = FileError::at(offset, format!("this is not {} text", encoding.name()));
+        return Err(fault.with_help("save the file as UTF-8").placed_in(&text));
+    }
+    Ok(if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
     })
 }
 
@@ -42,25 +36,18 @@ impl Document {
         read: impl FnOnce(&Fields) -> Result<T, FileError>,
     ) -> Result<T, FileError> {
         let text = decode(bytes)?;
-        let table = DeTable::parse(&text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let fault =
-                FileError::at(offset, format!("this is not valid TOML: {}", error.message()));
-            match stray_character(&text, offset) {
-                Some(help) => fault.with_help(help),
-                None => fault,
-            }
-        });
-        table
-            .and_then(|table| read(&Fields::new(table.get_ref(), "the file", 0)))
+        parse(&text)
+            .map_err(|error| with_advice(error, &text))
+            .and_then(|tree| read(&Fields::new(&tree, NodeId::ROOT, "the file")))
             .map_err(|error| error.placed_in(&text))
     }
 }
 
 /// Word processors put in characters that look like TOML's own.
-fn stray_character(text: &str, offset: usize) -> Option<&'static str> {
-    let start = text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |at| at + 1);
-    text[start..].chars().take_while(|&c| c != '\n').find_map(|c| match c {
+fn with_advice(error: FileError, text: &str) -> FileError {
+    let offset = text.floor_char_boundary(error.offset().unwrap_or_default());
+    let start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
+    let advice = text[start..].chars().take_while(|&c| c != '\n').find_map(|c| match c {
         '“' | '”' | '‘' | '’' => {
             Some("the line has a curly quote; type a straight one, \"")
         }
@@ -68,6 +55,8 @@ fn stray_character(text: &str, offset: usize) -> Option<&'static str> {
         '\u{a0}' | '\u{202f}' | '\u{200b}' => {
             Some("the line has a special space; type a plain one")
         }
+        '\0' => Some("the line has a zero byte, as UTF-16 has; save the file as UTF-8"),
         _ => None,
-    })
+    });
+    advice.into_iter().fold(error, FileError::with_help)
 }

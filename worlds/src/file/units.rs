@@ -51,7 +51,7 @@ impl Unit {
     /// A decimal, perhaps with an exponent, perhaps followed by a unit.
     pub(super) fn parse(self, text: &str) -> Result<Fx, Fault> {
         let (digits, exponent, unit) = split(text)?;
-        let factor = match self.spellings().iter().find(|spelling| spelling.0 == unit) {
+        let factor = match self.spellings().iter().find(|spelling| is_unit(&unit, spelling.0)) {
             Some(spelling) => spelling.1,
             None if unit.is_empty() => Factor::Ten(0),
             None => return Err(Fault::Unit(unit)),
@@ -66,19 +66,34 @@ impl Unit {
     }
 }
 
+/// A number in whichever unit it names, for where it is not known what it measures.
+pub(super) fn parse_any(text: &str) -> Option<Wide> {
+    use Unit::*;
+    const FORCES: &[&str] = &["N", "Nm", "Ns", "Nms", "N/m", "Nm/rad"];
+    let units = [Plain, Length, Mass, Density, Time, Rate, Angle, Speed, Spin, Acceleration];
+    let small = units.iter().find_map(|unit| unit.parse(text).ok());
+    small.map(Wide::from).or_else(|| parse_wide(text, FORCES).ok())
+}
+
 /// A force, a torque or the like, whose unit has these spellings and may begin with k, M or G.
 pub(super) fn parse_wide(text: &str, spellings: &[&str]) -> Result<Wide, Fault> {
     let (digits, exponent, unit) = split(text)?;
     let plain = unit.replace(['·', '*', ' '], "");
-    let prefixes = [("", 0), ("k", 3), ("M", 6), ("G", 9)].into_iter();
-    let mut known = prefixes.filter(|(prefix, _)| {
-        plain.is_empty() || plain.strip_prefix(prefix).is_some_and(|base| spellings.contains(&base))
-    });
+    let is_base = |base: &str| spellings.iter().any(|spelling| is_unit(base, spelling));
+    // A small `m` would be milli.
+    let prefixes = [("", 0), ("k", 3), ("K", 3), ("M", 6), ("G", 9)].into_iter();
+    let mut known = prefixes
+        .filter(|(prefix, _)| plain.is_empty() || plain.strip_prefix(prefix).is_some_and(is_base));
     let exponent = exponent + known.next().ok_or(Fault::Unit(unit))?.1;
     match decimal(&digits, exponent) {
         Err(Fault::TooLarge) => Ok(decimal(&digits, exponent - 9)?.wide_mul(1_000_000_000.into())),
         small => small.map(Wide::from),
     }
+}
+
+/// Letter case does not count, except where it makes mega of milli.
+fn is_unit(written: &str, spelling: &str) -> bool {
+    written.eq_ignore_ascii_case(spelling) && !["Mm", "Ms"].contains(&written)
 }
 
 /// The digits, the exponent and the unit.

@@ -1,70 +1,123 @@
 //! One value in a file.
 
+use super::tree::{Data, NodeId, Tree};
 use super::units::{Fault, parse_wide};
-use super::{Fields, FileError, Unit, quoted};
+use super::{Fields, FileError, Unit, is_same_name, quoted};
 use ninepin_dynamics::limits::{self, Limit};
 use ninepin_fixed::{Fx, Quat, TICKS_PER_SECOND, Vec3, Wide, WideVec3, fx};
+use std::borrow::Cow;
 use std::fmt::Display;
-use toml::{Spanned, de::DeValue};
 
 /// A value in a file, with its key and its place.
 #[derive(Clone, Copy, Debug)]
 pub struct Value<'a> {
-    pub(super) key: &'a str,
-    pub(super) raw: &'a Spanned<DeValue<'a>>,
+    pub(super) tree: &'a Tree<'a>,
+    pub(super) node: NodeId,
 }
 
 impl<'a> Value<'a> {
     /// The key that it stands under.
     pub fn key(&self) -> &'a str {
-        self.key
+        self.tree.key(self.node)
     }
 
-    pub(crate) fn offset(&self) -> usize {
-        self.raw.span().start
+    /// What tells it from the file's other values.
+    pub(crate) fn id(&self) -> NodeId {
+        self.node
+    }
+
+    fn offset(&self) -> usize {
+        self.tree.node(self.node).offset as usize
+    }
+
+    pub(super) fn data(&self) -> Data {
+        self.tree.node(self.node).data
     }
 
     /// An error that points here.
     pub fn error(&self, cause: impl Display) -> FileError {
-        FileError::at(self.offset(), format!("{}: {cause}", quoted(self.key)))
+        FileError::at(self.offset(), format!("{}: {cause}", quoted(self.key())))
     }
 
     pub(crate) fn expected(&self, what: &str) -> FileError {
-        let found = match self.raw.get_ref() {
-            DeValue::String(text) => format!("the text {}", quoted(text)),
-            DeValue::Integer(number) => format!("the number {}", quoted(number.as_str())),
-            DeValue::Float(number) => format!("the number {}", quoted(number.as_str())),
-            DeValue::Boolean(flag) => flag.to_string(),
-            DeValue::Datetime(_) => "a date".to_owned(),
-            DeValue::Array(items) => format!("a list of {}", items.len()),
-            DeValue::Table(_) => "a table".to_owned(),
+        let found = match self.data() {
+            Data::String(text) => format!("the text {}", quoted(self.tree.text(text))),
+            Data::Integer { digits, .. } | Data::Float(digits) => {
+                format!("the number {}", quoted(self.tree.text(digits)))
+            }
+            Data::Flag(flag) => flag.to_string(),
+            Data::Date => "a date".to_owned(),
+            Data::List(..) => format!("a list of {}", self.children().count()),
+            Data::Table(..) => "a table".to_owned(),
         };
         self.error(format!("expected {what}, but found {found}"))
     }
 
     /// `true` or `false`.
     pub fn flag(&self) -> Result<bool, FileError> {
-        self.raw.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
+        let Data::Flag(flag) = self.data() else { return Err(self.expected("true or false")) };
+        Ok(flag)
     }
 
-    /// A string.
+    /// A string, in Unicode's composed form (NFC).
     pub fn text(&self) -> Result<&'a str, FileError> {
-        self.raw.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+        self.as_text().ok_or_else(|| self.expected("text in quotes"))
     }
 
-    /// The thing that this string names, among `choices`. `what` says what they are.
+    /// The same, where another kind of value is no fault.
+    pub(crate) fn as_text(&self) -> Option<&'a str> {
+        let Data::String(text) = self.data() else { return None };
+        Some(self.tree.text(text))
+    }
+
+    /// A string in the very characters that the file has, as the name of another file needs.
+    pub(crate) fn text_as_written(&self) -> Result<Cow<'a, str>, FileError> {
+        self.text().map(|_| super::parse::string_at(self.tree.source(), self.offset()))
+    }
+
+    /// Whether it is this word, in any letter case.
+    pub(crate) fn is_word(&self, word: &str) -> bool {
+        self.as_text().is_some_and(|text| text.eq_ignore_ascii_case(word))
+    }
+
+    /// The thing that this string names, among `choices`. `what` says what they are. Letter case counts, as it does
+    /// in users' own names.
     pub fn choice<'c, T>(
         &self,
         what: &str,
         choices: impl IntoIterator<Item = (&'c str, T), IntoIter: Clone>,
     ) -> Result<T, FileError> {
-        let (word, choices) = (self.text()?, choices.into_iter());
-        for (name, thing) in choices.clone() {
-            if name == word {
-                return Ok(thing);
+        self.name_or_word(what, choices, &[])
+    }
+
+    /// The same among fixed words, which may be written in any letter case.
+    pub fn word<'c, T>(
+        &self,
+        what: &str,
+        choices: impl IntoIterator<Item = (&'c str, T), IntoIter: Clone>,
+    ) -> Result<T, FileError> {
+        let choices = choices.into_iter();
+        match choices.clone().find(|choice| self.is_word(choice.0)) {
+            Some(choice) => Ok(choice.1),
+            None => self.choice(what, choices),
+        }
+    }
+
+    /// The same among names, of which these `words` are the engine's own. The user's `Ice` is not the engine's `ice`,
+    /// but if the user has no `Ice`, it is.
+    pub(crate) fn name_or_word<'c, T>(
+        &self,
+        what: &str,
+        choices: impl IntoIterator<Item = (&'c str, T), IntoIter: Clone>,
+        words: &[&str],
+    ) -> Result<T, FileError> {
+        let (text, choices) = (self.text()?, choices.into_iter());
+        for sought in [&text].into_iter().chain(words.iter().find(|word| self.is_word(word))) {
+            if let Some(choice) = choices.clone().find(|choice| is_same_name(choice.0, sought)) {
+                return Ok(choice.1);
             }
         }
-        Err(self.unknown(what, word, choices.map(|choice| choice.0)))
+        Err(self.unknown(what, text, choices.map(|choice| choice.0)))
     }
 
     pub(crate) fn unknown<'c>(
@@ -82,12 +135,13 @@ impl<'a> Value<'a> {
 
     /// A number, or a string with a number and its unit.
     pub fn number(&self, unit: Unit) -> Result<Fx, FileError> {
-        let parsed = match self.raw.get_ref() {
-            DeValue::Integer(number) => i32::from_str_radix(number.as_str(), number.radix())
-                .map(Fx::from)
-                .map_err(|_| Fault::TooLarge),
-            DeValue::Float(number) => unit.parse(number.as_str()),
-            DeValue::String(text) => unit.parse(text),
+        let parsed = match self.data() {
+            Data::Integer { digits, radix } => {
+                i32::from_str_radix(self.tree.text(digits), radix.into())
+                    .map(Fx::from)
+                    .map_err(|_| Fault::TooLarge)
+            }
+            Data::Float(text) | Data::String(text) => unit.parse(self.tree.text(text)),
             _ => Err(Fault::NotANumber),
         };
         parsed.map_err(|fault| self.explain(fault, unit.names()))
@@ -96,12 +150,13 @@ impl<'a> Value<'a> {
     /// A force, a torque, an impulse or a stiffness, which may be past the limit on other numbers.
     /// Its unit has these spellings, with no `·`, and may begin with k, M or G.
     pub(crate) fn wide(&self, spellings: &[&'static str]) -> Result<Wide, FileError> {
-        let parsed = match self.raw.get_ref() {
-            DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
-                .map(Wide::from)
-                .map_err(|_| Fault::TooLarge),
-            DeValue::Float(number) => parse_wide(number.as_str(), spellings),
-            DeValue::String(text) => parse_wide(text, spellings),
+        let parsed = match self.data() {
+            Data::Integer { digits, radix } => {
+                i64::from_str_radix(self.tree.text(digits), radix.into())
+                    .map(Wide::from)
+                    .map_err(|_| Fault::TooLarge)
+            }
+            Data::Float(text) | Data::String(text) => parse_wide(self.tree.text(text), spellings),
             _ => Err(Fault::NotANumber),
         };
         parsed.map_err(|fault| match fault {
@@ -135,7 +190,7 @@ impl<'a> Value<'a> {
 
     /// The items of a list, or else the value alone.
     pub(crate) fn one_or_more(&self) -> Vec<Value<'a>> {
-        self.list().map_or_else(|_| vec![*self], Iterator::collect)
+        if self.is_list() { self.children().collect() } else { vec![*self] }
     }
 
     fn explain(&self, fault: Fault, units: impl Iterator<Item = &'static str>) -> FileError {
@@ -203,9 +258,23 @@ impl<'a> Value<'a> {
 
     /// The items of a list.
     pub fn list(&self) -> Result<impl ExactSizeIterator<Item = Value<'a>> + use<'a>, FileError> {
-        let items = self.raw.get_ref().as_array().ok_or_else(|| self.expected("a list"))?;
-        let key = self.key;
-        Ok(items.iter().map(move |raw| Value { key, raw }))
+        if !self.is_list() {
+            return Err(self.expected("a list"));
+        }
+        let (list, mut items) = (*self, self.children());
+        Ok((0..self.children().count()).map(move |_| items.next().unwrap_or(list)))
+    }
+
+    /// The values in a list or a table, in the file's order. Any other value has none.
+    pub(crate) fn children(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        let tree = self.tree;
+        tree.children(self.node).map(move |node| Value { tree, node })
+    }
+
+    /// How many values it is, with all that are in it. A string counts once more for each 32 bytes.
+    pub(crate) fn size(&self) -> u64 {
+        let text = self.as_text().map_or(0, |text| text.len() as u64 / 32);
+        1 + text + self.children().map(|child| child.size()).sum::<u64>()
     }
 
     /// A list of exactly `N` numbers.
@@ -226,6 +295,11 @@ impl<'a> Value<'a> {
     /// `[x, y, z]`, within the limit on distance from the origin.
     pub fn place(&self) -> Result<Vec3, FileError> {
         limits::check_place(self.vector(Unit::Length)?).map_err(|error| self.error(error))
+    }
+
+    /// The same in a part of some scale, which must leave it within that limit.
+    pub(crate) fn scaled_place(&self, scale: Fx) -> Result<Vec3, FileError> {
+        limits::check_place(self.place()? * scale).map_err(|error| self.error(error).mendable())
     }
 
     /// `[x, y, z]`, scaled to unit length.
@@ -252,15 +326,17 @@ impl<'a> Value<'a> {
 
     /// A table.
     pub fn table(&self) -> Result<Fields<'a>, FileError> {
-        let table = self.raw.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
-        Ok(Fields::new(table, self.key, self.offset()))
+        match self.is_table() {
+            true => Ok(Fields::new(self.tree, self.node, self.key())),
+            false => Err(self.expected("a table")),
+        }
     }
 
     pub(crate) fn is_list(&self) -> bool {
-        self.raw.get_ref().is_array()
+        matches!(self.data(), Data::List(..))
     }
 
     pub(crate) fn is_table(&self) -> bool {
-        self.raw.get_ref().is_table()
+        matches!(self.data(), Data::Table(..))
     }
 }

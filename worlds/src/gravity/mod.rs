@@ -15,7 +15,10 @@ const FAINT: Fx = fx!(0.001);
 
 /// A part's `gravity`.
 pub(crate) fn read(fields: &Fields, scale: Fx) -> Result<GravityZone, FileError> {
-    let length = |it: &Value| Ok(it.within(Unit::Length, &limits::DISTANCE)? * scale.min(fx!(200)));
+    let length = |it: &Value| {
+        let scaled = it.within(Unit::Length, &limits::DISTANCE)?.wide_mul(scale);
+        Ok(scaled.div_up_to(Fx::ONE, fx!(2000000000)))
+    };
     if let Some(along) = fields.get("along") {
         fields.check_keys(&[&["along", "reach"]])?;
         let gravity = limits::GRAVITY.check_length(along.vector(Unit::Acceleration)?);

@@ -76,7 +76,7 @@ fn read_def(fields: &Fields, first: Option<Vec3>, second: Vec3) -> Result<JointD
     let at = fields.or("at", second, Value::place)?;
     let axis = || fields.require("axis")?.direction();
     let up = fields.or("up", Vec3::Y, Value::direction)?;
-    let mut def = match fields.require("kind")?.text()? {
+    let mut def = match &*fields.require("kind")?.text()?.to_ascii_lowercase() {
         "point" => JointDef::point(at),
         "fixed" => JointDef::fixed(at),
         "hinge" => JointDef::hinge(at, axis()?),
@@ -104,7 +104,7 @@ fn read_def(fields: &Fields, first: Option<Vec3>, second: Vec3) -> Result<JointD
     for (way, dof) in ways().filter_map(|(key, dof)| Some((fields.get(key)?, dof))) {
         def = match way.is_table() {
             true => read_way(&way.table()?.only(WAY_KEYS)?, def.free(dof), dof, Fx::ZERO)?,
-            false if way.choice("word for a way", [("free", true), ("locked", false)])? => {
+            false if way.word("word for a way", [("free", true), ("locked", false)])? => {
                 def.free(dof)
             }
             false => def.limit_on(dof, Fx::ZERO, Fx::ZERO),
@@ -173,8 +173,9 @@ fn read_way(fields: &Fields, mut def: JointDef, dof: Dof, rest: Fx) -> Result<Jo
     }
     let Some(value) = fields.one_of(&["spring", "drive"])? else { return Ok(def) };
     let (table, is_drive) = (value.table()?, value.key() == "drive");
-    let kind = fields.get("kind").and_then(|kind| kind.text().ok());
-    let is_ball = matches!(kind, Some("point" | "cone_twist" | "six_way"));
+    let is_ball =
+        |kind: Value| ["point", "cone_twist", "six_way"].iter().any(|it| kind.is_word(it));
+    let is_ball = fields.get("kind").is_some_and(is_ball);
     table.check_keys(&[SPRING_KEYS, if is_drive && is_ball { &["rotation"] } else { &[] }])?;
     let spring = match table.one_of(&["frequency", "stiffness"])? {
         Some(stiffness) if stiffness.key() == "stiffness" => {

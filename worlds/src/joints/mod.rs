@@ -4,6 +4,7 @@ mod file;
 
 pub(crate) use file::{DRIVE_FREQUENCY, read_joints, read_pairs, units, ways};
 
+use crate::file::{find_by_name, normalized};
 use crate::parts::Place;
 use crate::{Error, PartId, PartKey, Scene};
 use ninepin_dynamics::{BodyId, Joint, JointDef, JointId, PairRule};
@@ -84,7 +85,7 @@ impl Scene {
         second: PartId,
         def: JointDef,
     ) -> Result<(), Error> {
-        if self.state.joints.named.contains_key(name) {
+        if self.entry(name).is_ok() {
             return Err(Error::JointExists(name.into()));
         }
         let carrier = |id| self.part(id).map(|part| part.carrier());
@@ -99,7 +100,7 @@ impl Scene {
             .joints
             .named
             .write()
-            .insert(name.into(), Entry { first, second, def, hold: Hold::Made(id) });
+            .insert(normalized(name).into(), Entry { first, second, def, hold: Hold::Made(id) });
         Ok(())
     }
 
@@ -196,11 +197,14 @@ impl Scene {
     }
 
     fn entry(&self, name: &str) -> Result<&Entry, Error> {
-        self.state.joints.named.get(name).ok_or_else(|| Error::no_such("joint", name))
+        find_by_name(name, |name| self.state.joints.named.get(name))
+            .ok_or_else(|| Error::no_such("joint", name))
     }
 
     fn update(&mut self, name: &str, change: impl FnOnce(&mut Entry)) {
-        if let Some(entry) = self.state.joints.named.write().get_mut(name) {
+        let named = self.state.joints.named.write();
+        let key = find_by_name(name, |name| Some(named.get_key_value(name)?.0.clone()));
+        if let Some(entry) = key.and_then(|key| named.get_mut(&key)) {
             change(entry);
         }
     }

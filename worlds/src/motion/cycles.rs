@@ -49,7 +49,7 @@ impl Rock {
                 fields.or("angle", Fx::ZERO, |it| it.between(Unit::Angle, -Fx::PI, Fx::PI))?;
             Ok(Sway {
                 tilt: fields.or("about", Vec3::Z, Value::direction)? * angle,
-                travel: fields.or("move", Vec3::ZERO, super::file::offset)? * outer,
+                travel: fields.or("move", Vec3::ZERO, |it| super::file::offset(it, outer))?,
                 cycles: fields.or("cycles", 1, |it| it.count(period / 6))?,
                 is_gust: fields.or("gust", false, Value::flag)?,
             })
@@ -60,7 +60,7 @@ impl Rock {
         let sways = list.one_or_more().iter().map(sway).collect::<Result<_, FileError>>()?;
         Ok(Rock {
             period,
-            pivot: motion.or("pivot", Vec3::ZERO, super::file::offset)? * own,
+            pivot: motion.or("pivot", Vec3::ZERO, |it| super::file::offset(it, own))?,
             sways,
         })
     }

@@ -4,7 +4,7 @@ use super::cycles::{Rock, Spin};
 use super::keyframes::Keyframes;
 use super::paths::{Flight, Wander, read_facing};
 use super::{Course, Motion};
-use crate::file::{Document, Fields, FileError, Unit, Value};
+use crate::file::{Document, Fields, FileError, Unit, Value, is_same_name};
 use crate::parts::Names;
 use crate::{Error, PartId, Scene};
 use ninepin_dynamics::limits;
@@ -15,8 +15,9 @@ use serde::{Deserialize, Serialize};
 const KINDS: &[&str] = &["keyframes", "rock", "spin", "vane", "fly", "wander"];
 pub(crate) const ACTION_KEYS: &[&str] = &["start", "suspend", "resume", "wind"];
 
-pub(super) fn offset(value: &Value) -> Result<Vec3, FileError> {
-    limits::LENGTH.check_length(value.place()?).map_err(|error| value.error(error))
+pub(super) fn offset(value: &Value, scale: Fx) -> Result<Vec3, FileError> {
+    limits::LENGTH.check_length(value.place()?).map_err(|error| value.error(error))?;
+    value.scaled_place(scale)
 }
 
 impl Motion {
@@ -45,10 +46,10 @@ impl Motion {
         {
             return Err(value.error(format!("it does not go with `{}`", kind.key())));
         }
-        let (table, scale) = (|| fields.table(kind.key()), scales[0].min(fx!(1000)));
+        let (table, scale) = (|| fields.table(kind.key()), scales[0]);
         let course = match kind.key() {
             "keyframes" => Course::Keyframes(Keyframes::read(fields, scales[0])?),
-            "rock" => Course::Rock(Rock::read(fields, scales.map(|it| it.min(fx!(1000))))?),
+            "rock" => Course::Rock(Rock::read(fields, scales)?),
             "spin" => Course::Spin(Spin::read(&kind)?),
             "vane" if kind.flag() == Ok(true) => Course::Vane { facing: Fx::ZERO },
             "vane" => Course::Vane { facing: read_facing(&table()?.only(&["facing"])?)? },
@@ -97,7 +98,7 @@ impl Scene {
 
     /// One of the world's `[motion.NAME]` tables.
     pub fn motion(&self, name: &str) -> Result<Motion, Error> {
-        let found = self.state.setting.motions.iter().find(|it| it.0 == name);
+        let found = self.state.setting.motions.iter().find(|it| is_same_name(&it.0, name));
         found.map(|it| it.1.clone()).ok_or_else(|| Error::no_such("motion", name))
     }
 

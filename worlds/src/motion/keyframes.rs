@@ -53,7 +53,7 @@ impl Keyframes {
     pub fn read(motion: &Fields, scale: Fx) -> Result<Keyframes, FileError> {
         let repeats =
             [("once", Repeat::Once), ("loop", Repeat::Loop), ("ping_pong", Repeat::PingPong)];
-        let repeat = motion.or("repeat", Repeat::Once, |it| it.choice("way to repeat", repeats))?;
+        let repeat = motion.or("repeat", Repeat::Once, |it| it.word("way to repeat", repeats))?;
         let list = motion.require("keyframes")?;
         match list.list()?.len() {
             0 => return Err(list.error("it needs at least one keyframe")),

@@ -2,6 +2,7 @@
 
 use crate::beings::{heading_of, share_of};
 use crate::file::{Fields, FileError, Unit, Value};
+use ninepin_dynamics::limits;
 use ninepin_fixed::{Fx, Pose, Quat, Random, TICKS_PER_SECOND, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,10 @@ pub(crate) fn read_facing(fields: &Fields) -> Result<Fx, FileError> {
 
 pub(crate) fn read_speed(value: &Value) -> Result<Fx, FileError> {
     value.between(Unit::Speed, fx!(0.05), fx!(100))
+}
+
+fn scaled(fields: &Fields, length: Fx, scale: Fx) -> Result<Fx, FileError> {
+    limits::DISTANCE.check(length * scale).map_err(|error| fields.error(error).mendable())
 }
 
 /// The tick at which each leg ends. The last leads back to the first point.
@@ -108,14 +113,14 @@ impl Flight {
         }
         let mut points = list
             .list()?
-            .map(|it| Ok(super::file::offset(&it)? * scale))
+            .map(|it| super::file::offset(&it, scale))
             .collect::<Result<Vec<_>, FileError>>()?;
         let angle = |key, default| {
             fields.or(key, default, |it| it.between(Unit::Angle, Fx::ZERO, Fx::PI / 2))
         };
-        let run = fields
-            .or("approach", fx!(8), |it| it.between(Unit::Length, fx!(0.1), fx!(1000)))?
-            * scale;
+        let run =
+            fields.or("approach", fx!(8), |it| it.between(Unit::Length, fx!(0.1), fx!(1000)))?;
+        let run = scaled(fields, run, scale)?;
         let flare = angle("flare", fx!(0.6))?;
         let landing =
             fields.optional("perch", Value::ticks)?.map(|ticks| Landing { ticks, run, flare });
@@ -204,8 +209,9 @@ impl Wander {
                 .filter(|&steps| steps >= 8)
                 .ok_or_else(|| it.error("a loop needs at least 8 steps"))
         };
+        let radius = fields.require("radius")?.between(Unit::Length, fx!(0.1), fx!(10000))?;
         Ok(Wander {
-            radius: fields.require("radius")?.between(Unit::Length, fx!(0.1), fx!(10000))? * scale,
+            radius: scaled(fields, radius, scale)?,
             speed: fields.or("speed", fx!(1.2), read_speed)?,
             lobes: fields
                 .or("lobes", fx!(0.2), |it| it.between(Unit::Plain, Fx::ZERO, fx!(0.5)))?,

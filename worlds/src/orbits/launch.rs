@@ -3,7 +3,7 @@
 use super::sky::MOST_SPEED;
 use super::{AimLine, Flier, Status};
 use crate::actions::Effect;
-use crate::file::{FileError, Unit, Value};
+use crate::file::{FileError, Unit, Value, is_same_name};
 use crate::{ActionId, Error, Event, Part, PartId, PartKey, Scene};
 use ninepin_dynamics::limits;
 use ninepin_fixed::{Fx, Pose, Vec3};
@@ -79,8 +79,10 @@ impl Scene {
     /// The first body that is parked in a pool, to [launch](Scene::launch), unless all are in play.
     pub fn parked(&self, pool: &str) -> Option<PartId> {
         let mut bodies = self.state.orbits.bodies.iter();
-        let found =
-            bodies.find(|(_, it)| it.status == Status::Parked && it.pool.as_deref() == Some(pool));
+        let found = bodies.find(|(_, it)| {
+            it.status == Status::Parked
+                && it.pool.as_ref().is_some_and(|own| is_same_name(own, pool))
+        });
         found.map(|(id, _)| PartId(id))
     }
 

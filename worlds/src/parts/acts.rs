@@ -1,6 +1,7 @@
 //! Making, moving and removing parts.
 
 use super::{Blueprint, MAX_PARTS, PartId, PartKey, Place, Record, check_name};
+use crate::file::{find_by_name, normalized};
 use crate::leap::Leap;
 use crate::{Error, Event, Scene};
 use ninepin_dynamics::{BodyDef, BodyId, BodyKind, limits};
@@ -17,17 +18,18 @@ impl Scene {
 
     /// The same with a name of your own.
     pub fn spawn_as(&mut self, design: &str, name: &str, pose: Pose) -> Result<PartId, Error> {
-        let family = self.state.setting.designs.get(design);
-        let mut family = family.ok_or_else(|| Error::no_such("design", design))?.clone();
+        let found = find_by_name(design, |name| self.state.setting.designs.get_key_value(name));
+        let (design, family) = found.ok_or_else(|| Error::no_such("design", design))?;
+        let (design, mut family) = (Arc::<str>::from(&**design), family.clone());
         if family.is_empty() {
-            return Err(Error::IncompleteDesign(design.into()));
+            return Err(Error::IncompleteDesign(design.to_string()));
         }
         for part in &mut family {
-            part.name.insert_str(0, name);
+            part.name.insert_str(0, &normalized(name));
             (part.pose, part.home) = (pose * part.pose, pose * part.home);
         }
         self.check_room_for(&family)?;
-        let (count, design) = (family.len() as u32, Arc::<str>::from(design));
+        let count = family.len() as u32;
         let first = self.add_spawned(family)?;
         for place in 0..count {
             if let Some(record) = self.state.parts.records.get_mut(first.0 + place) {

@@ -31,10 +31,7 @@ const KEYS: &[&str] = &[
 
 pub(crate) fn read_kind(value: &Value) -> Result<BodyKind, FileError> {
     use BodyKind::{Dynamic, Kinematic, Static};
-    value.choice(
-        "kind of body",
-        [("dynamic", Dynamic), ("kinematic", Kinematic), ("static", Static)],
-    )
+    value.word("kind of body", [("dynamic", Dynamic), ("kinematic", Kinematic), ("static", Static)])
 }
 
 /// The kind that a part's `body` or its `motion` gives it, if it has one.
@@ -139,7 +136,7 @@ fn read_motion(body: &Fields, def: BodyDef) -> Result<BodyDef, FileError> {
         body.or(key, [false; 3], |list| {
             let mut locked = [false; 3];
             for axis in list.one_or_more() {
-                locked[axis.choice("axis", [("x", 0), ("y", 1), ("z", 2)])?] = true;
+                locked[axis.word("axis", [("x", 0), ("y", 1), ("z", 2)])?] = true;
             }
             Ok(locked)
         })

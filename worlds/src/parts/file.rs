@@ -6,7 +6,7 @@ use crate::file::{Fields, FileError, Unit, Value, quoted};
 use crate::looks::{Colour, Look, Looks, Shapes};
 use crate::solids::{self, Solid, Solids};
 use crate::{Scene, cars, platforms, props};
-use ninepin_dynamics::{BodyKind, World, limits};
+use ninepin_dynamics::{BodyDef, BodyKind, World, limits};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -85,7 +85,6 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         scene: &mut Scene,
     ) -> Result<Vec<Entry<'a>>, FileError> {
         let (tables, mut entries) = (file.table("part")?, Vec::new());
-        self.designs.check_size(&tables)?;
         for table in tables.tables() {
             let (name, fields) = table?;
             self.gather(name.into(), fields, None, &mut entries)?;
@@ -129,7 +128,6 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         scene: &Scene,
     ) -> Result<BTreeMap<String, Vec<Blueprint>>, FileError> {
         let (tables, mut designs) = (self.designs.all().clone(), BTreeMap::new());
-        self.designs.check_size(&tables)?;
         for table in tables.tables() {
             let ((name, fields), mut entries) = (table?, Vec::new());
             self.gather(String::new(), fields, None, &mut entries)?;
@@ -148,7 +146,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             if family
                 .iter()
                 .flat_map(|part| &part.body)
-                .any(|body| trial.add(body.clone()).is_err())
+                .any(|body| trial.add(BodyDef::clone(body)).is_err())
             {
                 family.clear();
             }
@@ -166,7 +164,6 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         entries: &mut Vec<Entry<'a>>,
     ) -> Result<(), FileError> {
         let fields = self.designs.expand(fields)?;
-        fields.check_keys(&[&[KEYS, props::PART_KEYS][..], &roles::ALL_KEYS].concat())?;
         if let Some(parent) = fields.get("parent").filter(|_| holder.is_some()) {
             return Err(
                 parent.error("a part written inside another already has that one as parent")
@@ -267,7 +264,8 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
                 let layers = &scene.state.setting.layers;
                 let body = body::read(fields, &solid, frame.scale, layers, self.solids.materials)?;
                 let vehicle = cars::read_chassis(fields, scene)?;
-                part.body = Some(vehicle.into_iter().fold(body, |body, (_, it)| it.chassis(body)));
+                part.body =
+                    Some(vehicle.into_iter().fold(body, |body, (_, it)| it.chassis(body)).into());
             } else if fields.get("body").is_some() {
                 return Err(fields
                     .table("body")?
@@ -306,10 +304,7 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
         let home = home.filter(|_| !is_design_root).unwrap_or(pose);
         limits::check_place(home.at).map_err(|error| fields.error(error))?;
 
-        let own_scale = fields.or("scale", Fx::ONE, |scale| {
-            scale.between(Unit::Plain, fx!(0.000001), fx!(1000000))
-        })?;
-        let scale = outer.scale * own_scale;
+        let scale = outer.scale * read_scale(fields)?;
         let setting = &scene.state.setting;
         let platform = fields.get("platform").filter(|_| outer.carrier.is_none());
         let kind = body::kind_of(fields)?.or(platform.map(|_| BodyKind::Kinematic));
@@ -362,6 +357,14 @@ impl<'a, 'r, 'o> Loader<'a, 'r, 'o> {
             colour,
         })
     }
+}
+
+pub(super) fn check_keys(part: &Fields) -> Result<(), FileError> {
+    part.check_keys(&[&[KEYS, props::PART_KEYS][..], &roles::ALL_KEYS].concat())
+}
+
+pub(super) fn read_scale(part: &Fields) -> Result<Fx, FileError> {
+    part.or("scale", Fx::ONE, |scale| scale.between(Unit::Plain, fx!(0.000001), fx!(1000000)))
 }
 
 /// A body that is made of several parts' solids is drawn as those parts, so that each keeps its own look and colour.

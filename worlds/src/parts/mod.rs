@@ -2,6 +2,7 @@
 
 mod acts;
 mod body;
+mod count;
 mod designs;
 mod file;
 mod names;
@@ -10,11 +11,13 @@ mod stowing;
 mod view;
 
 pub(crate) use body::read_kind;
+pub(crate) use count::PartCounter;
 pub(crate) use designs::expand;
 pub(crate) use file::{Loader, MAX_NESTING};
 pub(crate) use names::Names;
 pub use view::Part;
 
+use crate::file::find_by_name;
 use crate::{Error, Scene};
 use ninepin_dynamics::{Body, BodyDef, BodyId};
 use ninepin_fixed::state::{Fields, Page, PagedMap};
@@ -164,7 +167,7 @@ pub(crate) struct Blueprint {
     pub tags: Arc<[String]>,
     pub prop_set: Option<u32>,
     pub roles: Option<Page<roles::Roles>>,
-    pub body: Option<BodyDef>,
+    pub body: Option<Box<BodyDef>>,
 }
 
 impl Blueprint {
@@ -257,7 +260,16 @@ impl Parts {
         self.records.get_mut(id.0);
     }
 
+    /// The file's own, in name order. Those that have been removed are among them.
+    pub fn of_file(&self) -> impl Iterator<Item = &Record> {
+        (0..self.from_file).map_while(|id| self.records.get(id))
+    }
+
     fn find(&self, name: &str) -> Option<PartId> {
+        find_by_name(name, |name| self.find_exactly(name))
+    }
+
+    fn find_exactly(&self, name: &str) -> Option<PartId> {
         let (mut low, mut high) = (0, self.from_file);
         while low < high {
             let middle = low + (high - low) / 2;

@@ -1,6 +1,7 @@
 //! Reading a part.
 
 use super::{MAX_NESTING, Named, PartId, PartKey, Place, Record};
+use crate::file::is_same_name;
 use crate::motion::When;
 use crate::{Error, Scene};
 use ninepin_collide::Shape;
@@ -49,8 +50,12 @@ impl Scene {
 
     /// Those of them that have a tag. It costs nothing in a world where no part has it.
     pub fn awake_parts_tagged(&self, tag: &str) -> impl Iterator<Item = Part<'_>> {
-        let is_used =
-            self.state.setting.tags.as_ref().is_none_or(|all| all.iter().any(|it| it == tag));
+        let is_used = self
+            .state
+            .setting
+            .tags
+            .as_ref()
+            .is_none_or(|all| all.iter().any(|it| is_same_name(it, tag)));
         is_used.then(|| self.awake_parts()).into_iter().flatten().filter(|part| part.has_tag(tag))
     }
 
@@ -91,7 +96,7 @@ impl<'s> Part<'s> {
     /// Whether it has a tag.
     #[inline]
     pub fn has_tag(&self, tag: &str) -> bool {
-        self.tags().iter().any(|own| own == tag)
+        self.tags().iter().any(|own| is_same_name(own, tag))
     }
 
     /// The part that it was placed under.

@@ -28,7 +28,7 @@ pub(crate) fn read(part: &Fields, scale: Fx) -> Result<Vec<Item>, FileError> {
     let space = Aabb { min: corner(0, level), max: corner(1, level + height) };
 
     let read_sides =
-        |list: &Value| list.one_or_more().iter().map(|side| side.choice("side", SIDES)).collect();
+        |list: &Value| list.one_or_more().iter().map(|side| side.word("side", SIDES)).collect();
     let mut sides = fields.or("on", Vec::new(), read_sides)?;
     sides.sort_unstable();
     sides.dedup();

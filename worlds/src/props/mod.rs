@@ -27,7 +27,7 @@ pub enum PropMode {
 /// One `[props.NAME]` table.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct PropRules {
-    name: String,
+    pub name: String,
     still_speed: Fx,
     spin_radius: Fx,
     still_ticks: u32,

@@ -56,10 +56,10 @@ fn read_question(
 ) -> Result<Question, FileError> {
     let shape = solids.read(fields, Fx::ONE, false, false)?.0.map(|solid| solid.shape);
     let within = |default| fields.or("within", default, Value::distance);
-    Ok(match fields.require("kind")?.text()? {
+    Ok(match &*fields.require("kind")?.text()?.to_ascii_lowercase() {
         "cast" => {
             let finds = [("first", Find::First), ("any", Find::Any), ("all", Find::All)];
-            let find = fields.or("find", Find::First, |it| it.choice("word for `find`", finds))?;
+            let find = fields.or("find", Find::First, |it| it.word("word for `find`", finds))?;
             Question::Cast { shape, travel: fields.require("travel")?.place()?, find }
         }
         "overlap" => Question::Overlap { shape },

@@ -4,6 +4,7 @@ mod file;
 
 pub(crate) use file::read;
 
+use crate::file::is_same_name;
 use crate::{Error, Event, PartId, Scene};
 use ninepin_collide::{Ray, Shape};
 use ninepin_dynamics::{BodyId, Filter, Hit};
@@ -75,7 +76,7 @@ impl Answer {
 impl Scene {
     /// The answer to one of the world's queries.
     pub fn answer(&self, query: &str) -> Result<&Answer, Error> {
-        let found = self.answers().find(|(name, _)| *name == query);
+        let found = self.answers().find(|(name, _)| is_same_name(name, query));
         found.map(|(_, answer)| answer).ok_or_else(|| Error::no_such("query", query))
     }
 

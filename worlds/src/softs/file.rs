@@ -1,6 +1,7 @@
 //! A part's `rope`, `cloth` or `soft`.
 
 use super::Design;
+use crate::budget::{Tally, Thing};
 use crate::file::{Fields, FileError, Unit, Value};
 use crate::layers::LayerNames;
 use crate::parts::Names;
@@ -11,6 +12,8 @@ use ninepin_fixed::{Fx, Vec3, fx};
 pub(crate) const PART_KEYS: &[&str] = &["rope", "cloth", "soft"];
 const SHARED: &[&str] =
     &["mass", "thickness", "stiffness", "friction", "drag", "substeps", "layer", "pin", "attach"];
+const CLOTH_CELLS: u32 = 12;
+const SOLID_CELLS: u32 = 4;
 /// Each with its axis, and whether it is the high end of that.
 const SIDES: [(&str, (usize, bool)); 6] = [
     ("left", (0, false)),
@@ -39,6 +42,33 @@ fn cells<const N: usize>(fields: &Fields, default: u32) -> Result<[u32; N], File
     Ok(all)
 }
 
+fn segments(fields: &Fields) -> Result<u32, FileError> {
+    fields.or("segments", 16, |it| it.count(16_383))
+}
+
+/// What a part's soft body would take.
+pub(crate) fn count(part: &Fields) -> Result<Tally, FileError> {
+    let Some(kind) = part.one_of(PART_KEYS)? else { return Ok(Tally::default()) };
+    let fields = part.table(kind.key())?;
+    let nodes = |cells: &[u32]| cells.iter().map(|&cells| u64::from(cells) + 1).product::<u64>();
+    let (thing, particles) = match kind.key() {
+        "rope" => (Thing::Particle, nodes(&[segments(&fields)?])),
+        "cloth" => (Thing::Particle, nodes(&cells::<2>(&fields, CLOTH_CELLS)?)),
+        _ => (Thing::SolidParticle, nodes(&cells::<3>(&fields, SOLID_CELLS)?)),
+    };
+    // One that is too large by itself is refused by its own limit, when it is read.
+    let particles = particles.min(limits::PARTICLES.max.floor() as u64);
+    // A word such as `top` may stand for half of them.
+    let listed = |fields: &Fields<'_>, key| {
+        let values = fields.get(key).map(|it| it.one_or_more()).unwrap_or_default();
+        values.iter().filter(|it| it.as_text().is_some()).count() as u64
+    };
+    let attachments = fields.get("attach").map(|it| it.one_or_more()).unwrap_or_default();
+    let attached = attachments.iter().flat_map(Value::table).map(|it| listed(&it, "at"));
+    let words = listed(&fields, "pin") + attached.sum::<u64>();
+    Ok(Tally::of(thing, particles) + Tally::of(Thing::Value, words * particles / 4))
+}
+
 fn read_shape(kind: &str, fields: &Fields, scale: Fx) -> Result<SoftDef, FileError> {
     let own = |keys: &[&str]| fields.check_keys(&[SHARED, keys]);
     let def = match kind {
@@ -48,30 +78,27 @@ fn read_shape(kind: &str, fields: &Fields, scale: Fx) -> Result<SoftDef, FileErr
                 fields.require("to")?.place()? * scale,
                 fields.or("length", Fx::ZERO, Value::distance)? * scale,
             );
-            SoftDef::rope(Vec3::ZERO, to, length, fields.or("segments", 16, |it| it.count(16_383))?)
+            SoftDef::rope(Vec3::ZERO, to, length, segments(fields)?)
         }
         "cloth" => {
             own(&["size", "cells", "bend_stiffness", "strength"])?;
             SoftDef::cloth(
                 fields.require("size")?.numbers(Unit::Length)?.map(|side| side * scale),
-                cells(fields, 12)?,
+                cells(fields, CLOTH_CELLS)?,
             )
         }
-        _ if fields
-            .require("shape")?
-            .choice("soft shape", [("box", true), ("sphere", false)])? =>
-        {
+        _ if fields.require("shape")?.word("soft shape", [("box", true), ("sphere", false)])? => {
             own(&["shape", "size", "cells"])?;
             SoftDef::cuboid(
                 fields.require("size")?.vector(Unit::Length)? * scale,
-                cells(fields, 4)?,
+                cells(fields, SOLID_CELLS)?,
             )
         }
         _ => {
             own(&["shape", "radius", "cells"])?;
             SoftDef::sphere(
                 fields.require("radius")?.distance()? * scale,
-                cells::<1>(fields, 4)?[0],
+                cells::<1>(fields, SOLID_CELLS)?[0],
             )
         }
     };
@@ -81,14 +108,14 @@ fn read_shape(kind: &str, fields: &Fields, scale: Fx) -> Result<SoftDef, FileErr
 /// A number, an end of a rope, or sides joined by `_`, such as `top_left`.
 fn read_particles(value: &Value, points: &[Vec3], is_rope: bool) -> Result<Vec<u32>, FileError> {
     let last = points.len() as u32 - 1;
-    let Ok(name) = value.text() else { return Ok(vec![value.count(last)?]) };
+    let Some(name) = value.as_text() else { return Ok(vec![value.count(last)?]) };
     if is_rope {
-        return Ok(vec![value.choice("end of a rope", [("start", 0), ("end", last)])?]);
+        return Ok(vec![value.word("end of a rope", [("start", 0), ("end", last)])?]);
     }
     let side = |word| {
         SIDES
             .iter()
-            .find(|it| it.0 == word)
+            .find(|it| it.0.eq_ignore_ascii_case(word))
             .map(|it| it.1)
             .ok_or_else(|| value.unknown("side", word, SIDES.map(|it| it.0)))
     };
@@ -117,7 +144,7 @@ impl Design {
                 other.error(format!("a part with a `{}` has no other body or motion", kind.key()))
             );
         }
-        let (fields, scale) = (part.table(kind.key())?, scale.min(fx!(200)));
+        let fields = part.table(kind.key())?;
         let layers = fields.or("layer", LayerNames::SOFT, |name| {
             names.scene.state.setting.layers.read_name(name)
         })?;

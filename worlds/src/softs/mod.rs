@@ -2,7 +2,7 @@
 
 mod file;
 
-pub(crate) use file::PART_KEYS;
+pub(crate) use file::{PART_KEYS, count};
 
 use crate::{Error, Named, Part, PartId, Scene};
 use ninepin_dynamics::{Soft, SoftDef, SoftId};

@@ -26,7 +26,7 @@ pub(super) fn read(
     look: &[Item],
     scale: Fx,
 ) -> Result<Vec<Item>, FileError> {
-    let own_keys = how.choice("way to derive a solid", WAYS.iter().copied())?;
+    let own_keys = how.word("way to derive a solid", WAYS.iter().copied())?;
     table.check_keys(&[
         &["derived", "material", "rolling_resistance", "walkable"],
         WHOLE_KEYS,
@@ -39,7 +39,7 @@ pub(super) fn read(
     let drawn = Solid::new(items).map_err(|why| how.error(why))?.shape;
     let (bounds, length) =
         (drawn.local_bounds(), |key| table.optional(key, |it| Ok(it.distance()? * scale)));
-    let (centre, radius, bottom, top) = if how.text()? == "trunk" {
+    let (centre, radius, bottom, top) = if how.is_word("trunk") {
         let height = length("width_at")?.unwrap_or(scale);
         let radius = radius_at(&drawn, height);
         let radius = radius.ok_or_else(|| {

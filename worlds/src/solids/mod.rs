@@ -1,10 +1,13 @@
 //! A part's `solid`: written by hand, read from a file, derived from its `look`, or none.
 
+mod count;
 mod derived;
 mod shapes;
 
+pub(crate) use count::SolidCounter;
+
 use crate::assets::Assets;
-use crate::file::{Fields, FileError, Unit, Value};
+use crate::file::{Fields, FileError, NodeId, Unit, Value};
 use crate::looks::{Colour, Shapes};
 use crate::materials::Materials;
 use ninepin_collide::{Aabb, Shape, ShapeError};
@@ -99,7 +102,7 @@ pub(crate) struct Solids<'r, 'o> {
 }
 
 /// Where a solid's tables are, its scale, and how it is used.
-type Source = (Vec<usize>, Fx, [bool; 2]);
+type Source = (Vec<NodeId>, Fx, [bool; 2]);
 
 /// What a shape's numbers are read under.
 #[derive(Clone, Copy)]
@@ -125,8 +128,7 @@ impl<'r, 'o> Solids<'r, 'o> {
         tumbles: bool,
         is_piece: bool,
     ) -> Result<(Option<Solid>, Shapes), FileError> {
-        let offsets = part.stack("solid").chain(part.stack("look")).map(|value| value.offset());
-        let key = (Vec::from_iter(offsets), scale, [tumbles, is_piece]);
+        let key = (sources(part), scale, [tumbles, is_piece]);
         if let Some(solid) = self.known.get(&key) {
             return Ok(solid.clone());
         }
@@ -135,17 +137,17 @@ impl<'r, 'o> Solids<'r, 'o> {
             (self.look(part, scope)?, tables(part, "solid")?, Vec::new());
         let drawn = Shapes::of(&look);
         // What is only drawn need have no inside.
-        let is_itself = part.get("solid").is_some_and(|it| it.text() == Ok("derived"))
+        let is_itself = part.get("solid").is_some_and(|it| it.is_word("derived"))
             || tables
                 .iter()
-                .any(|table| table.get("derived").is_some_and(|how| how.text() == Ok("itself")));
+                .any(|table| table.get("derived").is_some_and(|how| how.is_word("itself")));
         if tumbles && is_itself {
             look = self.look(part, Scope { needs_inside: true, ..scope })?;
         }
-        let Some(value) = part.get("solid").filter(|value| value.text() != Ok("none")) else {
+        let Some(value) = part.get("solid").filter(|value| !value.is_word("none")) else {
             return Ok(self.known.entry(key).or_insert((None, drawn)).clone());
         };
-        if value.text() == Ok("derived") {
+        if value.is_word("derived") {
             items = derived::itself(&value, &look)?;
         }
         for table in &tables {
@@ -172,16 +174,10 @@ impl<'r, 'o> Solids<'r, 'o> {
 
     /// The bounds of a part's look, or else of its solid.
     pub fn outline(&mut self, part: &Fields, scale: Fx) -> Result<Option<Aabb>, FileError> {
-        let mut items =
-            self.look(part, Scope { scale, is_imported: false, needs_inside: false })?;
-        if items.is_empty() {
-            items = self
-                .read(part, scale, false, false)?
-                .0
-                .map(|solid| solid.items)
-                .unwrap_or_default();
-        }
-        Ok(items.iter().map(|item| item.shape.bounds(item.pose)).reduce(Aabb::union))
+        let (solid, drawn) = self.read(part, scale, false, false)?;
+        let items = solid.iter().flat_map(|solid| &solid.items);
+        let of_solid = || items.map(|item| item.shape.bounds(item.pose)).reduce(Aabb::union);
+        Ok(drawn.bounds().or_else(of_solid))
     }
 
     /// The shapes of one table, where it puts them.
@@ -215,25 +211,33 @@ impl<'r, 'o> Solids<'r, 'o> {
     }
 }
 
+/// The values that a part's solid and its look are read from.
+fn sources(part: &Fields) -> Vec<NodeId> {
+    part.stack("solid").chain(part.stack("look")).map(|value| value.id()).collect()
+}
+
 /// The tables of a `solid` or a `look`. A copy's lies over its design's, unless it is a list or a
 /// word, or is of another kind.
 pub(crate) fn tables<'a>(part: &Fields<'a>, key: &str) -> Result<Vec<Fields<'a>>, FileError> {
     let kind_of = |fields: &Fields<'a>| {
-        let named = fields.get("shape").or(fields.get("derived")).and_then(|kind| kind.text().ok());
+        let named = fields.get("shape").or(fields.get("derived")).and_then(|kind| kind.as_text());
         named.or(fields.get("file").map(|_| "file"))
     };
     let Some(top) = part.get(key) else { return Ok(Vec::new()) };
     if top.is_list() {
         return top.list()?.map(|item| item.table()).collect();
     }
-    if top.text().is_ok() {
+    if top.as_text().is_some() {
         let words =
             [("none", ()), ("derived", ())].into_iter().take(if key == "solid" { 2 } else { 1 });
-        return top.choice(&format!("word for a `{key}`"), words).map(|()| Vec::new());
+        return top.word(&format!("word for a `{key}`"), words).map(|()| Vec::new());
     }
     let mut merged = top.table()?;
     for under in part.stack(key).skip(1).map_while(|value| value.table().ok()) {
-        if kind_of(&merged).zip(kind_of(&under)).is_some_and(|(a, b)| a != b && a != "file") {
+        if kind_of(&merged)
+            .zip(kind_of(&under))
+            .is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b) && a != "file")
+        {
             break;
         }
         merged = merged.over(&under);

@@ -2,7 +2,7 @@
 
 use super::{ITEM_KEYS, Item, Scope, Solids};
 use crate::assets::{Asset, Model};
-use crate::file::{Document, Fields, FileError, Unit, Value, quoted};
+use crate::file::{Document, Fields, FileError, Unit, Value, normalized, quoted};
 use ninepin_collide::{Shape, ShapeError};
 use ninepin_fixed::{Fx, Vec3};
 
@@ -42,14 +42,14 @@ impl Solids<'_, '_> {
             &["shape"],
             ITEM_KEYS,
             more_keys,
-            kind.choice("shape", SHAPES.iter().copied())?,
+            kind.word("shape", SHAPES.iter().copied())?,
         ])?;
 
         let length =
             |key| Ok::<Fx, FileError>(table.require(key)?.number(Unit::Length)? * scope.scale);
         let size =
             || Ok::<Vec3, FileError>(table.require("size")?.vector(Unit::Length)? * scope.scale);
-        let shape = match kind.text()? {
+        let shape = match &*kind.text()?.to_ascii_lowercase() {
             "sphere" => Shape::sphere(length("radius")?),
             "box" => Shape::cuboid(size()?),
             "ramp" => Shape::ramp(size()?),
@@ -81,8 +81,9 @@ impl Solids<'_, '_> {
         let (model, materials) = match table.one_of(&["vertices", "file"])? {
             Some(file) if file.key() == "file" => {
                 let model = self.model(&file, scope.scale)?;
-                let (named, names) =
-                    (table.table("materials")?, || model.material_names.iter().map(String::as_str));
+                let named = table.names("materials")?;
+                let names = Vec::from_iter(model.material_names.iter().map(|it| normalized(it)));
+                let names = || names.iter().map(|name| &**name);
                 if let Some(unknown) = named.keys().find(|key| names().all(|name| name != *key)) {
                     return Err(named.require(unknown)?.unknown(
                         "material in the file",

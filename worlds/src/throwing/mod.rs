@@ -5,7 +5,7 @@ use crate::layers::LayerNames;
 use crate::parts::Place;
 use crate::{Error, Event, PartId, PartKey, Scene};
 use ninepin_collide::{Ray, Shape};
-use ninepin_dynamics::limits;
+use ninepin_dynamics::{BodyKind, limits};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +78,7 @@ pub(crate) fn read(value: &Value, scene: &Scene) -> Result<(PartId, Throw), File
     let fields = value.table()?.only(&keys)?;
     let name = fields.require("part")?;
     let part = scene.read_part_name(name.text()?, &name)?;
-    scene.moving_body(part).map_err(|error| name.error(error))?;
+    scene.shape_to_throw(part).map_err(|error| name.error(error))?;
     let plain = Throw::at_speed(fields.require("speed")?.within(Unit::Speed, &limits::SPEED)?);
     let throw = Throw {
         reach: fields.or("reach", plain.reach, Value::distance)?,
@@ -93,8 +93,8 @@ pub(crate) fn read(value: &Value, scene: &Scene) -> Result<(PartId, Throw), File
 }
 
 impl Scene {
-    /// Takes a part from whatever has it, rolling, gliding or at rest, and sets it going from
-    /// `from` toward the aim.
+    /// Takes a part from whatever has it, such as a glide, a being's hands or a closed container, and sets it going
+    /// from `from` toward the aim. It stays in the physical domain that it is in.
     pub fn throw(
         &mut self,
         part: impl PartKey,
@@ -102,13 +102,21 @@ impl Scene {
         aim: Aim,
         throw: &Throw,
     ) -> Result<(), Error> {
-        let part = self.part(part)?;
-        let (id, named, rotation) = (part.id(), part.named(), part.pose().rotation);
-        self.moving_body(id)?;
-        let shape = match (&part.record.place, part.body()) {
-            (Place::Lifted { body, .. }, _) => body.shape().clone(),
-            (_, body) => body.ok_or_else(|| Error::NoBody(part.name().into()))?.shape().clone(),
-        };
+        let id = self.part(part)?.id();
+        self.throw_beside(id, id, from, aim, throw)
+    }
+
+    /// The same, in the physical domain that the `thrower` is in.
+    pub(crate) fn throw_beside(
+        &mut self,
+        thrower: PartId,
+        id: PartId,
+        from: Vec3,
+        aim: Aim,
+        throw: &Throw,
+    ) -> Result<(), Error> {
+        let (part, shape) = (self.part(id)?, self.shape_to_throw(id)?);
+        let (named, rotation) = (part.named(), part.pose().rotation);
 
         let level = |way: Vec3| if throw.flat { Vec3 { y: Fx::ZERO, ..way } } else { way };
         let toward = Some(level(self.aimed_place(aim, throw) - from));
@@ -123,12 +131,28 @@ impl Scene {
         let spin = if throw.rolling { throw.rolling_spin(&shape, depth, way) } else { Vec3::ZERO };
         let velocity = way * limits::SPEED.check(throw.speed)?.min(fx!(200));
 
+        limits::check_place(at)?;
+        self.take_from_hands(id);
+        self.bring_beside(id, thrower)?;
         self.set_pose(id, Pose::new(at, rotation))?;
         if let Some(body) = self.moving_body(id)? {
             self.physics.set_motion(body, velocity, spin)?;
         }
         self.events.push(Event::Thrown { part: named });
         Ok(())
+    }
+
+    /// It refuses a part that physics could not move.
+    fn shape_to_throw(&self, id: PartId) -> Result<Shape, Error> {
+        let part = self.part(id)?.no_being()?;
+        let body = match &part.record.place {
+            Place::Lifted { body, .. } | Place::Stowed(Some(body)) => {
+                Some((body.kind(), body.shape()))
+            }
+            _ => part.body().map(|body| (body.kind(), body.shape())),
+        };
+        let moving = body.filter(|(kind, _)| *kind != BodyKind::Static);
+        moving.map(|(_, shape)| shape.clone()).ok_or_else(|| Error::NoBody(part.name().into()))
     }
 
     fn aimed_place(&self, aim: Aim, throw: &Throw) -> Vec3 {

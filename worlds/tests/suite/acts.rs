@@ -247,3 +247,51 @@ fn an_error_in_game_logic_is_an_event_and_the_step_goes_on() {
     assert_eq!(why, "there is no part named `bell`");
     assert_eq!(game.scene().part("ball").unwrap().velocity().x, fx!(3));
 }
+
+#[test]
+fn a_throw_takes_its_part_from_whatever_holds_it() {
+    let holders = [
+        "domain = { kind = 'container', size = [2, 2, 2] }",
+        "domain = { kind = 'container', size = [2, 2, 2], open = false }",
+        "domain = 'inventory'",
+        "domain = 'physical'",
+        "being.inventory = 1",
+        "domain = 'inventory'\ninside = 'room'",
+        "",
+    ];
+    for holder in holders {
+        let mut game = load(&format!(
+            "action.throw.throw = {{ part = 'ball', speed = 5, ahead = 1, flat = true }}
+            part.room.domain = 'physical'
+            part.ball = {{ inside = 'holder', solid = {{ shape = 'sphere', radius = 0.2 }}, body.mass = 1 }}
+            {FLOOR}
+            [part.holder]
+            at = [9, 0, 0]
+            {holder}"
+        ));
+        let events = play(&mut game, &once("throw", 1, [0.0, 0.0, 50.0]), 2);
+        assert_eq!(ticks_of(&events, "thrown ball"), [2], "{holder}");
+        assert!(
+            part(&game, "ball").holder().is_none() && part(&game, "holder").contents().count() == 0
+        );
+        near(part(&game, "ball").velocity().z.to_f64(), 5.0, 1e-6);
+        play(&mut game, "", 60);
+        near(at(&game, "ball").y.to_f64(), 0.2, 0.002);
+    }
+}
+
+#[test]
+fn a_throw_takes_its_part_out_of_a_beings_hands() {
+    let mut game = load(&format!(
+        "part.ann.being = true
+        part.ball = {{ at = [0, 0.2, 0.6], solid = {{ shape = 'sphere', radius = 0.2 }}, body.mass = 1 }}{FLOOR}"
+    ));
+    let scene = game.scene_mut();
+    scene.grab("ann", "ball").unwrap();
+    scene
+        .throw("ball", vec3!(0, 1, 0.7), Aim::Place(vec3!(0, 1, 9)), &Throw::at_speed(fx!(5)))
+        .unwrap();
+    assert!(scene.being("ann").unwrap().carrying().is_none());
+    play(&mut game, "", 3);
+    near(part(&game, "ball").velocity().z.to_f64(), 5.0, 1e-6);
+}

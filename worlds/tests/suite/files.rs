@@ -68,6 +68,56 @@ fn a_copy_merges_over_its_designs() {
 }
 
 #[test]
+fn a_material_copies_one_of_the_files_own_in_any_order() {
+    let materials = "material.a = { copy = 'm', bounce = 0.5 }
+        material.m = { copy = 'z', grip = 2 }
+        material.z = { copy = 'wood', friction = 0.8, rolling_resistance = 0.25 }";
+    for named in ["'a'", "{ copy = 'a' }"] {
+        let game =
+            load(&format!("{materials}\n{}", crate_with(&format!("body.material = {named}"))));
+        let it = part(&game, "crate").body().unwrap().material();
+        assert_eq!(
+            [it.friction, it.grip, it.bounce, it.rolling_resistance],
+            [fx!(0.8), fx!(2), fx!(0.5), fx!(0.25)]
+        );
+    }
+    assert!(refusal("material = { a.copy = 'b', b.copy = 'a' }").cause().contains("copies itself"));
+    let misspelt = refusal("material = { a.copy = 'flet', felt = {} }");
+    assert!(misspelt.help().unwrap().starts_with("did you mean `felt`?"), "{misspelt}");
+}
+
+#[test]
+fn a_thing_that_is_written_small_and_scaled_far_up_has_its_whole_size() {
+    let world = |scale: f64| {
+        let [one, two] = [1.0, 2.0].map(|length| length / scale);
+        format!(
+            "gravity = [0, 0, 0]
+            [part.big]
+            scale = {scale}
+            part.rope.rope.to = [{two}, 0, 0]
+            part.lift.motion.keyframes = [{{ move = [0, {two}, 0], over = 0.5 }}]
+            part.swing.motion = {{ period = 2, rock.move = [0, 0, {one}] }}
+            part.chest.domain = {{ kind = 'container', size = [0.001, 0.001, 0.001], at = [0, {two}, 0] }}
+            part.sun = {{ at = [0, 0, {}], gravity = {{ along = [1, 0, 0], reach = {two} }} }}
+            [part.coin]
+            inside = 'big.chest'",
+            9.0 / scale
+        )
+    };
+    for scale in [128.0, 512.0, 2048.0] {
+        let mut game = load(&world(scale));
+        assert_near(at(&game, "coin"), [0.0, 2.0, 0.0], scale * 0.001);
+        play(&mut game, "", 30);
+        let rope = part(&game, "big.rope").soft().unwrap();
+        assert_near(rope.particles().last().unwrap().at, [2.0, 0.0, 0.0], 0.01);
+        assert_near(at(&game, "big.lift"), [0.0, 2.0, 0.0], 1e-4);
+        assert_near(at(&game, "big.swing"), [0.0, 0.0, 1.0], 1e-4);
+        let pull = |z| game.scene().physics().gravity_at(v(0.0, 0.0, z)).x;
+        assert_eq!([pull(10.9), pull(11.1)], [Fx::ONE, Fx::ZERO]);
+    }
+}
+
+#[test]
 fn a_child_is_placed_turned_and_scaled_by_its_parent() {
     let mut game = load(
         r#"

@@ -3,6 +3,7 @@
 mod acts;
 mod beings;
 mod bowling;
+mod budget;
 mod cars;
 mod common;
 mod creatures;
@@ -13,4 +14,6 @@ mod machinery;
 mod motion;
 mod orbits;
 mod queries;
+mod spelling;
 mod steady;
+mod syntax;

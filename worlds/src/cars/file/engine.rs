@@ -40,8 +40,7 @@ pub(super) fn read(vehicle: &Fields, axles: &[Axle]) -> Result<Engine, FileError
             fields = if k == 0 { layer.table()? } else { fields.over(&layer.table()?) };
         }
     }
-    let (keys, read_kind) =
-        fields.or("kind", kinds[0].1, |it| it.choice("kind of engine", kinds))?;
+    let (keys, read_kind) = fields.or("kind", kinds[0].1, |it| it.word("kind of engine", kinds))?;
     fields.check_keys(&[COMMON, keys])?;
     let engine = Engine {
         kind: read_kind(&fields)?,

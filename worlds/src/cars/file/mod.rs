@@ -33,7 +33,7 @@ pub(crate) fn read_vehicles(
             .flat_map(|key| file.table(key))
             .any(|it| it.tables().any(has_zone))
     };
-    let (all, mut vehicles, mut looks) = (file.table("vehicle")?, Vec::new(), Vec::new());
+    let (all, mut vehicles, mut looks) = (file.names("vehicle")?, Vec::new(), Vec::new());
     for table in all.tables() {
         let (name, fields) = table?;
         if gravity == Vec3::ZERO && !has_zones() {
@@ -52,7 +52,7 @@ fn read_vehicle(name: &str, fields: &Fields) -> Result<Vehicle, FileError> {
     fields.require("body")?;
     let (body_table, look) = (fields.table("body")?, fields.table("look")?);
     let (body, axles) = (read_body(&body_table)?, axles::read(fields)?);
-    let points = points::read(&look.table("points")?)?;
+    let points = points::read(&look.names("points")?)?;
     let stop = |it: &Value| it.between(Unit::Speed, fx!(0.01), fx!(100));
     let mut vehicle = Vehicle {
         name: name.into(),

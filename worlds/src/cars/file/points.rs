@@ -23,7 +23,7 @@ fn read_point(value: &Value) -> Result<CarPoint, FileError> {
         });
     }
     let fields = value.table()?.only(&["at", "turn", "part"])?;
-    let part = |it: &Value| it.choice("part of a car", [("chassis", false), ("steer", true)]);
+    let part = |it: &Value| it.word("part of a car", [("chassis", false), ("steer", true)]);
     Ok(CarPoint {
         at: place(&fields.require("at")?)?,
         turn: fields.or("turn", Quat::IDENTITY, Value::rotation)?,

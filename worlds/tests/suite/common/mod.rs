@@ -1,6 +1,8 @@
 //! What the tests share.
 #![allow(dead_code, unused_imports)]
 
+pub mod toml_oracle;
+
 pub use ninepin_fixed::state::{from_bytes, to_bytes};
 pub use ninepin_fixed::*;
 pub use ninepin_worlds::{file::FileError, *};

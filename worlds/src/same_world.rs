@@ -1,0 +1,57 @@
+//! Telling whether two states are of one world, where a snapshot has no identity of its world.
+
+use crate::file::normalized;
+use crate::parts::Record;
+use crate::scene::State;
+use ninepin_fixed::{Fx, Vec3, fx};
+use std::borrow::Cow;
+
+/// Another revision may work out a place from the same numbers a little differently.
+const SAME_PLACE: Fx = fx!(0.01);
+
+impl State {
+    /// It compares what the world file settled and play never changes: the names of things, and where parts belong.
+    pub fn could_share_world_with(&self, other: &State) -> bool {
+        let is_near = |a: Vec3, b: Vec3| (a - b).largest_component() <= SAME_PLACE;
+        let is_same_part = |(a, b): (&Record, &Record)| {
+            normalized(&a.name) == normalized(&b.name)
+                && sorted(a.tags.iter().map(String::as_str))
+                    == sorted(b.tags.iter().map(String::as_str))
+                && is_near(a.home.at, b.home.at)
+        };
+        let (own_parts, other_parts) = (self.parts_of_file(), other.parts_of_file());
+        let (own, others) = (&self.setting, &other.setting);
+        own_parts.len() == other_parts.len()
+            && own_parts.into_iter().zip(other_parts).all(is_same_part)
+            && self.names() == other.names()
+            && own.land.is_some() == others.land.is_some()
+            && own.sea.map(|sea| sea.level) == others.sea.map(|sea| sea.level)
+            && is_near(own.start.pose().at, others.start.pose().at)
+    }
+
+    fn parts_of_file(&self) -> Vec<&Record> {
+        let mut parts = Vec::from_iter(self.parts.of_file());
+        parts.sort_by_cached_key(|part| normalized(&part.name));
+        parts
+    }
+
+    fn names(&self) -> [Vec<Cow<'_, str>>; 8] {
+        let setting = &self.setting;
+        [
+            sorted(setting.designs.keys().map(String::as_str)),
+            sorted(setting.actions.iter().map(|action| action.name())),
+            sorted(setting.queries.iter().map(|query| &*query.name)),
+            sorted(setting.vehicles.iter().map(|vehicle| vehicle.name())),
+            sorted(setting.motions.iter().map(|motion| &*motion.0)),
+            sorted(setting.prop_sets.iter().map(|set| &*set.name)),
+            sorted(setting.layers.own_names()),
+            sorted(self.flags.names().map(|flag| flag.0)),
+        ]
+    }
+}
+
+fn sorted<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Cow<'a, str>> {
+    let mut names = Vec::from_iter(names.map(normalized));
+    names.sort_unstable();
+    names
+}
