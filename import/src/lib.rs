@@ -9,6 +9,7 @@
 
 #[cfg(feature = "decompose")]
 mod decompose;
+mod folders;
 mod gltf;
 mod model;
 mod obj;
@@ -17,14 +18,12 @@ mod solid_file;
 
 #[cfg(feature = "decompose")]
 pub use decompose::decompose;
-pub use solid_file::{hulls_file, mesh_file};
+pub use solid_file::{hulls_file, is_solid_file, mesh_file};
 
+use folders::Folders;
 use ninepin_worlds::file::FileError;
 use ninepin_worlds::{Asset, Game, Match, Model};
-use std::io::Read;
-use std::path::Path;
-
-const MAX_FILE_BYTES: u64 = 1 << 30;
+use std::path::{Path, PathBuf};
 
 /// Why a file cannot be imported.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,11 +39,22 @@ impl Error {
 /// Gives the bytes of a file.
 type Reader<'a> = &'a dyn Fn(&Path) -> Result<Vec<u8>, Error>;
 
-/// Loads a world file's text, with the files that it names from `folder`. It gives the match, and
+/// Loads a world file's text, with the files that it names from `folder` and below. It gives the match, and
 /// the setup to host or record it with, which holds all of them.
 pub fn load_world<G: Game>(text: &[u8], folder: &Path) -> Result<(Match<G>, Vec<u8>), FileError> {
+    load_world_with_assets(text, folder, &[])
+}
+
+/// The same for a world whose paths may also lead into these folders, as `--assets` allows.
+pub fn load_world_with_assets<G: Game>(
+    text: &[u8],
+    folder: &Path,
+    assets: &[PathBuf],
+) -> Result<(Match<G>, Vec<u8>), FileError> {
+    let folders = Folders { own: folder, assets, owner: "world" };
     Match::load_with(text, |name| {
-        open(&folder.join(name.replace('\\', "/")), &read).map_err(|error| error.0)
+        let path = folder.join(name.replace('\\', "/"));
+        open(&path, &|path| folders.read(path)).map_err(|error| error.0)
     })
 }
 
@@ -57,8 +67,16 @@ pub fn open_from(path: &str, files: impl Fn(&str) -> Option<Vec<u8>>) -> Result<
     open(Path::new(path), &read)
 }
 
-/// Reads a glTF, GLB or OBJ file as one list of triangles, with its nodes' transforms applied.
+/// Reads a glTF, GLB or OBJ file as one list of triangles, with its nodes' transforms applied. The files that it names
+/// must be in its own folder or below.
 pub fn open_model(path: &Path) -> Result<Model, Error> {
+    open_model_with_assets(path, &[])
+}
+
+/// The same for a model whose paths may also lead into these folders.
+pub fn open_model_with_assets(path: &Path, assets: &[PathBuf]) -> Result<Model, Error> {
+    let folders = Folders { own: path.parent().unwrap_or(path), assets, owner: "model" };
+    let read = |file: &Path| if file == path { folders::read(file) } else { folders.read(file) };
     match open(path, &read)? {
         Asset::Model(model) => Ok(model),
         _ => Err(Error::new("it is not a glTF, GLB or OBJ file")),
@@ -74,17 +92,4 @@ fn open(path: &Path, read: Reader) -> Result<Asset, Error> {
         "toml" => Ok(Asset::Solid(bytes)),
         _ => Err(Error::new("its name must end in .gltf, .glb, .obj, .png or .toml")),
     }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    let found = path.metadata().map_err(Error::new)?;
-    if !found.is_file() {
-        return Err(Error::new("it is not a plain file"));
-    }
-    if found.len() > MAX_FILE_BYTES {
-        return Err(Error::new("it is past the limit on an imported file, 1 GiB"));
-    }
-    let (file, mut bytes) = (std::fs::File::open(path).map_err(Error::new)?, Vec::new());
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(Error::new)?;
-    Ok(bytes)
 }

@@ -7,6 +7,12 @@ use ninepin_worlds::Model;
 
 const HEAD: &str = "# A solid for a world file: solid = { file = \"this file\" }\nformat = 1\n";
 
+/// Whether a file that begins with this text was written here.
+#[doc(hidden)]
+pub fn is_solid_file(start: &str) -> bool {
+    start.trim_start_matches('\u{feff}').lines().take(2).eq(HEAD.lines())
+}
+
 fn lines<T>(key: &str, items: &[T], each: impl Fn(&T) -> String) -> String {
     format!(
         "{key} = [\n{}]\n",

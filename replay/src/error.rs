@@ -48,6 +48,9 @@ pub enum Error {
         /// What does not fit.
         why: MigrationError,
     },
+    /// The snapshot is of another world than the one that it was to be loaded into.
+    #[error("it is a snapshot of another world")]
+    OtherWorld,
     /// An export would be past a limit.
     #[error("the export is past the limit on {0}; choose fewer ticks")]
     TooLarge(&'static str),

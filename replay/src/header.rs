@@ -21,13 +21,23 @@ pub(crate) struct Header {
     /// The first tick in the file.
     pub tick: u64,
     pub hash: TickHash,
+    /// A snapshot's `Simulation::world_id`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub world: Option<String>,
     #[serde(default, skip_serializing_if = "Metadata::is_empty")]
     pub metadata: Metadata,
 }
 
 impl Header {
     pub fn new<S: Simulation>(tick: u64, hash: TickHash) -> Header {
-        Header { format: FORMAT, identity: S::identity(), tick, hash, metadata: Metadata::new() }
+        Header {
+            format: FORMAT,
+            identity: S::identity(),
+            tick,
+            hash,
+            world: None,
+            metadata: Metadata::new(),
+        }
     }
 
     pub fn write(&self, writer: &mut Writer<impl Write>) -> io::Result<()> {

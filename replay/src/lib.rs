@@ -7,7 +7,6 @@
 
 #![deny(clippy::float_arithmetic)]
 
-mod atomic;
 mod bundle;
 mod chunk;
 mod error;
@@ -16,13 +15,13 @@ mod gltf;
 mod header;
 mod info;
 mod log;
+mod output;
 mod playback;
 mod playhead;
 mod recorder;
 mod saved;
 mod track;
 
-pub use atomic::write_atomically;
 pub use bundle::Bundle;
 pub use chunk::FileKind;
 pub use error::{Damage, Error};
@@ -30,6 +29,9 @@ pub use gltf::export_gltf;
 pub use header::Metadata;
 pub use info::{Info, Sizes};
 pub use log::Log;
+pub use output::{
+    check_replaceable, create_recording, finish_recording, move_replay_aside, write_atomically,
+};
 pub use playback::Playback;
 pub use playhead::Playhead;
 pub use recorder::Recorder;

@@ -1,8 +1,8 @@
 //! One tick of a match, in a file.
 
-use crate::Error;
 use crate::chunk::{Chunks, Name, SNAPSHOT, Writer};
 use crate::header::Header;
+use crate::{Error, FileKind};
 use ninepin_fixed::state::{Fields, TickHash, to_bytes};
 use ninepin_fixed::{Identity, Simulation, TickInputs};
 use std::io::{self, Read, Write};
@@ -27,12 +27,14 @@ pub struct SavedMatch<S: Simulation> {
     /// The earlier revision that it was migrated from. Its `origin` is then that revision's hash.
     pub migrated_from: Option<Identity>,
     tick: u64,
+    world_id: Option<String>,
 }
 
 impl<S: Simulation> SavedMatch<S> {
     /// Saves a simulation as it is now.
     pub fn new(origin: TickHash, simulation: &S, inputs: &TickInputs<S::Input>) -> SavedMatch<S> {
-        SavedMatch::of_state(origin, simulation.tick(), simulation.save(), inputs)
+        let saved = SavedMatch::of_state(origin, simulation.tick(), simulation.save(), inputs);
+        SavedMatch { world_id: simulation.world_id(), ..saved }
     }
 
     /// The same of a state that was saved at a tick.
@@ -43,26 +45,47 @@ impl<S: Simulation> SavedMatch<S> {
         state: S::State,
         inputs: &TickInputs<S::Input>,
     ) -> SavedMatch<S> {
-        SavedMatch { origin, inputs: inputs.clone(), state, migrated_from: None, tick }
+        SavedMatch {
+            origin,
+            inputs: inputs.clone(),
+            state,
+            migrated_from: None,
+            tick,
+            world_id: None,
+        }
+    }
+
+    /// Refuses to be loaded into a simulation of another world. `origin` is that simulation's hash at tick 0.
+    pub fn check_world(&self, origin: TickHash, simulation: &S) -> Result<(), Error> {
+        let is_same = match (&self.world_id, simulation.world_id()) {
+            _ if self.migrated_from.is_none() => self.origin == origin,
+            // Not every revision changes the hash of every world.
+            _ if self.origin == origin => true,
+            (Some(own), Some(theirs)) => *own == theirs,
+            _ => simulation.could_share_world_with(&self.state),
+        };
+        if is_same { Ok(()) } else { Err(Error::OtherWorld) }
     }
 
     /// Writes it.
     pub fn write(&self, out: impl Write) -> io::Result<()> {
         let mut writer = Writer::begin(out, SNAPSHOT)?;
-        Header::new::<S>(self.tick, S::hash_of(&self.state)).write(&mut writer)?;
+        let header = Header::new::<S>(self.tick, S::hash_of(&self.state));
+        Header { world: self.world_id.clone(), ..header }.write(&mut writer)?;
         writer.write(ORIGIN, 0, &self.origin.to_bytes())?;
         writer.write(STATE, 0, &to_bytes(&(&self.inputs, &self.state)))?;
         writer.write(FIELDS, 0, &to_bytes(&(self.inputs.fields(), S::fields_of(&self.state))))?;
         writer.out.flush()
     }
 
-    /// Writes it to a file, which is replaced whole or not at all.
+    /// Writes it to a file, whole or not at all. It replaces a snapshot, and refuses to replace any other file.
     pub fn write_file(&self, path: &Path) -> io::Result<()> {
+        FileKind::Snapshot.check_output(path)?;
         crate::write_atomically(path, |out| self.write(out))
     }
 
     /// Reads one that this revision of the game wrote, or an earlier one. That is
-    /// [migrated](Fields::migrate), and loses its caches.
+    /// [migrated](Fields::migrate), and loses its caches. Call [`SavedMatch::check_world`] before you restore its state.
     pub fn read(input: impl Read) -> Result<SavedMatch<S>, Error> {
         let mut chunks = Chunks::open(input, SNAPSHOT)?;
         let (header, ours) = (Header::read(&mut chunks)?, S::identity());
@@ -86,6 +109,7 @@ impl<S: Simulation> SavedMatch<S> {
                 state,
                 migrated_from: Some(theirs),
                 tick: header.tick,
+                world_id: header.world,
             });
         }
         let (inputs, state) = head.decode(&body)?;
@@ -93,7 +117,14 @@ impl<S: Simulation> SavedMatch<S> {
         if S::hash_of(&state) != header.hash {
             return Err(head.damaged("does not have the hash that was saved with it"));
         }
-        Ok(SavedMatch { origin, inputs, state, migrated_from: None, tick: header.tick })
+        Ok(SavedMatch {
+            origin,
+            inputs,
+            state,
+            migrated_from: None,
+            tick: header.tick,
+            world_id: header.world,
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Failure;
 use crate::{AnyGame, AnyMatch, Game, MAX_TICK, Options, Simd, Simulation};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
+use std::path::PathBuf;
 
 /// Simulate, host, join and replay matches that compute the same bits on every machine
 #[derive(Parser)]
@@ -50,7 +51,7 @@ pub(super) enum Command {
     Demo(super::online::DemoArgs),
     /// Simulate a world alone, as fast as it goes
     Run(super::run::RunArgs),
-    /// Host a match; the first line of output is the invite
+    /// Host a match; it prints the invite, and then the link for browsers
     #[cfg(feature = "net")]
     Host(super::online::HostArgs),
     /// Join a match
@@ -106,6 +107,9 @@ pub(super) struct Global {
     /// Let a rollback keep what a late input did not touch. It changes no result
     #[arg(long, global = true, default_value = "on")]
     reuse: Switch,
+    /// Let a world or a model also read files from this folder and below. It may be given again
+    #[arg(long, global = true, value_name = "FOLDER", value_parser = folder)]
+    pub assets: Vec<PathBuf>,
     /// A drill: add one unit in the last place to that part's x at the end of that tick, or flip a bit in game.FIELD
     #[arg(long, global = true, value_name = "TICK:PART", value_parser = drill)]
     inject_desync: Option<(u64, String)>,
@@ -150,6 +154,10 @@ impl Global {
 pub(super) fn tick(text: &str) -> Result<u64, String> {
     let tick = text.parse().ok().filter(|tick| *tick <= MAX_TICK);
     tick.ok_or_else(|| format!("it must be a whole number from 0 to {MAX_TICK}"))
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 fn back_end(text: &str) -> Result<Simd, String> {

@@ -91,7 +91,8 @@ pub(super) fn check(args: &CheckArgs, global: &Global) -> Result<Report, Failure
             return Err(Failure::in_file(path, "it is a snapshot, and not a world or a replay"));
         }
         None => {
-            let ((game, setup), ticks) = (files::world(path)?, args.ticks.unwrap_or(DEFAULT_TICKS));
+            let ((game, setup), ticks) =
+                (files::world(path, global)?, args.ticks.unwrap_or(DEFAULT_TICKS));
             let script =
                 inputs.map(|path| files::script(path, &files::text(path)?, &game)).transpose()?;
             match args.bots {

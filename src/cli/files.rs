@@ -1,7 +1,7 @@
 //! Opening the files that a command is given.
 
 use super::Failure;
-use super::failure::shown;
+use super::args::Global;
 use crate::file::MAX_FILE_BYTES;
 use crate::replay::FileKind;
 use crate::{AnyGame, AnyInput, AnyMatch, Game, Script};
@@ -10,7 +10,7 @@ use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
 /// A world at tick 0, and the setup that it was started from.
-pub(super) fn world(path: &Path) -> Result<(AnyMatch, Vec<u8>), Failure> {
+pub(super) fn world(path: &Path, global: &Global) -> Result<(AnyMatch, Vec<u8>), Failure> {
     let shipped = AnyGame::constants().worlds.iter().find(|world| path == Path::new(world.name));
     let setup = match shipped {
         Some(world) if !path.is_file() => world.text.into(),
@@ -23,13 +23,18 @@ pub(super) fn world(path: &Path) -> Result<(AnyMatch, Vec<u8>), Failure> {
         }
         _ => text(path)?,
     };
-    world_from(&setup, path)
+    world_from(&setup, path, global)
 }
 
 /// The same from its text. The files that it names are beside `path`.
-pub(super) fn world_from(text: &[u8], path: &Path) -> Result<(AnyMatch, Vec<u8>), Failure> {
+pub(super) fn world_from(
+    text: &[u8],
+    path: &Path,
+    global: &Global,
+) -> Result<(AnyMatch, Vec<u8>), Failure> {
     let folder = path.parent().unwrap_or(path);
-    crate::import::load_world(text, folder).map_err(|error| Failure::in_text(path, error))
+    crate::import::load_world_with_assets(text, folder, &global.assets)
+        .map_err(|error| Failure::in_text(path, error))
 }
 
 /// `None` for anything but a plain file that is a replay or a snapshot.
@@ -69,29 +74,6 @@ pub(super) fn seekable(path: &Path) -> Result<File, Failure> {
         std::io::copy(&mut file, &mut copy).map(|_| copy)
     };
     open().map_err(|error| Failure::in_file(path, error))
-}
-
-/// Refuses, before any work is done, an output that could not be written or that is also one of
-/// the command's other files.
-pub(super) fn check_output(output: Option<&Path>, others: &[Option<&Path>]) -> Result<(), Failure> {
-    let Some(output) = output else { return Ok(()) };
-    let place = |path: &Path| {
-        let whole = std::path::absolute(path).ok()?;
-        whole
-            .canonicalize()
-            .ok()
-            .or_else(|| Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?)))
-    };
-    let own = place(output).ok_or_else(|| Failure::in_file(output, "its folder does not exist"))?;
-    if own.is_dir() {
-        return Err(Failure::in_file(output, "it is a folder"));
-    }
-    match others.iter().flatten().find(|other| place(other).as_ref() == Some(&own)) {
-        Some(other) => {
-            Err(Failure::in_file(output, format!("writing it would destroy {}", shown(other))))
-        }
-        None => Ok(()),
-    }
 }
 
 /// The world's path, unless it is the name of a shipped world.

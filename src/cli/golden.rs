@@ -6,7 +6,7 @@ use super::failure::shown;
 use super::progress::Progress;
 use super::replay::keep_bad_tick;
 use super::reports::Reports;
-use super::{Failure, Report, files};
+use super::{Failure, Report, files, outputs};
 use crate::check::{self, Golden, Trial};
 use crate::replay::SavedMatch;
 use crate::state::{Digest, TickHash};
@@ -52,11 +52,16 @@ struct Case {
 pub(super) fn golden(args: &GoldenArgs, global: &Global) -> Result<Report, Failure> {
     let file = args.folder.join("golden.txt");
     args.reports.check_outputs(&[Some(&file)])?;
-    let (cases, identity) = (read_corpus(&args.folder)?, AnyMatch::identity());
+    let (cases, identity) = (read_corpus(&args.folder, global)?, AnyMatch::identity());
     let refused = |error| Failure::in_check(&[&file], error);
     let old = match args.update && !file.exists() {
         true => Golden::new(identity.clone()),
-        false => String::from_utf8_lossy(&files::text(&file)?).parse().map_err(refused)?,
+        false => {
+            let bytes = files::text(&file)?;
+            let text =
+                crate::file::decode(&bytes).map_err(|error| Failure::in_text(&file, error))?;
+            text.parse().map_err(refused)?
+        }
     };
     if !args.update {
         if *old.identity() != identity {
@@ -110,7 +115,7 @@ pub(super) fn golden(args: &GoldenArgs, global: &Global) -> Result<Report, Failu
     }
     if args.update {
         old.may_become(&new).map_err(refused)?;
-        replace(&file, &new.to_string()).map_err(|error| Failure::in_file(&file, error))?;
+        outputs::write_text(&file, &new.to_string())?;
     }
 
     let all = Vec::<&[TickHash]>::from_iter(new.matches().map(|(_, hashes)| hashes));
@@ -139,7 +144,7 @@ fn check_names(golden: &Golden, cases: &[Case]) -> Result<(), String> {
 }
 
 /// The shipped worlds and the folder's own, in name order.
-fn read_corpus(folder: &Path) -> Result<Vec<Case>, Failure> {
+fn read_corpus(folder: &Path, global: &Global) -> Result<Vec<Case>, Failure> {
     let mut worlds = BTreeMap::from_iter(
         AnyGame::constants().worlds.iter().map(|it| (it.name.to_owned(), Ok(it.text))),
     );
@@ -163,17 +168,11 @@ fn read_corpus(folder: &Path) -> Result<Vec<Case>, Failure> {
     }
     let read = |(name, source): (String, Result<&str, PathBuf>)| {
         let (game, setup) = match source {
-            Ok(text) => files::world_from(text.as_bytes(), name.as_ref())?,
-            Err(path) => files::world(&path)?,
+            Ok(text) => files::world_from(text.as_bytes(), name.as_ref(), global)?,
+            Err(path) => files::world(&path, global)?,
         };
         let script = scripts.get(&name).map(|path| files::script(path, &files::text(path)?, &game));
         Ok(Case { script: script.transpose()?.unwrap_or_default(), name, game, setup })
     };
     worlds.into_iter().map(read).collect()
-}
-
-/// Writes a file whole or not at all.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let beside = path.with_extension("txt.new");
-    std::fs::write(&beside, text).and_then(|()| std::fs::rename(&beside, path))
 }

@@ -1,7 +1,8 @@
 //! `import`
 
+use super::args::Global;
 use super::failure::shown;
-use super::{Failure, Report, files};
+use super::{Failure, Output, Report, outputs};
 use crate::file::MAX_FILE_BYTES;
 use crate::{Fx, fx, import};
 use std::path::PathBuf;
@@ -40,13 +41,13 @@ fn scale(text: &str) -> Result<Fx, &'static str> {
     scale.ok_or("it must be a number from 0.000001 to 1000000")
 }
 
-pub(super) fn import(args: &ImportArgs) -> Result<Report, Failure> {
-    files::check_output(Some(&args.out), &[Some(&args.model)])?;
+pub(super) fn import(args: &ImportArgs, global: &Global) -> Result<Report, Failure> {
     if !args.out.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
         return Err(Failure::in_file(&args.out, "its name must end in .toml"));
     }
+    Output::Solid.check(Some(&args.out), &[Some(&args.model)])?;
     let failed = |error| Failure::in_file(&args.model, error);
-    let mut model = import::open_model(&args.model).map_err(failed)?;
+    let mut model = import::open_model_with_assets(&args.model, &global.assets).map_err(failed)?;
     model.vertices.iter_mut().for_each(|at| *at = *at * args.scale);
     let (text, shapes) = match args.kind {
         #[cfg(feature = "decompose")]
@@ -64,7 +65,7 @@ pub(super) fn import(args: &ImportArgs) -> Result<Report, Failure> {
             "as text it is past the limit on a file, 64 MiB; name the model itself in the world",
         ));
     }
-    std::fs::write(&args.out, text).map_err(|error| Failure::in_file(&args.out, error))?;
+    outputs::write_text(&args.out, &text)?;
 
     let mut report = Report::default();
     report.both("triangles", model.triangles.len());

@@ -17,6 +17,7 @@ mod golden;
 mod import;
 #[cfg(feature = "net")]
 mod online;
+mod outputs;
 mod page;
 mod progress;
 mod recording;
@@ -32,6 +33,7 @@ mod worlds;
 use crate::{Game, GameType};
 use args::{Args, Command};
 use failure::Failure;
+use outputs::Output;
 use report::Report;
 use std::process::ExitCode;
 use tracing_subscriber::filter::{LevelFilter, Targets};
@@ -87,7 +89,7 @@ fn dispatch(Args { command, global }: &Args) -> Result<Report, Failure> {
         Command::Diff(args) => diff::diff(args),
         Command::Golden(args) => golden::golden(args, global),
         Command::Cross(args) => cross::cross(args),
-        Command::Import(args) => import::import(args),
+        Command::Import(args) => import::import(args, global),
         Command::Worlds { name } => worlds::worlds(name.as_deref()),
         Command::Schema => Ok(schema::schema()),
         Command::Completions { shell } => Ok(completions::completions(*shell)),
@@ -95,11 +97,15 @@ fn dispatch(Args { command, global }: &Args) -> Result<Report, Failure> {
 }
 
 fn explain_usage(error: &clap::Error) -> ExitCode {
-    error.print().ok();
+    let text = error.to_string();
+    if report::without_secrets(&text) == text {
+        error.print().ok();
+    } else {
+        report::note(text.trim_end());
+    }
     if !error.use_stderr() {
         return ExitCode::SUCCESS;
     }
-    let text = error.to_string();
     let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let failure = Failure::bad_input(cause);
     if std::env::args_os().any(|arg| arg == "--json") {

@@ -1,7 +1,9 @@
 //! The replay that `--record` writes.
 
 use super::Failure;
-use crate::replay::Recorder;
+use super::failure::shown;
+use super::report::note;
+use crate::replay::{Recorder, create_recording, finish_recording};
 use crate::{AnyInput, AnyMatch, PlayerInput, TickInputs};
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,12 @@ use std::path::{Path, PathBuf};
 pub(super) struct Recording {
     path: PathBuf,
     recorder: std::io::Result<Recorder<AnyMatch, File>>,
+}
+
+pub(super) fn tell_of_move(path: &Path, moved_to: Option<PathBuf>) {
+    if let Some(aside) = moved_to {
+        note(format_args!("the earlier {} is now {}", shown(path), shown(&aside)));
+    }
 }
 
 impl Recording {
@@ -23,8 +31,10 @@ impl Recording {
         let name = world.file_name().unwrap_or_default().to_string_lossy().into();
         let metadata =
             [("world".into(), name), ("ninepin".into(), env!("CARGO_PKG_VERSION").into())].into();
-        let recorder =
-            File::create(path).and_then(|file| Recorder::new(file, setup, game, before, metadata));
+        let recorder = create_recording(path).and_then(|(file, moved_to)| {
+            tell_of_move(path, moved_to);
+            Recorder::new(file, setup, game, before, metadata)
+        });
         let recorder = recorder.map_err(|error| Failure::in_file(path, error))?;
         Ok(Recording { path: path.into(), recorder: Ok(recorder) })
     }
@@ -32,21 +42,14 @@ impl Recording {
     pub fn add(&mut self, game: &AnyMatch, inputs: &TickInputs<PlayerInput<AnyInput>>) {
         if let Ok(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.record(game, inputs))
         {
-            super::report::note(format_args!("the recording has stopped: {error}"));
+            note(format_args!("the recording has stopped: {error}"));
             self.recorder = Err(error);
         }
     }
 
-    /// For a match that was never played.
-    #[cfg(feature = "net")]
-    pub fn discard(self) {
-        drop(self.recorder);
-        std::fs::remove_file(self.path).ok();
-    }
-
     pub fn finish(self) -> Result<PathBuf, Failure> {
-        match self.recorder.and_then(Recorder::finish) {
-            Ok(_) => Ok(self.path),
+        match self.recorder.and_then(finish_recording) {
+            Ok(()) => Ok(self.path),
             Err(error) => Err(Failure::in_file(&self.path, format!("it was cut short: {error}"))),
         }
     }

@@ -95,12 +95,29 @@ impl Report {
     }
 }
 
-/// Writes to standard output. Unlike `println!`, it does not panic if that is closed.
+/// Writes to standard output. A reader that has had enough, as `head` has, changes neither the work nor the status.
 pub(super) fn print_line(text: impl Display) -> Result<(), Failure> {
-    writeln!(io::stdout(), "{text}").map_err(Failure::in_output)
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::in_output(error)),
+        _ => Ok(()),
+    }
 }
 
 /// Writes to standard error, if it can.
 pub(super) fn note(text: impl Display) {
-    writeln!(io::stderr(), "{text}").ok();
+    writeln!(io::stderr(), "{}", without_secrets(&text.to_string())).ok();
+}
+
+/// Standard error is often kept as a log, and a message may repeat an invite that was given in the wrong place. The secret
+/// is the last part of an invite.
+pub(super) fn without_secrets(text: &str) -> String {
+    let hide = |word: &str| {
+        let Some((start, end)) = word.rsplit_once('/').filter(|it| it.0.contains("ninepin://"))
+        else {
+            return word.to_owned();
+        };
+        let rest = end.trim_start_matches(|c: char| c.is_ascii_hexdigit());
+        if rest.len() == end.len() { word.to_owned() } else { format!("{start}/SECRET{rest}") }
+    };
+    text.split_inclusive(char::is_whitespace).map(hide).collect()
 }

@@ -6,7 +6,7 @@ use super::progress::Progress;
 use super::recording::Recording;
 use super::report::note;
 use super::trace::Trace;
-use super::{Failure, Report, files};
+use super::{Failure, Output, Report, files};
 use crate::replay::SavedMatch;
 use crate::{AnyInput, AnyMatch, MAX_TICK, PlayerInput, Script, Simulation, TickInputs, Timings};
 use std::path::{Path, PathBuf};
@@ -44,10 +44,10 @@ pub(super) struct RunArgs {
 pub(super) fn run(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
     let [inputs_file, record, save, load] =
         [&args.inputs, &args.record, &args.save, &args.load].map(Option::as_deref);
-    files::check_output(record, &[files::on_disk(&args.world), inputs_file, save, load])?;
-    files::check_output(save, &[files::on_disk(&args.world), inputs_file])?;
+    Output::Replay.check(record, &[files::on_disk(&args.world), inputs_file, save, load])?;
+    Output::Snapshot.check(save, &[files::on_disk(&args.world), inputs_file])?;
 
-    let (mut game, setup) = files::world(&args.world)?;
+    let (mut game, setup) = files::world(&args.world, global)?;
     let origin = game.hash();
     let script = match inputs_file {
         Some(path) => files::script(path, &files::text(path)?, &game)?,
@@ -61,7 +61,8 @@ pub(super) fn run(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
     let mut recording = record
         .map(|path| Recording::begin(path, &args.world, &setup, &game, &inputs))
         .transpose()?;
-    let mut trace = args.trace.then(|| Trace::begin(&game, args.every)).transpose()?;
+    let mut trace = args.trace.then(|| Trace::begin(&game, args.every));
+    let has_files_to_write = record.or(save).is_some();
     let mut progress = Progress::new("running", Some(last));
     let mut timings = args.timings.then(Timings::default);
     while game.tick() < last {
@@ -71,10 +72,15 @@ pub(super) fn run(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
             None => game.step(&inputs),
         }
         recording.iter_mut().for_each(|recording| recording.add(&game, &inputs));
-        match &mut trace {
-            Some(trace) => trace.follow(&game)?,
-            None => progress.at(game.tick(), String::new),
-        }
+        // Output that can no longer be written, as to a closed pipe, ends the trace and not the files.
+        trace = match trace {
+            Some(Ok(mut trace)) => Some(trace.follow(&game).map(|()| trace)),
+            Some(Err(failure)) if !has_files_to_write => return Err(failure),
+            ended => {
+                progress.at(game.tick(), String::new);
+                ended
+            }
+        };
     }
     let saving = save.map(|path| {
         SavedMatch::new(origin, &game, &inputs)
@@ -82,7 +88,7 @@ pub(super) fn run(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
             .map_err(|error| Failure::in_file(path, error))
     });
     let (recorded, traced) =
-        (recording.map(Recording::finish), trace.map(|mut trace| trace.close(&game)));
+        (recording.map(Recording::finish), trace.map(|trace| trace?.close(&game)));
     saving.transpose().and(recorded.transpose()).and(traced.transpose())?;
 
     let mut report = Report::ending_at(game.tick(), game.hash());
@@ -102,13 +108,10 @@ pub(super) fn run(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
 fn resume(game: &mut AnyMatch, path: &Path) -> Result<TickInputs<PlayerInput<AnyInput>>, Failure> {
     let saved = SavedMatch::<AnyMatch>::read(files::open(path)?);
     let saved = saved.map_err(|error| Failure::in_recording(path, error))?;
+    saved.check_world(game.hash(), game).map_err(|error| Failure::in_recording(path, error))?;
     if let Some(theirs) = &saved.migrated_from {
         let (path, theirs) = (shown(path), printable(&theirs.to_string()));
-        note(format_args!(
-            "{path} was made by {theirs}, so its solver's caches are dropped and its world is not compared"
-        ));
-    } else if saved.origin != game.hash() {
-        return Err(Failure::in_file(path, "it is a snapshot of another world"));
+        note(format_args!("{path} was made by {theirs}, so its solver's caches are dropped"));
     }
     game.restore(&saved.state);
     Ok(saved.inputs)

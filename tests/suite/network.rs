@@ -203,3 +203,68 @@ fn a_bad_invite_is_refused() {
     let ran = Folder::new().run("join 127.0.0.1:1");
     assert!(ran.status == 2 && ran.err.contains("not an invite"), "{}", ran.err);
 }
+
+#[test]
+fn a_host_keeps_earlier_recordings_and_touches_none_for_a_world_that_is_not_played() {
+    let folder = Folder::new();
+    folder.ok("run sumo --ticks 1 --record match");
+    folder.ok("run sumo --ticks 2 --record match.2");
+    let earlier = [folder.read("match"), folder.read("match.2")];
+    #[cfg(unix)]
+    {
+        let (_, id, host_ends) = host(&folder, "--seconds 60 --then sumo --record match");
+        std::process::Command::new("kill").arg(id.to_string()).status().unwrap();
+        let ran = host_ends();
+        assert!(
+            ran.status == 0 && ran.err.contains("the earlier match is now match.old1"),
+            "{}",
+            ran.err
+        );
+        assert_eq!([folder.read("match.old1"), folder.read("match.2")], earlier);
+    }
+    folder.ok("host bowling --seconds 0.1 --then sumo --record match");
+    assert_eq!([folder.read("match.old1"), folder.read("match.2.old1")], earlier);
+    assert_eq!(folder.ok("replay verify match.2 --json").json()["ticks"], 6);
+}
+
+#[test]
+fn the_secret_is_on_standard_output_and_nowhere_else() {
+    let folder = Folder::new();
+    let mut command = folder.command("host bowling --seconds 2 --wait-for 1 --record match --json");
+    let mut child = command
+        .env("RUST_LOG", "ninepin=trace")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut out, mut invite) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+    out.read_line(&mut invite).unwrap();
+    let joined = folder.run(&format!("join {invite} --bot --inject-desync 20:ball"));
+    let hosted = Ran::from(child.wait_with_output().unwrap());
+    let rest = Vec::from_iter(out.lines().map(Result::unwrap));
+    let (last, link) = rest.split_last().unwrap();
+    // Only a build that has the page prints a link.
+    assert_eq!(link.len(), usize::from(hosted.err.contains("to play in a browser")));
+    assert!(link.iter().all(|link| link.starts_with("http://") && link.ends_with(invite.trim())));
+
+    let secret = invite.trim().rsplit('/').next().unwrap();
+    let misplaced = ["run --ticks 1", "join bowling", "replay info"]
+        .map(|it| folder.run(&format!("{it} {invite}")).err);
+    let shown = format!("{:?}", invite.parse::<ninepin::net::Invite>().unwrap());
+    for text in [&hosted.err, last, &joined.err, &joined.out, &shown].into_iter().chain(&misplaced)
+    {
+        assert!(!text.is_empty() && !text.contains(secret), "{text}");
+    }
+    let bytes = Vec::from_iter(
+        (0..32).step_by(2).map(|k| u8::from_str_radix(&secret[k..k + 2], 16).unwrap()),
+    );
+    let said: serde_json::Value = serde_json::from_str(last).unwrap();
+    for file in ["match", said["bundles"][0].as_str().unwrap()] {
+        for chunk in crate::common::chunks::chunks(&folder.read(file)) {
+            let holds = |sought: &[u8]| chunk.body.windows(sought.len()).any(|it| it == sought);
+            assert!(!holds(&bytes) && !holds(secret.as_bytes()));
+        }
+    }
+    let hello = ninepin::net::protocol::Packet::Message(bytes);
+    assert_eq!(format!("{hello:?}"), "Message(16 bytes)");
+}

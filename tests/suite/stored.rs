@@ -113,6 +113,77 @@ fn fields_that_are_new_take_their_defaults_and_those_that_are_gone_are_passed_ov
 }
 
 #[test]
+fn a_later_revision_loads_a_snapshot_into_its_own_world_however_that_is_written_and_into_no_other()
+{
+    let folder = Folder::new();
+    folder.write("earlier", saved::<Earlier>(DROP, "", 7).1);
+    let status = |world: String| {
+        folder.write("world.toml", world);
+        let ran = folder.run("run world.toml --load earlier --ticks 1");
+        assert_eq!(ran.err.contains("another world"), ran.status == 2, "{}", ran.err);
+        ran.status
+    };
+    let reversed = Vec::from_iter(DROP.lines().rev()).join("\r\n");
+    assert_eq!(status(format!("# A ball.\nformat = 1\n{reversed}")), 0);
+    assert_eq!(
+        status(DROP.replace("0.5", "'50 cm'").replace("[9,", "[9.0,").replace("box", "Box")),
+        0
+    );
+    assert_eq!(
+        status(
+            DROP.replace("at =", "color = '#f00', look = { shape = 'sphere', radius = 1 }, at =")
+        ),
+        0
+    );
+    for (from, to) in
+        [("0.5", "0.6"), ("ball", "Ball"), ("true", "false"), ("[9, 1, 9]", "[9, 9, 1]")]
+    {
+        assert_eq!(status(DROP.replace(from, to)), 2, "{to}");
+    }
+}
+
+/// Snapshots hold it, so it must never change. This is the hash of the bytes that docs/formats.md describes.
+#[test]
+fn a_worlds_identity_is_as_the_format_says() {
+    let world =
+        "gravity = [0, '-0.5 m/s2', 0]\npart.B = { solid = 'None', on_land = false, colour = 0 }";
+    let number = |bits: i128| (b'#', bits.to_le_bytes().to_vec());
+    let sign = |sign: u8, text: &str| (sign, text.as_bytes().to_vec());
+    let gravity = [
+        sign(b'=', "gravity"),
+        sign(b'[', ""),
+        number(0),
+        number(-1 << 63),
+        number(0),
+        sign(b']', ""),
+    ];
+    let part = [sign(b'=', "on_land"), sign(b'?', "\0"), sign(b'=', "solid"), sign(b'"', "none")];
+    let items = [
+        &[sign(b'{', "")][..],
+        &gravity,
+        &[sign(b'=', "part"), sign(b'{', ""), sign(b'=', "B"), sign(b'{', "")],
+        &part,
+        &[sign(b'}', ""), sign(b'}', ""), sign(b'}', "")],
+    ];
+    let encode = |(sign, bytes): (u8, Vec<u8>)| {
+        [&[sign][..], &(bytes.len() as u32).to_le_bytes(), &bytes].concat()
+    };
+    let hash = blake3::hash(&Vec::from_iter(items.concat().into_iter().flat_map(encode)));
+    assert_eq!(<Match>::load(world).unwrap().world_id().unwrap(), hash.to_hex()[..32]);
+}
+
+#[test]
+fn the_library_writes_a_snapshot_over_a_snapshot_and_over_nothing_else() {
+    let (folder, game) = (Folder::new(), <Match>::load(DROP).unwrap());
+    let write = |name| {
+        SavedMatch::new(game.hash(), &game, &TickInputs::default()).write_file(&folder.path(name))
+    };
+    write("saved").and_then(|()| write("saved")).unwrap();
+    assert!(write("bowl.toml").unwrap_err().to_string().contains("not a snapshot"));
+    assert_eq!(folder.read("bowl.toml"), BOWL.as_bytes());
+}
+
+#[test]
 fn a_field_that_no_longer_fits_is_named() {
     #[derive(Debug, Deserialize)]
     #[allow(dead_code)]

@@ -29,12 +29,22 @@ use serde::{Deserialize, Serialize};
 pub type Secret = [u8; 16];
 
 /// Bytes between a host and a client.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Packet {
     /// It may be lost, doubled or late.
     Datagram(Vec<u8>),
     /// It must arrive whole, once and in order, unless the connection ends.
     Message(Vec<u8>),
+}
+
+/// It leaves out the bytes, since a client's first message holds the match's secret and its own token.
+impl std::fmt::Debug for Packet {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Packet::Datagram(bytes) => write!(f, "Datagram({} bytes)", bytes.len()),
+            Packet::Message(bytes) => write!(f, "Message({} bytes)", bytes.len()),
+        }
+    }
 }
 
 /// The first confirmed tick on which a client's hash was not the host's.

@@ -17,7 +17,8 @@ pub struct SessionOptions {
     /// Where a host listens.
     #[cfg(feature = "quic")]
     pub listen: crate::Listen,
-    /// Where a host or a local match writes its replay.
+    /// Where a host or a local match writes its replay. A replay that has the name is moved aside, to `FILE.old1` or the
+    /// next free number. A file of any other kind is refused.
     pub record: Option<PathBuf>,
 }
 

@@ -2,9 +2,9 @@
 
 use crate::Error;
 use ninepin_fixed::{Simulation, TickInputs};
-use ninepin_replay::{Metadata, Recorder};
+use ninepin_replay::{Metadata, Recorder, create_recording, finish_recording};
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A write that fails stops the recording, and not the match.
 pub(super) struct Tape<S: Simulation>(Option<std::io::Result<Recorder<S, File>>>);
@@ -12,9 +12,13 @@ pub(super) struct Tape<S: Simulation>(Option<std::io::Result<Recorder<S, File>>>
 impl<S: Simulation> Tape<S> {
     pub fn begin(path: Option<&Path>, setup: &[u8], simulation: &S) -> Result<Tape<S>, Error> {
         let Some(path) = path else { return Ok(Tape::none()) };
-        let begin =
-            |file| Recorder::new(file, setup, simulation, &TickInputs::default(), Metadata::new());
-        match File::create(path).and_then(begin) {
+        let begin = |(file, moved_to): (File, Option<PathBuf>)| {
+            if let Some(aside) = moved_to {
+                tracing::warn!("the earlier {} is now {}", path.display(), aside.display());
+            }
+            Recorder::new(file, setup, simulation, &TickInputs::default(), Metadata::new())
+        };
+        match create_recording(path).and_then(begin) {
             Ok(recorder) => Ok(Tape(Some(Ok(recorder)))),
             Err(error) => Err(Error::Recording(format!("{}: {error}", path.display()))),
         }
@@ -34,8 +38,8 @@ impl<S: Simulation> Tape<S> {
     }
 
     pub fn finish(&mut self) -> Result<(), Error> {
-        let finished = self.0.take().map(|recorder| recorder.and_then(Recorder::finish));
-        finished.transpose().map(drop).map_err(|error| Error::Recording(error.to_string()))
+        let finished = self.0.take().map(|recorder| recorder.and_then(finish_recording));
+        finished.unwrap_or(Ok(())).map_err(|error| Error::Recording(error.to_string()))
     }
 }
 

@@ -56,3 +56,20 @@ fn a_replay_that_cannot_be_made_is_refused_at_the_start() {
             .err();
     assert!(matches!(error, Some(Error::Recording(why)) if why.contains("no/such/folder")));
 }
+
+#[test]
+fn a_recording_moves_an_earlier_one_aside_and_replaces_no_other_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, read) =
+        (folder.path().join("match"), |name| std::fs::read(folder.path().join(name)).unwrap());
+    let record =
+        |setup| Session::<Hop>::local(setup, SessionOptions::default().record(&path)).map(drop);
+    record("hop").unwrap();
+    let first = read("match");
+    record("hop").unwrap();
+    assert!(read("match.old1") == first && read("match").starts_with(b"9PINREPL"));
+
+    std::fs::write(&path, "a world").unwrap();
+    assert!(record("hop").unwrap_err().to_string().contains("not a replay"));
+    assert_eq!(read("match"), b"a world");
+}

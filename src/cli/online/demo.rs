@@ -8,7 +8,7 @@ use crate::cli::args::Global;
 use crate::cli::failure::shown;
 use crate::cli::recording::Recording;
 use crate::cli::report::note;
-use crate::cli::{Failure, Report, files};
+use crate::cli::{Failure, Output, Report, files};
 use crate::net::{
     Client, ClientOptions, Conditions, Host, HostOptions, Invite, Listen, Peer, Relay,
 };
@@ -54,8 +54,8 @@ pub(in crate::cli) fn demo(args: &DemoArgs, global: &Global) -> Result<Report, F
         args.world.clone().or(AnyGame::constants().worlds.first().map(|world| world.name.into()));
     let world =
         world.ok_or(Failure::bad_input("this game ships no world, so name a world file"))?;
-    files::check_output(args.record.as_deref(), &[files::on_disk(&world)])?;
-    let (mut game, setup) = files::world(&world)?;
+    Output::Replay.check(args.record.as_deref(), &[files::on_disk(&world)])?;
+    let (mut game, setup) = files::world(&world, global)?;
     global.apply(&mut game.clone())?;
     global.without_drill().apply(&mut game)?;
 
@@ -95,7 +95,7 @@ pub(in crate::cli) fn demo(args: &DemoArgs, global: &Global) -> Result<Report, F
                 bot(invite, global).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
             })
         }));
-        let serving = Serving::new([recording].into(), &args.bundles, Some(args.seconds));
+        let serving = Serving::new(Some(recording), Vec::new(), &args.bundles, Some(args.seconds));
         let served = serving.serve(&mut host, global, || !has_failed.load(Ordering::Relaxed));
         let join = |bot: std::thread::ScopedJoinHandle<_>| {
             bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -2,16 +2,15 @@
 
 use super::hands::Hands;
 use super::playing::Playing;
-use super::serving::{Bundles, Serving, verify_own};
+use super::serving::{Bundles, Serving, Upcoming, verify_own};
 use super::{address, catch_signals, number_up_to, rates, site, ticks_in_seconds};
 use crate::cli::args::Global;
 use crate::cli::failure::shown;
 use crate::cli::recording::Recording;
 use crate::cli::report::{note, print_line};
-use crate::cli::{Failure, Report, files};
+use crate::cli::{Failure, Output, Report, files};
 use crate::net::{ClientOptions, Host, HostOptions, Invite, Listen, Site, Token};
 use crate::{AnyMatch, MAX_PLAYERS, TickInputs, fx};
-use std::collections::VecDeque;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -59,7 +58,7 @@ pub(in crate::cli) struct HostArgs {
     /// End each world after this long. Otherwise Ctrl-C ends the match
     #[arg(long, value_name = "S", value_parser = ticks_in_seconds)]
     seconds: Option<u64>,
-    /// Write a replay, and verify it when the match ends. Later worlds go in FILE.2, FILE.3 and so on
+    /// Write a replay, and verify it when the match ends. Later worlds go in FILE.2 and so on. An earlier replay is moved aside
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     #[command(flatten)]
@@ -82,7 +81,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
 
 pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, Failure> {
     let load = |path: &PathBuf| {
-        let (mut game, setup) = files::world(path)?;
+        let (mut game, setup) = files::world(path, global)?;
         global.apply(&mut game).map(|()| (game, setup))
     };
     let replays = args.replay_paths()?;
@@ -92,12 +91,18 @@ pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, F
     let (seed, mut host) =
         (options.seed, Host::listen(args.place(), first.0.clone(), &first.1, options)?);
     let invite = args.invite(&host)?;
-    let (_site, about_page) = args.serve_page(&host, &invite, global)?;
-    let worlds = args.worlds().zip([&first].into_iter().chain(&later));
-    let recordings = replays.iter().zip(worlds).map(|(path, (world, (game, setup)))| {
-        Recording::begin(path, world, setup, game, &TickInputs::default())
-    });
-    let recordings = recordings.collect::<Result<VecDeque<_>, _>>()?;
+    let (site, about_page) = args.serve_page(&host, &invite, global)?;
+    let begin = |path: &PathBuf| {
+        Recording::begin(path, &args.world, &first.1, &first.0, &TickInputs::default())
+    };
+    let recording = replays.first().map(begin).transpose()?;
+    let upcoming = replays.into_iter().skip(1).zip(args.then.clone()).zip(later.clone());
+    let upcoming = Vec::from_iter(upcoming.map(|((path, world), (game, setup))| Upcoming {
+        path,
+        world,
+        game,
+        setup,
+    }));
     drop(first);
     later.into_iter().for_each(|(game, setup)| host.queue_world(game, &setup));
     let settings = global.without_drill();
@@ -105,7 +110,9 @@ pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, F
     let mut own = own.map(|client| Playing::new(client, Hands::bot(), move |_| settings.clone()));
 
     catch_signals();
+    // Both hold the secret, so neither goes to standard error, which a service keeps as its log.
     print_line(invite)?;
+    site.iter().try_for_each(|(_, link)| print_line(link))?;
     about_page.iter().for_each(note);
     if args.listen.ip().is_unspecified() && args.advertise.is_none() {
         note("the invite names loopback; for other machines, give --advertise HOST:PORT");
@@ -113,7 +120,8 @@ pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, F
     host.metrics_address()
         .into_iter()
         .for_each(|at| note(format_args!("metrics at http://{at}/metrics")));
-    let (began, serving) = (Instant::now(), Serving::new(recordings, &args.bundles, args.seconds));
+    let (began, serving) =
+        (Instant::now(), Serving::new(recording, upcoming, &args.bundles, args.seconds));
     let (mut report, replays) =
         serving.serve(&mut host, global, || own.iter_mut().all(|own| own.update().is_ok()))?;
     seed.into_iter().for_each(|seed| report.both("seed", seed));
@@ -169,13 +177,13 @@ impl HostArgs {
         host.invite().through(address).map_err(refused)
     }
 
-    /// Gives what to say of it too. Unless an address was asked for, a match goes on without its page.
+    /// Gives the site with its link, and what to say of it. Unless an address was asked for, a match goes on without its page.
     fn serve_page(
         &self,
         host: &Host<AnyMatch>,
         invite: &Invite,
         global: &Global,
-    ) -> Result<(Option<Site>, Vec<String>), Failure> {
+    ) -> Result<(Option<(Site, String)>, Vec<String>), Failure> {
         let (own_port, (name, public_port)) =
             (site::split(host.invite().address()).1, site::split(invite.address()));
         let serve = |address| site::serve(global.page, address, self.place().certificate, None);
@@ -199,14 +207,13 @@ impl HostArgs {
             port => format!("{name}:{port}"),
         };
         let scheme = if is_secure { "https" } else { "http" };
-        let mut lines = vec![format!(
-            "play in a browser at {scheme}://{address}/#invite={}",
-            invite.to_string().replace('%', "%25")
-        )];
+        let link =
+            format!("{scheme}://{address}/#invite={}", invite.to_string().replace('%', "%25"));
+        let mut lines = vec!["to play in a browser, open the link that follows the invite".into()];
         if !is_secure && !at.ip().is_loopback() {
             lines.push("a browser on another machine needs HTTPS: give --cert and --key, or put the page's files on any HTTPS server".into());
         }
-        Ok((Some(site), lines))
+        Ok((Some((site, link)), lines))
     }
 
     /// One for each world, or none.
@@ -217,7 +224,7 @@ impl HostArgs {
         let worlds = self.worlds().map(|world| files::on_disk(world));
         let read: Vec<Option<&Path>> =
             worlds.chain([self.cert.as_deref(), self.key.as_deref()]).collect();
-        paths.iter().try_for_each(|path| files::check_output(Some(path), &read))?;
+        paths.iter().try_for_each(|path| Output::Replay.check(Some(path), &read))?;
         Ok(paths)
     }
 }

@@ -9,7 +9,7 @@ use crate::cli::recording::Recording;
 use crate::cli::{Failure, Report, replay};
 use crate::net::{Evidence, Host, HostEvent, Peer};
 use crate::replay::Bundle;
-use crate::{AnyMatch, Simulation};
+use crate::{AnyMatch, Simulation, TickInputs};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
@@ -40,9 +40,18 @@ impl Bundles {
     }
 }
 
+/// A later world that is to be recorded. Its file is not touched unless the world begins.
+pub(super) struct Upcoming {
+    pub path: PathBuf,
+    pub world: PathBuf,
+    /// At tick 0.
+    pub game: AnyMatch,
+    pub setup: Vec<u8>,
+}
+
 pub(super) struct Serving<'a> {
-    /// One for each world, if they are recorded.
-    recordings: VecDeque<Recording>,
+    recording: Option<Recording>,
+    upcoming: VecDeque<Upcoming>,
     replays: Vec<Result<PathBuf, Failure>>,
     bundles: &'a Bundles,
     written: Vec<PathBuf>,
@@ -52,13 +61,15 @@ pub(super) struct Serving<'a> {
 
 impl<'a> Serving<'a> {
     pub fn new(
-        recordings: VecDeque<Recording>,
+        recording: Option<Recording>,
+        upcoming: Vec<Upcoming>,
         bundles: &'a Bundles,
         last_tick: Option<u64>,
     ) -> Serving<'a> {
         let progress = Progress::new("hosting", last_tick);
         Serving {
-            recordings,
+            recording,
+            upcoming: upcoming.into(),
             replays: Vec::new(),
             bundles,
             written: Vec::new(),
@@ -81,13 +92,12 @@ impl<'a> Serving<'a> {
                 host.end();
             }
             host.update_with(|game, inputs| {
-                self.recordings.iter_mut().take(1).for_each(|it| it.add(game, inputs))
+                self.recording.iter_mut().for_each(|it| it.add(game, inputs))
             });
             std::iter::from_fn(|| host.poll_event()).for_each(|event| self.hear(event));
             self.progress.at(host.simulation().tick(), || status(host.simulation()));
         }
-        self.replays.extend(self.recordings.pop_front().map(Recording::finish));
-        self.recordings.into_iter().for_each(Recording::discard);
+        self.replays.extend(self.recording.take().map(Recording::finish));
 
         let (game, stats) = (host.simulation(), host.stats());
         let mut report = Report::ending_at(game.tick(), game.hash());
@@ -115,7 +125,7 @@ impl<'a> Serving<'a> {
             HostEvent::Returned(peer) => format!("{peer} is back"),
             HostEvent::Left(peer) => format!("{peer} left"),
             HostEvent::NextWorld => {
-                self.replays.extend(self.recordings.pop_front().map(Recording::finish));
+                self.record_next_world();
                 "on to the next world".into()
             }
             HostEvent::Desync(peer, desync) => {
@@ -129,6 +139,18 @@ impl<'a> Serving<'a> {
             _ => return,
         };
         self.progress.note(news);
+    }
+
+    fn record_next_world(&mut self) {
+        self.replays.extend(self.recording.take().map(Recording::finish));
+        let Some(Upcoming { path, world, game, setup }) = self.upcoming.pop_front() else { return };
+        match Recording::begin(&path, &world, &setup, &game, &TickInputs::default()) {
+            Ok(recording) => self.recording = Some(recording),
+            Err(failure) => {
+                self.progress.note(format!("this world is not recorded: {failure}"));
+                self.replays.push(Err(failure));
+            }
+        }
     }
 
     fn keep(&mut self, evidence: &Evidence) -> String {

@@ -30,7 +30,7 @@ pub(in crate::cli) struct ViewArgs {
 pub(in crate::cli) fn view(args: &ViewArgs, global: &Global) -> Result<Report, Failure> {
     // Only one who has the link can ask for the file.
     let secret = format!("{:032x}", u128::from_le_bytes(Token::random()?.0));
-    let bytes = args.file.as_deref().map(contents).transpose()?;
+    let bytes = args.file.as_deref().map(|path| contents(path, global)).transpose()?;
     let site =
         site::serve(global.page, args.listen, None, bytes.map(|bytes| (secret.clone(), bytes)))?;
     let mut at = site.address();
@@ -61,9 +61,9 @@ pub(in crate::cli) fn view(args: &ViewArgs, global: &Global) -> Result<Report, F
 }
 
 /// What the page is to open. It is tried here first, so that a bad file is refused at once.
-fn contents(path: &Path) -> Result<Vec<u8>, Failure> {
+fn contents(path: &Path, global: &Global) -> Result<Vec<u8>, Failure> {
     if !path.exists() || path.is_file() && files::kind_of(path).is_none() {
-        return Ok(files::world(path)?.1);
+        return Ok(files::world(path, global)?.1);
     }
     let (too_long, mut bytes) =
         (Failure::in_file(path, "it is past the limit on a file for the page, 1 GiB"), Vec::new());
@@ -84,7 +84,7 @@ fn contents(path: &Path) -> Result<Vec<u8>, Failure> {
                 "it is a snapshot, and the page opens worlds, replays and desync bundles",
             ));
         }
-        None => return Ok(files::world_from(&bytes, path)?.1),
+        None => return Ok(files::world_from(&bytes, path, global)?.1),
     };
     opened.map(|()| bytes).map_err(|error| Failure::in_recording(path, error))
 }

@@ -3,8 +3,9 @@
 use super::{Opened, Range};
 use crate::cli::args::Global;
 use crate::cli::progress::Progress;
-use crate::cli::{Failure, Report, files};
-use crate::replay::{Error, export_gltf, write_atomically};
+use crate::cli::recording::tell_of_move;
+use crate::cli::{Failure, Output, Report};
+use crate::replay::{Error, export_gltf, move_replay_aside, write_atomically};
 use crate::{Simulation, check};
 use std::path::Path;
 
@@ -15,7 +16,7 @@ pub(super) fn save(
     tick: u64,
     global: &Global,
 ) -> Result<Report, Failure> {
-    files::check_output(Some(out), &[Some(replay.path)])?;
+    Output::Snapshot.check(Some(out), &[Some(replay.path)])?;
     let (mut playback, mut progress) =
         (replay.playback(global)?, Progress::new("playing", Some(tick)));
     let (first, last) = playback.log().ticks().into_inner();
@@ -36,7 +37,7 @@ pub(super) fn save(
 }
 
 pub(super) fn export(replay: &Opened, out: &Path, range: Range) -> Result<Report, Failure> {
-    files::check_output(Some(out), &[Some(replay.path)])?;
+    Output::Export.check(Some(out), &[Some(replay.path)])?;
     let ticks = replay.ticks(range)?;
     let (mut track, mut progress) =
         (replay.track(&ticks)?, Progress::new("exporting", Some(*ticks.end())));
@@ -60,15 +61,16 @@ pub(super) fn cut(
     range: Range,
     global: &Global,
 ) -> Result<Report, Failure> {
-    files::check_output(Some(out), &[Some(replay.path)])?;
+    Output::Replay.check(Some(out), &[Some(replay.path)])?;
     let (first, last) = replay.ticks(range)?.into_inner();
     let (mut playback, mut progress) =
         (replay.playback(global)?, Progress::new("cutting", Some(last)));
     playback.seek(first).map_err(|error| replay.failure(error))?;
-    let written = write_atomically(out, |out| {
-        playback.cut(last, out, |tick| progress.at(tick, String::new)).map(drop)
+    let written = write_atomically(out, |new| {
+        playback.cut(last, new, |tick| progress.at(tick, String::new))?.flush()?;
+        Ok(move_replay_aside(out)?)
     });
-    written.map_err(|error| in_either(replay, out, error))?;
+    tell_of_move(out, written.map_err(|error| in_either(replay, out, error))?);
     let mut report = Report::ending_at(last, playback.log().hash());
     report.both("first_tick", first);
     Ok(report)

@@ -7,7 +7,7 @@ use crate::cli::failure::shown;
 use crate::cli::progress::Progress;
 use crate::cli::report::note;
 use crate::cli::reports::Reports;
-use crate::cli::{Failure, Report, files};
+use crate::cli::{Failure, Output, Report};
 use crate::replay::{Error, Playback, SavedMatch};
 use crate::{AnyMatch, Simulation};
 use std::fs::File;
@@ -27,7 +27,7 @@ pub(super) fn verify_and_tell(
     reports: &Reports,
     global: &Global,
 ) -> Result<Report, Failure> {
-    files::check_output(save, &[Some(path)])?;
+    Output::Snapshot.check(save, &[Some(path)])?;
     reports.check_outputs(&[Some(path), save])?;
     let replay = Opened::new(path)?;
     let Verdict { playback, desync, damage, agreed } = play(&replay, global)?;

@@ -137,9 +137,7 @@ impl World {
 
     fn read(&mut self, file: &[u8]) -> Result<()> {
         let saved = SavedMatch::<AnyMatch>::read(file)?;
-        if saved.origin != self.origin && saved.migrated_from.is_none() {
-            return Err(of_another_world());
-        }
+        saved.check_world(self.origin, &self.game).map_err(|_| of_another_world())?;
         self.game.restore(&saved.state);
         self.inputs = saved.inputs;
         Ok(())
