@@ -3,5 +3,6 @@
 mod damage;
 mod export;
 mod kept;
+mod kept_matches;
 mod seeking;
 mod track;

@@ -1,0 +1,175 @@
+//! The matches in `tests/formats/1/matches/`, which the first release stored and which between them use every feature.
+//! None is ever written again. docs/replays.md says what each file is.
+
+use crate::common::Folder;
+use ninepin::replay::{SavedFields, SavedMatch};
+use ninepin::{Match, Simulation};
+use serde_json::Value;
+use std::path::PathBuf;
+
+fn kept(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests/formats/1/matches", name].iter().collect()
+}
+
+/// The names of the files with an ending, without it.
+fn all(ending: &str) -> Vec<String> {
+    let names =
+        kept("").read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+    let mut names =
+        Vec::from_iter(names.filter_map(|it| Some(it.strip_suffix(ending)?.to_owned())));
+    names.sort();
+    names
+}
+
+fn lines(name: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(kept(name)).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("models")).unwrap();
+    for within in ["", "models"] {
+        for file in
+            kept(within).read_dir().unwrap().map(|it| it.unwrap()).filter(|it| it.path().is_file())
+        {
+            std::fs::copy(file.path(), folder.path(within).join(file.file_name())).unwrap();
+        }
+    }
+    folder
+}
+
+/// Whether all that was stored is there. A later revision may tell more.
+fn has_all_of(now: &Value, stored: &Value) -> bool {
+    match (now, stored) {
+        (_, Value::Object(stored)) => stored.iter().all(|(key, it)| has_all_of(&now[key], it)),
+        (Value::Array(now), Value::Array(stored)) => {
+            now.len() == stored.len() && now.iter().zip(stored).all(|(a, b)| has_all_of(a, b))
+        }
+        _ => now == stored,
+    }
+}
+
+fn distance(a: &Value, b: &Value) -> f64 {
+    (0..3)
+        .map(|k| (a["at"][k].as_f64().unwrap() - b["at"][k].as_f64().unwrap()).powi(2))
+        .sum::<f64>()
+        .sqrt()
+}
+
+#[test]
+fn each_replay_has_all_its_parts_hashes_and_events() {
+    let (folder, names) = (folder(), all(".replay"));
+    assert_eq!(names.len(), 17);
+    for name in names {
+        let info = folder.ok(&format!("replay info {name}.replay --json")).json();
+        assert_eq!(info["complete"], name != "unfinished");
+        for truth in lines(&format!("{name}.jsonl")) {
+            let tick = &truth["tick"];
+            let line =
+                folder.ok(&format!("replay trace {name}.replay --from {tick} --to {tick}")).json();
+            assert_eq!(line["hash"], truth["hash"]);
+            for (part, stored) in truth["parts"].as_object().unwrap() {
+                let now = &line["parts"][part];
+                assert!(distance(now, stored) <= 0.002, "{name}: {part} at tick {tick}");
+                assert_eq!(now["mode"], stored["mode"], "{name}: {part} at tick {tick}");
+            }
+        }
+        let trace = folder.ok(&format!("replay trace {name}.replay --every 100000")).lines();
+        let events = trace.iter().flat_map(|line| line["events"].as_array().unwrap());
+        assert!(events.eq(&lines(&format!("{name}.events.jsonl"))), "{name}");
+        folder.ok(&format!("replay export {name}.replay out.glb"));
+        assert_eq!(
+            folder.run(&format!("replay verify {name}.replay")).status,
+            3,
+            "it is no desync"
+        );
+    }
+}
+
+#[test]
+fn each_snapshot_loads_into_its_world_as_it_was_and_plays_on_with_its_inputs() {
+    let (folder, names) = (folder(), all(".snapshot"));
+    assert_eq!(names.len(), 20);
+    for name in names {
+        let (world, tick) = name.split_once('.').unwrap();
+        let truth = lines(&format!("{world}.jsonl"));
+        let place =
+            truth.iter().position(|line| line["tick"] == tick.parse::<u64>().unwrap()).unwrap();
+        let [saved, next] = [&truth[place], &truth[place + 1]];
+        let ticks = next["tick"].as_u64().unwrap() - saved["tick"].as_u64().unwrap();
+        let played = folder
+            .ok(&format!("run {world}.toml --inputs {world}.inputs.toml --load {name}.snapshot --ticks {ticks} --trace --every 9999"))
+            .lines();
+        assert!(has_all_of(&played[0]["parts"], &saved["parts"]), "{name}");
+        assert!(has_all_of(&played[0]["queries"], &saved["queries"]), "{name}");
+        for (part, stored) in next["parts"].as_object().unwrap() {
+            let now = &played[1]["parts"][part];
+            assert!(
+                distance(now, stored) < 0.05,
+                "{name}: {part} is {} m off",
+                distance(now, stored)
+            );
+            assert_eq!(
+                [&now["mode"], &now["gait"]],
+                [&stored["mode"], &stored["gait"]],
+                "{name}: {part}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
+    for name in all(".snapshot") {
+        let bytes = std::fs::read(kept(&format!("{name}.snapshot"))).unwrap();
+        let stored = SavedFields::read(&bytes[..]).unwrap().state;
+        let loaded = <Match>::fields_of(&SavedMatch::<Match>::read(&bytes[..]).unwrap().state);
+        let mut lost = ninepin::check::differences(&stored, &loaded);
+        lost.retain(|it| !it.path.contains("contacts[") && !it.path.contains("impulses"));
+        assert!(lost.is_empty(), "{name}: {lost:?}");
+    }
+}
+
+#[test]
+fn each_snapshot_is_refused_by_every_other_world() {
+    let worlds = all(".inputs.toml").into_iter().map(|name| {
+        let text = std::fs::read(kept(&format!("{name}.toml"))).unwrap();
+        (name, ninepin::import::load_world::<ninepin::Stock>(&text, &kept("")).unwrap().0)
+    });
+    let worlds = Vec::from_iter(worlds);
+    for name in all(".snapshot") {
+        let saved = SavedMatch::<Match>::read(
+            std::fs::File::open(kept(&format!("{name}.snapshot"))).unwrap(),
+        )
+        .unwrap();
+        for (world, game) in &worlds {
+            let is_own = name.starts_with(&format!("{world}."));
+            assert_eq!(saved.check_world(game.hash(), game).is_ok(), is_own, "{name} in {world}");
+            assert_eq!(game.could_share_world_with(&saved.state), is_own, "{name} in {world}");
+        }
+    }
+    let folder = folder();
+    let ring = String::from_utf8(folder.read("ring.toml")).unwrap();
+    for other in [
+        ring.replace("crate1", "crate9"),
+        format!("{ring}\n[part.more]"),
+        ring.replace("2.8]", "2.9]"),
+    ] {
+        folder.write("other.toml", other);
+        let ran = folder.run("run other.toml --load ring.150.snapshot --ticks 1");
+        assert!(ran.status == 2 && ran.err.contains("another world"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn the_bundle_names_its_difference() {
+    let (ran, stored) = (folder().run("diff desync.bundle --json"), &lines("desync.json")[0]);
+    assert!(ran.status == 1 && has_all_of(&ran.json(), stored), "{}", ran.out);
+    let bundle =
+        ninepin::replay::Bundle::read(std::fs::File::open(kept("desync.bundle")).unwrap()).unwrap();
+    let place = |side: &SavedFields| {
+        ninepin::Scene::from_fields(&side.state).unwrap().part("crate0").unwrap().pose().at
+    };
+    assert_eq!((place(&bundle.client) - place(&bundle.host)).x.to_bits(), 1);
+}
