@@ -1,68 +1,117 @@
-//! Gathering a model's faces as triangles.
+//! Gathering a model's faces as triangles, and the limits that hold for every format.
 
 use crate::Error;
-use ninepin_fixed::{Fx, Vec3, Wide};
+use ninepin_fixed::{Fx, Vec3, Wide, saturations};
 use ninepin_worlds::Model;
 
-const MAX_TRIANGLES: usize = 2_000_000;
 const MAX_CORNERS: usize = 1_024;
+/// A triangle's material is one byte. Its last value is for all that do not fit.
+const MAX_NAMED_MATERIALS: usize = 255;
+const OTHER_MATERIALS: &str = "(others)";
+
+/// What is left of a limit.
+pub(crate) struct Budget {
+    left: u64,
+    limit: &'static str,
+}
+
+impl Budget {
+    pub const TRIANGLES: Budget = Budget::new(2_000_000, "a mesh, 2,000,000 triangles");
+    pub const VERTICES: Budget = Budget::new(8_000_000, "a mesh, 8,000,000 vertices");
+    /// One step tests one corner against one ear.
+    pub const EAR_TESTS: Budget =
+        Budget::new(250_000_000, "cutting faces into triangles, 250,000,000 steps");
+
+    /// `limit` ends the sentence "it is past the limit on".
+    pub const fn new(amount: u64, limit: &'static str) -> Budget {
+        Budget { left: amount, limit }
+    }
+
+    pub fn left(&self) -> u64 {
+        self.left
+    }
+
+    pub fn spend(&mut self, amount: u64) -> Result<(), Error> {
+        let refusal = || Error::new(format!("it is past the limit on {}", self.limit));
+        self.left = self.left.checked_sub(amount).ok_or_else(refusal)?;
+        Ok(())
+    }
+}
 
 pub(crate) fn number(value: f64) -> Result<Fx, Error> {
-    Fx::from_f64(value)
-        .ok_or_else(|| Error::new(format!("it holds the number {value}, which is no place")))
+    Fx::from_f64(value).ok_or_else(|| {
+        Error::new(format!("it holds the number {value:e}, and numbers must be within ±2³¹"))
+    })
 }
 
-pub(crate) fn check_count(triangles: usize) -> Result<(), Error> {
-    match triangles > MAX_TRIANGLES {
-        true => Err(Error::new("it is past the limit on a mesh, 2,000,000 triangles")),
-        false => Ok(()),
+/// Runs `fill` on an empty model, and checks the result.
+pub(crate) fn build(fill: impl FnOnce(&mut Model) -> Result<(), Error>) -> Result<Model, Error> {
+    let mut model = Model::default();
+    // Fixed point saturates, and a later step could bring a clamped value back into range.
+    let saturations_before = saturations();
+    fill(&mut model)?;
+    if saturations() != saturations_before {
+        return Err(Error::new("it has a place or a scale that works out to beyond ±2³¹"));
     }
+    if model.triangles.is_empty() {
+        return Err(Error::new("it has no triangles, and points and lines are not read"));
+    }
+    Ok(model)
 }
 
-/// A material's number, by its name. Those past the 255th share the last.
+/// A material's number, by its name.
 pub(crate) fn material(model: &mut Model, name: &str) -> u8 {
     let names = &mut model.material_names;
-    if names.len() < 255 && !names.iter().any(|known| known == name) {
-        names.push(name.into());
+    if let Some(known) = names.iter().position(|known| known == name) {
+        return known as u8;
     }
-    names.iter().position(|known| known == name).unwrap_or(254) as u8
+    if names.len() < MAX_NAMED_MATERIALS {
+        names.push(name.into());
+    } else if names.len() == MAX_NAMED_MATERIALS {
+        names.push(OTHER_MATERIALS.into());
+    }
+    (names.len() - 1) as u8
+}
+
+/// Counts a face of three corners or more, and the steps that it takes to cut if it is convex.
+pub(crate) fn count_face(
+    corners: usize,
+    triangles: &mut Budget,
+    ear_tests: &mut Budget,
+) -> Result<(), Error> {
+    if corners > MAX_CORNERS {
+        return Err(Error::new("it is past the limit on one face, 1,024 corners"));
+    }
+    triangles.spend(corners as u64 - 2)?;
+    ear_tests.spend((4..=corners as u64).sum())
 }
 
 /// Adds a flat face of any shape, by cutting off one ear after another.
-pub(crate) fn add_face(model: &mut Model, corners: &[u32], material: u8) -> Result<(), Error> {
-    check_count(model.triangles.len() + corners.len().saturating_sub(2))?;
-    if corners.len() > MAX_CORNERS {
-        return Err(Error::new("it is past the limit on one face, 1,024 corners"));
-    }
-    if corners.iter().any(|&corner| corner as usize >= model.vertices.len()) {
-        return Err(Error::new("a face names a vertex that is not there"));
-    }
-    let (mut left, at) = (corners.to_vec(), |corner: u32| model.vertices[corner as usize]);
-    let mut facing = None;
+pub(crate) fn add_face(
+    model: &mut Model,
+    corners: &[u32],
+    material: u8,
+    ear_tests: &mut Budget,
+) -> Result<(), Error> {
+    let mut left = corners.to_vec();
+    let mut places = Vec::from_iter(left.iter().map(|&corner| model.vertices[corner as usize]));
+    let mut view = None;
     while left.len() >= 3 {
-        let ear_at = |k: usize| [k + left.len() - 1, k, k + 1].map(|k| left[k % left.len()]);
-        let ear = if left.len() == 3 {
-            1
-        } else {
-            let view = *facing
-                .get_or_insert_with(|| View::of(&Vec::from_iter(left.iter().map(|&it| at(it)))));
-            let is_ear = |k: &usize| {
-                let [a, b, c] = ear_at(*k).map(at);
-                let is_inside = |p: Vec3| {
-                    ![a, b, c].contains(&p)
-                        && [(a, b), (b, c), (c, a)]
-                            .iter()
-                            .all(|&(from, to)| view.area(from, to, p) >= Wide::ZERO)
-                };
-                view.area(a, b, c) > Wide::ZERO && !left.iter().any(|&other| is_inside(at(other)))
-            };
-            (1..=left.len()).find(is_ear).unwrap_or(1) % left.len()
+        let tip = match left.len() {
+            3 => 1,
+            _ => view.get_or_insert_with(|| View::of(&places)).find_ear(&places, ear_tests)?,
         };
-        model.triangles.push(ear_at(ear));
+        model.triangles.push(ear(&left, tip));
         model.materials.push(material);
-        left.remove(ear);
+        left.remove(tip);
+        places.remove(tip);
     }
     Ok(())
+}
+
+/// A corner between its two neighbours.
+fn ear<T: Copy>(corners: &[T], tip: usize) -> [T; 3] {
+    [tip + corners.len() - 1, tip, tip + 1].map(|k| corners[k % corners.len()])
 }
 
 /// The two axes in which a face looks largest, and goes anticlockwise.
@@ -85,5 +134,29 @@ impl View {
     /// Twice a triangle's.
     fn area(self, a: Vec3, b: Vec3, c: Vec3) -> Wide {
         (b - a)[self.0].wide_mul((c - a)[self.1]) - (b - a)[self.1].wide_mul((c - a)[self.0])
+    }
+
+    /// The tip of a convex ear that holds no other corner. A face that has no area or crosses
+    /// itself may have none, and then loses its second corner.
+    fn find_ear(self, corners: &[Vec3], tests: &mut Budget) -> Result<usize, Error> {
+        for tip in (1..corners.len()).chain([0]) {
+            let [a, b, c] = ear(corners, tip);
+            if self.area(a, b, c) <= Wide::ZERO {
+                tests.spend(1)?;
+                continue;
+            }
+            let is_inside = |&point: &Vec3| {
+                ![a, b, c].contains(&point)
+                    && [(a, b), (b, c), (c, a)]
+                        .iter()
+                        .all(|&(from, to)| self.area(from, to, point) >= Wide::ZERO)
+            };
+            let intruder = corners.iter().position(is_inside);
+            tests.spend(intruder.map_or(corners.len(), |k| k + 1) as u64)?;
+            if intruder.is_none() {
+                return Ok(tip);
+            }
+        }
+        Ok(1)
     }
 }

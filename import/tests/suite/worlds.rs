@@ -1,5 +1,6 @@
 //! Models and pictures as exporters write them, in worlds.
 
+use crate::files::glb;
 use ninepin_collide::Ray;
 use ninepin_fixed::{Fx, Random, Simulation, TickInputs, Vec3, fx, vec3};
 use ninepin_import::{load_world, open_model};
@@ -111,14 +112,6 @@ fn gltf() -> (Value, Vec<u8>) {
     (root, buffer.collect())
 }
 
-fn glb(root: &Value, buffer: &[u8]) -> Vec<u8> {
-    let text = format!("{root}{}", " ".repeat(3 - (root.to_string().len() + 3) % 4));
-    let word = |number: usize| (number as u32).to_le_bytes();
-    let head =
-        [*b"glTF", word(2), word(28 + text.len() + buffer.len()), word(text.len()), *b"JSON"];
-    [head.as_flattened(), text.as_bytes(), &word(buffer.len()), b"BIN\0", buffer].concat()
-}
-
 #[test]
 fn a_gltfs_nodes_place_its_meshes_and_its_three_forms_give_the_same_bits() {
     let (mut root, buffer) = gltf();
@@ -187,7 +180,7 @@ fn a_bad_model_is_refused_with_its_cause() {
         glb(&root, &buffer)
     };
     for (name, bytes, cause) in [
-        ("a.obj", b"v 0 0 0\n".to_vec(), "the mesh is empty"),
+        ("a.obj", b"v 0 0 0\n".to_vec(), "no triangles"),
         ("a.obj", b"v 0 0 0\nv 1,5 0 0\n".to_vec(), "line 2"),
         ("a.obj", b"v 0 0 0\nf 1 2 3\n".to_vec(), "not valid OBJ"),
         ("a.obj", b"v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n".to_vec(), "NaN"),
@@ -196,15 +189,11 @@ fn a_bad_model_is_refused_with_its_cause() {
         ("a.glb", changed("/nodes/0/children", json!([0])), "twice"),
         ("a.glb", changed("/accessors/0/count", json!(60)), "past its buffer"),
         ("a.glb", changed("/accessors/1/count", json!(1_u64 << 40)), "2,000,000 triangles"),
+        ("a.glb", changed("/extensionsRequired/0", json!("ACME_geometry")), "ACME_geometry"),
         (
             "a.glb",
-            changed("/extensionsRequired/0", json!("KHR_draco_mesh_compression")),
-            "without compression",
-        ),
-        (
-            "a.glb",
-            changed("/buffers/0", json!({ "byteLength": 1, "uri": "../a.bin" })),
-            "not in its folder",
+            changed("/buffers/0", json!({ "byteLength": 1, "uri": "file:a.bin" })),
+            "is a URL",
         ),
     ] {
         let error = load(&mesh_world(name), &[(name, &bytes)]).err().unwrap();
@@ -264,4 +253,26 @@ fn a_model_of_many_vertices_gives_a_hull_within_two_percent() {
             .unwrap();
         assert!((fx!(0.9999)..fx!(1.02)).contains(&hit.distance), "{}", hit.distance);
     }
+}
+
+#[test]
+fn a_material_past_the_255th_does_not_take_on_the_friction_of_another() {
+    let floor = |k: i32| {
+        let (near, far) = (10 * k, 10 * k + 9);
+        format!(
+            "usemtl m{k}\nv {near} 0 0\nv {near} 0 9\nv {far} 0 9\nv {far} 0 0\nf -4 -3 -2 -1\n"
+        )
+    };
+    let text = String::from_iter((0..260).map(floor));
+    let puck = "solid = { shape = 'box', size = [0.5, 0.2, 0.5] }, body = { velocity = [0, 0, 3] }";
+    let world = format!(
+        "part.it.solid = {{ shape = 'mesh', file = 'a.obj', materials = {{ m254 = {{ friction = 0 }} }} }}
+        part.on_ice = {{ at = [2542, 0.1, 1], {puck} }}
+        part.past_it = {{ at = [2562, 0.1, 1], {puck} }}"
+    );
+    let (mut game, _) = load(&world, &[("a.obj", text.as_bytes())]).unwrap();
+    (0..60).for_each(|_| game.step(&TickInputs::default()));
+    let speed = |name| game.scene().part(name).unwrap().speed();
+    assert!(speed("on_ice") > fx!(2.99));
+    assert!(speed("past_it") < fx!(1));
 }
