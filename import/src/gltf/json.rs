@@ -68,8 +68,11 @@ impl std::fmt::Display for Whole {
 
 /// A list whose items are each parsed once, when they are first asked for.
 pub(super) struct List<'a, T> {
-    items: Vec<(&'a RawValue, OnceCell<Result<Box<T>, Error>>)>,
+    items: Vec<(&'a RawValue, Parsed<T>)>,
 }
+
+/// It is boxed so that an item that is never asked for takes little memory.
+type Parsed<T> = OnceCell<Result<Box<T>, Error>>;
 
 /// What a [`List`] holds.
 pub(super) trait Item: DeserializeOwned {
