@@ -24,18 +24,11 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Asset, Error> {
     let channels = frame.color_type.samples();
     let size = if frame.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
     let has_colour = matches!(frame.color_type, ColorType::Rgb | ColorType::Rgba);
-    let has_alpha = matches!(frame.color_type, ColorType::GrayscaleAlpha | ColorType::Rgba);
     let height = |pixel: &[u8]| {
         // One byte is doubled, so that white is the top of the range at either depth.
         let channel = |k: usize| u16::from_be_bytes([pixel[k * size], pixel[k * size + size - 1]]);
         if has_colour && (channel(0) != channel(1) || channel(0) != channel(2)) {
             return Err(Error::new("it is in colour, and heights must be grey"));
-        }
-        // Maps mark missing data in this way, and editors leave any grey under such a pixel.
-        if has_alpha && channel(channels - 1) == 0 {
-            return Err(Error::new(
-                "it has wholly transparent pixels, which have no height; fill them with grey",
-            ));
         }
         Ok(channel(0))
     };

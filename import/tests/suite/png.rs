@@ -33,6 +33,10 @@ fn white_is_the_top_of_the_range_at_a_low_depth_and_in_a_palette() {
 fn a_pixel_with_no_grey_of_its_own_is_refused() {
     let past_palette = picture(ColorType::Indexed, BitDepth::Two, &[9; 9], &[0b00_01_11_10]);
     assert_refused(open("a.png", &past_palette), "past the end of its palette");
+}
+
+#[test]
+fn alpha_changes_no_height() {
     let with_alpha = |alpha| {
         picture(
             ColorType::GrayscaleAlpha,
@@ -41,6 +45,5 @@ fn a_pixel_with_no_grey_of_its_own_is_refused() {
             &[9, 255, 9, 255, 9, alpha, 9, 255],
         )
     };
-    open("a.png", &with_alpha(1)).unwrap();
-    assert_refused(open("a.png", &with_alpha(0)), "transparent");
+    assert_eq!(open("a.png", &with_alpha(0)).unwrap(), open("a.png", &with_alpha(255)).unwrap());
 }

@@ -226,7 +226,7 @@ fn no_damage_to_a_file_causes_a_panic() {
 }
 
 #[test]
-fn a_model_of_many_vertices_gives_a_hull_within_two_percent() {
+fn a_model_of_many_vertices_gives_a_hull_within_a_quarter_of_a_percent() {
     let mut random = Random::new(2);
     let on_ball =
         |_| Vec3::from([(); 3].map(|()| random.between(fx!(-1), fx!(1)))).normalized().unwrap();
@@ -251,7 +251,7 @@ fn a_model_of_many_vertices_gives_a_hull_within_two_percent() {
             .physics()
             .cast_ray(Ray::between(way * 2, vec3!(0, 0, 0)), u64::MAX)
             .unwrap();
-        assert!((fx!(0.9999)..fx!(1.02)).contains(&hit.distance), "{}", hit.distance);
+        assert!((fx!(0.9999)..fx!(1.0025)).contains(&hit.distance), "{}", hit.distance);
     }
 }
 
