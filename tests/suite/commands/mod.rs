@@ -2,6 +2,7 @@
 
 use crate::common;
 mod editing;
+mod outputs;
 
 use common::Folder;
 use ninepin::{Fx, Match, Script, Simulation, TickInputs};
