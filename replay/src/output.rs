@@ -90,7 +90,13 @@ pub fn write_atomically<T, E: From<io::Error>>(
         let outcome = write(&mut out)?;
         Ok(out.flush().map(|()| outcome)?)
     };
-    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    // A link to a file that is yet to be made has no canonical path.
+    let target = || Some(path.parent()?.join(path.read_link().ok()?));
+    let path = &path
+        .canonicalize()
+        .ok()
+        .or_else(|| target().filter(|_| !path.exists()))
+        .unwrap_or(path.into());
     let old = path.metadata().ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return fill(&File::create(path)?);

@@ -56,15 +56,17 @@ impl<S: Simulation> SavedMatch<S> {
     }
 
     /// Refuses to be loaded into a simulation of another world. `origin` is that simulation's hash at tick 0.
-    pub fn check_world(&self, origin: TickHash, simulation: &S) -> Result<(), Error> {
-        let is_same = match (&self.world_id, simulation.world_id()) {
-            _ if self.migrated_from.is_none() => self.origin == origin,
+    ///
+    /// It tells whether the world is certainly the same. With no identity of its world, a snapshot can be compared only in part.
+    pub fn check_world(&self, origin: TickHash, simulation: &S) -> Result<bool, Error> {
+        let (is_same, is_certain) = match (&self.world_id, simulation.world_id()) {
             // Not every revision changes the hash of every world.
-            _ if self.origin == origin => true,
-            (Some(own), Some(theirs)) => *own == theirs,
-            _ => simulation.could_share_world_with(&self.state),
+            _ if self.origin == origin => (true, true),
+            _ if self.migrated_from.is_none() => (false, true),
+            (Some(own), Some(theirs)) => (*own == theirs, true),
+            _ => (simulation.could_share_world_with(&self.state), false),
         };
-        if is_same { Ok(()) } else { Err(Error::OtherWorld) }
+        if is_same { Ok(is_certain) } else { Err(Error::OtherWorld) }
     }
 
     /// Writes it.

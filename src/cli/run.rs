@@ -108,10 +108,16 @@ pub(super) fn run(args: &RunArgs, global: &Global) -> Result<Report, Failure> {
 fn resume(game: &mut AnyMatch, path: &Path) -> Result<TickInputs<PlayerInput<AnyInput>>, Failure> {
     let saved = SavedMatch::<AnyMatch>::read(files::open(path)?);
     let saved = saved.map_err(|error| Failure::in_recording(path, error))?;
-    saved.check_world(game.hash(), game).map_err(|error| Failure::in_recording(path, error))?;
+    let is_certain =
+        saved.check_world(game.hash(), game).map_err(|error| Failure::in_recording(path, error))?;
     if let Some(theirs) = &saved.migrated_from {
         let (path, theirs) = (shown(path), printable(&theirs.to_string()));
         note(format_args!("{path} was made by {theirs}, so its solver's caches are dropped"));
+    }
+    if !is_certain {
+        note(
+            "it is too old to be compared with the world in full, and goes on with its own solids, masses and settings",
+        );
     }
     game.restore(&saved.state);
     Ok(saved.inputs)

@@ -56,7 +56,11 @@ impl Tally {
         tally
     }
 
-    pub fn bytes(&self) -> u64 {
+    pub fn count(&self, thing: Thing) -> u64 {
+        self.0[thing as usize]
+    }
+
+    fn bytes(&self) -> u64 {
         self.0.iter().zip(PRICES).map(|(count, (_, price))| count * price).sum()
     }
 
@@ -69,12 +73,13 @@ impl Tally {
             self.0.iter().zip(PRICES).map(|(&count, (name, price))| (count * price, count, name));
         let (bytes, count, name) = costs.max().unwrap_or_default();
         let cause = format!(
-            "this is past the limit on all that a world expands to, its budget of 2 GiB. By here it has {count} {name}, which take {} MiB",
+            "this is past the limit on all that a world expands to, its budget of 2 GiB. The count was stopped here at {} MiB, with {count} {name}, which take {} MiB",
+            self.bytes() >> 20,
             bytes >> 20
         );
         Err(table
             .error(cause)
-            .with_help("each copy counts, and so does each design; use fewer or simpler ones"))
+            .with_help("every design and every copy counts, and a mesh or a hull counts again at each scale; use fewer or simpler ones"))
     }
 }
 

@@ -188,7 +188,7 @@ impl<G: Game> Simulation for Match<G> {
     }
 
     fn could_share_world_with(&self, state: &MatchState<G>) -> bool {
-        self.scene.state.could_share_world_with(&state.scene)
+        self.scene.could_share_world_with(&state.scene, &state.physics)
     }
 
     fn tick(&self) -> u64 {

@@ -1,17 +1,31 @@
 //! Telling whether two states are of one world, where a snapshot has no identity of its world.
 
+use crate::Scene;
 use crate::file::normalized;
 use crate::parts::Record;
 use crate::scene::State;
+use ninepin_dynamics::Snapshot;
 use ninepin_fixed::{Fx, Vec3, fx};
 use std::borrow::Cow;
 
 /// Another revision may work out a place from the same numbers a little differently.
 const SAME_PLACE: Fx = fx!(0.01);
 
+impl Scene {
+    /// It compares what the world file settled and play does not change. A game may change a solid, a mass or the
+    /// gravity, so a difference in those does not show another world.
+    pub(crate) fn could_share_world_with(&self, state: &State, physics: &Snapshot) -> bool {
+        let mut other = Scene { state: state.clone(), ..Scene::default() };
+        other.physics.restore(physics);
+        let land = |scene: &Scene| scene.land().map(|land| (land.pose(), land.shape().digest()));
+        self.state.has_the_names_and_places_of(state)
+            && self.state.joints.are_all_in(&state.joints, |part| other.part(part).is_err())
+            && land(self) == land(&other)
+    }
+}
+
 impl State {
-    /// It compares what the world file settled and play never changes: the names of things, and where parts belong.
-    pub fn could_share_world_with(&self, other: &State) -> bool {
+    fn has_the_names_and_places_of(&self, other: &State) -> bool {
         let is_near = |a: Vec3, b: Vec3| (a - b).largest_component() <= SAME_PLACE;
         let is_same_part = |(a, b): (&Record, &Record)| {
             normalized(&a.name) == normalized(&b.name)
@@ -24,7 +38,6 @@ impl State {
         own_parts.len() == other_parts.len()
             && own_parts.into_iter().zip(other_parts).all(is_same_part)
             && self.names() == other.names()
-            && own.land.is_some() == others.land.is_some()
             && own.sea.map(|sea| sea.level) == others.sea.map(|sea| sea.level)
             && is_near(own.start.pose().at, others.start.pose().at)
     }

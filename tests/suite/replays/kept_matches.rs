@@ -160,6 +160,16 @@ fn each_snapshot_is_refused_by_every_other_world() {
         let ran = folder.run("run other.toml --load ring.150.snapshot --ticks 1");
         assert!(ran.status == 2 && ran.err.contains("another world"), "{}", ran.err);
     }
+    folder.write("other.toml", format!("{ring}\n[joint.new]\nkind = 'point'\nparts = 'crate0'"));
+    assert!(
+        folder
+            .run("run other.toml --load ring.150.snapshot --ticks 1")
+            .err
+            .contains("another world")
+    );
+    folder.write("other.toml", ring.replace("mass = ", "mass = 1"));
+    let ran = folder.ok("run other.toml --load ring.150.snapshot --ticks 1");
+    assert!(ran.err.contains("goes on with its own solids"), "{}", ran.err);
 }
 
 #[test]

@@ -75,6 +75,7 @@ impl Hasher {
     fn scalar(&mut self, number: Option<Wide>, text: &str) {
         match number {
             Some(number) => self.put(b'#', &number.to_bits().to_le_bytes()),
+            None if text.eq_ignore_ascii_case("gasoline") => self.put(b'"', b"petrol"),
             None => self.put(b'"', text.to_ascii_lowercase().as_bytes()),
         }
     }

@@ -191,7 +191,14 @@ impl<'a> Parser<'a> {
 
     fn given_twice(&self, key: Key) -> FileError {
         let name = quoted(self.tree.text(key.text));
-        invalid(key.offset as usize, format!("duplicate key: {name} has been given already"))
+        let error =
+            invalid(key.offset as usize, format!("duplicate key: {name} has been given already"));
+        match name.is_ascii() {
+            true => error,
+            false => error.with_help(
+                "two names are the same if only the way that their accents are stored differs",
+            ),
+        }
     }
 
     fn value(&mut self, parent: Place, key: Key) -> Result<(), FileError> {

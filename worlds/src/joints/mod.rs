@@ -58,6 +58,15 @@ impl Joints {
         self.named.keys().map(|name| &**name)
     }
 
+    /// Whether `later` still has each of these. A joint goes only when one of its parts does.
+    pub fn are_all_in(&self, later: &Joints, is_gone: impl Fn(PartId) -> bool) -> bool {
+        let later_names = std::collections::BTreeSet::from_iter(later.names().map(normalized));
+        self.named.iter().all(|(name, entry)| {
+            later_names.contains(&**name)
+                || entry.first.into_iter().chain([entry.second]).any(&is_gone)
+        })
+    }
+
     pub fn name_ids(&self, fields: &mut Fields) {
         for (name, entry) in self.named.iter() {
             if let Hold::Made(id) = entry.hold {

@@ -192,7 +192,7 @@ impl<'a, 'r, 'o> PartCounter<'a, 'r, 'o> {
             if let Some(parent) = part.get("parent") {
                 scale = self.scale_of(parent.as_text()?, reach)?;
             }
-            scale = scale * read_scale(&part).ok()?;
+            scale *= read_scale(&part).ok()?;
             let Some(under) = rest.get(end + 1..) else { return Some(scale) };
             (tables, rest) = (part.names("part").ok()?, under);
         }

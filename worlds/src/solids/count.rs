@@ -1,5 +1,6 @@
 //! Counting the shapes, triangles and hull points that solids and looks would make, without making them.
 
+use super::shapes::Geometry;
 use super::{sources, tables};
 use crate::assets::{Asset, Assets};
 use crate::budget::{Tally, Thing};
@@ -9,13 +10,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// A hull keeps no more points than this.
 const MOST_KEPT_POINTS: u64 = 4096;
-const SLIGHT_BYTES: u64 = 1024;
 
+/// It counts as [`super::Solids`] shares: a whole solid between the parts that have the same tables, and a mesh or a hull
+/// between the tables that have the same geometry.
 pub(crate) struct SolidCounter<'r, 'o> {
     assets: &'r mut Assets<'o>,
-    costs: BTreeMap<Vec<NodeId>, Cost>,
-    /// The solids that have been counted as built, each with its scale.
-    seen: BTreeSet<(Vec<NodeId>, Fx)>,
+    /// What each further part pays for a solid that has been built at a scale.
+    solids: BTreeMap<(Vec<NodeId>, Fx), Tally>,
+    costs: BTreeMap<Geometry, Cost>,
+    /// Each with its scale, and whether it is built to derive a solid from.
+    shapes: BTreeSet<(Geometry, Fx, bool)>,
     /// The files that have been opened. One from `ninepin import` has the cost of its shapes.
     files: BTreeMap<String, Cost>,
     in_files: Tally,
@@ -39,8 +43,8 @@ impl std::ops::AddAssign for Cost {
 
 impl<'r, 'o> SolidCounter<'r, 'o> {
     pub fn new(assets: &'r mut Assets<'o>) -> Self {
-        let (costs, seen, files, in_files, built) = Default::default();
-        SolidCounter { assets, costs, seen, files, in_files, built }
+        let (solids, costs, shapes, files, in_files, built) = Default::default();
+        SolidCounter { assets, solids, costs, shapes, files, in_files, built }
     }
 
     /// All that is made once and then shared, so far.
@@ -51,48 +55,64 @@ impl<'r, 'o> SolidCounter<'r, 'o> {
     /// Forgets which solids have been built, for a new count. It tells whether there were any.
     pub fn start_again(&mut self) -> bool {
         self.built = Tally::default();
-        !std::mem::take(&mut self.seen).is_empty()
+        self.shapes.clear();
+        !std::mem::take(&mut self.solids).is_empty()
     }
 
     /// What one more part with this solid and this look takes. At a scale that is not known, it shares nothing.
     pub fn count(&mut self, part: &Fields, scale: Option<Fx>) -> Result<Tally, FileError> {
-        let sources = sources(part);
-        if sources.is_empty() {
-            return Ok(Tally::default());
+        let key = scale.map(|scale| (sources(part), scale));
+        if let Some(&to_use) = key.as_ref().and_then(|key| self.solids.get(key)) {
+            return Ok(to_use);
         }
-        let cost = self.costs.get(&sources).copied().map_or_else(|| self.cost_of_part(part), Ok)?;
+        let (solid, look) = (tables(part, "solid")?, tables(part, "look")?);
+        let (derived, own): (Vec<_>, Vec<_>) =
+            solid.iter().partition(|it| it.get("derived").is_some());
+        let is_derived = part.get("solid").is_some_and(|solid| solid.is_word("derived"));
+        let derivations = derived.len() + usize::from(is_derived);
+
+        let mut cost = Cost::default();
+        for table in own {
+            cost += self.cost_of_table(table, scale, false)?;
+            (cost.to_build + cost.to_use).check(table)?;
+        }
+        for table in &look {
+            // A look is no part of the state, so a copy pays nothing for it.
+            cost.to_build += self.cost_of_table(table, scale, false)?.to_build;
+            for _ in 0..derivations {
+                cost += self.cost_of_table(table, scale, true)?;
+            }
+            (cost.to_build + cost.to_use).check(table)?;
+        }
         // To remember a box or a ball would take more than it does.
-        let is_slight = cost.to_build.bytes() <= SLIGHT_BYTES;
-        let Some(scale) = scale.filter(|_| !is_slight) else {
-            return Ok(cost.to_build + cost.to_use);
-        };
-        self.costs.insert(sources.clone(), cost);
-        if self.seen.insert((sources, scale)) {
-            self.built += cost.to_build;
-        }
+        let is_slight = solid.len() + look.len() <= 2
+            && solid.iter().chain(&look).all(|it| Geometry::of(it).is_none());
+        let Some(key) = key.filter(|_| !is_slight) else { return Ok(cost.to_build + cost.to_use) };
+        self.built += cost.to_build;
+        self.solids.insert(key, cost.to_use);
         Ok(cost.to_use)
     }
 
-    fn cost_of_part(&mut self, part: &Fields) -> Result<Cost, FileError> {
-        let (solid, look) = (tables(part, "solid")?, tables(part, "look")?);
-        let (mut cost, mut drawn) = (Cost::default(), Cost::default());
-        for table in &look {
-            drawn += self.cost_of_table(table)?;
-            drawn.to_build.check(table)?;
-        }
-        // A look is no part of the state, so a copy pays nothing for it.
-        cost.to_build += drawn.to_build;
-        if part.get("solid").is_some_and(|solid| solid.is_word("derived")) {
-            cost += drawn;
-        }
-        for table in &solid {
-            cost += if table.get("derived").is_some() { drawn } else { self.cost_of_table(table)? };
-            cost.to_build.check(table)?;
-        }
-        Ok(cost)
+    /// A mesh or a hull that has been built at this scale costs only its place in the solid.
+    fn cost_of_table(
+        &mut self,
+        table: &Fields,
+        scale: Option<Fx>,
+        is_derived: bool,
+    ) -> Result<Cost, FileError> {
+        let Some(geometry) = Geometry::of(table) else { return Ok(typed(table)) };
+        let cost =
+            self.costs.get(&geometry).copied().map_or_else(|| self.cost_to_build(table), Ok)?;
+        self.costs.insert(geometry.clone(), cost);
+        Ok(match scale.is_none_or(|scale| self.shapes.insert((geometry, scale, is_derived))) {
+            true => cost,
+            false => {
+                Cost { to_build: Tally::of(Thing::Shape, cost.to_use.count(Thing::Shape)), ..cost }
+            }
+        })
     }
 
-    fn cost_of_table(&mut self, table: &Fields) -> Result<Cost, FileError> {
+    fn cost_to_build(&mut self, table: &Fields) -> Result<Cost, FileError> {
         let Some(name) = table.get("file") else { return Ok(typed(table)) };
         let is_new = !self.files.contains_key(name.text()?);
         let asset = self.assets.get(&name)?;

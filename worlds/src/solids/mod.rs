@@ -99,6 +99,8 @@ pub(crate) struct Solids<'r, 'o> {
     pub materials: &'r Materials,
     assets: &'r mut Assets<'o>,
     known: BTreeMap<Source, (Option<Solid>, Shapes)>,
+    /// Each with its scale, and whether it stands for its hull.
+    shapes: BTreeMap<(shapes::Geometry, Fx, bool), Vec<Item>>,
 }
 
 /// Where a solid's tables are, its scale, and how it is used.
@@ -116,7 +118,7 @@ struct Scope {
 
 impl<'r, 'o> Solids<'r, 'o> {
     pub fn new(materials: &'r Materials, assets: &'r mut Assets<'o>) -> Solids<'r, 'o> {
-        Solids { materials, assets, known: BTreeMap::new() }
+        Solids { materials, assets, known: BTreeMap::new(), shapes: BTreeMap::new() }
     }
 
     /// A part's solid and its look, at its scale. `tumbles` is whether it is a dynamic body's, and `is_piece` whether

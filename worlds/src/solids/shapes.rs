@@ -2,7 +2,7 @@
 
 use super::{ITEM_KEYS, Item, Scope, Solids};
 use crate::assets::{Asset, Model};
-use crate::file::{Document, Fields, FileError, Unit, Value, normalized, quoted};
+use crate::file::{Document, Fields, FileError, NodeId, Unit, Value, normalized, quoted};
 use ninepin_collide::{Shape, ShapeError};
 use ninepin_fixed::{Fx, Vec3};
 
@@ -15,6 +15,38 @@ const SHAPES: &[(&str, &[&str])] = &[
     ("hull", &["points", "rings", "sides", "tip", "file"]),
     ("mesh", &["vertices", "triangles", "triangle_materials", "materials", "file"]),
 ];
+
+/// What a mesh, a hull or an imported solid is built from. Tables with the same one share their shapes, whatever their
+/// other keys say.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Geometry {
+    shape: Option<String>,
+    file: Option<String>,
+    /// Its other values, in every layer of the table.
+    values: Vec<NodeId>,
+}
+
+impl Geometry {
+    /// `None` for a shape that is quick to build, such as a box.
+    pub fn of(table: &Fields) -> Option<Geometry> {
+        let source = table.one_of(&["file", "points", "rings", "vertices"]).ok()??;
+        let keys = [
+            "points",
+            "rings",
+            "sides",
+            "tip",
+            "vertices",
+            "triangles",
+            "triangle_materials",
+            "materials",
+        ];
+        Some(Geometry {
+            shape: table.get("shape").and_then(|it| it.as_text()).map(str::to_ascii_lowercase),
+            file: source.text_as_written().ok().map(Into::into),
+            values: keys.iter().flat_map(|key| table.stack(key)).map(|value| value.id()).collect(),
+        })
+    }
+}
 
 impl Solids<'_, '_> {
     pub(super) fn shapes(
@@ -34,9 +66,8 @@ impl Solids<'_, '_> {
             ]);
             table.check_keys(&Vec::from_iter(all))?;
             let file = table.get("file").map_or_else(|| table.require("shape"), Ok)?;
-            return table
-                .check_keys(&[&["file"], ITEM_KEYS, more_keys])
-                .and_then(|()| self.imported(&file, scope));
+            table.check_keys(&[&["file"], ITEM_KEYS, more_keys])?;
+            return self.shared(table, scope, |solids| solids.imported(&file, scope));
         };
         table.check_keys(&[
             &["shape"],
@@ -44,7 +75,33 @@ impl Solids<'_, '_> {
             more_keys,
             kind.word("shape", SHAPES.iter().copied())?,
         ])?;
+        self.shared(table, scope, |solids| solids.shape(table, &kind, scope))
+    }
 
+    /// Builds a table's shapes, unless another with its geometry has been built at this scale.
+    fn shared(
+        &mut self,
+        table: &Fields,
+        scope: Scope,
+        build: impl FnOnce(&mut Self) -> Result<Vec<Item>, FileError>,
+    ) -> Result<Vec<Item>, FileError> {
+        // The values of another file have ids of their own.
+        let Some(geometry) = Geometry::of(table).filter(|_| !scope.is_imported) else {
+            return build(self);
+        };
+        let key = (geometry, scope.scale, scope.needs_inside);
+        if let Some(items) = self.shapes.get(&key) {
+            return Ok(items.clone());
+        }
+        build(self).inspect(|items| _ = self.shapes.insert(key, items.clone()))
+    }
+
+    fn shape(
+        &mut self,
+        table: &Fields,
+        kind: &Value,
+        scope: Scope,
+    ) -> Result<Vec<Item>, FileError> {
         let length =
             |key| Ok::<Fx, FileError>(table.require(key)?.number(Unit::Length)? * scope.scale);
         let size =

@@ -89,6 +89,16 @@ fn a_shape_counts_once_for_each_scale_that_it_is_built_at() {
         assert_past_budget(&copies(leaf, 3, true), most_of);
     }
 
+    // Sharing needs no design, and outlasts other keys of the solid.
+    for part in [&mesh.replace(" }", ", at = [1, 0, 0] }"), "copy = 'd', solid.material = 'ice'"] {
+        let parts = String::from_iter((0..1_000).map(|k| format!("part.p{k} = {{ {part} }}\n")));
+        let world = format!("{parts}[design.d]\n{mesh}");
+        let peak = allocation_counter::measure(|| {
+            assert!(Match::<Stock>::load_with(&world, open).is_ok())
+        });
+        assert!(peak.bytes_max < 50_000_000, "{peak:?}");
+    }
+
     let under_parents = |scale: &dyn Fn(u32) -> f64| {
         let pair = |k| {
             format!(

@@ -99,7 +99,8 @@ fn american_keys_give_the_same_hash_and_the_same_colours() {
         let american = british
             .replace("colour", "color")
             .replace("centre", "center")
-            .replace("tyre =", "tire =");
+            .replace("tyre =", "tire =")
+            .replace("\"petrol\"", "\"gasoline\"");
         let [british, american] = [british, &american].map(load);
         let looks = |game: &Match| {
             Vec::from_iter(

@@ -28,10 +28,11 @@ const PETROL: &[&str] = &[
 type Reader = fn(&Fields) -> Result<Kind, FileError>;
 
 pub(super) fn read(vehicle: &Fields, axles: &[Axle]) -> Result<Engine, FileError> {
-    let kinds: [(&str, (&[&str], Reader)); 3] = [
+    let kinds: [(&str, (&[&str], Reader)); 4] = [
         ("direct", (DIRECT, read_direct)),
         ("electric", (ELECTRIC, read_electric)),
         ("petrol", (PETROL, read_petrol)),
+        ("gasoline", (PETROL, read_petrol)),
     ];
     // A copy's engine that names its kind takes nothing from the one that it replaces.
     let mut fields = vehicle.emptied();
