@@ -54,7 +54,9 @@ pub(crate) fn build(fill: impl FnOnce(&mut Model) -> Result<(), Error>) -> Resul
         return Err(Error::new("it has a place or a scale that works out to beyond ±2³¹"));
     }
     if model.triangles.is_empty() {
-        return Err(Error::new("it has no triangles, and points and lines are not read"));
+        return Err(Error::new(
+            "it has no triangles; points and lines are not read, and of glTF's scenes only the default one is",
+        ));
     }
     Ok(model)
 }

@@ -7,10 +7,25 @@ use ninepin_worlds::Model;
 
 const HEAD: &str = "# A solid for a world file: solid = { file = \"this file\" }\nformat = 1\n";
 
-/// Whether a file that begins with this text was written here.
+/// Whether a text was written here, and holds nothing that someone has added since.
 #[doc(hidden)]
-pub fn is_solid_file(start: &str) -> bool {
-    start.trim_start_matches('\u{feff}').lines().take(2).eq(HEAD.lines())
+pub fn is_solid_file(text: &str) -> bool {
+    const FIXED: [&str; 8] = [
+        "",
+        "]",
+        "[[solid]]",
+        "shape = \"hull\"",
+        "shape = \"mesh\"",
+        "points = [",
+        "vertices = [",
+        "triangles = [",
+    ];
+    let is_numbers = |line: &str| {
+        line.starts_with("  [") && line.chars().all(|c| " [],.-0123456789".contains(c))
+    };
+    let mut lines = text.lines();
+    lines.by_ref().take(2).eq(HEAD.lines())
+        && lines.all(|line| FIXED.contains(&line) || is_numbers(line))
 }
 
 fn lines<T>(key: &str, items: &[T], each: impl Fn(&T) -> String) -> String {

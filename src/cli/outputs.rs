@@ -2,6 +2,7 @@
 
 use super::Failure;
 use super::failure::shown;
+use crate::file::{MAX_FILE_BYTES, decode};
 use crate::replay::{FileKind, check_replaceable, write_atomically};
 use serde::Deserialize;
 use std::fs::File;
@@ -17,14 +18,17 @@ pub(super) enum Output {
     Export,
     /// A TOML file from `import`.
     Solid,
-    /// It tells a report of its own form by the text that a file begins with.
+    /// It tells a report of its own form by its text.
     Report(fn(&str) -> bool),
 }
 
 impl Output {
     /// `others` are the command's other files.
     pub fn check(self, output: Option<&Path>, others: &[Option<&Path>]) -> Result<(), Failure> {
-        let Some(output) = output else { return Ok(()) };
+        // A pipe or a device holds nothing to destroy.
+        let holds_nothing =
+            |path: &&Path| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+        let Some(output) = output.filter(|path| !holds_nothing(path)) else { return Ok(()) };
         let place = |path: &Path| {
             let whole = std::path::absolute(path).ok()?;
             whole
@@ -39,7 +43,13 @@ impl Output {
         {
             return Err(Failure::in_file(
                 output,
-                format!("writing it would destroy {}", shown(other)),
+                format!("writing it would destroy {}, which this command uses too", shown(other)),
+            ));
+        }
+        if place("/dev/stdout".as_ref()) == Some(own) {
+            return Err(Failure::in_file(
+                output,
+                "standard output goes there too, and would spoil it",
             ));
         }
         self.check_kind(output).map_err(|error| Failure::in_file(output, error))
@@ -48,9 +58,9 @@ impl Output {
     fn check_kind(self, path: &Path) -> io::Result<()> {
         let check_text = |noun, is_same_kind: fn(&str) -> bool| {
             check_replaceable(path, noun, &|file| {
-                let mut start = Vec::new();
-                file.take(4096).read_to_end(&mut start)?;
-                Ok(is_same_kind(&String::from_utf8_lossy(&start)))
+                let mut bytes = Vec::new();
+                file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes)?;
+                Ok(decode(&bytes).is_ok_and(|text| is_same_kind(&text)))
             })
         };
         match self {
@@ -58,7 +68,7 @@ impl Output {
             Output::Snapshot => FileKind::Snapshot.check_output(path),
             Output::Export => check_replaceable(path, "an export of a replay", &is_export),
             Output::Solid => {
-                check_text("a solid that `import` wrote", crate::import::is_solid_file)
+                check_text("a solid just as `import` wrote it", crate::import::is_solid_file)
             }
             Output::Report(is_report) => check_text("a report", is_report),
         }

@@ -10,8 +10,15 @@ use std::path::{Path, PathBuf};
 
 /// A write that fails stops the recording, and not the match. It is told when the match is over.
 pub(super) struct Recording {
-    path: PathBuf,
+    replay: Recorded,
     recorder: std::io::Result<Recorder<AnyMatch, File>>,
+}
+
+#[cfg_attr(not(feature = "net"), allow(dead_code))]
+pub(super) struct Recorded {
+    pub path: PathBuf,
+    /// To read it back by, unless it is a pipe. A later recording may have taken its name by then.
+    pub file: Option<File>,
 }
 
 pub(super) fn tell_of_move(path: &Path, moved_to: Option<PathBuf>) {
@@ -36,7 +43,8 @@ impl Recording {
             Recorder::new(file, setup, game, before, metadata)
         });
         let recorder = recorder.map_err(|error| Failure::in_file(path, error))?;
-        Ok(Recording { path: path.into(), recorder: Ok(recorder) })
+        let file = path.is_file().then(|| File::open(path).ok()).flatten();
+        Ok(Recording { replay: Recorded { path: path.into(), file }, recorder: Ok(recorder) })
     }
 
     pub fn add(&mut self, game: &AnyMatch, inputs: &TickInputs<PlayerInput<AnyInput>>) {
@@ -47,10 +55,12 @@ impl Recording {
         }
     }
 
-    pub fn finish(self) -> Result<PathBuf, Failure> {
+    pub fn finish(self) -> Result<Recorded, Failure> {
         match self.recorder.and_then(finish_recording) {
-            Ok(()) => Ok(self.path),
-            Err(error) => Err(Failure::in_file(&self.path, format!("it was cut short: {error}"))),
+            Ok(()) => Ok(self.replay),
+            Err(error) => {
+                Err(Failure::in_file(&self.replay.path, format!("it was cut short: {error}")))
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ pub(super) struct Reports {
 struct Target {
     path: PathBuf,
     write: fn(&check::Report) -> String,
-    /// Whether a file that begins with this text is an earlier report in the same form.
+    /// Whether a file with this text is an earlier report in the same form.
     is_earlier: fn(&str) -> bool,
 }
 

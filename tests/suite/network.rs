@@ -227,6 +227,19 @@ fn a_host_keeps_earlier_recordings_and_touches_none_for_a_world_that_is_not_play
     assert_eq!(folder.ok("replay verify match.2 --json").json()["ticks"], 6);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_host_verifies_its_own_recording_though_another_has_taken_the_name() {
+    let folder = Folder::new();
+    let (_, id, host_ends) = host(&folder, "--seconds 60 --record match");
+    folder.ok("run bowling --ticks 9 --record match --inject-desync 5:ball");
+    std::process::Command::new("kill").arg(id.to_string()).status().unwrap();
+    let said = host_ends().json();
+    assert_eq!(said["replay_verified"], true);
+    assert_eq!(folder.ok("replay verify match.old1 --json").json()["hash"], said["hash"]);
+    assert_eq!(folder.run("host bowling --seconds 0 --desyncs match/found").status, 2);
+}
+
 #[test]
 fn the_secret_is_on_standard_output_and_nowhere_else() {
     let folder = Folder::new();

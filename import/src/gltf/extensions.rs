@@ -41,6 +41,7 @@ const HARMLESS: &[&str] = &[
     "EXT_mesh_features",
     "EXT_mesh_manifold",
     "EXT_structural_metadata",
+    "GODOT_single_root",
     "KHR_xmp*",
     // Physics annotations.
     "KHR_collision_shapes",

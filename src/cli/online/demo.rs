@@ -102,12 +102,14 @@ pub(in crate::cli) fn demo(args: &DemoArgs, global: &Global) -> Result<Report, F
         };
         (served, Vec::from_iter(bots.into_iter().map(join)))
     });
-    let (mut report, _) = served?;
+    let (mut report, replays) = served?;
     let mut bots = bots.into_iter().collect::<Result<Vec<Played>, Failure>>()?;
     bots.sort_by_key(|bot| bot.peer.players().next());
     report_bots(&mut report, &bots, host.simulation().hash());
-    if let Some(is_sound) = verify_own(replay, &replay_name, global, &mut report)? {
-        report.field("replay_verified", is_sound);
+    for replay in replays {
+        if let Some(is_sound) = verify_own(replay, &replay_name, global, &mut report)? {
+            report.field("replay_verified", is_sound);
+        }
     }
     Ok(report)
 }

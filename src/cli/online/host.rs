@@ -6,7 +6,7 @@ use super::serving::{Bundles, Serving, Upcoming, verify_own};
 use super::{address, catch_signals, number_up_to, rates, site, ticks_in_seconds};
 use crate::cli::args::Global;
 use crate::cli::failure::shown;
-use crate::cli::recording::Recording;
+use crate::cli::recording::{Recorded, Recording};
 use crate::cli::report::{note, print_line};
 use crate::cli::{Failure, Output, Report, files};
 use crate::net::{ClientOptions, Host, HostOptions, Invite, Listen, Site, Token};
@@ -65,6 +65,12 @@ pub(in crate::cli) struct HostArgs {
     bundles: Bundles,
 }
 
+/// The page is served for as long as this lives.
+struct Page {
+    _site: Site,
+    link: String,
+}
+
 #[derive(Clone, Copy)]
 enum PageAt {
     Off,
@@ -91,7 +97,7 @@ pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, F
     let (seed, mut host) =
         (options.seed, Host::listen(args.place(), first.0.clone(), &first.1, options)?);
     let invite = args.invite(&host)?;
-    let (site, about_page) = args.serve_page(&host, &invite, global)?;
+    let (page, about_page) = args.serve_page(&host, &invite, global)?;
     let begin = |path: &PathBuf| {
         Recording::begin(path, &args.world, &first.1, &first.0, &TickInputs::default())
     };
@@ -112,7 +118,7 @@ pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, F
     catch_signals();
     // Both hold the secret, so neither goes to standard error, which a service keeps as its log.
     print_line(invite)?;
-    site.iter().try_for_each(|(_, link)| print_line(link))?;
+    page.iter().try_for_each(|page| print_line(&page.link))?;
     about_page.iter().for_each(note);
     if args.listen.ip().is_unspecified() && args.advertise.is_none() {
         note("the invite names loopback; for other machines, give --advertise HOST:PORT");
@@ -130,12 +136,20 @@ pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, F
     report.field("bytes_up_per_second", sent);
     report.field("bytes_down_per_second", received);
     drop(host);
-    report_replays(&replays, global, &mut report)?;
+    report_replays(replays, global, &mut report)?;
     Ok(report)
 }
 
-fn report_replays(paths: &[PathBuf], global: &Global, report: &mut Report) -> Result<(), Failure> {
-    let verdicts = paths.iter().map(|path| verify_own(path, &shown(path), global, report));
+fn report_replays(
+    replays: Vec<Recorded>,
+    global: &Global,
+    report: &mut Report,
+) -> Result<(), Failure> {
+    let paths = Vec::from_iter(replays.iter().map(|replay| replay.path.clone()));
+    let verdicts = replays
+        .into_iter()
+        .zip(&paths)
+        .map(|(it, path)| verify_own(it, &shown(path), global, report));
     if let Some(all) =
         verdicts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().reduce(|a, b| a && b)
     {
@@ -177,13 +191,13 @@ impl HostArgs {
         host.invite().through(address).map_err(refused)
     }
 
-    /// Gives the site with its link, and what to say of it. Unless an address was asked for, a match goes on without its page.
+    /// Gives what to say of it too. Unless an address was asked for, a match goes on without its page.
     fn serve_page(
         &self,
         host: &Host<AnyMatch>,
         invite: &Invite,
         global: &Global,
-    ) -> Result<(Option<(Site, String)>, Vec<String>), Failure> {
+    ) -> Result<(Option<Page>, Vec<String>), Failure> {
         let (own_port, (name, public_port)) =
             (site::split(host.invite().address()).1, site::split(invite.address()));
         let serve = |address| site::serve(global.page, address, self.place().certificate, None);
@@ -213,7 +227,7 @@ impl HostArgs {
         if !is_secure && !at.ip().is_loopback() {
             lines.push("a browser on another machine needs HTTPS: give --cert and --key, or put the page's files on any HTTPS server".into());
         }
-        Ok((Some((site, link)), lines))
+        Ok((Some(Page { _site: site, link }), lines))
     }
 
     /// One for each world, or none.

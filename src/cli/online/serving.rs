@@ -5,7 +5,7 @@ use crate::check::{self, Desync};
 use crate::cli::args::Global;
 use crate::cli::failure::shown;
 use crate::cli::progress::Progress;
-use crate::cli::recording::Recording;
+use crate::cli::recording::{Recorded, Recording};
 use crate::cli::{Failure, Report, replay};
 use crate::net::{Evidence, Host, HostEvent, Peer};
 use crate::replay::Bundle;
@@ -19,8 +19,14 @@ const MAX_DESYNCS: usize = 16;
 #[derive(clap::Args)]
 pub(super) struct Bundles {
     /// Where to write a bundle for each desync, which `diff` opens
-    #[arg(long = "desyncs", value_name = "FOLDER", default_value = ".")]
+    #[arg(long = "desyncs", value_name = "FOLDER", default_value = ".", value_parser = folder)]
     folder: PathBuf,
+}
+
+/// It is made when the first bundle is written, so a file in its way is refused now.
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    let is_blocked = Path::new(text).ancestors().any(Path::is_file);
+    if is_blocked { Err("a file is in its way") } else { Ok(text.into()) }
 }
 
 impl Bundles {
@@ -52,7 +58,7 @@ pub(super) struct Upcoming {
 pub(super) struct Serving<'a> {
     recording: Option<Recording>,
     upcoming: VecDeque<Upcoming>,
-    replays: Vec<Result<PathBuf, Failure>>,
+    replays: Vec<Result<Recorded, Failure>>,
     bundles: &'a Bundles,
     written: Vec<PathBuf>,
     desyncs: Vec<(Peer, Desync)>,
@@ -85,7 +91,7 @@ impl<'a> Serving<'a> {
         host: &mut Host<AnyMatch>,
         global: &Global,
         mut meanwhile: impl FnMut() -> bool,
-    ) -> Result<(Report, Vec<PathBuf>), Failure> {
+    ) -> Result<(Report, Vec<Recorded>), Failure> {
         while !host.is_finished() {
             host.wait();
             if !meanwhile() || is_asked_to_stop() {
@@ -171,15 +177,13 @@ impl<'a> Serving<'a> {
 
 /// Verifies a replay that was just written, if it is a file that can be read back. It tells whether it did.
 pub(super) fn verify_own(
-    path: &Path,
+    Recorded { path, file }: Recorded,
     name: &str,
     global: &Global,
     report: &mut Report,
 ) -> Result<Option<bool>, Failure> {
-    if !path.is_file() {
-        return Ok(None);
-    }
-    let desync = replay::verify(path, &global.without_drill())?;
+    let Some(file) = file else { return Ok(None) };
+    let desync = replay::verify(&path, file, &global.without_drill())?;
     let is_sound = desync.is_none();
     report.row(
         "replay",

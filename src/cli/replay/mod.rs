@@ -120,7 +120,10 @@ struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     fn new(path: &'a Path) -> Result<Opened<'a>, Failure> {
-        let file = files::seekable(path)?;
+        Opened::of(path, files::seekable(path)?)
+    }
+
+    fn of(path: &'a Path, file: File) -> Result<Opened<'a>, Failure> {
         let info = Info::read(&file).map_err(|error| Failure::in_recording(path, error))?;
         Ok(Opened { path, file, info })
     }

@@ -75,8 +75,12 @@ pub(in crate::cli) fn keep_bad_tick(
 
 /// The first desync of a replay that must be whole.
 #[cfg(feature = "net")]
-pub(in crate::cli) fn verify(path: &Path, global: &Global) -> Result<Option<Desync>, Failure> {
-    let replay = Opened::new(path)?;
+pub(in crate::cli) fn verify(
+    path: &Path,
+    file: File,
+    global: &Global,
+) -> Result<Option<Desync>, Failure> {
+    let replay = Opened::of(path, file)?;
     let Verdict { desync, damage, .. } = play(&replay, global)?;
     damage
         .or(replay.info.damage.first().cloned().map(Error::from))

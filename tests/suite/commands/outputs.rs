@@ -42,7 +42,9 @@ fn an_output_replaces_its_own_kind_of_file_and_no_other() {
         (kind, made)
     }));
     let others_model = String::from_utf8_lossy(&kinds["export"]).replace("Ninepin", "Blender");
+    let edited = [&kinds["solid"][..], b"material = 'ice'\n"].concat();
     kinds.extend([
+        ("solid that was edited", edited),
         ("world", DROP.into()),
         ("model", others_model.into()),
         ("manifest", "{\n  \"name\": \"game\"\n}".into()),
@@ -112,6 +114,19 @@ fn a_file_that_is_replaced_is_replaced_whole_and_stays_as_private_as_it_was() {
         assert!(folder.run(&format!("{command} {name}")).err.contains("read-only"));
     }
     assert!(contents(&folder).keys().eq(["a", "a.toml", "bowl.toml", "model.obj"]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_output_follows_a_link_may_be_a_device_and_may_not_be_where_the_summary_goes() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("new", folder.path("link")).unwrap();
+    folder.ok("run bowling --ticks 1 --save link");
+    assert!(folder.path("link").is_symlink() && folder.read("new").starts_with(b"9PINSNAP"));
+    folder.ok("run bowling --ticks 1 --save /dev/null --record /dev/null");
+    let both = std::fs::File::create(folder.path("both")).unwrap();
+    let ran = folder.command("run bowling --ticks 1 --record both").stdout(both).output().unwrap();
+    assert_eq!(ran.status.code(), Some(2));
 }
 
 #[test]
