@@ -23,6 +23,7 @@ jobs:
           - .ci/long storms
           - .ci/long installs
           - .ci/long soak
+          - .ci/long fuzz
     name: ${{ matrix.command }}
     runs-on: ubuntu-24.04
     container: rust:1.95-bookworm
