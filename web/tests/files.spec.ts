@@ -189,7 +189,7 @@ test("a bad file gets a message that names it and the cause, and what was open s
   const bad: [string, Uint8Array | string, string][] = [
     ["typo.toml", text(`[part.a]\nsold = "${MARKUP}"`), "line 2, column 1: unknown key `sold`"],
     ["colour.toml", text("part.a.colour = 'red'"), "a colour"],
-    ["noise", Uint8Array.from({ length: 999 }, (_, k) => k * 37), "neither UTF-8 nor UTF-16"],
+    ["noise", Uint8Array.from({ length: 999 }, (_, k) => k * 37), "this is not UTF-8 text"],
     ["stub.replay", replay.subarray(0, 30), "damaged"],
     ["state", test.info().outputPath("s"), "it is a snapshot"],
     ["picture.png", join(CORPUS, "models/bowl.png"), "open it along with that world"],
