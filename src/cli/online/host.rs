@@ -102,7 +102,7 @@ pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, F
         Recording::begin(path, &args.world, &first.1, &first.0, &TickInputs::default())
     };
     let recording = replays.first().map(begin).transpose()?;
-    let upcoming = replays.into_iter().skip(1).zip(args.then.clone()).zip(later.clone());
+    let upcoming = replays.into_iter().skip(1).zip(args.then.clone()).zip(later.iter().cloned());
     let upcoming = Vec::from_iter(upcoming.map(|((path, world), (game, setup))| Upcoming {
         path,
         world,

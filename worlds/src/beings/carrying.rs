@@ -74,11 +74,7 @@ impl State {
 
 impl Part<'_> {
     pub(crate) fn is_carried(&self) -> bool {
-        self.scene
-            .state
-            .beings
-            .iter()
-            .any(|being| being.load.is_some_and(|it| it.part == self.id()))
+        self.scene.being_who_carries(self.id()).is_some()
     }
 }
 
@@ -111,11 +107,14 @@ impl Scene {
         Some(part)
     }
 
+    fn being_who_carries(&self, part: PartId) -> Option<PartId> {
+        let carries = |being: &&State| being.load.is_some_and(|load| load.part == part);
+        self.state.beings.iter().find(carries).map(|being| being.part)
+    }
+
     /// Has whoever carries a part let go of it.
     pub(crate) fn take_from_hands(&mut self, part: PartId) {
-        let carries = |being: &&State| being.load.is_some_and(|load| load.part == part);
-        let carrier = self.state.beings.iter().find(carries).map(|being| being.part);
-        if let Some(carrier) = carrier {
+        if let Some(carrier) = self.being_who_carries(part) {
             self.with_being(carrier, |scene, being| Ok(scene.let_go(being))).ok();
         }
     }

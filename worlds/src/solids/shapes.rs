@@ -42,7 +42,7 @@ impl Geometry {
         ];
         Some(Geometry {
             shape: table.get("shape").and_then(|it| it.as_text()).map(str::to_ascii_lowercase),
-            file: source.text_as_written().ok().map(Into::into),
+            file: source.as_text().and_then(|_| source.text_as_written().ok()).map(Into::into),
             values: keys.iter().flat_map(|key| table.stack(key)).map(|value| value.id()).collect(),
         })
     }
