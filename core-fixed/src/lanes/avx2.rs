@@ -41,8 +41,26 @@ struct Products {
     odd: __m256i,
 }
 
+impl Default for Avx2 {
+    #[inline(always)]
+    fn default() -> Avx2 {
+        Avx2::splat(0)
+    }
+}
+
 impl Lanes for Avx2 {
     type Wide = Products;
+
+    #[inline(always)]
+    fn outlined<R>(body: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2")]
+        fn enabled<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        // SAFETY: only a `Detected` leads to this type.
+        unsafe { enabled(body) }
+    }
 
     by_intrinsic! {
         add => _mm256_add_epi32;
@@ -52,6 +70,8 @@ impl Lanes for Avx2 {
         and => _mm256_and_si256;
         or => _mm256_or_si256;
         xor => _mm256_xor_si256;
+        shl_by => _mm256_sllv_epi32;
+        shr_by => _mm256_srav_epi32;
     }
 
     #[inline(always)]
@@ -89,6 +109,16 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn shr(self, bits: u32) -> Avx2 {
         Avx2(unsafe { _mm256_sra_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+    // AVX2 counts no leading zeros, but a conversion's exponent is that count. With the bit under the top one cleared, no
+    // rounding can reach it, so it is exact in every mode.
+    #[inline(always)]
+    fn bit_length(self) -> Avx2 {
+        let size = self.xor(self.shr(31));
+        let converted = unsafe {
+            _mm256_castps_si256(_mm256_cvtepi32_ps(_mm256_andnot_si256(size.shr(1).0, size.0)))
+        };
+        Avx2(converted).shr(23).sub(Avx2::splat(126)).max(Avx2::splat(0))
     }
     #[inline(always)]
     fn less(self, other: Avx2) -> Avx2 {

@@ -16,6 +16,7 @@ pub(super) unsafe trait Quad: Copy + Send + Sync + 'static {
     fn apart<R>(body: impl FnOnce() -> R) -> R {
         body()
     }
+    fn outlined<R>(body: impl FnOnce() -> R) -> R;
     fn splat(value: i32) -> Self;
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
@@ -54,6 +55,13 @@ pub(super) use by_intrinsic;
 #[repr(C)]
 pub(super) struct Halves<Q>(Q, Q);
 
+impl<Q: Quad> Default for Halves<Q> {
+    #[inline(always)]
+    fn default() -> Self {
+        Halves::splat(0)
+    }
+}
+
 macro_rules! half_by_half {
     ($($name:ident)*) => {$(
         #[inline(always)]
@@ -71,6 +79,10 @@ impl<Q: Quad> Lanes for Halves<Q> {
     #[inline(always)]
     fn apart<R>(body: impl FnOnce() -> R) -> R {
         Q::apart(body)
+    }
+    #[inline(always)]
+    fn outlined<R>(body: impl FnOnce() -> R) -> R {
+        Q::outlined(body)
     }
     #[inline(always)]
     fn splat(value: i32) -> Self {

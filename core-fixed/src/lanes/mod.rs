@@ -2,7 +2,8 @@
 //!
 //! A hot loop is written once as a [`Kernel`] over [`Lanes`], and [`Simd::run`] picks the back end
 //! at run time. Every back end gives the same bits. Only code that is inlined into a kernel, or into
-//! an [`apart!`](crate::apart), is compiled for the back end's instruction set. So all that a kernel
+//! an [`apart!`](crate::apart) or an [`outlined!`](crate::outlined), is compiled for the back end's
+//! instruction set. So all that a kernel
 //! calls with lanes must be `#[inline(always)]`, and no other closure may hold a lane operation.
 
 #[cfg(target_arch = "x86_64")]
@@ -32,17 +33,19 @@ mod functions;
 mod number;
 mod portable;
 mod rotation;
+mod scaled;
 
 pub use functions::{atan2, clamp_to_disc, direction_of, inverse_root, reciprocal};
 pub use number::{Mask, Q, Sum, V3};
 pub use portable::Pack;
-pub use rotation::Q4;
+pub use rotation::{Q4, half_turn};
+pub use scaled::{Scaled, ScaledBits};
 
 /// How many integers one value holds, on every back end.
 pub const WIDTH: usize = 8;
 
 /// [`WIDTH`] integers. Every operation wraps. A mask is -1 in the lanes where it holds, else 0.
-pub trait Lanes: Copy + Send + Sync + 'static {
+pub trait Lanes: Copy + Default + Send + Sync + 'static {
     /// [`WIDTH`] 64-bit integers.
     type Wide: Copy;
     /// Whether this is plain Rust, with no vector unit behind it.
@@ -53,6 +56,9 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn apart<R>(body: impl FnOnce() -> R) -> R {
         body()
     }
+
+    /// Runs the body of an [`outlined!`](crate::outlined), as a function of its own with this back end's instructions.
+    fn outlined<R>(body: impl FnOnce() -> R) -> R;
 
     fn splat(value: i32) -> Self;
     fn load(pack: &Pack) -> Self;
@@ -76,6 +82,22 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     /// Shifts right by 0 to 31 bits, keeping the sign.
     fn shr(self, bits: u32) -> Self;
 
+    /// [`Lanes::shl`] with a count for each lane.
+    #[inline(always)]
+    fn shl_by(self, bits: Self) -> Self {
+        lane_by_lane(self, bits, |own, bits| own.wrapping_shl(bits as u32))
+    }
+    /// [`Lanes::shr`] with a count for each lane.
+    #[inline(always)]
+    fn shr_by(self, bits: Self) -> Self {
+        lane_by_lane(self, bits, |own, bits| own.wrapping_shr(bits as u32))
+    }
+    /// How many bits it needs beside its sign: 0 to 31.
+    #[inline(always)]
+    fn bit_length(self) -> Self {
+        lane_by_lane(self, self, |own, _| 32 - (own ^ (own >> 31)).leading_zeros() as i32)
+    }
+
     /// The mask of `self < other`.
     fn less(self, other: Self) -> Self;
     /// `yes` where this mask holds, else `no`.
@@ -95,6 +117,15 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn transpose(rows: [Self; WIDTH]) -> [Self; WIDTH];
 }
 
+/// For an operation that most vector units lack.
+#[inline(always)]
+fn lane_by_lane<L: Lanes>(mut own: L, other: L, operation: impl Fn(i32, i32) -> i32) -> L {
+    for (own, other) in own.as_array_mut().iter_mut().zip(other.as_array()) {
+        *own = operation(*own, *other);
+    }
+    own
+}
+
 /// The body of a function on lanes that has many callers.
 ///
 /// The optimiser's time grows faster than the length of a function, so a kernel that is inlined whole is slow to
@@ -105,6 +136,18 @@ pub trait Lanes: Copy + Send + Sync + 'static {
 macro_rules! apart {
     ($lanes:ty, $body:expr) => {
         <$lanes as $crate::lanes::Lanes>::apart(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
+/// The body of a long function on lanes, which every back end compiles once, however many callers it has.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! outlined {
+    ($lanes:ty, $body:expr) => {
+        <$lanes as $crate::lanes::Lanes>::outlined(
             #[inline(always)]
             || $body,
         )

@@ -6,10 +6,10 @@
 use super::Lanes;
 use crate::apart;
 use crate::narrow::I3;
-use std::ops::{Add, AddAssign, BitAnd, BitOr, Mul, Neg, Not, Sub, SubAssign};
+use std::ops::{Add, AddAssign, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub, SubAssign};
 
 /// A number with `F` fraction bits in each lane.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Q<L, const F: u32>(pub L);
 
 /// Products of a `Q<A>` and a `Q<B>`, added up in 64 bits.
@@ -17,11 +17,11 @@ pub struct Q<L, const F: u32>(pub L);
 pub struct Sum<L: Lanes, const A: u32, const B: u32>(L::Wide);
 
 /// A truth value in each lane.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Mask<L>(pub L);
 
 /// A vector with `F` fraction bits in each lane.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct V3<L, const F: u32>(pub [Q<L, F>; 3]);
 
 impl<L: Lanes, const F: u32> Q<L, F> {
@@ -309,6 +309,14 @@ impl<L: Lanes> BitOr for Mask<L> {
     #[inline(always)]
     fn bitor(self, other: Self) -> Self {
         Mask(self.0.or(other.0))
+    }
+}
+
+impl<L: Lanes> BitXor for Mask<L> {
+    type Output = Self;
+    #[inline(always)]
+    fn bitxor(self, other: Self) -> Self {
+        Mask(self.0.xor(other.0))
     }
 }
 

@@ -43,6 +43,11 @@ impl Lanes for Pack {
         body()
     }
 
+    #[inline(never)]
+    fn outlined<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
     lane_by_lane! {
         add(a, b) => a.wrapping_add(b);
         sub(a, b) => a.wrapping_sub(b);

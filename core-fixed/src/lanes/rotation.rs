@@ -5,7 +5,7 @@ use crate::apart;
 use crate::fx;
 
 /// A unit quaternion in each lane: x, y, z, w.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Q4<L>(pub [Q<L, 30>; 4]);
 
 impl<L: Lanes> Q4<L> {
@@ -25,11 +25,9 @@ impl<L: Lanes> Q4<L> {
     #[inline(always)]
     pub fn from_rotation_vector(turn: V3<L, 29>) -> Self {
         let half = V3::<L, 30>([Q(turn.0[0].0), Q(turn.0[1].0), Q(turn.0[2].0)]);
-        let square: Q<L, 30> = half.dot(half).round();
-        let sin_over_angle =
-            series(square, [fx!(0.1666666667), fx!(0.0083333333), fx!(0.0001984127)]);
+        let [sin_over_angle, cos] = half_turn(half.dot(half).round());
         let V3([x, y, z]) = half.times(sin_over_angle);
-        Q4([x, y, z, series(square, [fx!(0.5), fx!(0.0416666667), fx!(0.0013888889)])])
+        Q4([x, y, z, cos])
     }
 
     #[inline(always)]
@@ -84,6 +82,15 @@ impl<L: Lanes> Q4<L> {
             ]
         })
     }
+}
+
+/// sin(x) / x and cos(x), from the square of a half angle x of up to 0.875 rad.
+#[inline(always)]
+pub fn half_turn<L: Lanes>(square: Q<L, 30>) -> [Q<L, 30>; 2] {
+    [
+        series(square, [fx!(0.1666666667), fx!(0.0083333333), fx!(0.0001984127)]),
+        series(square, [fx!(0.5), fx!(0.0416666667), fx!(0.0013888889)]),
+    ]
 }
 
 /// 1 - a x + b x² - c x³.

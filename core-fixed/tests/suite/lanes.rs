@@ -2,7 +2,7 @@
 
 use ninepin_fixed::Simd;
 use ninepin_fixed::lanes::{
-    Kernel, Lanes, Pack, Q, WIDTH, atan2, clamp_to_disc, inverse_root, reciprocal,
+    Kernel, Lanes, Pack, Q, Scaled, ScaledBits, WIDTH, atan2, clamp_to_disc, inverse_root, reciprocal,
 };
 use ninepin_fixed::narrow::I3;
 use proptest::prelude::*;
@@ -36,6 +36,9 @@ impl Kernel for EveryOperation {
             ("xor", a.xor(b)),
             ("shl", a.shl(bits - 1)),
             ("shr", a.shr(bits - 1)),
+            ("shl_by", a.shl_by(L::load(&counts).sub(L::splat(1)))),
+            ("shr_by", a.shr_by(L::load(&counts).sub(L::splat(1)))),
+            ("bit_length", a.bit_length()),
             ("less", a.less(b)),
             ("select", a.less(b).select(c, d)),
             ("any", L::splat(a.less(b).and(c.less(d)).and(a.less(d)).any().into())),
@@ -89,6 +92,29 @@ proptest! {
         for lane in 0..WIDTH {
             let truth = 2f64.powi(24 + 9) / f64::from(square.0[lane]).sqrt();
             prop_assert!((f64::from(inverse.get(lane)) - truth).abs() <= 1.0 + truth * 1e-6);
+        }
+    }
+
+    #[test]
+    fn scaled_numbers_are_right_to_25_bits_at_any_size(
+        a in pack(),
+        b in pack(),
+        exponents in proptest::array::uniform2(proptest::array::uniform8(-60..60)),
+    ) {
+        let value = |bits: ScaledBits| f64::from(bits.mantissa) * 2f64.powi(bits.exponent);
+        let (own, other) = (Scaled::new(a, Pack(exponents[0])), Scaled::new(b, Pack(exponents[1])));
+        for lane in 0..WIDTH {
+            let x = f64::from(a.0[lane]) * 2f64.powi(exponents[0][lane]);
+            let y = f64::from(b.0[lane]) * 2f64.powi(exponents[1][lane]);
+            let is_near = |found: Scaled<Pack>, truth: f64, size: f64| (value(found.get(lane)) - truth).abs() <= size / 2f64.powi(25);
+            let size = x.abs().max(y.abs());
+            prop_assert!(is_near(own + other, x + y, size) && is_near(own - other, x - y, size));
+            prop_assert!(is_near(own * other, x * y, (x * y).abs()));
+            prop_assert!(is_near(own.min(other), x.min(y), size) && is_near(own.max(other), x.max(y), size));
+            prop_assert!(x == 0.0 || is_near(own.abs().inverse_root(), x.abs().powf(-0.5), x.abs().powf(-0.5)));
+            let fixed = (value(own.get(lane)) * 256.0).clamp(-2f64.powi(30), 2f64.powi(30));
+            prop_assert!((f64::from(own.to_fixed::<8>().get(lane)) - fixed).abs() <= 0.5);
+            prop_assert_eq!(own.get(lane), ScaledBits::new(a.0[lane].into(), exponents[0][lane]));
         }
     }
 
