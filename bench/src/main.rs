@@ -2,6 +2,7 @@
 
 mod engines;
 mod late;
+mod mechanisms;
 mod quality;
 mod rollback;
 mod scenes;
@@ -21,7 +22,7 @@ struct Options {
     #[arg(long, default_value_t = 300)]
     ticks: usize,
     /// Run only these
-    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["rollback", "late", "props", "systems", "scaling", "threads"])))]
+    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["mechanisms", "rollback", "late", "props", "systems", "scaling", "threads"])))]
     only: Vec<String>,
     #[arg(long, hide = true)]
     worker: Option<String>,
@@ -67,6 +68,9 @@ fn main() {
     };
     let runs = Vec::from_iter(scenes::MAIN.into_iter().filter(|scene| is_wanted(scene.0)).map(run));
     let mut targets = targets::of_scenes(&runs);
+    targets.extend(
+        is_wanted("mechanisms").then(|| targets::of_mechanisms(ticks)).into_iter().flatten(),
+    );
     targets.extend(is_wanted("rollback").then(targets::of_rollback).into_iter().flatten());
     targets.extend(is_wanted("late").then(targets::of_late_inputs).into_iter().flatten());
     let props =

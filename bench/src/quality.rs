@@ -2,7 +2,7 @@
 
 use crate::engines::Pose;
 use crate::engines::ninepin::{number, shape, vector};
-use crate::scenes::{Kind, Scene};
+use crate::scenes::{Joint, Kind, Limit, Scene};
 use ninepin_dynamics::{BodyDef, Filter, World};
 use ninepin_fixed::{self as fixed, Fx, Quat};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ pub struct Quality {
     pub sag: Option<f64>,
     /// The deepest overlap of two bodies that have no joint.
     pub overlap: f64,
-    /// The widest gap in a joint.
+    /// The widest gap in a joint whose anchors ought to meet.
     pub stretch: Option<f64>,
     /// How many fell out of the scene.
     pub lost: usize,
@@ -28,7 +28,10 @@ pub fn of(scene: &Scene, poses: &[Pose]) -> Quality {
         is_kept(pose).then(|| fixed::Pose::new(vector(pose.0), rotation()))
     }));
     let sags = scene.bodies.iter().zip(poses).map(|(body, (at, _))| body.at[1] - at[1]);
-    let gaps = scene.joints.iter().filter_map(|joint| {
+    let is_pinned = |it: &&Joint| {
+        matches!(it.limit, Limit::None | Limit::Cone(..) | Limit::Hinge(..) | Limit::Motor(_))
+    };
+    let gaps = scene.joints.iter().filter(is_pinned).filter_map(|joint| {
         let end =
             |body: usize| Some(exact[body]? * (vector(joint.at) - vector(scene.bodies[body].at)));
         Some((end(joint.bodies[0])? - end(joint.bodies[1])?).length().to_f64())

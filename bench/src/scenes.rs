@@ -48,6 +48,16 @@ pub enum Limit {
     Cone(f64, f64),
     /// A hinge about x, from one angle to another.
     Hinge(f64, f64),
+    /// A hinge about x, with a motor at this speed.
+    Motor(f64),
+    /// A slider along y, with limits of ±½ m and a motor at this speed.
+    Slider(f64),
+    /// A wheel about x on a spring along y, with a motor at this speed.
+    Wheel(f64),
+    /// A spring of 1 m, from that far above the joint's place.
+    Spring,
+    /// A wheel whose travel has limits, as its swing about y has too.
+    SixWay(f64),
 }
 
 #[derive(Default)]
@@ -59,6 +69,8 @@ pub struct Scene {
     pub stands: bool,
     /// A body that ends under this height has been lost.
     pub floor: f64,
+    /// In kg/m³, where motors and springs make it matter.
+    pub density: Option<f64>,
 }
 
 pub const PILES_APART: f64 = 4.0;
@@ -84,24 +96,25 @@ pub fn named(name: &str) -> Scene {
         "figures" => figures(),
         _ => (count("pyramids").map(|count| pyramids(10, count)))
             .or(count("props").map(props))
+            .or_else(|| crate::mechanisms::named(name))
             .expect("scenes are named by this program"),
     }
 }
 
 impl Scene {
-    fn on_ground() -> Scene {
+    pub fn on_ground() -> Scene {
         let mut scene = Scene { floor: -1.0, ..Scene::default() };
         let ground = scene.form(Form::Box([1000.0, 2.0, 1000.0]));
         scene.add(ground, [0.0, -1.0, 0.0], Kind::Still);
         scene
     }
 
-    fn form(&mut self, form: Form) -> usize {
+    pub fn form(&mut self, form: Form) -> usize {
         self.forms.push(form);
         self.forms.len() - 1
     }
 
-    fn add(&mut self, form: usize, at: Vector, kind: Kind) -> usize {
+    pub fn add(&mut self, form: usize, at: Vector, kind: Kind) -> usize {
         self.bodies.push(Body { form, at, kind });
         self.bodies.len() - 1
     }

@@ -1,7 +1,7 @@
 //! The ratios that Ninepin is held to.
 
 use crate::worker::{self, Job, Outcome};
-use crate::{SceneRun, late, rollback, systems};
+use crate::{SceneRun, late, mechanisms, rollback, systems};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -100,6 +100,35 @@ fn pair(jobs: [(&str, usize); 2], ticks: usize) -> Vec<Outcome> {
     worker::run(&jobs.map(job), ticks)
 }
 
+pub fn of_mechanisms(ticks: usize) -> Vec<Target> {
+    let beside_rapier = |(scene, about): (&str, &str)| {
+        let job = |engine: &str| Job { engine: engine.into(), scene: scene.into(), threads: 1 };
+        let both = worker::run(&["Ninepin", "Rapier"].map(job), ticks);
+        let mut target =
+            of_pair(&format!("{about}, over Rapier"), [both[0].median, both[1].median], "ms", 1.0);
+        if let Some((ours, theirs)) = both[0].quality.stretch.zip(both[1].quality.stretch) {
+            target.of += &format!(", stretched {ours:.3} and {theirs:.3} mm");
+        }
+        target
+    };
+    let tenfold = |(about, scenes): (&str, [&str; 2])| {
+        let both = pair(scenes.map(|scene| (scene, 1)), ticks);
+        of_pair(about, [both[0].median, both[1].median], "ms", 12.0)
+    };
+    let sizes = [
+        ("5,000 hinges with motors over 500", ["hinges5000", "hinges500"]),
+        ("A chain of 1,000 over one of 100", ["chain1000", "chain100"]),
+    ];
+    let shared = [("hinges5000", "5,000 hinges with motors"), ("carts1000", "1,000 carts")];
+    let shared = shared.map(|scene| two_threads(scene, 1.6, ticks));
+    mechanisms::KINDS
+        .map(beside_rapier)
+        .into_iter()
+        .chain(sizes.map(tenfold))
+        .chain(shared)
+        .collect()
+}
+
 pub fn of_scaling(ticks: usize) -> Vec<Target> {
     let both = pair([("pyramids200", 1), ("pyramids20", 1)], ticks);
     let memory = both[0].megabytes.zip(both[1].megabytes);
@@ -110,16 +139,18 @@ pub fn of_scaling(ticks: usize) -> Vec<Target> {
     [time].into_iter().chain(memory).collect()
 }
 
+fn two_threads((scene, about): (&str, &str), bound: f64, ticks: usize) -> Target {
+    let both = pair([(scene, 1), (scene, 2)], ticks);
+    let target = of_pair(
+        &format!("One thread over two, {about}"),
+        [both[0].median, both[1].median],
+        "ms",
+        bound,
+    );
+    Target { is_least: true, holds: target.ratio >= target.bound, ..target }
+}
+
 pub fn of_threads(ticks: usize) -> Vec<Target> {
-    let target = |(scene, about): (&str, &str)| {
-        let both = pair([(scene, 1), (scene, 2)], ticks);
-        let target = of_pair(
-            &format!("One thread over two, {about}"),
-            [both[0].median, both[1].median],
-            "ms",
-            1.5,
-        );
-        Target { is_least: true, holds: target.ratio >= target.bound, ..target }
-    };
-    [("pyramid", "base-100 pyramid"), ("pyramids196", "196 pyramids")].map(target).into()
+    let scenes = [("pyramid", "base-100 pyramid"), ("pyramids196", "196 pyramids")];
+    scenes.map(|scene| two_threads(scene, 1.5, ticks)).into()
 }

@@ -40,6 +40,16 @@ pub enum Error {
     NoDirection(&'static str),
     #[error("{0} cannot be negative")]
     Negative(&'static str),
+    #[error(
+        "{body} is not the second body of any {needs}, so it cannot be geared: add that joint first"
+    )]
+    NotMounted { body: BodyId, needs: &'static str },
+    #[error("a gear or a rack needs two bodies, and cannot be joined to the world")]
+    GearedToWorld,
+    #[error(
+        "a gear, a rack or a pulley moves in one way, so only `Dof::X` can have a limit, a motor or a spring"
+    )]
+    OnlyOneWay,
     #[error("a range cannot run from {min} down to {max}")]
     BackwardRange { min: Fx, max: Fx },
 }

@@ -68,6 +68,14 @@ pub const TWIST: Limit = limit("a twist", "±10,000 rad", fx!(-10000), fx!(10000
 pub const SWING: Limit = limit("a swing", "±2.8 rad", fx!(-2.8), fx!(2.8));
 /// How far a cone opens from its axis.
 pub const CONE: Limit = limit("a cone's opening", "0.001 to 2.8 rad", fx!(0.00099999), fx!(2.8));
+/// How many turns one gear makes for each of the other's, either way.
+pub const GEAR_RATIO: Limit =
+    limit("a gear's ratio", "0.001 to 1,000, of either sign", fx!(0.00099999), fx!(1000));
+/// How far a rack goes for each radian of its pinion, either way.
+pub const PINION: Limit =
+    limit("a pinion's radius", "0.1 mm to 100 m, of either sign", fx!(0.000099999), fx!(100));
+/// How many times a pulley's second strand counts.
+pub const PULLEY_RATIO: Limit = limit("a pulley's ratio", "0.01 to 100", fx!(0.00999999), fx!(100));
 /// A spring's frequency.
 pub const FREQUENCY: Limit = limit("a spring's frequency", "0 to 1,000 Hz", Fx::ZERO, fx!(1000));
 /// A spring's damping ratio.

@@ -118,7 +118,11 @@ impl World {
                 .into_iter()
                 .zip([first, second])
                 .filter_map(|(body, frame)| Some([body?.centre(), frame.at]));
-            let all = axes.into_iter().chain(levers).chain([[first.at, second.at]]);
+            // A pulley's rope goes from each anchor to where it goes over, and across between those.
+            let strands = joint.strands();
+            let across = strands.map_or([first.at, second.at], |[own, other]| [own[1], other[1]]);
+            let all =
+                axes.into_iter().chain(levers).chain(strands.into_iter().flatten()).chain([across]);
             all.filter(|[from, to]| from != to)
                 .for_each(|ends| draw(Line::new(ends, LineKind::Joint)));
         }

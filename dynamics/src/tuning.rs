@@ -4,7 +4,7 @@ use ninepin_fixed::{Fx, TICKS_PER_SECOND, fx};
 
 /// Ticks in a second, as a divisor.
 pub const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
-/// Solver steps in a tick. An island with fine steps takes twice as many, and has the frequencies below doubled.
+/// Solver steps in a tick. An island may take 2, 4 or 8 times as many, and then has the frequencies below multiplied so too.
 pub const SUBSTEPS: i32 = 4;
 
 /// How stiff a contact between two dynamic bodies is: an eighth of the substep rate, in Hz.
@@ -16,18 +16,29 @@ pub const CONTACT_DAMPING_RATIO: Fx = fx!(10);
 /// Overlap is undone no faster than this, in m/s.
 pub const PUSH_OUT_SPEED: Fx = fx!(3);
 
-/// How stiff a joint is, in Hz, and how damped. A long chain rings ever louder unless (2πf h)² is
-/// well under the number of passes in a substep of length h, which is twice [`JOINT_PASSES`].
-pub const JOINT_FREQUENCY: Fx = fx!(70);
+/// A joint that closes a loop is a spring of this many Hz on the mass of its whole island.
+pub const LOOP_FREQUENCY: Fx = fx!(120);
+/// One in an outer layer of a net is a spring of this many Hz on its own two bodies. A net rings ever louder unless
+/// (2πf h)² is under [`NET_ROUNDS`], for a substep of length h.
+pub const NET_FREQUENCY: Fx = fx!(60);
 pub const JOINT_DAMPING_RATIO: Fx = fx!(5);
-/// Passes over the joints for each over the contacts.
-pub const JOINT_PASSES: usize = 3;
-/// A joint that has come apart is pulled together no faster than this, in m/s.
+/// How many times the layers of a net take turns in each pass.
+pub const NET_ROUNDS: usize = 3;
+/// A joint that has come apart is pulled together no faster than this, in m/s or rad/s.
 pub const JOINT_PULL_SPEED: Fx = fx!(10);
-/// The most that a joint changes a speed in a substep, in m/s: 4,900 times the weight of its bodies.
-pub const MOST_JOINT_IMPULSE: Fx = fx!(200);
-/// The same for a motor or a spring with no limit of its own. It is less, so that the joint holds.
-pub const MOST_MOTOR_IMPULSE: Fx = fx!(50);
+/// The same for one that closes a loop. If that cannot close, it pulls with 1,000 times its island's weight.
+pub const LOOP_PULL_SPEED: Fx = fx!(1);
+/// The most that a motor or a spring could change its whole island's speed in a substep, in m/s: 600 times its weight.
+pub const MOST_MOTOR_IMPULSE: Fx = fx!(25);
+/// A motor stalls once a contact is as deep as it would be under its whole island at this many m/s².
+pub const STALL_ACCELERATION: Fx = fx!(100);
+/// A body is stiffened once h² F r / I times this is over 1.
+pub const ROCKING_MARGIN: Fx = fx!(1.5);
+/// An island takes more substeps until no body with a joint turns more than this in one, in radians.
+pub const FASTEST_TURN: Fx = fx!(0.3);
+/// The same for a ball about its anchor, and for a body that has to be stiffened.
+pub const FASTEST_WHEEL_TURN: Fx = fx!(0.9);
+pub const FASTEST_ROCKING_TURN: Fx = fx!(0.02);
 
 /// Slower blows than this, in m/s, do not bounce, so that bouncing ends.
 pub const BOUNCE_SPEED: Fx = fx!(1);

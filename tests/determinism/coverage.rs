@@ -8,8 +8,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const MOVING: [&str; 6] = ["box", "capsule", "compound", "cylinder", "hull", "sphere"];
 const STILL: [&str; 2] = ["heightfield", "mesh"];
-const JOINTS: [&str; 8] =
-    ["point", "fixed", "hinge", "slider", "distance", "cone_twist", "wheel", "six_way"];
+const JOINTS: [&str; 11] = [
+    "point",
+    "fixed",
+    "hinge",
+    "slider",
+    "distance",
+    "cone_twist",
+    "wheel",
+    "six_way",
+    "gear",
+    "rack_and_pinion",
+    "pulley",
+];
 const QUERIES: [&str; 11] = [
     "cast first",
     "cast any",
@@ -63,7 +74,9 @@ fn count(Case { text, mut game, script, ticks, .. }: Case, counts: &mut BTreeMap
             let is_awake = |id| scene.physics().body(id).is_ok_and(|it| !it.is_asleep());
             let joint =
                 scene.joint(name).ok().filter(|it| it.bodies().into_iter().flatten().any(is_awake));
-            if joint.is_some_and(|joint| joint.force() != WideVec3::default()) {
+            if joint
+                .is_some_and(|joint| [joint.force(), joint.torque()] != [WideVec3::default(); 2])
+            {
                 add(format!("joint {}", table["kind"].as_str().unwrap()));
             }
         }
@@ -100,6 +113,6 @@ fn every_shape_pair_joint_kind_and_query_occurs_in_the_corpus_and_nothing_overfl
     let (joints, queries) =
         (JOINTS.map(|it| format!("joint {it}")), QUERIES.map(|it| format!("query {it}")));
     let wanted = BTreeSet::from_iter(pairs.chain(joints).chain(queries));
-    assert_eq!(wanted.len(), 33 + 8 + 11);
+    assert_eq!(wanted.len(), 33 + 11 + 11);
     assert_eq!(BTreeSet::from_iter(counts.into_keys()), wanted);
 }

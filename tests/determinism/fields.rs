@@ -1,6 +1,7 @@
 //! The hash covers every field of the engine's state.
 
 use ninepin::check::{Difference, differences};
+use ninepin::physics::JointDef;
 use ninepin::state::{Digest, Fields, from_bytes, to_bytes};
 use ninepin::{
     Controls, Heading, Match, MatchState, Player, Pose, Profile, Script, Simulation, Stock, fx,
@@ -17,8 +18,8 @@ const WORLD: &str = include_str!("states/everything.toml");
 const CROSS_CHECKED: [&str; 7] =
     ["action", "group", "members", "other", "queue", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
-const REBUILT: &str = "agility around bits bvh digest euler faces_at inertia inner_radius inverse is_plain \
-    items kept kilograms len lopsided margin matrix missing_bits nimbleness nodes reuse_distance root samples \
+const REBUILT: &str = "agility around axes bits bvh digest faces_at inertia inner_radius inverse is_plain \
+    items kept kilograms len lopsided lopsidedness margin matrix missing_bits moments nimbleness nodes principal reuse_distance root samples \
     soup starts state step value";
 
 fn state() -> MatchState<Stock> {
@@ -46,6 +47,8 @@ fn state() -> MatchState<Stock> {
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
     scene.set_pose("sheet", Pose::at(vec3!(0, 10, -9))).unwrap();
     let ball = scene.body_of("ball").unwrap();
+    let hoist = JointDef::pulley(vec3!(0, 9, 0), [vec3!(0, 30, 0); 2], vec3!(0, 9, 0), fx!(2));
+    scene.physics_mut().add_joint(None, ball, hoist).unwrap();
     scene.physics_mut().apply_force(ball, vec3!(1, 2, 3)).unwrap();
     game.save()
 }

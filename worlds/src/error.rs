@@ -33,6 +33,8 @@ pub enum Error {
     TooFastToOrbit,
     #[error("its slot cannot be cut: {0}")]
     CannotBeSlotted(ninepin_collide::ShapeError),
+    #[error("`{part}` cannot be geared, since it is not the last part of any {needs}. Give it one")]
+    NotMounted { part: String, needs: &'static str },
     #[error("there is a joint named {} already", quoted(.0))]
     JointExists(String),
     #[error("the joint {} is broken or cut, or one of its parts is gliding", quoted(.0))]

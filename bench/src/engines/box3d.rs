@@ -65,6 +65,7 @@ impl Box3d {
                         .local_frame_b(on_b)
                         .limit(true, min as f32, max as f32),
                 ),
+                _ => unreachable!("only Ninepin and Rapier run the scenes of `mechanisms`"),
             }?;
         }
         Ok(Box3d { world, bodies })

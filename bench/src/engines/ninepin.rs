@@ -1,9 +1,10 @@
 //! Ninepin.
 
 use super::{Engine, Pose, minus};
+use crate::mechanisms::{SPRING, STRENGTH};
 use crate::scenes::{Form, Kind, Limit, Scene, Vector};
 use ninepin_collide::Shape;
-use ninepin_dynamics::{BodyDef, BodyKind, JointDef, World};
+use ninepin_dynamics::{BodyDef, BodyKind, Dof, JointDef, Motor, Spring, World};
 use ninepin_fixed::{self as fixed, Fx, Quat, Vec3};
 
 const FITS: &str = "scenes are within the limits";
@@ -53,12 +54,26 @@ impl Ninepin {
                 Kind::Awake => BodyDef::dynamic(shape).can_sleep(false),
                 Kind::Asleep => BodyDef::dynamic(shape).asleep(true),
             };
+            let def = scene.density.into_iter().fold(def, |def, it| def.density(number(it)));
             let def = def.pose(fixed::Pose::new(vector(body.at), rotation));
             world.add(def.tag(body.form as u64)).expect(FITS)
         }));
         for joint in &scene.joints {
             let at = vector(joint.at);
+            let motor = |speed| Motor::new(number(speed)).max_force(number(STRENGTH));
+            let spring = Spring::with_stiffness(number(SPRING[0]), number(SPRING[1]));
+            let wheel = |speed| JointDef::wheel(at, Vec3::X, Vec3::Y, spring).motor(motor(speed));
+            let half = number(0.5);
             let def = match joint.limit {
+                Limit::Motor(speed) => JointDef::hinge(at, Vec3::X).motor(motor(speed)),
+                Limit::Slider(speed) => {
+                    JointDef::slider(at, Vec3::Y).limit(-half, half).motor(motor(speed))
+                }
+                Limit::Wheel(speed) => wheel(speed),
+                Limit::Spring => JointDef::spring_between(at + Vec3::Y, at, spring.target(Fx::ONE)),
+                Limit::SixWay(speed) => {
+                    wheel(speed).limit_on(Dof::Y, -half, half).limit_on(Dof::SwingY, -half, half)
+                }
                 Limit::None => JointDef::point(at),
                 Limit::Cone(swing, twist) => {
                     JointDef::cone_twist(at, Vec3::Y, Vec3::Z, [number(swing); 4])

@@ -1,6 +1,7 @@
 //! Rapier, with `enhanced-determinism`.
 
 use super::{Engine, minus};
+use crate::mechanisms::{SPRING, STRENGTH};
 use crate::scenes::{self, Form, Kind, Limit, Scene};
 use rapier3d::prelude::*;
 
@@ -49,11 +50,51 @@ impl Rapier {
                 Kind::Awake => RigidBodyBuilder::dynamic().can_sleep(false),
                 Kind::Asleep => RigidBodyBuilder::dynamic().sleeping(true),
             };
-            world.insert(builder.translation(vector(body.at)), colliders[body.form].clone()).0
+            world
+                .insert(
+                    builder.translation(vector(body.at)),
+                    colliders[body.form].clone().density(scene.density.unwrap_or(1.0) as f32),
+                )
+                .0
         }));
         for joint in &scene.joints {
             let ball = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES);
+            let [stiffness, damping] = SPRING.map(|it| it as f32);
+            let locked_but =
+                |free| GenericJointBuilder::new(JointAxesMask::LOCKED_FIXED_AXES.difference(free));
+            let driven = |builder: GenericJointBuilder, axis, speed: f64| {
+                builder
+                    .motor_velocity(axis, speed as f32, 1e6)
+                    .motor_max_force(axis, STRENGTH as f32)
+            };
+            let sprung = |builder: GenericJointBuilder, axis, target| {
+                builder
+                    .motor_position(axis, target, stiffness, damping)
+                    .motor_model(axis, MotorModel::ForceBased)
+            };
+            let wheel = |free, speed| {
+                let builder = locked_but(JointAxesMask::ANG_X | JointAxesMask::LIN_Y | free);
+                sprung(driven(builder, JointAxis::AngX, speed), JointAxis::LinY, 0.0)
+            };
             let builder = match joint.limit {
+                Limit::Motor(speed) => {
+                    driven(locked_but(JointAxesMask::ANG_X), JointAxis::AngX, speed)
+                }
+                Limit::Slider(speed) => {
+                    driven(locked_but(JointAxesMask::LIN_Y), JointAxis::LinY, speed)
+                        .limits(JointAxis::LinY, [-0.5, 0.5])
+                }
+                Limit::Wheel(speed) => wheel(JointAxesMask::empty(), speed),
+                Limit::Spring => {
+                    let loose = GenericJointBuilder::new(JointAxesMask::empty());
+                    sprung(loose.coupled_axes(JointAxesMask::LIN_AXES), JointAxis::LinX, 1.0)
+                }
+                Limit::SixWay(speed) => {
+                    let builder = wheel(JointAxesMask::ANG_Y, speed);
+                    builder
+                        .limits(JointAxis::LinY, [-0.5, 0.5])
+                        .limits(JointAxis::AngY, [-0.5, 0.5])
+                }
                 Limit::None => ball,
                 Limit::Cone(swing, twist) => {
                     let [swing, twist] = [swing, twist].map(|most| [-most as f32, most as f32]);
@@ -69,6 +110,7 @@ impl Rapier {
             };
             let [first, second] =
                 joint.bodies.map(|body| vector(minus(joint.at, scene.bodies[body].at)));
+            let first = first + Vector::Y * f32::from(matches!(joint.limit, Limit::Spring));
             let builder =
                 builder.local_anchor1(first).local_anchor2(second).contacts_enabled(false);
             world.impulse_joints.insert(

@@ -162,7 +162,7 @@ impl Kernel for Furthest<'_> {
         let mut first = i64::MIN;
         for lane in 0..WIDTH {
             first = first.max(
-                i64::from(best.get(lane)) << 32 | i64::from(!best_places.as_array()[lane] as u32),
+                i64::from(best.get(lane)) << 32 | i64::from(!best_places.as_slice()[lane] as u32),
             );
         }
         !(first as u32) as usize

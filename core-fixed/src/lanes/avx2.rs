@@ -7,7 +7,7 @@
 #![allow(unsafe_code)]
 
 use super::halves::by_intrinsic;
-use super::{Kernel, Lanes, Pack, WIDTH};
+use super::{Integers, Kernel, Lanes, Pack, WIDTH};
 use std::arch::x86_64::*;
 
 /// Proof that this processor has AVX2.
@@ -48,7 +48,7 @@ impl Default for Avx2 {
     }
 }
 
-impl Lanes for Avx2 {
+impl Integers for Avx2 {
     type Wide = Products;
 
     #[inline(always)]
@@ -79,24 +79,14 @@ impl Lanes for Avx2 {
         Avx2(unsafe { _mm256_set1_epi32(value) })
     }
     #[inline(always)]
-    fn load(pack: &Pack) -> Avx2 {
-        // SAFETY: a `Pack` is 32 bytes, aligned to 32.
-        Avx2(unsafe { *std::ptr::from_ref(pack).cast() })
-    }
-    #[inline(always)]
-    fn store(self) -> Pack {
-        // SAFETY: both are 32 bytes of plain integers.
-        unsafe { std::mem::transmute(self.0) }
-    }
-    #[inline(always)]
-    fn as_array(&self) -> &[i32; WIDTH] {
+    fn as_slice(&self) -> &[i32] {
         // SAFETY: both are 32 bytes of plain integers, and the array needs less alignment.
-        unsafe { &*std::ptr::from_ref(self).cast() }
+        unsafe { &*std::ptr::from_ref(self).cast::<[i32; WIDTH]>() }
     }
     #[inline(always)]
-    fn as_array_mut(&mut self) -> &mut [i32; WIDTH] {
-        // SAFETY: as for `as_array`.
-        unsafe { &mut *std::ptr::from_mut(self).cast() }
+    fn as_slice_mut(&mut self) -> &mut [i32] {
+        // SAFETY: as for `as_slice`.
+        unsafe { &mut *std::ptr::from_mut(self).cast::<[i32; WIDTH]>() }
     }
     #[inline(always)]
     fn abs(self) -> Avx2 {
@@ -177,6 +167,29 @@ impl Lanes for Avx2 {
             let (even, odd) = (_mm256_srli_epi64::<1>(even), _mm256_slli_epi64::<31>(odd));
             Avx2(_mm256_blend_epi32::<0b1010_1010>(even, odd))
         }
+    }
+    #[inline(always)]
+    fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> [Self; WIDTH] {
+        super::gather_by_transpose(packs, rows)
+    }
+    #[inline(always)]
+    fn scatter(columns: [Self; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
+        super::scatter_by_transpose(columns, packs, rows);
+    }
+}
+
+impl Lanes for Avx2 {
+    const SHIFTS_BY_LANE: bool = true;
+
+    #[inline(always)]
+    fn load(pack: &Pack) -> Avx2 {
+        // SAFETY: a `Pack` is 32 bytes, aligned to 32.
+        Avx2(unsafe { *std::ptr::from_ref(pack).cast() })
+    }
+    #[inline(always)]
+    fn store(self) -> Pack {
+        // SAFETY: both are 32 bytes of plain integers.
+        unsafe { std::mem::transmute(self.0) }
     }
     #[inline(always)]
     fn transpose(r: [Avx2; WIDTH]) -> [Avx2; WIDTH] {

@@ -1,13 +1,13 @@
 //! Division, square roots and angles in lanes. The first two are by Newton's method from a normalised start.
 
-use super::{Lanes, Mask, Q};
+use super::{Integers, Mask, Q};
 use crate::apart;
 use crate::fx;
 
 /// Shifts a non-negative `key` up until it is at least 2²⁹, with `others` beside it. Also returns
 /// how far each lane moved.
 #[inline(always)]
-fn normalise<L: Lanes, const N: usize>(mut key: L, mut others: [L; N]) -> (L, [L; N], L) {
+fn normalise<L: Integers, const N: usize>(mut key: L, mut others: [L; N]) -> (L, [L; N], L) {
     apart!(L, {
         let mut count = L::splat(0);
         for bits in [16, 8, 4, 2, 1] {
@@ -24,7 +24,7 @@ fn normalise<L: Lanes, const N: usize>(mut key: L, mut others: [L; N]) -> (L, [L
 
 /// 1 / `value`, for a value from 1/64 to 1,000. Others are clamped to that range.
 #[inline(always)]
-pub fn reciprocal<L: Lanes>(value: Q<L, 20>) -> Q<L, 24> {
+pub fn reciprocal<L: Integers>(value: Q<L, 20>) -> Q<L, 24> {
     apart!(L, {
         let value = value.max(Q::splat(fx!(0.015625))).min(Q::splat(fx!(1000)));
         let (key, [], count) = normalise(value.0, []);
@@ -43,7 +43,7 @@ pub fn reciprocal<L: Lanes>(value: Q<L, 20>) -> Q<L, 24> {
 
 /// Shortens (`x`, `y`) to `radius` where it is longer, and says where. Components are below 2³⁰.
 #[inline(always)]
-pub fn clamp_to_disc<L: Lanes, const F: u32>(
+pub fn clamp_to_disc<L: Integers, const F: u32>(
     [x, y]: [Q<L, F>; 2],
     radius: Q<L, F>,
 ) -> ([Q<L, F>; 2], Mask<L>) {
@@ -64,7 +64,7 @@ pub fn clamp_to_disc<L: Lanes, const F: u32>(
 
 /// (`x`, `y`) at unit length, or zeros. Components are below 2³⁰.
 #[inline(always)]
-pub fn direction_of<L: Lanes, const F: u32>([x, y]: [Q<L, F>; 2]) -> [Q<L, 30>; 2] {
+pub fn direction_of<L: Integers, const F: u32>([x, y]: [Q<L, F>; 2]) -> [Q<L, 30>; 2] {
     let largest = x.abs().max(y.abs());
     let (_, [u, v], _) = normalise(largest.0, [x.0, y.0]);
     let (u, v) = (Q::<L, 30>(u), Q::<L, 30>(v));
@@ -74,7 +74,7 @@ pub fn direction_of<L: Lanes, const F: u32>([x, y]: [Q<L, F>; 2]) -> [Q<L, 30>; 
 
 /// 1 / √`square`, for a square from ¼ to 2, in the wanted lanes.
 #[inline(always)]
-fn inverse_root_near_one<L: Lanes>(square: Q<L, 29>, wanted: Mask<L>) -> Q<L, 29> {
+fn inverse_root_near_one<L: Integers>(square: Q<L, 29>, wanted: Mask<L>) -> Q<L, 29> {
     apart!(L, {
         // A start within 13%: the larger of two lines.
         let steep = Q::<L, 29>::splat(fx!(2.35)) - (Q::<L, 29>::splat(fx!(1.75)) * square).round();
@@ -92,7 +92,7 @@ fn inverse_root_near_one<L: Lanes>(square: Q<L, 29>, wanted: Mask<L>) -> Q<L, 29
 
 /// 1 / √`square`, for a square from 2⁻¹² to 4,096.
 #[inline(always)]
-pub fn inverse_root<L: Lanes>(square: Q<L, 18>) -> Q<L, 24> {
+pub fn inverse_root<L: Integers>(square: Q<L, 18>) -> Q<L, 24> {
     let (mut key, mut count) = (square.0, L::splat(0));
     for bits in [8, 4, 2, 1] {
         let small = key.less(L::splat(1 << (30 - 2 * bits)));
@@ -107,7 +107,7 @@ pub fn inverse_root<L: Lanes>(square: Q<L, 18>) -> Q<L, 24> {
 /// The angle of (`x`, `y`) in turns, which wrap as the lanes do. It is good to 10⁻⁷ rad for a length
 /// near 1. Components are at most 1. By CORDIC.
 #[inline(always)]
-pub fn atan2<L: Lanes>(y: Q<L, 29>, x: Q<L, 29>) -> Q<L, 32> {
+pub fn atan2<L: Integers>(y: Q<L, 29>, x: Q<L, 29>) -> Q<L, 32> {
     apart!(L, {
         /// atan(2⁻ᵏ), in turns.
         const STEPS: [i32; 26] = [
@@ -131,6 +131,6 @@ pub fn atan2<L: Lanes>(y: Q<L, 29>, x: Q<L, 29>) -> Q<L, 32> {
 }
 
 #[inline(always)]
-fn negated_where<L: Lanes>(mask: L, value: L) -> L {
+fn negated_where<L: Integers>(mask: L, value: L) -> L {
     value.xor(mask).sub(mask)
 }

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::{Lanes, Pack, WIDTH};
+use super::{Integers, Lanes, Pack, WIDTH};
 
 /// Four lanes, with the operations of [`Lanes`].
 ///
@@ -16,7 +16,6 @@ pub(super) unsafe trait Quad: Copy + Send + Sync + 'static {
     fn apart<R>(body: impl FnOnce() -> R) -> R {
         body()
     }
-    fn outlined<R>(body: impl FnOnce() -> R) -> R;
     fn splat(value: i32) -> Self;
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
@@ -71,7 +70,7 @@ macro_rules! half_by_half {
     )*};
 }
 
-impl<Q: Quad> Lanes for Halves<Q> {
+impl<Q: Quad> Integers for Halves<Q> {
     type Wide = (Q::Wide, Q::Wide);
 
     half_by_half!(add sub min max and or xor less);
@@ -81,27 +80,18 @@ impl<Q: Quad> Lanes for Halves<Q> {
         Q::apart(body)
     }
     #[inline(always)]
-    fn outlined<R>(body: impl FnOnce() -> R) -> R {
-        Q::outlined(body)
-    }
-    #[inline(always)]
     fn splat(value: i32) -> Self {
         Halves(Q::splat(value), Q::splat(value))
     }
     #[inline(always)]
-    fn load(pack: &Pack) -> Self {
-        // SAFETY: both are eight `i32` in order, and a pack is aligned to all 32 bytes.
-        unsafe { *std::ptr::from_ref(pack).cast() }
-    }
-    #[inline(always)]
-    fn as_array(&self) -> &[i32; WIDTH] {
+    fn as_slice(&self) -> &[i32] {
         // SAFETY: both are eight `i32` in order, and the array needs less alignment.
-        unsafe { &*std::ptr::from_ref(self).cast() }
+        unsafe { &*std::ptr::from_ref(self).cast::<[i32; WIDTH]>() }
     }
     #[inline(always)]
-    fn as_array_mut(&mut self) -> &mut [i32; WIDTH] {
-        // SAFETY: as for `as_array`.
-        unsafe { &mut *std::ptr::from_mut(self).cast() }
+    fn as_slice_mut(&mut self) -> &mut [i32] {
+        // SAFETY: as for `as_slice`.
+        unsafe { &mut *std::ptr::from_mut(self).cast::<[i32; WIDTH]>() }
     }
     #[inline(always)]
     fn abs(self) -> Self {
@@ -142,6 +132,22 @@ impl<Q: Quad> Lanes for Halves<Q> {
     #[inline(always)]
     fn narrow_by(wide: Self::Wide, bits: Self) -> Self {
         Halves(Q::narrow_by(wide.0, bits.0), Q::narrow_by(wide.1, bits.1))
+    }
+    #[inline(always)]
+    fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> [Self; WIDTH] {
+        super::gather_by_transpose(packs, rows)
+    }
+    #[inline(always)]
+    fn scatter(columns: [Self; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
+        super::scatter_by_transpose(columns, packs, rows);
+    }
+}
+
+impl<Q: Quad> Lanes for Halves<Q> {
+    #[inline(always)]
+    fn load(pack: &Pack) -> Self {
+        // SAFETY: both are eight `i32` in order, and a pack is aligned to all 32 bytes.
+        unsafe { *std::ptr::from_ref(pack).cast() }
     }
     #[inline(always)]
     fn transpose([a, b, c, d, e, f, g, h]: [Self; WIDTH]) -> [Self; WIDTH] {

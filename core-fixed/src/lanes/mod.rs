@@ -34,22 +34,25 @@ mod number;
 mod portable;
 mod rotation;
 mod scaled;
+mod single;
 
 pub use functions::{atan2, clamp_to_disc, direction_of, inverse_root, reciprocal};
 pub use number::{Mask, Q, Sum, V3};
 pub use portable::Pack;
 pub use rotation::{Q4, half_turn};
 pub use scaled::{Scaled, ScaledBits};
+pub use single::Single;
 
 /// How many integers one value holds, on every back end.
 pub const WIDTH: usize = 8;
 
-/// [`WIDTH`] integers. Every operation wraps. A mask is -1 in the lanes where it holds, else 0.
-pub trait Lanes: Copy + Default + Send + Sync + 'static {
-    /// [`WIDTH`] 64-bit integers.
+/// Integers in lanes: [`WIDTH`] of them, or a [`Single`] one. Every operation wraps. A mask is -1 in the lanes where it
+/// holds, else 0.
+pub trait Integers: Copy + Default + Send + Sync + 'static {
+    /// As many 64-bit integers.
     type Wide: Copy;
-    /// Whether this is plain Rust, with no vector unit behind it.
-    const IS_PORTABLE: bool = false;
+    /// How many lanes it has.
+    const COUNT: usize = WIDTH;
 
     /// Runs the body of an [`apart!`](crate::apart). A back end that does not inline it must compile it with its own instructions.
     #[inline(always)]
@@ -57,17 +60,16 @@ pub trait Lanes: Copy + Default + Send + Sync + 'static {
         body()
     }
 
-    /// Runs the body of an [`outlined!`](crate::outlined), as a function of its own with this back end's instructions.
-    fn outlined<R>(body: impl FnOnce() -> R) -> R;
+    /// Runs the body of an [`outlined!`](crate::outlined), as a function of its own. A back end that has
+    /// [`Lanes::SHIFTS_BY_LANE`] must compile that with its own instructions.
+    #[inline(never)]
+    fn outlined<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
 
     fn splat(value: i32) -> Self;
-    fn load(pack: &Pack) -> Self;
-    fn as_array(&self) -> &[i32; WIDTH];
-    fn as_array_mut(&mut self) -> &mut [i32; WIDTH];
-    #[inline(always)]
-    fn store(self) -> Pack {
-        Pack(*self.as_array())
-    }
+    fn as_slice(&self) -> &[i32];
+    fn as_slice_mut(&mut self) -> &mut [i32];
 
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
@@ -82,12 +84,12 @@ pub trait Lanes: Copy + Default + Send + Sync + 'static {
     /// Shifts right by 0 to 31 bits, keeping the sign.
     fn shr(self, bits: u32) -> Self;
 
-    /// [`Lanes::shl`] with a count for each lane.
+    /// [`Integers::shl`] with a count for each lane.
     #[inline(always)]
     fn shl_by(self, bits: Self) -> Self {
         lane_by_lane(self, bits, |own, bits| own.wrapping_shl(bits as u32))
     }
-    /// [`Lanes::shr`] with a count for each lane.
+    /// [`Integers::shr`] with a count for each lane.
     #[inline(always)]
     fn shr_by(self, bits: Self) -> Self {
         lane_by_lane(self, bits, |own, bits| own.wrapping_shr(bits as u32))
@@ -110,17 +112,54 @@ pub trait Lanes: Copy + Default + Send + Sync + 'static {
     fn wide_sub(a: Self::Wide, b: Self::Wide) -> Self::Wide;
     /// Drops 1 to 32 bits, rounding half up, and keeps the low 32 of the rest.
     fn narrow(wide: Self::Wide, bits: u32) -> Self;
-    /// [`Lanes::narrow`] with a count for each lane.
+    /// [`Integers::narrow`] with a count for each lane.
     fn narrow_by(wide: Self::Wide, bits: Self) -> Self;
 
+    /// The columns of the packs at `rows`, with one pack in each lane.
+    fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> [Self; WIDTH];
+    fn scatter(columns: [Self; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]);
+}
+
+/// [`WIDTH`] integers.
+pub trait Lanes: Integers {
+    /// Whether this is plain Rust, with no vector unit behind it.
+    const IS_PORTABLE: bool = false;
+    /// Whether it has instructions for a shift by lane and a bit length. Without them, work on [`Scaled`] numbers is
+    /// quicker on a [`Single`] lane at a time.
+    const SHIFTS_BY_LANE: bool = false;
+
+    fn load(pack: &Pack) -> Self;
+    #[inline(always)]
+    fn store(self) -> Pack {
+        let mut pack = Pack::default();
+        pack.0.copy_from_slice(self.as_slice());
+        pack
+    }
     /// Exchanges rows and columns.
     fn transpose(rows: [Self; WIDTH]) -> [Self; WIDTH];
 }
 
+#[inline(always)]
+fn gather_by_transpose<L: Lanes>(packs: &[Pack], rows: &[u32; WIDTH]) -> [L; WIDTH] {
+    let mut lanes = [L::splat(0); WIDTH];
+    for k in 0..WIDTH {
+        lanes[k] = L::load(&packs[rows[k] as usize]);
+    }
+    L::transpose(lanes)
+}
+
+#[inline(always)]
+fn scatter_by_transpose<L: Lanes>(columns: [L; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
+    let lanes = L::transpose(columns);
+    for k in 0..WIDTH {
+        packs[rows[k] as usize] = lanes[k].store();
+    }
+}
+
 /// For an operation that most vector units lack.
 #[inline(always)]
-fn lane_by_lane<L: Lanes>(mut own: L, other: L, operation: impl Fn(i32, i32) -> i32) -> L {
-    for (own, other) in own.as_array_mut().iter_mut().zip(other.as_array()) {
+fn lane_by_lane<L: Integers>(mut own: L, other: L, operation: impl Fn(i32, i32) -> i32) -> L {
+    for (own, other) in own.as_slice_mut().iter_mut().zip(other.as_slice()) {
         *own = operation(*own, *other);
     }
     own
@@ -135,7 +174,7 @@ fn lane_by_lane<L: Lanes>(mut own: L, other: L, operation: impl Fn(i32, i32) -> 
 #[macro_export]
 macro_rules! apart {
     ($lanes:ty, $body:expr) => {
-        <$lanes as $crate::lanes::Lanes>::apart(
+        <$lanes as $crate::lanes::Integers>::apart(
             #[inline(always)]
             || $body,
         )
@@ -147,7 +186,7 @@ macro_rules! apart {
 #[macro_export]
 macro_rules! outlined {
     ($lanes:ty, $body:expr) => {
-        <$lanes as $crate::lanes::Lanes>::outlined(
+        <$lanes as $crate::lanes::Integers>::outlined(
             #[inline(always)]
             || $body,
         )

@@ -31,11 +31,6 @@ unsafe impl Quad for Neon {
     /// Lanes 0 and 1, and lanes 2 and 3.
     type Wide = [int64x2_t; 2];
 
-    #[inline(never)]
-    fn outlined<R>(body: impl FnOnce() -> R) -> R {
-        body()
-    }
-
     by_intrinsic! {
         add => vaddq_s32;
         sub => vsubq_s32;

@@ -3,7 +3,7 @@
 //! A product is a 64-bit [`Sum`]. Sums of one format add exactly, and [`Sum::round`] brings one
 //! back to the format that the caller's type asks for.
 
-use super::Lanes;
+use super::Integers;
 use crate::apart;
 use crate::narrow::I3;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub, SubAssign};
@@ -14,7 +14,7 @@ pub struct Q<L, const F: u32>(pub L);
 
 /// Products of a `Q<A>` and a `Q<B>`, added up in 64 bits.
 #[derive(Clone, Copy)]
-pub struct Sum<L: Lanes, const A: u32, const B: u32>(L::Wide);
+pub struct Sum<L: Integers, const A: u32, const B: u32>(L::Wide);
 
 /// A truth value in each lane.
 #[derive(Clone, Copy, Default)]
@@ -24,7 +24,7 @@ pub struct Mask<L>(pub L);
 #[derive(Clone, Copy, Default)]
 pub struct V3<L, const F: u32>(pub [Q<L, F>; 3]);
 
-impl<L: Lanes, const F: u32> Q<L, F> {
+impl<L: Integers, const F: u32> Q<L, F> {
     #[inline(always)]
     pub fn from_bits(bits: i32) -> Self {
         Q(L::splat(bits))
@@ -43,11 +43,11 @@ impl<L: Lanes, const F: u32> Q<L, F> {
     }
     #[inline(always)]
     pub fn get(&self, lane: usize) -> i32 {
-        self.0.as_array()[lane]
+        self.0.as_slice()[lane]
     }
     #[inline(always)]
     pub fn set(&mut self, lane: usize, bits: i32) {
-        self.0.as_array_mut()[lane] = bits;
+        self.0.as_slice_mut()[lane] = bits;
     }
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
@@ -90,7 +90,7 @@ impl<L: Lanes, const F: u32> Q<L, F> {
     }
 }
 
-impl<L: Lanes, const A: u32, const B: u32> Sum<L, A, B> {
+impl<L: Integers, const A: u32, const B: u32> Sum<L, A, B> {
     #[inline(always)]
     pub fn round<const F: u32>(self) -> Q<L, F> {
         Q(L::narrow(self.0, const { dropped(A + B, F) }))
@@ -122,7 +122,7 @@ const fn dropped(from: u32, to: u32) -> u32 {
     from - to
 }
 
-impl<L: Lanes> Mask<L> {
+impl<L: Integers> Mask<L> {
     #[inline(always)]
     pub fn none() -> Self {
         Mask(L::splat(0))
@@ -133,11 +133,11 @@ impl<L: Lanes> Mask<L> {
     }
     #[inline(always)]
     pub fn get(&self, lane: usize) -> bool {
-        self.0.as_array()[lane] != 0
+        self.0.as_slice()[lane] != 0
     }
     #[inline(always)]
     pub fn set(&mut self, lane: usize, holds: bool) {
-        self.0.as_array_mut()[lane] = -i32::from(holds);
+        self.0.as_slice_mut()[lane] = -i32::from(holds);
     }
     #[inline(always)]
     pub fn select<const F: u32>(self, yes: Q<L, F>, no: Q<L, F>) -> Q<L, F> {
@@ -145,7 +145,7 @@ impl<L: Lanes> Mask<L> {
     }
 }
 
-impl<L: Lanes, const F: u32> V3<L, F> {
+impl<L: Integers, const F: u32> V3<L, F> {
     #[inline(always)]
     pub fn zero() -> Self {
         V3([Q::zero(); 3])
@@ -172,6 +172,11 @@ impl<L: Lanes, const F: u32> V3<L, F> {
     #[inline(always)]
     pub fn convert<const G: u32>(self) -> V3<L, G> {
         V3([self.0[0].convert(), self.0[1].convert(), self.0[2].convert()])
+    }
+    /// The same bits, taken to have `G` fraction bits.
+    #[inline(always)]
+    pub fn recast<const G: u32>(self) -> V3<L, G> {
+        V3([Q(self.0[0].0), Q(self.0[1].0), Q(self.0[2].0)])
     }
     #[inline(always)]
     pub fn largest(self) -> Q<L, F> {
@@ -234,34 +239,34 @@ impl<L: Lanes, const F: u32> V3<L, F> {
 
 macro_rules! additive {
     ($Op:ident $op:ident $Assign:ident $assign:ident $wide:ident) => {
-        impl<L: Lanes, const F: u32> $Op for Q<L, F> {
+        impl<L: Integers, const F: u32> $Op for Q<L, F> {
             type Output = Self;
             #[inline(always)]
             fn $op(self, other: Self) -> Self {
                 Q(self.0.$op(other.0))
             }
         }
-        impl<L: Lanes, const F: u32> $Op for V3<L, F> {
+        impl<L: Integers, const F: u32> $Op for V3<L, F> {
             type Output = Self;
             #[inline(always)]
             fn $op(self, V3([x, y, z]): Self) -> Self {
                 V3([self.0[0].$op(x), self.0[1].$op(y), self.0[2].$op(z)])
             }
         }
-        impl<L: Lanes, const A: u32, const B: u32> $Op for Sum<L, A, B> {
+        impl<L: Integers, const A: u32, const B: u32> $Op for Sum<L, A, B> {
             type Output = Self;
             #[inline(always)]
             fn $op(self, other: Self) -> Self {
                 Sum(L::$wide(self.0, other.0))
             }
         }
-        impl<L: Lanes, const F: u32> $Assign for Q<L, F> {
+        impl<L: Integers, const F: u32> $Assign for Q<L, F> {
             #[inline(always)]
             fn $assign(&mut self, other: Self) {
                 *self = self.$op(other);
             }
         }
-        impl<L: Lanes, const F: u32> $Assign for V3<L, F> {
+        impl<L: Integers, const F: u32> $Assign for V3<L, F> {
             #[inline(always)]
             fn $assign(&mut self, other: Self) {
                 *self = self.$op(other);
@@ -272,7 +277,7 @@ macro_rules! additive {
 additive!(Add add AddAssign add_assign wide_add);
 additive!(Sub sub SubAssign sub_assign wide_sub);
 
-impl<L: Lanes, const F: u32> Neg for Q<L, F> {
+impl<L: Integers, const F: u32> Neg for Q<L, F> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
@@ -280,7 +285,7 @@ impl<L: Lanes, const F: u32> Neg for Q<L, F> {
     }
 }
 
-impl<L: Lanes, const F: u32> Neg for V3<L, F> {
+impl<L: Integers, const F: u32> Neg for V3<L, F> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
@@ -288,7 +293,7 @@ impl<L: Lanes, const F: u32> Neg for V3<L, F> {
     }
 }
 
-impl<L: Lanes, const A: u32, const B: u32> Mul<Q<L, B>> for Q<L, A> {
+impl<L: Integers, const A: u32, const B: u32> Mul<Q<L, B>> for Q<L, A> {
     type Output = Sum<L, A, B>;
     #[inline(always)]
     fn mul(self, other: Q<L, B>) -> Sum<L, A, B> {
@@ -296,7 +301,7 @@ impl<L: Lanes, const A: u32, const B: u32> Mul<Q<L, B>> for Q<L, A> {
     }
 }
 
-impl<L: Lanes> BitAnd for Mask<L> {
+impl<L: Integers> BitAnd for Mask<L> {
     type Output = Self;
     #[inline(always)]
     fn bitand(self, other: Self) -> Self {
@@ -304,7 +309,7 @@ impl<L: Lanes> BitAnd for Mask<L> {
     }
 }
 
-impl<L: Lanes> BitOr for Mask<L> {
+impl<L: Integers> BitOr for Mask<L> {
     type Output = Self;
     #[inline(always)]
     fn bitor(self, other: Self) -> Self {
@@ -312,7 +317,7 @@ impl<L: Lanes> BitOr for Mask<L> {
     }
 }
 
-impl<L: Lanes> BitXor for Mask<L> {
+impl<L: Integers> BitXor for Mask<L> {
     type Output = Self;
     #[inline(always)]
     fn bitxor(self, other: Self) -> Self {
@@ -320,7 +325,7 @@ impl<L: Lanes> BitXor for Mask<L> {
     }
 }
 
-impl<L: Lanes> Not for Mask<L> {
+impl<L: Integers> Not for Mask<L> {
     type Output = Self;
     #[inline(always)]
     fn not(self) -> Self {

@@ -1,6 +1,6 @@
 //! The back end in plain Rust. It defines what every other must compute.
 
-use super::{Kernel, Lanes, WIDTH};
+use super::{Integers, Kernel, Lanes, WIDTH};
 use std::array::from_fn;
 
 /// [`WIDTH`] integers in memory, and the portable back end.
@@ -26,7 +26,7 @@ macro_rules! lane_by_lane {
 }
 
 #[inline(always)]
-fn narrow(wide: i64, bits: u32) -> i32 {
+pub(super) fn narrow(wide: i64, bits: u32) -> i32 {
     let rounded = wide.wrapping_add(1 << (bits - 1)) >> bits;
     if cfg!(debug_assertions) && i32::try_from(rounded).is_err() {
         crate::saturation::note();
@@ -34,17 +34,11 @@ fn narrow(wide: i64, bits: u32) -> i32 {
     rounded as i32
 }
 
-impl Lanes for Pack {
+impl Integers for Pack {
     type Wide = [i64; WIDTH];
-    const IS_PORTABLE: bool = true;
 
     #[inline(never)]
     fn apart<R>(body: impl FnOnce() -> R) -> R {
-        body()
-    }
-
-    #[inline(never)]
-    fn outlined<R>(body: impl FnOnce() -> R) -> R {
         body()
     }
 
@@ -64,15 +58,11 @@ impl Lanes for Pack {
         Pack([value; WIDTH])
     }
     #[inline]
-    fn load(pack: &Pack) -> Pack {
-        *pack
-    }
-    #[inline]
-    fn as_array(&self) -> &[i32; WIDTH] {
+    fn as_slice(&self) -> &[i32] {
         &self.0
     }
     #[inline]
-    fn as_array_mut(&mut self) -> &mut [i32; WIDTH] {
+    fn as_slice_mut(&mut self) -> &mut [i32] {
         &mut self.0
     }
     #[inline]
@@ -114,6 +104,23 @@ impl Lanes for Pack {
     #[inline]
     fn narrow_by(wide: Self::Wide, bits: Pack) -> Pack {
         Pack(from_fn(|lane| narrow(wide[lane], bits.0[lane] as u32)))
+    }
+    #[inline(always)]
+    fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> [Self; WIDTH] {
+        super::gather_by_transpose(packs, rows)
+    }
+    #[inline(always)]
+    fn scatter(columns: [Self; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
+        super::scatter_by_transpose(columns, packs, rows);
+    }
+}
+
+impl Lanes for Pack {
+    const IS_PORTABLE: bool = true;
+
+    #[inline]
+    fn load(pack: &Pack) -> Pack {
+        *pack
     }
     #[inline]
     fn transpose(rows: [Pack; WIDTH]) -> [Pack; WIDTH] {

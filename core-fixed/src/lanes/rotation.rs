@@ -1,30 +1,26 @@
 //! Rotations in lanes.
 
-use super::{Lanes, Mask, Q, V3};
+use super::{Integers, Mask, Q, V3};
 use crate::apart;
 use crate::fx;
+use crate::narrow::Turn;
 
 /// A unit quaternion in each lane: x, y, z, w.
 #[derive(Clone, Copy, Default)]
 pub struct Q4<L>(pub [Q<L, 30>; 4]);
 
-impl<L: Lanes> Q4<L> {
+impl<L: Integers> Q4<L> {
     #[inline(always)]
-    pub fn identity() -> Self {
-        Q4([Q::zero(), Q::zero(), Q::zero(), Q::one()])
-    }
-
-    /// The one held by four of a transposed block's columns, from `first`.
-    #[inline(always)]
-    pub fn from_columns(columns: &[L], first: usize) -> Self {
-        let V3([x, y, z]) = V3::from_columns(columns, first);
-        Q4([x, y, z, Q(columns[first + 3])])
+    pub fn set(&mut self, lane: usize, Turn(bits): Turn) {
+        for (own, bits) in self.0.iter_mut().zip(bits) {
+            own.set(lane, bits);
+        }
     }
 
     /// The turn by a rotation vector of up to 1.75 rad. Its length is out by up to 10⁻⁵.
     #[inline(always)]
     pub fn from_rotation_vector(turn: V3<L, 29>) -> Self {
-        let half = V3::<L, 30>([Q(turn.0[0].0), Q(turn.0[1].0), Q(turn.0[2].0)]);
+        let half = turn.recast::<30>();
         let [sin_over_angle, cos] = half_turn(half.dot(half).round());
         let V3([x, y, z]) = half.times(sin_over_angle);
         Q4([x, y, z, cos])
@@ -86,7 +82,7 @@ impl<L: Lanes> Q4<L> {
 
 /// sin(x) / x and cos(x), from the square of a half angle x of up to 0.875 rad.
 #[inline(always)]
-pub fn half_turn<L: Lanes>(square: Q<L, 30>) -> [Q<L, 30>; 2] {
+pub fn half_turn<L: Integers>(square: Q<L, 30>) -> [Q<L, 30>; 2] {
     [
         series(square, [fx!(0.1666666667), fx!(0.0083333333), fx!(0.0001984127)]),
         series(square, [fx!(0.5), fx!(0.0416666667), fx!(0.0013888889)]),
@@ -95,7 +91,7 @@ pub fn half_turn<L: Lanes>(square: Q<L, 30>) -> [Q<L, 30>; 2] {
 
 /// 1 - a x + b x² - c x³.
 #[inline(always)]
-fn series<L: Lanes>(x: Q<L, 30>, [a, b, c]: [crate::Fx; 3]) -> Q<L, 30> {
+fn series<L: Integers>(x: Q<L, 30>, [a, b, c]: [crate::Fx; 3]) -> Q<L, 30> {
     apart!(L, {
         let inner = Q::<L, 30>::splat(b) - (x * Q::<L, 30>::splat(c)).round();
         Q::one() - (x * (Q::<L, 30>::splat(a) - (x * inner).round())).round()

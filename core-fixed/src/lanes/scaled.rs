@@ -3,7 +3,7 @@
 //! A joint's impulse spans 10⁻⁹ to 10¹² N·s. Such a number is a 31-bit integer and a count of bits to shift it by. All of
 //! its arithmetic is integer arithmetic, and each result is right to about 28 bits.
 
-use super::{Lanes, Mask, Q, V3};
+use super::{Integers, Mask, Q, V3};
 use crate::{Fx, Wide, apart, fx};
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -55,7 +55,7 @@ impl ScaledBits {
         let (bits, up) = (i64::from(self.mantissa), self.exponent + 32);
         Fx::from_bits(match up {
             ..0 => crate::narrow::shift_down(bits, up.unsigned_abs().min(40)),
-            0..32 => bits << up,
+            0..=32 => bits << up,
             _ => bits.signum() << 62,
         })
     }
@@ -77,7 +77,7 @@ impl Mul for ScaledBits {
     }
 }
 
-impl<L: Lanes> Scaled<L> {
+impl<L: Integers> Scaled<L> {
     /// `bits` × 2^`exponent`.
     #[inline(always)]
     pub fn new(bits: L, exponent: L) -> Self {
@@ -98,6 +98,17 @@ impl<L: Lanes> Scaled<L> {
         Scaled::new(value.0, up.sub(L::splat(F as i32)))
     }
 
+    /// The same, with its bits left where they are. That is quicker, and a sum with it is right only to its last place.
+    #[inline(always)]
+    pub fn raw<const F: u32>(value: Q<L, F>, up: L) -> Self {
+        Scaled { mantissa: value.0, exponent: up.sub(L::splat(F as i32)) }
+    }
+
+    #[inline(always)]
+    pub fn normalised(self) -> Self {
+        Scaled::new(self.mantissa, self.exponent)
+    }
+
     #[inline(always)]
     pub fn from_bits(bits: ScaledBits) -> Self {
         Scaled { mantissa: L::splat(bits.mantissa), exponent: L::splat(bits.exponent) }
@@ -113,12 +124,12 @@ impl<L: Lanes> Scaled<L> {
     #[inline(always)]
     pub fn get(&self, lane: usize) -> ScaledBits {
         let Scaled { mantissa, exponent } = self;
-        ScaledBits { mantissa: mantissa.as_array()[lane], exponent: exponent.as_array()[lane] }
+        ScaledBits { mantissa: mantissa.as_slice()[lane], exponent: exponent.as_slice()[lane] }
     }
     #[inline(always)]
     pub fn set(&mut self, lane: usize, bits: ScaledBits) {
-        self.mantissa.as_array_mut()[lane] = bits.mantissa;
-        self.exponent.as_array_mut()[lane] = bits.exponent;
+        self.mantissa.as_slice_mut()[lane] = bits.mantissa;
+        self.exponent.as_slice_mut()[lane] = bits.exponent;
     }
 
     /// The number × 2^`up`.
@@ -148,6 +159,20 @@ impl<L: Lanes> Scaled<L> {
         let (own, others) = (exponent.sub(self.exponent), exponent.sub(other.exponent));
         let most = L::splat(31);
         (self.mantissa.shr_by(own.min(most)), other.mantissa.shr_by(others.min(most)), exponent)
+    }
+
+    /// The sum of up to four, in one step.
+    #[inline(always)]
+    pub fn sum<const N: usize>(terms: [Self; N]) -> Self {
+        let (mut exponent, mut sum) = (terms[0].exponent, L::splat(0));
+        for term in &terms[1..] {
+            exponent = exponent.max(term.exponent);
+        }
+        exponent = exponent.add(L::splat(1));
+        for term in terms {
+            sum = sum.add(term.mantissa.shr_by(exponent.sub(term.exponent).min(L::splat(31))));
+        }
+        Scaled::new(sum, exponent)
     }
 
     #[inline(always)]
@@ -223,7 +248,7 @@ impl<L: Lanes> Scaled<L> {
     }
 }
 
-impl<L: Lanes> Add for Scaled<L> {
+impl<L: Integers> Add for Scaled<L> {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
@@ -234,7 +259,7 @@ impl<L: Lanes> Add for Scaled<L> {
     }
 }
 
-impl<L: Lanes> Sub for Scaled<L> {
+impl<L: Integers> Sub for Scaled<L> {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
@@ -245,7 +270,7 @@ impl<L: Lanes> Sub for Scaled<L> {
     }
 }
 
-impl<L: Lanes> Mul for Scaled<L> {
+impl<L: Integers> Mul for Scaled<L> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
@@ -258,7 +283,7 @@ impl<L: Lanes> Mul for Scaled<L> {
     }
 }
 
-impl<L: Lanes> Neg for Scaled<L> {
+impl<L: Integers> Neg for Scaled<L> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
@@ -266,7 +291,7 @@ impl<L: Lanes> Neg for Scaled<L> {
     }
 }
 
-impl<L: Lanes, const F: u32> V3<L, F> {
+impl<L: Integers, const F: u32> V3<L, F> {
     /// The vector × 2^`up`, for any count. It is rounded, and kept within ±2³⁰ of its last place.
     #[inline(always)]
     pub fn shifted(mut self, up: L) -> Self {

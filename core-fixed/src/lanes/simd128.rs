@@ -33,16 +33,6 @@ unsafe impl Quad for Wasm {
     /// Lanes 0 and 1, and lanes 2 and 3.
     type Wide = [v128; 2];
 
-    #[inline(always)]
-    fn outlined<R>(body: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "simd128")]
-        fn enabled<R>(body: impl FnOnce() -> R) -> R {
-            body()
-        }
-        enabled(body)
-    }
-
     by_intrinsic! {
         add => i32x4_add;
         sub => i32x4_sub;

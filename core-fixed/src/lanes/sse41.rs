@@ -51,17 +51,6 @@ unsafe impl Quad for Sse {
         unsafe { enabled(body) }
     }
 
-    #[inline(always)]
-    fn outlined<R>(body: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "sse4.1")]
-        fn enabled<R>(body: impl FnOnce() -> R) -> R {
-            body()
-        }
-        // SAFETY: only a `Detected` leads to this type.
-        unsafe { enabled(body) }
-    }
-
     by_intrinsic! {
         add => _mm_add_epi32;
         sub => _mm_sub_epi32;

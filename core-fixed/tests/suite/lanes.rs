@@ -2,7 +2,8 @@
 
 use ninepin_fixed::Simd;
 use ninepin_fixed::lanes::{
-    Kernel, Lanes, Pack, Q, Scaled, ScaledBits, WIDTH, atan2, clamp_to_disc, inverse_root, reciprocal,
+    Integers, Kernel, Lanes, Pack, Q, Scaled, ScaledBits, WIDTH, atan2, clamp_to_disc,
+    inverse_root, reciprocal,
 };
 use ninepin_fixed::narrow::I3;
 use proptest::prelude::*;
@@ -25,7 +26,7 @@ impl Kernel for EveryOperation {
         let [a, b, c, d, ..] = rows;
         let (ab, cd) = (a.mul_wide(b), c.mul_wide(d));
         let mut results = vec![
-            ("splat", L::splat(a.as_array()[3])),
+            ("splat", L::splat(a.as_slice()[3])),
             ("add", a.add(b)),
             ("sub", a.sub(b)),
             ("min", a.min(b)),

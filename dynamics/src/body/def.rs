@@ -228,8 +228,8 @@ impl BodyDef {
         self
     }
 
-    /// Whether the island that it is in takes 8 substeps a tick in place of 4, with joints and contacts twice
-    /// as stiff. That suits a ragdoll.
+    /// Whether the island that it is in takes at least 8 substeps a tick in place of 4, with contacts twice as
+    /// stiff. Joints are rigid without it.
     pub fn fine_steps(mut self, fine_steps: bool) -> BodyDef {
         self.spec.fine_steps = fine_steps;
         self

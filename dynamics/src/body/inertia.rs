@@ -1,7 +1,7 @@
 //! How a body resists turning. All of it is for each kilogram.
 
+use super::Principal;
 use crate::{Error, Locks, limits};
-use ninepin_fixed::lanes::Pack;
 use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{self, Basis, I3};
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3, fx};
@@ -13,7 +13,7 @@ const STEPS_A_RADIAN: i32 = 5;
 /// Enough for any spin within the limit. One past it is about to be clamped, and does not tumble.
 const MAX_TUMBLE_STEPS: i32 = 160;
 /// Slower than this, in rad/s, a tumble changes a spin by under 0.00002 rad/s in a tick.
-pub(crate) const LEAST_TUMBLE: Fx = fx!(0.03);
+const LEAST_TUMBLE: Fx = fx!(0.03);
 
 /// The inverse of the inertia. It spans 10⁻⁶ to 10⁶ m⁻², so each has its own scale.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,12 +55,6 @@ impl InverseInertia {
     }
 
     #[inline]
-    pub fn to_pack(self) -> Pack {
-        let [I3([xx, xy, xz]), I3([_, yy, yz]), I3([_, _, zz])] = self.rows;
-        Pack([xx, xy, xz, yy, yz, zz, self.missing_bits as i32, 0])
-    }
-
-    #[inline]
     pub fn to_matrix(self) -> Mat3 {
         Mat3::from_rows(self.rows.map(|row| row.to_fx(InverseInertia::BITS - self.missing_bits)))
     }
@@ -88,8 +82,7 @@ pub(crate) struct Inertia {
     pub nimbleness: Fx,
     /// The matrix and its inverse at a trace of 1, unless it is the same about every axis.
     lopsided: Option<[Mat3; 2]>,
-    /// If its own axes are its principal ones, the coefficients of Euler's equations in Q30.
-    pub euler: Option<I3>,
+    pub principal: Principal,
 }
 
 impl Inertia {
@@ -136,16 +129,20 @@ impl Inertia {
         }
         let unit = Mat3::from_rows(matrix.rows.map(|row| row / trace(&matrix)));
         let is_lopsided = largest(&raised(unit, -Fx::ONE / 3)) > fx!(0.0001);
-        let d = unit.diagonal();
-        let euler = Vec3::new((d.y - d.z) / d.x, (d.z - d.x) / d.y, (d.x - d.y) / d.z);
         Inertia {
-            euler: (unit == Mat3::from_diagonal(d))
-                .then(|| I3::from_fx(euler * i32::from(is_lopsided), 30)),
+            principal: Principal::new(&matrix),
             matrix,
             inverse: InverseInertia::new(&inverse),
             nimbleness: largest(&inverse).sqrt(),
             lopsided: is_lopsided.then(|| [unit, inverse_of(unit)]),
         }
+    }
+
+    /// The length of a lever in the body's frame, times how easily the body turns across it.
+    pub fn leverage(&self, lever: Vec3) -> Fx {
+        let Some(way) = lever.normalized() else { return Fx::ZERO };
+        let inverse = self.inverse.to_matrix();
+        lever.length() * (trace(&inverse) - way.dot(inverse * way)) / 2
     }
 
     /// Follows a free spin for 1 / `rate` seconds. It gives the turn and the new spin, both in the

@@ -3,12 +3,14 @@
 mod def;
 mod inertia;
 mod locks;
+mod principal;
 mod traits;
 mod view;
 
 pub use def::BodyDef;
-pub(crate) use inertia::{Inertia, InverseInertia, LEAST_TUMBLE};
+pub(crate) use inertia::{Inertia, InverseInertia};
 pub use locks::Locks;
+pub(crate) use principal::Principal;
 pub(crate) use traits::{Traits, TraitsKey, TraitsTable};
 pub use view::Body;
 

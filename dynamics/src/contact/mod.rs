@@ -2,7 +2,7 @@
 
 mod couple;
 
-pub(crate) use couple::{Couple, arm_bits};
+pub(crate) use couple::Couple;
 
 use crate::{BodyId, Material};
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS, Manifold};

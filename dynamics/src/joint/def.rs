@@ -1,5 +1,6 @@
 //! The description that a joint is made from.
 
+use super::Coupling;
 use super::drive::check_sign;
 use super::measure::Angles;
 use crate::limits::{self, Limit};
@@ -11,7 +12,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Dof {
-    /// Along the axis. For a distance joint, the distance.
+    /// Along the axis. For a distance joint, the distance. For a pulley, its rope's length, and for a gear or a rack,
+    /// how far it has slipped.
     X,
     /// Along the frame's y.
     Y,
@@ -63,7 +65,7 @@ pub struct JointDef {
     /// Whether those are in the bodies' frames yet.
     pub(crate) is_local: bool,
     pub(crate) is_distance: bool,
-    main: Dof,
+    pub(super) main: Dof,
     pub(crate) ranges: [(Fx, Fx); 6],
     pub(crate) cone: Option<[Fx; 4]>,
     /// In order, and at most one of each for a way.
@@ -72,6 +74,8 @@ pub struct JointDef {
     pub(crate) break_force: Wide,
     pub(crate) break_torque: Wide,
     pub(crate) collides: bool,
+    #[serde(default)]
+    pub(crate) coupling: Option<Coupling>,
 }
 
 impl JointDef {
@@ -90,6 +94,7 @@ impl JointDef {
             break_force: Wide::MAX,
             break_torque: Wide::MAX,
             collides: false,
+            coupling: None,
         }
     }
 
@@ -227,6 +232,17 @@ impl JointDef {
         self.main
     }
 
+    /// Whether it is a gear, a rack and pinion or a pulley.
+    #[doc(hidden)]
+    pub fn is_coupling(&self) -> bool {
+        self.coupling.is_some()
+    }
+
+    /// One way's least and greatest positions. An end that is free is [`Fx::MIN`] or [`Fx::MAX`].
+    pub fn limits_of(&self, dof: Dof) -> (Fx, Fx) {
+        self.ranges[dof as usize]
+    }
+
     /// One way's motor.
     pub fn motor_of(&self, dof: Dof) -> Option<Motor> {
         self.motors.iter().find(|motor| motor.0 == dof).map(|motor| motor.1)
@@ -245,8 +261,18 @@ impl JointDef {
         self.break_force.min(self.break_torque) < Wide::MAX
     }
 
+    pub(super) fn check_has_one_way(&self) -> Result<(), Error> {
+        let is_used = |&dof: &Dof| {
+            self.ranges[dof as usize] != FREE
+                || self.motor_of(dof).is_some()
+                || self.spring_of(dof).is_some()
+        };
+        if Dof::ALL[1..].iter().any(is_used) { Err(Error::OnlyOneWay) } else { Ok(()) }
+    }
+
     /// Its frames, if all its numbers are within the limits.
     pub(crate) fn check(&self) -> Result<[Pose; 2], Error> {
+        self.coupling.iter().try_for_each(|coupling| coupling.check(self))?;
         for (dof, (min, max)) in Dof::ALL.into_iter().zip(self.ranges) {
             let ends =
                 [min, max].into_iter().zip([FREE.0, FREE.1]).filter(|(end, open)| end != open);

@@ -1,4 +1,4 @@
-//! A joint's three angles, and how each changes as its bodies turn.
+//! A joint's three angles.
 //!
 //! The second frame is the first, swung by the shortest arc and then twisted about its own x.
 
@@ -47,27 +47,5 @@ impl Angles {
     /// The swing as a rotation vector: its parts about y and about z.
     pub fn swing(&self) -> [Fx; 2] {
         [-self.axis.z * self.stretch, self.axis.y * self.stretch]
-    }
-
-    /// The twist changes at this times the relative spin. Both are in the first frame.
-    pub fn twist_axis(&self) -> Vec3 {
-        (Vec3::X + self.axis) / (Fx::ONE + self.axis.x).max(fx!(0.01))
-    }
-
-    /// The same for each part of the swing.
-    pub fn swing_axes(&self) -> [Vec3; 2] {
-        let Vec3 { x: cosine, y, z } = self.axis;
-        // Spin about the swing's own axis adds to it. Spin across that carries it round the cone.
-        let stretch = self.stretch.min(fx!(30));
-        let own = Vec3::new(Fx::ZERO, -z, y);
-        let square = y * y + z * z;
-        let fill = if square < SMALL * SMALL && cosine > Fx::ZERO {
-            fx!(0.3333333333)
-        } else {
-            (Fx::ONE - stretch * cosine) / square.max(fx!(0.001))
-        };
-        [(Vec3::Y, y, -z), (Vec3::Z, z, y)].map(|(axis, lean, part)| {
-            (axis * cosine - Vec3::X * lean) * stretch + own * (fill * part)
-        })
     }
 }

@@ -1,9 +1,11 @@
 //! Joints: adding, reading, changing and removing them.
 
+mod coupling;
 mod def;
 mod drive;
 mod measure;
 
+pub(crate) use coupling::Coupling;
 pub use def::{Dof, JointDef};
 pub(crate) use drive::Stiffness;
 pub use drive::{Motor, Spring};
@@ -47,20 +49,26 @@ pub(crate) struct JointSpec {
     pub def: JointDef,
 }
 
-/// What the solver carries over. Forces and impulses are for each kilogram of the reduced mass.
+/// What the solver carries over. Its force and its torque are for each kilogram of the reduced mass.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Strain {
     pub id: JointId,
-    /// The twist, with its whole turns.
+    /// The twist, with its whole turns. For a gear or a rack, how far it has slipped.
     pub twist: Fx,
-    /// Of one substep, each under its row's name.
+    /// What each row bore in the last substep.
     #[serde(deserialize_with = "ninepin_fixed::state::dropped_by_later_revisions")]
-    pub impulses: smallvec::SmallVec<[(u8, Fx); 4]>,
-    /// The greatest of those as a speed, which its island's scale must hold.
-    pub effort: Fx,
+    pub impulses: smallvec::SmallVec<[Warm; 6]>,
     /// On the second body, over the last tick.
     pub force: Vec3,
     pub torque: Vec3,
+}
+
+/// The force or the torque that a row starts the next tick with: `mantissa` × 2^`exponent` N or N·m.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Warm {
+    pub row: u8,
+    pub exponent: i8,
+    pub mantissa: i32,
 }
 
 impl JointSpec {
@@ -123,6 +131,7 @@ impl World {
         def: JointDef,
     ) -> Result<JointId, Error> {
         let spec = self.joint_spec([first.into(), Some(second)], def)?;
+        self.state.mounts_of(&spec)?;
         let id = JointId(self.state.next_joint);
         self.state.next_joint = id.0.checked_add(1).ok_or(Error::OutOfIds)?;
         self.put_joint(id, spec, None);
@@ -259,6 +268,14 @@ impl Joint<'_> {
     pub fn position(&self, dof: Dof) -> Fx {
         let [first, second] = self.frames();
         let angles = Angles::new(first.rotation, second.rotation);
+        match (dof, self.spec.def.coupling) {
+            (Dof::X, Some(Coupling::Pulley { over, ratio })) => {
+                return (first.at - over[0]).length() + (second.at - over[1]).length() * ratio;
+            }
+            (Dof::X, Some(_)) => return self.strain.map_or(Fx::ZERO, |it| it.twist),
+            (_, Some(_)) => return Fx::ZERO,
+            (_, None) => {}
+        }
         match dof {
             Dof::X if self.spec.def.is_distance => (second.at - first.at).length(),
             Dof::X | Dof::Y | Dof::Z => first.to_local(second.at)[dof as usize],
@@ -280,6 +297,10 @@ impl Joint<'_> {
     /// A description from which to make another like it. Its anchors are in its bodies' frames.
     pub fn to_def(&self) -> JointDef {
         self.spec.def.clone()
+    }
+
+    pub(crate) fn strands(&self) -> Option<[[Vec3; 2]; 2]> {
+        self.spec.strands(self.frames())
     }
 
     pub(crate) fn is_overloaded(&self) -> bool {

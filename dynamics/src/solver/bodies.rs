@@ -7,12 +7,11 @@ use crate::body::{InverseInertia, Motion};
 use crate::crew::Crew;
 use crate::index::{Index, Proxy};
 use crate::step::{Islands, Link, Stride};
-use crate::tuning::{PUSH_OUT_SPEED, SUBSTEPS, TICK_RATE};
+use crate::tuning::{PUSH_OUT_SPEED, TICK_RATE};
 use crate::{Locks, contact::MOVEMENT_BITS, limits};
-use ninepin_fixed::apart;
-use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
+use ninepin_fixed::lanes::{Integers, Lanes, Pack, Q, V3, WIDTH};
 use ninepin_fixed::narrow::Each;
-use ninepin_fixed::narrow::shift_down;
+use ninepin_fixed::narrow::{Turn, shift_down};
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
 /// The row of everything that stands still, and of unused lanes. It stays zero, and each region's
@@ -31,24 +30,28 @@ pub struct Bodies {
     /// The velocities of all substeps so far, added up exactly.
     sums: Vec<[i64; WIDTH]>,
     pub fixed: Fixed,
-    /// The row of each awake body. One with no link has none.
-    rows: Vec<u32>,
+    /// Where there are joints: the rotation that each body's joints leave it with, or zeros, and what
+    /// [`super::stops`] and [`super::loads`] have for it.
+    turns: Vec<Pack>,
+    stops: Vec<Pack>,
+    loads: Vec<Pack>,
+    boosts: Vec<i32>,
     /// For each island, its fastest point's speed and its greatest agility.
     extremes: Vec<(Fx, Fx)>,
     /// Where each region's rows end.
     ends: Vec<u32>,
-    is_fine: bool,
+    pace: Pace,
 }
 
 /// What stays the same through a tick.
 #[derive(Debug, Default)]
 pub struct Fixed {
+    /// The row of each awake body. One with no link has none.
+    pub rows: Vec<u32>,
     /// What gravity and forces add in one substep.
     falls: Vec<Pack>,
     pub inertias: Vec<InverseInertia>,
     pub scales: Vec<u8>,
-    /// That of each row's island.
-    agilities: Vec<Fx>,
     /// The rows with locked axes, in order, each with a mask of its free ones.
     locked: Vec<(u32, Pack)>,
     /// The rows of each link's two sides.
@@ -61,53 +64,33 @@ pub struct Rows<'a> {
     pub velocities: &'a mut [Pack],
     pub movements: &'a mut [Pack],
     sums: &'a mut [[i64; WIDTH]],
+    pub turns: &'a mut [Pack],
+    pub stops: &'a mut [Pack],
+    pub loads: &'a mut [Pack],
+    pub boosts: &'a mut [i32],
     pub falls: &'a [Pack],
     locked: &'a [(u32, Pack)],
 }
 
 /// A linear and an angular vector, for eight bodies.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Twist<L, const F: u32> {
     pub linear: V3<L, F>,
     pub angular: V3<L, F>,
 }
 
-impl<L: Lanes, const F: u32> Twist<L, F> {
+impl<L: Integers, const F: u32> Twist<L, F> {
     #[inline(always)]
     pub fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> Self {
-        let columns = gather(packs, rows);
+        let columns = L::gather(packs, rows);
         Twist { linear: V3::from_columns(&columns, 0), angular: V3::from_columns(&columns, 3) }
     }
 
     #[inline(always)]
     pub fn scatter(&self, packs: &mut [Pack], rows: &[u32; WIDTH]) {
         let (V3([x, y, z]), V3([u, v, w])) = (self.linear, self.angular);
-        scatter([x.0, y.0, z.0, u.0, v.0, w.0, L::splat(0), L::splat(0)], packs, rows);
+        L::scatter([x.0, y.0, z.0, u.0, v.0, w.0, L::splat(0), L::splat(0)], packs, rows);
     }
-}
-
-/// Eight packs, with one in each lane.
-#[inline(always)]
-pub fn gather<L: Lanes>(packs: &[Pack], rows: &[u32; WIDTH]) -> [L; WIDTH] {
-    let mut lanes = [L::splat(0); WIDTH];
-    for k in 0..WIDTH {
-        lanes[k] = L::load(&packs[rows[k] as usize]);
-    }
-    L::transpose(lanes)
-}
-
-#[inline(always)]
-pub fn scatter<L: Lanes>(columns: [L; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
-    let lanes = L::transpose(columns);
-    for k in 0..WIDTH {
-        packs[rows[k] as usize] = lanes[k].store();
-    }
-}
-
-/// The same for packs that stand together.
-#[inline(always)]
-pub fn columns<L: Lanes>(packs: &[Pack; WIDTH]) -> [L; WIDTH] {
-    apart!(L, gather(packs, &[0, 1, 2, 3, 4, 5, 6, 7]))
 }
 
 /// Speeds enter the lanes rounded toward zero, so that damping always ends at rest.
@@ -164,7 +147,7 @@ impl Bodies {
     ) {
         let (state, index, links) = (&*problem.state, problem.index, &*problem.links);
         let awake = &*state.awake;
-        self.is_fine = problem.pace == Pace::Fine;
+        self.pace = problem.pace;
         // A kinematic body stands in each of its links as a weightless body at the other's centre.
         let carrier = |link: &Link| {
             let (a, b) = (&index[link.a], &index[link.b]);
@@ -177,13 +160,14 @@ impl Bodies {
 
         self.extremes.clear();
         self.extremes.resize(awake.len(), (Fx::ZERO, Fx::ZERO));
-        self.rows.clear();
-        self.rows.resize(awake.len(), STILL);
+        self.fixed.rows.clear();
+        self.fixed.rows.resize(awake.len(), STILL);
         self.ends.clear();
         self.ends.resize(regions.count(), 1);
         for link in links {
             let b = link.slots.1 as usize;
-            (self.rows[link.slots.0.map_or(b, |a| a as usize)], self.rows[b]) = (TOUCHES, TOUCHES);
+            (self.fixed.rows[link.slots.0.map_or(b, |a| a as usize)], self.fixed.rows[b]) =
+                (TOUCHES, TOUCHES);
             if let Some((velocity, _, rim)) = carrier(link) {
                 let fastest = &mut self.extremes[islands.of(b)].0;
                 *fastest = (*fastest).max(velocity.length_bound() + rim);
@@ -192,7 +176,7 @@ impl Bodies {
         }
         for (slot, speed) in demands {
             let fastest = &mut self.extremes[islands.of(slot as usize)].0;
-            let row = &mut self.rows[slot as usize];
+            let row = &mut self.fixed.rows[slot as usize];
             (*fastest, *row) = ((*fastest).max(speed), (*row).max(IS_HELD));
         }
         let push = |motion: &Motion| state.pushes.get(&motion.id).copied().unwrap_or_default();
@@ -201,7 +185,8 @@ impl Bodies {
             |proxy: &crate::index::Proxy| has_zones.then(|| state.gravity_at(proxy.frame.centre));
         let size = |gravity: Vec3| gravity.length_bound() / TICK_RATE;
         let fall = size(state.gravity);
-        for (slot, motion) in awake.iter().enumerate().filter(|(slot, _)| self.rows[*slot] != STILL)
+        for (slot, motion) in
+            awake.iter().enumerate().filter(|(slot, _)| self.fixed.rows[*slot] != STILL)
         {
             self.ends[regions.of(slot as u32)] += 1;
             let proxy = &index[index.lined_up[slot]];
@@ -220,14 +205,14 @@ impl Bodies {
         // Each region's end begins just past its still row, and moves on as rows are added.
         let mut count = 0;
         self.ends.iter_mut().for_each(|end| count += std::mem::replace(end, count + 1));
-        self.clear(count as usize);
-        let fall = self.in_a_substep(state.gravity);
+        self.clear(count as usize, !problem.joints.is_empty());
+        let fall = self.pace.in_a_substep(state.gravity);
         for (slot, motion) in awake.iter().enumerate() {
-            if self.rows[slot] != STILL {
+            if self.fixed.rows[slot] != STILL {
                 let (proxy, (fastest, agility)) =
                     (&index[index.lined_up[slot]], self.extremes[islands.of(slot)]);
                 let (traits, scale) = (&proxy.traits, scale_for(fastest + PUSH_OUT_SPEED, agility));
-                let inertia = match self.rows[slot] {
+                let inertia = match self.fixed.rows[slot] {
                     TOUCHES => traits.inertia.inverse.turned(&proxy.frame.basis, traits.locks),
                     _ => InverseInertia::default(),
                 };
@@ -237,14 +222,13 @@ impl Bodies {
                     inertia,
                     scale,
                 );
-                let fall = own_gravity(proxy).map_or(fall, |it| self.in_a_substep(it));
+                let fall = own_gravity(proxy).map_or(fall, |it| self.pace.in_a_substep(it));
                 let (mut linear, mut angular) = (fall * traits.gravity_factor, Vec3::ZERO);
                 if !state.pushes.is_empty() {
-                    let [push, twist] = push(motion).map(|it| self.in_a_substep(it));
+                    let [push, twist] = push(motion).map(|it| self.pace.in_a_substep(it));
                     (linear, angular) = (linear + push, twist);
                 }
                 self.fixed.falls[row as usize] = pack_nearest(linear, angular, scale);
-                self.fixed.agilities[row as usize] = agility;
                 if traits.locks != Locks::NONE {
                     let locked = |k: usize| {
                         [traits.locks.along, traits.locks.about, [false; 3]][k / 3][k % 3]
@@ -253,13 +237,13 @@ impl Bodies {
                         .locked
                         .push((row, Pack(std::array::from_fn(|k| i32::from(locked(k)) - 1))));
                 }
-                self.rows[slot] = row;
+                self.fixed.rows[slot] = row;
             }
         }
         for link in links {
-            let b = self.rows[link.slots.1 as usize];
+            let b = self.fixed.rows[link.slots.1 as usize];
             let a = match (link.slots.0, carrier(link)) {
-                (Some(slot), _) => self.rows[slot as usize],
+                (Some(slot), _) => self.fixed.rows[slot as usize],
                 (None, Some((velocity, spin, _))) => {
                     let (region, scale) = (regions.of(link.slots.1), self.fixed.scales[b as usize]);
                     self.add(region, (velocity, spin), InverseInertia::default(), scale)
@@ -271,26 +255,24 @@ impl Bodies {
         self.fixed.locked.sort_unstable_by_key(|locked| locked.0);
     }
 
-    /// What a rate comes to in one substep. Each divisor is a constant, which is quicker.
-    #[inline]
-    fn in_a_substep(&self, rate: Vec3) -> Vec3 {
-        const USUAL: i32 = TICK_RATE * SUBSTEPS;
-        if self.is_fine { rate / (USUAL * Pace::Fine as i32) } else { rate / USUAL }
-    }
-
-    fn clear(&mut self, count: usize) {
+    fn clear(&mut self, count: usize, has_joints: bool) {
         fn fill<T: Clone>(list: &mut Vec<T>, count: usize, value: T) {
             list.clear();
             list.resize(count, value);
         }
-        let Fixed { falls, inertias, scales, agilities, locked, sides } = &mut self.fixed;
+        let Fixed { falls, inertias, scales, locked, sides, .. } = &mut self.fixed;
         for packs in [&mut self.velocities, &mut self.movements, falls] {
             fill(packs, count, Pack::default());
         }
         fill(&mut self.sums, count, [0; WIDTH]);
         fill(inertias, count, InverseInertia::default());
         fill(scales, count, 0);
-        fill(agilities, count, Fx::ONE);
+        let for_joints = if has_joints { count } else { 0 };
+        fill(&mut self.turns, for_joints, Pack::default());
+        // Each substep clears these.
+        self.stops.resize(for_joints, Pack::default());
+        self.loads.resize(for_joints, Pack::default());
+        self.boosts.resize(for_joints, 0);
         locked.clear();
         sides.clear();
     }
@@ -311,45 +293,49 @@ impl Bodies {
     }
 
     pub fn all_rows(&mut self) -> (Rows<'_>, &Fixed) {
-        (
-            Rows::new(&mut self.velocities, &mut self.movements, &mut self.sums, &self.fixed),
-            &self.fixed,
-        )
+        let (rows, fixed, _) = self.split();
+        (rows, fixed)
     }
 
     pub fn rows_by_region(&mut self) -> (impl Iterator<Item = Rows<'_>>, &Fixed) {
-        let mut rest =
-            Rows::new(&mut self.velocities, &mut self.movements, &mut self.sums, &self.fixed);
-        (self.ends.iter().map_while(move |&end| rest.split_off(end)), &self.fixed)
+        let (mut rest, fixed, ends) = self.split();
+        (ends.iter().map_while(move |&end| rest.split_off(end)), fixed)
     }
 
-    pub fn row_of(&self, slot: u32) -> u32 {
-        self.rows[slot as usize]
-    }
-
-    /// A row's scale, and the greatest impulse of a joint's whose spin fits a lane at that scale.
-    #[inline]
-    pub fn range_of(&self, row: u32) -> (u8, Fx) {
-        let scale = self.fixed.scales[row as usize];
-        (scale, Fx::from(2048 << scale) / self.fixed.agilities[row as usize].max(fx!(16)))
+    fn split(&mut self) -> (Rows<'_>, &Fixed, &[u32]) {
+        let Bodies {
+            velocities, movements, sums, turns, stops, loads, boosts, fixed, ends, ..
+        } = self;
+        let (falls, locked) = (&fixed.falls[..], &fixed.locked[..]);
+        (
+            Rows {
+                first: 0,
+                velocities,
+                movements,
+                sums,
+                turns,
+                stops,
+                loads,
+                boosts,
+                falls,
+                locked,
+            },
+            fixed,
+            ends,
+        )
     }
 
     /// A row's velocity and spin.
     #[inline]
-    pub fn motion(&self, row: u32) -> (Vec3, Vec3) {
+    fn motion(&self, row: u32) -> (Vec3, Vec3) {
         self.halves(row, self.velocities[row as usize].0.each(i64::from))
     }
 
     /// How far a row has moved and turned.
     #[inline]
-    pub fn stride(&self, row: u32) -> (Vec3, Vec3) {
+    fn stride(&self, row: u32) -> (Vec3, Vec3) {
         let (travel, turn) = self.halves(row, self.sums[row as usize]);
-        (self.in_a_substep(travel), self.in_a_substep(turn))
-    }
-
-    pub fn set_motion(&mut self, row: u32, velocity: Vec3, spin: Vec3) {
-        self.velocities[row as usize] =
-            pack_nearest(velocity, spin, self.fixed.scales[row as usize]);
+        (self.pace.in_a_substep(travel), self.pace.in_a_substep(turn))
     }
 
     #[inline]
@@ -359,7 +345,7 @@ impl Bodies {
         (Vec3::new(x, y, z), Vec3::new(u, v, w))
     }
 
-    /// Writes the new velocities, and a stride for each body in the solve that has none yet.
+    /// Writes the new velocities, and a stride for each body in the solve.
     pub fn store(
         &self,
         crew: &Crew,
@@ -371,32 +357,33 @@ impl Bodies {
         let runs = awake.chunks_mut(run).zip(strides.chunks_mut(run));
         crew.each(runs.zip((0..).step_by(run)), |((awake, strides), first)| {
             for ((motion, stride), slot) in awake.iter_mut().zip(strides).zip(first..) {
-                let (row, proxy) = (self.rows[slot], &index[index.lined_up[slot]]);
+                let (row, proxy) = (self.fixed.rows[slot], &index[index.lined_up[slot]]);
                 if row == STILL {
                     continue;
                 }
                 (motion.velocity, motion.spin) = self.motion(row);
-                stride.get_or_insert_with(|| {
-                    let ((travel, turn), from) = (self.stride(row), motion.pose.rotation);
-                    let own_spin =
-                        proxy.traits.tumble(from, motion.spin, TICK_RATE).map(|(_, spin)| spin);
-                    Stride { travel, turn, rotation: rotation_after(proxy, turn), own_spin }
-                });
+                let (travel, turn) = self.stride(row);
+                *stride =
+                    Some(match self.turns.get(row as usize).filter(|it| **it != Pack::default()) {
+                        Some(&Pack([x, y, z, w, ..])) => Stride {
+                            travel,
+                            turn,
+                            rotation: Turn([x, y, z, w]).to_fx(),
+                            own_spin: None,
+                        },
+                        None => {
+                            let tumble =
+                                proxy.traits.tumble(motion.pose.rotation, motion.spin, TICK_RATE);
+                            let own_spin = tumble.map(|(_, spin)| spin);
+                            Stride { travel, turn, rotation: rotation_after(proxy, turn), own_spin }
+                        }
+                    });
             }
         });
     }
 }
 
 impl<'a> Rows<'a> {
-    fn new(
-        velocities: &'a mut [Pack],
-        movements: &'a mut [Pack],
-        sums: &'a mut [[i64; WIDTH]],
-        fixed: &'a Fixed,
-    ) -> Self {
-        Rows { first: 0, velocities, movements, sums, falls: &fixed.falls, locked: &fixed.locked }
-    }
-
     /// Gives up the rows before `end`.
     fn split_off(&mut self, end: u32) -> Option<Rows<'a>> {
         let first = std::mem::replace(&mut self.first, end);
@@ -407,6 +394,10 @@ impl<'a> Rows<'a> {
             velocities: self.velocities.split_off_mut(..count)?,
             movements: self.movements.split_off_mut(..count)?,
             sums: self.sums.split_off_mut(..count)?,
+            turns: self.turns.split_off_mut(..count).unwrap_or_default(),
+            stops: self.stops.split_off_mut(..count).unwrap_or_default(),
+            loads: self.loads.split_off_mut(..count).unwrap_or_default(),
+            boosts: self.boosts.split_off_mut(..count).unwrap_or_default(),
             falls: self.falls.split_off(..count)?,
             locked: self.locked.split_off(..locked)?,
         })

@@ -73,6 +73,9 @@ pub struct ContactBatch<L> {
     pub share_a: Ratio<L>,
     pub rate: Rate<L>,
     pub stiffness: Ratio<L>,
+    /// The same for friction.
+    pub grip_rate: Rate<L>,
+    pub grip_stiffness: Ratio<L>,
     pub push_out_speed: Speed<L>,
     pub friction: Coefficient<L>,
     /// The greatest load that friction is reckoned from, so that their product fits.
@@ -86,6 +89,12 @@ pub struct ContactBatch<L> {
     pub rolling_mass: Coefficient<L>,
     pub rolling_resistance: Coefficient<L>,
     pub blow: Blow<L>,
+    /// A bit for each lane with a body that a motor may drive, and how deep that may press it.
+    pub driven_lanes: u8,
+    pub greatest_depth: Length<L>,
+    /// For each side, the lanes in which it bears the contact, and whether any such contact's other body is dynamic.
+    pub bearers: [Mask<L>; 2],
+    pub recoils: bool,
 }
 
 type Velocities<L> = Sides<L, SPEED_BITS>;
@@ -123,6 +132,8 @@ impl<L: Lanes> ContactBatch<L> {
             share_a: Q::zero(),
             rate: Q::zero(),
             stiffness: Q::zero(),
+            grip_rate: Q::zero(),
+            grip_stiffness: Q::zero(),
             push_out_speed: Q::zero(),
             friction: Q::zero(),
             most_load: Q::zero(),
@@ -132,7 +143,10 @@ impl<L: Lanes> ContactBatch<L> {
             rolling: [Row::zero(); 2],
             rolling_mass: Q::zero(),
             rolling_resistance: Q::zero(),
-
+            driven_lanes: 0,
+            greatest_depth: Q::zero(),
+            bearers: [Mask::none(); 2],
+            recoils: false,
             blow: Blow {
                 bounce: Q::zero(),
                 speeds: [Q::zero(); MAX_POINTS],
@@ -197,7 +211,7 @@ impl<L: Lanes> ContactBatch<L> {
     pub fn allowed_speed(&self, gap: Length<L>, constants: &Constants) -> Speed<L> {
         let rate =
             gap.is_positive().select(Rate::splat(Fx::from(constants.substep_rate)), self.rate);
-        (gap.within(Q::splat(MAX_ERROR)) * rate).round().max(-self.push_out_speed)
+        (gap.within(Q::splat(constants.widest_gap)) * rate).round().max(-self.push_out_speed)
     }
 
     /// Works out gaps and slips from how far the bodies have moved.
@@ -291,10 +305,10 @@ impl<L: Lanes> ContactBatch<L> {
         let friction = &self.frictions[k];
         let mut speed = linear + friction.row.turning_part(sides);
         if SOFT {
-            speed += (friction.slip * self.rate).round();
+            speed += (friction.slip * self.grip_rate).round();
         }
         let impulse = friction.row.impulse - (speed * friction.mass).round();
-        if SOFT { (impulse * self.stiffness).round() } else { impulse }
+        if SOFT { (impulse * self.grip_stiffness).round() } else { impulse }
     }
 
     #[inline(always)]

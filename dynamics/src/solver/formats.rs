@@ -6,9 +6,9 @@
 use crate::contact::{COEFFICIENT_BITS, MAX_SCALE, MOVEMENT_BITS};
 use crate::tuning;
 use ninepin_collide::contact::ARM_BITS;
-use ninepin_fixed::lanes::{Q, V3};
+use ninepin_fixed::lanes::{Q, ScaledBits, V3};
 use ninepin_fixed::narrow::{from_fx, shift_down};
-use ninepin_fixed::{Fx, fx};
+use ninepin_fixed::{Fx, Vec3, fx};
 
 pub const SPEED_BITS: u32 = 22;
 pub const RESPONSE_BITS: u32 = 19;
@@ -73,46 +73,99 @@ impl Softness {
     }
 }
 
-/// How many substeps an island takes, as a multiple of the usual number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pace {
-    Usual = 1,
-    Fine = 2,
+/// The same for a joint: it aims at `rate` times its error, and yields by `compliance` for each unit of impulse on a unit
+/// of mass.
+#[derive(Clone, Copy, Debug)]
+pub struct JointSoftness {
+    pub rate: ScaledBits,
+    pub compliance: ScaledBits,
+}
+
+impl JointSoftness {
+    fn new(frequency: Fx, substep_rate: i32) -> JointSoftness {
+        let turn = Fx::PI * 2 * frequency / substep_rate;
+        let damping = tuning::JOINT_DAMPING_RATIO * 2 + turn;
+        JointSoftness {
+            rate: ScaledBits::from_fx(turn * substep_rate / damping),
+            compliance: ScaledBits::from_fx(turn * damping).reciprocal(),
+        }
+    }
+}
+
+/// How many substeps an island takes: the usual number, doubled so many times.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pace(u32);
+
+impl Pace {
+    pub const COUNT: usize = 4;
+    pub const USUAL: Pace = Pace(0);
+    pub const FINE: Pace = Pace(1);
+    pub const FINEST: Pace = Pace(Pace::COUNT as u32 - 1);
+
+    pub fn all() -> impl Iterator<Item = Pace> {
+        (0..Pace::COUNT as u32).map(Pace)
+    }
+
+    pub fn doublings(self) -> u32 {
+        self.0
+    }
+
+    pub const fn substeps(self) -> i32 {
+        tuning::SUBSTEPS << self.0
+    }
+
+    pub const fn substep_rate(self) -> i32 {
+        self.substeps() * tuning::TICK_RATE
+    }
+
+    /// What a rate comes to in one substep. Each divisor is a constant, which is quicker.
+    #[inline]
+    pub fn in_a_substep(self, rate: Vec3) -> Vec3 {
+        match self.0 {
+            0 => rate / const { Pace(0).substep_rate() },
+            1 => rate / const { Pace(1).substep_rate() },
+            _ => rate / self.substep_rate(),
+        }
+    }
 }
 
 /// What follows from the length of a substep.
 #[derive(Debug)]
 pub struct Constants {
     pub substep_rate: i32,
+    /// A gap is clamped to this before it becomes a speed, which then cannot overflow.
+    pub widest_gap: Fx,
     pub contact: Softness,
     pub firm_contact: Softness,
-    pub joint: Softness,
+    pub loop_joint: JointSoftness,
+    pub outer_joint: JointSoftness,
 }
 
 /// Those of each pace.
 #[derive(Debug)]
-pub struct Paces([Constants; 2]);
+pub struct Paces([Constants; Pace::COUNT]);
 
 impl Paces {
     pub fn at(&self, pace: Pace) -> &Constants {
-        &self.0[usize::from(pace == Pace::Fine)]
+        &self.0[pace.0 as usize]
     }
 }
 
 impl Default for Paces {
     fn default() -> Paces {
-        Paces([Pace::Usual, Pace::Fine].map(|pace| {
-            let substep_rate = tuning::SUBSTEPS * tuning::TICK_RATE * pace as i32;
-            let soft = |hertz: Fx, ratio| Softness::new(hertz * pace as i32, ratio, substep_rate);
+        Paces(std::array::from_fn(|doublings| {
+            let (substep_rate, times) = (Pace(doublings as u32).substep_rate(), 1 << doublings);
+            let soft = |hertz: Fx| {
+                Softness::new(hertz * times, tuning::CONTACT_DAMPING_RATIO, substep_rate)
+            };
             Constants {
                 substep_rate,
-                contact: soft(tuning::CONTACT_FREQUENCY, tuning::CONTACT_DAMPING_RATIO),
-                firm_contact: soft(tuning::FIRM_CONTACT_FREQUENCY, tuning::CONTACT_DAMPING_RATIO),
-                joint: soft(tuning::JOINT_FREQUENCY, tuning::JOINT_DAMPING_RATIO),
+                widest_gap: (Fx::ONE / times).min(fx!(0.5)),
+                contact: soft(tuning::CONTACT_FREQUENCY),
+                firm_contact: soft(tuning::FIRM_CONTACT_FREQUENCY),
+                loop_joint: JointSoftness::new(tuning::LOOP_FREQUENCY * times, substep_rate),
+                outer_joint: JointSoftness::new(tuning::NET_FREQUENCY * times, substep_rate),
             }
         }))
     }
 }
-
-/// An error is clamped to this before it becomes a speed, which then cannot overflow.
-pub const MAX_ERROR: Fx = fx!(0.5);

@@ -10,20 +10,22 @@ mod colours;
 mod contact;
 mod formats;
 mod joints;
+mod loads;
 mod outcome;
 mod prepare;
 mod regions;
 mod row;
 mod shift;
+mod stops;
 
 pub(crate) use formats::{MAX_IMPULSE, Pace};
-pub(crate) use joints::Plan;
+pub(crate) use joints::{Plan, Shape};
 
 use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::step::{Islands, JointLink, Link, Special, Stride};
-use crate::tuning::{BOUNCE_PASSES, SUBSTEPS};
+use crate::tuning::BOUNCE_PASSES;
 use bodies::Bodies;
 use colours::Colours;
 use formats::Paces;
@@ -63,49 +65,60 @@ impl Solver {
         strides: &mut [Option<Stride>],
     ) {
         let Solver { bodies, regions, colours, shifts, joints, paces } = self;
-        let (constants, substeps) = (paces.at(problem.pace), SUBSTEPS * problem.pace as i32);
+        let (constants, substeps) = (paces.at(problem.pace), problem.pace.substeps());
         let (count, links) = (problem.state.awake.len(), &*problem.links);
         let pairs =
             links.iter().map(|link| link.slots).chain(problem.joints.iter().map(JointLink::slots));
         islands.build(count, pairs.filter_map(|(a, b)| Some((a?, b))));
-        regions.divide(&problem, islands, crew.size());
+        joints.begin(&problem, islands);
+        regions.divide(&problem, islands, joints, crew.size());
+        joints.share(regions);
         shifts.begin(regions.count());
-        joints.begin(&mut problem, constants);
         let classed = problem.links.iter().map(|link| (link.slots, regions.of_link(link.slots)));
         let belts = problem.links.iter().filter_map(|link| {
             Some((link.slots.1, problem.specials[link.special? as usize].belt.length_bound()))
         });
         crew.both(
-            || bodies.load(&problem, islands, regions, belts.chain(joints.demands(&problem))),
+            || {
+                bodies.load(
+                    &problem,
+                    islands,
+                    regions,
+                    belts.chain(problem.joints.iter().flat_map(|joint| joint.demands(&problem))),
+                )
+            },
             || colours.sort(count, regions.count() + 1, classed),
         );
 
-        // Each joint task needs all before it done, and the tasks on contacts follow it.
-        let mut then = |joint_task: Option<JointTask>, tasks: &[Task]| {
-            if let Some(task) = joint_task.filter(|_| !problem.joints.is_empty()) {
-                shifts.catch_up(bodies, Site { simd, crew, problem: &problem, colours, constants });
-                joints.work(task, simd, &mut problem, bodies, constants);
-            }
-            let site = Site { simd, crew, problem: &problem, colours, constants };
-            tasks.iter().for_each(|&task| shifts.order(task, bodies, site));
+        let site = Site { simd, crew, problem: &problem, colours, joints, constants };
+        let has_both = !problem.joints.is_empty() && !problem.links.is_empty();
+        let is_needed = |task: &&Task| match task {
+            Task::Joints(_) => !problem.joints.is_empty(),
+            Task::OfferLoads | Task::PassOnBoosts => has_both,
+            Task::OfferStops => has_both && joints.has_drives(),
+            _ => true,
         };
-        then(Some(JointTask::Prepare), &[Task::Prepare]);
+        let mut then = |tasks: &[Task]| {
+            tasks.iter().filter(is_needed).for_each(|&task| shifts.order(task, bodies, site));
+        };
+        // In each pass the joints come after the contacts, so it is never a joint that gives.
+        let joints_in =
+            |pass| [Task::OfferLoads, Task::Joints(pass), Task::PassOnBoosts, Task::Hold];
+        then(&[Task::Prepare, Task::Joints(JointTask::Prepare)]);
         for substep in 1..=substeps {
-            then(None, &[Task::Accelerate, Task::WarmStart]);
-            then(Some(JointTask::Push), &[Task::Push, Task::Hold, Task::Advance]);
-            then(
-                Some(JointTask::Relax),
-                &[Task::Relax { is_last: substep == substeps }, Task::Hold],
-            );
+            then(&[Task::Accelerate, Task::WarmStart, Task::Joints(JointTask::WarmStart)]);
+            then(&[Task::Push, Task::OfferStops]);
+            then(&joints_in(JointTask::Push));
+            then(&[Task::Advance, Task::Joints(JointTask::Advance)]);
+            then(&[Task::Relax { is_last: substep == substeps }]);
+            then(&joints_in(JointTask::Relax));
         }
-        then(None, &[Task::AimBounce]);
-        (0..BOUNCE_PASSES).for_each(|_| then(None, &[Task::Bounce, Task::Hold]));
-        then(None, &[Task::Finish]);
-        then(Some(JointTask::Finish), &[]);
-        shifts.catch_up(bodies, Site { simd, crew, problem: &problem, colours, constants });
+        then(&[Task::AimBounce]);
+        (0..BOUNCE_PASSES).for_each(|_| then(&[Task::Bounce, Task::Hold]));
+        then(&[Task::Finish, Task::Joints(JointTask::Finish)]);
+        shifts.catch_up(bodies, site);
 
         shifts.keep(crew, &mut problem);
-        joints.give_strides(bodies, strides);
         bodies.store(crew, problem.index, problem.state.awake.write(), strides);
     }
 }

@@ -4,6 +4,7 @@ use super::Problem;
 use super::bodies::{Fixed, Rows, STILL, Twist};
 use super::contact::{Blow, ContactBatch, FrictionRow, PointRow};
 use super::formats::*;
+use super::joints::Joints;
 use super::outcome::Outcome;
 use super::row::{Inertia, Row, Sides};
 use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Mix, Warm};
@@ -81,7 +82,7 @@ impl<L: Lanes> ContactBatch<L> {
     pub fn prepare(
         &mut self,
         members: &[u32],
-        problem: &Problem,
+        (problem, joints): (&Problem, &Joints),
         bodies: &Fixed,
         own: &Rows,
         constants: &Constants,
@@ -119,6 +120,12 @@ impl<L: Lanes> ContactBatch<L> {
             }
             let mix = special.map_or(&contact.mix, |special| &special.mix);
             self.load_lane(&mut stored, lane, link, (contact, mix), constants);
+            // Firm friction on a light part of a heavy mechanism would ring ever louder.
+            let is_firm = link.slots.0.is_none() && !joints.has_joints(link.slots.1);
+            let grip = if is_firm { constants.firm_contact } else { constants.contact };
+            self.grip_rate.set(lane, grip.rate);
+            self.grip_stiffness.set(lane, grip.stiffness);
+            stored.compliance.set(lane, grip.compliance);
         }
         self.build_rows(&stored, constants);
         self.read_speeds(&stored, own);
@@ -176,7 +183,7 @@ impl<L: Lanes> ContactBatch<L> {
         self.most_load.set(lane, MAX_IMPULSE >> whole_bits);
         self.blow.bounce.set(lane, mix.bounce);
         stored.grip.set(lane, mix.grip);
-        stored.compliance.set(lane, softness.compliance);
+
         stored.unit_speed.set(lane, 1 << (SPEED_BITS - u32::from(scale)));
     }
 

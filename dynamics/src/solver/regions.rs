@@ -1,49 +1,67 @@
 //! Shares the bodies among regions, each of which owns a run of the solver's rows.
 //!
 //! A region of small islands fits a core's cache and needs no other, so it takes all its substeps in one
-//! go. A large island is cut into one region for each thread. None of this changes a result.
+//! go. A large island is cut into one region for each thread, but a mechanism is never cut. None of this changes a result.
 
 use super::Problem;
+use super::joints::Joints;
 use crate::step::Islands;
 use ninepin_collide::Aabb;
 use ninepin_fixed::Fx;
+use ninepin_fixed::lanes::WIDTH;
 
 /// About how many contacts' rows fit a core's own cache.
 const LINKS_A_REGION: u32 = 512;
+/// A joint takes as much room as this many.
+const LINKS_A_JOINT: u32 = 8;
 
 #[derive(Debug, Default)]
 pub struct Regions {
     /// For each awake body.
     of: Vec<u32>,
     count: u32,
-    /// For each island, how many links it has.
-    weights: Vec<u32>,
+    /// For each island, how many links, joints and blocks of joints it has.
+    weights: Vec<[u32; 3]>,
     /// The bodies of the large islands, each after where it is along the cut.
     spread: Vec<(Fx, u32)>,
 }
 
 impl Regions {
-    pub fn divide(&mut self, problem: &Problem, islands: &Islands, threads: usize) {
+    pub fn divide(
+        &mut self,
+        problem: &Problem,
+        islands: &Islands,
+        joints: &Joints,
+        threads: usize,
+    ) {
         let Regions { of, count, weights, spread } = self;
         weights.clear();
-        weights.resize(problem.state.awake.len(), 0);
-        problem.links.iter().for_each(|link| weights[islands.of(link.slots.1 as usize)] += 1);
+        weights.resize(problem.state.awake.len(), [0; 3]);
+        problem.links.iter().for_each(|link| weights[islands.of(link.slots.1 as usize)][0] += 1);
+        for (slot, count) in joints.blocks() {
+            let [_, joints, blocks] = &mut weights[islands.of(slot as usize)];
+            (*joints, *blocks) = (*joints + count as u32, *blocks + 1);
+        }
         let fair_share = (problem.links.len() / (2 * threads)) as u32;
         let most = if threads > 1 { fair_share.max(LINKS_A_REGION) } else { u32::MAX };
 
         of.clear();
         spread.clear();
-        let mut load = 0;
+        let (mut load, mut blocks) = (0, 0);
+        let all = problem.links.len() as u32 + problem.joints.len() as u32 * LINKS_A_JOINT;
+        let heaviest = (all / threads as u32).max(LINKS_A_REGION);
         *count = 1;
-        for (slot, &weight) in weights.iter().enumerate() {
+        for (slot, &[own_links, own_joints, own_blocks]) in weights.iter().enumerate() {
             let root = islands.of(slot);
-            if weights[root] > most {
+            if weights[root][0] > most {
                 spread.push((Fx::ZERO, slot as u32));
-            } else if weight > 0 {
-                if load >= LINKS_A_REGION {
-                    (*count, load) = (*count + 1, 0);
+            } else if own_links + own_joints > 0 {
+                // Blocks are solved eight at a time, so a region waits for a full batch.
+                if load >= LINKS_A_REGION && blocks % WIDTH as u32 == 0 || load >= heaviest {
+                    (*count, load, blocks) = (*count + 1, 0, 0);
                 }
-                load += weight;
+                (load, blocks) =
+                    (load + own_links + own_joints * LINKS_A_JOINT, blocks + own_blocks);
             }
             of.push(if root == slot { *count - 1 } else { of[root] });
         }
@@ -65,6 +83,9 @@ impl Regions {
             own.iter().for_each(|&(_, slot)| of[slot as usize] = *count);
             *count += 1;
         }
+        spread
+            .iter()
+            .for_each(|&(_, slot)| of[slot as usize] = of[joints.mechanism_of(slot) as usize]);
     }
 
     pub fn count(&self) -> usize {

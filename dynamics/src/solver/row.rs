@@ -1,13 +1,11 @@
 //! One scalar constraint between two bodies, for eight pairs at a time.
 
 use super::bodies::Twist;
-use super::formats::{Arm, Direction, RESPONSE_BITS, Rate, Ratio, Response, SPEED_BITS, Speed};
+use super::formats::{Arm, Direction, Rate, Ratio, Response, SPEED_BITS, Speed};
 use crate::body::InverseInertia;
-use crate::contact::arm_bits;
 use ninepin_collide::contact::ARM_BITS;
 use ninepin_fixed::apart;
 use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
-use ninepin_fixed::{Vec3, narrow::I3};
 
 /// The velocities, or the movements, of both sides.
 #[derive(Clone, Copy)]
@@ -62,19 +60,12 @@ impl<L: Lanes> Inertia<L> {
         Inertia { rows: [V3::zero(); 3], missing_bits: L::splat(0) }
     }
 
-    /// From the columns of [`InverseInertia::to_pack`].
-    #[inline(always)]
-    pub fn from_columns([xx, xy, xz, yy, yz, zz, missing_bits, _]: [L; WIDTH]) -> Self {
-        let (x, y, z) = ([Q(xx), Q(xy), Q(xz)], [Q(xy), Q(yy), Q(yz)], [Q(xz), Q(yz), Q(zz)]);
-        Inertia { rows: [V3(x), V3(y), V3(z)], missing_bits }
-    }
-
     #[inline(always)]
     pub fn set(&mut self, lane: usize, inertia: &InverseInertia) {
         for k in 0..3 {
             self.rows[k].set(lane, inertia.rows[k]);
         }
-        self.missing_bits.as_array_mut()[lane] = inertia.missing_bits as i32;
+        self.missing_bits.as_slice_mut()[lane] = inertia.missing_bits as i32;
     }
 
     #[inline(always)]
@@ -157,16 +148,6 @@ impl<L: Lanes> Row<L> {
                 impulse,
             }
         })
-    }
-
-    /// Fills one lane from Q32.32.
-    #[inline(always)]
-    pub fn set(&mut self, lane: usize, arms: [Vec3; 2], responses: [Vec3; 2], impulse: i32) {
-        self.arm_a.set(lane, arm_bits(arms[0]));
-        self.arm_b.set(lane, arm_bits(arms[1]));
-        self.response_a.set(lane, I3::from_fx(responses[0], RESPONSE_BITS));
-        self.response_b.set(lane, I3::from_fx(responses[1], RESPONSE_BITS));
-        self.impulse.set(lane, impulse);
     }
 
     /// How much this row's speed changes, through spin, for a unit impulse on `other`.

@@ -1,10 +1,11 @@
-//! The work on one region's contacts, and the order in which regions and threads take it.
+//! The work on one region's contacts and joints, and the order in which regions and threads take it.
 
 use super::Problem;
 use super::bodies::{Bodies, Fixed, Rows};
 use super::colours::Colours;
 use super::contact::ContactBatch;
 use super::formats::Constants;
+use super::joints::{self, Batches, JointTask, Joints, Load, Outcomes};
 use super::outcome::{Kept, Outcome};
 use crate::crew::Crew;
 use ninepin_fixed::Simd;
@@ -22,13 +23,18 @@ pub enum Task {
     Accelerate,
     Hold,
     Advance,
+    // On joints, none of which crosses between regions.
+    Joints(JointTask),
     // On contacts, in any order.
     Prepare,
     WarmStart,
+    OfferLoads,
+    PassOnBoosts,
     AimBounce,
     Finish,
     // On contacts, colour by colour.
     Push,
+    OfferStops,
     Relax { is_last: bool },
     Bounce,
 }
@@ -40,8 +46,12 @@ pub struct Shift {
     batches: Option<Box<dyn Any + Send + Sync>>,
     /// Where each colour's batches begin.
     starts: Vec<usize>,
+    /// Whether any of its contacts bounces, is borne by a body with joints, or has a body that is driven.
     bounces: bool,
+    is_borne: bool,
+    is_driven: bool,
     pub outcomes: Vec<Outcome>,
+    reactions: Outcomes,
 }
 
 /// Tasks wait here until something needs all the regions to have done them.
@@ -62,6 +72,7 @@ pub struct Site<'a, 'p> {
     pub crew: &'a Crew,
     pub problem: &'a Problem<'p>,
     pub colours: &'a Colours,
+    pub joints: &'a Joints,
     pub constants: &'a Constants,
 }
 
@@ -70,10 +81,11 @@ impl Shifts {
         self.regions = regions;
         self.all.resize_with(self.all.len().max(regions + 1), Shift::default);
         self.all[regions].outcomes.clear();
-        self.all[regions].bounces = false;
+        let crossings = &mut self.all[regions];
+        (crossings.bounces, crossings.is_borne, crossings.is_driven) = (false, false, false);
     }
 
-    /// Keeps how each contact came out. Each thread has a run of the links, with their contacts.
+    /// Keeps how each joint and each contact came out. Each thread has a run of the links, with their contacts.
     pub fn keep(&self, crew: &Crew, problem: &mut Problem) {
         let outcomes =
             || self.all[..=self.regions].iter().flat_map(|shift| shift.outcomes.chunks(128));
@@ -81,6 +93,10 @@ impl Shifts {
             outcomes()
                 .flatten()
                 .for_each(|outcome| outcome.tell_special(problem.links, problem.specials));
+        }
+        if !problem.joints.is_empty() {
+            let reactions = self.all[..self.regions].iter().map(|shift| &shift.reactions);
+            joints::keep(crew, reactions, problem.state.strains.write());
         }
         let (mut rest, mut first) = (&mut problem.state.contacts.write()[..], [0, 0]);
         let length = problem.links.len().div_ceil(crew.size()).max(1);
@@ -104,9 +120,16 @@ impl Shifts {
         let crosses = |colour: &usize| site.colours.batches(crossings, *colour).len() > 0;
         let mut done = 0;
         match task {
-            Task::Accelerate | Task::Hold | Task::Advance => {}
+            Task::Accelerate | Task::Hold | Task::Advance | Task::Joints(_) => {}
             Task::AimBounce | Task::Bounce if !self.all[crossings].bounces => {}
-            Task::Prepare | Task::AimBounce | Task::Finish | Task::WarmStart => {
+            Task::OfferLoads | Task::PassOnBoosts if !self.all[crossings].is_borne => {}
+            Task::OfferStops if !self.all[crossings].is_driven => {}
+            Task::Prepare
+            | Task::AimBounce
+            | Task::Finish
+            | Task::WarmStart
+            | Task::OfferLoads
+            | Task::PassOnBoosts => {
                 if (0..count).any(|colour| crosses(&colour)) {
                     return self.cross(task, 0..count, bodies, site);
                 }
@@ -170,9 +193,13 @@ impl Kernel for Work<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Work { shift, class, tasks, mut rows, fixed, site } = self;
-        let Site { problem, colours, constants, .. } = site;
-        let reused = shift.batches.take().and_then(|it| it.downcast::<Vec<ContactBatch<L>>>().ok());
-        let mut all = reused.unwrap_or_default();
+        let Site { problem, colours, joints, constants, .. } = site;
+        let reused = shift
+            .batches
+            .take()
+            .and_then(|it| it.downcast::<(Vec<ContactBatch<L>>, Batches<L>)>().ok());
+        let mut both = reused.unwrap_or_default();
+        let (all, of_joints) = &mut *both;
         let members = || (0..colours.count()).flat_map(|colour| colours.batches(class, colour));
         for (task, range) in tasks {
             if *task == Task::Prepare {
@@ -186,13 +213,17 @@ impl Kernel for Work<'_, '_> {
                     all.reserve_exact(count + count / 8 - all.len());
                     all.resize(all.capacity(), ContactBatch::empty());
                 }
-                shift.bounces = false;
+                (shift.bounces, shift.is_borne, shift.is_driven) = (false, false, false);
             }
             let batches = &mut all[shift.starts[range.start]..shift.starts[range.end]];
             match *task {
                 Task::Accelerate => rows.accelerate::<L>(),
                 Task::Hold => rows.hold::<L>(),
                 Task::Advance => rows.advance::<L>(constants),
+                Task::Joints(task) => {
+                    let load = Load { problem, joints, fixed, constants };
+                    of_joints.work(task, (class, load), &mut rows, &mut shift.reactions);
+                }
                 Task::Prepare => {
                     let mut ahead = members();
                     for (k, (batch, members)) in batches.iter_mut().zip(members()).enumerate() {
@@ -203,8 +234,14 @@ impl Kernel for Work<'_, '_> {
                                     .fetch();
                             }
                         }
-                        batch.prepare(members, problem, fixed, &rows, constants);
+                        batch.prepare(members, (problem, joints), fixed, &rows, constants);
                         shift.bounces |= batch.bounces;
+                        if !problem.joints.is_empty() {
+                            batch.find_bearers(members, problem, joints);
+                            batch.prepare_stops(members, problem, joints);
+                            shift.is_borne |= (batch.bearers[0] | batch.bearers[1]).any();
+                            shift.is_driven |= batch.driven_lanes != 0;
+                        }
                     }
                 }
                 Task::WarmStart => {
@@ -215,6 +252,22 @@ impl Kernel for Work<'_, '_> {
                 Task::Push => {
                     for batch in batches {
                         batch.push(&mut rows);
+                    }
+                }
+                Task::OfferLoads | Task::PassOnBoosts if !shift.is_borne => {}
+                Task::OfferLoads => {
+                    for batch in batches {
+                        batch.offer_loads(&mut rows);
+                    }
+                }
+                Task::PassOnBoosts => {
+                    for batch in batches.iter().filter(|batch| batch.recoils) {
+                        batch.pass_on_boosts(&mut rows);
+                    }
+                }
+                Task::OfferStops => {
+                    for batch in batches.iter().filter(|batch| batch.driven_lanes != 0) {
+                        batch.offer_stops(&mut rows, constants);
                     }
                 }
                 Task::Relax { is_last } => {
@@ -241,6 +294,6 @@ impl Kernel for Work<'_, '_> {
                 }
             }
         }
-        shift.batches = Some(all);
+        shift.batches = Some(both);
     }
 }

@@ -13,13 +13,20 @@ impl Islands {
         self.parents.clear();
         self.parents.extend(0..count as u32);
         for (a, b) in pairs {
-            let (a, b) = (self.root(a), self.root(b));
-            self.parents[a.max(b) as usize] = a.min(b);
+            self.join(a, b);
         }
         // A parent is never above its child, so one pass upward finishes every path.
         for slot in 0..count {
             self.parents[slot] = self.parents[self.parents[slot] as usize];
         }
+    }
+
+    /// Joins two slots' sets, and tells whether they were apart. [`Islands::of`] then needs another build.
+    #[inline]
+    pub fn join(&mut self, a: u32, b: u32) -> bool {
+        let (a, b) = (self.root(a), self.root(b));
+        self.parents[a.max(b) as usize] = a.min(b);
+        a != b
     }
 
     /// The lowest slot in a slot's island.

@@ -1,12 +1,16 @@
 //! Which joints a step solves, and which break.
 
+use super::pace::Whirl;
 use crate::body::Traits;
 use crate::index::{Index, Proxy, ProxyId};
 use crate::joint::{JointRecord, JointSpec, Strain};
-use crate::solver::Plan;
-use crate::{BodyId, Event, JointId, World};
+use crate::snapshot::State;
+use crate::solver::{Plan, Shape};
+use crate::{BodyId, Event, JointId, Locks, World};
 use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Fx, fx};
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// A joint with an awake dynamic body. Its strain has the same place in the state's list.
 #[derive(Clone, Debug)]
@@ -16,7 +20,14 @@ pub(crate) struct JointLink {
     pub proxies: [Option<ProxyId>; 2],
     /// Those of the sides that are dynamic.
     pub slots: [Option<u32>; 2],
-    pub plan: Plan,
+    /// What a gear's or a rack's two bodies are mounted on.
+    pub carriers: [Option<ProxyId>; 2],
+    pub plan: Arc<Plan>,
+    /// That of its plan, and those of its bodies' locks.
+    pub shape: Shape,
+    pub locks: [Shape; 2],
+    pub(super) whirl: Whirl,
+    demand: Fx,
     pub(super) id: JointId,
     is_breakable: bool,
     /// What the plan was made from, beside the spec.
@@ -28,6 +39,38 @@ pub(crate) struct JointLink {
 pub(super) struct Listed(Option<(PagedMap<JointRecord, JointId>, u64)>);
 
 impl JointLink {
+    fn new(
+        id: JointId,
+        spec: &Page<JointSpec>,
+        slots: [Option<u32>; 2],
+        (state, index): (&State, &Index),
+    ) -> JointLink {
+        let ends = |spec: &JointSpec| spec.bodies.map(|body| index.find(body?));
+        let traits_of =
+            |proxies: [Option<ProxyId>; 2]| proxies.map(|proxy| Some(&*index[proxy?].traits));
+        let (proxies, mounts) = (ends(spec), state.mounts_of(spec).ok().flatten());
+        let frames = |mount: &Page<JointSpec>| {
+            let traits = traits_of(ends(mount));
+            [0, 1].map(|k| (mount.frames()[k], traits[k]))
+        };
+        let plan = Plan::new(spec, traits_of(proxies), mounts.map(|mounts| mounts.map(frames)));
+        JointLink {
+            carriers: mounts.map_or([None; 2], |mounts| mounts.map(|mount| ends(mount)[0])),
+            shape: plan.shape,
+            demand: plan.demand,
+            locks: traits_of(proxies)
+                .map(|traits| Shape::of_locks(traits.map_or(Locks::NONE, |it| it.locks))),
+            plan: Arc::new(plan),
+            whirl: Whirl::new(spec, traits_of(proxies)),
+            traits: proxies.map(|proxy| Some(index[proxy?].traits.clone())),
+            is_breakable: spec.def.is_breakable(),
+            spec: spec.clone(),
+            id,
+            proxies,
+            slots,
+        }
+    }
+
     /// As a contact's link has them: the second is always there.
     pub fn slots(&self) -> (Option<u32>, u32) {
         match self.slots {
@@ -38,6 +81,25 @@ impl JointLink {
 
     pub fn in_slots(&self, slots: [Option<u32>; 2]) -> JointLink {
         JointLink { slots, ..self.clone() }
+    }
+
+    /// Each dynamic side's slot, and a speed that the joint may give it within a tick.
+    pub fn demands(
+        &self,
+        problem: &crate::solver::Problem,
+    ) -> impl Iterator<Item = (u32, Fx)> + use<> {
+        let fixed = (0..2).filter(|&k| self.slots[k].is_none());
+        let moving = fixed
+            .filter_map(|k| Some((k, &problem.index[self.proxies[k]?])))
+            .filter(|it| it.1.awake);
+        let speeds = moving.map(|(k, proxy)| {
+            let motion = &problem.state.awake[proxy.slot as usize];
+            motion.velocity.length_bound()
+                + motion.spin.length_bound()
+                    * self.spec.frames()[k].at.length_bound().clamp(Fx::ONE, fx!(1000))
+        });
+        let speed = speeds.fold(self.demand, Fx::max).min(crate::limits::SPEED.max * 4);
+        self.slots.into_iter().flatten().map(move |slot| (slot, speed))
     }
 
     /// Whether a motor or a kinematic body is moving it.
@@ -140,20 +202,15 @@ impl World {
                     (Some(traits), Some(side)) => traits.is_shared_with(&side.traits),
                     (traits, side) => traits.is_none() && side.is_none(),
                 };
-                link.spec.is_shared_with(spec) && is_same(0) && is_same(1)
+                spec.def.coupling.is_none()
+                    && link.spec.is_shared_with(spec)
+                    && is_same(0)
+                    && is_same(1)
             });
             let slots = moving.map(|side| Some(side?.slot));
             links.push(match known {
                 Some(link) => JointLink { proxies, slots, ..link },
-                None => JointLink {
-                    plan: Plan::new(spec, sides.map(|side| Some(&*side?.traits))),
-                    traits: sides.map(|side| Some(side?.traits.clone())),
-                    is_breakable: spec.def.is_breakable(),
-                    spec: spec.clone(),
-                    id,
-                    proxies,
-                    slots,
-                },
+                None => JointLink::new(id, spec, slots, (state, index)),
             });
         }
         self.scratch.joints = links;

@@ -2,10 +2,10 @@
 
 mod contacts;
 mod continuous;
-mod fine;
 mod integrate;
 mod islands;
 mod joints;
+mod pace;
 mod report;
 mod reuse;
 mod sense;
@@ -26,7 +26,7 @@ use crate::contact::Contact;
 use crate::solver::{Pace, Problem, Solver};
 use ninepin_collide::contact::NarrowPhase;
 
-/// Fewer contacts than this are solved sooner than a thread wakes.
+/// Fewer contacts than this, or a third as many joints, are solved sooner than a thread wakes.
 const LINKS_FOR_THREADS: usize = 600;
 
 type Watcher<'a> = &'a mut dyn FnMut(&'static str, &World);
@@ -63,7 +63,7 @@ pub(crate) struct Scratch {
     reused: Vec<bool>,
     bench: Option<Box<reuse::Bench>>,
     islands: Islands,
-    aside: fine::Aside,
+    aside: pace::Aside,
     solver: Solver,
     pub soft: crate::soft::Workshop,
 }
@@ -159,7 +159,7 @@ impl World {
         let Scratch { links, specials, joints, strides, islands, solver, .. } = &mut *self.scratch;
 
         if !links.is_empty() || !joints.is_empty() {
-            let crew = self.crew.for_work(links.len(), LINKS_FOR_THREADS);
+            let crew = self.crew.for_work(links.len() + 3 * joints.len(), LINKS_FOR_THREADS);
             let problem = Problem {
                 state: &mut self.state,
                 index: &self.index,

@@ -2,12 +2,6 @@
 
 use crate::common::*;
 
-/// How far apart the two ends of a joint are.
-fn gap(joint: Joint) -> f64 {
-    let [a, b] = joint.frames();
-    (a.at - b.at).length().to_f64()
-}
-
 /// Links that fill their 0.25 m, and beads that are far smaller.
 fn links() -> [Shape; 4] {
     let round = |radius| Shape::sphere(radius).unwrap();
@@ -62,9 +56,9 @@ fn a_chain_released_level_holds_together_and_gains_no_energy() {
             run(&mut world, 1);
             worst = worst.max(stretch(&world));
             assert!(
-                total_energy(&world) < 0.001 * fall,
+                stepped_energy(&world) < 0.001 * fall,
                 "case {case}, tick {tick}: {}",
-                total_energy(&world)
+                stepped_energy(&world)
             );
         }
         // `bench/` compares this with Rapier.
@@ -97,7 +91,7 @@ fn a_body_that_is_teleported_away_from_its_joint_is_hauled_back_without_being_wo
     assert!(world.joints().all(|joint| gap(joint) < 0.001));
     // No more than if it had been let go at the top of its circle.
     assert!(
-        total_energy(&world) / world.body(id).unwrap().mass().to_f64() < G,
+        stepped_energy(&world) / world.body(id).unwrap().mass().to_f64() < G,
         "{:?}",
         velocity(&world, id)
     );
@@ -128,10 +122,10 @@ fn random_passive_linkages_overflow_nothing_stay_joined_and_gain_no_energy() {
             world.add_joint(last.replace(id), id, def).unwrap();
         }
         let weight: f64 = world.bodies().map(|body| body.mass().to_f64() * G).sum();
-        let before = total_energy(&world);
+        let before = stepped_energy(&world);
         for tick in 0..300 {
             run(&mut world, 1);
-            let gain = (total_energy(&world) - before) / (weight * 4.0 * size);
+            let gain = (stepped_energy(&world) - before) / (weight * 4.0 * size);
             assert!(gain < 0.001, "seed {seed}, tick {tick}: {gain}");
             assert!(
                 world.joints().all(|joint| gap(joint) < 0.7 * size),

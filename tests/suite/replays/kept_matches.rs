@@ -126,7 +126,11 @@ fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
         let stored = SavedFields::read(&bytes[..]).unwrap().state;
         let loaded = <Match>::fields_of(&SavedMatch::<Match>::read(&bytes[..]).unwrap().state);
         let mut lost = ninepin::check::differences(&stored, &loaded);
-        lost.retain(|it| !it.path.contains("contacts[") && !it.path.contains("impulses"));
+        lost.retain(|it| {
+            !["contacts[", "impulses", "effort"].iter().any(|cache| it.path.contains(cache))
+        });
+        // A field that the release did not have has lost nothing, so long as it is empty.
+        lost.retain(|it| (&*it.a, &*it.b) != ("absent", "none"));
         assert!(lost.is_empty(), "{name}: {lost:?}");
     }
 }

@@ -126,7 +126,7 @@ impl Limb {
             .material(Material::new(rules.ragdoll_friction, rules.ragdoll_friction, Fx::ZERO))
             .spin_damping(rules.ragdoll_spin_damping)
             .layers(LayerNames::limb(rules.collide));
-        Some(body.can_sleep(false).fine_steps(true))
+        Some(body.can_sleep(false))
     }
 }
 

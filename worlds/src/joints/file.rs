@@ -20,6 +20,9 @@ const KINDS: &[(&str, [&[&str]; 2])] = &[
     ("cone_twist", [&["axis", "forward", "swing"], WAY_KEYS]),
     ("wheel", [&["axis", "up", "suspension", "steering"], WAY_KEYS]),
     ("six_way", [&["axis", "up", "drive"], SIX_WAYS]),
+    ("gear", [&["ratio"], &[]]),
+    ("rack_and_pinion", [&["radius"], &[]]),
+    ("pulley", [&["to", "over", "ratio", "length"], WAY_KEYS]),
 ];
 /// That of a drive that names none, in Hz. It is critically damped.
 pub(crate) const DRIVE_FREQUENCY: Fx = fx!(5);
@@ -27,8 +30,11 @@ const SPRING_KEYS: &[&str] =
     &["frequency", "damping_ratio", "stiffness", "damping", "target", "max_force"];
 
 pub(crate) fn read_joints(tables: &Fields, scene: &mut Scene) -> Result<(), FileError> {
-    for table in tables.tables() {
-        let (name, fields) = table?;
+    let mut all = tables.tables().collect::<Result<Vec<_>, _>>()?;
+    // A gear or a rack needs its parts' own joints, wherever in the file those are.
+    let is_geared = |kind: Value| kind.is_word("gear") || kind.is_word("rack_and_pinion");
+    all.sort_by_key(|(_, fields)| fields.get("kind").is_some_and(is_geared));
+    for (name, fields) in &all {
         fields.check_keys_of_kind("kind of joint", KINDS, KEYS)?;
         let list = fields.require("parts")?;
         let (first, second) = match scene.read_part_names(&list)?[..] {
@@ -37,8 +43,10 @@ pub(crate) fn read_joints(tables: &Fields, scene: &mut Scene) -> Result<(), File
             _ => return Err(list.expected("two parts, or one to join to the world")),
         };
         let origin = |id: PartId| scene.part(id).map(|part| part.pose().at).unwrap_or_default();
-        let def = read_def(&fields, first.map(origin), origin(second))?;
+        let def = read_def(fields, first.map(origin), origin(second))?;
         scene.add_joint(name, first, second, def).map_err(|error| fields.error(error))?;
+    }
+    for (name, fields) in &all {
         if !fields.or("made", true, Value::flag)? {
             scene.cut_joint(name).map_err(|error| fields.error(error))?;
         }
@@ -84,6 +92,16 @@ fn read_def(fields: &Fields, first: Option<Vec3>, second: Vec3) -> Result<JointD
         "distance" => {
             return read_distance(fields, first, second).and_then(|def| read_strength(fields, def));
         }
+        "pulley" => {
+            return read_pulley(fields, first, second).and_then(|def| read_strength(fields, def));
+        }
+        "gear" | "rack_and_pinion" if fields.get("at").is_some() => {
+            return Err(fields.error("a gear or a rack has no `at`, since it acts through its parts' own joints. Leave that out"));
+        }
+        "gear" => JointDef::gear(fields.or("ratio", Fx::ONE, |it| it.number(Unit::Plain))?),
+        "rack_and_pinion" => {
+            JointDef::rack_and_pinion(fields.require("radius")?.number(Unit::Length)?)
+        }
         "cone_twist" => {
             let swing = fields.require("swing")?;
             let swing = if swing.is_list() {
@@ -119,11 +137,7 @@ fn read_distance(
     first: Option<Vec3>,
     second: Vec3,
 ) -> Result<JointDef, FileError> {
-    let at = fields
-        .optional("at", Value::place)?
-        .or(first)
-        .map_or_else(|| fields.require("at")?.place(), Ok)?;
-    let to = fields.or("to", second, Value::place)?;
+    let (at, to) = read_anchors(fields, first, second)?;
     let length = fields.or("length", (to - at).length(), Value::distance)?;
     let is_loose = ["spring", "drive", "motor"].iter().any(|key| fields.get(key).is_some());
     let def = match fields.or("rope", false, Value::flag)? {
@@ -132,6 +146,33 @@ fn read_distance(
         false => JointDef::rod(at, to).limit(length, length),
     };
     read_way(fields, def, Dof::X, length)
+}
+
+fn read_pulley(fields: &Fields, first: Option<Vec3>, second: Vec3) -> Result<JointDef, FileError> {
+    let (at, to) = read_anchors(fields, first, second)?;
+    let list = fields.require("over")?;
+    let places = list.list()?.map(|it| it.place()).collect::<Result<Vec<_>, _>>()?;
+    let over: [Vec3; 2] =
+        places.try_into().map_err(|_| list.expected("two places, one for each part"))?;
+    let mut def =
+        JointDef::pulley(at, over, to, fields.or("ratio", Fx::ONE, |it| it.number(Unit::Plain))?);
+    let length = fields.or("length", def.limits_of(Dof::X).1, Value::distance)?;
+    let is_loose = ["spring", "drive", "motor"].iter().any(|key| fields.get(key).is_some());
+    def = if is_loose { def.free(Dof::X) } else { def.limit(Fx::ZERO, length) };
+    read_way(fields, def, Dof::X, length)
+}
+
+/// The places on its two parts of a distance joint or a pulley.
+fn read_anchors(
+    fields: &Fields,
+    first: Option<Vec3>,
+    second: Vec3,
+) -> Result<(Vec3, Vec3), FileError> {
+    let at = fields
+        .optional("at", Value::place)?
+        .or(first)
+        .map_or_else(|| fields.require("at")?.place(), Ok)?;
+    Ok((at, fields.or("to", second, Value::place)?))
 }
 
 fn read_strength(fields: &Fields, mut def: JointDef) -> Result<JointDef, FileError> {

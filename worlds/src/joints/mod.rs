@@ -153,6 +153,8 @@ impl Scene {
             self.update(name, |entry| entry.hold = hold);
             if hold != Hold::Slack {
                 [first, Some(second)].into_iter().flatten().for_each(|part| _ = self.wake(part));
+                // A gear may have been waiting for this hinge.
+                self.remake_joints(second);
             }
         }
         Ok(())
@@ -183,9 +185,12 @@ impl Scene {
     /// Gives a part that has its body again its joints and its rules.
     pub(crate) fn remake_joints(&mut self, part: PartId) {
         let Joints { named, pairs } = self.state.joints.clone();
-        for (name, entry) in
-            named.iter().filter(|(_, entry)| entry.joins(part) && entry.hold == Hold::Slack)
-        {
+        let slack =
+            named.iter().filter(|(_, entry)| entry.joins(part) && entry.hold == Hold::Slack);
+        let mut slack = Vec::from_iter(slack);
+        // A gear needs its part's hinge first.
+        slack.sort_by_key(|(_, entry)| entry.def.is_coupling());
+        for (name, entry) in slack {
             if let Ok(id) = self.join(entry.first, entry.second, entry.def.clone()) {
                 self.update(name, |entry| entry.hold = Hold::Made(id));
             }
@@ -201,8 +206,15 @@ impl Scene {
         second: PartId,
         def: JointDef,
     ) -> Result<JointId, Error> {
-        let first: Option<BodyId> = first.map(|part| self.body_of(part)).transpose()?;
-        Ok(self.physics.add_joint(first, self.body_of(second)?, def)?)
+        let first_body: Option<BodyId> = first.map(|part| self.body_of(part)).transpose()?;
+        let body = self.body_of(second)?;
+        self.physics.add_joint(first_body, body, def).or_else(|error| match error {
+            ninepin_dynamics::Error::NotMounted { body: loose, needs } => {
+                let part = first.filter(|_| loose != body).unwrap_or(second);
+                Err(Error::NotMounted { part: self.part(part)?.name().into(), needs })
+            }
+            error => Err(error.into()),
+        })
     }
 
     fn entry(&self, name: &str) -> Result<&Entry, Error> {

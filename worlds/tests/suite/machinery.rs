@@ -255,3 +255,52 @@ fn bad_machinery_is_refused_with_its_cause_and_its_line() {
         assert!(error.to_string().contains(cause) && error.line() == Some(1), "{text}: {error}");
     }
 }
+
+const GEARBOX: &str = r#"
+gravity = [0, 0, 0]
+design.wheel = { solid = { shape = "sphere", radius = 0.2 }, body = {} }
+part.small = { copy = "wheel" }
+part.large = { copy = "wheel", at = [1, 0, 0] }
+part.rack = { copy = "wheel", at = [2, 0, 0] }
+part.hook = { copy = "wheel", at = [3, 0, 0] }
+[joint]
+a = { kind = "gear", parts = ["small", "large"], ratio = 3 }
+b = { kind = "rack_and_pinion", parts = ["large", "rack"], radius = "10 cm" }
+c = { kind = "pulley", parts = ["rack", "hook"], over = [[2, 9, 0], [3, 9, 0]], ratio = 2 }
+small = { kind = "hinge", parts = ["small"], axis = [0, 0, 1], motor = { speed = 6 } }
+large = { kind = "hinge", parts = ["large"], axis = [0, 0, 1] }
+rack = { kind = "slider", parts = ["rack"], axis = [0, 1, 0] }
+"#;
+
+#[test]
+fn a_motor_works_through_a_gear_a_rack_and_a_pulley_and_again_after_a_hinge_is_mended() {
+    let mut game = load(GEARBOX);
+    play(&mut game, "", 60);
+    assert!((position(&game, "large", Dof::Twist) + 2.0).abs() < 0.01);
+    assert_near(at(&game, "rack"), [2.0, -0.2, 0.0], 0.002);
+    assert_near(at(&game, "hook"), [3.0, 0.1, 0.0], 0.002);
+
+    let scene = game.scene_mut();
+    ["a", "large"].into_iter().for_each(|joint| scene.cut_joint(joint).unwrap());
+    ["a", "large"].into_iter().for_each(|joint| scene.mend_joint(joint).unwrap());
+    scene.change_joint("small", |def| def.motor(ninepin_dynamics::Motor::new(fx!(3)))).unwrap();
+    play(&mut game, "", 10);
+    assert_near(part(&game, "large").spin(), [0.0, 0.0, -1.0], 0.002);
+}
+
+#[test]
+fn a_coupling_that_cannot_be_made_is_refused_with_its_cause() {
+    for (old, new, cause) in [
+        (
+            "kind = \"slider\"",
+            "kind = \"hinge\"",
+            "`rack` cannot be geared, since it is not the last part of any slider",
+        ),
+        ("ratio = 3", "ratio = 0", "a gear's ratio"),
+        ("ratio = 3", "at = [0, 0, 0]", "has no `at`"),
+        ("[[2, 9, 0], [3, 9, 0]]", "[[2, 9, 0]]", "two places"),
+    ] {
+        let error = <Match>::load(GEARBOX.replace(old, new)).err().unwrap().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

@@ -1,180 +1,474 @@
-//! Solving eight joints at a time.
+//! Eight blocks with one layout, taken through a substep. Each is in a lane of its own.
+//!
+//! Work is skipped where no lane needs it, and is masked for the lanes that do not. So a block's result is the same to the
+//! bit whichever others share its batch.
 
-use super::wide::block;
-use crate::solver::bodies::{Bodies, STILL};
-use crate::solver::formats::{Direction, MAX_IMPULSE, Ratio, SPEED_BITS, Speed};
-use crate::solver::row::{Row, Sides};
-use ninepin_fixed::Fx;
-use ninepin_fixed::apart;
-use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH};
-use ninepin_fixed::narrow::{I3, from_fx, shift_down};
+use super::body::{Body, Clock};
+use super::cholesky::Cholesky;
+use super::gauge::{Gauge, Look, Part};
+use super::layout::{Layout, Softness};
+use super::plan::{Geometry, Law};
+use super::row::{Bounds, Choice, Pass, Row};
+use super::support::Support;
+use crate::solver::bodies::{Rows, Twist};
+use crate::solver::formats::{Constants, Speed};
+use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits};
+use ninepin_fixed::{Fx, fx, outlined};
+use std::sync::Arc;
 
-#[derive(Clone, Copy)]
-pub struct JointRow<L> {
-    pub direction: Direction<L>,
-    pub row: Row<L>,
-    pub keep: Ratio<L>,
-    /// For the soft pass and for the relaxing one.
-    pub offsets: [Speed<L>; 2],
-    pub relaxes: Mask<L>,
-    pub bounds: [Speed<L>; 2],
+/// The most solves in a pass. A second is needed when a limit or a motor changes its law, when a load outgrows a body's
+/// stiffening, or when the bodies would not end the substep where they were aimed.
+const MOST_SOLVES: usize = 12;
+/// After this many, limits and supports may only let go. So none is left pulling, which could give the bodies energy.
+const MOST_ADDING: usize = 8;
+/// log₂ of how near to its aim a coordinate must come, in radians or in lengths of its gauge's levers, and of the share of its bend that will do too.
+const NEAR_ENOUGH: [i32; 2] = [-20, -7];
+/// log₂ of the speed, in m/s at a lane's scale, that rounding may put in a bend.
+const NOISE: i32 = -17;
+/// log₂ of the greatest change in θ², for a substep's turn θ, that leaves the bends as they were last found.
+const SAME_BEND: i32 = -14;
+/// Past this spin, in rad/s, a bend turns too far in a tick to be kept.
+const FASTEST_STEADY_SPIN: Fx = fx!(4);
+/// A rod or a rope whose ends part slower than this, in m/s, is taken not to bend.
+const LEAST_SWING: Fx = fx!(0.05);
+/// A net's later rounds pass over a block whose residuals are all under this, in m/s or rad/s.
+const SETTLED: Fx = fx!(0.0005);
+/// A quarter of the greatest speed that a lane holds, and well over any that its island's scale expects.
+const WILD: i32 = 1 << 29;
+/// A joint that is this far out, in metres or radians, is hauling its bodies.
+const TORN: Fx = fx!(0.25);
+
+#[derive(Default)]
+pub struct Batch<L> {
+    pub layout: Arc<Layout>,
+    /// As its blocks have it.
+    pub layer: u32,
+    pub clock: Clock<L>,
+    pub island_mass: Scaled<L>,
+    pub bodies: Vec<Body<L>>,
+    pub gauges: Vec<Gauge<L>>,
+    pub parts: Vec<Part<L>>,
+    pub rows: Vec<Row<L>>,
+    pub bounds: Vec<Bounds<L>>,
+    pub cholesky: Cholesky<L>,
+    /// None, or while a pass needs them, one for each dynamic body. `is_supported` has the lanes that do.
+    pub supports: Vec<Support<L>>,
+    pub is_supported: Mask<L>,
+    /// Whether any lane has had supports in this substep.
+    pub was_supported: bool,
+    pub outer_softness: Scaled<L>,
+    pub is_weighed: bool,
+    pub is_factored: bool,
+    pub has_jumps: Mask<L>,
+    /// Whether a substep has ended that is yet to be tallied.
+    pub has_ended: bool,
 }
 
-impl<L: Lanes> JointRow<L> {
-    /// Solves the row, and gives by how much its impulse has changed.
+impl<L: Integers> Batch<L> {
+    /// Whether it moves its bodies. A net's outer layers only follow them.
+    pub fn is_owner(&self) -> bool {
+        self.layer <= 1
+    }
+
+    /// Takes its bodies' velocities from the solver.
     #[inline(always)]
-    fn change<const SOFT: bool>(&mut self, sides: &Sides<L, SPEED_BITS>) -> Speed<L> {
-        apart!(L, {
-            let rigid =
-                self.row.impulse - sides.along(self.direction) - self.row.turning_part(sides);
-            let impulse = match SOFT {
-                true => (rigid * self.keep).round() + self.offsets[0],
-                false => self.relaxes.select(rigid + self.offsets[1], self.row.impulse),
-            };
-            self.row.change_to(impulse.max(self.bounds[0]).min(self.bounds[1]))
+    pub fn gather(&mut self, solver: &Rows) {
+        outlined!(L, {
+            for body in &mut self.bodies[..self.layout.dynamic] {
+                body.velocity = Twist::default();
+                body.gain(Twist::gather(solver.velocities, &body.rows));
+            }
         })
     }
 
     #[inline(always)]
-    pub fn zero() -> Self {
-        let zeros = [Q::zero(); 2];
-        JointRow {
-            direction: V3::zero(),
-            row: Row::zero(),
-            keep: Q::zero(),
-            offsets: zeros,
-            relaxes: Mask::none(),
-            bounds: zeros,
+    fn scatter(&mut self, solver: &mut Rows) {
+        outlined!(L, {
+            for body in &mut self.bodies[..self.layout.dynamic] {
+                body.velocity.scatter(solver.velocities, &body.rows);
+                body.left_spin = body.velocity.angular;
+            }
+        })
+    }
+
+    /// Measures every coordinate. Unless it only looks ahead, the substep then begins there.
+    #[inline(always)]
+    pub fn measure(&mut self, look: Look) {
+        outlined!(L, {
+            let Batch { layout, bodies, gauges, parts, rows, clock, .. } = self;
+            for body in bodies.iter_mut().filter(|_| look != Look::Start) {
+                body.look_ahead(clock);
+            }
+            for (gauge, own) in gauges.iter_mut().zip(&layout.gauges) {
+                let (wanted, parts) =
+                    (&layout.parts[own.parts.clone()], &mut parts[own.parts.clone()]);
+                gauge.measure(
+                    (own, wanted),
+                    own.bodies.map(|body| &bodies[body]),
+                    (look, clock),
+                    parts,
+                );
+                for (part, its) in parts.iter().zip(wanted) {
+                    let value = Scaled::of(part.value, gauge.exponent(its.coordinate));
+                    let row = &mut rows[its.row];
+                    let kept =
+                        if look == Look::Ahead { &mut row.scratch } else { &mut row.position };
+                    *kept = if own.place == 0 { value } else { *kept + value };
+                }
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn aim(&mut self, pass: Pass, constants: &Constants) {
+        outlined!(L, {
+            for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
+                row.aim(own, own.bounded.map(|place| &mut self.bounds[place]), pass, constants);
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn aim_drives(&mut self) {
+        for (bounds, &row) in self.bounds.iter_mut().zip(&self.layout.bounded) {
+            self.rows[row].aim_drive(self.layout.rows[row].law, bounds);
         }
     }
-}
 
-/// A lane with fewer rows than another has rows of zeros, which do nothing.
-pub struct JointBatch<L> {
-    pub sides: [[u32; WIDTH]; 2],
-    pub share_a: Ratio<L>,
-    pub rows: Vec<JointRow<L>>,
-    /// Its first three rows are locked in every lane. Those are conjugate, and so are solved at once.
-    pub has_block: bool,
-}
-
-impl<L: Lanes> JointBatch<L> {
+    /// Begins a substep with the impulses of the one before, so that contacts feel the joints' load.
     #[inline(always)]
-    pub fn empty() -> Self {
-        JointBatch {
-            sides: [[STILL; WIDTH]; 2],
-            share_a: Q::zero(),
-            rows: Vec::new(),
-            has_block: false,
+    pub fn warm_start(&mut self, solver: &mut Rows) {
+        outlined!(L, {
+            if self.has_ended {
+                self.end_substep();
+            }
+            for body in &mut self.bodies {
+                body.first_velocity = body.velocity;
+            }
+            self.gather(solver);
+            self.damp_rocking();
+            self.aim_drives();
+            let mut is_loaded = Mask::none();
+            for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
+                row.impulse = if own.law == Law::Brace { Scaled::zero() } else { row.impulse };
+                row.scratch = row.impulse;
+                if self.has_jumps.any() {
+                    row.scratch = (row.impulse - row.jump).or_else(self.has_jumps, row.impulse);
+                }
+                is_loaded = is_loaded | row.scratch.abs().is_positive();
+            }
+            if is_loaded.any() {
+                self.weigh();
+                self.apply_scratch();
+                self.put_off_what_is_wild(solver);
+            }
+            self.scatter(solver);
+        })
+    }
+
+    /// Impulses that no longer balance can fling a light body. Such a warm start is taken back, and made in the first
+    /// solve's own sum.
+    #[inline(always)]
+    fn put_off_what_is_wild(&mut self, solver: &Rows) {
+        let mut is_wild = Mask::none();
+        for Body { velocity, .. } in &self.bodies[..self.layout.dynamic] {
+            is_wild = is_wild
+                | Q::from_bits(WILD)
+                    .below(velocity.linear.largest().max(velocity.angular.largest()));
         }
+        if !is_wild.any() {
+            return;
+        }
+        for body in &mut self.bodies[..self.layout.dynamic] {
+            let Twist { linear, angular } = Twist::gather(solver.velocities, &body.rows);
+            body.velocity.linear = linear.only(is_wild) + body.velocity.linear.only(!is_wild);
+            body.velocity.angular = angular.only(is_wild) + body.velocity.angular.only(!is_wild);
+        }
+        for row in &mut self.rows {
+            row.jump = row.impulse.or_else(is_wild, row.jump);
+        }
+        self.has_jumps = self.has_jumps | is_wild;
     }
 
+    /// Takes one pass, or one of a net's rounds of it. It tells whether that may have changed anything.
     #[inline(always)]
-    pub fn clear(&mut self) {
-        (self.sides, self.share_a, self.has_block) = ([[STILL; WIDTH]; 2], Q::zero(), false);
-        self.rows.clear();
-    }
-
-    #[inline(always)]
-    pub fn load(
+    pub fn pass(
         &mut self,
-        lane: usize,
-        sides: [u32; 2],
-        share_a: Fx,
-        rows: &[block::Row],
-        bodies: &Bodies,
-    ) {
-        let (scale, most) = bodies.range_of(sides[0].max(sides[1]));
-        let speed = |value: Fx| {
-            let bits = shift_down(
-                value.clamp(-most * 2, most * 2).to_bits(),
-                32 - SPEED_BITS + u32::from(scale),
-            );
-            bits.clamp((-MAX_IMPULSE).into(), MAX_IMPULSE.into()) as i32
-        };
-        (self.sides[0][lane], self.sides[1][lane]) = (sides[0], sides[1]);
-        self.share_a.set(lane, from_fx(share_a, 30));
-        self.rows.resize(self.rows.len().max(rows.len()), JointRow::zero());
-        for (own, row) in self.rows.iter_mut().zip(rows) {
-            let (low, high) = (row.bounds.0.max(-most), row.bounds.1.min(most));
-            own.direction.set(lane, I3::from_fx(row.gradient.linear, 30));
-            own.row.set(
-                lane,
-                row.gradient.arms,
-                row.responses,
-                speed(row.impulse.clamp(low, high)),
-            );
-            own.keep.set(lane, from_fx(row.keep, 30));
-            own.offsets[0].set(lane, speed(row.push_offset));
-            own.offsets[1].set(lane, speed(row.relax_offset.unwrap_or_default()));
-            own.relaxes.set(lane, row.relax_offset.is_some());
-            own.bounds[0].set(lane, speed(low));
-            own.bounds[1].set(lane, speed(high));
-        }
-    }
-
-    /// Copies a lane's impulses back.
-    #[inline(always)]
-    pub fn read(&self, lane: usize, rows: &mut [block::Row], bodies: &Bodies) {
-        let (scale, _) = bodies.range_of(self.sides[0][lane].max(self.sides[1][lane]));
-        for (own, row) in self.rows.iter().zip(rows) {
-            let bits = i64::from(own.row.impulse.get(lane));
-            row.impulse = Fx::from_bits(bits << (32 - SPEED_BITS + u32::from(scale)));
-        }
-    }
-
-    #[inline(always)]
-    pub fn warm_start(&self, bodies: &mut Bodies) {
-        let mut sides = Sides::gather(&bodies.velocities, &self.sides);
-        let (block, rest) = self.rows.split_at(if self.has_block { 3 } else { 0 });
-        if let [a, b, c] = block {
-            apply(
-                [a, b, c],
-                [a.row.impulse, b.row.impulse, c.row.impulse],
-                &mut sides,
-                self.share_a,
-            );
-        }
-        for own in rest {
-            apply([own], [own.row.impulse], &mut sides, self.share_a);
-        }
-        sides.scatter(&mut bodies.velocities, &self.sides);
-    }
-
-    /// The soft pass works against error. The other takes back the speed that it lent.
-    #[inline(always)]
-    pub fn solve<const SOFT: bool>(&mut self, bodies: &mut Bodies) {
-        apart!(L, {
-            let mut sides = Sides::<L, SPEED_BITS>::gather(&bodies.velocities, &self.sides);
-            let (block, rest) = self.rows.split_at_mut(if self.has_block { 3 } else { 0 });
-            if let [a, b, c] = block {
-                let changes =
-                    [a.change::<SOFT>(&sides), b.change::<SOFT>(&sides), c.change::<SOFT>(&sides)];
-                apply([a, b, c], changes, &mut sides, self.share_a);
+        pass: Pass,
+        is_first: bool,
+        solver: &mut Rows,
+        constants: &Constants,
+    ) -> bool {
+        outlined!(L, {
+            self.gather(solver);
+            let mut is_damped = Mask::none();
+            for body in &mut self.bodies[..self.layout.dynamic] {
+                let spin = body.velocity.angular;
+                body.damp_what_is_new();
+                is_damped = is_damped | (body.velocity.angular - spin).largest().is_positive();
             }
-            for own in rest {
-                let change = own.change::<SOFT>(&sides);
-                apply([own], [change], &mut sides, self.share_a);
+            if is_first {
+                self.aim(pass, constants);
             }
-            sides.scatter(&mut bodies.velocities, &self.sides);
+            let (mut is_live, mut last_miss) = (!Mask::none(), Scaled::splat(Fx::MAX));
+            let (mut has_changed, may_settle) = (is_damped.any(), !is_first || !self.is_owner());
+            // A lock's residual reads its compliance only if it has an impulse, and then the warm start has weighed it.
+            if !self.bounds.is_empty() {
+                self.weigh();
+            }
+            self.read_speeds();
+            if is_first && pass == Pass::Relax && !self.bounds.is_empty() {
+                self.choose((pass, Choice::Early), is_live);
+            }
+            for solves in 1..=MOST_SOLVES {
+                is_live = self.find_residuals(pass, is_live, may_settle && solves == 1);
+                if !is_live.any() {
+                    break;
+                }
+                has_changed = true;
+                self.weigh();
+                self.solve_and_apply(is_live);
+                if !self.bounds.is_empty() {
+                    self.read_speeds();
+                }
+                if !is_first {
+                    // A net's later rounds keep the bends and the stiffening that its first found.
+                    is_live = if solves < MOST_SOLVES {
+                        self.choose((pass, Choice::Last), is_live)
+                    } else {
+                        Mask::none()
+                    };
+                } else if solves < MOST_SOLVES {
+                    is_live = self.revise(
+                        (pass, if solves < MOST_ADDING { Choice::Late } else { Choice::Last }),
+                        is_live,
+                        solver,
+                        &mut last_miss,
+                    );
+                }
+                if !is_live.any() {
+                    break;
+                }
+                self.read_speeds();
+            }
+            self.drop_supports(solver);
+            self.scatter(solver);
+            has_changed
         })
     }
-}
 
-/// Gives the bodies some rows' impulses, rounding once.
-#[inline(always)]
-fn apply<L: Lanes, const N: usize>(
-    rows: [&JointRow<L>; N],
-    impulses: [Speed<L>; N],
-    sides: &mut Sides<L, SPEED_BITS>,
-    share_a: Ratio<L>,
-) {
-    apart!(L, {
-        let (mut angular, mut directions) = ([&rows[0].row; N], [rows[0].direction; N]);
-        for k in 0..N {
-            (angular[k], directions[k]) = (&rows[k].row, rows[k].direction);
+    /// Gives the lanes that a solve has shown to need another. Each check waits until those before it find nothing.
+    #[inline(always)]
+    fn revise(
+        &mut self,
+        (pass, choice): (Pass, Choice),
+        is_live: Mask<L>,
+        solver: &Rows,
+        last_miss: &mut Scaled<L>,
+    ) -> Mask<L> {
+        let mut again = Mask::none();
+        if !self.bounds.is_empty() {
+            again = self.choose((pass, choice), is_live);
         }
-        Row::spin_together(angular, sides, impulses);
-        sides.shove(V3::combine(directions, impulses), share_a);
-    })
+        if pass == Pass::Push && self.layout.is_driven {
+            again = again | self.stall(solver, is_live & !again);
+        }
+        if self.layer == 0 {
+            again = again | self.support(solver, choice != Choice::Last, is_live & !again);
+        }
+        if pass == Pass::Relax {
+            return again;
+        }
+        let is_stiffer = self.stiffen(Some(is_live & !again));
+        if is_stiffer.any() {
+            self.is_weighed = false;
+            self.weigh();
+        }
+        again = again | is_stiffer;
+        *last_miss = Scaled::splat(Fx::MAX).or_else(again, *last_miss);
+        again | self.correct_bends(is_live & !again, last_miss)
+    }
+
+    /// Leaves the live lanes' residuals in `scratch`. If `may_settle`, a lane whose residuals are all small is live no more.
+    #[inline(always)]
+    fn find_residuals(&mut self, pass: Pass, mut is_live: Mask<L>, may_settle: bool) -> Mask<L> {
+        let mut is_unsettled = Mask::none();
+        for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
+            row.scratch = row
+                .residual(own.law, own.bounded.map(|place| &self.bounds[place]), pass)
+                .only(is_live);
+            if may_settle {
+                is_unsettled = is_unsettled | Scaled::splat(SETTLED).below(row.scratch.abs());
+            }
+        }
+        for (support, row) in self.supports.iter().zip(&mut self.rows[self.layout.rows.len()..]) {
+            row.scratch = support.residual(row, self.clock.scale).only(is_live);
+        }
+        if may_settle {
+            is_live = is_live & (is_unsettled | self.has_jumps);
+            for row in &mut self.rows {
+                row.scratch = row.scratch.only(is_live);
+            }
+        }
+        is_live
+    }
+
+    /// Has each row that has bounds choose its law, and gives the lanes in which any has changed.
+    #[inline(always)]
+    pub fn choose(&mut self, pass: (Pass, Choice), is_live: Mask<L>) -> Mask<L> {
+        outlined!(L, {
+            let mut has_changed = Mask::none();
+            for (bounds, &row) in self.bounds.iter_mut().zip(&self.layout.bounded) {
+                let own = &self.layout.rows[row];
+                if own.has_limits || own.has_drive && (pass.1 != Choice::Early || !self.has_ended) {
+                    has_changed = has_changed | self.rows[row].choose(own, bounds, pass, is_live);
+                }
+            }
+            self.note_changes(has_changed);
+            has_changed
+        })
+    }
+
+    /// For lanes in which some row has another law, and may have jumped.
+    #[inline(always)]
+    pub fn note_changes(&mut self, has_changed: Mask<L>) {
+        self.has_jumps = self.has_jumps | has_changed;
+        self.is_factored &= !has_changed.any();
+    }
+
+    /// One step of Newton's method on C at the end of the substep, with the Jacobian of its beginning. It measures how far
+    /// each held row's path really bends, and gives the lanes in which that is not what they were aimed for.
+    #[inline(always)]
+    fn correct_bends(&mut self, is_live: Mask<L>, last_miss: &mut Scaled<L>) -> Mask<L> {
+        let is_live = is_live & self.may_bend_otherwise();
+        if !is_live.any() {
+            return is_live;
+        }
+        self.read_speeds();
+        self.measure(Look::Ahead);
+        let (mut miss, mut is_far) = (Scaled::zero(), Mask::none());
+        for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
+            let is_held = own.bounded.map(|place| self.bounds[place].is_at_limit());
+            if !own.has_position || is_held.is_some_and(|it| !it.0.as_slice().contains(&-1)) {
+                row.scratch = Scaled::zero();
+                continue;
+            }
+            let bend = (row.scratch - row.position) * self.clock.rate - row.speed;
+            row.scratch = bend.only(is_held.unwrap_or(!Mask::none()));
+            let error = (row.scratch - row.bend).abs();
+            let gauge = &self.gauges[self.layout.parts[own.parts[0]].gauge];
+            let size = if own.coordinate.is_angle() { L::splat(0) } else { gauge.size_bits };
+            let near = self.clock.rate.shifted(size.add(L::splat(NEAR_ENOUGH[0])));
+            let noise =
+                Scaled::from_bits(const { ScaledBits::new(1, NOISE) }).shifted(self.clock.scale);
+            let near = noise
+                .or_else(Mask(near.exponent.less(noise.exponent)), near)
+                .shifted(gauge.exponent(own.coordinate));
+            is_far = is_far
+                | near.below(error) & bend.abs().shifted(L::splat(NEAR_ENOUGH[1])).below(error);
+            miss = miss.max(error);
+        }
+        // Where it does not converge, the bodies go on as they are, and the next substep mends what that leaves.
+        let is_lost = is_far & !miss.below(*last_miss * Scaled::splat(fx!(0.75)));
+        for row in &mut self.rows {
+            row.bend = row.scratch.only(!is_lost).or_else(is_live, row.bend);
+        }
+        for body in &mut self.bodies {
+            body.tried_spin =
+                body.velocity.angular.only(is_live & !is_lost) + body.tried_spin.only(!is_live);
+        }
+        *last_miss = miss.or_else(is_live, *last_miss);
+        is_live & is_far & !is_lost
+    }
+
+    /// Whether the rows may bend otherwise than they were last found to. A bend goes as θ².
+    #[inline(always)]
+    fn may_bend_otherwise(&self) -> Mask<L> {
+        let (mut spin, mut change, mut is_swinging) = (Q::zero(), Q::zero(), Mask::none());
+        for body in &self.bodies {
+            spin = spin.max(body.velocity.angular.largest());
+            change = change.max((body.velocity.angular - body.tried_spin).largest());
+        }
+        for own in self
+            .layout
+            .gauges
+            .iter()
+            .filter(|it| matches!(it.geometry, Geometry::Slide | Geometry::Distance))
+        {
+            let [a, b] = own.bodies.map(|body| &self.bodies[body].velocity);
+            let parting = (b.linear - a.linear).largest();
+            if own.geometry == Geometry::Slide {
+                change = change.max(parting.only(a.angular.largest().is_positive()));
+            } else if self.layout.parts[own.parts.clone()]
+                .iter()
+                .any(|it| matches!(self.layout.rows[it.row].law, Law::Lock | Law::Range))
+            {
+                is_swinging = is_swinging
+                    | Q(Speed::<L>::splat(LEAST_SWING).0.shr_by(self.clock.scale)).below(parting);
+            }
+        }
+        let turn = Scaled::of(spin, self.clock.scale) * self.clock.seconds;
+        let change = Scaled::of(change, self.clock.scale) * self.clock.seconds;
+        let is_fast =
+            Q(Speed::<L>::splat(FASTEST_STEADY_SPIN).0.shr_by(self.clock.scale)).below(spin);
+        is_swinging
+            | is_fast
+            | Scaled::from_bits(const { ScaledBits::new(1, SAME_BEND) }).below(turn * change)
+    }
+
+    /// Moves the bodies through the substep, and works out the rows for where they are then.
+    #[inline(always)]
+    pub fn advance(&mut self, solver: &mut Rows) {
+        outlined!(L, {
+            self.gather(solver);
+            self.measure(Look::Advance);
+            for body in &mut self.bodies {
+                (body.now, body.velocity.angular, body.left_spin) =
+                    (body.next, body.next_spin, body.next_spin);
+            }
+            if self.is_owner() {
+                self.drag_what_is_torn();
+                self.scatter(solver);
+            }
+            self.stiffen(None);
+            (self.is_weighed, self.has_ended) = (false, true);
+        })
+    }
+
+    #[inline(always)]
+    fn drag_what_is_torn(&mut self) {
+        let Batch { layout, bodies, rows, bounds, .. } = self;
+        for (row, own) in rows.iter().zip(&layout.rows) {
+            let depth = match (own.softness, own.law, own.bounded) {
+                (Softness::Rigid, Law::Lock, _) => (row.lower - row.position).abs(),
+                (Softness::Rigid, Law::Range, Some(place)) => (row.lower - row.position)
+                    .or_else(bounds[place].is_at_lower, row.position - bounds[place].upper),
+                _ => continue,
+            };
+            let is_torn = Scaled::splat(TORN).below(depth);
+            if is_torn.any() {
+                let ends = layout.gauges[layout.parts[own.parts[0]].gauge].bodies;
+                for body in ends.into_iter().filter(|&body| layout.bodies[body].is_dynamic) {
+                    bodies[body].drag(is_torn);
+                }
+            }
+        }
+    }
+
+    /// Adds a finished substep's impulses to each joint's reaction, and leaves those that the next is to begin with.
+    #[inline(always)]
+    pub fn end_substep(&mut self) {
+        outlined!(L, {
+            for edge in 0..self.layout.edges.len() {
+                let gauge = self.layout.edges[edge].gauges.end - 1;
+                for kind in 0..1 + usize::from(self.layout.gauges[gauge].has_angles) {
+                    let (impulse, exponent) = self.impulse_of(gauge, kind == 1);
+                    for (sum, own) in self.gauges[gauge].sums[kind].iter_mut().zip(impulse.0) {
+                        *sum = *sum + Scaled::of::<0>(Q(own.0), exponent);
+                    }
+                }
+            }
+            self.forget_supports();
+        })
+    }
 }

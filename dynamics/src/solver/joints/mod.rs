@@ -1,308 +1,335 @@
-//! Joints in the solver. Their rows are worked out afresh for every substep, since a swinging chain outruns
-//! rows that are a tick old: in lanes for the joints that fit, and otherwise in Q32.32. All are solved in lanes.
+//! Joints in the solver. Each mechanism's rows are solved together and exactly, by a sparse Cholesky factorisation, and
+//! eight mechanisms that are alike are solved at once. `docs/solver.md` has the method and its ranges.
 
+mod angles;
 mod batch;
-mod ends;
-mod narrow;
-mod wide;
+mod body;
+mod cholesky;
+mod gauge;
+mod graph;
+mod layout;
+mod load;
+mod matrix;
+mod pattern;
+mod plan;
+mod row;
+mod stall;
+mod stiffness;
+mod support;
 
-pub use narrow::Plan;
+pub use load::Load;
+pub use plan::{Plan, Shape};
 
 use super::Problem;
-use super::bodies::Bodies;
-use super::colours::Colours;
-use super::formats::Constants;
-use crate::step::Stride;
-use crate::tuning::JOINT_PASSES;
-use batch::JointBatch;
-use ends::{Ends, ROCKING_BITS};
-use narrow::{Class, Member, Narrow};
-use ninepin_fixed::lanes::{Kernel, Lanes};
-use ninepin_fixed::narrow::Each;
-use ninepin_fixed::narrow::from_fx;
-use ninepin_fixed::{Fx, Simd, Vec3};
-use std::any::Any;
-use wide::{Block, Wide};
+use super::bodies::Rows;
+use super::formats::Pace;
+use super::regions::Regions;
+use super::stops::NO_STOP;
+use crate::crew::Crew;
+use crate::joint::{Strain, Warm};
+use crate::step::Islands;
+use crate::tuning::NET_ROUNDS;
+use batch::Batch;
+use graph::{Block, Connection, Graph, Layouts};
+use layout::FIXED;
+use ninepin_fixed::lanes::{Integers, Lanes, Pack, Single, WIDTH};
+use ninepin_fixed::{Fx, Vec3, Wide};
+use row::Pass;
+use std::ops::Range;
 
-/// More than any joint's force for a kilogram.
-const MOST_PULL: Fx = ninepin_fixed::fx!(1000000);
+/// A batch in eight lanes takes about as long as this many blocks do one at a time.
+const FEWEST_FOR_LANES: usize = 3;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JointTask {
     Prepare,
-    /// The warm start, and the soft passes.
+    WarmStart,
     Push,
-    /// Follows the bodies through the substep, works out the rows again, and takes the relaxing passes.
+    Advance,
     Relax,
     Finish,
 }
 
+/// The tick's joints, as every region reads them.
 #[derive(Debug, Default)]
 pub struct Joints {
-    colours: Colours,
-    members: Vec<Member>,
-    ends: Ends,
-    wide: Wide,
-    /// The batches, whose type depends on the back end.
-    batches: Option<Box<dyn Any + Send + Sync>>,
+    /// One for each pace, since each has other islands.
+    graphs: [Graph; Pace::COUNT],
+    pace: usize,
+    layouts: Layouts,
+    /// The blocks of each region in turn, and where each region's begin.
+    order: Vec<u32>,
+    starts: Vec<u32>,
+    /// For each awake body, the mass of its island and of that island's heaviest body.
+    masses: Vec<(Wide, Fx)>,
+    /// For each mechanism, whether it has a motor or a spring. For a body with no joint, `None`.
+    driven: Vec<Option<bool>>,
+    has_drives: bool,
 }
 
-type Batches<L> = (Vec<JointBatch<L>>, Vec<Narrow<L>>);
+/// How one joint came out of a tick.
+#[derive(Debug)]
+struct Reaction {
+    joint: u32,
+    twisted: Fx,
+    force: Vec3,
+    torque: Vec3,
+    impulses: Range<usize>,
+}
+
+/// Those of one region.
+#[derive(Debug, Default)]
+pub struct Outcomes {
+    reactions: Vec<Reaction>,
+    impulses: Vec<Warm>,
+}
 
 impl Joints {
-    /// Finds each joint's class and ends, and the wide ones' rows for the first substep.
-    pub fn begin(&mut self, problem: &mut Problem, constants: &Constants) {
-        let Problem { state, index, joints, pace, .. } = problem;
-        let Joints { colours, members, ends, wide, .. } = self;
-        members.clear();
-        wide.sides.clear();
-        wide.blocks.clear();
-        ends.clear(if joints.is_empty() { 0 } else { state.awake.len() }, *pace);
-        if joints.is_empty() {
-            return;
-        }
-        for (place, joint) in joints.iter().enumerate() {
-            let (class, offset) =
-                joint.plan.class_now(&joint.spec, joint.proxies.each(|it| Some(&index[it?])));
-            let own = [0, 1].map(|k| ends.add(joint.proxies[k], joint.slots[k]));
-            members.push(Member { class, ends: own, offset });
-            if class == Class::Wide {
-                let sides = own.map(|end| ends.widen(end, index, &state.awake, &mut wide.sides));
-                wide.blocks.push(Block::new(place, sides));
+    /// Finds the mechanisms and their blocks.
+    pub fn begin(&mut self, problem: &Problem, islands: &Islands) {
+        let (index, count) =
+            (problem.index, if problem.joints.is_empty() { 0 } else { problem.state.awake.len() });
+        let connections = problem.joints.iter().map(|joint| {
+            let carrier = |k: usize| {
+                joint.carriers[k]
+                    .map(|it| &index[it])
+                    .filter(|it| it.traits.is_dynamic())
+                    .map(|it| it.slot)
+            };
+            let slots = [joint.slots[0], joint.slots[1], carrier(0), carrier(1)];
+            Connection {
+                shape: joint.shape,
+                slots: slots.map(|slot| slot.unwrap_or(FIXED)),
+                locks: joint.locks,
             }
+        });
+        self.pace = problem.pace.doublings() as usize;
+        let graph = &mut self.graphs[self.pace];
+        graph.update(count, connections, &mut self.layouts);
+
+        self.masses.clear();
+        self.masses.resize(count, (Wide::ZERO, Fx::ZERO));
+        for slot in 0..count {
+            let (kilograms, own) =
+                (index[index.lined_up[slot]].traits.kilograms, &mut self.masses[islands.of(slot)]);
+            *own = (own.0 + kilograms.into(), own.1.max(kilograms));
         }
-        ends.sort(index, &state.awake, &mut wide.sides);
-        let classed =
-            joints.iter().zip(&*members).map(|(joint, it)| (joint.slots(), it.class as u32));
-        colours.sort(state.awake.len(), Class::ALL.len(), classed);
-        for ((member, joint), strain) in members.iter().zip(joints.iter()).zip(state.strains.iter())
-        {
-            rock(
-                ends,
-                member,
-                &joint.plan,
-                strain.force.length_bound().min(MOST_PULL) / constants.substep_rate,
-            );
+        (0..count).for_each(|slot| self.masses[slot] = self.masses[islands.of(slot)]);
+        self.driven.clear();
+        self.driven.resize(count, None);
+        self.has_drives = false;
+        for Block { slot, layout, .. } in &graph.blocks {
+            *self.driven[graph.mechanisms.of(*slot as usize)].get_or_insert(false) |=
+                layout.is_driven;
+            self.has_drives |= layout.is_driven;
         }
-        ends.steady_sides(&mut wide.sides, None);
-        wide.build(|place| &joints[place].spec, state.strains.write(), constants);
     }
 
-    /// Each dynamic side's slot, and the speed that its joint may cause.
-    pub fn demands<'a>(&'a self, problem: &'a Problem) -> impl Iterator<Item = (u32, Fx)> {
-        let of_rows =
-            self.wide.blocks.iter().flat_map(|block| {
-                self.wide.rows_of(block).iter().map(|row| (block.joint, row.demand))
-            });
-        let of_all =
-            problem.state.strains.iter().take(self.members.len()).map(|strain| strain.effort);
-        of_all.enumerate().chain(of_rows).flat_map(|(joint, demand)| {
-            let demand = demand.clamp(Fx::ZERO, crate::limits::SPEED.max * 4);
-            problem.joints[joint].slots.into_iter().flatten().map(move |slot| (slot, demand))
+    /// Sorts the blocks by region.
+    pub fn share(&mut self, regions: &Regions) {
+        let Joints { graphs, order, starts, .. } = self;
+        let blocks = &graphs[self.pace].blocks;
+        starts.clear();
+        starts.resize(regions.count() + 2, 0);
+        blocks.iter().for_each(|block| starts[regions.of(block.slot) + 2] += 1);
+        (1..starts.len()).for_each(|k| starts[k] += starts[k - 1]);
+        order.resize(blocks.len(), 0);
+        for (place, block) in (0..).zip(blocks) {
+            let cursor = &mut starts[regions.of(block.slot) + 1];
+            order[*cursor as usize] = place;
+            *cursor += 1;
+        }
+    }
+
+    fn graph(&self) -> &Graph {
+        &self.graphs[self.pace]
+    }
+
+    /// The lowest slot of a body's mechanism, which for a body with no joint is its own.
+    #[inline]
+    pub fn mechanism_of(&self, slot: u32) -> u32 {
+        if self.masses.is_empty() { slot } else { self.graph().mechanisms.of(slot as usize) as u32 }
+    }
+
+    /// The slot of a body in each block, and how many joints the block has.
+    pub fn blocks(&self) -> impl Iterator<Item = (u32, usize)> {
+        self.graph().blocks.iter().map(|block| (block.slot, block.sources.len()))
+    }
+
+    pub fn has_drives(&self) -> bool {
+        self.has_drives
+    }
+
+    /// Whether a body is in a mechanism that has a motor or a spring.
+    #[inline]
+    pub fn is_driven(&self, slot: u32) -> bool {
+        self.driven[self.mechanism_of(slot) as usize] == Some(true)
+    }
+
+    #[inline]
+    pub fn has_joints(&self, slot: u32) -> bool {
+        self.driven.get(self.mechanism_of(slot) as usize).is_some_and(Option::is_some)
+    }
+
+    pub fn island_mass(&self, slot: u32) -> Wide {
+        self.masses[slot as usize].0
+    }
+
+    /// The most that a block's loops may have to hold. With nothing fixed, all hangs from the heaviest body.
+    fn loop_mass(&self, block: &Block) -> Wide {
+        let (all, heaviest) = self.masses[block.slot as usize];
+        if block.is_grounded { all } else { all - heaviest.into() }
+    }
+
+    /// The blocks of each of a region's batches. Those that are too few to be worth eight lanes come one at a time.
+    fn batches(&self, region: usize, has_lanes: bool) -> impl Iterator<Item = &[u32]> {
+        let own = &self.order[self.starts[region] as usize..self.starts[region + 1] as usize];
+        let kind = |&block: &u32| {
+            let Block { layer, layout, .. } = &self.graph().blocks[block as usize];
+            (*layer, layout.serial)
+        };
+        let alike =
+            own.chunk_by(move |a, b| kind(a) == kind(b)).flat_map(|alike| alike.chunks(WIDTH));
+        alike.flat_map(move |it| {
+            it.chunks(if has_lanes && it.len() >= FEWEST_FOR_LANES { WIDTH } else { 1 })
         })
     }
+}
 
+/// One region's batches. Any that `order` does not name are spare.
+#[derive(Default)]
+pub struct Batches<L> {
+    wide: Vec<Batch<L>>,
+    single: Vec<Batch<Single>>,
+    /// Each one's layer, its count of blocks, and its place in the list for that count.
+    order: Vec<(u32, usize, usize)>,
+}
+
+/// What a batch works on.
+struct Context<'a, 'p, 'r> {
+    load: Load<'a, 'p>,
+    rows: &'a mut Rows<'r>,
+    outcomes: &'a mut Outcomes,
+}
+
+impl<L: Lanes> Batches<L> {
+    #[inline(always)]
     pub fn work(
         &mut self,
         task: JointTask,
-        simd: Simd,
-        problem: &mut Problem,
-        bodies: &mut Bodies,
-        constants: &Constants,
+        (region, load): (usize, Load),
+        rows: &mut Rows,
+        outcomes: &mut Outcomes,
     ) {
-        simd.run(Work { joints: self, task, problem, bodies, constants });
-    }
-
-    pub fn give_strides(&self, bodies: &Bodies, strides: &mut [Option<Stride>]) {
-        self.ends.give_strides(&self.wide.sides, bodies, strides);
-    }
-
-    /// Follows the sides through a substep, and works out the wide joints' rows again.
-    fn advance_wide(&mut self, problem: &mut Problem, bodies: &mut Bodies, constants: &Constants) {
-        let (Joints { members, ends, wide, .. }, strains) = (self, problem.state.strains.write());
-        wide.keep_impulses(strains);
-        wide.sides
-            .iter_mut()
-            .for_each(|side| side.advance(problem.index, bodies, constants.substep_rate));
-        for block in &wide.blocks {
-            rock(
-                ends,
-                &members[block.joint],
-                &problem.joints[block.joint].plan,
-                wide.pull_of(block),
-            );
-            if wide.rows_of(block).iter().any(|row| row.is_torn) {
-                block.sides.iter().for_each(|&side| wide.sides[side as usize].drag(bodies));
-            }
-        }
-        ends.steady_sides(&mut wide.sides, Some(bodies));
-        wide.build(|place| &problem.joints[place].spec, strains, constants);
-    }
-}
-
-fn rock(ends: &mut Ends, member: &Member, plan: &Plan, impulse: Fx) {
-    for (end, leverage) in member.ends.into_iter().zip(plan.leverages) {
-        ends.rock(end, from_fx(ends.leverage(end, leverage) * impulse, ROCKING_BITS));
-    }
-}
-
-/// Each batch's class and members, colour by colour.
-fn batches_of(colours: &Colours) -> impl Iterator<Item = (Class, &[u32])> {
-    let of_colour = move |colour| {
-        let of_class =
-            move |class| colours.batches(class as usize, colour).map(move |it| (class, it));
-        Class::ALL.into_iter().flat_map(of_class)
-    };
-    (0..colours.count()).flat_map(of_colour)
-}
-
-struct Work<'a, 'p> {
-    joints: &'a mut Joints,
-    task: JointTask,
-    problem: &'a mut Problem<'p>,
-    bodies: &'a mut Bodies,
-    constants: &'a Constants,
-}
-
-impl Kernel for Work<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let Work { joints, task, problem, bodies, constants } = self;
-        let reused = joints.batches.take().and_then(|it| it.downcast::<Batches<L>>().ok());
-        let mut both = reused.unwrap_or_default();
         match task {
-            JointTask::Prepare => joints.load(&mut both, problem, bodies),
-            JointTask::Push => {
-                for batch in &both.0 {
-                    batch.warm_start(bodies);
-                }
-                joints.solve::<L, true>(&mut both, bodies);
+            JointTask::Prepare => self.list(region, load.joints),
+            JointTask::WarmStart | JointTask::Advance => {
+                rows.stops.fill(NO_STOP);
+                rows.loads.fill(Pack::default());
+                rows.boosts.fill(0);
             }
-            JointTask::Relax => joints.advance_wide(problem, bodies, constants),
             JointTask::Finish => {
-                let strains = problem.state.strains.write();
-                joints.wide.keep_impulses(strains);
-                for ((batch, narrow), (class, members)) in
-                    both.0.iter().zip(&mut both.1).zip(batches_of(&joints.colours))
-                {
-                    if class != Class::Wide {
-                        narrow.finish(batch, members, problem.joints, strains);
-                    }
-                }
+                outcomes.reactions.clear();
+                outcomes.impulses.clear();
+            }
+            JointTask::Push | JointTask::Relax => {}
+        }
+        let context = &mut Context { load, rows, outcomes };
+        let [spanning, outer] = [0, 1].map(|layer| self.order.partition_point(|it| it.0 <= layer));
+        let (count, mut blocks) =
+            (self.order.len(), &load.joints.order[load.joints.starts[region] as usize..]);
+        let mut has_changed = false;
+        for k in 0..count {
+            // A net's outer layers read its bodies' spins before the layer that moves those changes them.
+            let place = if task == JointTask::Advance { count - 1 - k } else { k };
+            let own = blocks.split_off(..self.order[place].1).unwrap_or_default();
+            has_changed |= self.work_on(place, (task, own), true, context) && place >= outer;
+        }
+        // The layers of a net take turns, and the one that spans it has the last.
+        for round in 1..=NET_ROUNDS {
+            if !std::mem::take(&mut has_changed) {
+                break;
+            }
+            for place in spanning..if round < NET_ROUNDS { count } else { outer } {
+                has_changed |= self.work_on(place, (task, &[]), false, context);
             }
         }
-        if matches!(task, JointTask::Prepare | JointTask::Relax) {
-            joints.build(&mut both, task == JointTask::Relax, bodies, constants);
+    }
+
+    fn list(&mut self, region: usize, joints: &Joints) {
+        let mut counts = [0; 2];
+        self.order.clear();
+        for blocks in joints.batches(region, L::SHIFTS_BY_LANE) {
+            let count = &mut counts[usize::from(blocks.len() == 1)];
+            self.order.push((
+                joints.graph().blocks[blocks[0] as usize].layer,
+                blocks.len(),
+                *count,
+            ));
+            *count += 1;
         }
-        if task == JointTask::Relax {
-            joints.solve::<L, false>(&mut both, bodies);
-            joints.wide.tally(problem.state.strains.write());
+        self.wide.resize_with(self.wide.len().max(counts[0]), Batch::default);
+        self.single.resize_with(self.single.len().max(counts[1]), Batch::default);
+    }
+
+    #[inline(always)]
+    fn work_on(
+        &mut self,
+        place: usize,
+        task: (JointTask, &[u32]),
+        is_first: bool,
+        context: &mut Context,
+    ) -> bool {
+        let (_, blocks, place) = self.order[place];
+        if L::SHIFTS_BY_LANE && blocks > 1 {
+            self.wide[place].work(task, is_first, context)
+        } else {
+            self.single[place].work(task, is_first, context)
         }
-        joints.batches = Some(both);
     }
 }
 
-impl Joints {
+impl<L: Integers> Batch<L> {
+    /// Tells whether a pass may have changed anything.
     #[inline(always)]
-    fn load<L: Lanes>(
+    fn work(
         &mut self,
-        (batches, narrows): &mut Batches<L>,
-        problem: &mut Problem,
-        bodies: &Bodies,
-    ) {
-        self.ends.attach(problem.index, bodies, &mut self.wide.sides);
-        let (count, strains) = (batches_of(&self.colours).count(), problem.state.strains.write());
-        batches.truncate(count);
-        while batches.len() < count {
-            batches.push(JointBatch::empty());
+        (task, blocks): (JointTask, &[u32]),
+        is_first: bool,
+        context: &mut Context,
+    ) -> bool {
+        let Context { load, rows, outcomes } = context;
+        match task {
+            JointTask::Prepare => self.load(blocks, *load, rows),
+            JointTask::WarmStart => self.warm_start(rows),
+            JointTask::Push => return self.pass(Pass::Push, is_first, rows, load.constants),
+            JointTask::Advance => self.advance(rows),
+            JointTask::Relax => return self.pass(Pass::Relax, is_first, rows, load.constants),
+            JointTask::Finish => self.finish(blocks, *load, rows, outcomes),
         }
-        narrows.reserve_exact(count.saturating_sub(narrows.len()));
-        while narrows.len() < count {
-            narrows.push(Narrow::empty());
-        }
-        for block in &self.wide.blocks {
-            let strain = &mut strains[block.joint];
-            (strain.effort, strain.force, strain.torque) = (Fx::ZERO, Vec3::ZERO, Vec3::ZERO);
-        }
-        for ((batch, narrow), (class, members)) in
-            batches.iter_mut().zip(narrows).zip(batches_of(&self.colours))
-        {
-            if class != Class::Wide {
-                let places = members.iter().map(|&member| member as usize);
-                let joints = places.map(|k| (&self.members[k], &problem.joints[k], &strains[k]));
-                narrow.load(batch, joints, &self.ends, bodies);
-            }
-        }
+        false
     }
+}
 
-    /// Gives every batch its rows. The wide joints' have been worked out already. After the bodies have
-    /// moved, each batch also takes its first relaxing pass, while it is in the cache.
-    #[inline(always)]
-    fn build<L: Lanes>(
-        &mut self,
-        (batches, narrows): &mut Batches<L>,
-        moved: bool,
-        bodies: &mut Bodies,
-        constants: &Constants,
-    ) {
-        self.ends.show_sides(&self.wide.sides, constants.substep_rate);
-        self.ends.follow::<L>(moved, bodies, constants);
-        if moved {
-            bodies.all_rows().0.hold::<L>();
-        }
-        for ((batch, narrow), (class, members)) in
-            batches.iter_mut().zip(narrows).zip(batches_of(&self.colours))
-        {
-            if class != Class::Wide {
-                narrow.build(batch, &self.ends, bodies, constants);
-            } else {
-                batch.clear();
-            }
-            for (lane, &member) in members.iter().enumerate().filter(|_| class == Class::Wide) {
-                let block = self.wide.block_of(member);
-                let sides = block.sides.map(|side| &self.wide.sides[side as usize]);
-                let [share_a, _] = wide::block::shares(sides.map(|side| side.kilograms));
-                batch.load(
-                    lane,
-                    sides.map(|side| side.row),
-                    share_a,
-                    self.wide.rows_of(block),
-                    bodies,
-                );
-            }
-            if moved {
-                batch.solve::<false>(bodies);
+/// Keeps how each joint came out. Each thread has a run of the joints.
+pub fn keep<'a>(
+    crew: &Crew,
+    outcomes: impl Iterator<Item = &'a Outcomes> + Clone + Sync,
+    strains: &mut [Strain],
+) {
+    let length = strains.len().div_ceil(crew.size()).max(1);
+    crew.each(strains.chunks_mut(length).zip((0_u32..).step_by(length)), |(strains, first)| {
+        for Outcomes { reactions, impulses } in outcomes.clone() {
+            for reaction in reactions {
+                let Some(strain) = strains.get_mut(reaction.joint.wrapping_sub(first) as usize)
+                else {
+                    continue;
+                };
+                (strain.force, strain.torque) = (reaction.force, reaction.torque);
+                strain.twist += reaction.twisted;
+                strain.impulses.clear();
+                strain.impulses.extend_from_slice(&impulses[reaction.impulses.clone()]);
             }
         }
-    }
-
-    /// After its last pass, while a batch is still in the cache, its impulses are taken out.
-    #[inline(always)]
-    fn solve<L: Lanes, const SOFT: bool>(
-        &mut self,
-        (batches, narrows): &mut Batches<L>,
-        bodies: &mut Bodies,
-    ) {
-        bodies.all_rows().0.hold::<L>();
-        for pass in if SOFT { 1 } else { 2 }..=JOINT_PASSES {
-            let mut kinds = batches_of(&self.colours).zip(&mut *narrows);
-            for batch in batches.iter_mut() {
-                batch.solve::<SOFT>(bodies);
-                match (pass == JOINT_PASSES).then(|| kinds.next()).flatten() {
-                    Some(((Class::Wide, members), _)) => {
-                        for (lane, &member) in members.iter().enumerate() {
-                            let rows = self.wide.block_of(member).rows.clone();
-                            batch.read(lane, &mut self.wide.rows[rows], bodies);
-                        }
-                    }
-                    Some((_, narrow)) if SOFT => narrow.hand_over(batch, &mut self.ends),
-                    Some((_, narrow)) => narrow.tally(batch),
-                    None => {}
-                }
-            }
-            bodies.all_rows().0.hold::<L>();
-        }
-    }
+    });
 }

@@ -206,3 +206,20 @@ pub fn energy(world: &World) -> f64 {
     };
     world.bodies().filter(|body| body.kind() == BodyKind::Dynamic).map(of).sum()
 }
+
+/// How far apart the two ends of a joint are.
+pub fn gap(joint: Joint) -> f64 {
+    let [a, b] = joint.frames();
+    (a.at - b.at).length().to_f64()
+}
+
+pub fn widest_gap(world: &World) -> f64 {
+    world.joints().map(gap).fold(0.0, f64::max)
+}
+
+/// The energy that substeps keep. Gravity acts before each of them, so the velocities at a tick's end are those of half a
+/// substep earlier, and a body that rises seems to have gained half a substep's work. This takes that off.
+pub fn stepped_energy(world: &World) -> f64 {
+    let power = |body: Body| body.mass().to_f64() * world.gravity().dot(body.velocity()).to_f64();
+    total_energy(world) + world.bodies().map(power).sum::<f64>().min(0.0) / 480.0
+}

@@ -1,0 +1,283 @@
+//! Divides the joints into blocks, each of which is solved directly.
+//!
+//! A mechanism is a set of dynamic bodies that joints connect. Nearly every one is a single block. A net with so many
+//! loops that its factor would fill in is cut into layers, each of which is a forest, and each tree of those is a block.
+//! A mechanism's blocks depend on its own joints alone.
+
+use super::layout::{Edge, FIXED, Layout, Softness};
+use super::plan::Shape;
+use crate::step::Islands;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A mechanism with more loops than this is taken for a net without a trial.
+const MOST_LOOPS: usize = 1024;
+/// When more layouts than this are kept, those that are not in use are dropped.
+const KEPT_LAYOUTS: usize = 256;
+
+/// All that the division reads of one joint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Connection {
+    pub shape: Shape,
+    /// The slots of its two bodies, and then of a coupling's two carriers, or else [`FIXED`].
+    pub slots: [u32; 4],
+    /// Those of its two bodies.
+    pub locks: [Shape; 2],
+}
+
+/// A joint, or with a side the locks of that one of its bodies.
+#[derive(Clone, Copy, Debug)]
+pub struct Source {
+    pub joint: u32,
+    pub locks_of: Option<u8>,
+}
+
+#[derive(Debug)]
+pub struct Block {
+    pub layout: Arc<Layout>,
+    /// Its stretch of [`Graph::sources`], in the order of the layout's edges.
+    pub sources: Range<usize>,
+    /// 0 for a whole mechanism. A net's layers count from 1, which spans all of its bodies.
+    pub layer: u32,
+    /// The slot of one of its bodies.
+    pub slot: u32,
+    /// Whether its mechanism has a joint with something that nothing can move.
+    pub is_grounded: bool,
+}
+
+/// Each layout that has been worked out, or `None` for a mechanism that would fill in.
+#[derive(Debug, Default)]
+pub struct Layouts(BTreeMap<Vec<Edge>, Option<Arc<Layout>>>, u64);
+
+impl Layouts {
+    fn find(&mut self, edges: &[Edge], may_refuse: bool) -> Option<Arc<Layout>> {
+        if let Some(known) = self.0.get(edges).filter(|it| it.is_some() || may_refuse) {
+            return known.clone();
+        }
+        self.1 += 1;
+        let layout = Layout::new(edges, self.1, may_refuse).map(Arc::new);
+        self.0.insert(edges.to_vec(), layout.clone());
+        layout
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Graph {
+    connections: Vec<Connection>,
+    body_count: usize,
+    /// In the order of their layers. In each, those of one layout stand together.
+    pub blocks: Vec<Block>,
+    pub sources: Vec<Source>,
+    pub mechanisms: Islands,
+}
+
+/// A joint on its way into a block.
+#[derive(Clone, Copy)]
+struct Entry {
+    source: Source,
+    /// With slots for ends.
+    edge: Edge,
+}
+
+impl Entry {
+    fn slots(&self) -> impl Iterator<Item = u32> + use<> {
+        self.edge.ends.into_iter().filter(|&slot| slot != FIXED)
+    }
+
+    fn slot(&self) -> u32 {
+        self.edge.ends[0].min(self.edge.ends[1])
+    }
+}
+
+impl Graph {
+    /// Brings the blocks up to date, which takes no time if the joints connect the same slots in the same ways.
+    pub fn update(
+        &mut self,
+        body_count: usize,
+        connections: impl Iterator<Item = Connection> + Clone,
+        layouts: &mut Layouts,
+    ) {
+        if body_count == self.body_count && connections.clone().eq(self.connections.iter().copied())
+        {
+            return;
+        }
+        self.connections.clear();
+        self.connections.extend(connections);
+        self.body_count = body_count;
+        self.blocks.clear();
+        self.sources.clear();
+
+        let mut entries = self.entries();
+        self.mechanisms.build(body_count, pairs(&entries));
+        entries.sort_by_key(|it| self.mechanisms.of(it.slot() as usize));
+        let mut cutter =
+            Cutter { layouts, sets: Islands::default(), places: vec![FIXED; body_count] };
+        let mechanisms = std::mem::take(&mut self.mechanisms);
+        let is_same = |a: &Entry, b: &Entry| {
+            mechanisms.of(a.slot() as usize) == mechanisms.of(b.slot() as usize)
+        };
+        entries.chunk_by_mut(is_same).for_each(|mechanism| cutter.cut(mechanism, self));
+        self.mechanisms = mechanisms;
+        self.blocks.sort_by_key(|block| (block.layer, block.layout.serial));
+        if layouts.0.len() > KEPT_LAYOUTS {
+            layouts
+                .0
+                .retain(|_, layout| layout.as_ref().is_some_and(|it| Arc::strong_count(it) > 1));
+        }
+    }
+
+    /// The joints in order, and after the first joint of a body that has locks, those.
+    fn entries(&self) -> Vec<Entry> {
+        let (mut entries, mut is_seen) =
+            (Vec::with_capacity(self.connections.len()), vec![false; self.body_count]);
+        for (joint, connection) in (0..).zip(&self.connections) {
+            let entry = |locks_of, shape, ends| Entry {
+                source: Source { joint, locks_of },
+                edge: Edge { shape, ends, softness: Softness::Loop },
+            };
+            entries.push(entry(None, connection.shape, connection.slots));
+            for (side, slot) in (0..2).zip(connection.slots).filter(|it| it.1 != FIXED) {
+                let shape = connection.locks[usize::from(side)];
+                if !std::mem::replace(&mut is_seen[slot as usize], true) && shape.locks != 0 {
+                    entries.push(entry(Some(side), shape, [FIXED, slot, FIXED, FIXED]));
+                }
+            }
+        }
+        entries
+    }
+}
+
+fn pairs(entries: &[Entry]) -> impl Iterator<Item = (u32, u32)> {
+    entries.iter().flat_map(|entry| entry.slots().map(|slot| (entry.slot(), slot)))
+}
+
+struct Cutter<'a> {
+    layouts: &'a mut Layouts,
+    sets: Islands,
+    /// Each body's place in the block that is being numbered, or else [`FIXED`].
+    places: Vec<u32>,
+}
+
+impl Cutter<'_> {
+    fn cut(&mut self, entries: &mut [Entry], graph: &mut Graph) {
+        let is_grounded = entries.iter().any(|it| it.edge.ends[..2].contains(&FIXED));
+        let (mut edges, count) = self.number(entries);
+        // The joints that hold the most are the tree, and the rest close its loops.
+        let mut order = Vec::from_iter(0..edges.len());
+        order.sort_by_key(|&k| {
+            (edges[k].is_always_soft(), Reverse(edges[k].shape.locks.count_ones()))
+        });
+        let (tree, loops) = self.span(&edges, count, order);
+        tree.iter().for_each(|&k| edges[k].stiffen());
+        let mut add = |layout, entries: &[Entry], layer| {
+            let sources = graph.sources.len()..graph.sources.len() + entries.len();
+            graph.sources.extend(entries.iter().map(|it| it.source));
+            graph.blocks.push(Block {
+                layout,
+                sources,
+                layer,
+                slot: entries[0].slot(),
+                is_grounded,
+            });
+        };
+        let whole =
+            (loops.len() <= MOST_LOOPS).then(|| self.layouts.find(&edges, !loops.is_empty()));
+        if let Some(layout) = whole.flatten() {
+            return add(layout, entries, 0);
+        }
+
+        // The first layer hangs from the ground by the shortest ways, so that it bears the weight.
+        let depths = depths(&edges, count);
+        let depth = |end: u32| depths.get(end as usize).copied().unwrap_or(0);
+        let is_locks = |k: &usize| entries[*k].source.locks_of.is_some();
+        let (mut locks, mut rest): (Vec<_>, Vec<_>) = (0..edges.len()).partition(is_locks);
+        rest.sort_by_key(|&k| {
+            let [a, b] = [0, 1].map(|side| depth(edges[k].ends[side]));
+            (edges[k].is_always_soft(), a.max(b), a.min(b))
+        });
+        for layer in 1.. {
+            let mut forest;
+            (forest, rest) = self.span(&edges, count, rest);
+            forest.append(&mut locks);
+            forest.sort_unstable();
+            let joined = forest.iter().flat_map(|&k| {
+                let ends = edges[k].ends.into_iter().filter(|&end| end != FIXED);
+                ends.map(move |end| (k, end))
+            });
+            let first_end = |k: usize| edges[k].ends[0].min(edges[k].ends[1]);
+            self.sets.build(count, joined.map(|(k, end)| (first_end(k), end)));
+            let mut trees = Vec::from_iter(
+                forest.iter().map(|&k| (self.sets.of(first_end(k) as usize), entries[k])),
+            );
+            trees.sort_by_key(|it| it.0);
+            for tree in trees.chunk_by(|a, b| a.0 == b.0) {
+                let tree = Vec::from_iter(tree.iter().map(|it| it.1));
+                let (mut own, _) = self.number(&tree);
+                for edge in &mut own {
+                    if layer == 1 { edge.stiffen() } else { edge.softness = Softness::Outer }
+                }
+                self.layouts
+                    .find(&own, false)
+                    .into_iter()
+                    .for_each(|layout| add(layout, &tree, layer));
+            }
+            if rest.is_empty() {
+                break;
+            }
+        }
+    }
+
+    /// The edges with their bodies numbered as they first appear, and how many bodies there are.
+    fn number(&mut self, entries: &[Entry]) -> (Vec<Edge>, usize) {
+        let mut count = 0;
+        for slot in entries.iter().flat_map(Entry::slots) {
+            if self.places[slot as usize] == FIXED {
+                self.places[slot as usize] = count;
+                count += 1;
+            }
+        }
+        let place = |slot: u32| self.places.get(slot as usize).copied().unwrap_or(FIXED);
+        let edges = Vec::from_iter(
+            entries.iter().map(|it| Edge { ends: it.edge.ends.map(place), ..it.edge }),
+        );
+        entries.iter().flat_map(Entry::slots).for_each(|slot| self.places[slot as usize] = FIXED);
+        (edges, count as usize)
+    }
+
+    /// By Kruskal's method, the edges that make a forest when taken in `order`, and the others. All that is fixed is one body.
+    fn span(
+        &mut self,
+        edges: &[Edge],
+        count: usize,
+        order: Vec<usize>,
+    ) -> (Vec<usize>, Vec<usize>) {
+        self.sets.build(count + 1, std::iter::empty());
+        let body = |k: usize, side: usize| edges[k].ends[side].min(count as u32);
+        order.into_iter().partition(|&k| self.sets.join(body(k, 0), body(k, 1)))
+    }
+}
+
+/// How many joints each body is from the ground, or where there is none from the first body.
+fn depths(edges: &[Edge], count: usize) -> Vec<u32> {
+    let mut neighbours = vec![Vec::new(); count + 1];
+    for edge in edges.iter().filter(|edge| !edge.is_always_soft()) {
+        let [a, b] = [0, 1].map(|side| (edge.ends[side] as usize).min(count));
+        neighbours[a].push(b);
+        neighbours[b].push(a);
+    }
+    let root = if neighbours[count].is_empty() { 0 } else { count };
+    let (mut depths, mut pending) =
+        (vec![u32::MAX; count + 1], std::collections::VecDeque::from([root]));
+    depths[root] = 0;
+    while let Some(body) = pending.pop_front() {
+        for &next in &neighbours[body] {
+            if depths[next] == u32::MAX {
+                depths[next] = depths[body] + 1;
+                pending.push_back(next);
+            }
+        }
+    }
+    depths
+}

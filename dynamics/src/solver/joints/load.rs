@@ -1,0 +1,412 @@
+//! From the state to a batch as a tick begins, and back as it ends.
+
+use super::batch::Batch;
+use super::body::{Clock, MASS, SPAN_BITS};
+use super::gauge::Look;
+use super::graph::Source;
+use super::layout::Softness;
+use super::matrix::LEAST_SOFTNESS;
+use super::plan::{Coordinate, GaugePlan, Geometry, Law};
+use super::row::{Bounds, Choice, Pass, Row};
+use super::{Joints, Outcomes, Reaction};
+use crate::index::ProxyId;
+use crate::joint::Warm;
+use crate::solver::Problem;
+use crate::solver::bodies::{Fixed, Rows};
+use crate::solver::formats::{Constants, Ratio, SPEED_BITS};
+use crate::tuning::{MOST_MOTOR_IMPULSE, TICK_RATE};
+use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, V3};
+use ninepin_fixed::narrow::{I3, Turn, UNIT, shift_down, to_fx};
+use ninepin_fixed::{Fx, Vec3, fx, outlined};
+
+/// A gauge's lengths come to at most this many of its units, which leaves room for a tick's travel.
+const MOST_UNITS: i32 = 12;
+/// The anchor of a kinematic body is followed round its centre up to this far from that, and further off in a line.
+const FURTHEST_ORBIT: Fx = fx!(1000);
+const NO_TURN: Turn = Turn([0, 0, 0, UNIT]);
+
+/// What a batch is loaded from.
+#[derive(Clone, Copy)]
+pub struct Load<'a, 'p> {
+    pub problem: &'a Problem<'p>,
+    pub joints: &'a Joints,
+    pub fixed: &'a Fixed,
+    pub constants: &'a Constants,
+}
+
+impl Load<'_, '_> {
+    fn ends(&self, source: Source, place: usize) -> [Option<ProxyId>; 2] {
+        let link = &self.problem.joints[source.joint as usize];
+        match source.locks_of {
+            Some(side) => [None, link.proxies[usize::from(side)]],
+            None if link.shape.is_coupling() => [link.carriers[place], link.proxies[place]],
+            None => link.proxies,
+        }
+    }
+}
+
+/// Gives a list a length. What it holds is all to be written again.
+fn fit<T: Default + Clone>(list: &mut Vec<T>, length: usize) {
+    list.reserve_exact(length.saturating_sub(list.len()));
+    list.resize_with(length, T::default);
+}
+
+impl<L: Integers> Batch<L> {
+    /// `blocks` have one layout. Spare lanes repeat the first, so they ask for no work of their own.
+    #[inline(always)]
+    pub fn load(&mut self, blocks: &[u32], load: Load, solver: &Rows) {
+        outlined!(L, {
+            let graph = load.joints.graph();
+            let first = &graph.blocks[blocks[0] as usize];
+            (self.layout, self.layer) = (first.layout.clone(), first.layer);
+            self.make_room();
+            let mut loop_mass = Scaled::zero();
+            for lane in 0..L::COUNT {
+                let block = &graph.blocks[*blocks.get(lane).unwrap_or(&blocks[0]) as usize];
+                let sources = &graph.sources[block.sources.clone()];
+                let row = load.fixed.rows[block.slot as usize];
+                self.clock.scale.as_slice_mut()[lane] = load.fixed.scales[row as usize].into();
+                self.island_mass
+                    .set(lane, ScaledBits::from_wide(load.joints.island_mass(block.slot)));
+                loop_mass.set(lane, ScaledBits::from_wide(load.joints.loop_mass(block)));
+                self.load_bodies(lane, sources, load, solver.first);
+                self.load_gauges(lane, sources, load);
+                self.load_rows(lane, sources, load);
+            }
+            self.begin(loop_mass, load.constants, solver);
+        })
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self) {
+        let layout = &self.layout;
+        fit(&mut self.bodies, layout.bodies.len());
+        fit(&mut self.gauges, layout.gauges.len());
+        fit(&mut self.parts, layout.parts.len());
+        fit(&mut self.rows, layout.rows.len());
+        fit(&mut self.bounds, layout.bounded.len());
+        fit(&mut self.cholesky.terms, layout.weld_terms.end);
+        fit(&mut self.cholesky.unknowns, layout.unknowns);
+        for unknown in &mut self.cholesky.unknowns[..layout.rows.len()] {
+            unknown.is_idle = Mask::none();
+        }
+        for unknown in &mut self.cholesky.unknowns[layout.rows.len() + layout.dynamic..] {
+            // That of a weld between a hub's pieces, whose two terms are ±½ on one axis.
+            unknown.diagonal = Q::from_bits((UNIT >> 1) + (UNIT >> (3 - LEAST_SOFTNESS)));
+            unknown.is_idle = Mask::none();
+        }
+        for (k, term) in self.cholesky.terms[layout.weld_terms.clone()].iter_mut().enumerate() {
+            *term = [Q::zero(); 6];
+            term[k / 2 % 6] = Ratio::splat(if k % 2 == 0 { fx!(0.5) } else { fx!(-0.5) });
+        }
+    }
+
+    #[inline(always)]
+    fn load_bodies(&mut self, lane: usize, sources: &[Source], load: Load, first_row: u32) {
+        for (body, own) in self.bodies.iter_mut().zip(&self.layout.bodies[..self.layout.dynamic]) {
+            let (gauge, side) = (&self.layout.gauges[own.ends[0].0], own.ends[0].1);
+            let Some(proxy) = load.ends(sources[gauge.edge], gauge.place)[side] else { continue };
+            let proxy = &load.problem.index[proxy];
+            let (traits, principal) = (&proxy.traits, &proxy.traits.inertia.principal);
+            body.rows[lane] = load.fixed.rows[proxy.slot as usize] - first_row;
+            body.now.turn.set(lane, proxy.frame.turn);
+            body.principal_axes.set(lane, principal.axes);
+            let tumbles = traits.gyroscopic && traits.locks.about == [false; 3];
+            for (ratio, own) in body.lopsidedness.iter_mut().zip(principal.lopsidedness) {
+                ratio.set(lane, if tumbles { own } else { 0 });
+            }
+            for (root, moment) in body.roots.iter_mut().zip(principal.moments) {
+                root.set(lane, moment);
+            }
+            body.roots[MASS].set(lane, ScaledBits::from_fx(traits.kilograms));
+        }
+    }
+
+    /// It loads the fixed bodies too, each of which is one gauge's end.
+    #[inline(always)]
+    fn load_gauges(&mut self, lane: usize, sources: &[Source], load: Load) {
+        let (Problem { state, index, joints, .. }, scale) =
+            (load.problem, self.clock.scale.as_slice()[lane]);
+        for (gauge, own) in self.gauges.iter_mut().zip(&self.layout.gauges) {
+            let (source, ends) = (sources[own.edge], load.ends(sources[own.edge], own.place));
+            let plan = &*joints[source.joint as usize].plan;
+            let GaugePlan { rotations, mut levers, weight } = match source.locks_of {
+                Some(_) => {
+                    GaugePlan { rotations: [NO_TURN; 2], levers: [Vec3::ZERO; 2], weight: Fx::ONE }
+                }
+                None => plan.gauges[own.place],
+            };
+            let mut centres = [Vec3::ZERO; 2];
+            for (side, proxy) in ends.into_iter().enumerate() {
+                let proxy = proxy.map(|proxy| &index[proxy]);
+                centres[side] = proxy.map_or(Vec3::ZERO, |proxy| proxy.frame.centre);
+                gauge.rotations[side].set(lane, rotations[side]);
+                if self.layout.bodies[own.bodies[side]].is_dynamic {
+                    continue;
+                }
+                let motion = proxy.filter(|it| it.awake).map(|it| &state.awake[it.slot as usize]);
+                let (mut velocity, spin) =
+                    motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin));
+                if spin == Vec3::ZERO || levers[side].length_bound() > FURTHEST_ORBIT {
+                    let lever = std::mem::take(&mut levers[side]);
+                    let lever = proxy.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
+                    (centres[side], velocity) =
+                        (centres[side] + lever, velocity + spin.cross(lever));
+                }
+                let body = &mut self.bodies[own.bodies[side]];
+                body.now.turn.set(lane, proxy.map_or(NO_TURN, |proxy| proxy.frame.turn));
+                body.velocity.linear.set(lane, in_steps(velocity, SPEED_BITS as i32 - scale));
+                body.velocity.angular.set(lane, in_steps(spin, SPEED_BITS as i32 - scale));
+            }
+            let apart =
+                if source.locks_of.is_some() { Vec3::ZERO } else { centres[1] - centres[0] };
+            let size = apart.length_bound() + levers[0].length_bound() + levers[1].length_bound();
+            let unit = 32 - (size.floor() / MOST_UNITS).leading_zeros() as i32;
+            gauge.unit.as_slice_mut()[lane] = unit;
+            gauge.apart.set(lane, in_steps(apart, SPAN_BITS as i32 - unit));
+            for (own, lever) in gauge.levers.iter_mut().zip(levers) {
+                own.set(lane, in_steps(lever, SPAN_BITS as i32 - unit));
+            }
+            let weight = ScaledBits::from_fx(weight);
+            gauge.weight.set(lane, weight.mantissa);
+            gauge.weight_bits.as_slice_mut()[lane] =
+                if own.is_weighted { weight.exponent.max(-90) + 30 } else { 0 };
+            gauge.tension.swaying_mass.set(lane, plan.reduced_mass);
+            if own.has_angles {
+                const TURNS: Fx = fx!(0.15915494309189533577);
+                let twist = state.strains[source.joint as usize].twist;
+                // Whole turns are taken out first, since 1 / 2π has only so many places.
+                let within = Fx::from_bits(twist.to_bits() % (Fx::PI * 2).to_bits());
+                gauge.turns.set(lane, (within * TURNS).to_bits() as i32);
+            }
+            for (own, bits) in gauge.cone.iter_mut().zip(plan.cone).filter(|_| own.has_cone) {
+                own.as_slice_mut()[lane] = bits;
+            }
+        }
+    }
+
+    /// Until [`Batch::begin`], a row's `scratch` holds the length at which its torque is compared with a force, and a
+    /// spring's `drive`, `carry` and `target` hold its stiffness, its damping and its mass.
+    #[inline(always)]
+    fn load_rows(&mut self, lane: usize, sources: &[Source], load: Load) {
+        for (edge, source) in self.layout.edges.iter().zip(sources) {
+            let plan = &*load.problem.joints[source.joint as usize].plan;
+            let strain = &load.problem.state.strains[source.joint as usize];
+            let is_geared = matches!(edge.shape.geometry, Geometry::Gear | Geometry::Rack);
+            for (k, place) in edge.rows.clone().enumerate() {
+                let (row, own) = (&mut self.rows[place], &self.layout.rows[place]);
+                let is_angle = own.coordinate.is_angle() || edge.shape.geometry == Geometry::Gear;
+                row.scratch.set(
+                    lane,
+                    if is_angle { plan.radius } else { const { ScaledBits::new(1, 0) } },
+                );
+                let Some(numbers) = plan.rows.get(k).filter(|_| source.locks_of.is_none()) else {
+                    row.impulse.set(lane, ScaledBits::ZERO);
+                    continue;
+                };
+                let kept = strain.impulses.iter().find(|kept| kept.row == own.name());
+                row.impulse.set(
+                    lane,
+                    kept.map_or(ScaledBits::ZERO, |it| {
+                        ScaledBits::new(it.mantissa.into(), it.exponent.into())
+                    }),
+                );
+                // A twist is measured from where the tick finds it.
+                let base = if is_geared || own.coordinate == Coordinate::Twist {
+                    strain.twist
+                } else {
+                    Fx::ZERO
+                };
+                let from_base =
+                    |end: Fx| ScaledBits::new(end.to_bits().saturating_sub(base.to_bits()), -32);
+                row.lower.set(lane, from_base(numbers.range.0));
+                let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else {
+                    continue;
+                };
+                bounds.upper.set(lane, from_base(numbers.range.1));
+                bounds.most_impulse.set(lane, numbers.max_force);
+                bounds.drive.set(
+                    lane,
+                    if own.law == Law::Spring { numbers.stiffness } else { numbers.speed },
+                );
+                bounds.carry.set(lane, numbers.damping);
+                bounds.target.set(lane, numbers.mass);
+            }
+        }
+    }
+
+    /// The rest of loading, which is done in lanes.
+    #[inline(always)]
+    fn begin(&mut self, loop_mass: Scaled<L>, constants: &Constants, solver: &Rows) {
+        let (layout, rate) = (self.layout.clone(), constants.substep_rate);
+        self.clock = Clock {
+            scale: self.clock.scale,
+            step: Q::from_bits(((1_i64 << 37) / i64::from(rate)) as i32),
+            seconds: Scaled::from_bits(ScaledBits::from_fx(rate.into()).reciprocal()),
+            rate: Scaled::splat(rate.into()),
+        };
+        self.gather(solver);
+        for (body, own) in self.bodies.iter_mut().zip(&layout.bodies) {
+            if own.is_dynamic {
+                body.now.turn = body.now.turn.times(body.principal_axes);
+                let mass = body.roots[MASS] * Scaled::splat(Fx::ONE / own.pieces as i32);
+                for (k, root) in body.roots.iter_mut().enumerate() {
+                    *root = if k == MASS { mass } else { *root * mass }.inverse_root();
+                }
+            } else {
+                (body.lopsidedness, body.probe) = Default::default();
+            }
+            body.now.basis = body.now.turn.basis();
+            (body.next, body.first_velocity, body.tried_spin) =
+                (body.now, body.velocity, V3::zero());
+        }
+        for gauge in &mut self.gauges {
+            let size =
+                gauge.apart.largest().max(gauge.levers[0].largest()).max(gauge.levers[1].largest());
+            gauge.size_bits = size
+                .0
+                .bit_length()
+                .sub(L::splat(SPAN_BITS as i32))
+                .max(L::splat(-3))
+                .min(L::splat(0));
+            (gauge.twisted, gauge.sums) = (Q::zero(), [[Scaled::zero(); 3]; 2]);
+            gauge.tension.swaying_mass = gauge.tension.swaying_mass.shifted(L::splat(-1));
+        }
+        self.measure(Look::Start);
+
+        let strongest = self.island_mass * Scaled::splat(MOST_MOTOR_IMPULSE);
+        for (row, own) in self.rows.iter_mut().zip(&layout.rows) {
+            let (radius, impulse) = (row.scratch, row.impulse * self.clock.seconds);
+            *row = Row {
+                impulse,
+                helped: Scaled::zero(),
+                jump: Scaled::zero(),
+                bend: Scaled::zero(),
+                own_compliance: Scaled::zero(),
+                ..*row
+            };
+            if own.softness == Softness::Loop {
+                let give = Scaled::from_bits(constants.loop_joint.compliance);
+                row.own_compliance = give * (loop_mass * radius * radius).reciprocal();
+            }
+            let gauge = layout.parts[own.parts[0]].gauge;
+            let is_geared = matches!(
+                layout.edges[layout.gauges[gauge].edge].shape.geometry,
+                Geometry::Gear | Geometry::Rack
+            );
+            if is_geared {
+                (row.lower, self.gauges[gauge].first_position) =
+                    (row.lower + row.position, row.position);
+            }
+            let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else { continue };
+            let most_impulse = (bounds.most_impulse * self.clock.seconds).min(strongest * radius);
+            let (upper, none) =
+                (if is_geared { bounds.upper + row.position } else { bounds.upper }, Mask::none());
+            *bounds = Bounds {
+                most_impulse,
+                upper,
+                is_at_lower: none,
+                is_at_upper: none,
+                is_tracking: none,
+                ..*bounds
+            };
+            if own.law == Law::Spring {
+                row.own_compliance =
+                    bounds.tune([bounds.drive, bounds.carry, bounds.target], &self.clock);
+            }
+        }
+        self.find_leverages();
+        self.stiffen(None);
+        (self.is_weighed, self.has_ended) = (false, false);
+        self.outer_softness = Scaled::from_bits(constants.outer_joint.compliance);
+        if !self.bounds.is_empty() {
+            self.weigh();
+            self.read_speeds();
+            self.aim(Pass::Relax, constants);
+            self.aim_drives();
+            for (bounds, &row) in self.bounds.iter_mut().zip(&layout.bounded) {
+                if layout.rows[row].has_limits {
+                    self.rows[row].recall_limits(bounds);
+                }
+            }
+            self.choose((Pass::Relax, Choice::Early), !Mask::none());
+        }
+    }
+
+    /// Gives the solver each body's rotation, and lists how each joint came out.
+    #[inline(always)]
+    pub fn finish(
+        &mut self,
+        blocks: &[u32],
+        load: Load,
+        solver: &mut Rows,
+        outcomes: &mut Outcomes,
+    ) {
+        outlined!(L, {
+            self.end_substep();
+            let (layout, graph) = (&self.layout, load.joints.graph());
+            for (body, _) in self
+                .bodies
+                .iter()
+                .zip(&layout.bodies)
+                .filter(|it| it.1.is_dynamic && self.is_owner())
+            {
+                let ([x, y, z, w], zero) =
+                    (body.now.turn.times(body.principal_axes.inverse()).0, L::splat(0));
+                L::scatter([x.0, y.0, z.0, w.0, zero, zero, zero, zero], solver.turns, &body.rows);
+            }
+            for row in &mut self.rows {
+                row.scratch = row.impulse * self.clock.rate;
+            }
+            for (lane, &block) in blocks.iter().enumerate().take(L::COUNT) {
+                let sources = &graph.sources[graph.blocks[block as usize].sources.clone()];
+                for (edge, source) in
+                    layout.edges.iter().zip(sources).filter(|it| it.1.locks_of.is_none())
+                {
+                    let first = outcomes.impulses.len();
+                    for (row, own) in
+                        self.rows[edge.rows.clone()].iter().zip(&layout.rows[edge.rows.clone()])
+                    {
+                        let ScaledBits { mantissa, exponent } = row.scratch.get(lane);
+                        if let (Ok(exponent), true) =
+                            (exponent.try_into(), mantissa != 0 && own.law != Law::Brace)
+                        {
+                            outcomes.impulses.push(Warm { row: own.name(), exponent, mantissa });
+                        }
+                    }
+                    let gauge = &self.gauges[edge.gauges.start];
+                    let twisted = match (edge.shape.geometry, self.rows[edge.rows.clone()].first())
+                    {
+                        (Geometry::Gear | Geometry::Rack, Some(row)) => {
+                            row.position.get(lane).to_fx() - gauge.first_position.get(lane).to_fx()
+                        }
+                        _ => to_fx(gauge.twisted.get(lane), SPAN_BITS),
+                    };
+                    let plan = &load.problem.joints[source.joint as usize].plan;
+                    let each = plan.inverse_mass * const { ScaledBits::new(TICK_RATE as i64, 0) };
+                    let [force, torque] =
+                        self.gauges[edge.gauges.end - 1].sums.each_ref().map(|[x, y, z]| {
+                            let mean = |sum: &Scaled<L>| (sum.get(lane) * each).to_fx();
+                            Vec3::new(mean(x), mean(y), mean(z))
+                        });
+                    let impulses = first..outcomes.impulses.len();
+                    outcomes.reactions.push(Reaction {
+                        joint: source.joint,
+                        twisted,
+                        force,
+                        torque,
+                        impulses,
+                    });
+                }
+            }
+        })
+    }
+}
+
+/// A vector in steps of 2^-`bits`, for at most 31 bits, and kept under 2³⁰ of those.
+#[inline]
+fn in_steps(vector: Vec3, bits: i32) -> I3 {
+    let most = i64::from(UNIT - 1);
+    let own = |c: Fx| shift_down(c.to_bits(), (32 - bits) as u32).clamp(-most, most) as i32;
+    I3([own(vector.x), own(vector.y), own(vector.z)])
+}

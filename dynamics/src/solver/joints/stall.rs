@@ -1,0 +1,118 @@
+//! Stalls a motor that would drive a body too deep into another.
+//!
+//! Contacts are soft and joints are solved after them, so a strong enough motor would win. Each body therefore has a
+//! [`Stop`], which says how fast it may still go into its most pressed contact. If the joints' solve overruns that, one more
+//! solve finds how much each motor's speed s adds to the overrun, and the motors that cause it are slowed:
+//!
+//! ```text
+//! x = A⁻¹ J M⁻¹ j          uₘ = max(0, -xₘ sₘ)          sₘ ← sₘ (1 - overrun × uₘ / Σ u²)
+//! ```
+//!
+//! j is the stop's Jacobian. A motor that runs the other way, or that only turns a wheel, has no u and is left alone. A
+//! spring is a motor whose speed is its target.
+
+use super::batch::Batch;
+use super::plan::Law;
+use crate::solver::bodies::{Rows, Twist};
+use crate::solver::stops::{NO_STOP, Stop};
+use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, V3};
+use ninepin_fixed::{Fx, fx, outlined};
+
+/// A smaller overrun than this, in m/s, is left to the next substep.
+const LEAST_OVERRUN: Fx = fx!(0.002);
+/// log₂ of the speed, in m/s at a lane's scale, that stands in for each stop's impulse.
+const PROBE: i32 = -4;
+
+impl<L: Integers> Batch<L> {
+    /// Gives the lanes in which it has slowed a motor.
+    #[inline(always)]
+    pub fn stall(&mut self, solver: &Rows, is_live: Mask<L>) -> Mask<L> {
+        outlined!(L, {
+            let (layout, mut overrun, mut is_far_in) = (&self.layout, Scaled::zero(), Mask::none());
+            for body in &mut self.bodies[..layout.dynamic] {
+                body.probe = Twist::default();
+                if body.rows[..L::COUNT].iter().all(|&row| solver.stops[row as usize] == NO_STOP) {
+                    continue;
+                }
+                let stop = Stop::from_columns(L::gather(solver.stops, &body.rows));
+                let excess =
+                    Scaled::of(stop.least_speed - stop.speed_of(&body.velocity), self.clock.scale);
+                let is_over = is_live & Scaled::splat(LEAST_OVERRUN).below(excess);
+                is_far_in = is_far_in | is_over & stop.is_far_in;
+                if is_over.any() {
+                    // Each body's stop is pushed with an impulse of about its own mass.
+                    let (linear, exponent) =
+                        body.whitened_linear(stop.normal.convert().only(is_over));
+                    let (angular, own) =
+                        body.whitened_angular(stop.arm.convert::<23>().only(is_over).recast());
+                    let mass = L::splat(-58).sub(exponent.shl(1));
+                    let (V3([x, y, z]), V3([u, v, w]), zero) = (linear, angular, Q::zero());
+                    let unit = mass.add(L::splat(PROBE));
+                    body.probe = Twist {
+                        linear: body.answer([x, y, z, zero, zero, zero], exponent.add(unit)).linear,
+                        angular: body
+                            .answer([zero, zero, zero, u, v, w], own.add(unit).add(L::splat(3)))
+                            .angular,
+                    };
+                    overrun = (overrun + excess.shifted(unit.add(self.clock.scale)))
+                        .or_else(is_over, overrun);
+                }
+            }
+            let is_over = overrun.is_positive();
+            if !is_over.any() {
+                return is_over;
+            }
+
+            // A motor at its greatest force is given the speed that it has reached, so that it can be slowed from that.
+            for (bounds, &row) in self.bounds.iter_mut().zip(&layout.bounded) {
+                let (law, own) = (layout.rows[row].law, &self.rows[row]);
+                let speed = own.driven_speed(law);
+                let is_driving = (own.impulse * speed).is_positive()
+                    & !bounds.is_tracking
+                    & !bounds.is_at_limit();
+                let is_driving = is_driving & is_over;
+                bounds.target = speed.or_else(is_driving, bounds.target);
+                bounds.is_tracking = bounds.is_tracking | is_driving;
+                self.is_factored &= !is_driving.any();
+            }
+            self.swap_probes();
+            for row in &mut self.rows {
+                row.scratch = -row.speed.normalised();
+            }
+            self.swap_probes();
+            let exponent = self.solve(Scaled::<L>::zero().exponent);
+            let layout = &self.layout;
+            let (mut sum, mut squares) = (Scaled::zero(), Scaled::zero());
+            for (bounds, &place) in self.bounds.iter().zip(&layout.bounded) {
+                let row = &mut self.rows[place];
+                let effect =
+                    Scaled::new(self.cholesky.unknowns[place].value.0, exponent.sub(row.exponent));
+                row.scratch = (effect * bounds.target).only(bounds.is_tracking).max(Scaled::zero());
+                if layout.rows[place].law == Law::Brace {
+                    row.scratch = Scaled::zero();
+                }
+                (sum, squares) = (sum + row.scratch, squares + row.scratch * row.scratch);
+            }
+            // Where motors cause little of it, as in a hard landing, it is not theirs to mend.
+            let is_slowed = is_over & overrun.shifted(L::splat(-2)).below(sum);
+            let scale = overrun * squares.reciprocal();
+            for (bounds, &place) in self.bounds.iter_mut().zip(&layout.bounded) {
+                // One that is far in already backs out, at up to its own speed. Any other holds its ground.
+                let most = Scaled::splat(fx!(2)).or_else(is_far_in, Scaled::splat(Fx::ONE));
+                let share = (self.rows[place].scratch * scale).min(most);
+                bounds.target =
+                    (bounds.target - bounds.target * share).or_else(is_slowed, bounds.target);
+            }
+            is_slowed
+        })
+    }
+
+    /// Exchanges the bodies' velocities with their probes, and reads the rows' speeds.
+    #[inline(always)]
+    fn swap_probes(&mut self) {
+        for body in &mut self.bodies {
+            std::mem::swap(&mut body.velocity, &mut body.probe);
+        }
+        self.read_speeds();
+    }
+}

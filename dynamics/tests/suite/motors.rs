@@ -1,0 +1,142 @@
+//! A motor moves what it can, and stalls against what it cannot.
+
+use crate::common::*;
+
+fn wall(size: f64, x: f64) -> BodyDef {
+    BodyDef::fixed(block(size / 2.0, 20.0 * size, 20.0 * size)).at(v(x + size / 4.0, 0.0, 0.0))
+}
+
+#[test]
+fn a_slider_stalls_at_a_thin_wall_and_can_back_away() {
+    for (size, mass, speed) in
+        [(0.1, 1.0, 1.0), (0.1, 1.0, 0.1), (0.1, 1.0, 40.0), (0.02, 0.001, 0.5), (2.0, 1e5, 5.0)]
+    {
+        for strength in [Wide::MAX, n(mass * 3000.0).into()] {
+            let (mut world, [id, _]) =
+                weightless([cube(size).mass(n(mass)), wall(size, 1.5 * size)]);
+            let motor = Motor::new(n(speed)).max_force(strength);
+            let joint = world
+                .add_joint(None, id, JointDef::slider(Vec3::ZERO, Vec3::X).motor(motor))
+                .unwrap();
+            let mut deepest = 0.0_f64;
+            for _ in 0..150 {
+                run(&mut world, 1);
+                deepest = deepest.max(place(&world, id)[0] - size);
+            }
+            let (depth, left) = (place(&world, id)[0] - size, velocity(&world, id)[0]);
+            // One that reaches the wall in its first tick has no contact yet, and is stopped by its sweep.
+            assert!(
+                deepest < if speed / 60.0 > size { size / 2.0 } else { 0.005 }
+                    && depth.abs() < 0.002
+                    && left.abs() < 0.01 * speed,
+                "{size} {mass} {speed}: {deepest:.4} {depth:.4} {left:.4}"
+            );
+            world.change_joint(joint, |def| def.motor(motor.with_speed(n(-0.1)))).unwrap();
+            run(&mut world, 5);
+            assert_near(velocity(&world, id)[0], -0.1, 0.001);
+        }
+    }
+}
+
+#[test]
+fn a_heavy_arm_stalls_when_its_light_finger_meets_a_wall() {
+    for (ratio, speed) in [(1.0, 1.0), (1.0, 20.0), (100.0, 1.0), (100.0, 20.0), (1e4, 3.0)] {
+        let arm = BodyDef::dynamic(block(0.1, 1.0, 0.1)).mass(n(ratio)).at(vec3!(0, -0.5, 0));
+        let finger = cube(0.1).mass(Fx::ONE).at(vec3!(0, -1.05, 0));
+        let (mut world, [arm, finger, _]) = world_of([arm, finger, wall(0.2, 0.5)]);
+        world
+            .add_joint(None, arm, JointDef::hinge(Vec3::ZERO, Vec3::Z).motor(Motor::new(n(speed))))
+            .unwrap();
+        world.add_joint(arm, finger, JointDef::fixed(-Vec3::Y)).unwrap();
+        let (mut furthest, mut worst) = (0.0_f64, 0.0_f64);
+        for _ in 0..180 {
+            run(&mut world, 1);
+            (furthest, worst) =
+                (furthest.max(place(&world, finger)[0]), worst.max(widest_gap(&world)));
+        }
+        // The finger's corner touches with its centre at 0.436.
+        assert!(
+            (0.43..0.47).contains(&furthest) && worst < 0.005 && spin(&world, arm)[2].abs() < 0.02,
+            "{ratio} {speed}: {furthest:.4} {worst:.1e} {:.4}",
+            spin(&world, arm)[2]
+        );
+    }
+}
+
+#[test]
+fn a_piston_pushes_a_crate_to_a_wall_and_no_further() {
+    for (ratio, speed) in [(0.1, 1.0), (1.0, 1.0), (1.0, 8.0), (100.0, 1.0)] {
+        let (piston, load) = (
+            cube(0.3).mass(fx!(5)).at(vec3!(0, 0.25, 0)),
+            cube(0.5).mass(n(5.0 * ratio)).at(vec3!(0.5, 0.25, 0)),
+        );
+        let (mut world, [piston, load, ..]) = world_of([piston, load, wall(0.2, 1.5), floor()]);
+        world
+            .add_joint(
+                None,
+                piston,
+                JointDef::slider(Vec3::ZERO, Vec3::X).motor(Motor::new(n(speed))),
+            )
+            .unwrap();
+        run(&mut world, 240);
+        assert_near(place(&world, load)[0], 1.25, 0.03);
+        assert_near(place(&world, piston)[0], 0.85, 0.11);
+    }
+}
+
+#[test]
+fn a_light_lift_raises_a_heavy_load_at_its_motors_speed() {
+    for (ratio, is_welded) in [(1.0, false), (50.0, false), (1e3, true), (1e7, true)] {
+        let lift = BodyDef::dynamic(block(2.0, 0.2, 2.0)).mass(fx!(10));
+        let (mut world, [lift, load]) =
+            world_of([lift, cube(1.0).mass(n(10.0 * ratio)).at(vec3!(0.2, 0.6, 0))]);
+        world
+            .add_joint(None, lift, JointDef::slider(Vec3::ZERO, Vec3::Y).motor(Motor::new(Fx::ONE)))
+            .unwrap();
+        is_welded.then(|| world.add_joint(lift, load, JointDef::fixed(Vec3::ZERO)).unwrap());
+        run(&mut world, 120);
+        assert_near(place(&world, lift)[1], 2.0, 0.03);
+        assert_near(place(&world, load)[1], 2.6, 0.04);
+    }
+}
+
+#[test]
+fn a_stiff_drive_stops_at_a_wall_short_of_its_target() {
+    let (mut world, [id, _]) = weightless([cube(0.1), wall(0.1, 0.5)]);
+    let drive = Spring::tuned(fx!(30), Fx::ONE).target(fx!(2));
+    world.add_joint(None, id, JointDef::slider(Vec3::ZERO, Vec3::X).spring(drive)).unwrap();
+    run(&mut world, 120);
+    assert_near(place(&world, id)[0], 0.45, 0.003);
+}
+
+#[test]
+fn a_jammed_ram_does_not_stop_the_other_motors_of_its_machine() {
+    let (mut world, [ram, fan, _]) =
+        weightless([cube(0.2), cube(0.1).at(-Vec3::X / 2), wall(0.2, 0.3)]);
+    world
+        .add_joint(None, ram, JointDef::slider(Vec3::ZERO, Vec3::X).motor(Motor::new(Fx::ONE)))
+        .unwrap();
+    world
+        .add_joint(ram, fan, JointDef::hinge(-Vec3::X / 2, Vec3::Z).motor(Motor::new(fx!(5))))
+        .unwrap();
+    run(&mut world, 120);
+    assert_near(place(&world, ram)[0], 0.2, 0.002);
+    assert_near(spin(&world, fan)[2], 5.0, 0.01);
+}
+
+#[test]
+fn two_motors_that_squeeze_a_block_hold_it_between_them() {
+    let finger =
+        |x: f64| BodyDef::dynamic(block(0.015, 0.1, 0.04)).mass(fx!(0.1)).at(v(x, 0.0, 0.0));
+    let (mut world, [held, left, right]) =
+        weightless([cube(0.05).mass(fx!(0.5)), finger(-0.045), finger(0.045)]);
+    for (finger, way) in [(left, Vec3::X), (right, -Vec3::X)] {
+        world
+            .add_joint(None, finger, JointDef::slider(Vec3::ZERO, way).motor(Motor::new(fx!(0.05))))
+            .unwrap();
+    }
+    run(&mut world, 300);
+    assert_near(place(&world, held)[0], 0.0, 0.002);
+    // Each may press in by a quarter of its own thickness.
+    assert_near(place(&world, right)[0] - place(&world, left)[0], 0.065, 0.008);
+}
