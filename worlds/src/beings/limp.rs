@@ -134,7 +134,8 @@ impl Limp {
         }
         let peak = self.peaks[1].max(fastest).min(self.peaks[0] * MOST_WHIP);
         self.peaks[1] = peak;
-        let has_landed = self.rush > rules.soft_landing && fall * 2 < self.rush;
+        // Legs that buckle take a fall in two jolts, so a third of it is enough.
+        let has_landed = self.rush > rules.soft_landing && fall * 3 < self.rush * 2;
         has_landed.then(|| {
             (self.rush, self.peaks) = (fall, [fastest; 2]);
             peak / rules.whip

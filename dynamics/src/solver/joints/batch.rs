@@ -320,7 +320,10 @@ impl<L: Integers> Batch<L> {
             let mut has_changed = Mask::none();
             for (bounds, &row) in self.bounds.iter_mut().zip(&self.layout.bounded) {
                 let own = &self.layout.rows[row];
-                if own.has_limits || own.has_drive && (pass.1 != Choice::Early || !self.has_ended) {
+                // Only the first choice of a tick can find a drive's target changed.
+                let is_late =
+                    pass.1 != Choice::Early && (pass.0 == Pass::Push || own.law == Law::Range);
+                if own.has_limits || own.has_drive && (is_late || !self.has_ended) {
                     has_changed = has_changed | self.rows[row].choose(own, bounds, pass, is_live);
                 }
             }

@@ -195,7 +195,8 @@ impl<L: Integers> Row<L> {
             };
         };
         let mut residual = Scaled::zero();
-        if bounds.is_tracking.any() {
+        // A spring lends no speed that must be taken back.
+        if bounds.is_tracking.any() && (pass == Pass::Push || law == Law::Range) {
             residual = (bounds.target - self.driven_speed(law)).only(bounds.is_tracking);
         }
         if bounds.is_at_limit().any() {
