@@ -104,9 +104,9 @@ proptest! {
     ) {
         let value = |bits: ScaledBits| f64::from(bits.mantissa) * 2f64.powi(bits.exponent);
         let (own, other) = (Scaled::new(a, Pack(exponents[0])), Scaled::new(b, Pack(exponents[1])));
-        for lane in 0..WIDTH {
-            let x = f64::from(a.0[lane]) * 2f64.powi(exponents[0][lane]);
-            let y = f64::from(b.0[lane]) * 2f64.powi(exponents[1][lane]);
+        for (lane, (up, others)) in exponents[0].into_iter().zip(exponents[1]).enumerate() {
+            let x = f64::from(a.0[lane]) * 2f64.powi(up);
+            let y = f64::from(b.0[lane]) * 2f64.powi(others);
             let is_near = |found: Scaled<Pack>, truth: f64, size: f64| (value(found.get(lane)) - truth).abs() <= size / 2f64.powi(25);
             let size = x.abs().max(y.abs());
             prop_assert!(is_near(own + other, x + y, size) && is_near(own - other, x - y, size));
@@ -115,7 +115,7 @@ proptest! {
             prop_assert!(x == 0.0 || is_near(own.abs().inverse_root(), x.abs().powf(-0.5), x.abs().powf(-0.5)));
             let fixed = (value(own.get(lane)) * 256.0).clamp(-2f64.powi(30), 2f64.powi(30));
             prop_assert!((f64::from(own.to_fixed::<8>().get(lane)) - fixed).abs() <= 0.5);
-            prop_assert_eq!(own.get(lane), ScaledBits::new(a.0[lane].into(), exponents[0][lane]));
+            prop_assert_eq!(own.get(lane), ScaledBits::new(a.0[lane].into(), up));
         }
     }
 

@@ -125,8 +125,8 @@ impl<L: Integers> Body<L> {
         self.linear = roots[MASS];
         self.exponent =
             roots[0].exponent.max(roots[1].exponent).max(roots[2].exponent).add(L::splat(1));
-        for k in 0..3 {
-            self.axes[k] = self.now.basis[k].times(Q::<L, 30>(roots[k].in_units(self.exponent)));
+        for ((axis, own), root) in self.axes.iter_mut().zip(self.now.basis).zip(roots) {
+            *axis = own.times(Q::<L, 30>(root.in_units(self.exponent)));
         }
     }
 

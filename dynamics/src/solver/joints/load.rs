@@ -1,5 +1,6 @@
-//! From the state to a batch as a tick begins, and back as it ends.
+//! From the state to a batch, as a tick begins.
 
+use super::Joints;
 use super::batch::Batch;
 use super::body::{Clock, MASS, SPAN_BITS};
 use super::gauge::Look;
@@ -8,15 +9,13 @@ use super::layout::Softness;
 use super::matrix::LEAST_SOFTNESS;
 use super::plan::{Coordinate, GaugePlan, Geometry, Law};
 use super::row::{Bounds, Choice, Pass, Row};
-use super::{Joints, Outcomes, Reaction};
 use crate::index::ProxyId;
-use crate::joint::Warm;
 use crate::solver::Problem;
 use crate::solver::bodies::{Fixed, Rows};
 use crate::solver::formats::{Constants, Ratio, SPEED_BITS};
-use crate::tuning::{MOST_MOTOR_IMPULSE, TICK_RATE};
+use crate::tuning::MOST_MOTOR_IMPULSE;
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, V3};
-use ninepin_fixed::narrow::{I3, Turn, UNIT, shift_down, to_fx};
+use ninepin_fixed::narrow::{I3, Turn, UNIT, shift_down};
 use ninepin_fixed::{Fx, Vec3, fx, outlined};
 
 /// A gauge's lengths come to at most this many of its units, which leaves room for a tick's travel.
@@ -149,9 +148,12 @@ impl<L: Integers> Batch<L> {
                     motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin));
                 if spin == Vec3::ZERO || levers[side].length_bound() > FURTHEST_ORBIT {
                     let lever = std::mem::take(&mut levers[side]);
-                    let lever = proxy.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
-                    (centres[side], velocity) =
-                        (centres[side] + lever, velocity + spin.cross(lever));
+                    let turned = proxy.filter(|proxy| proxy.frame.turn != NO_TURN);
+                    let lever = turned.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
+                    centres[side] += lever;
+                    if spin != Vec3::ZERO {
+                        velocity += spin.cross(lever);
+                    }
                 }
                 let body = &mut self.bodies[own.bodies[side]];
                 body.now.turn.set(lane, proxy.map_or(NO_TURN, |proxy| proxy.frame.turn));
@@ -167,16 +169,18 @@ impl<L: Integers> Batch<L> {
             for (own, lever) in gauge.levers.iter_mut().zip(levers) {
                 own.set(lane, in_steps(lever, SPAN_BITS as i32 - unit));
             }
-            let weight = ScaledBits::from_fx(weight);
-            gauge.weight.set(lane, weight.mantissa);
-            gauge.weight_bits.as_slice_mut()[lane] =
-                if own.is_weighted { weight.exponent.max(-90) + 30 } else { 0 };
+            gauge.weight_bits.as_slice_mut()[lane] = 0;
+            if own.is_weighted {
+                let weight = ScaledBits::from_fx(weight);
+                gauge.weight.set(lane, weight.mantissa);
+                gauge.weight_bits.as_slice_mut()[lane] = weight.exponent + 30;
+            }
             gauge.tension.swaying_mass.set(lane, plan.reduced_mass);
             if own.has_angles {
                 const TURNS: Fx = fx!(0.15915494309189533577);
                 let twist = state.strains[source.joint as usize].twist;
                 // Whole turns are taken out first, since 1 / 2π has only so many places.
-                let within = Fx::from_bits(twist.to_bits() % (Fx::PI * 2).to_bits());
+                let within = Fx::from_bits(twist.to_bits() % const { Fx::PI.to_bits() * 2 });
                 gauge.turns.set(lane, (within * TURNS).to_bits() as i32);
             }
             for (own, bits) in gauge.cone.iter_mut().zip(plan.cone).filter(|_| own.has_cone) {
@@ -331,75 +335,6 @@ impl<L: Integers> Batch<L> {
             }
             self.choose((Pass::Relax, Choice::Early), !Mask::none());
         }
-    }
-
-    /// Gives the solver each body's rotation, and lists how each joint came out.
-    #[inline(always)]
-    pub fn finish(
-        &mut self,
-        blocks: &[u32],
-        load: Load,
-        solver: &mut Rows,
-        outcomes: &mut Outcomes,
-    ) {
-        outlined!(L, {
-            self.end_substep();
-            let (layout, graph) = (&self.layout, load.joints.graph());
-            for (body, _) in self
-                .bodies
-                .iter()
-                .zip(&layout.bodies)
-                .filter(|it| it.1.is_dynamic && self.is_owner())
-            {
-                let ([x, y, z, w], zero) =
-                    (body.now.turn.times(body.principal_axes.inverse()).0, L::splat(0));
-                L::scatter([x.0, y.0, z.0, w.0, zero, zero, zero, zero], solver.turns, &body.rows);
-            }
-            for row in &mut self.rows {
-                row.scratch = row.impulse * self.clock.rate;
-            }
-            for (lane, &block) in blocks.iter().enumerate().take(L::COUNT) {
-                let sources = &graph.sources[graph.blocks[block as usize].sources.clone()];
-                for (edge, source) in
-                    layout.edges.iter().zip(sources).filter(|it| it.1.locks_of.is_none())
-                {
-                    let first = outcomes.impulses.len();
-                    for (row, own) in
-                        self.rows[edge.rows.clone()].iter().zip(&layout.rows[edge.rows.clone()])
-                    {
-                        let ScaledBits { mantissa, exponent } = row.scratch.get(lane);
-                        if let (Ok(exponent), true) =
-                            (exponent.try_into(), mantissa != 0 && own.law != Law::Brace)
-                        {
-                            outcomes.impulses.push(Warm { row: own.name(), exponent, mantissa });
-                        }
-                    }
-                    let gauge = &self.gauges[edge.gauges.start];
-                    let twisted = match (edge.shape.geometry, self.rows[edge.rows.clone()].first())
-                    {
-                        (Geometry::Gear | Geometry::Rack, Some(row)) => {
-                            row.position.get(lane).to_fx() - gauge.first_position.get(lane).to_fx()
-                        }
-                        _ => to_fx(gauge.twisted.get(lane), SPAN_BITS),
-                    };
-                    let plan = &load.problem.joints[source.joint as usize].plan;
-                    let each = plan.inverse_mass * const { ScaledBits::new(TICK_RATE as i64, 0) };
-                    let [force, torque] =
-                        self.gauges[edge.gauges.end - 1].sums.each_ref().map(|[x, y, z]| {
-                            let mean = |sum: &Scaled<L>| (sum.get(lane) * each).to_fx();
-                            Vec3::new(mean(x), mean(y), mean(z))
-                        });
-                    let impulses = first..outcomes.impulses.len();
-                    outcomes.reactions.push(Reaction {
-                        joint: source.joint,
-                        twisted,
-                        force,
-                        torque,
-                        impulses,
-                    });
-                }
-            }
-        })
     }
 }
 

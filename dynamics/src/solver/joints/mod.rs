@@ -3,6 +3,7 @@
 
 mod angles;
 mod batch;
+mod bends;
 mod body;
 mod cholesky;
 mod gauge;
@@ -10,45 +11,31 @@ mod graph;
 mod layout;
 mod load;
 mod matrix;
+mod outcome;
 mod pattern;
 mod plan;
+mod region;
 mod row;
 mod stall;
 mod stiffness;
 mod support;
 
 pub use load::Load;
+pub use outcome::{Outcomes, keep};
 pub use plan::{Plan, Shape};
+pub use region::{Batches, JointTask};
 
 use super::Problem;
-use super::bodies::Rows;
 use super::formats::Pace;
 use super::regions::Regions;
-use super::stops::NO_STOP;
-use crate::crew::Crew;
-use crate::joint::{Strain, Warm};
 use crate::step::Islands;
-use crate::tuning::NET_ROUNDS;
-use batch::Batch;
 use graph::{Block, Connection, Graph, Layouts};
 use layout::FIXED;
-use ninepin_fixed::lanes::{Integers, Lanes, Pack, Single, WIDTH};
-use ninepin_fixed::{Fx, Vec3, Wide};
-use row::Pass;
-use std::ops::Range;
+use ninepin_fixed::lanes::WIDTH;
+use ninepin_fixed::{Fx, Wide};
 
 /// A batch in eight lanes takes about as long as this many blocks do one at a time.
 const FEWEST_FOR_LANES: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JointTask {
-    Prepare,
-    WarmStart,
-    Push,
-    Advance,
-    Relax,
-    Finish,
-}
 
 /// The tick's joints, as every region reads them.
 #[derive(Debug, Default)]
@@ -65,23 +52,6 @@ pub struct Joints {
     /// For each mechanism, whether it has a motor or a spring. For a body with no joint, `None`.
     driven: Vec<Option<bool>>,
     has_drives: bool,
-}
-
-/// How one joint came out of a tick.
-#[derive(Debug)]
-struct Reaction {
-    joint: u32,
-    twisted: Fx,
-    force: Vec3,
-    torque: Vec3,
-    impulses: Range<usize>,
-}
-
-/// Those of one region.
-#[derive(Debug, Default)]
-pub struct Outcomes {
-    reactions: Vec<Reaction>,
-    impulses: Vec<Warm>,
 }
 
 impl Joints {
@@ -194,142 +164,4 @@ impl Joints {
             it.chunks(if has_lanes && it.len() >= FEWEST_FOR_LANES { WIDTH } else { 1 })
         })
     }
-}
-
-/// One region's batches. Any that `order` does not name are spare.
-#[derive(Default)]
-pub struct Batches<L> {
-    wide: Vec<Batch<L>>,
-    single: Vec<Batch<Single>>,
-    /// Each one's layer, its count of blocks, and its place in the list for that count.
-    order: Vec<(u32, usize, usize)>,
-}
-
-/// What a batch works on.
-struct Context<'a, 'p, 'r> {
-    load: Load<'a, 'p>,
-    rows: &'a mut Rows<'r>,
-    outcomes: &'a mut Outcomes,
-}
-
-impl<L: Lanes> Batches<L> {
-    #[inline(always)]
-    pub fn work(
-        &mut self,
-        task: JointTask,
-        (region, load): (usize, Load),
-        rows: &mut Rows,
-        outcomes: &mut Outcomes,
-    ) {
-        match task {
-            JointTask::Prepare => self.list(region, load.joints),
-            JointTask::WarmStart | JointTask::Advance => {
-                rows.stops.fill(NO_STOP);
-                rows.loads.fill(Pack::default());
-                rows.boosts.fill(0);
-            }
-            JointTask::Finish => {
-                outcomes.reactions.clear();
-                outcomes.impulses.clear();
-            }
-            JointTask::Push | JointTask::Relax => {}
-        }
-        let context = &mut Context { load, rows, outcomes };
-        let [spanning, outer] = [0, 1].map(|layer| self.order.partition_point(|it| it.0 <= layer));
-        let (count, mut blocks) =
-            (self.order.len(), &load.joints.order[load.joints.starts[region] as usize..]);
-        let mut has_changed = false;
-        for k in 0..count {
-            // A net's outer layers read its bodies' spins before the layer that moves those changes them.
-            let place = if task == JointTask::Advance { count - 1 - k } else { k };
-            let own = blocks.split_off(..self.order[place].1).unwrap_or_default();
-            has_changed |= self.work_on(place, (task, own), true, context) && place >= outer;
-        }
-        // The layers of a net take turns, and the one that spans it has the last.
-        for round in 1..=NET_ROUNDS {
-            if !std::mem::take(&mut has_changed) {
-                break;
-            }
-            for place in spanning..if round < NET_ROUNDS { count } else { outer } {
-                has_changed |= self.work_on(place, (task, &[]), false, context);
-            }
-        }
-    }
-
-    fn list(&mut self, region: usize, joints: &Joints) {
-        let mut counts = [0; 2];
-        self.order.clear();
-        for blocks in joints.batches(region, L::SHIFTS_BY_LANE) {
-            let count = &mut counts[usize::from(blocks.len() == 1)];
-            self.order.push((
-                joints.graph().blocks[blocks[0] as usize].layer,
-                blocks.len(),
-                *count,
-            ));
-            *count += 1;
-        }
-        self.wide.resize_with(self.wide.len().max(counts[0]), Batch::default);
-        self.single.resize_with(self.single.len().max(counts[1]), Batch::default);
-    }
-
-    #[inline(always)]
-    fn work_on(
-        &mut self,
-        place: usize,
-        task: (JointTask, &[u32]),
-        is_first: bool,
-        context: &mut Context,
-    ) -> bool {
-        let (_, blocks, place) = self.order[place];
-        if L::SHIFTS_BY_LANE && blocks > 1 {
-            self.wide[place].work(task, is_first, context)
-        } else {
-            self.single[place].work(task, is_first, context)
-        }
-    }
-}
-
-impl<L: Integers> Batch<L> {
-    /// Tells whether a pass may have changed anything.
-    #[inline(always)]
-    fn work(
-        &mut self,
-        (task, blocks): (JointTask, &[u32]),
-        is_first: bool,
-        context: &mut Context,
-    ) -> bool {
-        let Context { load, rows, outcomes } = context;
-        match task {
-            JointTask::Prepare => self.load(blocks, *load, rows),
-            JointTask::WarmStart => self.warm_start(rows),
-            JointTask::Push => return self.pass(Pass::Push, is_first, rows, load.constants),
-            JointTask::Advance => self.advance(rows),
-            JointTask::Relax => return self.pass(Pass::Relax, is_first, rows, load.constants),
-            JointTask::Finish => self.finish(blocks, *load, rows, outcomes),
-        }
-        false
-    }
-}
-
-/// Keeps how each joint came out. Each thread has a run of the joints.
-pub fn keep<'a>(
-    crew: &Crew,
-    outcomes: impl Iterator<Item = &'a Outcomes> + Clone + Sync,
-    strains: &mut [Strain],
-) {
-    let length = strains.len().div_ceil(crew.size()).max(1);
-    crew.each(strains.chunks_mut(length).zip((0_u32..).step_by(length)), |(strains, first)| {
-        for Outcomes { reactions, impulses } in outcomes.clone() {
-            for reaction in reactions {
-                let Some(strain) = strains.get_mut(reaction.joint.wrapping_sub(first) as usize)
-                else {
-                    continue;
-                };
-                (strain.force, strain.torque) = (reaction.force, reaction.torque);
-                strain.twist += reaction.twisted;
-                strain.impulses.clear();
-                strain.impulses.extend_from_slice(&impulses[reaction.impulses.clone()]);
-            }
-        }
-    });
 }

@@ -1,0 +1,132 @@
+//! From a solved batch back to the state.
+
+use super::batch::Batch;
+use super::body::SPAN_BITS;
+use super::load::Load;
+use super::plan::{Geometry, Law};
+use crate::crew::Crew;
+use crate::joint::{Strain, Warm};
+use crate::solver::bodies::Rows;
+use crate::tuning::TICK_RATE;
+use ninepin_fixed::lanes::{Integers, Scaled, ScaledBits};
+use ninepin_fixed::narrow::to_fx;
+use ninepin_fixed::{Fx, Vec3, outlined};
+use std::ops::Range;
+
+/// How one joint came out of a tick.
+#[derive(Debug)]
+struct Reaction {
+    joint: u32,
+    twisted: Fx,
+    force: Vec3,
+    torque: Vec3,
+    impulses: Range<usize>,
+}
+
+/// Those of one region.
+#[derive(Debug, Default)]
+pub struct Outcomes {
+    reactions: Vec<Reaction>,
+    impulses: Vec<Warm>,
+}
+
+impl Outcomes {
+    pub fn clear(&mut self) {
+        self.reactions.clear();
+        self.impulses.clear();
+    }
+}
+
+impl<L: Integers> Batch<L> {
+    /// Gives the solver each body's rotation, and lists how each joint came out.
+    #[inline(always)]
+    pub fn finish(
+        &mut self,
+        blocks: &[u32],
+        load: Load,
+        solver: &mut Rows,
+        outcomes: &mut Outcomes,
+    ) {
+        outlined!(L, {
+            self.end_substep();
+            let (layout, graph) = (&self.layout, load.joints.graph());
+            for (body, _) in self
+                .bodies
+                .iter()
+                .zip(&layout.bodies)
+                .filter(|it| it.1.is_dynamic && self.is_owner())
+            {
+                let ([x, y, z, w], zero) =
+                    (body.now.turn.times(body.principal_axes.inverse()).0, L::splat(0));
+                L::scatter([x.0, y.0, z.0, w.0, zero, zero, zero, zero], solver.turns, &body.rows);
+            }
+            for row in &mut self.rows {
+                row.scratch = row.impulse * self.clock.rate;
+            }
+            for (lane, &block) in blocks.iter().enumerate().take(L::COUNT) {
+                let sources = &graph.sources[graph.blocks[block as usize].sources.clone()];
+                for (edge, source) in
+                    layout.edges.iter().zip(sources).filter(|it| it.1.locks_of.is_none())
+                {
+                    let first = outcomes.impulses.len();
+                    for (row, own) in
+                        self.rows[edge.rows.clone()].iter().zip(&layout.rows[edge.rows.clone()])
+                    {
+                        let ScaledBits { mantissa, exponent } = row.scratch.get(lane);
+                        if let (Ok(exponent), true) =
+                            (exponent.try_into(), mantissa != 0 && own.law != Law::Brace)
+                        {
+                            outcomes.impulses.push(Warm { row: own.name(), exponent, mantissa });
+                        }
+                    }
+                    let gauge = &self.gauges[edge.gauges.start];
+                    let twisted = match (edge.shape.geometry, self.rows[edge.rows.clone()].first())
+                    {
+                        (Geometry::Gear | Geometry::Rack, Some(row)) => {
+                            row.position.get(lane).to_fx() - gauge.first_position.get(lane).to_fx()
+                        }
+                        _ => to_fx(gauge.twisted.get(lane), SPAN_BITS),
+                    };
+                    let plan = &load.problem.joints[source.joint as usize].plan;
+                    let each = plan.inverse_mass * const { ScaledBits::new(TICK_RATE as i64, 0) };
+                    let [force, torque] =
+                        self.gauges[edge.gauges.end - 1].sums.each_ref().map(|[x, y, z]| {
+                            let mean = |sum: &Scaled<L>| (sum.get(lane) * each).to_fx();
+                            Vec3::new(mean(x), mean(y), mean(z))
+                        });
+                    let impulses = first..outcomes.impulses.len();
+                    outcomes.reactions.push(Reaction {
+                        joint: source.joint,
+                        twisted,
+                        force,
+                        torque,
+                        impulses,
+                    });
+                }
+            }
+        })
+    }
+}
+
+/// Keeps how each joint came out. Each thread has a run of the joints.
+pub fn keep<'a>(
+    crew: &Crew,
+    outcomes: impl Iterator<Item = &'a Outcomes> + Clone + Sync,
+    strains: &mut [Strain],
+) {
+    let length = strains.len().div_ceil(crew.size()).max(1);
+    crew.each(strains.chunks_mut(length).zip((0_u32..).step_by(length)), |(strains, first)| {
+        for Outcomes { reactions, impulses } in outcomes.clone() {
+            for reaction in reactions {
+                let Some(strain) = strains.get_mut(reaction.joint.wrapping_sub(first) as usize)
+                else {
+                    continue;
+                };
+                (strain.force, strain.torque) = (reaction.force, reaction.torque);
+                strain.twist += reaction.twisted;
+                strain.impulses.clear();
+                strain.impulses.extend_from_slice(&impulses[reaction.impulses.clone()]);
+            }
+        }
+    });
+}
