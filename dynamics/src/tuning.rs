@@ -11,6 +11,9 @@ pub const SUBSTEPS: i32 = 4;
 pub const CONTACT_FREQUENCY: Fx = fx!(30);
 /// Against a body that does not yield, a contact can be twice as stiff.
 pub const FIRM_CONTACT_FREQUENCY: Fx = fx!(60);
+/// The same for a body with joints, with its damping ratio. A contact learns only slowly of a heavy mechanism behind a light
+/// part, and that rings ever louder unless (2πf h)² is under 2, for a substep of length h.
+pub const JOINTED_CONTACT: (Fx, Fx) = (fx!(40), fx!(5));
 /// Contacts are far overdamped, so that overlap is undone with no bounce.
 pub const CONTACT_DAMPING_RATIO: Fx = fx!(10);
 /// Overlap is undone no faster than this, in m/s.
@@ -30,8 +33,9 @@ pub const JOINT_PULL_SPEED: Fx = fx!(10);
 pub const LOOP_PULL_SPEED: Fx = fx!(1);
 /// The most that a motor or a spring could change its whole island's speed in a substep, in m/s: 600 times its weight.
 pub const MOST_MOTOR_IMPULSE: Fx = fx!(25);
-/// A motor stalls once a contact is as deep as it would be under its whole island at this many m/s².
-pub const STALL_ACCELERATION: Fx = fx!(100);
+/// A motor stalls once a contact is as deep as it would be under its whole island at this many m/s²: against a body that
+/// yields, and against one that does not.
+pub const STALL_ACCELERATION: [Fx; 2] = [fx!(100), fx!(60)];
 /// A body is stiffened once h² F r / I times this is over 1.
 pub const ROCKING_MARGIN: Fx = fx!(1.5);
 /// An island takes more substeps until no body with a joint turns more than this in one, in radians.
@@ -39,6 +43,8 @@ pub const FASTEST_TURN: Fx = fx!(0.3);
 /// The same for a ball about its anchor, and for a body that has to be stiffened.
 pub const FASTEST_WHEEL_TURN: Fx = fx!(0.9);
 pub const FASTEST_ROCKING_TURN: Fx = fx!(0.02);
+/// A mechanism keeps its energy while it is this share of the way to being stiffened.
+pub const LOSSLESS_ROCKING: Fx = fx!(0.125);
 
 /// Slower blows than this, in m/s, do not bounce, so that bouncing ends.
 pub const BOUNCE_SPEED: Fx = fx!(1);

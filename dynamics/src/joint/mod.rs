@@ -57,13 +57,17 @@ pub(crate) struct Strain {
     pub twist: Fx,
     /// What each row bore in the last substep.
     #[serde(deserialize_with = "ninepin_fixed::state::dropped_by_later_revisions")]
-    pub impulses: smallvec::SmallVec<[Warm; 6]>,
+    pub impulses: smallvec::SmallVec<[Warm; 8]>,
     /// On the second body, over the last tick.
     pub force: Vec3,
     pub torque: Vec3,
+    /// For how many more ticks it asks for extra substeps, should its island touch nothing.
+    #[serde(default)]
+    pub haste: u8,
 }
 
-/// The force or the torque that a row starts the next tick with: `mantissa` × 2^`exponent` N or N·m.
+/// The force or the torque that a row starts the next tick with, or an impulse that the joint's bodies were stiffened
+/// for: `mantissa` × 2^`exponent`, in SI units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Warm {
     pub row: u8,

@@ -92,6 +92,7 @@ pub struct ContactBatch<L> {
     /// A bit for each lane with a body that a motor may drive, and how deep that may press it.
     pub driven_lanes: u8,
     pub greatest_depth: Length<L>,
+    pub is_overloaded: Mask<L>,
     /// For each side, the lanes in which it bears the contact, and whether any such contact's other body is dynamic.
     pub bearers: [Mask<L>; 2],
     pub recoils: bool,
@@ -145,6 +146,7 @@ impl<L: Lanes> ContactBatch<L> {
             rolling_resistance: Q::zero(),
             driven_lanes: 0,
             greatest_depth: Q::zero(),
+            is_overloaded: Mask::none(),
             bearers: [Mask::none(); 2],
             recoils: false,
             blow: Blow {

@@ -137,6 +137,7 @@ pub struct Constants {
     pub widest_gap: Fx,
     pub contact: Softness,
     pub firm_contact: Softness,
+    pub jointed_contact: Softness,
     pub loop_joint: JointSoftness,
     pub outer_joint: JointSoftness,
 }
@@ -163,6 +164,11 @@ impl Default for Paces {
                 widest_gap: (Fx::ONE / times).min(fx!(0.5)),
                 contact: soft(tuning::CONTACT_FREQUENCY),
                 firm_contact: soft(tuning::FIRM_CONTACT_FREQUENCY),
+                jointed_contact: Softness::new(
+                    tuning::JOINTED_CONTACT.0 * times,
+                    tuning::JOINTED_CONTACT.1,
+                    substep_rate,
+                ),
                 loop_joint: JointSoftness::new(tuning::LOOP_FREQUENCY * times, substep_rate),
                 outer_joint: JointSoftness::new(tuning::NET_FREQUENCY * times, substep_rate),
             }

@@ -9,7 +9,6 @@ use super::outcome::Outcome;
 use super::row::{Inertia, Row, Sides};
 use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Mix, Warm};
 use crate::index::Frame;
-use crate::step::Link;
 use crate::tuning;
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS};
 use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, reciprocal};
@@ -119,10 +118,16 @@ impl<L: Lanes> ContactBatch<L> {
                 stored.bend.set(lane, I3::from_fx(bend, SPEED_BITS - u32::from(self.scales[lane])));
             }
             let mix = special.map_or(&contact.mix, |special| &special.mix);
-            self.load_lane(&mut stored, lane, link, (contact, mix), constants);
-            // Firm friction on a light part of a heavy mechanism would ring ever louder.
-            let is_firm = link.slots.0.is_none() && !joints.has_joints(link.slots.1);
-            let grip = if is_firm { constants.firm_contact } else { constants.contact };
+            let (softness, grip) = match link.slots.0 {
+                Some(_) => (constants.contact, constants.contact),
+                None if joints.has_joints(link.slots.1) => {
+                    (constants.jointed_contact, constants.contact)
+                }
+                None => (constants.firm_contact, constants.firm_contact),
+            };
+            self.load_lane(&mut stored, lane, (contact, mix), softness);
+            stored.drift[0].set(lane, link.drift.moved.map(|c| rescale(c, 0, self.scales[lane])));
+            stored.drift[1].set(lane, link.drift.turned.map(|c| rescale(c, 0, self.scales[lane])));
             self.grip_rate.set(lane, grip.rate);
             self.grip_stiffness.set(lane, grip.stiffness);
             stored.compliance.set(lane, grip.compliance);
@@ -136,9 +141,8 @@ impl<L: Lanes> ContactBatch<L> {
         &mut self,
         stored: &mut Stored<L>,
         lane: usize,
-        link: &Link,
         (contact, mix): (&Contact, &Mix),
-        constants: &Constants,
+        softness: Softness,
     ) {
         let (scale, warm) = (self.scales[lane], &contact.warm);
         stored.normal.set(lane, contact.normal.0);
@@ -147,8 +151,6 @@ impl<L: Lanes> ContactBatch<L> {
         stored.middle.set(lane, contact.middle);
         stored.patch.set(lane, contact.patch);
         stored.rolling_radius.set(lane, mix.rolling_radius);
-        stored.drift[0].set(lane, link.drift.moved.map(|c| rescale(c, 0, scale)));
-        stored.drift[1].set(lane, link.drift.turned.map(|c| rescale(c, 0, scale)));
         for k in 0..usize::from(contact.count).min(MAX_POINTS) {
             let gap =
                 shift_down(i64::from(contact.gaps[k]) << (MOVEMENT_BITS - ARM_BITS), scale.into());
@@ -171,8 +173,6 @@ impl<L: Lanes> ContactBatch<L> {
             }
         }
 
-        let softness =
-            if link.slots.0.is_some() { constants.contact } else { constants.firm_contact };
         let whole_bits =
             (32 - COEFFICIENT_BITS).saturating_sub(mix.grip.max(mix.friction).leading_zeros());
         self.count = self.count.max(contact.count.into());

@@ -238,6 +238,7 @@ impl Kernel for Work<'_, '_> {
                         shift.bounces |= batch.bounces;
                         if !problem.joints.is_empty() {
                             batch.find_bearers(members, problem, joints);
+                            batch.stiffen_what_is_borne(members, (problem, joints), constants);
                             batch.prepare_stops(members, problem, joints);
                             shift.is_borne |= (batch.bearers[0] | batch.bearers[1]).any();
                             shift.is_driven |= batch.driven_lanes != 0;

@@ -6,13 +6,16 @@ use super::contact::ContactBatch;
 use super::formats::{Arm, Constants, Direction, SPEED_BITS, Speed};
 use super::joints::Joints;
 use super::row::Sides;
-use crate::contact::MOVEMENT_BITS;
+use crate::contact::{COEFFICIENT_BITS, MOVEMENT_BITS};
 use crate::joint::reduced_mass;
 use crate::step::Link;
-use crate::tuning::{CONTACT_FREQUENCY, FIRM_CONTACT_FREQUENCY, STALL_ACCELERATION};
+use crate::tuning::{CONTACT_FREQUENCY, JOINTED_CONTACT, STALL_ACCELERATION};
 use ninepin_fixed::lanes::{Integers, Lanes, Mask, Pack, Q, V3, WIDTH};
-use ninepin_fixed::narrow::from_fx;
-use ninepin_fixed::{Fx, apart};
+use ninepin_fixed::narrow::{UNIT, from_fx, to_fx};
+use ninepin_fixed::{Fx, apart, fx};
+
+/// No body is so thin that a contact of this depth need be stiffened.
+const SHALLOW: Fx = fx!(0.0005);
 
 /// A body's speed out of a contact is `normal` · v + `arm` · ω, and is to be at least `least_speed`.
 pub struct Stop<L> {
@@ -46,20 +49,96 @@ impl<L: Integers> Stop<L> {
     }
 }
 
-/// How deep a motor may press a contact: as deep as it would be under its whole island at [`STALL_ACCELERATION`], and
-/// at most a quarter of the way through the thinner body.
-fn greatest_depth(link: &Link, problem: &Problem, joints: &Joints) -> Fx {
-    let [a, b] = [link.a, link.b].map(|proxy| &problem.index[proxy].traits);
-    let (frequency, thinnest) = match link.slots.0 {
-        Some(_) => (CONTACT_FREQUENCY, a.inner_radius.min(b.inner_radius)),
-        None => (FIRM_CONTACT_FREQUENCY, b.inner_radius),
-    };
-    let omega = Fx::PI * 2 * frequency;
-    let depth = joints.island_mass(link.slots.1) * (STALL_ACCELERATION / (omega * omega));
-    depth.div_up_to(reduced_mass([a.kilograms, b.kilograms]), thinnest / 2)
+/// For one contact, in metres.
+struct Depths {
+    /// A quarter of the thinner body.
+    quarter: Fx,
+    /// How deep it would be under its whole island at [`STALL_ACCELERATION`].
+    crushed: Fx,
+    /// How deep a motor may press it.
+    greatest: Fx,
+    /// Whether weight alone may take it deeper than that. A motor then gains nothing by backing out.
+    is_overloaded: bool,
+}
+
+impl Depths {
+    /// A motor may press a contact until it is crushed, or is a quarter of the way through. But it may always press as
+    /// deep as 4 times the weight would, or a lift would stall under a heavy load that it can raise.
+    fn new(link: &Link, problem: &Problem, joints: &Joints) -> Depths {
+        let ([a, b], contact) = (
+            [link.a, link.b].map(|it| &problem.index[it]),
+            &problem.state.contacts[link.contact as usize],
+        );
+        let (gravity, normal) = (
+            problem.state.gravity_at(b.frame.centre),
+            a.frame.basis.turn_fx(contact.normal.to_fx()),
+        );
+        let (a, b) = (&a.traits, &b.traits);
+        let upright = gravity.dot(normal).abs() * 4;
+        // Friction may turn a loose body's weight sideways.
+        let (frequency, thinnest, weight) = match link.slots.0 {
+            Some(_) => (
+                CONTACT_FREQUENCY,
+                a.inner_radius.min(b.inner_radius),
+                upright.max(gravity.length_bound() * 2),
+            ),
+            None => (JOINTED_CONTACT.0, b.inner_radius, upright),
+        };
+        let (omega, kilograms) = (Fx::PI * 2 * frequency, reduced_mass([a.kilograms, b.kilograms]));
+        let under = |acceleration: Fx| {
+            (joints.island_mass(link.slots.1) * (acceleration / (omega * omega)))
+                .div_up_to(kilograms, fx!(100000))
+        };
+        let (quarter, crushed) =
+            (thinnest / 2, under(STALL_ACCELERATION[usize::from(link.slots.0.is_none())]));
+        let (weighed, thickest) = (under(weight), (a.inner_radius + b.inner_radius) / 2);
+        let greatest = crushed.min(quarter.max(weighed.min(thickest)));
+        Depths { quarter, crushed, greatest, is_overloaded: weighed > thickest }
+    }
 }
 
 impl<L: Lanes> ContactBatch<L> {
+    /// A loose body's contact with a mechanism is as soft as its one light body is, whatever stands behind that. So one that its
+    /// load would press an eighth of the way through a body is made k times as stiff, until it could bear its island:
+    ///
+    /// ```text
+    /// k = min(depth under its load / ⅛ thickness, crushed depth / greatest depth)
+    /// ```
+    #[inline(always)]
+    pub fn stiffen_what_is_borne(
+        &mut self,
+        members: &[u32],
+        (problem, joints): (&Problem, &Joints),
+        constants: &Constants,
+    ) {
+        if !self.recoils {
+            return;
+        }
+        let (mut load, mut mass) = (Speed::<L>::zero(), Q::zero());
+        for point in &self.points[..self.count] {
+            load += point.row.impulse.half().half();
+            mass += point.mass.half().half().only(point.row.impulse.is_positive());
+        }
+        let is_loaded = (self.bearers[0] | self.bearers[1]) & mass.is_positive();
+        for (lane, &member) in
+            members.iter().enumerate().take(WIDTH).filter(|it| is_loaded.0.as_slice()[it.0] != 0)
+        {
+            let link = &problem.links[member as usize];
+            if link.slots.0.is_none() {
+                continue;
+            }
+            let speed = to_fx(load.get(lane), SPEED_BITS - u32::from(self.scales[lane]))
+                / to_fx(mass.get(lane), COEFFICIENT_BITS);
+            let depth = speed * to_fx(constants.contact.compliance, 30);
+            if depth > SHALLOW {
+                let Depths { quarter, crushed, greatest, .. } = Depths::new(link, problem, joints);
+                let share = (quarter / (depth * 2)).max(greatest / crushed).min(Fx::ONE);
+                let give = share * to_fx(UNIT - constants.contact.stiffness, 30);
+                self.stiffness.set(lane, UNIT - from_fx(give, 30));
+            }
+        }
+    }
+
     /// Finds the lanes that have a driven body, and how deep each may be pressed.
     #[inline(always)]
     pub fn prepare_stops(&mut self, members: &[u32], problem: &Problem, joints: &Joints) {
@@ -68,7 +147,9 @@ impl<L: Lanes> ContactBatch<L> {
             let link = &problem.links[member as usize];
             if link.slots.0.into_iter().chain([link.slots.1]).any(|slot| joints.is_driven(slot)) {
                 self.driven_lanes |= 1 << lane;
-                let depth = from_fx(greatest_depth(link, problem, joints), MOVEMENT_BITS);
+                let depths = Depths::new(link, problem, joints);
+                self.is_overloaded.set(lane, depths.is_overloaded);
+                let depth = from_fx(depths.greatest, MOVEMENT_BITS);
                 self.greatest_depth.set(lane, depth >> self.scales[lane]);
                 self.least_gaps[1].set(lane, self.least_gaps[0].get(lane));
             }
@@ -96,7 +177,8 @@ impl<L: Lanes> ContactBatch<L> {
             // Past the greatest depth it is eased back out, at the contact's own rate.
             let slack =
                 speed + self.allowed_speed(self.least_gaps[1] + self.greatest_depth, constants);
-            let is_far_in = (self.least_gaps[1].half() + self.greatest_depth).below(Q::zero());
+            let is_far_in = (self.least_gaps[1].half() + self.greatest_depth).below(Q::zero())
+                & !self.is_overloaded;
             let margin = (slack.half().half() - load).0.shr(1).shl(1).sub(is_far_in.0);
             for (side, (normal, velocity)) in
                 [(-self.axes[0], sides.a), (self.axes[0], sides.b)].into_iter().enumerate()

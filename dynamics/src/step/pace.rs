@@ -4,7 +4,9 @@ use super::{JointLink, Link, Scratch};
 use crate::World;
 use crate::joint::Strain;
 use crate::solver::{MAX_IMPULSE, Pace};
-use crate::tuning::{FASTEST_ROCKING_TURN, FASTEST_TURN, FASTEST_WHEEL_TURN};
+use crate::tuning::{
+    FASTEST_ROCKING_TURN, FASTEST_TURN, FASTEST_WHEEL_TURN, LOSSLESS_ROCKING, ROCKING_MARGIN,
+};
 use ninepin_fixed::{Fx, Vec3};
 
 #[derive(Debug, Default)]
@@ -20,24 +22,30 @@ pub(super) struct Aside {
 
 /// An island with more joints than this takes no more substeps only to lose less energy.
 const MOST_JOINTS_TO_SPARE: u32 = 128;
+/// How many ticks a joint's haste keeps each pace for. A whip's crack comes and goes within a tick, but it comes again.
+const HASTE_TICKS: u8 = 32;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Need {
-    /// The pace that it must have, and that which would spare its bodies from being damped.
-    paces: [Pace; 2],
+    /// The pace that it must have, that which would spare its bodies from being stiffened, and that which would keep all of
+    /// its energy. The last is only for an island that has no contact to lose energy to.
+    paces: [Pace; 3],
     joints: u32,
+    touches: bool,
 }
 
 impl Need {
     fn add(&mut self, other: Need) {
         *self = Need {
-            paces: [0, 1].map(|k| self.paces[k].max(other.paces[k])),
+            paces: [0, 1, 2].map(|k| self.paces[k].max(other.paces[k])),
             joints: self.joints + other.joints,
+            touches: self.touches || other.touches,
         };
     }
 
     fn pace(&self) -> Pace {
-        self.paces[usize::from(self.joints <= MOST_JOINTS_TO_SPARE)]
+        self.paces
+            [if self.joints > MOST_JOINTS_TO_SPARE { 0 } else { 2 - usize::from(self.touches) }]
     }
 }
 
@@ -45,8 +53,8 @@ impl World {
     pub(super) fn solve(&mut self) {
         self.scratch.strides.clear();
         self.scratch.strides.resize(self.state.awake.len(), None);
-        if !self.find_paces() {
-            return self.solve_at(Pace::USUAL);
+        if let Some(pace) = self.find_paces() {
+            return self.solve_scaled(pace);
         }
         let Scratch { links, joints, aside, .. } = &mut *self.scratch;
         aside.links.append(links);
@@ -63,13 +71,7 @@ impl World {
                 joints.push(joint.clone());
                 strains.push(std::mem::take(strain));
             }
-            // A contact's impulses are kept as of a usual substep, so an island can change its pace on any tick.
-            let times = 1 << pace.doublings();
-            self.scale_impulses(|impulse| impulse / times);
-            self.solve_at(pace);
-            self.scale_impulses(|impulse| {
-                impulse.saturating_mul(times).clamp(-MAX_IMPULSE, MAX_IMPULSE)
-            });
+            self.solve_scaled(pace);
 
             let (Scratch { links, joints, aside, .. }, strains) =
                 (&mut *self.scratch, self.state.strains.write());
@@ -91,20 +93,30 @@ impl World {
         self.state.strains.write().append(&mut aside.strains);
     }
 
-    /// Tells whether any island needs more than the usual substeps.
-    fn find_paces(&mut self) -> bool {
+    /// A contact's impulses are kept as of a usual substep, so an island can change its pace on any tick.
+    fn solve_scaled(&mut self, pace: Pace) {
+        let times = 1 << pace.doublings();
+        self.scale_impulses(|impulse| impulse / times);
+        self.solve_at(pace);
+        self.scale_impulses(|impulse| {
+            impulse.saturating_mul(times).clamp(-MAX_IMPULSE, MAX_IMPULSE)
+        });
+    }
+
+    /// Gives the pace that all the islands with constraints have, if they have one.
+    fn find_paces(&mut self) -> Option<Pace> {
         let (index, awake) = (&*self.index, &*self.state.awake);
         let Scratch { links, joints, islands, aside: Aside { needs, paces, .. }, .. } =
             &mut *self.scratch;
         needs.clear();
-        let mut ask = |slot: usize, paces: [Pace; 2]| {
+        let mut ask = |slot: usize, paces: [Pace; 3]| {
             needs.resize(awake.len(), Need::default());
-            needs[slot].add(Need { paces, joints: 0 });
+            needs[slot].add(Need { paces, ..Need::default() });
         };
         for slot in (0..awake.len()).filter(|_| !index.fine.is_empty()) {
-            index[index.lined_up[slot]].traits.fine_steps.then(|| ask(slot, [Pace::FINE; 2]));
+            index[index.lined_up[slot]].traits.fine_steps.then(|| ask(slot, [Pace::FINE; 3]));
         }
-        for (joint, strain) in joints.iter().zip(self.state.strains.iter()) {
+        for (joint, strain) in joints.iter().zip(self.state.strains.write()) {
             let motions = [0, 1].map(|k| {
                 let kinematic = || {
                     joint.proxies[k].map(|it| &index[it]).filter(|it| it.awake).map(|it| it.slot)
@@ -112,22 +124,30 @@ impl World {
                 let motion = joint.slots[k].or_else(kinematic).map(|slot| &awake[slot as usize]);
                 motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin))
             });
-            let needs = joint.whirl.paces(motions, strain);
-            (needs != [Pace::USUAL; 2]).then(|| ask(joint.slots().1 as usize, needs));
+            let mut needs = joint.whirl.paces(motions, strain);
+            strain.haste =
+                strain.haste.saturating_sub(1).max(needs[2].doublings() as u8 * HASTE_TICKS);
+            needs[2] =
+                Pace::all().nth(strain.haste.div_ceil(HASTE_TICKS).into()).unwrap_or(Pace::FINEST);
+            (needs != [Pace::USUAL; 3]).then(|| ask(joint.slots().1 as usize, needs));
         }
         if needs.is_empty() {
-            return false;
+            return Some(Pace::USUAL);
         }
         let pairs = links.iter().map(|link| link.slots).chain(joints.iter().map(JointLink::slots));
         islands.build(awake.len(), pairs.filter_map(|(a, b)| Some((a?, b))));
         joints.iter().for_each(|joint| needs[joint.slots().1 as usize].joints += 1);
+        links.iter().for_each(|link| needs[link.slots.1 as usize].touches = true);
         for slot in (0..awake.len()).filter(|&slot| islands.of(slot) != slot) {
             let own = needs[slot];
             needs[islands.of(slot)].add(own);
         }
         paces.clear();
         paces.extend((0..awake.len()).map(|slot| needs[islands.of(slot)].pace()));
-        paces.iter().any(|&pace| pace != Pace::USUAL)
+        let slots = links.iter().map(|link| link.slots).chain(joints.iter().map(JointLink::slots));
+        let mut each = slots.map(|(_, slot)| paces[slot as usize]);
+        let first = each.next().unwrap_or(Pace::USUAL);
+        each.all(|pace| pace == first).then_some(first)
     }
 
     fn scale_impulses(&mut self, scale: impl Fn(i32) -> i32) {
@@ -146,8 +166,9 @@ pub(crate) struct Whirl {
     is_on_a_ball: bool,
     /// The spin of its fastest motor that has no limit on its force.
     motor_spin: Fx,
-    /// For each end, (ωh)² for the rocking that a unit of [`Strain::force`] gives it, at the usual pace.
-    rockings: [Fx; 2],
+    /// For each end, 1.5 (ωh)² for the rocking that a unit of [`Strain::force`] gives it at the usual pace, and the same
+    /// for [`Strain::torque`].
+    rockings: [[Fx; 2]; 2],
     /// One over the length of a rod or a rope, and otherwise zero.
     curvature: Fx,
 }
@@ -163,7 +184,8 @@ impl Whirl {
             let share = crate::joint::reduced_mass(kilograms) / traits.kilograms;
             // In a chain it has two such joints.
             let leverage = traits.inertia.leverage(frames[k].at - traits.centre) * 2;
-            Some(leverage * crate::tuning::ROCKING_MARGIN * share / (rate * rate))
+            let agility = traits.inertia.principal.moments[0].reciprocal().to_fx();
+            Some([leverage, agility].map(|it| it * share * ROCKING_MARGIN / (rate * rate)))
         };
         let is_a_ball = |it: &crate::body::Traits| {
             it.inertia.principal.lopsidedness == [0; 4]
@@ -186,10 +208,9 @@ impl Whirl {
         }
     }
 
-    /// For each end's velocity and spin, the least pace at which its rows turn little enough in a substep. Damping a body
-    /// that rocks costs energy as the square of its turn, so in the second pace such a body turns less still.
+    /// For each end's velocity and spin, its three paces as [`Need`] has them.
     #[inline]
-    fn paces(&self, [a, b]: [(Vec3, Vec3); 2], strain: &Strain) -> [Pace; 2] {
+    fn paces(&self, [a, b]: [(Vec3, Vec3); 2], strain: &Strain) -> [Pace; 3] {
         let spins = [a.1.length_bound(), b.1.length_bound().max(self.motor_spin)];
         let swing = if self.curvature > Fx::ZERO {
             (b.0 - a.0).length_bound() * self.curvature
@@ -197,7 +218,7 @@ impl Whirl {
             Fx::ZERO
         };
         if spins[0].max(spins[1]).max(swing) <= FASTEST_ROCKING_TURN * Pace::USUAL.substep_rate() {
-            return [Pace::USUAL; 2];
+            return [Pace::USUAL; 3];
         }
         let follows = |pace: &Pace| {
             let (rate, own) = (
@@ -206,13 +227,34 @@ impl Whirl {
             );
             spins[0].max(swing) <= FASTEST_TURN * rate && spins[1] <= own * rate
         };
-        let rocks = |pace: &Pace, k: usize| {
-            let rocking = strain.force.largest_component().wide_mul(self.rockings[k]);
-            spins[k] > FASTEST_ROCKING_TURN * pace.substep_rate()
-                && rocking > (1 << (2 * pace.doublings())).into()
+        let (force, torque) = (strain.force.largest_component(), strain.torque.largest_component());
+        let sway = self.curvature * (ROCKING_MARGIN * 2) / Pace::USUAL.substep_rate().pow(2);
+        let ends =
+            [(spins[0], self.rockings[0]), (spins[1], self.rockings[1]), (swing, [sway, Fx::ZERO])];
+        let is_stiffened = |pace: &Pace| {
+            ends.into_iter().any(|(spin, [rocking, _])| {
+                spin > FASTEST_ROCKING_TURN * pace.substep_rate()
+                    && force.wide_mul(rocking) > (1 << (2 * pace.doublings())).into()
+            })
         };
-        let is_steady = |pace: &Pace| follows(pace) && !rocks(pace, 0) && !rocks(pace, 1);
-        [Pace::all().find(follows), Pace::all().find(is_steady)]
-            .map(|pace| pace.unwrap_or(Pace::FINEST))
+        let is_coarse = |pace: &Pace| {
+            ends.into_iter().any(|(spin, [by_force, by_torque])| {
+                spin > FASTEST_ROCKING_TURN * Pace::USUAL.substep_rate()
+                    && force.wide_mul(by_force) + torque.wide_mul(by_torque)
+                        > (LOSSLESS_ROCKING * (1 << (2 * pace.doublings()))).into()
+            })
+        };
+        // A joint that has borne nothing yet may be about to bear anything.
+        let is_new = strain.impulses.is_empty() && ends.iter().any(|it| it.1 != [Fx::ZERO; 2]);
+        let mut paces = Pace::all().peekable();
+        let mut first = |suits: &dyn Fn(&Pace) -> bool| {
+            while paces.next_if(|pace| !suits(pace)).is_some() {}
+            paces.peek().copied().unwrap_or(Pace::FINEST)
+        };
+        [
+            first(&follows),
+            first(&|pace| !is_stiffened(pace)),
+            first(&|pace| !is_new && !is_coarse(pace)),
+        ]
     }
 }

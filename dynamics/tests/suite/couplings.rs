@@ -33,6 +33,32 @@ fn gears_keep_their_ratio_and_a_torque_turns_both_inertias() {
 }
 
 #[test]
+fn a_train_that_steps_up_runs_steadily() {
+    for (count, ratio) in [(1, 0.001), (1, 0.01), (3, 0.1), (8, 0.5)] {
+        let (mut world, mut last, mut error) = (world_of([]).0, None, 0.0_f64);
+        let motor = Motor::new(n(30.0 * f64::powi(ratio, count)));
+        for k in 0..=count {
+            let wheel =
+                world.add(ball(0.2).mass(Fx::ONE).can_sleep(false).at(Vec3::X * k)).unwrap();
+            let hinge = JointDef::hinge(Vec3::X * k, Vec3::Y).motor((k == 0).then_some(motor));
+            world.add_joint(None, wheel, hinge).unwrap();
+            if let Some(last) = last.replace(wheel) {
+                world.add_joint(last, wheel, JointDef::gear(n(-ratio))).unwrap();
+            }
+        }
+        for tick in 0..120 {
+            run(&mut world, 1);
+            error = error.max(if tick < 60 {
+                0.0
+            } else {
+                (spin(&world, last.unwrap())[1] - 30.0).abs()
+            });
+        }
+        assert!(error < 0.05, "{count} of {ratio}: {error:.3}");
+    }
+}
+
+#[test]
 fn gears_turn_against_what_they_are_mounted_on() {
     let frame = BodyDef::dynamic(block(2.0, 0.5, 0.3)).mass(fx!(5)).spin(vec3!(1, 2, 3));
     let (mut world, [frame, a, b]) =

@@ -18,4 +18,5 @@ mod sleep;
 mod soft;
 mod steady;
 mod surfaces;
+mod swinging;
 mod water;

@@ -85,19 +85,24 @@ fn a_chain_released_level_stretches_under_one_percent_and_gains_no_energy() {
 
 #[test]
 fn a_welded_beam_stays_level_even_with_a_weight_on_its_tip() {
-    for (count, length, tip) in [
-        (8, 0.5, 1.0),
-        (20, 0.5, 1.0),
-        (20, 0.03, 1.0),
-        (20, 8.0, 1.0),
-        (8, 0.5, 1e3),
-        (20, 0.5, 1e3),
+    for (count, length, width, tip) in [
+        (8, 0.5, 0.4, 1.0),
+        (20, 0.5, 0.4, 1.0),
+        (20, 0.03, 0.4, 1.0),
+        (20, 8.0, 0.4, 1.0),
+        (8, 0.5, 0.4, 1e3),
+        (20, 0.5, 0.4, 1e3),
+        (20, 1.0, 0.05, 1e3),
+        (20, 0.01, 1.0, 1e3),
+        (20, 0.5, 0.1, 1e5),
     ] {
+        // It lies along none of the axes of its joints.
+        let turn = Quat::from_axis_angle(Vec3::Y, fx!(0.6));
         let (mut world, mut last, mut sag) = (world_of([]).0, None, 0.0_f64);
         for k in 0..count {
-            let at = v(f64::from(k) * length, 0.0, 0.0);
-            let def = BodyDef::dynamic(block(length, 0.4 * length, 0.4 * length))
-                .at(at + v(length / 2.0, 0.0, 0.0));
+            let at = turn * v(f64::from(k) * length, 0.0, 0.0);
+            let def = BodyDef::dynamic(block(length, width * length, width * length))
+                .pose(Pose::new(at + turn * v(length / 2.0, 0.0, 0.0), turn));
             let id = world.add(awake(def.mass(n(if k + 1 == count { tip } else { 1.0 })))).unwrap();
             world.add_joint(last.replace(id), id, JointDef::fixed(at)).unwrap();
         }

@@ -86,17 +86,72 @@ fn a_piston_pushes_a_crate_to_a_wall_and_no_further() {
 
 #[test]
 fn a_light_lift_raises_a_heavy_load_at_its_motors_speed() {
-    for (ratio, is_welded) in [(1.0, false), (50.0, false), (1e3, true), (1e7, true)] {
-        let lift = BodyDef::dynamic(block(2.0, 0.2, 2.0)).mass(fx!(10));
-        let (mut world, [lift, load]) =
-            world_of([lift, cube(1.0).mass(n(10.0 * ratio)).at(vec3!(0.2, 0.6, 0))]);
-        world
-            .add_joint(None, lift, JointDef::slider(Vec3::ZERO, Vec3::Y).motor(Motor::new(Fx::ONE)))
-            .unwrap();
-        is_welded.then(|| world.add_joint(lift, load, JointDef::fixed(Vec3::ZERO)).unwrap());
+    let loose = [1.0, 50.0, 300.0].map(|ratio| (ratio, false));
+    for (ratio, is_welded) in loose.into_iter().chain([(1e3, true), (1e7, true)]) {
+        for (thickness, speed) in [(0.2, 1.0), (0.02, 0.5), (0.05, 0.0), (0.05, 3.0)] {
+            let lift = BodyDef::dynamic(block(2.0, thickness, 2.0)).mass(fx!(10));
+            let load = cube(1.0).mass(n(10.0 * ratio)).at(v(0.2, 0.5 + thickness / 2.0, 0.0));
+            let (mut world, [lift, load]) = world_of([lift, load]);
+            let rail = JointDef::slider(Vec3::ZERO, Vec3::Y).motor(Motor::new(n(speed)));
+            world.add_joint(None, lift, rail).unwrap();
+            is_welded.then(|| world.add_joint(lift, load, JointDef::fixed(Vec3::ZERO)).unwrap());
+            run(&mut world, 240);
+            let [lift, load] = [lift, load].map(|id| place(&world, id)[1]);
+            let depth = 0.5 + thickness / 2.0 - (load - lift);
+            assert!(
+                (lift - 4.0 * speed).abs() < 0.03 && depth.abs() < 0.03,
+                "{ratio} on {thickness} m at {speed}: {lift:.3} {depth:.4}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_light_ram_slides_a_heavy_crate() {
+    for (size, mass) in [(0.05, 100.0), (0.05, 1000.0), (0.5, 1000.0), (0.02, 30.0)] {
+        let ram = cube(size).mass(Fx::ONE).at(v(-size / 2.0, 0.3, 0.0));
+        let (mut world, [ram, load, _]) =
+            world_of([ram, cube(1.0).mass(n(mass)).at(vec3!(0.5, 0.5, 0)), floor()]);
+        let motor = Motor::new(fx!(0.5)).max_force(n(mass * 30.0));
+        world.add_joint(None, ram, JointDef::slider(Vec3::ZERO, Vec3::X).motor(motor)).unwrap();
         run(&mut world, 120);
-        assert_near(place(&world, lift)[1], 2.0, 0.03);
-        assert_near(place(&world, load)[1], 2.6, 0.04);
+        let slid = place(&world, load)[0] - 0.5;
+        assert!((0.9..1.0).contains(&slid), "{size} m against {mass} kg: {slid:.3}");
+    }
+}
+
+#[test]
+fn a_tall_frame_stands_steady_on_a_light_jack_as_that_raises_it() {
+    for (thickness, mass) in [(0.02, 30.0), (0.05, 10.0), (0.05, 100.0), (0.3, 100.0), (0.3, 300.0)]
+    {
+        for speed in [0.0, 0.5] {
+            let foot = BodyDef::dynamic(block(1.0, thickness, 1.0)).mass(Fx::ONE).at(v(
+                0.0,
+                thickness / 2.0,
+                0.0,
+            ));
+            let (mut world, [foot, frame, _]) =
+                world_of([foot, cube(0.5).mass(n(mass)).at(Vec3::Y), floor()]);
+            world
+                .add_joint(
+                    foot,
+                    frame,
+                    JointDef::slider(Vec3::Y, Vec3::Y).motor(Motor::new(n(speed))),
+                )
+                .unwrap();
+            run(&mut world, 120);
+            let mut sway = 0.0_f64;
+            for _ in 0..120 {
+                run(&mut world, 1);
+                let [x, _, z] = velocity(&world, frame);
+                sway = sway.max(x.hypot(z));
+            }
+            let raised = place(&world, frame)[1] - place(&world, foot)[1] - 1.0 + thickness / 2.0;
+            assert!(
+                (raised - 4.0 * speed).abs() < 0.02 && sway < 0.03,
+                "{mass} kg on {thickness} m at {speed}: {raised:.3} {sway:.3}"
+            );
+        }
     }
 }
 

@@ -127,7 +127,9 @@ fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
         let loaded = <Match>::fields_of(&SavedMatch::<Match>::read(&bytes[..]).unwrap().state);
         let mut lost = ninepin::check::differences(&stored, &loaded);
         lost.retain(|it| {
-            !["contacts[", "impulses", "effort"].iter().any(|cache| it.path.contains(cache))
+            !["contacts[", "impulses", "effort", "haste"]
+                .iter()
+                .any(|cache| it.path.contains(cache))
         });
         // A field that the release did not have has lost nothing, so long as it is empty.
         lost.retain(|it| (&*it.a, &*it.b) != ("absent", "none"));

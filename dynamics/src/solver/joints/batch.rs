@@ -4,11 +4,13 @@
 //! bit whichever others share its batch.
 
 use super::body::{Body, Clock};
+use super::brace::Brace;
 use super::cholesky::Cholesky;
 use super::gauge::{Gauge, Look, Part};
 use super::layout::{Layout, Softness};
 use super::plan::Law;
 use super::row::{Bounds, Choice, Pass, Row};
+use super::stiffness::Moment;
 use super::support::Support;
 use crate::solver::bodies::{Rows, Twist};
 use crate::solver::formats::Constants;
@@ -40,6 +42,7 @@ pub struct Batch<L> {
     pub parts: Vec<Part<L>>,
     pub rows: Vec<Row<L>>,
     pub bounds: Vec<Bounds<L>>,
+    pub braces: Vec<Brace<L>>,
     pub cholesky: Cholesky<L>,
     /// None, or while a pass needs them, one for each dynamic body. `is_supported` has the lanes that do.
     pub supports: Vec<Support<L>>,
@@ -47,6 +50,8 @@ pub struct Batch<L> {
     /// Whether any lane has had supports in this substep.
     pub was_supported: bool,
     pub outer_softness: Scaled<L>,
+    /// The lanes in which anything has added inertia. Those keep their pulls, so that the next tick begins with no more.
+    pub is_stiffened: Mask<L>,
     pub is_weighed: bool,
     pub is_factored: bool,
     pub has_jumps: Mask<L>,
@@ -132,11 +137,11 @@ impl<L: Integers> Batch<L> {
             if self.has_ended {
                 self.end_substep();
             }
-            for body in &mut self.bodies {
-                body.first_velocity = body.velocity;
-            }
             self.gather(solver);
-            self.damp_rocking();
+            for body in &mut self.bodies[..self.layout.dynamic] {
+                body.first_spin = body.left_spin;
+                body.damp_what_is_new();
+            }
             self.aim_drives();
             let mut is_loaded = Mask::none();
             for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
@@ -269,7 +274,7 @@ impl<L: Integers> Batch<L> {
         if pass == Pass::Relax {
             return again;
         }
-        let is_stiffer = self.stiffen(Some(is_live & !again));
+        let is_stiffer = self.stiffen(Moment::Solved(is_live & !again));
         if is_stiffer.any() {
             self.is_weighed = false;
             self.weigh();
@@ -334,16 +339,21 @@ impl<L: Integers> Batch<L> {
     pub fn advance(&mut self, solver: &mut Rows) {
         outlined!(L, {
             self.gather(solver);
+            if !self.braces.is_empty() {
+                self.damp_swaying();
+            }
             self.measure(Look::Advance);
             for body in &mut self.bodies {
+                let gain = body.velocity.angular - body.first_spin;
                 (body.now, body.velocity.angular, body.left_spin) =
                     (body.next, body.next_spin, body.next_spin);
+                body.damp_rocking(gain);
             }
+            self.stiffen(Moment::Moved);
             if self.is_owner() {
                 self.drag_what_is_torn();
                 self.scatter(solver);
             }
-            self.stiffen(None);
             (self.is_weighed, self.has_ended) = (false, true);
         })
     }

@@ -24,6 +24,8 @@ pub struct Clock<L> {
     pub step: Q<L, 37>,
     pub seconds: Scaled<L>,
     pub rate: Scaled<L>,
+    /// Those of the pace.
+    pub doublings: i32,
 }
 
 impl<L: Integers> Clock<L> {
@@ -46,8 +48,8 @@ pub struct Attitude<L> {
 pub struct Body<L> {
     pub rows: [u32; WIDTH],
     pub velocity: Twist<L, SPEED_BITS>,
-    /// Its velocity when the substep began, and its spin when its joints last had it.
-    pub first_velocity: Twist<L, SPEED_BITS>,
+    /// Its spin when the substep began, and when its joints last had it.
+    pub first_spin: Spin<L>,
     pub left_spin: Spin<L>,
     /// Its spin when its rows' bends were last found.
     pub tried_spin: Spin<L>,
@@ -116,6 +118,19 @@ impl<L: Integers> Body<L> {
                 self.next_spin += change.only(tumbles).shifted(L::splat(0).sub(clock.scale));
             }
         })
+    }
+
+    /// One over its moments and its mass, for a body that is cut into so many `pieces`.
+    #[inline(always)]
+    pub fn inverses(&self, pieces: u32) -> [Scaled<L>; 4] {
+        let mut inverses = self.roots;
+        for inverse in &mut inverses {
+            *inverse = *inverse * *inverse;
+            if pieces > 1 {
+                *inverse = *inverse * Scaled::splat(Fx::ONE / pieces as i32);
+            }
+        }
+        inverses
     }
 
     /// Works out M^(-1/2) for how it stands now.

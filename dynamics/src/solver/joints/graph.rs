@@ -92,17 +92,17 @@ impl Entry {
 }
 
 impl Graph {
-    /// Brings the blocks up to date, which takes no time if the joints connect the same slots in the same ways.
-    pub fn update(
+    /// Whether its joints connect the same slots in the same ways.
+    pub fn is_of(&self, body_count: usize, connections: impl Iterator<Item = Connection>) -> bool {
+        body_count == self.body_count && connections.eq(self.connections.iter().copied())
+    }
+
+    pub fn divide(
         &mut self,
         body_count: usize,
-        connections: impl Iterator<Item = Connection> + Clone,
+        connections: impl Iterator<Item = Connection>,
         layouts: &mut Layouts,
     ) {
-        if body_count == self.body_count && connections.clone().eq(self.connections.iter().copied())
-        {
-            return;
-        }
         self.connections.clear();
         self.connections.extend(connections);
         self.body_count = body_count;

@@ -71,8 +71,14 @@ pub struct GaugeLayout {
     pub has_angles: bool,
     pub has_cone: bool,
     pub parts: Range<usize>,
-    /// The first of its three braces, if it has them.
-    pub braces: Option<usize>,
+}
+
+/// A distance joint that has a brace, and the first of that's three rows and three bounds.
+#[derive(Debug)]
+pub struct BraceLayout {
+    pub gauge: usize,
+    pub rows: usize,
+    pub bounds: usize,
 }
 
 /// One gauge's share of a row. Only a coupling's row has two.
@@ -128,6 +134,7 @@ pub struct Layout {
     pub rows: Vec<RowLayout>,
     /// The rows that are not locks.
     pub bounded: Vec<usize>,
+    pub braced: Vec<BraceLayout>,
     /// After the joints' rows comes a support for each dynamic body, and then the welds between hubs' pieces. So do their
     /// terms, of which the welds' come in opposed pairs.
     pub unknowns: usize,
@@ -244,9 +251,13 @@ impl Layout {
                 has_angles: geometry != Geometry::Locks && coordinates().any(Coordinate::is_angle),
                 has_cone: coordinates().any(|it| it == Coordinate::Cone),
                 parts: first_part..self.parts.len(),
-                braces: is_braced.then(|| self.rows.len() - braces.len()),
             });
         }
+        self.braced.extend(is_braced.then(|| BraceLayout {
+            gauge: first_gauge,
+            rows: self.rows.len() - braces.len(),
+            bounds: self.bounded.len() - braces.len(),
+        }));
         self.edges.push(EdgeLayout {
             shape,
             gauges: first_gauge..self.gauges.len(),

@@ -3,16 +3,19 @@
 use super::Joints;
 use super::batch::Batch;
 use super::body::{Clock, MASS, SPAN_BITS};
+use super::brace::Brace;
 use super::gauge::Look;
 use super::graph::Source;
 use super::layout::Softness;
 use super::matrix::LEAST_SOFTNESS;
 use super::plan::{Coordinate, GaugePlan, Geometry, Law};
 use super::row::{Bounds, Choice, Pass, Row};
+use super::stiffness::{FIRST_PULL, Moment, name_of_pull, one};
 use crate::index::ProxyId;
+use crate::joint::Warm;
 use crate::solver::Problem;
 use crate::solver::bodies::{Fixed, Rows};
-use crate::solver::formats::{Constants, Ratio, SPEED_BITS};
+use crate::solver::formats::{Constants, Pace, Ratio, SPEED_BITS};
 use crate::tuning::MOST_MOTOR_IMPULSE;
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, V3};
 use ninepin_fixed::narrow::{I3, Turn, UNIT, shift_down};
@@ -44,6 +47,12 @@ impl Load<'_, '_> {
     }
 }
 
+#[inline]
+fn recall(kept: &[Warm], name: u8) -> ScaledBits {
+    let own = kept.iter().find(|it| it.row == name);
+    own.map_or(ScaledBits::ZERO, |it| ScaledBits::new(it.mantissa.into(), it.exponent.into()))
+}
+
 /// Gives a list a length. What it holds is all to be written again.
 fn fit<T: Default + Clone>(list: &mut Vec<T>, length: usize) {
     list.reserve_exact(length.saturating_sub(list.len()));
@@ -59,6 +68,7 @@ impl<L: Integers> Batch<L> {
             let first = &graph.blocks[blocks[0] as usize];
             (self.layout, self.layer) = (first.layout.clone(), first.layer);
             self.make_room();
+            self.is_stiffened = Mask::none();
             let mut loop_mass = Scaled::zero();
             for lane in 0..L::COUNT {
                 let block = &graph.blocks[*blocks.get(lane).unwrap_or(&blocks[0]) as usize];
@@ -84,6 +94,7 @@ impl<L: Integers> Batch<L> {
         fit(&mut self.parts, layout.parts.len());
         fit(&mut self.rows, layout.rows.len());
         fit(&mut self.bounds, layout.bounded.len());
+        fit(&mut self.braces, layout.braced.len());
         fit(&mut self.cholesky.terms, layout.weld_terms.end);
         fit(&mut self.cholesky.unknowns, layout.unknowns);
         for unknown in &mut self.cholesky.unknowns[..layout.rows.len()] {
@@ -175,7 +186,22 @@ impl<L: Integers> Batch<L> {
                 gauge.weight.set(lane, weight.mantissa);
                 gauge.weight_bits.as_slice_mut()[lane] = weight.exponent + 30;
             }
-            gauge.tension.swaying_mass.set(lane, plan.reduced_mass);
+            let kept = &state.strains[source.joint as usize].impulses;
+            let has_pulls =
+                source.locks_of.is_none() && kept.last().is_some_and(|it| it.row >= FIRST_PULL);
+            for (kind, pull) in gauge.tension.pulls.iter_mut().enumerate() {
+                pull.set(
+                    lane,
+                    if has_pulls {
+                        recall(kept, name_of_pull(own, kind))
+                    } else {
+                        ScaledBits::ZERO
+                    },
+                );
+            }
+            if has_pulls {
+                self.is_stiffened.set(lane, true);
+            }
             if own.has_angles {
                 const TURNS: Fx = fx!(0.15915494309189533577);
                 let twist = state.strains[source.joint as usize].twist;
@@ -193,6 +219,10 @@ impl<L: Integers> Batch<L> {
     /// spring's `drive`, `carry` and `target` hold its stiffness, its damping and its mass.
     #[inline(always)]
     fn load_rows(&mut self, lane: usize, sources: &[Source], load: Load) {
+        for (brace, own) in self.braces.iter_mut().zip(&self.layout.braced) {
+            let joint = sources[self.layout.gauges[own.gauge].edge].joint;
+            brace.mass.set(lane, load.problem.joints[joint as usize].plan.reduced_mass);
+        }
         for (edge, source) in self.layout.edges.iter().zip(sources) {
             let plan = &*load.problem.joints[source.joint as usize].plan;
             let strain = &load.problem.state.strains[source.joint as usize];
@@ -208,13 +238,7 @@ impl<L: Integers> Batch<L> {
                     row.impulse.set(lane, ScaledBits::ZERO);
                     continue;
                 };
-                let kept = strain.impulses.iter().find(|kept| kept.row == own.name());
-                row.impulse.set(
-                    lane,
-                    kept.map_or(ScaledBits::ZERO, |it| {
-                        ScaledBits::new(it.mantissa.into(), it.exponent.into())
-                    }),
-                );
+                row.impulse.set(lane, recall(&strain.impulses, own.name()));
                 // A twist is measured from where the tick finds it.
                 let base = if is_geared || own.coordinate == Coordinate::Twist {
                     strain.twist
@@ -248,6 +272,7 @@ impl<L: Integers> Batch<L> {
             step: Q::from_bits(((1_i64 << 37) / i64::from(rate)) as i32),
             seconds: Scaled::from_bits(ScaledBits::from_fx(rate.into()).reciprocal()),
             rate: Scaled::splat(rate.into()),
+            doublings: (rate / Pace::USUAL.substep_rate()).ilog2() as i32,
         };
         self.gather(solver);
         for (body, own) in self.bodies.iter_mut().zip(&layout.bodies) {
@@ -258,11 +283,11 @@ impl<L: Integers> Batch<L> {
                     *root = if k == MASS { mass } else { *root * mass }.inverse_root();
                 }
             } else {
-                (body.lopsidedness, body.probe) = Default::default();
+                (body.lopsidedness, body.probe, body.stiffening) = Default::default();
             }
             body.now.basis = body.now.turn.basis();
-            (body.next, body.first_velocity, body.tried_spin) =
-                (body.now, body.velocity, V3::zero());
+            (body.next, body.left_spin, body.tried_spin) =
+                (body.now, body.velocity.angular, V3::zero());
         }
         for gauge in &mut self.gauges {
             let size =
@@ -274,7 +299,9 @@ impl<L: Integers> Batch<L> {
                 .max(L::splat(-3))
                 .min(L::splat(0));
             (gauge.twisted, gauge.sums) = (Q::zero(), [[Scaled::zero(); 3]; 2]);
-            gauge.tension.swaying_mass = gauge.tension.swaying_mass.shifted(L::splat(-1));
+        }
+        for brace in &mut self.braces {
+            *brace = Brace { mass: brace.mass.shifted(L::splat(-1)), excess: one() };
         }
         self.measure(Look::Start);
 
@@ -289,10 +316,6 @@ impl<L: Integers> Batch<L> {
                 own_compliance: Scaled::zero(),
                 ..*row
             };
-            if own.softness == Softness::Loop {
-                let give = Scaled::from_bits(constants.loop_joint.compliance);
-                row.own_compliance = give * (loop_mass * radius * radius).reciprocal();
-            }
             let gauge = layout.parts[own.parts[0]].gauge;
             let is_geared = matches!(
                 layout.edges[layout.gauges[gauge].edge].shape.geometry,
@@ -301,6 +324,9 @@ impl<L: Integers> Batch<L> {
             if is_geared {
                 (row.lower, self.gauges[gauge].first_position) =
                     (row.lower + row.position, row.position);
+            } else if own.softness == Softness::Loop {
+                let give = Scaled::from_bits(constants.loop_joint.compliance);
+                row.own_compliance = give * (loop_mass * radius * radius).reciprocal();
             }
             let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else { continue };
             let most_impulse = (bounds.most_impulse * self.clock.seconds).min(strongest * radius);
@@ -320,7 +346,9 @@ impl<L: Integers> Batch<L> {
             }
         }
         self.find_leverages();
-        self.stiffen(None);
+        if self.is_stiffened.any() || !self.braces.is_empty() {
+            self.stiffen(Moment::Start);
+        }
         (self.is_weighed, self.has_ended) = (false, false);
         self.outer_softness = Scaled::from_bits(constants.outer_joint.compliance);
         if !self.bounds.is_empty() {

@@ -5,6 +5,7 @@ mod angles;
 mod batch;
 mod bends;
 mod body;
+mod brace;
 mod cholesky;
 mod gauge;
 mod graph;
@@ -40,9 +41,9 @@ const FEWEST_FOR_LANES: usize = 3;
 /// The tick's joints, as every region reads them.
 #[derive(Debug, Default)]
 pub struct Joints {
-    /// One for each pace, since each has other islands.
+    /// One for each pace, since each may have other islands, and which of them is in use.
     graphs: [Graph; Pace::COUNT],
-    pace: usize,
+    in_use: usize,
     layouts: Layouts,
     /// The blocks of each region in turn, and where each region's begin.
     order: Vec<u32>,
@@ -73,9 +74,14 @@ impl Joints {
                 locks: joint.locks,
             }
         });
-        self.pace = problem.pace.doublings() as usize;
-        let graph = &mut self.graphs[self.pace];
-        graph.update(count, connections, &mut self.layouts);
+        let own = problem.pace.doublings() as usize;
+        let mut places = (own..Pace::COUNT).chain(0..own);
+        let known = places.find(|&it| self.graphs[it].is_of(count, connections.clone()));
+        self.in_use = known.unwrap_or(own);
+        let graph = &mut self.graphs[self.in_use];
+        if known.is_none() {
+            graph.divide(count, connections, &mut self.layouts);
+        }
 
         self.masses.clear();
         self.masses.resize(count, (Wide::ZERO, Fx::ZERO));
@@ -98,7 +104,7 @@ impl Joints {
     /// Sorts the blocks by region.
     pub fn share(&mut self, regions: &Regions) {
         let Joints { graphs, order, starts, .. } = self;
-        let blocks = &graphs[self.pace].blocks;
+        let blocks = &graphs[self.in_use].blocks;
         starts.clear();
         starts.resize(regions.count() + 2, 0);
         blocks.iter().for_each(|block| starts[regions.of(block.slot) + 2] += 1);
@@ -112,7 +118,7 @@ impl Joints {
     }
 
     fn graph(&self) -> &Graph {
-        &self.graphs[self.pace]
+        &self.graphs[self.in_use]
     }
 
     /// The lowest slot of a body's mechanism, which for a body with no joint is its own.

@@ -4,6 +4,7 @@ use super::batch::Batch;
 use super::body::SPAN_BITS;
 use super::load::Load;
 use super::plan::{Geometry, Law};
+use super::stiffness::name_of_pull;
 use crate::crew::Crew;
 use crate::joint::{Strain, Warm};
 use crate::solver::bodies::Rows;
@@ -34,6 +35,13 @@ impl Outcomes {
     pub fn clear(&mut self) {
         self.reactions.clear();
         self.impulses.clear();
+    }
+
+    #[inline]
+    fn remember(&mut self, row: u8, ScaledBits { mantissa, exponent }: ScaledBits) {
+        if let (Ok(exponent), true) = (exponent.try_into(), mantissa != 0) {
+            self.impulses.push(Warm { row, exponent, mantissa });
+        }
     }
 }
 
@@ -72,11 +80,18 @@ impl<L: Integers> Batch<L> {
                     for (row, own) in
                         self.rows[edge.rows.clone()].iter().zip(&layout.rows[edge.rows.clone()])
                     {
-                        let ScaledBits { mantissa, exponent } = row.scratch.get(lane);
-                        if let (Ok(exponent), true) =
-                            (exponent.try_into(), mantissa != 0 && own.law != Law::Brace)
-                        {
-                            outcomes.impulses.push(Warm { row: own.name(), exponent, mantissa });
+                        if own.law != Law::Brace {
+                            outcomes.remember(own.name(), row.scratch.get(lane));
+                        }
+                    }
+                    for place in
+                        edge.gauges.clone().filter(|_| self.is_stiffened.0.as_slice()[lane] != 0)
+                    {
+                        for (kind, pull) in self.gauges[place].tension.pulls.iter().enumerate() {
+                            outcomes.remember(
+                                name_of_pull(&layout.gauges[place], kind),
+                                pull.get(lane),
+                            );
                         }
                     }
                     let gauge = &self.gauges[edge.gauges.start];

@@ -58,7 +58,7 @@ pub enum Law {
     /// Limits, a motor, or both.
     Range,
     Spring,
-    /// It damps a taut distance joint's swaying. See [`super::stiffness`].
+    /// It damps a taut distance joint's swaying. See [`super::brace`].
     Brace,
 }
 

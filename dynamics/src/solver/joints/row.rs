@@ -161,7 +161,8 @@ impl<L: Integers> Row<L> {
                 bounds.target =
                     bounds.carry * self.speed + bounds.drive * (self.lower - self.position)
             }
-            Law::Lock | Law::Brace => {}
+            Law::Brace => bounds.target = self.speed,
+            Law::Lock => {}
         }
     }
 
@@ -196,7 +197,7 @@ impl<L: Integers> Row<L> {
         };
         let mut residual = Scaled::zero();
         // A spring lends no speed that must be taken back.
-        if bounds.is_tracking.any() && (pass == Pass::Push || law == Law::Range) {
+        if bounds.is_tracking.any() && (pass == Pass::Push || law != Law::Spring) {
             residual = (bounds.target - self.driven_speed(law)).only(bounds.is_tracking);
         }
         if bounds.is_at_limit().any() {

@@ -1,33 +1,59 @@
 //! Geometric stiffness: keeps a light body steady under a heavy load.
 //!
 //! A force F on a lever r resists the body's turning, as a spring of stiffness F r would. A substep of length h takes the
-//! force's direction as fixed, which is stable only while h² F r is under the body's inertia I. So past that, this
-//! spring is taken implicitly (Tournier and others, 2015; Andrews and others, 2017):
+//! force's direction as fixed, which is stable only while h² F r is under the body's inertia I. So past that, the body is
+//! given more inertia (Tournier and others, 2015; Andrews and others, 2017):
 //!
 //! ```text
-//! I' (ω' - ω̄) = I (ω - ω̄) + impulse          I' = max(I, 1.5 h² Σ F r)
+//! I' = max(I, 1.5 h² Σ F r)          once it has moved, ω' ← ω' - (1 - I / I') (ω' - ω) / 2
 //! ```
 //!
-//! ω̄ is the mean spin of the block, weighted by F r. For a chain that is the spin of the line between its ends, so only
-//! rocking is damped, and swinging or whirling is not. A distance joint is a link with no body, so three rows brace it
-//! in the same way. A body that bears over 250,000 m/s² of its own mass is also made heavier, so that the matrix keeps its
-//! precision at any mass ratio.
+//! ω is its spin as the substep began. The second step damps a spin that changes within a few substeps, which is rocking,
+//! and spares swinging and whirling. Inertia that is added starts at rest, or it could pump the mechanism ever faster.
+//!
+//! A body under a vast force or torque is also made heavier, so that the matrix keeps its precision at any mass ratio. A
+//! distance joint is a link with no body, and [`super::brace`] stands in for one.
 
 use super::batch::Batch;
 use super::body::{Body, MASS, Spin};
-use super::gauge::polar;
-use super::plan::{Coordinate, Geometry};
+use super::layout::GaugeLayout;
+use super::plan::Geometry;
 use crate::solver::formats::{Ratio, SPEED_BITS};
 use crate::tuning::ROCKING_MARGIN;
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, V3};
 use ninepin_fixed::{Fx, fx, outlined};
 
-/// log₂ of the speed, in m/s, past which a substep's impulses on a body make it heavier.
-const HEAVIER_FROM: i32 = 10;
+/// log₂ of the speed and of the spin, in m/s and rad/s, past which a usual substep's impulses on a body make it heavier.
+/// A rigid row then gives by at most 16 µm or 65 µrad for that body's sake.
+const HEAVIER_FROM: [i32; 2] = [10, 12];
 /// Within a substep, a body is stiffened again once its load has grown by this much.
 const OUTGROWN: Fx = fx!(1.5);
-/// A distance joint is braced as if it were at least this long.
-const SHORTEST: Fx = fx!(0.01);
+
+/// A stiffened body is given this much more than it needs, so that its load may waver.
+const HEADROOM: Fx = fx!(1.25);
+
+/// The share of a block's kinetic energy that added inertia may bring. Stopping a link that whirls would set it rocking.
+const ALLOWANCE: Fx = fx!(0.015625);
+
+/// A block's bodies as a whole, at their lane's scale.
+#[derive(Clone, Copy, Default)]
+struct Bulk<L> {
+    /// That of their centre of mass.
+    velocity: V3<L, SPEED_BITS>,
+    /// Twice the energy that each may be brought.
+    allowance: Scaled<L>,
+}
+
+/// When the bodies are stiffened.
+#[derive(Clone, Copy)]
+pub enum Moment<L> {
+    /// As a tick begins, for the pulls that the last one ended with.
+    Start,
+    /// Once they have moved.
+    Moved,
+    /// After a solve, in some lanes.
+    Solved(Mask<L>),
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Stiffening<L> {
@@ -37,40 +63,67 @@ pub struct Stiffening<L> {
     is_on: bool,
     /// How easily its levers rock it about each axis, beside the easiest.
     shares: [Scaled<L>; 3],
-    /// One over its mass, and its island's mass over its own.
-    lightness: Scaled<L>,
-    most_excess: Scaled<L>,
+    /// One over its mass, and one over its least moment.
+    lightness: [Scaled<L>; 2],
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Tension<L> {
-    /// The size of the gauge's linear impulse, or a little more.
-    pull: Scaled<L>,
-    /// For each end, its lever's length, and 1.5 h r / I about the axis that rocks most easily.
-    lengths: [Scaled<L>; 2],
+    /// The sizes of the gauge's linear and angular impulses, or a little more.
+    pub pulls: [Scaled<L>; 2],
+    /// For each end, 1.5 h r / I about the axis that rocks most easily.
     leverages: [Scaled<L>; 2],
-    /// For a distance joint, half of its reduced mass, and what its braces multiply that by.
-    pub swaying_mass: Scaled<L>,
-    excess: Scaled<L>,
+}
+
+/// It is past every row's name.
+pub const FIRST_PULL: u8 = 64;
+
+/// What one of a gauge's pulls is kept under from tick to tick.
+#[inline]
+pub fn name_of_pull(gauge: &GaugeLayout, kind: usize) -> u8 {
+    FIRST_PULL + (2 * gauge.place + kind) as u8
 }
 
 #[inline(always)]
-fn one<L: Integers>() -> Scaled<L> {
+pub fn one<L: Integers>() -> Scaled<L> {
     Scaled::splat(Fx::ONE)
 }
 
-/// An excess for a load that asks for `wanted`. Within a substep it only rises, and overshoots as far as it fell short,
-/// since a stiffer body draws more load.
+/// An excess for a load that asks for `wanted`, and the lanes in which that is more than before. Within a substep it only
+/// rises, and overshoots by up to 4 times, since a stiffer body draws more load.
 #[inline(always)]
-fn raised<L: Integers>(
+pub fn raised<L: Integers>(
     old: Scaled<L>,
     wanted: Scaled<L>,
-    within: Option<Mask<L>>,
+    moment: Moment<L>,
 ) -> (Scaled<L>, Mask<L>) {
-    let Some(is_live) = within else { return (wanted.max(one()), Mask::none()) };
-    let rises = is_live & (old * Scaled::splat(OUTGROWN)).below(wanted);
-    let more = wanted.exponent.sub(old.exponent).max(L::splat(0)).min(L::splat(4));
-    (wanted.shifted(more).or_else(rises, old), rises)
+    match moment {
+        Moment::Start => (wanted.max(one()), Mask::none()),
+        Moment::Moved => (wanted.max(one()), old.below(wanted)),
+        Moment::Solved(is_live) => {
+            let rises = is_live & (old * Scaled::splat(OUTGROWN)).below(wanted);
+            let more = wanted.exponent.sub(old.exponent).max(L::splat(0)).min(L::splat(2));
+            (wanted.shifted(more).or_else(rises, old), rises)
+        }
+    }
+}
+
+/// 1 - `from` / `to`, or else zero.
+#[inline(always)]
+pub fn added_share<L: Integers>(from: Scaled<L>, to: Scaled<L>) -> Ratio<L> {
+    outlined!(L, (Ratio::one() - (from * to.reciprocal()).to_fixed()).only(from.below(to)))
+}
+
+/// Along each axis, the slower of two velocities, or zero where they are opposed.
+#[inline(always)]
+fn in_common<L: Integers>(
+    mut one: V3<L, SPEED_BITS>,
+    other: V3<L, SPEED_BITS>,
+) -> V3<L, SPEED_BITS> {
+    for (own, other) in one.0.iter_mut().zip(other.0) {
+        *own = other.min(own.max(Q::zero())).max(own.min(Q::zero()));
+    }
+    one
 }
 
 impl<L: Integers> Stiffening<L> {
@@ -81,17 +134,24 @@ impl<L: Integers> Stiffening<L> {
         }
         roots
     }
+
+    #[inline(always)]
+    pub fn lightness(&self) -> Scaled<L> {
+        self.lightness[0]
+    }
 }
 
 impl<L: Integers> Body<L> {
-    /// Divides its spin about `reference` by how far its excess is over `from`.
+    /// Takes from its spin the share of `spin` that its inertia has gained since its excess was `from`.
     #[inline(always)]
-    fn damp(&mut self, from: &[Scaled<L>; 4], reference: Spin<L>) {
+    fn damp(&mut self, from: &[Scaled<L>; 4], spin: Spin<L>) {
         outlined!(L, {
-            let mut lost = (self.velocity.angular - reference).along(self.now.basis);
+            if !spin.largest().is_positive().any() {
+                return;
+            }
+            let mut lost = spin.along(self.now.basis);
             for ((own, from), to) in lost.0.iter_mut().zip(*from).zip(self.stiffening.excess) {
-                let share = Ratio::one() - (from * to.reciprocal()).to_fixed();
-                *own = (*own * share.only(from.below(to))).round();
+                *own = (*own * added_share(from, to)).round();
             }
             self.velocity.angular -= V3::combine(self.now.basis, lost.0);
         })
@@ -101,8 +161,40 @@ impl<L: Integers> Body<L> {
     #[inline(always)]
     pub fn damp_what_is_new(&mut self) {
         if self.stiffening.is_on {
-            self.damp(&[one(); 4], self.left_spin);
+            self.damp(&[one(); 4], self.velocity.angular - self.left_spin);
         }
+    }
+
+    /// `gain` is what the push has added to the spin that the substep began with.
+    #[inline(always)]
+    pub fn damp_rocking(&mut self, gain: Spin<L>) {
+        if self.stiffening.is_on {
+            self.damp(&[one(); 4], gain.times(Ratio::splat(fx!(0.5))));
+        }
+    }
+
+    /// Inertia that it has gained since its excess was `from` starts at rest, unless its energy is within the `allowance`.
+    #[inline(always)]
+    fn take_on_inertia(&mut self, from: &[Scaled<L>; 4], allowance: Scaled<L>) {
+        outlined!(L, {
+            let (V3::<L, SPEED_BITS>(spin), mut is_over) =
+                (self.velocity.angular.along(self.now.basis), Mask::none());
+            for k in 0..3 {
+                let (own, added) =
+                    (Scaled::of(spin[k], L::splat(0)), self.stiffening.excess[k] - from[k]);
+                is_over =
+                    is_over | (allowance * self.roots[k] * self.roots[k]).below(added * own * own);
+            }
+            self.damp(from, self.velocity.angular.only(is_over));
+        })
+    }
+
+    /// Mass that it has gained since its excess was `from` moves only as far as both it and its mechanism do.
+    #[inline(always)]
+    fn take_on_mass(&mut self, from: Scaled<L>, mean: V3<L, SPEED_BITS>) {
+        let share = added_share(from, self.stiffening.excess[MASS]);
+        self.velocity.linear -=
+            (self.velocity.linear - in_common(self.velocity.linear, mean)).times(share);
     }
 }
 
@@ -112,11 +204,7 @@ impl<L: Integers> Batch<L> {
     pub fn find_leverages(&mut self) {
         let Batch { layout, bodies, gauges, clock, .. } = self;
         for (body, own) in bodies.iter_mut().zip(&layout.bodies[..layout.dynamic]) {
-            let mut inverses = body.roots;
-            for inverse in &mut inverses {
-                *inverse = *inverse * *inverse * Scaled::splat(Fx::ONE / own.pieces as i32);
-            }
-            let (lightness, most_excess) = (inverses[MASS], inverses[MASS] * self.island_mass);
+            let inverses = body.inverses(own.pieces);
             let mut shares = [Scaled::zero(); 3];
             for &(place, side) in &own.ends {
                 let (gauge, its) = (&mut gauges[place], &layout.gauges[place]);
@@ -143,11 +231,9 @@ impl<L: Integers> Batch<L> {
                 let is_steady = is_alone && its.geometry == Geometry::Point;
                 let margin = Scaled::splat(ROCKING_MARGIN / if is_steady { 64 } else { 1 });
                 gauge.tension.leverages[side] = most * margin * clock.seconds;
-                gauge.tension.lengths[side] =
-                    Scaled::of(V3(lever).length_bound() + slid, gauge.unit);
             }
-            body.stiffening =
-                Stiffening { excess: [one(); 4], is_on: false, shares, lightness, most_excess };
+            let lightness = [inverses[MASS], inverses[0].max(inverses[1]).max(inverses[2])];
+            body.stiffening = Stiffening { excess: [one(); 4], is_on: false, shares, lightness };
         }
     }
 
@@ -172,190 +258,158 @@ impl<L: Integers> Batch<L> {
         (sum, exponent.add(self.gauges[gauge].weight_bits))
     }
 
+    #[inline(always)]
+    fn heavier_from(&self, kind: usize) -> L {
+        L::splat(HEAVIER_FROM[kind] + self.clock.doublings)
+    }
+
     /// A quick test on exponents alone, which errs on the side of yes.
     #[inline(always)]
     fn may_need_stiffening(&self) -> bool {
         let layout = &self.layout;
         let mut most = Scaled::<L>::zero().exponent;
         for (body, own) in self.bodies.iter().zip(&layout.bodies[..layout.dynamic]) {
-            if body.stiffening.is_on
-                || own.ends.iter().any(|&(gauge, _)| layout.gauges[gauge].braces.is_some())
-            {
+            if body.stiffening.is_on || !layout.braced.is_empty() {
                 return true;
             }
-            let heavier = body.stiffening.lightness.exponent.sub(L::splat(HEAVIER_FROM));
+            let [linear, angular] =
+                [0, 1].map(|k| body.stiffening.lightness[k].exponent.sub(self.heavier_from(k)));
             // Each product of two mantissas is under 2⁶⁰, a pull is under twice its rows' sum, and so many are added.
             let spare = L::splat(61 + own.terms.len().next_power_of_two().ilog2() as i32);
             for &(gauge, side) in &own.ends {
                 let (its, parts) =
                     (&self.gauges[gauge], &layout.parts[layout.gauges[gauge].parts.clone()]);
-                let factor = its.tension.leverages[side]
-                    .exponent
-                    .max(heavier)
-                    .add(its.weight_bits)
-                    .add(spare);
-                for part in parts.iter().filter(|part| !part.coordinate.is_angle()) {
-                    most = most.max(self.rows[part.row].impulse.exponent.add(factor));
+                let spare = spare.add(its.weight_bits);
+                let linear = its.tension.leverages[side].exponent.max(linear);
+                for part in parts {
+                    let factor = if part.coordinate.is_angle() { angular } else { linear };
+                    most = most.max(self.rows[part.row].impulse.exponent.add(factor).add(spare));
                 }
             }
         }
         L::splat(0).less(most).any()
     }
 
-    /// Stiffens each body for the impulses as they are: afresh, or `within` a substep in some lanes. Then it gives
-    /// those in which that has changed anything.
+    /// Stiffens each body for the impulses as they are, and gives the lanes in which anything has gained inertia.
     #[inline(always)]
-    pub fn stiffen(&mut self, within: Option<Mask<L>>) -> Mask<L> {
+    pub fn stiffen(&mut self, moment: Moment<L>) -> Mask<L> {
         outlined!(L, {
-            if !self.may_need_stiffening() {
-                return Mask::none();
-            }
-            let layout = self.layout.clone();
-            for gauge in 0..self.gauges.len() {
-                let (impulse, exponent) = self.impulse_of(gauge, false);
-                self.gauges[gauge].tension.pull = Scaled::of(impulse.length_bound(), exponent);
-            }
-            let (mut has_changed, mut mean) = (Mask::none(), None);
-            for (place, own) in layout.bodies.iter().enumerate().filter(|it| it.1.is_dynamic) {
-                let (mut rocking, mut load) = (Scaled::zero(), Scaled::zero());
-                for &(gauge, side) in &own.ends {
-                    let Tension { pull, leverages, .. } = self.gauges[gauge].tension;
-                    (rocking, load) = (rocking + pull * leverages[side], load + pull);
+            if !matches!(moment, Moment::Start) {
+                if !self.may_need_stiffening() {
+                    return Mask::none();
                 }
+                self.find_pulls(if let Moment::Solved(is_live) = moment {
+                    is_live
+                } else {
+                    !Mask::none()
+                });
+            }
+            self.is_stiffened = Mask::none();
+            let (mut has_changed, mut bulk) = (self.stiffen_braces(moment), None);
+            for place in 0..self.layout.dynamic {
+                let Some(wanted) = self.wanted_excess(place) else { continue };
                 let stiffening = &mut self.bodies[place].stiffening;
-                let load = (load * stiffening.lightness).shifted(L::splat(-HEAVIER_FROM));
-                let is_over = one().below(rocking) | one().below(load);
-                if !stiffening.is_on && !is_over.any() {
+                let (old, mut rises) = (stiffening.excess, [Mask::none(); 4]);
+                stiffening.is_on = false;
+                for k in 0..4 {
+                    (stiffening.excess[k], rises[k]) = raised(old[k], wanted[k], moment);
+                    let is_on = one().below(stiffening.excess[k]);
+                    stiffening.is_on |= is_on.any();
+                    self.is_stiffened = self.is_stiffened | is_on;
+                    has_changed = has_changed | rises[k];
+                }
+                if !(rises[0] | rises[1] | rises[2] | rises[MASS]).any() {
                     continue;
                 }
-                let (old, mut rises) = (stiffening.excess, Mask::none());
-                stiffening.is_on = false;
-                for (k, excess) in stiffening.excess.iter_mut().enumerate() {
-                    let wanted = if k == MASS {
-                        load.min(stiffening.most_excess)
-                    } else {
-                        rocking * stiffening.shares[k]
-                    };
-                    let (new, has_risen) = raised(*excess, wanted.only(is_over), within);
-                    (*excess, rises) = (new, rises | has_risen);
-                    stiffening.is_on |= one().below(new).any();
+                // No body's velocity has changed before the first that needs this, in any lane.
+                if bulk.is_none() {
+                    bulk = Some(self.bulk());
                 }
-                if rises.any() {
-                    let mean = self.known_mean_spin(&mut mean);
-                    self.bodies[place].damp(&old, mean);
-                    has_changed = has_changed | rises;
+                let (body, bulk) = (&mut self.bodies[place], bulk.unwrap_or_default());
+                if rises[MASS].any() {
+                    body.take_on_mass(old[MASS], bulk.velocity);
                 }
-            }
-            for (place, first) in
-                layout.gauges.iter().enumerate().filter_map(|(k, it)| Some((k, it.braces?)))
-            {
-                let gauge = &mut self.gauges[place];
-                let length =
-                    Scaled::of(gauge.gap.length_bound(), gauge.unit).max(Scaled::splat(SHORTEST));
-                let Tension { pull, swaying_mass, excess, .. } = gauge.tension;
-                let wanted = pull
-                    * self.clock.seconds
-                    * Scaled::splat(ROCKING_MARGIN)
-                    * (length * swaying_mass).reciprocal();
-                let (excess, rises) = raised(excess, wanted, within);
-                (gauge.tension.excess, has_changed) = (excess, has_changed | rises);
-                let is_on = Scaled::splat(fx!(1.0625)).below(excess);
-                let compliance =
-                    ((excess - one()).max(Scaled::splat(fx!(0.0625))) * swaying_mass).reciprocal();
-                for (row, own) in self.rows[first..first + 3].iter_mut().zip(&layout.rows[first..])
-                {
-                    (row.own_compliance, row.impulse) = (compliance, row.impulse.only(is_on));
-                    own.bounded
-                        .into_iter()
-                        .for_each(|place| self.bounds[place].is_tracking = is_on);
-                }
-                if is_on.any() {
-                    let mean = self.known_mean_spin(&mut mean);
-                    self.aim_braces(place, first, (mean, within.map(|_| rises)));
-                }
+                body.take_on_inertia(&old, bulk.allowance);
             }
             has_changed
         })
     }
 
-    /// A brace aims at the velocity that the mean spin would give its gap.
+    /// A stiffened lane's pulls are held while they are near enough, since each rise costs a little energy.
     #[inline(always)]
-    fn aim_braces(&mut self, gauge: usize, first: usize, (mean, only): (Spin<L>, Option<Mask<L>>)) {
-        let gauge = &self.gauges[gauge];
-        let V3::<L, 16>(parting) = mean.cross(gauge.gap);
-        for (speed, own) in parting.into_iter().zip(&self.layout.rows[first..]) {
-            let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else { continue };
-            let target = Scaled::of(speed, self.clock.scale.add(gauge.unit));
-            bounds.target = match only {
-                Some(only) => target.or_else(only, bounds.target),
-                None => target,
-            };
-        }
-    }
-
-    /// The damping with which a substep begins.
-    #[inline(always)]
-    pub fn damp_rocking(&mut self) {
-        let mut mean = None;
-        for place in 0..self.bodies.len() {
-            if self.layout.bodies[place].is_dynamic && self.bodies[place].stiffening.is_on {
-                let mean = self.known_mean_spin(&mut mean);
-                self.bodies[place].damp(&[one(); 4], mean);
+    fn find_pulls(&mut self, is_live: Mask<L>) {
+        for gauge in 0..self.gauges.len() {
+            for kind in 0..1 + usize::from(self.layout.gauges[gauge].has_angles) {
+                let (impulse, exponent) = self.impulse_of(gauge, kind == 1);
+                let mut pull = Scaled::of(impulse.length_bound(), exponent);
+                let kept = &mut self.gauges[gauge].tension.pulls[kind];
+                if self.is_stiffened.any() {
+                    let is_near = pull.below(*kept) & kept.below(pull.shifted(L::splat(1)));
+                    let held = kept.or_else(is_near, pull * Scaled::splat(HEADROOM));
+                    pull = held.or_else(self.is_stiffened, pull);
+                }
+                *kept = pull.or_else(is_live, *kept);
             }
         }
     }
 
+    /// What a body's load asks for, unless it neither has nor needs any.
     #[inline(always)]
-    fn known_mean_spin(&self, known: &mut Option<Spin<L>>) -> Spin<L> {
-        if known.is_none() {
-            *known = Some(self.mean_spin());
+    fn wanted_excess(&self, place: usize) -> Option<[Scaled<L>; 4]> {
+        let (body, own) = (&self.bodies[place], &self.layout.bodies[place]);
+        let (mut rocking, mut force, mut torque) = (Scaled::zero(), Scaled::zero(), Scaled::zero());
+        for &(gauge, side) in &own.ends {
+            let Tension { pulls, leverages } = self.gauges[gauge].tension;
+            (rocking, force) = (rocking + pulls[0] * leverages[side], force + pulls[0]);
+            if self.layout.gauges[gauge].has_angles {
+                torque = torque + pulls[1];
+            }
         }
-        known.unwrap_or_default()
+        let Stiffening { is_on, shares, lightness, .. } = body.stiffening;
+        let zero = L::splat(0);
+        let (force, torque) = (
+            force.shifted(zero.sub(self.heavier_from(0))),
+            torque.shifted(zero.sub(self.heavier_from(1))),
+        );
+        let is_twisted = one().below(torque * lightness[1]);
+        let is_over = one().below(rocking) | one().below(force * lightness[0]) | is_twisted;
+        if !is_on && !is_over.any() {
+            return None;
+        }
+        let mut wanted = [force.min(self.island_mass) * lightness[0]; 4];
+        for (wanted, share) in wanted.iter_mut().zip(shares) {
+            *wanted = rocking * share;
+        }
+        if is_twisted.any() {
+            for (wanted, inverse) in wanted[..MASS].iter_mut().zip(body.inverses(own.pieces)) {
+                *wanted = wanted.max(torque * inverse).or_else(is_twisted, *wanted);
+            }
+        }
+        for wanted in &mut wanted {
+            *wanted = wanted.only(is_over);
+        }
+        Some(wanted)
     }
 
-    /// ω̄, from the velocities that the substep began with.
     #[inline(always)]
-    fn mean_spin(&self) -> Spin<L> {
+    fn bulk(&self) -> Bulk<L> {
         outlined!(L, {
-            let (mut sum, mut weights) = ([Scaled::zero(); 3], Scaled::zero());
-            for (gauge, own) in self.gauges.iter().zip(&self.layout.gauges) {
-                let (Tension { pull, lengths, .. }, [a, b]) =
-                    (gauge.tension, own.bodies.map(|it| &self.bodies[it]));
-                for (body, side) in [(a, 0), (b, 1)]
-                    .into_iter()
-                    .filter(|it| self.layout.bodies[own.bodies[it.1]].is_dynamic)
-                {
-                    weights = weights + pull * lengths[side];
-                    add_weighted(&mut sum, body.first_velocity.angular, pull * lengths[side]);
+            let (mut momentum, mut total, mut energy) =
+                ([Scaled::zero(); 3], Scaled::zero(), Scaled::zero());
+            for body in &self.bodies[..self.layout.dynamic] {
+                let mass = body.stiffening.lightness().reciprocal();
+                for (sum, own) in momentum.iter_mut().zip(body.velocity.linear.0) {
+                    let own = Scaled::of(own, L::splat(0));
+                    (*sum, energy) = (*sum + own * mass, energy + own * own * mass);
                 }
-                // A distance joint turns at n × (v_B - v_A) / |d|, and its weight is F |d|.
-                if own.geometry == Geometry::Distance
-                    && self.layout.parts[own.parts.clone()]
-                        .iter()
-                        .any(|it| it.coordinate == Coordinate::X)
-                {
-                    let (way, length) = polar(gauge.gap);
-                    weights = weights + pull * Scaled::of(length, gauge.unit);
-                    let parting = b.first_velocity.linear - a.first_velocity.linear;
-                    add_weighted(&mut sum, way.cross::<SPEED_BITS, 21>(parting), pull);
-                }
+                total = total + mass;
             }
-            let (inverse, mut mean) = (weights.reciprocal(), V3::zero());
-            for (mean, sum) in mean.0.iter_mut().zip(sum) {
-                *mean = (sum * inverse).to_fixed().within(Q::from_bits(1 << 29));
+            let (inverse, mut velocity) = (total.reciprocal(), V3::zero());
+            for (mean, sum) in velocity.0.iter_mut().zip(momentum) {
+                *mean = (sum * inverse).to_fixed();
             }
-            mean
+            let share = Scaled::splat(ALLOWANCE / self.layout.dynamic as i32);
+            Bulk { velocity, allowance: energy * share }
         })
-    }
-}
-
-#[inline(always)]
-fn add_weighted<L: Integers, const F: u32>(
-    sum: &mut [Scaled<L>; 3],
-    vector: V3<L, F>,
-    weight: Scaled<L>,
-) {
-    for (sum, own) in sum.iter_mut().zip(vector.0) {
-        *sum = *sum + Scaled::of(own, L::splat(0)) * weight;
     }
 }
