@@ -8,13 +8,14 @@ pub const STRENGTH: f64 = 2000.0;
 pub const SPRING: [f64; 2] = [4000.0, 20.0];
 
 /// Each scene's short name and its description.
-pub const KINDS: [(&str, &str); 7] = [
+pub const KINDS: [(&str, &str); 8] = [
     ("hinges500", "500 hinges with motors"),
     ("sliders500", "500 sliders with motors and limits"),
     ("wheels500", "500 wheels with motors and suspensions"),
     ("springs500", "500 springs"),
     ("six_ways500", "500 six-way joints with limits, a spring and a motor"),
     ("carts125", "125 carts that drive on four wheels each"),
+    ("chains50", "50 chains of 10 balls that swing"),
     ("net40", "A 40 × 40 net of ball joints that hangs from two corners"),
 ];
 
@@ -28,7 +29,8 @@ pub fn named(name: &str) -> Option<Scene> {
         "springs" => alike(count, Limit::Spring),
         "six_ways" => alike(count, Limit::SixWay(3.0)),
         "carts" => carts(count),
-        "chain" => chain(count),
+        "chain" => chains(1, count),
+        "chains" => chains(count, 10),
         "net" => net(count),
         _ => return None,
     };
@@ -68,17 +70,19 @@ fn carts(count: u32) -> Scene {
 }
 
 /// Balls that are released level, and swing from one end.
-fn chain(count: u32) -> Scene {
-    let mut scene = Scene { floor: -2.0 * f64::from(count), ..Scene::default() };
+fn chains(count: u32, links: u32) -> Scene {
+    let mut scene = Scene { floor: -2.0 * f64::from(links), ..Scene::default() };
     let ball = scene.form(Form::Ball(0.4));
-    scene.add(ball, [0.0; 3], Kind::Still);
-    for x in (1..=count).map(f64::from) {
-        let own = scene.add(ball, [x, 0.0, 0.0], Kind::Awake);
-        scene.joints.push(Joint {
-            bodies: [own - 1, own],
-            at: [x - 0.5, 0.0, 0.0],
-            limit: Limit::None,
-        });
+    for z in (0..count).map(|k| f64::from(k) * 4.0) {
+        scene.add(ball, [0.0, 0.0, z], Kind::Still);
+        for x in (1..=links).map(f64::from) {
+            let own = scene.add(ball, [x, 0.0, z], Kind::Awake);
+            scene.joints.push(Joint {
+                bodies: [own - 1, own],
+                at: [x - 0.5, 0.0, z],
+                limit: Limit::None,
+            });
+        }
     }
     scene
 }

@@ -119,7 +119,11 @@ pub fn of_mechanisms(ticks: usize) -> Vec<Target> {
         ("5,000 hinges with motors over 500", ["hinges5000", "hinges500"]),
         ("A chain of 1,000 over one of 100", ["chain1000", "chain100"]),
     ];
-    let shared = [("hinges5000", "5,000 hinges with motors"), ("carts1000", "1,000 carts")];
+    let shared = [
+        ("hinges5000", "5,000 hinges with motors"),
+        ("carts1000", "1,000 carts"),
+        ("chains500", "500 chains"),
+    ];
     let shared = shared.map(|scene| two_threads(scene, 1.6, ticks));
     mechanisms::KINDS
         .map(beside_rapier)

@@ -4,7 +4,7 @@ use ninepin_fixed::{Fx, TICKS_PER_SECOND, fx};
 
 /// Ticks in a second, as a divisor.
 pub const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
-/// Solver steps in a tick. An island may take 2, 4 or 8 times as many, and then has the frequencies below multiplied so too.
+/// Solver steps in a tick. An island may take half as many, or 2, 4 or 8 times. More multiplies the frequencies below too.
 pub const SUBSTEPS: i32 = 4;
 
 /// How stiff a contact between two dynamic bodies is: an eighth of the substep rate, in Hz.
@@ -43,6 +43,8 @@ pub const FASTEST_TURN: Fx = fx!(0.3);
 /// The same for a ball about its anchor, and for a body that has to be stiffened.
 pub const FASTEST_WHEEL_TURN: Fx = fx!(0.9);
 pub const FASTEST_ROCKING_TURN: Fx = fx!(0.02);
+/// A lone body on a joint takes half of the usual substeps while it and its springs turn less than this in one of those.
+pub const FASTEST_CALM_TURN: Fx = fx!(0.2);
 /// A mechanism keeps its energy while it is this share of the way to being stiffened.
 pub const LOSSLESS_ROCKING: Fx = fx!(0.125);
 

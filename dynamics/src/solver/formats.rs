@@ -94,24 +94,35 @@ impl JointSoftness {
 
 /// How many substeps an island takes: the usual number, doubled so many times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pace(u32);
+pub struct Pace(i8);
 
 impl Pace {
-    pub const COUNT: usize = 4;
+    pub const COUNT: usize = 5;
+    /// No island with a contact has this.
+    pub const HALF: Pace = Pace(-1);
     pub const USUAL: Pace = Pace(0);
     pub const FINE: Pace = Pace(1);
-    pub const FINEST: Pace = Pace(Pace::COUNT as u32 - 1);
+    pub const FINEST: Pace = Pace(3);
 
     pub fn all() -> impl Iterator<Item = Pace> {
-        (0..Pace::COUNT as u32).map(Pace)
+        (Pace::HALF.0..=Pace::FINEST.0).map(Pace)
     }
 
-    pub fn doublings(self) -> u32 {
-        self.0
+    pub fn doubled(times: u32) -> Pace {
+        Pace(times.min(Pace::FINEST.0 as u32) as i8)
+    }
+
+    pub fn doublings(self) -> i32 {
+        self.0.into()
+    }
+
+    /// Its place in [`Pace::all`].
+    pub const fn place(self) -> usize {
+        (self.0 - Pace::HALF.0) as usize
     }
 
     pub const fn substeps(self) -> i32 {
-        tuning::SUBSTEPS << self.0
+        (tuning::SUBSTEPS / 2) << self.place()
     }
 
     pub const fn substep_rate(self) -> i32 {
@@ -122,6 +133,7 @@ impl Pace {
     #[inline]
     pub fn in_a_substep(self, rate: Vec3) -> Vec3 {
         match self.0 {
+            -1 => rate / const { Pace(-1).substep_rate() },
             0 => rate / const { Pace(0).substep_rate() },
             1 => rate / const { Pace(1).substep_rate() },
             _ => rate / self.substep_rate(),
@@ -132,6 +144,7 @@ impl Pace {
 /// What follows from the length of a substep.
 #[derive(Debug)]
 pub struct Constants {
+    pub pace: Pace,
     pub substep_rate: i32,
     /// A gap is clamped to this before it becomes a speed, which then cannot overflow.
     pub widest_gap: Fx,
@@ -148,18 +161,20 @@ pub struct Paces([Constants; Pace::COUNT]);
 
 impl Paces {
     pub fn at(&self, pace: Pace) -> &Constants {
-        &self.0[pace.0 as usize]
+        &self.0[pace.place()]
     }
 }
 
 impl Default for Paces {
     fn default() -> Paces {
-        Paces(std::array::from_fn(|doublings| {
-            let (substep_rate, times) = (Pace(doublings as u32).substep_rate(), 1 << doublings);
+        Paces(std::array::from_fn(|place| {
+            let pace = Pace(place as i8 + Pace::HALF.0);
+            let (substep_rate, times) = (pace.substep_rate(), 1 << pace.0.max(0));
             let soft = |hertz: Fx| {
                 Softness::new(hertz * times, tuning::CONTACT_DAMPING_RATIO, substep_rate)
             };
             Constants {
+                pace,
                 substep_rate,
                 widest_gap: (Fx::ONE / times).min(fx!(0.5)),
                 contact: soft(tuning::CONTACT_FREQUENCY),

@@ -1,6 +1,6 @@
 //! Which joints a step solves, and which break.
 
-use super::pace::Whirl;
+use super::whirl::Whirl;
 use crate::body::Traits;
 use crate::index::{Index, Proxy, ProxyId};
 use crate::joint::{JointRecord, JointSpec, Strain};
@@ -60,8 +60,8 @@ impl JointLink {
             demand: plan.demand,
             locks: traits_of(proxies)
                 .map(|traits| Shape::of_locks(traits.map_or(Locks::NONE, |it| it.locks))),
+            whirl: Whirl::new(spec, &plan, traits_of(proxies)),
             plan: Arc::new(plan),
-            whirl: Whirl::new(spec, traits_of(proxies)),
             traits: proxies.map(|proxy| Some(index[proxy?].traits.clone())),
             is_breakable: spec.def.is_breakable(),
             spec: spec.clone(),

@@ -12,6 +12,7 @@ mod sense;
 mod settle;
 mod specials;
 mod strike;
+mod whirl;
 
 pub(crate) use contacts::Link;
 pub(crate) use integrate::{Stride, limit_speed};

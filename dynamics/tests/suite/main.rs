@@ -12,6 +12,7 @@ mod joints;
 mod linkages;
 mod mechanisms;
 mod motors;
+mod nets;
 mod queries;
 mod reuse;
 mod sleep;

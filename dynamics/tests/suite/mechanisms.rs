@@ -398,32 +398,6 @@ fn a_hub_with_many_arms_keeps_its_momentum() {
     }
 }
 
-#[test]
-fn a_net_that_hangs_from_two_corners_holds_and_gains_no_energy() {
-    // The first is solved whole, and the second in layers.
-    for (side, widest) in [(6, 0.002), (16, 0.1)] {
-        let (mut world, mut ids) = (world_of([]).0, Vec::new());
-        for (row, column) in (0..side).flat_map(|row| (0..side).map(move |column| (row, column))) {
-            let at = v(column as f64, 0.0, row as f64);
-            let own = world.add(awake(ball(0.3).at(at))).unwrap();
-            let corner = (row == 0 && column % (side - 1) == 0).then_some((None, at));
-            let above = (row > 0).then(|| (Some(ids[ids.len() - side]), at - Vec3::Z / 2));
-            let beside = (column > 0).then(|| (ids.last().copied(), at - Vec3::X / 2));
-            for (other, at) in [corner, above, beside].into_iter().flatten() {
-                world.add_joint(other, own, JointDef::point(at)).unwrap();
-            }
-            ids.push(own);
-        }
-        let (mut worst, mut gain) = (0.0_f64, 0.0_f64);
-        for _ in 0..180 {
-            run(&mut world, 1);
-            (worst, gain) = (worst.max(widest_gap(&world)), gain.max(stepped_energy(&world)));
-        }
-        let fall = world.bodies().map(|it| it.mass().to_f64() * G * side as f64 / 2.0).sum::<f64>();
-        assert!(worst < widest && gain < 0.002 * fall, "{side}: {worst} {gain}");
-    }
-}
-
 /// A slab on four feet of 1 kg, which are 0.4 m over the floor.
 fn stool(ratio: f64, velocity: Vec3) -> (World, BodyId) {
     let material = Material::new(fx!(0.5), fx!(0.5), Fx::ZERO);

@@ -132,3 +132,42 @@ fn no_chain_of_uneven_links_gains_energy() {
         assert!(gain < 0.03, "{seed}: {count} of {length:.2} m under {weight:.0} kg: {gain:.3}");
     }
 }
+
+#[test]
+fn a_slender_bar_that_spins_askew_on_a_fixed_hinge_or_point_keeps_its_energy() {
+    for (speed, is_hinged) in
+        [5.0, 20.0, 30.0, 70.0, 200.0].into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
+        let spin = vec3!(0.6, 0.8, 0) * n(speed);
+        let bar =
+            BodyDef::dynamic(block(1.0, 0.04, 0.06)).spin(spin).velocity(spin.cross(-Vec3::X / 4));
+        let (mut world, [bar]) = weightless([apart(bar)]);
+        let def = if is_hinged {
+            JointDef::hinge(Vec3::X / 4, spin)
+        } else {
+            JointDef::point(Vec3::X / 4)
+        };
+        world.add_joint(None, bar, def).unwrap();
+        let first = energy(&world);
+        let (gain, loss) = gain_and_loss(&mut world, 600, first);
+        assert!(
+            gain < 0.01 && loss < 0.01,
+            "{speed} rad/s, hinged {is_hinged}: {gain:.3} {loss:.3}"
+        );
+    }
+}
+
+#[test]
+fn a_pendulum_of_any_size_keeps_its_swing_for_a_minute() {
+    for (length, width) in
+        [0.03, 0.1, 0.3, 1.0, 5.0].into_iter().flat_map(|it| [(it, 0.1), (it, 0.8)])
+    {
+        let bar = BodyDef::dynamic(block(length, (width * length).max(0.01), length)).mass(Fx::ONE);
+        let (mut world, [bar]) = world_of([apart(bar.at(v(length / 2.0, 0.0, 0.0)))]);
+        world.add_joint(None, bar, JointDef::hinge(Vec3::ZERO, Vec3::Z)).unwrap();
+        run(&mut world, 3300);
+        let heights = (0..300).map(|_| (run(&mut world, 1), place(&world, bar)[1]).1);
+        let highest = heights.fold(f64::MIN, f64::max) / (length / 2.0);
+        assert!((-0.05..0.01).contains(&highest), "{length} m by {width}: {highest:.3}");
+    }
+}

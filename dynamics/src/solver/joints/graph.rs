@@ -1,11 +1,12 @@
 //! Divides the joints into blocks, each of which is solved directly.
 //!
 //! A mechanism is a set of dynamic bodies that joints connect. Nearly every one is a single block. A net with so many
-//! loops that its factor would fill in is cut into layers, each of which is a forest, and each tree of those is a block.
+//! loops that its factor would fill in is cut into [`Strands`], each of which is a block.
 //! A mechanism's blocks depend on its own joints alone.
 
 use super::layout::{Edge, FIXED, Layout, Softness};
 use super::plan::Shape;
+use super::strands::Strands;
 use crate::step::Islands;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -164,13 +165,7 @@ impl Cutter<'_> {
     fn cut(&mut self, entries: &mut [Entry], graph: &mut Graph) {
         let is_grounded = entries.iter().any(|it| it.edge.ends[..2].contains(&FIXED));
         let (mut edges, count) = self.number(entries);
-        // The joints that hold the most are the tree, and the rest close its loops.
-        let mut order = Vec::from_iter(0..edges.len());
-        order.sort_by_key(|&k| {
-            (edges[k].is_always_soft(), Reverse(edges[k].shape.locks.count_ones()))
-        });
-        let (tree, loops) = self.span(&edges, count, order);
-        tree.iter().for_each(|&k| edges[k].stiffen());
+        let loops = stiffen_tree(&mut edges, count);
         let mut add = |layout, entries: &[Entry], layer| {
             let sources = graph.sources.len()..graph.sources.len() + entries.len();
             graph.sources.extend(entries.iter().map(|it| it.source));
@@ -182,26 +177,12 @@ impl Cutter<'_> {
                 is_grounded,
             });
         };
-        let whole =
-            (loops.len() <= MOST_LOOPS).then(|| self.layouts.find(&edges, !loops.is_empty()));
+        let whole = (loops <= MOST_LOOPS).then(|| self.layouts.find(&edges, loops > 0));
         if let Some(layout) = whole.flatten() {
             return add(layout, entries, 0);
         }
 
-        // The first layer hangs from the ground by the shortest ways, so that it bears the weight.
-        let depths = depths(&edges, count);
-        let depth = |end: u32| depths.get(end as usize).copied().unwrap_or(0);
-        let is_locks = |k: &usize| entries[*k].source.locks_of.is_some();
-        let (mut locks, mut rest): (Vec<_>, Vec<_>) = (0..edges.len()).partition(is_locks);
-        rest.sort_by_key(|&k| {
-            let [a, b] = [0, 1].map(|side| depth(edges[k].ends[side]));
-            (edges[k].is_always_soft(), a.max(b), a.min(b))
-        });
-        for layer in 1.. {
-            let mut forest;
-            (forest, rest) = self.span(&edges, count, rest);
-            forest.append(&mut locks);
-            forest.sort_unstable();
+        for (layer, forest) in (1..).zip(Strands::new(&edges, count)) {
             let joined = forest.iter().flat_map(|&k| {
                 let ends = edges[k].ends.into_iter().filter(|&end| end != FIXED);
                 ends.map(move |end| (k, end))
@@ -214,17 +195,16 @@ impl Cutter<'_> {
             trees.sort_by_key(|it| it.0);
             for tree in trees.chunk_by(|a, b| a.0 == b.0) {
                 let tree = Vec::from_iter(tree.iter().map(|it| it.1));
-                let (mut own, _) = self.number(&tree);
-                for edge in &mut own {
-                    if layer == 1 { edge.stiffen() } else { edge.softness = Softness::Outer }
+                let (mut own, count) = self.number(&tree);
+                if layer == 1 {
+                    stiffen_tree(&mut own, count);
+                } else {
+                    own.iter_mut().for_each(|edge| edge.softness = Softness::Outer);
                 }
                 self.layouts
                     .find(&own, false)
                     .into_iter()
                     .for_each(|layout| add(layout, &tree, layer));
-            }
-            if rest.is_empty() {
-                break;
             }
         }
     }
@@ -245,39 +225,18 @@ impl Cutter<'_> {
         entries.iter().flat_map(Entry::slots).for_each(|slot| self.places[slot as usize] = FIXED);
         (edges, count as usize)
     }
-
-    /// By Kruskal's method, the edges that make a forest when taken in `order`, and the others. All that is fixed is one body.
-    fn span(
-        &mut self,
-        edges: &[Edge],
-        count: usize,
-        order: Vec<usize>,
-    ) -> (Vec<usize>, Vec<usize>) {
-        self.sets.build(count + 1, std::iter::empty());
-        let body = |k: usize, side: usize| edges[k].ends[side].min(count as u32);
-        order.into_iter().partition(|&k| self.sets.join(body(k, 0), body(k, 1)))
-    }
 }
 
-/// How many joints each body is from the ground, or where there is none from the first body.
-fn depths(edges: &[Edge], count: usize) -> Vec<u32> {
-    let mut neighbours = vec![Vec::new(); count + 1];
-    for edge in edges.iter().filter(|edge| !edge.is_always_soft()) {
-        let [a, b] = [0, 1].map(|side| (edge.ends[side] as usize).min(count));
-        neighbours[a].push(b);
-        neighbours[b].push(a);
+/// By Kruskal's method, the joints that hold the most are a rigid tree, in which all that is fixed is one body. It gives
+/// the count of the rest, which close loops.
+fn stiffen_tree(edges: &mut [Edge], count: usize) -> usize {
+    let mut order = Vec::from_iter(edges);
+    order.sort_by_key(|edge| (edge.is_always_soft(), Reverse(edge.shape.locks.count_ones())));
+    let (mut sets, mut loops) = (Islands::default(), 0);
+    sets.build(count + 1, std::iter::empty());
+    for edge in order {
+        let [a, b] = [0, 1].map(|side| edge.ends[side].min(count as u32));
+        if sets.join(a, b) { edge.stiffen() } else { loops += 1 }
     }
-    let root = if neighbours[count].is_empty() { 0 } else { count };
-    let (mut depths, mut pending) =
-        (vec![u32::MAX; count + 1], std::collections::VecDeque::from([root]));
-    depths[root] = 0;
-    while let Some(body) = pending.pop_front() {
-        for &next in &neighbours[body] {
-            if depths[next] == u32::MAX {
-                depths[next] = depths[body] + 1;
-                pending.push_back(next);
-            }
-        }
-    }
-    depths
+    loops
 }

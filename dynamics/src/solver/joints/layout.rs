@@ -37,6 +37,10 @@ impl Edge {
         self.shape.geometry >= Geometry::Locks
     }
 
+    pub fn is_locks(&self) -> bool {
+        self.shape.geometry == Geometry::Locks
+    }
+
     pub fn stiffen(&mut self) {
         self.softness = if self.is_always_soft() { Softness::Loop } else { Softness::Rigid };
     }

@@ -14,8 +14,8 @@ use super::stiffness::{FIRST_PULL, Moment, name_of_pull, one};
 use crate::index::ProxyId;
 use crate::joint::Warm;
 use crate::solver::Problem;
-use crate::solver::bodies::{Fixed, Rows};
-use crate::solver::formats::{Constants, Pace, Ratio, SPEED_BITS};
+use crate::solver::bodies::{Fixed, Rows, Twist};
+use crate::solver::formats::{Constants, Ratio, SPEED_BITS};
 use crate::tuning::MOST_MOTOR_IMPULSE;
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, V3};
 use ninepin_fixed::narrow::{I3, Turn, UNIT, shift_down};
@@ -37,6 +37,28 @@ pub struct Load<'a, 'p> {
 }
 
 impl Load<'_, '_> {
+    /// Reads a little of all that some blocks are loaded from, so that the waits for memory overlap.
+    pub fn fetch(&self, blocks: &[u32]) {
+        let (Problem { state, index, joints, .. }, graph) = (self.problem, self.joints.graph());
+        let sources = blocks
+            .iter()
+            .flat_map(|&block| &graph.sources[graph.blocks[block as usize].sources.clone()]);
+        for source in sources {
+            let (link, strain) =
+                (&joints[source.joint as usize], &state.strains[source.joint as usize]);
+            let mut sum = link.plan.fetch() ^ strain.twist.to_bits() ^ strain.impulses.len() as i64;
+            for proxy in link.proxies.into_iter().flatten().map(|it| &index[it]) {
+                let (frame, traits) = (&proxy.frame, &proxy.traits);
+                sum ^=
+                    frame.centre.x.to_bits() ^ i64::from(frame.turn.0[0]) ^ i64::from(proxy.slot);
+                sum ^= traits.kilograms.to_bits()
+                    ^ i64::from(traits.inertia.principal.axes.0[0])
+                    ^ i64::from(traits.gyroscopic);
+            }
+            std::hint::black_box(sum);
+        }
+    }
+
     fn ends(&self, source: Source, place: usize) -> [Option<ProxyId>; 2] {
         let link = &self.problem.joints[source.joint as usize];
         match source.locks_of {
@@ -64,6 +86,7 @@ impl<L: Integers> Batch<L> {
     #[inline(always)]
     pub fn load(&mut self, blocks: &[u32], load: Load, solver: &Rows) {
         outlined!(L, {
+            load.fetch(blocks);
             let graph = load.joints.graph();
             let first = &graph.blocks[blocks[0] as usize];
             (self.layout, self.layer) = (first.layout.clone(), first.layer);
@@ -272,7 +295,7 @@ impl<L: Integers> Batch<L> {
             step: Q::from_bits(((1_i64 << 37) / i64::from(rate)) as i32),
             seconds: Scaled::from_bits(ScaledBits::from_fx(rate.into()).reciprocal()),
             rate: Scaled::splat(rate.into()),
-            doublings: (rate / Pace::USUAL.substep_rate()).ilog2() as i32,
+            doublings: constants.pace.doublings(),
         };
         self.gather(solver);
         for (body, own) in self.bodies.iter_mut().zip(&layout.bodies) {
@@ -283,7 +306,8 @@ impl<L: Integers> Batch<L> {
                     *root = if k == MASS { mass } else { *root * mass }.inverse_root();
                 }
             } else {
-                (body.lopsidedness, body.probe, body.stiffening) = Default::default();
+                (body.lopsidedness, body.probe) = ([Q::zero(); 4], Twist::default());
+                body.stiffening.is_on = false;
             }
             body.now.basis = body.now.turn.basis();
             (body.next, body.left_spin, body.tried_spin) =

@@ -19,6 +19,7 @@ mod region;
 mod row;
 mod stall;
 mod stiffness;
+mod strands;
 mod support;
 
 pub use load::Load;
@@ -74,7 +75,7 @@ impl Joints {
                 locks: joint.locks,
             }
         });
-        let own = problem.pace.doublings() as usize;
+        let own = problem.pace.place();
         let mut places = (own..Pace::COUNT).chain(0..own);
         let known = places.find(|&it| self.graphs[it].is_of(count, connections.clone()));
         self.in_use = known.unwrap_or(own);

@@ -72,6 +72,7 @@ impl<L: Integers> Batch<L> {
                 row.scratch = row.impulse * self.clock.rate;
             }
             for (lane, &block) in blocks.iter().enumerate().take(L::COUNT) {
+                outcomes.impulses.reserve(layout.rows.len() + 2 * layout.gauges.len());
                 let sources = &graph.sources[graph.blocks[block as usize].sources.clone()];
                 for (edge, source) in
                     layout.edges.iter().zip(sources).filter(|it| it.1.locks_of.is_none())

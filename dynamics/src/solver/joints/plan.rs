@@ -224,6 +224,15 @@ impl Plan {
         plan
     }
 
+    /// Reads a little of each part of it.
+    #[inline]
+    pub fn fetch(&self) -> i64 {
+        let levers =
+            self.gauges.iter().map(|it| it.levers[0].x.to_bits() ^ it.levers[1].z.to_bits());
+        let rows = self.rows.iter().map(|it| it.range.0.to_bits());
+        levers.chain(rows).fold(self.radius.mantissa.into(), |sum, own| sum ^ own)
+    }
+
     fn row(&self, def: &JointDef, coordinate: Coordinate, law: Law, ends: Dynamic) -> RowPlan {
         let zero = ScaledBits::ZERO;
         let range = (Fx::ZERO, Fx::MAX);

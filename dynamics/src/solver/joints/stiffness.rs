@@ -60,7 +60,7 @@ pub struct Stiffening<L> {
     /// I' / I about each axis, and the same for the mass.
     excess: [Scaled<L>; 4],
     /// Whether any of those is over 1 in any lane.
-    is_on: bool,
+    pub is_on: bool,
     /// How easily its levers rock it about each axis, beside the easiest.
     shares: [Scaled<L>; 3],
     /// One over its mass, and one over its least moment.
@@ -272,8 +272,8 @@ impl<L: Integers> Batch<L> {
             if body.stiffening.is_on || !layout.braced.is_empty() {
                 return true;
             }
-            let [linear, angular] =
-                [0, 1].map(|k| body.stiffening.lightness[k].exponent.sub(self.heavier_from(k)));
+            let linear = body.stiffening.lightness[0].exponent.sub(self.heavier_from(0));
+            let angular = body.stiffening.lightness[1].exponent.sub(self.heavier_from(1));
             // Each product of two mantissas is under 2⁶⁰, a pull is under twice its rows' sum, and so many are added.
             let spare = L::splat(61 + own.terms.len().next_power_of_two().ilog2() as i32);
             for &(gauge, side) in &own.ends {

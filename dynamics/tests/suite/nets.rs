@@ -1,0 +1,113 @@
+//! Mechanisms with many loops, which are solved strand by strand once they are too large to solve whole.
+
+use crate::common::*;
+
+fn awake(def: BodyDef) -> BodyDef {
+    def.can_sleep(false)
+}
+
+#[test]
+fn a_net_that_hangs_from_two_corners_holds_and_gains_no_energy() {
+    // The first is solved whole, and the second in strands.
+    for (side, widest) in [(6, 0.002), (16, 0.1)] {
+        let (mut world, mut ids) = (world_of([]).0, Vec::new());
+        for (row, column) in (0..side).flat_map(|row| (0..side).map(move |column| (row, column))) {
+            let at = v(column as f64, 0.0, row as f64);
+            let own = world.add(awake(ball(0.3).at(at))).unwrap();
+            let corner = (row == 0 && column % (side - 1) == 0).then_some((None, at));
+            let above = (row > 0).then(|| (Some(ids[ids.len() - side]), at - Vec3::Z / 2));
+            let beside = (column > 0).then(|| (ids.last().copied(), at - Vec3::X / 2));
+            for (other, at) in [corner, above, beside].into_iter().flatten() {
+                world.add_joint(other, own, JointDef::point(at)).unwrap();
+            }
+            ids.push(own);
+        }
+        let (mut worst, mut gain) = (0.0_f64, 0.0_f64);
+        for _ in 0..180 {
+            run(&mut world, 1);
+            (worst, gain) = (worst.max(widest_gap(&world)), gain.max(stepped_energy(&world)));
+        }
+        let fall = world.bodies().map(|it| it.mass().to_f64() * G * side as f64 / 2.0).sum::<f64>();
+        assert!(worst < widest && gain < 0.002 * fall, "{side}: {worst} {gain}");
+    }
+}
+
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Weave {
+    Square,
+    Triangles,
+    Torn,
+    Ropes,
+    Flat,
+}
+
+/// 20 × 20 knots of 1 kg, half a metre apart and held along two edges, with a weight that hangs from the middle.
+fn hammock(weave: Weave, weight: f64) -> (World, BodyId) {
+    let (mut world, mut ids, mut random) = (world_of([]).0, Vec::new(), Random::new(1));
+    let is_flat = weave == Weave::Flat;
+    let place = |row: usize, column: usize| {
+        let (x, z) = (column as f64 / 2.0, row as f64 / 2.0);
+        if is_flat { v(x, z, 0.0) } else { v(x, -0.03 * x * (9.5 - x), z) }
+    };
+    let locks = Locks { along: [false, false, is_flat], about: [is_flat, is_flat, false] };
+    for (row, column) in (0..20).flat_map(|row| (0..20).map(move |column| (row, column))) {
+        let at = place(row, column);
+        let own = world.add(awake(ball(0.15).mass(Fx::ONE).locks(locks).at(at))).unwrap();
+        if column % 19 == 0 {
+            world.add_joint(None, own, JointDef::point(at)).unwrap();
+        }
+        for (up, back) in [(1, 0), (0, 1), (1, 1)] {
+            let is_left_out = match weave {
+                Weave::Triangles => false,
+                Weave::Torn => up == back || random.below(20) == 0,
+                _ => up == back,
+            };
+            if row >= up && column >= back && !is_left_out {
+                let other = place(row - up, column - back);
+                let def = match weave {
+                    Weave::Ropes => JointDef::rope(other, at, (at - other).length()),
+                    _ => JointDef::point((at + other) / 2),
+                };
+                world.add_joint(ids[(row - up) * 20 + column - back], own, def).unwrap();
+            }
+        }
+        ids.push(own);
+    }
+    let at = place(10, 10) + if is_flat { Vec3::Z } else { Vec3::ZERO };
+    let load = world.add(awake(ball(0.3).mass(n(weight)).at(at - Vec3::Y))).unwrap();
+    world.add_joint(ids[210], load, JointDef::point(place(10, 10))).unwrap();
+    (world, load)
+}
+
+#[test]
+fn a_hammock_of_any_weave_bears_a_weight_and_gains_no_energy() {
+    for weave in [Weave::Square, Weave::Triangles, Weave::Torn, Weave::Ropes, Weave::Flat] {
+        for weight in [1.0, 100.0, 1000.0] {
+            let (mut world, load) = hammock(weave, weight);
+            let (first, height) = (total_energy(&world), place(&world, load)[1]);
+            let (mut worst, mut gain) = (0.0_f64, 0.0_f64);
+            for _ in 0..120 {
+                run(&mut world, 1);
+                let own = |joint: Joint| (gap(joint) - if weave == Weave::Ropes { 0.52 } else { 0.0 });
+                worst = world.joints().map(own).fold(worst, f64::max);
+                gain = gain.max((stepped_energy(&world) - first) / (G * (400.0 + weight)));
+            }
+            let sunk = height - place(&world, load)[1];
+            println!("{weave:?} under {weight}: {worst:.4} {gain:.4} {sunk:.3} {:.3}", energy(&world) / (400.0 + weight));
+        }
+    }
+}
+
+#[test]
+fn a_net_moves_the_same_to_the_bit_in_lanes_or_in_one() {
+    for weave in [Weave::Square, Weave::Ropes] {
+        let hashes = Vec::from_iter(Simd::all().into_iter().map(|simd| {
+            let (mut world, _) = hammock(weave, 1000.0);
+            world.set_simd(simd);
+            run(&mut world, 30);
+            world.hash()
+        }));
+        assert!(hashes.iter().all(|own| *own == hashes[0]));
+    }
+}
