@@ -39,6 +39,8 @@ pub enum Error {
     JointExists(String),
     #[error("the joint {} is broken or cut, or one of its parts is gliding", quoted(.0))]
     JointIsLoose(String),
+    #[error("both ends are on the body of {}, which cannot be joined to itself", quoted(.0))]
+    JoinedToItself(String),
     #[error("a part cannot be named {}: {why}", quoted(name))]
     BadName { name: String, why: &'static str },
     #[error("the design {} cannot stand by itself, so it can only be copied", quoted(.0))]

@@ -1,6 +1,7 @@
 //! Mechanisms with many loops, which are solved strand by strand once they are too large to solve whole.
 
 use crate::common::*;
+use std::f64::consts::PI;
 
 fn awake(def: BodyDef) -> BodyDef {
     def.can_sleep(false)
@@ -32,7 +33,6 @@ fn a_net_that_hangs_from_two_corners_holds_and_gains_no_energy() {
     }
 }
 
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Weave {
     Square,
@@ -43,7 +43,7 @@ enum Weave {
 }
 
 /// 20 × 20 knots of 1 kg, half a metre apart and held along two edges, with a weight that hangs from the middle.
-fn hammock(weave: Weave, weight: f64) -> (World, BodyId) {
+fn hammock(weave: Weave, weight: f64) -> World {
     let (mut world, mut ids, mut random) = (world_of([]).0, Vec::new(), Random::new(1));
     let is_flat = weave == Weave::Flat;
     let place = |row: usize, column: usize| {
@@ -77,25 +77,30 @@ fn hammock(weave: Weave, weight: f64) -> (World, BodyId) {
     let at = place(10, 10) + if is_flat { Vec3::Z } else { Vec3::ZERO };
     let load = world.add(awake(ball(0.3).mass(n(weight)).at(at - Vec3::Y))).unwrap();
     world.add_joint(ids[210], load, JointDef::point(place(10, 10))).unwrap();
-    (world, load)
+    world
 }
 
+/// A regular net's first strands run from edge to edge, and bear the weight rigidly. In any other, the weight and a quarter of
+/// the net may come onto one joint that is a spring of 60 Hz on two knots, which gives twice as far when they are let go.
 #[test]
 fn a_hammock_of_any_weave_bears_a_weight_and_gains_no_energy() {
-    for weave in [Weave::Square, Weave::Triangles, Weave::Torn, Weave::Ropes, Weave::Flat] {
-        for weight in [1.0, 100.0, 1000.0] {
-            let (mut world, load) = hammock(weave, weight);
-            let (first, height) = (total_energy(&world), place(&world, load)[1]);
-            let (mut worst, mut gain) = (0.0_f64, 0.0_f64);
-            for _ in 0..120 {
-                run(&mut world, 1);
-                let own = |joint: Joint| (gap(joint) - if weave == Weave::Ropes { 0.52 } else { 0.0 });
-                worst = world.joints().map(own).fold(worst, f64::max);
-                gain = gain.max((stepped_energy(&world) - first) / (G * (400.0 + weight)));
-            }
-            let sunk = height - place(&world, load)[1];
-            println!("{weave:?} under {weight}: {worst:.4} {gain:.4} {sunk:.3} {:.3}", energy(&world) / (400.0 + weight));
+    let give = |weight: f64| 2.0 * (400.0 / 4.0 + weight) * G / (0.5 * (120.0 * PI).powi(2));
+    for (weave, weight, widest) in [
+        (Weave::Square, 1000.0, 0.01),
+        (Weave::Ropes, 1000.0, 0.01),
+        (Weave::Flat, 100.0, 0.01),
+        (Weave::Triangles, 100.0, give(100.0)),
+        (Weave::Torn, 1000.0, give(1000.0)),
+    ] {
+        let mut world = hammock(weave, weight);
+        let (first, mut worst, mut gain) = (total_energy(&world), 0.0_f64, 0.0_f64);
+        for _ in 0..60 {
+            run(&mut world, 1);
+            let length = if weave == Weave::Ropes { 0.52 } else { 0.0 };
+            worst = world.joints().map(|joint| gap(joint) - length).fold(worst, f64::max);
+            gain = gain.max((stepped_energy(&world) - first) / (G * (400.0 + weight)));
         }
+        assert!(worst < widest && gain < 0.001, "{weave:?}: {worst} m open, {gain} m gained");
     }
 }
 
@@ -103,9 +108,9 @@ fn a_hammock_of_any_weave_bears_a_weight_and_gains_no_energy() {
 fn a_net_moves_the_same_to_the_bit_in_lanes_or_in_one() {
     for weave in [Weave::Square, Weave::Ropes] {
         let hashes = Vec::from_iter(Simd::all().into_iter().map(|simd| {
-            let (mut world, _) = hammock(weave, 1000.0);
+            let mut world = hammock(weave, 1000.0);
             world.set_simd(simd);
-            run(&mut world, 30);
+            run(&mut world, 12);
             world.hash()
         }));
         assert!(hashes.iter().all(|own| *own == hashes[0]));

@@ -213,6 +213,9 @@ impl Scene {
                 let part = first.filter(|_| loose != body).unwrap_or(second);
                 Err(Error::NotMounted { part: self.part(part)?.name().into(), needs })
             }
+            ninepin_dynamics::Error::SameBody(_) => {
+                Err(Error::JoinedToItself(self.part(second)?.name().into()))
+            }
             error => Err(error.into()),
         })
     }

@@ -218,7 +218,10 @@ fn bad_machinery_is_refused_with_its_cause_and_its_line() {
         ),
         ("joint.j = { kind = 'hinj', parts = ['bob'] }", "`hinge`"),
         ("joint.j = { kind = 'hinge', parts = ['bob'] }", "`axis`"),
-        ("joint.j = { kind = 'point', parts = ['bob', 'bob'] }", "itself"),
+        (
+            "joint.j = { kind = 'point', parts = ['bob', 'bob'] }",
+            "`bob`, which cannot be joined to itself",
+        ),
         ("joint.j = { kind = 'point', parts = ['bob'], at = [900, 0, 0] }", "an anchor's distance"),
         (
             "joint.j = { kind = 'slider', parts = ['bob'], axis = [1, 0, 0], limits = [1, 0] }",
