@@ -57,7 +57,7 @@ pub(crate) struct Strain {
     pub twist: Fx,
     /// What each row bore in the last substep.
     #[serde(deserialize_with = "ninepin_fixed::state::dropped_by_later_revisions")]
-    pub impulses: smallvec::SmallVec<[Warm; 12]>,
+    pub impulses: smallvec::SmallVec<[Warm; 8]>,
     /// On the second body, over the last tick.
     pub force: Vec3,
     pub torque: Vec3,

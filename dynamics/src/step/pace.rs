@@ -178,6 +178,7 @@ impl World {
         let (index, awake) = (&*self.index, &*self.state.awake);
         let Scratch { joints, aside: Aside { needs, calm, .. }, .. } = &mut *self.scratch;
         needs.clear();
+        needs.reserve(if joints.is_empty() { 0 } else { awake.len() });
         calm.clear();
         let mut ask = |slot: usize, paces: [Pace; 3]| {
             needs.resize(awake.len(), Need::default());
