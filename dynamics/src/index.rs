@@ -32,6 +32,8 @@ pub(crate) struct Frame {
     pub turning: Vec3,
     /// How far its spin will move its surface in a tick, or a little more.
     pub swing: Fx,
+    /// How much of that is for speed that a motor is yet to give it. It is zero between steps.
+    pub surge: Fx,
     /// All that it may touch in the next tick.
     pub bounds: Aabb,
 }
@@ -62,6 +64,7 @@ impl Frame {
             travel,
             turning,
             swing,
+            surge: Fx::ZERO,
             bounds,
         }
     }
@@ -256,13 +259,23 @@ impl Index {
     #[inline]
     pub fn place_at(&mut self, proxy: ProxyId, frame: &Frame) {
         // Field by field it is copied in line. Whole, it is large enough to cost a call.
-        let Frame { pose, centre, basis, turn, travel, turning, swing, bounds } = frame;
+        let Frame { pose, centre, basis, turn, travel, turning, swing, surge, bounds } = frame;
         let to = &mut self[proxy].frame;
         (to.pose, to.centre, to.basis, to.turn) = (*pose, *centre, *basis, *turn);
-        (to.travel, to.turning, to.swing, to.bounds) = (*travel, *turning, *swing, *bounds);
+        (to.travel, to.turning, to.bounds) = (*travel, *turning, *bounds);
+        (to.swing, to.surge) = (*swing, *surge);
         if !self[proxy].cells.surely_holds(bounds) {
             self.replant(proxy);
         }
+    }
+
+    /// Has an awake body look further ahead by at least `surge`, until it is next placed.
+    pub fn widen(&mut self, proxy: ProxyId, surge: Fx) {
+        let frame = &mut self[proxy].frame;
+        let more = (surge - frame.surge).max(Fx::ZERO);
+        (frame.swing, frame.surge) = (frame.swing + more, frame.surge + more);
+        frame.bounds = frame.bounds.grown(more);
+        self.replant(proxy);
     }
 
     /// Those of the awake bodies, which have been lined up.

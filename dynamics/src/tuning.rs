@@ -29,7 +29,9 @@ pub const JOINT_DAMPING_RATIO: Fx = fx!(5);
 pub const NET_ROUNDS: usize = 3;
 /// A joint that has come apart is pulled together no faster than this, in m/s or rad/s.
 pub const JOINT_PULL_SPEED: Fx = fx!(10);
-/// The same for one that closes a loop. If that cannot close, it pulls with 1,000 times its island's weight.
+/// The same for a swing that is outside its cone. Its wall turns as it comes back, so some of that speed may be left over.
+pub const CONE_PULL_SPEED: Fx = fx!(2);
+/// The same for a joint that closes a loop. If that cannot close, it pulls with 1,000 times its island's weight.
 pub const LOOP_PULL_SPEED: Fx = fx!(1);
 /// The most that a motor or a spring could change its whole island's speed in a substep, in m/s: 600 times its weight.
 pub const MOST_MOTOR_IMPULSE: Fx = fx!(25);

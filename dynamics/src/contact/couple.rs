@@ -50,7 +50,8 @@ impl<'a> Couple<'a> {
         let (travel, limit) = (b.travel - a.travel, self.reuse_distance());
         // Two that turn together, as on a roundabout, hardly move as A sees it.
         let as_a_sees = || {
-            let swing = (b.turning - a.turning).length_bound() * self.b.traits.reach;
+            let swing =
+                (b.turning - a.turning).length_bound() * self.b.traits.reach + a.surge + b.surge;
             let is_gentle = swing <= limit && a.turning.length_bound() < MOST_SHARED_TURN;
             is_gentle
                 && (travel - a.turning.cross(b.centre - a.centre)).largest_component() + swing

@@ -140,15 +140,10 @@ impl World {
         self.wake_all(&Vec::from_iter(woken));
     }
 
-    /// Lists the awake bodies' joints, and brings the list of strains in line with them.
-    pub(super) fn line_up_joints(&mut self) {
+    /// Brings the list of strains in line with that of the joints.
+    pub(super) fn line_up_strains(&mut self) {
         if self.state.joints.is_empty() {
-            self.scratch.joints.clear();
-            self.scratch.joints_listed.0 = None;
             return;
-        }
-        if !self.are_joints_listed() {
-            self.list_joints();
         }
         let (state, links) = (&mut self.state, &self.scratch.joints);
         if !state.strains.iter().map(|strain| strain.id).eq(links.iter().map(|link| link.id)) {
@@ -174,7 +169,17 @@ impl World {
         }
     }
 
-    fn list_joints(&mut self) {
+    /// Lists the awake bodies' joints, unless the list still holds.
+    pub(super) fn list_joints(&mut self) {
+        if self.state.joints.is_empty() {
+            self.scratch.joints.clear();
+            self.scratch.joints_listed.0 = None;
+            return;
+        }
+        if self.are_joints_listed() {
+            return;
+        }
+        self.index.line_up(&self.state.awake);
         let (state, index) = (&self.state, &*self.index);
         let awake =
             index.lined_up.iter().map(|&proxy| &index[proxy]).filter(|it| it.traits.is_dynamic());

@@ -12,6 +12,7 @@ mod sense;
 mod settle;
 mod specials;
 mod strike;
+mod surge;
 mod whirl;
 
 pub(crate) use contacts::Link;
@@ -109,8 +110,11 @@ impl World {
         self.scratch.narrow.simd = self.simd;
         let awake_before = self.load_bodies_with_softs();
         self.wake_what_is_pulled();
+        self.list_joints();
+        self.look_ahead_of_motors();
         let strikes = self.wake_what_may_be_struck();
-        self.line_up_joints();
+        self.list_joints();
+        self.line_up_strains();
         after("broad_phase", self);
 
         let before = self.journal.before(&self.state);

@@ -195,3 +195,62 @@ fn two_motors_that_squeeze_a_block_hold_it_between_them() {
     // Each may press in by a quarter of its own thickness.
     assert_near(place(&world, right)[0] - place(&world, left)[0], 0.065, 0.008);
 }
+
+#[test]
+fn a_flipper_that_starts_from_rest_strikes_a_ball_that_is_clear_of_it() {
+    for (size, speed) in [(1.0, 10.0), (1.0, 20.0), (1.0, 30.0), (0.1, 20.0), (0.1, 40.0)] {
+        for (is_welded, is_asleep) in [(false, false), (true, false), (false, true)] {
+            let blade = BodyDef::dynamic(block(0.8 * size, 0.25 * size, 0.15 * size));
+            let (mut world, [hub, blade, ball]) = weightless([
+                ball(0.05 * size).mass(Fx::ONE).at(v(0.0, size, 0.0)),
+                blade.mass(fx!(50)).at(v(0.4 * size, 0.0, 0.0)),
+                ball(0.135 * size)
+                    .mass(fx!(80))
+                    .at(v(0.6 * size, 0.0, -0.3 * size))
+                    .can_sleep(is_asleep),
+            ]);
+            is_welded.then(|| world.add_joint(hub, blade, JointDef::fixed(Vec3::ZERO)).unwrap());
+            let hinge = JointDef::hinge(Vec3::ZERO, Vec3::Y).limit(Fx::ZERO, Fx::ONE);
+            let hinge = world.add_joint(None, if is_welded { hub } else { blade }, hinge).unwrap();
+            run(&mut world, 40);
+            world.change_joint(hinge, |it| it.motor(Motor::new(n(speed)))).unwrap();
+            run(&mut world, 10);
+            // A blow with no bounce gives it about the blade's speed there, and the blade then flings it outward.
+            let share =
+                world.body(ball).unwrap().velocity().length().to_f64() / (0.6 * size * speed);
+            assert!(
+                (0.9..1.5).contains(&share),
+                "{size} m at {speed}, {is_welded} {is_asleep}: {share:.2}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_motor_or_a_spring_on_a_turntable_does_not_creep_outward() {
+    for spin in [1.0, 5.0, 20.0] {
+        let (stiffness, turning) = (1e4, v(0.0, spin, 0.0));
+        for is_sprung in [false, true] {
+            let (mut world, [table, bob]) = weightless([
+                BodyDef::kinematic(block(0.2, 0.2, 0.2)).spin(turning),
+                cube(0.2).mass(Fx::ONE).at(Vec3::X).spin(turning).velocity(turning.cross(Vec3::X)),
+            ]);
+            let rail = JointDef::slider(Vec3::X, Vec3::X);
+            let (rail, radius) = match is_sprung {
+                true => (
+                    rail.spring(Spring::tuned(n(100.0 / std::f64::consts::TAU), Fx::ONE)),
+                    stiffness / (stiffness - spin * spin),
+                ),
+                false => (rail.motor(Motor::new(Fx::ZERO)), 1.0),
+            };
+            world.add_joint(table, bob, rail).unwrap();
+            run(&mut world, 300);
+            let [x, _, z] = place(&world, bob);
+            assert!(
+                (x.hypot(z) - radius).abs() < 0.005,
+                "{spin}, {is_sprung}: {} {radius}",
+                x.hypot(z)
+            );
+        }
+    }
+}

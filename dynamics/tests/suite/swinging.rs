@@ -171,3 +171,62 @@ fn a_pendulum_of_any_size_keeps_its_swing_for_a_minute() {
         assert!((-0.05..0.01).contains(&highest), "{length} m by {width}: {highest:.3}");
     }
 }
+
+#[test]
+fn a_tail_that_falls_onto_its_cones_holds_together_and_gains_no_energy() {
+    // It lies along none of the world's axes, so that rounding pushes it sideways.
+    let turn = Quat::from_axis_angle(Vec3::Y, fx!(0.6));
+    let cones =
+        [[0.3; 2], [0.002; 2], [0.03; 2], [0.1; 2], [0.8; 2], [0.6, 0.1], [0.1, 0.6], [0.4, 0.01]];
+    let mut faults = Vec::new();
+    for [upright, level] in cones {
+        for (count, length, tip) in [
+            (8, 0.3, 1.0),
+            (5, 0.3, 20.0),
+            (20, 0.05, 1.0),
+            (12, 1.0, 1e3),
+            (1, 0.3, 1.0),
+            (2, 0.3, 300.0),
+        ] {
+            let (mut world, mut last) = (world_of([]).0, None);
+            for k in 0..count {
+                let at = |links: f64| turn * v((f64::from(k) + links) * length, 0.0, 0.0);
+                let link = BodyDef::dynamic(block(length, length / 4.0, length / 4.0))
+                    .mass(n(if k + 1 == count { tip } else { 1.0 }));
+                let link = world.add(apart(link.pose(Pose::new(at(0.5), turn)))).unwrap();
+                let openings = [upright, upright, level, level].map(n);
+                let def = JointDef::cone_twist(at(0.0), turn * Vec3::X, Vec3::Y, openings);
+                world.add_joint(last.replace(link), link, def.limit(fx!(-0.2), fx!(0.2))).unwrap();
+            }
+            let fall = (f64::from(count) / 2.0 + tip) * f64::from(count) * length * G;
+            let (mut gain, mut worst) = (0.0_f64, 0.0_f64);
+            for _ in 0..120 {
+                run(&mut world, 1);
+                (gain, worst) = (
+                    gain.max(stepped_energy(&world) / fall),
+                    worst.max(widest_gap(&world) / length),
+                );
+            }
+            if gain > 0.01 || worst > 0.02 {
+                faults.push(format!(
+                    "{count} of {length} m, {tip} kg, {upright} by {level}: {gain:.3} {worst:.3}"
+                ));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn a_spring_with_no_damping_keeps_its_amplitude() {
+    for frequency in [0.5, 2.0, 3.8, 4.0, 10.0] {
+        let (mut world, [bob]) = weightless([apart(cube(0.5).velocity(Vec3::Y * 5))]);
+        let spring = Spring::tuned(n(frequency), Fx::ZERO);
+        world.add_joint(None, bob, JointDef::slider(Vec3::ZERO, Vec3::Y).spring(spring)).unwrap();
+        run(&mut world, 480);
+        let squares = (0..120).map(|_| (run(&mut world, 1), place(&world, bob)[1].powi(2)).1);
+        let amplitude =
+            (squares.sum::<f64>() / 60.0).sqrt() * std::f64::consts::TAU * frequency / 5.0;
+        assert!((amplitude - 1.0).abs() < 0.03, "{frequency} Hz: {amplitude:.3}");
+    }
+}

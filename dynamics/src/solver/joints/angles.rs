@@ -6,33 +6,31 @@
 //! ```text
 //! twist   C = 2 atan2(q.x, q.w)     Ċ = ω · (x + e) / (1 + cos θ)
 //! swing   C = θ s                   Ċ = s (s · ω) + l θ (l cos θ - x sin θ) · ω / sin θ
-//! cone    C = (1 - |C_swing / ρ|) / |∇|, for the openings ρ of its quarter and the gradient ∇ of |C_swing / ρ|
-//!         Ċ = -Ċ_swing · ∇ / |∇|
 //! ```
 
 use super::body::{Offset, Span};
 use super::gauge::polar;
 use crate::solver::formats::Ratio;
 use ninepin_fixed::lanes::{Integers, Q, Q4, Scaled, V3, atan2};
-use ninepin_fixed::{Fx, fx, outlined};
+use ninepin_fixed::{Fx, fx};
 
 /// Under this square of its sine, a short series gives θ / sin θ to 10⁻⁸.
 const SMALL_SQUARE: Fx = fx!(0.0016);
 /// θ / sin θ stops here, which is past the widest swing.
 const MOST_STRETCH: Fx = fx!(12);
 
-/// The twist, the swings about y and about z, and the cone.
+/// The twist, the swings about y and about z, and places for a cone's wall and rim.
 #[derive(Clone, Copy, Default)]
 pub struct Angles<L> {
     /// The twist in turns. Its value is left to the caller, who counts whole turns.
     pub turns: Q<L, 32>,
-    pub values: [Span<L>; 4],
-    pub axes: [Offset<L>; 4],
+    pub values: [Span<L>; 5],
+    pub axes: [Offset<L>; 5],
 }
 
 impl<L: Integers> Angles<L> {
     #[inline(always)]
-    pub fn new(relative: Q4<L>, cone: Option<&[L; 5]>) -> Self {
+    pub fn new(relative: Q4<L>) -> Self {
         let (V3([cos, y, z]), [twist_sin, _, _, twist_cos]) = (relative.basis()[0], relative.0);
         let square: Ratio<L> = (y * y + z * z).round();
         let is_small = square.below(Q::splat(SMALL_SQUARE)) & cos.is_positive();
@@ -63,41 +61,16 @@ impl<L: Integers> Angles<L> {
         let level: Span<L> = (stretch * cos).round();
         let filled: [Span<L>; 2] = [(fill * own[0]).round(), (fill * own[1]).round()];
         let across = (filled[0] * own[1]).round();
-        let mut angles = Angles {
+        Angles {
             turns: half + half,
-            values: [Q::zero(), swing[0], swing[1], Q::zero()],
+            values: [Q::zero(), swing[0], swing[1], Q::zero(), Q::zero()],
             axes: [
                 V3([Q::one(), (y * inverse).round(), (z * inverse).round()]),
                 V3([-swing[1], level + (filled[0] * own[0]).round(), across]),
                 V3([swing[0], across, level + (filled[1] * own[1]).round()]),
                 V3::zero(),
+                V3::zero(),
             ],
-        };
-        if let Some(cone) = cone {
-            angles.find_cone(cone);
         }
-        angles
-    }
-
-    /// The swing is squeezed by its quarter's openings, so that the cone is a circle with the narrowest of them.
-    #[inline(always)]
-    fn find_cone(&mut self, &[narrowest, forward, back, out, inward]: &[L; 5]) {
-        outlined!(L, {
-            let [_, y, z, _] = self.values;
-            let squeeze: [Ratio<L>; 2] = [
-                y.below(Q::zero()).select(Q(out), Q(inward)),
-                z.is_positive().select(Q(forward), Q(back)),
-            ];
-            let squeezed: V3<L, 29> =
-                V3([(y * squeeze[0]).round(), (z * squeeze[1]).round(), Q::zero()]);
-            let (V3([way_y, way_z, _]), size) = polar(squeezed);
-            let gradient: V3<L, 30> =
-                V3([(way_y * squeeze[0]).round(), (way_z * squeeze[1]).round(), Q::zero()]);
-            let (V3([out_y, out_z, _]), slope) = polar(gradient);
-            let room = Scaled::of(Q(narrowest) - size.convert::<26>(), L::splat(0));
-            let room = room * Scaled::of(slope, L::splat(0)).reciprocal();
-            self.values[3] = room.to_fixed().within(Q::splat(fx!(4)));
-            self.axes[3] = -V3::combine([self.axes[1], self.axes[2]], [out_y, out_z]);
-        })
     }
 }

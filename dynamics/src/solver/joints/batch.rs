@@ -97,6 +97,13 @@ impl<L: Integers> Batch<L> {
             for (gauge, own) in gauges.iter_mut().zip(&layout.gauges) {
                 let (wanted, parts) =
                     (&layout.parts[own.parts.clone()], &mut parts[own.parts.clone()]);
+                if let Some([row, _]) = own.cone_rows {
+                    gauge.cone.is_pressed = if look == Look::Start {
+                        Mask::none()
+                    } else {
+                        rows[row].impulse.is_positive()
+                    };
+                }
                 gauge.measure(
                     (own, wanted),
                     own.bodies.map(|body| &bodies[body]),
@@ -136,6 +143,7 @@ impl<L: Integers> Batch<L> {
         outlined!(L, {
             if self.has_ended {
                 self.end_substep();
+                self.catch_up_with_cones();
             }
             self.gather(solver);
             for body in &mut self.bodies[..self.layout.dynamic] {
@@ -145,7 +153,7 @@ impl<L: Integers> Batch<L> {
             self.aim_drives();
             let mut is_loaded = Mask::none();
             for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
-                row.impulse = if own.law == Law::Brace { Scaled::zero() } else { row.impulse };
+                row.impulse = if own.law.is_an_aid() { Scaled::zero() } else { row.impulse };
                 row.scratch = row.impulse;
                 if self.has_jumps.any() {
                     row.scratch = (row.impulse - row.jump).or_else(self.has_jumps, row.impulse);
@@ -274,7 +282,8 @@ impl<L: Integers> Batch<L> {
         if pass == Pass::Relax {
             return again;
         }
-        let is_stiffer = self.stiffen(Moment::Solved(is_live & !again));
+        let moment = Moment::Solved(is_live & !again);
+        let is_stiffer = self.stiffen(moment) | self.damp_rims(moment);
         if is_stiffer.any() {
             self.is_weighed = false;
             self.weigh();
@@ -350,6 +359,7 @@ impl<L: Integers> Batch<L> {
                 body.damp_rocking(gain);
             }
             self.stiffen(Moment::Moved);
+            self.damp_rims(Moment::Moved);
             if self.is_owner() {
                 self.drag_what_is_torn();
                 self.scatter(solver);

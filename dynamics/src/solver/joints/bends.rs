@@ -34,8 +34,11 @@ impl<L: Integers> Batch<L> {
         self.measure(Look::Ahead);
         let (mut miss, mut is_far) = (Scaled::zero(), Mask::none());
         for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
-            let is_held = own.bounded.map(|place| self.bounds[place].is_at_limit());
-            if !own.has_position || is_held.is_some_and(|it| !it.0.as_slice().contains(&-1)) {
+            let is_held = own.bounded.map(|place| self.bounds[place].is_solved());
+            if !own.has_position
+                || own.law.is_an_aid()
+                || is_held.is_some_and(|it| !it.0.as_slice().contains(&-1))
+            {
                 row.scratch = Scaled::zero();
                 continue;
             }

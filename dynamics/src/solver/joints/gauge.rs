@@ -12,6 +12,7 @@
 
 use super::angles::Angles;
 use super::body::{Body, Clock, Offset, Span};
+use super::cone::Cone;
 use super::layout::{GaugeLayout, PartLayout};
 use super::plan::{Coordinate, Geometry};
 use crate::solver::formats::{Direction, Ratio};
@@ -48,7 +49,7 @@ pub struct Gauge<L> {
     /// The twist as the substep began: in turns, and in radians since the tick began.
     pub turns: Q<L, 32>,
     pub twisted: Span<L>,
-    pub cone: [L; 5],
+    pub cone: Cone<L>,
     /// What a coupling multiplies its coordinate by: a ratio, and a count of bits.
     pub weight: Ratio<L>,
     pub weight_bits: L,
@@ -119,10 +120,10 @@ impl<L: Integers> Gauge<L> {
             frame = first.basis();
             if layout.has_angles {
                 let second = b.next.turn.times(self.rotations[1]);
-                angles = Angles::new(
-                    first.inverse().times(second),
-                    layout.has_cone.then_some(&self.cone),
-                );
+                angles = Angles::new(first.inverse().times(second));
+                if layout.cone_rows.is_some() {
+                    self.cone.measure(&mut angles, frame, look);
+                }
                 // A coupling counts from where each tick finds its hinges.
                 self.turns = if look == Look::Start && layout.is_weighted {
                     angles.turns

@@ -73,7 +73,8 @@ pub struct GaugeLayout {
     pub geometry: Geometry,
     pub is_weighted: bool,
     pub has_angles: bool,
-    pub has_cone: bool,
+    /// Those of its cone's wall and rim.
+    pub cone_rows: Option<[usize; 2]>,
     pub parts: Range<usize>,
 }
 
@@ -121,7 +122,7 @@ impl RowLayout {
 pub struct EdgeLayout {
     pub shape: Shape,
     pub gauges: Range<usize>,
-    /// Those of its shape, and then any braces.
+    /// Those of its shape, and then any aids.
     pub rows: Range<usize>,
 }
 
@@ -199,7 +200,11 @@ impl Layout {
         let (first_gauge, first_row) = (self.gauges.len(), self.rows.len());
         let braces =
             [Coordinate::WorldX, Coordinate::WorldY, Coordinate::WorldZ].map(|it| (it, Law::Brace));
-        for (coordinate, law) in shape.rows().chain(braces.into_iter().filter(|_| is_braced)) {
+        let has_cone = shape.rows().any(|it| it.0 == Coordinate::Cone);
+        let damper = has_cone.then_some((Coordinate::Rim, Law::Damper));
+        for (coordinate, law) in
+            shape.rows().chain(damper).chain(braces.into_iter().filter(|_| is_braced))
+        {
             let bounded = (law != Law::Lock).then_some(self.bounded.len());
             self.bounded.extend(bounded.map(|_| self.rows.len()));
             let is_in = |mask: u8| law == Law::Range && mask >> coordinate as u8 & 1 == 1;
@@ -246,6 +251,9 @@ impl Layout {
                 }
             }
             let coordinates = || self.parts[first_part..].iter().map(|part| part.coordinate);
+            let row_of = |wanted| {
+                Some(self.parts[first_part..].iter().find(|it| it.coordinate == wanted)?.row)
+            };
             self.gauges.push(GaugeLayout {
                 edge: self.edges.len(),
                 place,
@@ -253,7 +261,7 @@ impl Layout {
                 geometry,
                 is_weighted: shape.is_coupling(),
                 has_angles: geometry != Geometry::Locks && coordinates().any(Coordinate::is_angle),
-                has_cone: coordinates().any(|it| it == Coordinate::Cone),
+                cone_rows: row_of(Coordinate::Cone).zip(row_of(Coordinate::Rim)).map(Into::into),
                 parts: first_part..self.parts.len(),
             });
         }

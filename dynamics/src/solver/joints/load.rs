@@ -232,7 +232,9 @@ impl<L: Integers> Batch<L> {
                 let within = Fx::from_bits(twist.to_bits() % const { Fx::PI.to_bits() * 2 });
                 gauge.turns.set(lane, (within * TURNS).to_bits() as i32);
             }
-            for (own, bits) in gauge.cone.iter_mut().zip(plan.cone).filter(|_| own.has_cone) {
+            for (own, bits) in
+                gauge.cone.openings.iter_mut().zip(plan.cone).filter(|_| own.cone_rows.is_some())
+            {
                 own.as_slice_mut()[lane] = bits;
             }
         }
@@ -322,6 +324,8 @@ impl<L: Integers> Batch<L> {
                 .sub(L::splat(SPAN_BITS as i32))
                 .max(L::splat(-3))
                 .min(L::splat(0));
+            gauge.cone.tightness =
+                Scaled::of::<SPAN_BITS>(Q(gauge.cone.openings[0]), L::splat(0)).reciprocal();
             (gauge.twisted, gauge.sums) = (Q::zero(), [[Scaled::zero(); 3]; 2]);
         }
         for brace in &mut self.braces {
@@ -376,6 +380,8 @@ impl<L: Integers> Batch<L> {
         (self.is_weighed, self.has_ended) = (false, false);
         self.outer_softness = Scaled::from_bits(constants.outer_joint.compliance);
         if !self.bounds.is_empty() {
+            self.weigh();
+            self.is_weighed &= !self.damp_rims(Moment::Start).any();
             self.weigh();
             self.read_speeds();
             self.aim(Pass::Relax, constants);

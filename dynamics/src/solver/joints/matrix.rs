@@ -242,7 +242,7 @@ impl<L: Integers> Batch<L> {
                 if supports.is_empty() { &layout.pattern } else { layout.supported_pattern() };
             if !std::mem::replace(&mut self.is_factored, true) {
                 for (bounds, &row) in bounds.iter().zip(&layout.bounded) {
-                    cholesky.unknowns[row].is_idle = !(bounds.is_tracking | bounds.is_at_limit());
+                    cholesky.unknowns[row].is_idle = !bounds.is_solved();
                 }
                 for (support, unknown) in
                     supports.iter().zip(&mut cholesky.unknowns[layout.rows.len()..])

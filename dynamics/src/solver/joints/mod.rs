@@ -7,6 +7,7 @@ mod bends;
 mod body;
 mod brace;
 mod cholesky;
+mod cone;
 mod gauge;
 mod graph;
 mod layout;

@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::body::SPAN_BITS;
 use super::load::Load;
-use super::plan::{Geometry, Law};
+use super::plan::Geometry;
 use super::stiffness::name_of_pull;
 use crate::crew::Crew;
 use crate::joint::{Strain, Warm};
@@ -81,7 +81,7 @@ impl<L: Integers> Batch<L> {
                     for (row, own) in
                         self.rows[edge.rows.clone()].iter().zip(&layout.rows[edge.rows.clone()])
                     {
-                        if own.law != Law::Brace {
+                        if !own.law.is_an_aid() {
                             outcomes.remember(own.name(), row.scratch.get(lane));
                         }
                     }

@@ -19,6 +19,8 @@ pub enum Coordinate {
     SwingZ,
     /// How far the swing is inside its cone.
     Cone,
+    /// The swing along its cone's rim. Only its speed is of use.
+    Rim,
     /// For a distance joint, the gap along each of the world's axes.
     WorldX,
     WorldY,
@@ -30,7 +32,7 @@ impl Coordinate {
         [Self::X, Self::Y, Self::Z, Self::Twist, Self::SwingY, Self::SwingZ, Self::Cone];
 
     pub fn is_angle(self) -> bool {
-        matches!(self, Self::Twist | Self::SwingY | Self::SwingZ | Self::Cone)
+        matches!(self, Self::Twist | Self::SwingY | Self::SwingZ | Self::Cone | Self::Rim)
     }
 }
 
@@ -60,6 +62,16 @@ pub enum Law {
     Spring,
     /// It damps a taut distance joint's swaying. See [`super::brace`].
     Brace,
+    /// It damps a swing's sliding round a cone that it is pressed on. See [`super::cone`].
+    Damper,
+}
+
+impl Law {
+    /// Whether it is no part of the joint, and only keeps the solver stable. Its impulse lasts for one substep.
+    #[inline(always)]
+    pub fn is_an_aid(self) -> bool {
+        matches!(self, Law::Brace | Law::Damper)
+    }
 }
 
 /// Which rows a joint has. Each mask has a bit for each of [`Coordinate::OF_JOINTS`].

@@ -7,8 +7,8 @@
 //!
 //! lock     target = -β C / h - bend      c is its softness: next to nothing in a tree
 //! limit    the same, while λ pushes      an open gap may close: target = -C / h - bend
-//! motor    target = its speed            c = 0, while |λ| ≤ F h
-//! spring   target = c (a v₀ - k h C)     c = 1 / (d h + θ k h² + a), while |λ| ≤ F h
+//! motor    target = its speed - bend     c = 0, while |λ| ≤ F h
+//! spring   target = c (a v₀ - k h C) - bend     c = 1 / (d h + θ k h² + a), while |λ| ≤ F h
 //! ```
 //!
 //! `bend` is how much further than h v the coordinate goes in the substep, over h, as its bodies' paths curve. After
@@ -19,9 +19,9 @@
 
 use super::body::Clock;
 use super::layout::{RowLayout, Softness};
-use super::plan::Law;
+use super::plan::{Coordinate, Law};
 use crate::solver::formats::Constants;
-use crate::tuning::{JOINT_PULL_SPEED, LOOP_PULL_SPEED};
+use crate::tuning::{CONE_PULL_SPEED, JOINT_PULL_SPEED, LOOP_PULL_SPEED};
 use ninepin_fixed::lanes::{Integers, Mask, Scaled};
 use ninepin_fixed::{Fx, fx};
 
@@ -95,10 +95,17 @@ impl<L: Integers> Bounds<L> {
         self.is_at_lower | self.is_at_upper
     }
 
+    /// Where its row is in the matrix.
+    #[inline(always)]
+    pub fn is_solved(&self) -> Mask<L> {
+        self.is_tracking | self.is_at_limit()
+    }
+
     /// The rates of a spring with stiffness k and damping d on a mass m. It gives c.
     ///
-    /// A stiff spring must be implicit to be stable, but that damps it, so a soft one is not: θ = min(4 k h² / m, 1). The
-    /// added mass a = m / 1,024 keeps c, and so the row's range, bounded however weak the spring is.
+    /// The added mass a = (1 - θ) k h² / 4 makes it Newmark's trapezoidal rule, which is stable at any stiffness and keeps
+    /// the spring's energy. One that is too stiff for the substeps to follow would only buzz, so θ makes that implicit, which
+    /// damps it: θ = 8 k h² / m - 1, from 0 to 1. Another m / 1,024 in a keeps c bounded however weak the spring is.
     #[inline(always)]
     pub fn tune(
         &mut self,
@@ -107,8 +114,10 @@ impl<L: Integers> Bounds<L> {
     ) -> Scaled<L> {
         let pull = stiffness * clock.seconds;
         let drag = pull * clock.seconds;
-        let implicit = (drag.shifted(L::splat(2)) * mass.reciprocal()).min(Scaled::splat(Fx::ONE));
-        let added = mass.shifted(L::splat(-10));
+        let one = Scaled::splat(Fx::ONE);
+        let implicit =
+            (drag.shifted(L::splat(3)) * mass.reciprocal() - one).max(Scaled::zero()).min(one);
+        let added = mass.shifted(L::splat(-10)) + (drag * (one - implicit)).shifted(L::splat(-2));
         let compliance = (damping * clock.seconds + drag * implicit + added).reciprocal();
         (self.drive, self.carry) = (pull * compliance, added * compliance);
         compliance
@@ -133,6 +142,7 @@ impl<L: Integers> Row<L> {
     ) {
         let rate = Scaled::splat(constants.substep_rate.into());
         let (pull_rate, fastest) = match layout.softness {
+            Softness::Rigid if layout.coordinate == Coordinate::Cone => (rate, CONE_PULL_SPEED),
             Softness::Rigid => (rate, JOINT_PULL_SPEED),
             Softness::Loop => (Scaled::from_bits(constants.loop_joint.rate), LOOP_PULL_SPEED),
             Softness::Outer => (Scaled::from_bits(constants.outer_joint.rate), JOINT_PULL_SPEED),
@@ -162,6 +172,7 @@ impl<L: Integers> Row<L> {
                     bounds.carry * self.speed + bounds.drive * (self.lower - self.position)
             }
             Law::Brace => bounds.target = self.speed,
+            Law::Damper => bounds.target = Scaled::zero(),
             Law::Lock => {}
         }
     }
@@ -177,8 +188,12 @@ impl<L: Integers> Row<L> {
 
     /// What a motor, a spring or a brace takes it to be.
     #[inline(always)]
-    pub fn driven_speed(&self, law: Law) -> Scaled<L> {
-        if law == Law::Range { self.speed } else { self.speed + self.compliance * self.impulse }
+    pub fn driven_speed(&self, law: Law, pass: Pass) -> Scaled<L> {
+        match (law, pass) {
+            (Law::Range, Pass::Push) => self.speed + self.bend,
+            (Law::Range, Pass::Relax) => self.speed,
+            _ => self.held_speed(Pass::Push),
+        }
     }
 
     /// How far its equation is from holding.
@@ -198,7 +213,7 @@ impl<L: Integers> Row<L> {
         let mut residual = Scaled::zero();
         // A spring lends no speed that must be taken back.
         if bounds.is_tracking.any() && (pass == Pass::Push || law != Law::Spring) {
-            residual = (bounds.target - self.driven_speed(law)).only(bounds.is_tracking);
+            residual = (bounds.target - self.driven_speed(law, pass)).only(bounds.is_tracking);
         }
         if bounds.is_at_limit().any() {
             let held = self.least_speed.or_else(bounds.is_at_lower, bounds.most_speed)
@@ -246,8 +261,8 @@ impl<L: Integers> Row<L> {
             if (!is_easy).any() {
                 // Its mass is at least this, so no step overshoots.
                 let mass = L::splat(0).sub(self.exponent).shl(1);
-                let wanted =
-                    self.impulse + (bounds.target - self.driven_speed(layout.law)).shifted(mass);
+                let wanted = self.impulse
+                    + (bounds.target - self.driven_speed(layout.law, pass)).shifted(mass);
                 is_within = is_easy | wanted.abs().below(bounds.most_impulse);
                 let bound = bounds.most_impulse.or_else(wanted.is_positive(), -bounds.most_impulse);
                 driven = self.impulse.or_else(is_easy, wanted.or_else(is_within, bound));

@@ -12,7 +12,7 @@
 //! spring is a motor whose speed is its target.
 
 use super::batch::Batch;
-use super::plan::Law;
+use super::row::Pass;
 use crate::solver::bodies::{Rows, Twist};
 use crate::solver::stops::{NO_STOP, Stop};
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, V3};
@@ -66,11 +66,11 @@ impl<L: Integers> Batch<L> {
             // A motor at its greatest force is given the speed that it has reached, so that it can be slowed from that.
             for (bounds, &row) in self.bounds.iter_mut().zip(&layout.bounded) {
                 let (law, own) = (layout.rows[row].law, &self.rows[row]);
-                let speed = own.driven_speed(law);
+                let speed = own.driven_speed(law, Pass::Push);
                 let is_driving = (own.impulse * speed).is_positive()
                     & !bounds.is_tracking
                     & !bounds.is_at_limit();
-                let is_driving = is_driving & is_over;
+                let is_driving = if law.is_an_aid() { Mask::none() } else { is_driving & is_over };
                 bounds.target = speed.or_else(is_driving, bounds.target);
                 bounds.is_tracking = bounds.is_tracking | is_driving;
                 self.is_factored &= !is_driving.any();
@@ -88,7 +88,7 @@ impl<L: Integers> Batch<L> {
                 let effect =
                     Scaled::new(self.cholesky.unknowns[place].value.0, exponent.sub(row.exponent));
                 row.scratch = (effect * bounds.target).only(bounds.is_tracking).max(Scaled::zero());
-                if layout.rows[place].law == Law::Brace {
+                if layout.rows[place].law.is_an_aid() {
                     row.scratch = Scaled::zero();
                 }
                 (sum, squares) = (sum + row.scratch, squares + row.scratch * row.scratch);

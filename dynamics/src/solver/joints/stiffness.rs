@@ -27,7 +27,7 @@ use ninepin_fixed::{Fx, fx, outlined};
 /// A rigid row then gives by at most 16 µm or 65 µrad for that body's sake.
 const HEAVIER_FROM: [i32; 2] = [10, 12];
 /// Within a substep, a body is stiffened again once its load has grown by this much.
-const OUTGROWN: Fx = fx!(1.5);
+pub const OUTGROWN: Fx = fx!(1.5);
 
 /// A stiffened body is given this much more than it needs, so that its load may waver.
 const HEADROOM: Fx = fx!(1.25);

@@ -193,7 +193,7 @@ impl<L: Integers> Batch<L> {
         }
         for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
             let is_solved = match own.bounded {
-                Some(place) => self.bounds[place].is_tracking | self.bounds[place].is_at_limit(),
+                Some(place) => self.bounds[place].is_solved(),
                 None => !Mask::none(),
             };
             let lasting = row.impulse - row.helped;
