@@ -27,6 +27,7 @@ pub(crate) struct JointLink {
     pub shape: Shape,
     pub locks: [Shape; 2],
     pub(super) whirl: Whirl,
+    pub(super) top_speeds: [Fx; 2],
     demand: Fx,
     pub(super) id: JointId,
     is_breakable: bool,
@@ -57,6 +58,7 @@ impl JointLink {
         JointLink {
             carriers: mounts.map_or([None; 2], |mounts| mounts.map(|mount| ends(mount)[0])),
             shape: plan.shape,
+            top_speeds: super::surge::top_speeds(&spec.def),
             demand: plan.demand,
             locks: traits_of(proxies)
                 .map(|traits| Shape::of_locks(traits.map_or(Locks::NONE, |it| it.locks))),

@@ -7,7 +7,7 @@ use super::JointLink;
 use crate::index::{Index, ProxyId};
 use crate::snapshot::State;
 use crate::tuning::{MAX_SPIN_MARGIN, TICK_RATE};
-use crate::{Dof, Motor, World};
+use crate::{Dof, JointDef, Motor, World};
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 use smallvec::SmallVec;
 
@@ -19,7 +19,7 @@ const LEAST_LACKING: Fx = fx!(0.3);
 impl World {
     pub(super) fn look_ahead_of_motors(&mut self) {
         let (state, index) = (&self.state, &mut *self.index);
-        for link in self.scratch.joints.iter().filter(|link| link.whirl.has_motor) {
+        for link in self.scratch.joints.iter().filter(|link| link.may_surge(state)) {
             for &(dof, motor) in &link.spec.def.motors {
                 let lacking = link.lacking_speed(dof, motor, state, index);
                 if lacking > LEAST_LACKING {
@@ -30,7 +30,25 @@ impl World {
     }
 }
 
+/// The speeds of a joint's fastest motors: one that slides, and one that turns.
+pub(super) fn top_speeds(def: &JointDef) -> [Fx; 2] {
+    [false, true].map(|turns| {
+        let own = def.motors.iter().filter(|(dof, _)| dof.turns() == turns);
+        own.map(|(_, motor)| motor.speed.abs()).max().unwrap_or_default()
+    })
+}
+
 impl JointLink {
+    /// A quick test, which spares most joints a look at their motors.
+    #[inline]
+    fn may_surge(&self, state: &State) -> bool {
+        let [sliding, turning] = self.top_speeds;
+        let spin = |k: usize| self.slots[k].map_or(Vec3::ZERO, |it| state.awake[it as usize].spin);
+        sliding * 2 > LEAST_LACKING
+            || turning > LEAST_LACKING
+                && turning - (spin(1) - spin(0)).length_bound() > LEAST_LACKING
+    }
+
     /// How far one of its motors is from its speed. For one that turns, the direction makes no difference to a contact.
     #[inline]
     fn lacking_speed(&self, dof: Dof, motor: Motor, state: &State, index: &Index) -> Fx {

@@ -33,7 +33,7 @@ pub(crate) struct Whirl {
     may_be_calm: bool,
     /// Whether it has a cone, and so loses energy at any pace.
     pub(super) is_limp: bool,
-    pub(super) has_motor: bool,
+    has_motor: bool,
     /// The spin of its fastest motor that has no limit on its force.
     motor_spin: Fx,
     /// For each end, 1.5 (ωh)² for the rocking that a unit of [`Strain::force`] gives it at the usual pace, and the same
