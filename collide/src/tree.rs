@@ -43,6 +43,14 @@ impl Cells {
         })
     }
 
+    /// Whether none of its sides is longer than `length`.
+    #[inline]
+    pub fn fits_in(&self, length: Fx) -> bool {
+        (0..3).all(|k| {
+            i64::from(self.max[k]) - i64::from(self.min[k]) <= length.to_bits() >> CELL_SHIFT
+        })
+    }
+
     /// Sooner than [`Cells::contains`], but it may miss a box that reaches past the grid.
     #[inline]
     pub fn surely_holds(&self, bounds: &Aabb) -> bool {
@@ -54,7 +62,7 @@ impl Cells {
     }
 
     #[inline]
-    fn union(&self, other: &Cells) -> Cells {
+    pub fn union(&self, other: &Cells) -> Cells {
         let mut both = *self;
         for k in 0..3 {
             (both.min[k], both.max[k]) =

@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex};
 
 /// Fewer bodies than this are moved sooner than a thread wakes.
 pub(crate) const BODIES_FOR_THREADS: usize = 2_000;
+/// The same for the bodies whose pairs must be found again.
+pub(crate) const SEARCHES_FOR_THREADS: usize = 256;
 
 /// Items are shared out this many at a time, from the stack.
 const ITEMS_A_ROUND: usize = 128;

@@ -1,7 +1,7 @@
 //! Where every body is, and which pairs are near each other. All of it is derived from the state.
 
 use crate::body::{Motion, Traits};
-use crate::crew::{BODIES_FOR_THREADS, Crew};
+use crate::crew::{BODIES_FOR_THREADS, Crew, SEARCHES_FOR_THREADS};
 use crate::snapshot::State;
 use crate::ties::{Tie, Ties};
 use crate::{BodyId, BodyKind, tuning};
@@ -167,6 +167,8 @@ pub(crate) struct Index {
     pub has_pair_with_sleeper: bool,
     /// The new ones, on their way in.
     found: Vec<NearPair>,
+    /// The same, from each run of the changed proxies.
+    finds: Vec<Vec<NearPair>>,
     /// The proxy of each awake body, beside its motion. [`Index::line_up`] sets it.
     pub lined_up: Vec<ProxyId>,
     /// The version that those are of.
@@ -323,8 +325,13 @@ impl Index {
                 .bounds
                 .grown(tuning::BROAD_MARGIN.min(entry.traits.reach))
                 .swept(entry.frame.travel * tuning::BROAD_TICKS);
+            // One that goes round or to and fro on a joint soon has a box that holds its whole path.
+            let (cells, is_tethered) =
+                (Cells::from(&roomy), entry.leaf.is_some() && entry.ties.len() == 1);
+            let path = Some(cells.union(&entry.cells))
+                .filter(|it| is_tethered && it.fits_in(entry.traits.reach * tuning::BROAD_PATH));
+            let cells = path.unwrap_or(cells);
             self.unplant(proxy);
-            let cells = Cells::from(&roomy);
             let leaf = self.trees[usize::from(tree)].insert(cells, proxy.0);
             (self[proxy].cells, self[proxy].leaf) = (cells, Some((tree, leaf)));
         }
@@ -376,8 +383,8 @@ impl Index {
     }
 
     /// Brings [`Index::pairs`] up to date.
-    pub fn find_pairs(&mut self) {
-        let Index { proxies, marks, trees, changed, pairs, found, sensors, .. } = self;
+    pub fn find_pairs(&mut self, crew: &Crew) {
+        let Index { proxies, marks, trees, changed, pairs, found, finds, sensors, .. } = self;
         let (marks, mut of_all) = (&mut marks[..], Marks::default());
         let mut note = |pair: &NearPair| {
             let [a, b] = pair.proxies.each(|proxy| marks[proxy.0 as usize].0);
@@ -385,35 +392,45 @@ impl Index {
             Marks(a | b)
         };
         pairs.retain(|pair| note(pair).0 & (Marks::CHANGED | Marks::AWAKE) == Marks::AWAKE);
-        for &proxy in changed.iter() {
-            let own = &proxies[proxy.0 as usize];
-            if own.leaf.is_none() {
-                continue;
-            }
-            let mut meet = |item: u32| {
-                let other = &proxies[item as usize];
-                // Where both changed, the lower id finds the pair.
-                let is_mine = own.id < other.id || !marks[item as usize].has(Marks::CHANGED);
-                let matters =
-                    || own.can_meet(other) || own.can_sense(other) || other.can_sense(own);
-                if is_mine && (own.awake || other.awake) && matters() {
-                    found.push(match own.id < other.id {
-                        true => {
-                            NearPair { ids: [own.id, other.id], proxies: [proxy, ProxyId(item)] }
-                        }
-                        false => {
-                            NearPair { ids: [other.id, own.id], proxies: [ProxyId(item), proxy] }
-                        }
-                    });
+        let (proxies, trees, sensors, seen) = (&*proxies, &*trees, &*sensors, &*marks);
+        let search = |(run, found): (&[ProxyId], &mut Vec<NearPair>)| {
+            for &proxy in run {
+                let own = &proxies[proxy.0 as usize];
+                if own.leaf.is_none() {
+                    continue;
                 }
-            };
-            // Two that are not dynamic are a pair only if one may sense the other.
-            let may_be_sensed = own.traits.kind != BodyKind::Static && !sensors.is_empty();
-            let needs_both = own.traits.is_dynamic() || own.traits.sensor || may_be_sensed;
-            for tree in &trees[usize::from(!needs_both)..] {
-                tree.query(&own.cells, &mut meet);
+                let mut meet = |item: u32| {
+                    let other = &proxies[item as usize];
+                    // Where both changed, the lower id finds the pair.
+                    let is_mine = own.id < other.id || !seen[item as usize].has(Marks::CHANGED);
+                    let matters =
+                        || own.can_meet(other) || own.can_sense(other) || other.can_sense(own);
+                    if is_mine && (own.awake || other.awake) && matters() {
+                        found.push(match own.id < other.id {
+                            true => NearPair {
+                                ids: [own.id, other.id],
+                                proxies: [proxy, ProxyId(item)],
+                            },
+                            false => NearPair {
+                                ids: [other.id, own.id],
+                                proxies: [ProxyId(item), proxy],
+                            },
+                        });
+                    }
+                };
+                // Two that are not dynamic are a pair only if one may sense the other.
+                let may_be_sensed = own.traits.kind != BodyKind::Static && !sensors.is_empty();
+                let needs_both = own.traits.is_dynamic() || own.traits.sensor || may_be_sensed;
+                for tree in &trees[usize::from(!needs_both)..] {
+                    tree.query(&own.cells, &mut meet);
+                }
             }
-        }
+        };
+        let crew = crew.for_work(changed.len(), SEARCHES_FOR_THREADS);
+        let runs = changed.chunks(crew.run_length(changed.len()));
+        finds.resize_with(finds.len().max(runs.len()), Vec::new);
+        crew.lead(|| crew.each(runs.zip(finds.iter_mut()), search));
+        finds.iter_mut().for_each(|own| found.append(own));
         found.iter().for_each(|pair| _ = note(pair));
         self.has_pair_with_sleeper = of_all.has(Marks::SLEEPER);
         changed.drain(..).for_each(|proxy| marks[proxy.0 as usize].0 &= !Marks::CHANGED);

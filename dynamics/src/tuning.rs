@@ -80,3 +80,5 @@ pub const STILL_TICKS: u8 = 30;
 pub const BROAD_MARGIN: Fx = fx!(0.05);
 /// How many more ticks of travel it holds. Nor does this.
 pub const BROAD_TICKS: i32 = 4;
+/// How many times its reach a body on a joint may range, for that box to hold all of its path. Nor does this.
+pub const BROAD_PATH: i32 = 5;

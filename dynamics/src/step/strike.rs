@@ -33,7 +33,7 @@ struct Woken {
 
 impl World {
     pub(super) fn wake_what_may_be_struck(&mut self) -> Strikes {
-        self.index.find_pairs();
+        self.index.find_pairs(&self.crew);
         let mut strikes = Strikes::default();
         let pairs = if self.index.has_pair_with_sleeper { self.index.pairs.len() } else { 0 };
         for k in 0..pairs {
@@ -51,7 +51,7 @@ impl World {
         }
         if strikes.heaps > 0 {
             self.wake_all(&Vec::from_iter(strikes.woken.keys().copied()));
-            self.index.find_pairs();
+            self.index.find_pairs(&self.crew);
         }
         self.index.line_up(&self.state.awake);
         strikes
