@@ -92,13 +92,17 @@ impl<'a> Triangle<'a> {
             && !is_from_below
             && now.iter().all(|touch| touch.gap >= 0);
         if burial == Burial::Exposed || is_sunk_at_edge {
-            let touches =
+            let mut touches =
                 clip::touches(&triangle, &sweep.advanced(b, meeting.time), &meeting.proximity);
             if !sweep.is_lip(&triangle, b, &meeting, &touches) {
-                // The slant of a buried edge would throw a ball that rolls over it.
+                // The slant of a buried edge would throw a ball that rolls over it. So would a point that is not under its
+                // centre, since its spin carries that up or down.
                 let is_nearly_up = burial == Burial::Shallow && normal.cos(up) > UNIT - UNIT / 32;
-                let normal = if is_nearly_up && b.radius > 0 { up } else { normal };
-                patches.add(sweep, normal, meeting.time, &touches);
+                let pushed = if is_nearly_up && b.radius > 0 { up } else { normal };
+                for touch in &mut touches {
+                    touch.on_b = touch.on_b + normal * b.radius - pushed * b.radius;
+                }
+                patches.add(sweep, pushed, meeting.time, &touches);
             }
             return;
         }
