@@ -42,6 +42,7 @@ mod sleep;
 mod snapshot;
 mod soft;
 mod solver;
+mod sort;
 mod step;
 mod ties;
 mod tuning;

@@ -304,6 +304,7 @@ impl JointDef {
 
 fn replace<T>(list: &mut Vec<(Dof, T)>, dof: Dof, new: Option<T>) {
     list.retain(|old| old.0 != dof);
-    list.extend(new.map(|new| (dof, new)));
-    list.sort_by_key(|each| each.0);
+    if let Some(new) = new {
+        list.insert(list.partition_point(|old| old.0 < dof), (dof, new));
+    }
 }

@@ -160,7 +160,7 @@ impl Plan {
             moved().for_each(|it| taken[it] |= 1 << colour);
             (colour, row)
         }));
-        rows.sort_by_key(|it| it.0);
+        crate::sort::sort_by_rank(&mut rows, |it| [it.0 as u64, 0]);
         let bundle = |rows: &[(u32, Row<N>)]| {
             let row = |lane: usize| &rows.get(lane).unwrap_or(&rows[0]).1;
             let pack =

@@ -197,7 +197,9 @@ impl SoftDef {
             face.sort_unstable();
             face
         };
-        faces.sort_by_key(key);
+        crate::sort::sort_by_rank(&mut faces, |face| {
+            [key(face).into_iter().fold(0, |rank, it| rank << 16 | u64::from(it)), 0]
+        });
         let lone = faces.chunk_by(|a, b| key(a) == key(b)).filter(|alike| alike.len() == 1);
         (solid.fabric.cells, solid.fabric.faces) = (cells, lone.map(|alike| alike[0]).collect());
         solid.checked()

@@ -61,9 +61,18 @@ pub(super) fn build_page(sources: &Path, out: &Path) -> Result<(), String> {
     run(sources, "vite/bin/vite.js", &["build", "--logLevel=warn", "--outDir"], out)
 }
 
-/// Takes out the functions' names, which are a quarter of a module.
+/// Takes out the functions' names, which are a quarter of a module, and tidies the code with passes that take only seconds.
 pub(super) fn strip_module(sources: &Path, module: &Path) -> Result<(), String> {
-    let arguments = [&*module.to_string_lossy(), "--strip-debug", "--output"];
+    let arguments = [
+        &*module.to_string_lossy(),
+        "--strip-debug",
+        "--duplicate-function-elimination",
+        "--remove-unused-module-elements",
+        "--coalesce-locals",
+        "--reorder-locals",
+        "--vacuum",
+        "--output",
+    ];
     run(sources, "binaryen/bin/wasm-opt", &arguments, module)
 }
 

@@ -7,8 +7,8 @@
 use super::layout::{Edge, FIXED, Layout, Softness};
 use super::plan::Shape;
 use super::strands::Strands;
+use crate::sort::sort_by_rank;
 use crate::step::Islands;
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -112,7 +112,7 @@ impl Graph {
 
         let mut entries = self.entries();
         self.mechanisms.build(body_count, pairs(&entries));
-        entries.sort_by_key(|it| self.mechanisms.of(it.slot() as usize));
+        sort_by_rank(&mut entries, |it| [self.mechanisms.of(it.slot() as usize) as u64, 0]);
         let mut cutter =
             Cutter { layouts, sets: Islands::default(), places: vec![FIXED; body_count] };
         let mechanisms = std::mem::take(&mut self.mechanisms);
@@ -121,7 +121,7 @@ impl Graph {
         };
         entries.chunk_by_mut(is_same).for_each(|mechanism| cutter.cut(mechanism, self));
         self.mechanisms = mechanisms;
-        self.blocks.sort_by_key(|block| (block.layer, block.layout.serial));
+        sort_by_rank(&mut self.blocks, |block| [block.layer.into(), block.layout.serial]);
         if layouts.0.len() > KEPT_LAYOUTS {
             layouts
                 .0
@@ -192,7 +192,7 @@ impl Cutter<'_> {
             let mut trees = Vec::from_iter(
                 forest.iter().map(|&k| (self.sets.of(first_end(k) as usize), entries[k])),
             );
-            trees.sort_by_key(|it| it.0);
+            sort_by_rank(&mut trees, |it| [it.0 as u64, 0]);
             for tree in trees.chunk_by(|a, b| a.0 == b.0) {
                 let tree = Vec::from_iter(tree.iter().map(|it| it.1));
                 let (mut own, count) = self.number(&tree);
@@ -231,7 +231,9 @@ impl Cutter<'_> {
 /// the count of the rest, which close loops.
 fn stiffen_tree(edges: &mut [Edge], count: usize) -> usize {
     let mut order = Vec::from_iter(edges);
-    order.sort_by_key(|edge| (edge.is_always_soft(), Reverse(edge.shape.locks.count_ones())));
+    sort_by_rank(&mut order, |edge| {
+        [edge.is_always_soft().into(), edge.shape.locks.count_zeros().into()]
+    });
     let (mut sets, mut loops) = (Islands::default(), 0);
     sets.build(count + 1, std::iter::empty());
     for edge in order {

@@ -4,6 +4,7 @@
 //! so they fill the lanes.
 
 use super::layout::Edge;
+use crate::sort::sort_by_rank;
 
 /// Only so many of a body's joints are looked at, which bounds the work at a hub.
 const MOST_LOOKED_AT: usize = 12;
@@ -37,7 +38,9 @@ impl<'a> Strands<'a> {
             }
         }
         let is_grounded = |edge: &Edge| edge.ends[..2].iter().any(|&end| end as usize >= count);
-        strands.rest.sort_by_key(|&k| (edges[k].is_always_soft(), !is_grounded(&edges[k])));
+        sort_by_rank(&mut strands.rest, |&k| {
+            [edges[k].is_always_soft(), !is_grounded(&edges[k])].map(u64::from)
+        });
         strands
     }
 
@@ -124,7 +127,7 @@ impl Iterator for Strands<'_> {
         }
         rest.retain(|&edge| !self.is_cut[edge]);
         self.rest = rest;
-        layer.sort_unstable();
+        sort_by_rank(&mut layer, |&edge| [edge as u64, 0]);
         Some(layer).filter(|layer| !layer.is_empty())
     }
 }
