@@ -21,12 +21,17 @@ pub const PUSH_OUT_SPEED: Fx = fx!(3);
 
 /// A joint that closes a loop is a spring of this many Hz on the mass of its whole island.
 pub const LOOP_FREQUENCY: Fx = fx!(120);
-/// One in an outer layer of a net is a spring of this many Hz on its own two bodies. A net rings ever louder unless
+pub const LOOP_DAMPING_RATIO: Fx = fx!(5);
+/// One in an outer layer of a net is a spring of this many Hz on its own two bodies, at the usual pace. A net rings ever louder unless
 /// (2πf h)² is under [`NET_ROUNDS`], for a substep of length h.
 pub const NET_FREQUENCY: Fx = fx!(60);
-pub const JOINT_DAMPING_RATIO: Fx = fx!(5);
+/// At the usual pace. It rises with the pace, so a net that takes more substeps closes no faster, and is not flung up.
+pub const NET_DAMPING_RATIO: Fx = fx!(15);
 /// How many times the layers of a net take turns in each pass.
 pub const NET_ROUNDS: usize = 3;
+/// A net takes as many substeps as keep each joint open by under this share of its span: at less than the usual pace, and at
+/// any other.
+pub const NET_OPENINGS: [Fx; 2] = [fx!(0.001), fx!(0.02)];
 /// A joint that has come apart is pulled together no faster than this, in m/s or rad/s.
 pub const JOINT_PULL_SPEED: Fx = fx!(10);
 /// The same for a swing that is outside its cone. Its wall turns as it comes back, so some of that speed may be left over.
@@ -45,8 +50,10 @@ pub const FASTEST_TURN: Fx = fx!(0.3);
 /// The same for a ball about its anchor, and for a body that has to be stiffened.
 pub const FASTEST_WHEEL_TURN: Fx = fx!(0.9);
 pub const FASTEST_ROCKING_TURN: Fx = fx!(0.02);
-/// A lone body on a joint takes half of the usual substeps while it and its springs turn less than this in one of those.
+/// A lone body on a joint, or a net, may take fewer substeps than usual while its bodies and springs turn less than this in
+/// one of those, and each joint's bodies part by less than so many metres.
 pub const FASTEST_CALM_TURN: Fx = fx!(0.2);
+pub const FASTEST_CALM_TRAVEL: Fx = fx!(2);
 /// A mechanism keeps its energy while it is this share of the way to being stiffened.
 pub const LOSSLESS_ROCKING: Fx = fx!(0.125);
 

@@ -138,6 +138,11 @@ impl Inertia {
         }
     }
 
+    /// The most spin that a unit of angular impulse gives a kilogram of it.
+    pub fn nimbleness(&self) -> Fx {
+        self.principal.moments[0].reciprocal().to_fx()
+    }
+
     /// The length of a lever in the body's frame, times how easily the body turns across it.
     pub fn leverage(&self, lever: Vec3) -> Fx {
         let Some(way) = lever.normalized() else { return Fx::ZERO };

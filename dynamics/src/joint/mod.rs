@@ -13,6 +13,7 @@ pub(crate) use measure::Angles;
 
 use crate::body::Traits;
 use crate::snapshot::State;
+use crate::solver::Pace;
 use crate::{Body, BodyId, Error, World, limits};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3, WideVec3};
@@ -64,6 +65,32 @@ pub(crate) struct Strain {
     /// For how many more ticks it asks for extra substeps, should its island touch nothing.
     #[serde(default)]
     pub haste: u8,
+    /// For a joint across a net's strands, the pace that keeps it closed.
+    #[serde(default)]
+    pub closing: Closing,
+}
+
+/// The pace that a joint across a net's strands has lately needed, as the ticks until it has fallen to the least. Any other
+/// joint has zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Closing(u16);
+
+impl Closing {
+    /// Those for each pace. One over the usual is kept for 3 s, since a pace that changed with each bounce would pump that up.
+    const TICKS: [u16; Pace::COUNT] = [1, 9, 17, 197, 377, 557];
+
+    #[inline]
+    pub fn pace(self) -> Option<Pace> {
+        let is_enough = |pace: &Pace| self.0 <= Closing::TICKS[pace.place()];
+        (self.0 > 0).then(|| Pace::all().find(is_enough).unwrap_or(Pace::FINEST))
+    }
+
+    /// Takes in what a tick has needed. A new net has yet to take up its load, so it begins at the usual pace.
+    #[inline]
+    pub fn follow(&mut self, needed: Option<Pace>) {
+        let kept = self.0.checked_sub(1).unwrap_or(Closing::TICKS[Pace::USUAL.place()]);
+        self.0 = needed.map_or(0, |pace| kept.max(Closing::TICKS[pace.place()]));
+    }
 }
 
 /// The force or the torque that a row starts the next tick with, or an impulse that the joint's bodies were stiffened

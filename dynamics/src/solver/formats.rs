@@ -82,9 +82,9 @@ pub struct JointSoftness {
 }
 
 impl JointSoftness {
-    fn new(frequency: Fx, substep_rate: i32) -> JointSoftness {
+    fn new(frequency: Fx, damping_ratio: Fx, substep_rate: i32) -> JointSoftness {
         let turn = Fx::PI * 2 * frequency / substep_rate;
-        let damping = tuning::JOINT_DAMPING_RATIO * 2 + turn;
+        let damping = damping_ratio * 2 + turn;
         JointSoftness {
             rate: ScaledBits::from_fx(turn * substep_rate / damping),
             compliance: ScaledBits::from_fx(turn * damping).reciprocal(),
@@ -97,15 +97,17 @@ impl JointSoftness {
 pub struct Pace(i8);
 
 impl Pace {
-    pub const COUNT: usize = 5;
-    /// No island with a contact has this.
+    pub const COUNT: usize = 6;
+    /// No island with a contact has either of these.
+    pub const QUARTER: Pace = Pace(-2);
     pub const HALF: Pace = Pace(-1);
     pub const USUAL: Pace = Pace(0);
     pub const FINE: Pace = Pace(1);
     pub const FINEST: Pace = Pace(3);
+    pub const SLOW: [Pace; 2] = [Pace::QUARTER, Pace::HALF];
 
     pub fn all() -> impl Iterator<Item = Pace> {
-        (Pace::HALF.0..=Pace::FINEST.0).map(Pace)
+        (Pace::QUARTER.0..=Pace::FINEST.0).map(Pace)
     }
 
     pub fn doubled(times: u32) -> Pace {
@@ -118,11 +120,11 @@ impl Pace {
 
     /// Its place in [`Pace::all`].
     pub const fn place(self) -> usize {
-        (self.0 - Pace::HALF.0) as usize
+        (self.0 - Pace::QUARTER.0) as usize
     }
 
     pub const fn substeps(self) -> i32 {
-        (tuning::SUBSTEPS / 2) << self.place()
+        (tuning::SUBSTEPS / 4) << self.place()
     }
 
     pub const fn substep_rate(self) -> i32 {
@@ -133,6 +135,7 @@ impl Pace {
     #[inline]
     pub fn in_a_substep(self, rate: Vec3) -> Vec3 {
         match self.0 {
+            -2 => rate / const { Pace(-2).substep_rate() },
             -1 => rate / const { Pace(-1).substep_rate() },
             0 => rate / const { Pace(0).substep_rate() },
             1 => rate / const { Pace(1).substep_rate() },
@@ -168,7 +171,7 @@ impl Paces {
 impl Default for Paces {
     fn default() -> Paces {
         Paces(std::array::from_fn(|place| {
-            let pace = Pace(place as i8 + Pace::HALF.0);
+            let pace = Pace(place as i8 + Pace::QUARTER.0);
             let (substep_rate, times) = (pace.substep_rate(), 1 << pace.0.max(0));
             let soft = |hertz: Fx| {
                 Softness::new(hertz * times, tuning::CONTACT_DAMPING_RATIO, substep_rate)
@@ -184,8 +187,16 @@ impl Default for Paces {
                     tuning::JOINTED_CONTACT.1,
                     substep_rate,
                 ),
-                loop_joint: JointSoftness::new(tuning::LOOP_FREQUENCY * times, substep_rate),
-                outer_joint: JointSoftness::new(tuning::NET_FREQUENCY * times, substep_rate),
+                loop_joint: JointSoftness::new(
+                    tuning::LOOP_FREQUENCY * times,
+                    tuning::LOOP_DAMPING_RATIO,
+                    substep_rate,
+                ),
+                outer_joint: JointSoftness::new(
+                    tuning::NET_FREQUENCY * pace.substeps() / tuning::SUBSTEPS,
+                    tuning::NET_DAMPING_RATIO * times,
+                    substep_rate,
+                ),
             }
         }))
     }

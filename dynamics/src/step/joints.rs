@@ -1,5 +1,6 @@
 //! Which joints a step solves, and which break.
 
+use super::surge::Running;
 use super::whirl::Whirl;
 use crate::body::Traits;
 use crate::index::{Index, Proxy, ProxyId};
@@ -9,8 +10,12 @@ use crate::solver::{Plan, Shape};
 use crate::{BodyId, Event, JointId, Locks, World};
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Fx, fx};
+use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+/// A joint shares its plan with any like it among so many before it. Those of a net or a crowd then stay in the cache.
+const MOST_COMPARED: usize = 16;
 
 /// A joint with an awake dynamic body. Its strain has the same place in the state's list.
 #[derive(Clone, Debug)]
@@ -27,7 +32,7 @@ pub(crate) struct JointLink {
     pub shape: Shape,
     pub locks: [Shape; 2],
     pub(super) whirl: Whirl,
-    pub(super) top_speeds: [Fx; 2],
+    pub(super) running: SmallVec<[Running; 1]>,
     demand: Fx,
     pub(super) id: JointId,
     is_breakable: bool,
@@ -45,6 +50,7 @@ impl JointLink {
         spec: &Page<JointSpec>,
         slots: [Option<u32>; 2],
         (state, index): (&State, &Index),
+        earlier: &[JointLink],
     ) -> JointLink {
         let ends = |spec: &JointSpec| spec.bodies.map(|body| index.find(body?));
         let traits_of =
@@ -55,15 +61,16 @@ impl JointLink {
             [0, 1].map(|k| (mount.frames()[k], traits[k]))
         };
         let plan = Plan::new(spec, traits_of(proxies), mounts.map(|mounts| mounts.map(frames)));
+        let twin = earlier.iter().rev().take(MOST_COMPARED).find(|link| *link.plan == plan);
         JointLink {
             carriers: mounts.map_or([None; 2], |mounts| mounts.map(|mount| ends(mount)[0])),
             shape: plan.shape,
-            top_speeds: super::surge::top_speeds(&spec.def),
+            running: Running::all(spec),
             demand: plan.demand,
             locks: traits_of(proxies)
                 .map(|traits| Shape::of_locks(traits.map_or(Locks::NONE, |it| it.locks))),
             whirl: Whirl::new(spec, &plan, traits_of(proxies)),
-            plan: Arc::new(plan),
+            plan: twin.map_or_else(|| Arc::new(plan), |link| link.plan.clone()),
             traits: proxies.map(|proxy| Some(index[proxy?].traits.clone())),
             is_breakable: spec.def.is_breakable(),
             spec: spec.clone(),
@@ -217,7 +224,7 @@ impl World {
             let slots = moving.map(|side| Some(side?.slot));
             links.push(match known {
                 Some(link) => JointLink { proxies, slots, ..link },
-                None => JointLink::new(id, spec, slots, (state, index)),
+                None => JointLink::new(id, spec, slots, (state, index), &links),
             });
         }
         self.scratch.joints = links;

@@ -5,6 +5,7 @@ use crate::World;
 use crate::joint::Strain;
 use crate::solver::{MAX_IMPULSE, Pace};
 use ninepin_fixed::Vec3;
+use ninepin_fixed::narrow::Each;
 
 /// An island with more joints than this takes no more substeps only to lose less energy.
 const MOST_JOINTS_TO_SPARE: u32 = 128;
@@ -69,24 +70,37 @@ impl<T: Clone> Shelf<T> {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Need {
-    /// As [`super::whirl::Asked`] has them. The last is only for an island that has no other way to lose energy.
+    /// As [`super::whirl::Asked`] has them. The more ways an island has to lose energy, the earlier one will do.
     paces: [Pace; 3],
+    /// For a net, the pace that keeps it closed, and the least that follows its joints.
+    closing: Option<Pace>,
+    least: Option<Pace>,
     joints: u32,
-    is_lossy: bool,
+    is_limp: bool,
+    touches: bool,
 }
 
 impl Need {
+    #[inline]
     fn add(&mut self, other: Need) {
         *self = Need {
-            paces: [0, 1, 2].map(|k| self.paces[k].max(other.paces[k])),
+            paces: [0, 1, 2].each(|k| self.paces[k].max(other.paces[k])),
+            closing: self.closing.max(other.closing),
+            least: self.least.max(other.least),
             joints: self.joints + other.joints,
-            is_lossy: self.is_lossy || other.is_lossy,
+            is_limp: self.is_limp || other.is_limp,
+            touches: self.touches || other.touches,
         };
     }
 
     fn pace(&self) -> Pace {
-        self.paces
-            [if self.joints > MOST_JOINTS_TO_SPARE { 0 } else { 2 - usize::from(self.is_lossy) }]
+        let ways_to_lose = usize::from(self.is_limp) + usize::from(self.touches);
+        let own = self.paces[if self.joints > MOST_JOINTS_TO_SPARE { 0 } else { 2 - ways_to_lose }];
+        match self.closing.zip(self.least) {
+            Some((closing, least)) if own == Pace::USUAL && !self.touches => closing.max(least),
+            Some((closing, _)) => closing.max(own),
+            None => own,
+        }
     }
 }
 
@@ -147,10 +161,10 @@ impl World {
         if !needs.is_empty() {
             islands.build(count, pairs().filter_map(|(a, b)| Some((a?, b))));
             for joint in joints.iter() {
-                let own = Need { joints: 1, is_lossy: joint.whirl.is_limp, ..Need::default() };
+                let own = Need { joints: 1, is_limp: joint.whirl.is_limp, ..Need::default() };
                 needs[joint.slots().1 as usize].add(own);
             }
-            links.iter().for_each(|link| needs[link.slots.1 as usize].is_lossy = true);
+            links.iter().for_each(|link| needs[link.slots.1 as usize].touches = true);
             for slot in (0..count).filter(|&slot| islands.of(slot) != slot) {
                 let own = needs[slot];
                 needs[islands.of(slot)].add(own);
@@ -173,25 +187,28 @@ impl World {
         paces.iter().any(|&pace| pace != Pace::USUAL)
     }
 
-    /// It leaves no needs if nothing asks for more than the usual pace.
+    /// It leaves no needs if there is no net, and nothing asks for more than the usual pace.
     fn ask_for_paces(&mut self) {
         let (index, awake) = (&*self.index, &*self.state.awake);
         let Scratch { joints, aside: Aside { needs, calm, .. }, .. } = &mut *self.scratch;
         needs.clear();
         needs.reserve(if joints.is_empty() { 0 } else { awake.len() });
         calm.clear();
-        let mut ask = |slot: usize, paces: [Pace; 3]| {
+        let mut ask = |slot: usize, need: Need| {
             needs.resize(awake.len(), Need::default());
-            needs[slot].add(Need { paces, ..Need::default() });
+            needs[slot].add(need);
         };
         for slot in (0..awake.len()).filter(|_| !index.fine.is_empty()) {
-            index[index.lined_up[slot]].traits.fine_steps.then(|| ask(slot, [Pace::FINE; 3]));
+            if index[index.lined_up[slot]].traits.fine_steps {
+                ask(slot, Need { paces: [Pace::FINE; 3], ..Need::default() });
+            }
         }
         if joints.is_empty() {
             return;
         }
+        let has_a_net = self.state.strains.iter().any(|strain| strain.closing.pace().is_some());
         for (joint, strain) in joints.iter().zip(self.state.strains.write()) {
-            let motions = [0, 1].map(|k| {
+            let motions = [0, 1].each(|k| {
                 let kinematic = || {
                     joint.proxies[k].map(|it| &index[it]).filter(|it| it.awake).map(|it| it.slot)
                 };
@@ -199,7 +216,10 @@ impl World {
                 motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin))
             });
             let (asked, slot) = (joint.whirl.ask(motions, strain), joint.slots().1);
-            (asked.paces != [Pace::USUAL; 3]).then(|| ask(slot as usize, asked.paces));
+            if has_a_net || asked.paces != [Pace::USUAL; 3] {
+                let (closing, least) = (strain.closing.pace(), Some(asked.least));
+                ask(slot as usize, Need { paces: asked.paces, closing, least, ..Need::default() });
+            }
             calm.extend(asked.is_calm.then_some(slot));
         }
     }

@@ -4,10 +4,12 @@
 //! within that tick, and it would then be inside the ball before they had a contact.
 
 use super::JointLink;
-use crate::index::{Index, ProxyId};
+use crate::index::{Index, Proxy, ProxyId};
+use crate::joint::JointSpec;
 use crate::snapshot::State;
 use crate::tuning::{MAX_SPIN_MARGIN, TICK_RATE};
-use crate::{Dof, JointDef, Motor, World};
+use crate::{Dof, Motor, World};
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 use smallvec::SmallVec;
 
@@ -16,52 +18,62 @@ const MOST_FLUNG: usize = 16;
 /// A motor that is nearer to its speed than this, in m/s or rad/s, stays within the contacts' usual margin.
 const LEAST_LACKING: Fx = fx!(0.3);
 
+/// A motor that has a speed, with its axis in its joint's first body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Running {
+    dof: Dof,
+    speed: Fx,
+    axis: Vec3,
+}
+
+impl Running {
+    pub fn all(spec: &JointSpec) -> SmallVec<[Running; 1]> {
+        let running = spec.def.motors.iter().filter(|(_, motor)| motor.speed != Fx::ZERO);
+        let axis = |dof| spec.frames()[0].rotation * [Vec3::X, Vec3::Y, Vec3::Z][dof as usize % 3];
+        running.map(|&(dof, Motor { speed, .. })| Running { dof, speed, axis: axis(dof) }).collect()
+    }
+}
+
 impl World {
     pub(super) fn look_ahead_of_motors(&mut self) {
         let (state, index) = (&self.state, &mut *self.index);
-        for link in self.scratch.joints.iter().filter(|link| link.may_surge(state)) {
-            for &(dof, motor) in &link.spec.def.motors {
-                let lacking = link.lacking_speed(dof, motor, state, index);
-                if lacking > LEAST_LACKING {
-                    (0..2).for_each(|side| link.fling(side, (dof, motor), lacking, state, index));
+        for link in &self.scratch.joints {
+            for running in &link.running {
+                let lacking = link.lacking_speed(running, state, index);
+                if lacking <= LEAST_LACKING {
+                    continue;
+                }
+                for &motor in link.spec.def.motors.iter().filter(|it| it.0 == running.dof) {
+                    (0..2).for_each(|side| link.fling(side, motor, lacking, state, index));
                 }
             }
         }
     }
 }
 
-/// The speeds of a joint's fastest motors: one that slides, and one that turns.
-pub(super) fn top_speeds(def: &JointDef) -> [Fx; 2] {
-    [false, true].map(|turns| {
-        let own = def.motors.iter().filter(|(dof, _)| dof.turns() == turns);
-        own.map(|(_, motor)| motor.speed.abs()).max().unwrap_or_default()
-    })
-}
-
 impl JointLink {
-    /// A quick test, which spares most joints a look at their motors.
+    /// How far one of its motors is from its speed.
     #[inline]
-    fn may_surge(&self, state: &State) -> bool {
-        let [sliding, turning] = self.top_speeds;
-        let spin = |k: usize| self.slots[k].map_or(Vec3::ZERO, |it| state.awake[it as usize].spin);
-        sliding * 2 > LEAST_LACKING
-            || turning > LEAST_LACKING
-                && turning - (spin(1) - spin(0)).length_bound() > LEAST_LACKING
-    }
-
-    /// How far one of its motors is from its speed. For one that turns, the direction makes no difference to a contact.
-    #[inline]
-    fn lacking_speed(&self, dof: Dof, motor: Motor, state: &State, index: &Index) -> Fx {
-        let [a, b] = self.slots.map(|slot| {
-            let motion = slot.map(|slot| &state.awake[slot as usize]);
+    fn lacking_speed(&self, running: &Running, state: &State, index: &Index) -> Fx {
+        let Running { dof, speed, axis } = *running;
+        let [a, b] = self.proxies.each(|proxy| proxy.map(|it| &index[it]));
+        let [of_a, of_b] = [a, b].each(|proxy| {
+            let motion = proxy.filter(|it| it.awake).map(|it| &state.awake[it.slot as usize]);
             motion.map_or(Vec3::ZERO, |it| if dof.turns() { it.spin } else { it.velocity })
         });
-        if dof.turns() || self.spec.def.is_distance {
-            return motor.speed.abs() - (b - a).length_bound();
-        }
-        let axis = self.spec.frames()[0].rotation * [Vec3::X, Vec3::Y, Vec3::Z][dof as usize];
-        let axis = self.proxies[0].map_or(axis, |it| index[it].frame.basis.turn_fx(axis));
-        if motor.speed == Fx::ZERO { Fx::ZERO } else { (motor.speed - axis.dot(b - a)).abs() }
+        let axis = match self.shape.is_distance() {
+            true => self.way_between_anchors([a, b]),
+            false => a.map_or(axis, |it| it.frame.basis.turn_fx(axis)),
+        };
+        (speed - axis.dot(of_b - of_a)).abs()
+    }
+
+    fn way_between_anchors(&self, ends: [Option<&Proxy>; 2]) -> Vec3 {
+        let [a, b] = [0, 1].each(|k| {
+            let at = self.spec.frames()[k].at;
+            ends[k].map_or(at, |it| it.frame.pose * at)
+        });
+        (b - a).normalized().unwrap_or_default()
     }
 
     /// One side gains its share of the speed that is lacking, or as much of that as the motor's force can give it in a tick.
@@ -82,9 +94,9 @@ impl JointLink {
         });
         let mut gained = lacking * share;
         if motor.max_force != Wide::MAX {
-            let agility = traits.inertia.principal.moments[0].reciprocal().to_fx();
             let most = motor.max_force.div_up_to(traits.kilograms * TICK_RATE, gained.max(Fx::ONE));
-            let most = if dof.turns() { most.wide_mul(agility) } else { most.into() };
+            let most =
+                if dof.turns() { most.wide_mul(traits.inertia.nimbleness()) } else { most.into() };
             gained = most.min(gained.into()).round();
         }
         let (step, anchor) =

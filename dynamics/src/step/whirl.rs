@@ -4,9 +4,10 @@ use crate::body::Traits;
 use crate::joint::{JointSpec, Strain, reduced_mass};
 use crate::solver::{Pace, Plan};
 use crate::tuning::{
-    FASTEST_CALM_TURN, FASTEST_ROCKING_TURN, FASTEST_TURN, FASTEST_WHEEL_TURN, LOSSLESS_ROCKING,
-    ROCKING_MARGIN,
+    FASTEST_CALM_TRAVEL, FASTEST_CALM_TURN, FASTEST_ROCKING_TURN, FASTEST_TURN, FASTEST_WHEEL_TURN,
+    LOSSLESS_ROCKING, ROCKING_MARGIN,
 };
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 
 /// For how many ticks a joint's haste keeps each extra doubling, and then the usual pace. A whip's crack comes and goes
@@ -22,15 +23,18 @@ pub(super) struct Asked {
     pub paces: [Pace; 3],
     /// Whether half of the usual pace will do, if it is its body's only constraint.
     pub is_calm: bool,
+    /// The least pace that will do, if it is in a net that touches nothing.
+    pub least: Pace,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Whirl {
     /// Whether its second body is a ball about its anchor, whose spin then changes no row.
     is_on_a_ball: bool,
-    /// Whether it has only one dynamic body, and then whether its springs are slow enough for half of the usual pace.
+    /// Whether it has only one dynamic body.
     is_anchored: bool,
-    may_be_calm: bool,
+    /// The least pace that follows its springs, up to the usual one.
+    slowest: Pace,
     /// Whether it has a cone, and so loses energy at any pace.
     pub(super) is_limp: bool,
     has_motor: bool,
@@ -53,8 +57,10 @@ impl Whirl {
             let share = reduced_mass(kilograms) / traits.kilograms;
             // In a chain it has two such joints.
             let leverage = traits.inertia.leverage(frames[k].at - traits.centre) * 2;
-            let agility = traits.inertia.principal.moments[0].reciprocal().to_fx();
-            Some([leverage, agility].map(|it| it * share * ROCKING_MARGIN / USUAL_RATE.pow(2)))
+            Some(
+                [leverage, traits.inertia.nimbleness()]
+                    .map(|it| it * share * ROCKING_MARGIN / USUAL_RATE.pow(2)),
+            )
         };
         let is_a_ball = |it: &Traits| {
             it.inertia.principal.lopsidedness == [0; 4]
@@ -63,16 +69,16 @@ impl Whirl {
         let unlimited =
             def.motors.iter().filter(|(dof, motor)| dof.turns() && motor.max_force == Wide::MAX);
         let is_anchored = dynamic.iter().any(Option::is_none);
-        let fastest = FASTEST_CALM_TURN * Pace::HALF.substep_rate();
-        let is_slow = |stiffness, mass: ninepin_fixed::lanes::ScaledBits| {
-            (mass.reciprocal() * stiffness).to_fx() <= fastest * fastest
+        let follows_springs = |pace: &Pace| {
+            let fastest = FASTEST_CALM_TURN * pace.substep_rate();
+            let mut squares = plan.rows.iter().map(|row| row.mass.reciprocal() * row.stiffness);
+            squares.all(|square| square.to_fx() <= fastest * fastest)
         };
         let is_rod = def.is_distance && def.coupling.is_none();
         Whirl {
             is_on_a_ball: dynamic[1].is_some_and(is_a_ball),
             is_anchored,
-            may_be_calm: is_anchored
-                && plan.rows.iter().all(|row| is_slow(row.stiffness, row.mass)),
+            slowest: Pace::SLOW.into_iter().find(follows_springs).unwrap_or(Pace::USUAL),
             is_limp: def.cone.is_some(),
             has_motor: !def.motors.is_empty(),
             motor_spin: unlimited.map(|(_, motor)| motor.speed.abs()).max().unwrap_or_default(),
@@ -84,15 +90,17 @@ impl Whirl {
     /// It is given each end's velocity and spin, and brings the strain's haste up to date.
     #[inline]
     pub(super) fn ask(&self, [a, b]: [(Vec3, Vec3); 2], strain: &mut Strain) -> Asked {
-        let swing = if self.curvature > Fx::ZERO {
-            (b.0 - a.0).length_bound() * self.curvature
-        } else {
-            Fx::ZERO
-        };
+        let parting = (b.0 - a.0).length_bound();
+        let swing = parting * self.curvature;
         let spins = [a.1.length_bound(), b.1.length_bound().max(self.motor_spin), swing];
         let fastest = spins[0].max(spins[1]).max(swing);
-        let is_calm = self.may_be_calm
-            && fastest <= FASTEST_CALM_TURN * Pace::HALF.substep_rate()
+        let follows = |pace: &Pace| {
+            let rate = pace.substep_rate();
+            fastest <= FASTEST_CALM_TURN * rate && parting <= FASTEST_CALM_TRAVEL * rate
+        };
+        let least = Pace::SLOW.into_iter().find(follows).unwrap_or(Pace::USUAL).max(self.slowest);
+        let is_calm = self.is_anchored
+            && least < Pace::USUAL
             && self.rockings(strain).iter().all(|&[by_force, by_torque]| {
                 by_force + by_torque <= (LOSSLESS_ROCKING / 4).into()
             });
@@ -101,13 +109,14 @@ impl Whirl {
             paces = self.paces(spins, strain);
         }
         let [each, usual] = HASTE_TICKS;
+        let may_be_calm = self.is_anchored && self.slowest < Pace::USUAL;
         let haste = match paces[2].doublings() as u8 {
-            0 if is_calm || !self.may_be_calm || self.has_motor => 0,
+            0 if is_calm || !may_be_calm || self.has_motor => 0,
             doublings => usual + each * doublings,
         };
         strain.haste = strain.haste.saturating_sub(1).max(haste);
         paces[2] = Pace::doubled(strain.haste.saturating_sub(usual).div_ceil(each).into());
-        Asked { paces, is_calm: is_calm && strain.haste == 0 }
+        Asked { paces, is_calm: is_calm && strain.haste == 0, least }
     }
 
     /// For each end and then for a rod, 1.5 (ωh)² at the usual pace for the rocking that its force and its torque give.
@@ -115,7 +124,7 @@ impl Whirl {
     fn rockings(&self, strain: &Strain) -> [[Wide; 2]; 3] {
         let (force, torque) = (strain.force.largest_component(), strain.torque.largest_component());
         let sway = self.curvature * (ROCKING_MARGIN * 2) / USUAL_RATE.pow(2);
-        let [a, b] = self.rockings.map(|it| [force.wide_mul(it[0]), torque.wide_mul(it[1])]);
+        let [a, b] = self.rockings.each(|it| [force.wide_mul(it[0]), torque.wide_mul(it[1])]);
         [a, b, [force.wide_mul(sway), Wide::ZERO]]
     }
 

@@ -227,6 +227,29 @@ fn a_flipper_that_starts_from_rest_strikes_a_ball_that_is_clear_of_it() {
 }
 
 #[test]
+fn a_flipper_that_turns_back_at_full_speed_does_not_enter_a_ball_behind_it() {
+    for (size, speed) in [(1.0, 20.0), (1.0, 30.0), (0.1, 40.0)] {
+        let blade = BodyDef::dynamic(block(0.2 * size, 0.25 * size, 0.1 * size));
+        let (mut world, [hub, blade]) = weightless([
+            ball(0.05 * size).mass(fx!(50)).at(v(0.0, size, 0.0)),
+            blade.mass(fx!(50)).at(v(size, 0.0, 0.0)),
+        ]);
+        world.add_joint(hub, blade, JointDef::fixed(Vec3::ZERO)).unwrap();
+        let hinge = JointDef::hinge(Vec3::ZERO, Vec3::Y).motor(Motor::new(n(-speed)));
+        let hinge = world.add_joint(None, hub, hinge).unwrap();
+        run(&mut world, 10);
+        // The blade will reach it in nine tenths of a tick.
+        let ahead = Quat::from_axis_angle(Vec3::Y, n(0.9 * speed / 60.0 + 0.15));
+        let at = ahead * world.body(blade).unwrap().pose().at;
+        let ball = world.add(ball(0.1 * size).mass(Fx::ONE).at(at)).unwrap();
+        world.change_joint(hinge, |it| it.motor(Motor::new(n(speed)))).unwrap();
+        run(&mut world, 1);
+        let share = world.body(ball).unwrap().velocity().length().to_f64() / (size * speed);
+        assert!(share > 0.5, "{size} m at {speed}: {share:.2}");
+    }
+}
+
+#[test]
 fn a_motor_or_a_spring_on_a_turntable_does_not_creep_outward() {
     for spin in [1.0, 5.0, 20.0] {
         let (stiffness, turning) = (1e4, v(0.0, spin, 0.0));

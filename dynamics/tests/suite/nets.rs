@@ -1,7 +1,6 @@
 //! Mechanisms with many loops, which are solved strand by strand once they are too large to solve whole.
 
 use crate::common::*;
-use std::f64::consts::PI;
 
 fn awake(def: BodyDef) -> BodyDef {
     def.can_sleep(false)
@@ -10,7 +9,7 @@ fn awake(def: BodyDef) -> BodyDef {
 #[test]
 fn a_net_that_hangs_from_two_corners_holds_and_gains_no_energy() {
     // The first is solved whole, and the second in strands.
-    for (side, widest) in [(6, 0.002), (16, 0.1)] {
+    for (side, widest) in [(6, 0.002), (16, 0.04)] {
         let (mut world, mut ids) = (world_of([]).0, Vec::new());
         for (row, column) in (0..side).flat_map(|row| (0..side).map(move |column| (row, column))) {
             let at = v(column as f64, 0.0, row as f64);
@@ -80,27 +79,56 @@ fn hammock(weave: Weave, weight: f64) -> World {
     world
 }
 
-/// A regular net's first strands run from edge to edge, and bear the weight rigidly. In any other, the weight and a quarter of
-/// the net may come onto one joint that is a spring of 60 Hz on two knots, which gives twice as far when they are let go.
+/// A regular net's first strands run from edge to edge, and bear the weight rigidly. Any other takes more substeps once a joint
+/// is open by 1 cm. That is a tick late, and in a tick the weight falls less than 3 cm.
 #[test]
 fn a_hammock_of_any_weave_bears_a_weight_and_gains_no_energy() {
-    let give = |weight: f64| 2.0 * (400.0 / 4.0 + weight) * G / (0.5 * (120.0 * PI).powi(2));
     for (weave, weight, widest) in [
         (Weave::Square, 1000.0, 0.01),
         (Weave::Ropes, 1000.0, 0.01),
         (Weave::Flat, 100.0, 0.01),
-        (Weave::Triangles, 100.0, give(100.0)),
-        (Weave::Torn, 1000.0, give(1000.0)),
+        (Weave::Triangles, 100.0, 0.04),
+        (Weave::Triangles, 1000.0, 0.04),
+        (Weave::Torn, 1000.0, 0.04),
     ] {
         let mut world = hammock(weave, weight);
         let (first, mut worst, mut gain) = (total_energy(&world), 0.0_f64, 0.0_f64);
+        let length = if weave == Weave::Ropes { 0.52 } else { 0.0 };
         for _ in 0..60 {
             run(&mut world, 1);
-            let length = if weave == Weave::Ropes { 0.52 } else { 0.0 };
-            worst = world.joints().map(|joint| gap(joint) - length).fold(worst, f64::max);
+            worst = worst.max(widest_gap(&world) - length);
             gain = gain.max((stepped_energy(&world) - first) / (G * (400.0 + weight)));
         }
         assert!(worst < widest && gain < 0.001, "{weave:?}: {worst} m open, {gain} m gained");
+        assert!(widest_gap(&world) - length < 0.01, "{weave:?}: {}", widest_gap(&world));
+    }
+}
+
+/// So many strands of 12 knots, a metre apart, which are released level from one edge.
+fn curtain(strands: usize, is_woven: bool) -> (World, BodyId) {
+    let (mut world, mut ids) = (world_of([]).0, Vec::new());
+    for (row, column) in (0..12).flat_map(|row| (0..strands).map(move |column| (row, column))) {
+        let at = v(column as f64, 0.0, row as f64 + 1.0);
+        let own = world.add(awake(ball(0.3).at(at))).unwrap();
+        let above = (row > 0).then(|| ids[ids.len() - strands]);
+        world.add_joint(above, own, JointDef::point(at - Vec3::Z / 2)).unwrap();
+        if column > 0 && is_woven {
+            world.add_joint(ids[ids.len() - 1], own, JointDef::point(at - Vec3::X / 2)).unwrap();
+        }
+        ids.push(own);
+    }
+    (world, ids[11 * strands])
+}
+
+#[test]
+fn a_curtain_that_takes_few_substeps_swings_as_one_of_its_strands_does() {
+    let ((mut net, hem), (mut chain, end)) = (curtain(120, true), curtain(1, false));
+    for tick in 0..120 {
+        run(&mut net, 1);
+        run(&mut chain, 1);
+        let apart = net.body(hem).unwrap().pose().at - chain.body(end).unwrap().pose().at;
+        // Steps of h put a falling body g h t / 2 ahead, which is 16 cm after 2 s.
+        assert!(apart.length() < fx!(0.25) && widest_gap(&net) < 0.002, "{tick}: {apart:?}");
     }
 }
 

@@ -127,7 +127,7 @@ fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
         let loaded = <Match>::fields_of(&SavedMatch::<Match>::read(&bytes[..]).unwrap().state);
         let mut lost = ninepin::check::differences(&stored, &loaded);
         lost.retain(|it| {
-            !["contacts[", "impulses", "effort", "haste"]
+            !["contacts[", "impulses", "effort", "haste", "closing"]
                 .iter()
                 .any(|cache| it.path.contains(cache))
         });

@@ -20,7 +20,7 @@ const SMALL_SQUARE: Fx = fx!(0.0016);
 const MOST_STRETCH: Fx = fx!(12);
 
 /// The twist, the swings about y and about z, and places for a cone's wall and rim.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Angles<L> {
     /// The twist in turns. Its value is left to the caller, who counts whole turns.
     pub turns: Q<L, 32>,

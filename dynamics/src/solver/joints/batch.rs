@@ -7,7 +7,7 @@ use super::body::{Body, Clock};
 use super::brace::Brace;
 use super::cholesky::Cholesky;
 use super::gauge::{Gauge, Look, Part};
-use super::layout::{Layout, Softness};
+use super::layout::Layout;
 use super::plan::Law;
 use super::row::{Bounds, Choice, Pass, Row};
 use super::stiffness::Moment;
@@ -27,8 +27,6 @@ const MOST_ADDING: usize = 8;
 const SETTLED: Fx = fx!(0.0005);
 /// A quarter of the greatest speed that a lane holds, and well over any that its island's scale expects.
 const WILD: i32 = 1 << 29;
-/// A joint that is this far out, in metres or radians, is hauling its bodies.
-const TORN: Fx = fx!(0.25);
 
 #[derive(Default)]
 pub struct Batch<L> {
@@ -49,6 +47,8 @@ pub struct Batch<L> {
     pub is_supported: Mask<L>,
     /// Whether any lane has had supports in this substep.
     pub was_supported: bool,
+    /// The lanes in which a contact has pushed in this tick.
+    pub is_touching: Mask<L>,
     pub outer_softness: Scaled<L>,
     /// The lanes in which anything has added inertia. Those keep their pulls, so that the next tick begins with no more.
     pub is_stiffened: Mask<L>,
@@ -106,7 +106,7 @@ impl<L: Integers> Batch<L> {
                 }
                 gauge.measure(
                     (own, wanted),
-                    own.bodies.map(|body| &bodies[body]),
+                    [&bodies[own.bodies[0]], &bodies[own.bodies[1]]],
                     (look, clock),
                     parts,
                 );
@@ -204,6 +204,11 @@ impl<L: Integers> Batch<L> {
     ) -> bool {
         outlined!(L, {
             self.gather(solver);
+            // A spring lends no speed that must be taken back. It only needs to know its speed for the next substep.
+            if pass == Pass::Relax && self.layout.is_sprung {
+                self.read_speeds();
+                return false;
+            }
             let mut is_damped = Mask::none();
             for body in &mut self.bodies[..self.layout.dynamic] {
                 let spin = body.velocity.angular;
@@ -260,7 +265,7 @@ impl<L: Integers> Batch<L> {
         })
     }
 
-    /// Gives the lanes that a solve has shown to need another. Each check waits until those before it find nothing.
+    /// Gives the lanes that a solve has shown to need another. Most checks wait until those before them find nothing.
     #[inline(always)]
     fn revise(
         &mut self,
@@ -277,7 +282,9 @@ impl<L: Integers> Batch<L> {
             again = again | self.stall(solver, is_live & !again);
         }
         if self.layer == 0 {
-            again = again | self.support(solver, choice != Choice::Last, is_live & !again);
+            // A motor that is about to stall must not lean on a support first.
+            let is_due = if self.layout.is_driven { is_live & !again } else { is_live };
+            again = again | self.support(solver, (pass, choice), is_due);
         }
         if pass == Pass::Relax {
             return again;
@@ -328,7 +335,8 @@ impl<L: Integers> Batch<L> {
                 let is_late =
                     pass.1 != Choice::Early && (pass.0 == Pass::Push || own.law == Law::Range);
                 if own.has_limits || own.has_drive && (is_late || !self.has_ended) {
-                    has_changed = has_changed | self.rows[row].choose(own, bounds, pass, is_live);
+                    has_changed = has_changed
+                        | self.rows[row].choose((own, self.layout.is_limp), bounds, pass, is_live);
                 }
             }
             self.note_changes(has_changed);
@@ -354,8 +362,8 @@ impl<L: Integers> Batch<L> {
             self.measure(Look::Advance);
             for body in &mut self.bodies {
                 let gain = body.velocity.angular - body.first_spin;
-                (body.now, body.velocity.angular, body.left_spin) =
-                    (body.next, body.next_spin, body.next_spin);
+                body.now.copy(&body.next);
+                (body.velocity.angular, body.left_spin) = (body.next_spin, body.next_spin);
                 body.damp_rocking(gain);
             }
             self.stiffen(Moment::Moved);
@@ -366,26 +374,6 @@ impl<L: Integers> Batch<L> {
             }
             (self.is_weighed, self.has_ended) = (false, true);
         })
-    }
-
-    #[inline(always)]
-    fn drag_what_is_torn(&mut self) {
-        let Batch { layout, bodies, rows, bounds, .. } = self;
-        for (row, own) in rows.iter().zip(&layout.rows) {
-            let depth = match (own.softness, own.law, own.bounded) {
-                (Softness::Rigid, Law::Lock, _) => (row.lower - row.position).abs(),
-                (Softness::Rigid, Law::Range, Some(place)) => (row.lower - row.position)
-                    .or_else(bounds[place].is_at_lower, row.position - bounds[place].upper),
-                _ => continue,
-            };
-            let is_torn = Scaled::splat(TORN).below(depth);
-            if is_torn.any() {
-                let ends = layout.gauges[layout.parts[own.parts[0]].gauge].bodies;
-                for body in ends.into_iter().filter(|&body| layout.bodies[body].is_dynamic) {
-                    bodies[body].drag(is_torn);
-                }
-            }
-        }
     }
 
     /// Adds a finished substep's impulses to each joint's reaction, and leaves those that the next is to begin with.

@@ -12,6 +12,8 @@ use ninepin_fixed::{Fx, fx};
 
 /// log₂ of how near to its aim a coordinate must come, in radians or in lengths of its gauge's levers, and of the share of its bend that will do too.
 const NEAR_ENOUGH: [i32; 2] = [-20, -7];
+/// log₂ of how much further it may miss in a limp block that touches something, and so loses its energy anyway.
+const ROUGHER: i32 = 8;
 /// log₂ of the speed, in m/s at a lane's scale, that rounding may put in a bend.
 const NOISE: i32 = -17;
 /// log₂ of the greatest change in θ², for a substep's turn θ, that leaves the bends as they were last found.
@@ -33,6 +35,7 @@ impl<L: Integers> Batch<L> {
         self.read_speeds();
         self.measure(Look::Ahead);
         let (mut miss, mut is_far) = (Scaled::zero(), Mask::none());
+        let rougher = L::splat(ROUGHER * i32::from(self.layout.is_limp)).and(self.is_touching.0);
         for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
             let is_held = own.bounded.map(|place| self.bounds[place].is_solved());
             if !own.has_position
@@ -52,7 +55,7 @@ impl<L: Integers> Batch<L> {
                 Scaled::from_bits(const { ScaledBits::new(1, NOISE) }).shifted(self.clock.scale);
             let near = noise
                 .or_else(Mask(near.exponent.less(noise.exponent)), near)
-                .shifted(gauge.exponent(own.coordinate));
+                .shifted(gauge.exponent(own.coordinate).add(rougher));
             is_far = is_far
                 | near.below(error) & bend.abs().shifted(L::splat(NEAR_ENOUGH[1])).below(error);
             miss = miss.max(error);

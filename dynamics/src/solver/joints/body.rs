@@ -21,7 +21,7 @@ const FASTEST: i32 = (1 << 30) - 1;
 #[derive(Clone, Copy, Default)]
 pub struct Clock<L> {
     pub scale: L,
-    pub step: Q<L, 37>,
+    pub step: Q<L, 36>,
     pub seconds: Scaled<L>,
     pub rate: Scaled<L>,
     /// Those of the pace.
@@ -41,6 +41,14 @@ impl<L: Integers> Clock<L> {
 pub struct Attitude<L> {
     pub turn: Q4<L>,
     pub basis: [Direction<L>; 3],
+}
+
+impl<L: Integers> Attitude<L> {
+    /// Field by field it is copied in line. Whole, it is large enough to cost a call.
+    #[inline(always)]
+    pub fn copy(&mut self, Attitude { turn, basis: [x, y, z] }: &Self) {
+        (self.turn, self.basis[0], self.basis[1], self.basis[2]) = (*turn, *x, *y, *z);
+    }
 }
 
 /// A dynamic body's axes are its principal ones. Any other body only moves on at its own velocity.
@@ -83,9 +91,10 @@ impl<L: Integers> Body<L> {
     pub fn look_ahead(&mut self, clock: &Clock<L>) {
         outlined!(L, {
             let spin = self.velocity.angular;
-            (self.next, self.next_spin) = (self.now, spin);
+            self.next_spin = spin;
             let is_turning = spin.largest().is_positive();
             if !is_turning.any() {
+                self.next.copy(&self.now);
                 return;
             }
             let travel = clock.travel(spin);

@@ -59,6 +59,8 @@ pub struct Gauge<L> {
     pub tension: super::stiffness::Tension<L>,
     /// The sums of its impulses on B in this tick: the linear, and the angular about the anchor.
     pub sums: [[Scaled<L>; 3]; 2],
+    /// One over its joint's reduced mass.
+    pub inverse_mass: Scaled<L>,
 }
 
 /// How far a gauge looks.
@@ -114,30 +116,30 @@ impl<L: Integers> Gauge<L> {
         let lever_b: Offset<L> = V3::combine(b.next.basis, self.levers[1].0);
         let gap = apart + lever_b - lever_a;
 
-        let (mut frame, mut angles) = (world_axes(), Angles::default());
+        let (mut frame, mut angles) = (world_axes(), None);
         if layout.has_angles || layout.geometry == Geometry::Slide {
             let first = a.next.turn.times(self.rotations[0]);
             frame = first.basis();
             if layout.has_angles {
                 let second = b.next.turn.times(self.rotations[1]);
-                angles = Angles::new(first.inverse().times(second));
+                let angles = angles.insert(Angles::new(first.inverse().times(second)));
                 if layout.cone_rows.is_some() {
-                    self.cone.measure(&mut angles, frame, look);
+                    self.cone.measure(angles, frame, look);
                 }
                 // A coupling counts from where each tick finds its hinges.
-                self.turns = if look == Look::Start && layout.is_weighted {
-                    angles.turns
-                } else {
-                    self.turns
-                };
+                if look == Look::Start && layout.is_weighted {
+                    self.turns = angles.turns;
+                }
                 let twisted: Span<L> =
                     ((angles.turns - self.turns) * Q::<L, 26>::splat(Fx::PI * 2)).round();
                 angles.values[0] = self.twisted + twisted;
+                if look != Look::Ahead {
+                    (self.turns, self.twisted) = (angles.turns, angles.values[0]);
+                }
             }
         }
         if look != Look::Ahead {
-            (self.apart, self.gap, self.turns, self.twisted) =
-                (apart, gap, angles.turns, angles.values[0]);
+            (self.apart, self.gap) = (apart, gap);
         }
 
         for (part, &PartLayout { coordinate, .. }) in parts.iter_mut().zip(wanted) {
@@ -145,11 +147,12 @@ impl<L: Integers> Gauge<L> {
             if coordinate.is_angle() {
                 // C is an angle, and Ċ = u · (ω_B - ω_A) for the axis u that `Angles` gives. A body's locks have the
                 // world's axes.
-                part.value = angles.values[index - 3];
+                part.value =
+                    if let Some(angles) = &angles { angles.values[index - 3] } else { Q::zero() };
                 if look != Look::Ahead {
-                    let axis = match layout.geometry {
-                        Geometry::Locks => frame[index - 3].convert(),
-                        _ => V3::combine(frame, angles.axes[index - 3].0),
+                    let axis = match &angles {
+                        Some(angles) => V3::combine(frame, angles.axes[index - 3].0),
+                        None => frame[index - 3].convert(),
                     };
                     part.jacobian = Jacobian { direction: V3::zero(), arms: [-axis, axis] };
                 }

@@ -148,6 +148,11 @@ pub struct Layout {
     pub pattern: Pattern,
     supported: OnceLock<Pattern>,
     pub is_driven: bool,
+    /// Whether it has a cone and nothing drives it, as a ragdoll. Its limits and contacts keep changing, so it lets
+    /// small changes wait for the next substep.
+    pub is_limp: bool,
+    /// Whether all of its rows are springs.
+    pub is_sprung: bool,
     /// log₂ of the most terms on one body, rounded up.
     pub crowding: i32,
 }
@@ -174,6 +179,8 @@ impl Layout {
         let most = layout.bodies.iter().map(|body| body.terms.len() + 1).max().unwrap_or(0);
         layout.crowding = most.next_power_of_two().ilog2() as i32;
         layout.is_driven = edges.iter().any(|edge| edge.shape.is_driven());
+        layout.is_limp = !layout.is_driven && layout.gauges.iter().any(|it| it.cone_rows.is_some());
+        layout.is_sprung = layout.rows.iter().all(|row| row.law == Law::Spring);
         let mut welds = 0;
         for body in &mut layout.bodies[..degrees.len()] {
             body.pieces = body.ends.len().div_ceil(body.joints_a_piece()) as u32;

@@ -6,7 +6,7 @@ use super::body::{Clock, MASS, SPAN_BITS};
 use super::brace::Brace;
 use super::gauge::Look;
 use super::graph::Source;
-use super::layout::Softness;
+use super::layout::{EdgeLayout, Softness};
 use super::matrix::LEAST_SOFTNESS;
 use super::plan::{Coordinate, GaugePlan, Geometry, Law};
 use super::row::{Bounds, Choice, Pass, Row};
@@ -17,7 +17,7 @@ use crate::solver::Problem;
 use crate::solver::bodies::{Fixed, Rows, Twist};
 use crate::solver::formats::{Constants, Ratio, SPEED_BITS};
 use crate::tuning::MOST_MOTOR_IMPULSE;
-use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, V3};
+use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, V3, WIDTH};
 use ninepin_fixed::narrow::{I3, Turn, UNIT, shift_down};
 use ninepin_fixed::{Fx, Vec3, fx, outlined};
 
@@ -91,19 +91,40 @@ impl<L: Integers> Batch<L> {
             let first = &graph.blocks[blocks[0] as usize];
             (self.layout, self.layer) = (first.layout.clone(), first.layer);
             self.make_room();
-            self.is_stiffened = Mask::none();
+            (self.is_stiffened, self.is_touching) = (Mask::none(), Mask::none());
             let mut loop_mass = Scaled::zero();
+            let mut sources = [&graph.sources[..0]; WIDTH];
             for lane in 0..L::COUNT {
                 let block = &graph.blocks[*blocks.get(lane).unwrap_or(&blocks[0]) as usize];
-                let sources = &graph.sources[block.sources.clone()];
+                sources[lane] = &graph.sources[block.sources.clone()];
                 let row = load.fixed.rows[block.slot as usize];
                 self.clock.scale.as_slice_mut()[lane] = load.fixed.scales[row as usize].into();
                 self.island_mass
                     .set(lane, ScaledBits::from_wide(load.joints.island_mass(block.slot)));
                 loop_mass.set(lane, ScaledBits::from_wide(load.joints.loop_mass(block)));
-                self.load_bodies(lane, sources, load, solver.first);
-                self.load_gauges(lane, sources, load);
-                self.load_rows(lane, sources, load);
+            }
+            let (layout, lanes) = (self.layout.clone(), || sources[..L::COUNT].iter().enumerate());
+            for (place, own) in layout.bodies[..layout.dynamic].iter().enumerate() {
+                let (gauge, side) = (&layout.gauges[own.ends[0].0], own.ends[0].1);
+                for (lane, sources) in lanes() {
+                    if let Some(proxy) = load.ends(sources[gauge.edge], gauge.place)[side] {
+                        self.load_body(place, lane, proxy, load, solver.first);
+                    }
+                }
+            }
+            for (place, edge) in layout.edges.iter().enumerate() {
+                for (lane, sources) in lanes() {
+                    for gauge in edge.gauges.clone() {
+                        self.load_gauge(gauge, lane, sources[place], load);
+                    }
+                    self.load_rows(edge, lane, sources[place], load);
+                }
+            }
+            for (brace, own) in self.braces.iter_mut().zip(&layout.braced) {
+                for (lane, sources) in lanes() {
+                    let joint = sources[layout.gauges[own.gauge].edge].joint;
+                    brace.mass.set(lane, load.problem.joints[joint as usize].plan.reduced_mass);
+                }
             }
             self.begin(loop_mass, load.constants, solver);
         })
@@ -135,156 +156,139 @@ impl<L: Integers> Batch<L> {
     }
 
     #[inline(always)]
-    fn load_bodies(&mut self, lane: usize, sources: &[Source], load: Load, first_row: u32) {
-        for (body, own) in self.bodies.iter_mut().zip(&self.layout.bodies[..self.layout.dynamic]) {
-            let (gauge, side) = (&self.layout.gauges[own.ends[0].0], own.ends[0].1);
-            let Some(proxy) = load.ends(sources[gauge.edge], gauge.place)[side] else { continue };
-            let proxy = &load.problem.index[proxy];
-            let (traits, principal) = (&proxy.traits, &proxy.traits.inertia.principal);
-            body.rows[lane] = load.fixed.rows[proxy.slot as usize] - first_row;
-            body.now.turn.set(lane, proxy.frame.turn);
-            body.principal_axes.set(lane, principal.axes);
-            let tumbles = traits.gyroscopic && traits.locks.about == [false; 3];
-            for (ratio, own) in body.lopsidedness.iter_mut().zip(principal.lopsidedness) {
-                ratio.set(lane, if tumbles { own } else { 0 });
-            }
-            for (root, moment) in body.roots.iter_mut().zip(principal.moments) {
-                root.set(lane, moment);
-            }
-            body.roots[MASS].set(lane, ScaledBits::from_fx(traits.kilograms));
+    fn load_body(&mut self, place: usize, lane: usize, proxy: ProxyId, load: Load, first_row: u32) {
+        let body = &mut self.bodies[place];
+        let proxy = &load.problem.index[proxy];
+        let (traits, principal) = (&proxy.traits, &proxy.traits.inertia.principal);
+        body.rows[lane] = load.fixed.rows[proxy.slot as usize] - first_row;
+        body.now.turn.set(lane, proxy.frame.turn);
+        body.principal_axes.set(lane, principal.axes);
+        let tumbles = traits.gyroscopic && traits.locks.about == [false; 3];
+        for (ratio, own) in body.lopsidedness.iter_mut().zip(principal.lopsidedness) {
+            ratio.set(lane, if tumbles { own } else { 0 });
         }
+        for (root, moment) in body.roots.iter_mut().zip(principal.moments) {
+            root.set(lane, moment);
+        }
+        body.roots[MASS].set(lane, ScaledBits::from_fx(traits.kilograms));
     }
 
     /// It loads the fixed bodies too, each of which is one gauge's end.
     #[inline(always)]
-    fn load_gauges(&mut self, lane: usize, sources: &[Source], load: Load) {
+    fn load_gauge(&mut self, place: usize, lane: usize, source: Source, load: Load) {
         let (Problem { state, index, joints, .. }, scale) =
             (load.problem, self.clock.scale.as_slice()[lane]);
-        for (gauge, own) in self.gauges.iter_mut().zip(&self.layout.gauges) {
-            let (source, ends) = (sources[own.edge], load.ends(sources[own.edge], own.place));
-            let plan = &*joints[source.joint as usize].plan;
-            let GaugePlan { rotations, mut levers, weight } = match source.locks_of {
-                Some(_) => {
-                    GaugePlan { rotations: [NO_TURN; 2], levers: [Vec3::ZERO; 2], weight: Fx::ONE }
+        let (gauge, own) = (&mut self.gauges[place], &self.layout.gauges[place]);
+        let ends = load.ends(source, own.place);
+        let plan = &*joints[source.joint as usize].plan;
+        let GaugePlan { rotations, mut levers, weight } = match source.locks_of {
+            Some(_) => {
+                GaugePlan { rotations: [NO_TURN; 2], levers: [Vec3::ZERO; 2], weight: Fx::ONE }
+            }
+            None => plan.gauges[own.place],
+        };
+        gauge.inverse_mass.set(lane, plan.inverse_mass);
+        let mut centres = [Vec3::ZERO; 2];
+        for (side, proxy) in ends.into_iter().enumerate() {
+            let proxy = proxy.map(|proxy| &index[proxy]);
+            centres[side] = proxy.map_or(Vec3::ZERO, |proxy| proxy.frame.centre);
+            gauge.rotations[side].set(lane, rotations[side]);
+            if self.layout.bodies[own.bodies[side]].is_dynamic {
+                continue;
+            }
+            let motion = proxy.filter(|it| it.awake).map(|it| &state.awake[it.slot as usize]);
+            let (mut velocity, spin) =
+                motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin));
+            if spin == Vec3::ZERO || levers[side].length_bound() > FURTHEST_ORBIT {
+                let lever = std::mem::take(&mut levers[side]);
+                let turned = proxy.filter(|proxy| proxy.frame.turn != NO_TURN);
+                let lever = turned.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
+                centres[side] += lever;
+                if spin != Vec3::ZERO {
+                    velocity += spin.cross(lever);
                 }
-                None => plan.gauges[own.place],
-            };
-            let mut centres = [Vec3::ZERO; 2];
-            for (side, proxy) in ends.into_iter().enumerate() {
-                let proxy = proxy.map(|proxy| &index[proxy]);
-                centres[side] = proxy.map_or(Vec3::ZERO, |proxy| proxy.frame.centre);
-                gauge.rotations[side].set(lane, rotations[side]);
-                if self.layout.bodies[own.bodies[side]].is_dynamic {
-                    continue;
-                }
-                let motion = proxy.filter(|it| it.awake).map(|it| &state.awake[it.slot as usize]);
-                let (mut velocity, spin) =
-                    motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin));
-                if spin == Vec3::ZERO || levers[side].length_bound() > FURTHEST_ORBIT {
-                    let lever = std::mem::take(&mut levers[side]);
-                    let turned = proxy.filter(|proxy| proxy.frame.turn != NO_TURN);
-                    let lever = turned.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
-                    centres[side] += lever;
-                    if spin != Vec3::ZERO {
-                        velocity += spin.cross(lever);
-                    }
-                }
-                let body = &mut self.bodies[own.bodies[side]];
-                body.now.turn.set(lane, proxy.map_or(NO_TURN, |proxy| proxy.frame.turn));
-                body.velocity.linear.set(lane, in_steps(velocity, SPEED_BITS as i32 - scale));
-                body.velocity.angular.set(lane, in_steps(spin, SPEED_BITS as i32 - scale));
             }
-            let apart =
-                if source.locks_of.is_some() { Vec3::ZERO } else { centres[1] - centres[0] };
-            let size = apart.length_bound() + levers[0].length_bound() + levers[1].length_bound();
-            let unit = 32 - (size.floor() / MOST_UNITS).leading_zeros() as i32;
-            gauge.unit.as_slice_mut()[lane] = unit;
-            gauge.apart.set(lane, in_steps(apart, SPAN_BITS as i32 - unit));
-            for (own, lever) in gauge.levers.iter_mut().zip(levers) {
-                own.set(lane, in_steps(lever, SPAN_BITS as i32 - unit));
-            }
-            gauge.weight_bits.as_slice_mut()[lane] = 0;
-            if own.is_weighted {
-                let weight = ScaledBits::from_fx(weight);
-                gauge.weight.set(lane, weight.mantissa);
-                gauge.weight_bits.as_slice_mut()[lane] = weight.exponent + 30;
-            }
-            let kept = &state.strains[source.joint as usize].impulses;
-            let has_pulls =
-                source.locks_of.is_none() && kept.last().is_some_and(|it| it.row >= FIRST_PULL);
-            for (kind, pull) in gauge.tension.pulls.iter_mut().enumerate() {
-                pull.set(
-                    lane,
-                    if has_pulls {
-                        recall(kept, name_of_pull(own, kind))
-                    } else {
-                        ScaledBits::ZERO
-                    },
-                );
-            }
-            if has_pulls {
-                self.is_stiffened.set(lane, true);
-            }
-            if own.has_angles {
-                const TURNS: Fx = fx!(0.15915494309189533577);
-                let twist = state.strains[source.joint as usize].twist;
-                // Whole turns are taken out first, since 1 / 2π has only so many places.
-                let within = Fx::from_bits(twist.to_bits() % const { Fx::PI.to_bits() * 2 });
-                gauge.turns.set(lane, (within * TURNS).to_bits() as i32);
-            }
-            for (own, bits) in
-                gauge.cone.openings.iter_mut().zip(plan.cone).filter(|_| own.cone_rows.is_some())
-            {
-                own.as_slice_mut()[lane] = bits;
-            }
+            let body = &mut self.bodies[own.bodies[side]];
+            body.now.turn.set(lane, proxy.map_or(NO_TURN, |proxy| proxy.frame.turn));
+            body.velocity.linear.set(lane, in_steps(velocity, SPEED_BITS as i32 - scale));
+            body.velocity.angular.set(lane, in_steps(spin, SPEED_BITS as i32 - scale));
+        }
+        let apart = if source.locks_of.is_some() { Vec3::ZERO } else { centres[1] - centres[0] };
+        let size = apart.length_bound() + levers[0].length_bound() + levers[1].length_bound();
+        let unit = 32 - (size.floor() / MOST_UNITS).leading_zeros() as i32;
+        gauge.unit.as_slice_mut()[lane] = unit;
+        gauge.apart.set(lane, in_steps(apart, SPAN_BITS as i32 - unit));
+        for (own, lever) in gauge.levers.iter_mut().zip(levers) {
+            own.set(lane, in_steps(lever, SPAN_BITS as i32 - unit));
+        }
+        gauge.weight_bits.as_slice_mut()[lane] = 0;
+        if own.is_weighted {
+            let weight = ScaledBits::from_fx(weight);
+            gauge.weight.set(lane, weight.mantissa);
+            gauge.weight_bits.as_slice_mut()[lane] = weight.exponent + 30;
+        }
+        let kept = &state.strains[source.joint as usize].impulses;
+        let has_pulls =
+            source.locks_of.is_none() && kept.last().is_some_and(|it| it.row >= FIRST_PULL);
+        for (kind, pull) in gauge.tension.pulls.iter_mut().enumerate() {
+            pull.set(
+                lane,
+                if has_pulls { recall(kept, name_of_pull(own, kind)) } else { ScaledBits::ZERO },
+            );
+        }
+        if has_pulls {
+            self.is_stiffened.set(lane, true);
+        }
+        if own.has_angles {
+            const TURNS: Fx = fx!(0.15915494309189533577);
+            let twist = state.strains[source.joint as usize].twist;
+            // Whole turns are taken out first, since 1 / 2π has only so many places.
+            let within = Fx::from_bits(twist.to_bits() % const { Fx::PI.to_bits() * 2 });
+            gauge.turns.set(lane, (within * TURNS).to_bits() as i32);
+        }
+        for (own, bits) in
+            gauge.cone.openings.iter_mut().zip(plan.cone).filter(|_| own.cone_rows.is_some())
+        {
+            own.as_slice_mut()[lane] = bits;
         }
     }
 
     /// Until [`Batch::begin`], a row's `scratch` holds the length at which its torque is compared with a force, and a
     /// spring's `drive`, `carry` and `target` hold its stiffness, its damping and its mass.
     #[inline(always)]
-    fn load_rows(&mut self, lane: usize, sources: &[Source], load: Load) {
-        for (brace, own) in self.braces.iter_mut().zip(&self.layout.braced) {
-            let joint = sources[self.layout.gauges[own.gauge].edge].joint;
-            brace.mass.set(lane, load.problem.joints[joint as usize].plan.reduced_mass);
-        }
-        for (edge, source) in self.layout.edges.iter().zip(sources) {
-            let plan = &*load.problem.joints[source.joint as usize].plan;
-            let strain = &load.problem.state.strains[source.joint as usize];
-            let is_geared = matches!(edge.shape.geometry, Geometry::Gear | Geometry::Rack);
-            for (k, place) in edge.rows.clone().enumerate() {
-                let (row, own) = (&mut self.rows[place], &self.layout.rows[place]);
-                let is_angle = own.coordinate.is_angle() || edge.shape.geometry == Geometry::Gear;
-                row.scratch.set(
-                    lane,
-                    if is_angle { plan.radius } else { const { ScaledBits::new(1, 0) } },
-                );
-                let Some(numbers) = plan.rows.get(k).filter(|_| source.locks_of.is_none()) else {
-                    row.impulse.set(lane, ScaledBits::ZERO);
-                    continue;
-                };
-                row.impulse.set(lane, recall(&strain.impulses, own.name()));
-                // A twist is measured from where the tick finds it.
-                let base = if is_geared || own.coordinate == Coordinate::Twist {
-                    strain.twist
-                } else {
-                    Fx::ZERO
-                };
-                let from_base =
-                    |end: Fx| ScaledBits::new(end.to_bits().saturating_sub(base.to_bits()), -32);
-                row.lower.set(lane, from_base(numbers.range.0));
-                let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else {
-                    continue;
-                };
-                bounds.upper.set(lane, from_base(numbers.range.1));
-                bounds.most_impulse.set(lane, numbers.max_force);
-                bounds.drive.set(
-                    lane,
-                    if own.law == Law::Spring { numbers.stiffness } else { numbers.speed },
-                );
-                bounds.carry.set(lane, numbers.damping);
-                bounds.target.set(lane, numbers.mass);
-            }
+    fn load_rows(&mut self, edge: &EdgeLayout, lane: usize, source: Source, load: Load) {
+        let plan = &*load.problem.joints[source.joint as usize].plan;
+        let strain = &load.problem.state.strains[source.joint as usize];
+        let is_geared = matches!(edge.shape.geometry, Geometry::Gear | Geometry::Rack);
+        for (k, place) in edge.rows.clone().enumerate() {
+            let (row, own) = (&mut self.rows[place], &self.layout.rows[place]);
+            let is_angle = own.coordinate.is_angle() || edge.shape.geometry == Geometry::Gear;
+            row.scratch
+                .set(lane, if is_angle { plan.radius } else { const { ScaledBits::new(1, 0) } });
+            let Some(numbers) = plan.rows.get(k).filter(|_| source.locks_of.is_none()) else {
+                row.impulse.set(lane, ScaledBits::ZERO);
+                continue;
+            };
+            row.impulse.set(lane, recall(&strain.impulses, own.name()));
+            // A twist is measured from where the tick finds it.
+            let base = if is_geared || own.coordinate == Coordinate::Twist {
+                strain.twist
+            } else {
+                Fx::ZERO
+            };
+            let from_base =
+                |end: Fx| ScaledBits::new(end.to_bits().saturating_sub(base.to_bits()), -32);
+            row.lower.set(lane, from_base(numbers.range.0));
+            let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else {
+                continue;
+            };
+            bounds.upper.set(lane, from_base(numbers.range.1));
+            bounds.most_impulse.set(lane, numbers.max_force);
+            bounds
+                .drive
+                .set(lane, if own.law == Law::Spring { numbers.stiffness } else { numbers.speed });
+            bounds.carry.set(lane, numbers.damping);
+            bounds.target.set(lane, numbers.mass);
         }
     }
 
@@ -294,7 +298,7 @@ impl<L: Integers> Batch<L> {
         let (layout, rate) = (self.layout.clone(), constants.substep_rate);
         self.clock = Clock {
             scale: self.clock.scale,
-            step: Q::from_bits(((1_i64 << 37) / i64::from(rate)) as i32),
+            step: Q::from_bits(((1_i64 << 36) / i64::from(rate)) as i32),
             seconds: Scaled::from_bits(ScaledBits::from_fx(rate.into()).reciprocal()),
             rate: Scaled::splat(rate.into()),
             doublings: constants.pace.doublings(),
@@ -312,10 +316,10 @@ impl<L: Integers> Batch<L> {
                 body.stiffening.is_on = false;
             }
             body.now.basis = body.now.turn.basis();
-            (body.next, body.left_spin, body.tried_spin) =
-                (body.now, body.velocity.angular, V3::zero());
+            body.next.copy(&body.now);
+            (body.left_spin, body.tried_spin) = (body.velocity.angular, V3::zero());
         }
-        for gauge in &mut self.gauges {
+        for (gauge, own) in self.gauges.iter_mut().zip(&layout.gauges) {
             let size =
                 gauge.apart.largest().max(gauge.levers[0].largest()).max(gauge.levers[1].largest());
             gauge.size_bits = size
@@ -324,8 +328,10 @@ impl<L: Integers> Batch<L> {
                 .sub(L::splat(SPAN_BITS as i32))
                 .max(L::splat(-3))
                 .min(L::splat(0));
-            gauge.cone.tightness =
-                Scaled::of::<SPAN_BITS>(Q(gauge.cone.openings[0]), L::splat(0)).reciprocal();
+            if own.cone_rows.is_some() {
+                gauge.cone.tightness =
+                    Scaled::of::<SPAN_BITS>(Q(gauge.cone.openings[0]), L::splat(0)).reciprocal();
+            }
             (gauge.twisted, gauge.sums) = (Q::zero(), [[Scaled::zero(); 3]; 2]);
         }
         for brace in &mut self.braces {

@@ -13,6 +13,7 @@ mod graph;
 mod layout;
 mod load;
 mod matrix;
+mod opening;
 mod outcome;
 mod pattern;
 mod plan;
@@ -35,6 +36,7 @@ use crate::step::Islands;
 use graph::{Block, Connection, Graph, Layouts};
 use layout::FIXED;
 use ninepin_fixed::lanes::WIDTH;
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, Wide};
 
 /// A batch in eight lanes takes about as long as this many blocks do one at a time.
@@ -72,7 +74,7 @@ impl Joints {
             let slots = [joint.slots[0], joint.slots[1], carrier(0), carrier(1)];
             Connection {
                 shape: joint.shape,
-                slots: slots.map(|slot| slot.unwrap_or(FIXED)),
+                slots: slots.each(|slot| slot.unwrap_or(FIXED)),
                 locks: joint.locks,
             }
         });

@@ -3,14 +3,16 @@
 use super::batch::Batch;
 use super::body::SPAN_BITS;
 use super::load::Load;
+use super::opening::pace_to_close;
 use super::plan::Geometry;
 use super::stiffness::name_of_pull;
 use crate::crew::Crew;
 use crate::joint::{Strain, Warm};
+use crate::solver::Pace;
 use crate::solver::bodies::Rows;
 use crate::tuning::TICK_RATE;
 use ninepin_fixed::lanes::{Integers, Scaled, ScaledBits};
-use ninepin_fixed::narrow::to_fx;
+use ninepin_fixed::narrow::{Each, to_fx};
 use ninepin_fixed::{Fx, Vec3, outlined};
 use std::ops::Range;
 
@@ -22,6 +24,7 @@ struct Reaction {
     force: Vec3,
     torque: Vec3,
     impulses: Range<usize>,
+    closing: Option<Pace>,
 }
 
 /// Those of one region.
@@ -58,6 +61,7 @@ impl<L: Integers> Batch<L> {
         outlined!(L, {
             self.end_substep();
             let (layout, graph) = (&self.layout, load.joints.graph());
+            let opening = if self.is_owner() { None } else { Some(self.widest_opening()) };
             for (body, _) in self
                 .bodies
                 .iter()
@@ -71,7 +75,15 @@ impl<L: Integers> Batch<L> {
             for row in &mut self.rows {
                 row.scratch = row.impulse * self.clock.rate;
             }
+            for (gauge, own) in self.gauges.iter_mut().zip(&layout.gauges) {
+                let each = gauge.inverse_mass * Scaled::splat(TICK_RATE.into());
+                for sum in gauge.sums[..1 + usize::from(own.has_angles)].as_flattened_mut() {
+                    *sum = *sum * each;
+                }
+            }
             for (lane, &block) in blocks.iter().enumerate().take(L::COUNT) {
+                let closing =
+                    opening.map(|it| pace_to_close(it.get(lane).to_fx(), load.constants.pace));
                 outcomes.impulses.reserve(layout.rows.len() + 2 * layout.gauges.len());
                 let sources = &graph.sources[graph.blocks[block as usize].sources.clone()];
                 for (edge, source) in
@@ -103,13 +115,13 @@ impl<L: Integers> Batch<L> {
                         }
                         _ => to_fx(gauge.twisted.get(lane), SPAN_BITS),
                     };
-                    let plan = &load.problem.joints[source.joint as usize].plan;
-                    let each = plan.inverse_mass * const { ScaledBits::new(TICK_RATE as i64, 0) };
-                    let [force, torque] =
-                        self.gauges[edge.gauges.end - 1].sums.each_ref().map(|[x, y, z]| {
-                            let mean = |sum: &Scaled<L>| (sum.get(lane) * each).to_fx();
-                            Vec3::new(mean(x), mean(y), mean(z))
-                        });
+                    let [force, torque] = &self.gauges[edge.gauges.end - 1].sums;
+                    let mean = |sums: &[Scaled<L>; 3]| {
+                        Vec3::from([0, 1, 2].each(|k| sums[k].get(lane).to_fx()))
+                    };
+                    let has_angles = layout.gauges[edge.gauges.end - 1].has_angles;
+                    let (force, torque) =
+                        (mean(force), if has_angles { mean(torque) } else { Vec3::ZERO });
                     let impulses = first..outcomes.impulses.len();
                     outcomes.reactions.push(Reaction {
                         joint: source.joint,
@@ -117,6 +129,7 @@ impl<L: Integers> Batch<L> {
                         force,
                         torque,
                         impulses,
+                        closing,
                     });
                 }
             }
@@ -140,6 +153,7 @@ pub fn keep<'a>(
                 };
                 (strain.force, strain.torque) = (reaction.force, reaction.torque);
                 strain.twist += reaction.twisted;
+                strain.closing.follow(reaction.closing);
                 strain.impulses.clear();
                 strain.impulses.extend_from_slice(&impulses[reaction.impulses.clone()]);
             }

@@ -107,13 +107,17 @@ impl Shape {
         self.motors | self.springs != 0
     }
 
+    pub fn is_distance(self) -> bool {
+        self.geometry == Geometry::Distance
+    }
+
     pub fn is_coupling(self) -> bool {
         self.geometry >= Geometry::Gear
     }
 }
 
 /// Two frames, each on a body, between which coordinates are measured.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GaugePlan {
     /// In each dynamic body's principal frame, from its centre. For any other, in the body's own frame.
     pub rotations: [Turn; 2],
@@ -123,7 +127,7 @@ pub struct GaugePlan {
 }
 
 /// The numbers of one row, in SI units.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RowPlan {
     /// The ends of a range. Where a lock or a spring holds the coordinate, both are that.
     pub range: (Fx, Fx),
@@ -136,7 +140,7 @@ pub struct RowPlan {
     pub mass: ScaledBits,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Plan {
     pub shape: Shape,
     /// One, or for a coupling two.

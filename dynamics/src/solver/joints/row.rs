@@ -28,6 +28,8 @@ use ninepin_fixed::{Fx, fx};
 /// A limit takes hold, or lets go, only for a speed of more than this, in m/s or rad/s: before a substep's matrix is
 /// factored, and after that, when a change costs another factorisation. The second lets a joint 0.4 mm past its limit.
 const SLACK: [Fx; 2] = [fx!(0.0001), fx!(0.1)];
+/// In place of the second, for an angle in a limp block. It lets a joint 0.4° past its limit, for one substep.
+const LIMP_SLACK: Fx = fx!(1.6);
 const NEAR_A_LIMIT: Fx = fx!(0.05);
 
 /// When the rows choose their laws.
@@ -246,7 +248,7 @@ impl<L: Integers> Row<L> {
     #[inline(always)]
     pub fn choose(
         &mut self,
-        layout: &RowLayout,
+        (layout, is_limp): (&RowLayout, bool),
         bounds: &mut Bounds<L>,
         (pass, choice): (Pass, Choice),
         is_live: Mask<L>,
@@ -272,8 +274,12 @@ impl<L: Integers> Row<L> {
         if layout.has_limits {
             // A limit takes hold only of a speed that really passes it, since this row's mass alone may be far too small.
             // It lets go if the row would leave it with no more than its drive's impulse.
-            let (was_held, slack) =
-                (bounds.is_at_limit(), Scaled::splat(SLACK[usize::from(choice != Choice::Early)]));
+            let slack = match choice {
+                Choice::Early => Scaled::splat(SLACK[0]),
+                _ if is_limp && layout.coordinate.is_angle() => Scaled::splat(LIMP_SLACK),
+                _ => Scaled::splat(SLACK[1]),
+            };
+            let was_held = bounds.is_at_limit();
             let mut speed = self.speed;
             if was_held.any() {
                 let released =

@@ -18,7 +18,7 @@
 use super::batch::Batch;
 use super::body::{MASS, Offset};
 use super::matrix::{Half, normalise};
-use super::row::Row;
+use super::row::{Choice, Pass, Row};
 use crate::solver::bodies::{Rows, Twist};
 use crate::solver::formats::{Arm, SPEED_BITS, Speed};
 use crate::solver::loads::{Boost, Load};
@@ -28,6 +28,8 @@ use ninepin_fixed::{Fx, fx, outlined};
 /// The joints may change a touching body's speed into its contacts by this much with no support, in m/s. The second is for
 /// a body whose load is over [`HEAVY_LOAD`], which without support would ring for long.
 const LEAST_UNDONE: [Fx; 2] = [fx!(0.1), fx!(0.005)];
+/// The same for a limp block's relaxing pass. The next push takes up what that leaves.
+const LEAST_UNDONE_IF_LIMP: Fx = fx!(0.4);
 /// In m/s for each substep: 12 times the body's weight, at the usual pace.
 const HEAVY_LOAD: Fx = fx!(0.5);
 /// c as a share of the row's diagonal. In one pass a support stops up to 100 times its body's mass.
@@ -62,18 +64,28 @@ impl<L: Integers> Support<L> {
 impl<L: Integers> Batch<L> {
     /// Gives the lanes in which supports have come, or in which one would have pulled and has gone.
     #[inline(always)]
-    pub fn support(&mut self, solver: &Rows, may_add: bool, is_live: Mask<L>) -> Mask<L> {
+    pub fn support(
+        &mut self,
+        solver: &Rows,
+        (pass, choice): (Pass, Choice),
+        is_live: Mask<L>,
+    ) -> Mask<L> {
         outlined!(L, {
             let has_let_go = self.let_go(is_live & self.is_supported);
-            if !may_add {
+            if choice == Choice::Last {
                 return has_let_go;
             }
+            let [least, least_if_heavy] = match pass {
+                Pass::Relax if self.layout.is_limp => [Speed::splat(LEAST_UNDONE_IF_LIMP); 2],
+                _ => [Speed::splat(LEAST_UNDONE[0]), Speed::splat(LEAST_UNDONE[1])],
+            };
             let (mut is_undone, is_open) = (Mask::none(), is_live & !self.is_supported);
             for body in &self.bodies[..self.layout.dynamic] {
                 if body.rows[..L::COUNT].iter().all(|&row| solver.loads[row as usize].0[6] == 0) {
                     continue;
                 }
                 let load = Load::from_columns(L::gather(solver.loads, &body.rows));
+                self.is_touching = self.is_touching | load.size.is_positive();
                 let change =
                     body.velocity.linear - Twist::gather(solver.velocities, &body.rows).linear;
                 let up = L::splat(27).sub(load.size.0.bit_length().max(load.linear.bit_length()));
@@ -81,10 +93,7 @@ impl<L: Integers> Batch<L> {
                 let undone: Q<L, 14> = load.linear.shifted(up).dot(change).round();
                 let is_heavy =
                     Q(Speed::<L>::splat(HEAVY_LOAD).0.shr_by(self.clock.scale)).below(load.size);
-                let least = is_heavy
-                    .select(Speed::splat(LEAST_UNDONE[1]), Q::splat(LEAST_UNDONE[0]))
-                    .0
-                    .shr_by(self.clock.scale);
+                let least = is_heavy.select(least_if_heavy, least).0.shr_by(self.clock.scale);
                 is_undone =
                     is_undone | (size * Q::<L, SPEED_BITS>(least)).round().below(undone.abs());
             }
