@@ -9,6 +9,7 @@ mod couplings;
 mod determinism;
 mod fast;
 mod joints;
+mod landings;
 mod linkages;
 mod mechanisms;
 mod motors;

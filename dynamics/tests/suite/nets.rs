@@ -2,10 +2,6 @@
 
 use crate::common::*;
 
-fn awake(def: BodyDef) -> BodyDef {
-    def.can_sleep(false)
-}
-
 #[test]
 fn a_net_that_hangs_from_two_corners_holds_and_gains_no_energy() {
     // The first is solved whole, and the second in strands.
@@ -101,6 +97,44 @@ fn a_hammock_of_any_weave_bears_a_weight_and_gains_no_energy() {
         }
         assert!(worst < widest && gain < 0.001, "{weave:?}: {worst} m open, {gain} m gained");
         assert!(widest_gap(&world) - length < 0.01, "{weave:?}: {}", widest_gap(&world));
+    }
+}
+
+/// 16 × 16 plates of 1 kg that are half a metre wide, and held all round.
+fn trampoline() -> World {
+    let (mut world, mut ids) = (world_of([]).0, Vec::new());
+    let place = |row: usize, column: usize| {
+        let (x, z) = (column as f64 / 2.0, row as f64 / 2.0);
+        v(x, -0.004 * x * (7.5 - x) * z * (7.5 - z), z)
+    };
+    for (row, column) in (0..16).flat_map(|row| (0..16).map(move |column| (row, column))) {
+        let at = place(row, column);
+        let plate = BodyDef::dynamic(block(0.4, 0.1, 0.4)).mass(Fx::ONE).at(at);
+        let own = world.add(plate).unwrap();
+        if row % 15 == 0 || column % 15 == 0 {
+            world.add_joint(None, own, JointDef::point(at)).unwrap();
+        }
+        for (up, back) in [(1, 0), (0, 1)].into_iter().filter(|it| row >= it.0 && column >= it.1) {
+            let between = JointDef::point((at + place(row - up, column - back)) / 2);
+            world.add_joint(ids[(row - up) * 16 + column - back], own, between).unwrap();
+        }
+        ids.push(own);
+    }
+    world
+}
+
+#[test]
+fn a_net_catches_a_ball_and_both_fall_asleep() {
+    for mass in [5.0, 100.0] {
+        let mut world = trampoline();
+        let ball = world.add(ball(0.5).mass(n(mass)).at(vec3!(3.6, 3, 3.9))).unwrap();
+        let (mut worst, mut ticks) = (0.0_f64, 0);
+        while ticks < 1200 && !is_asleep(&world, ball) {
+            run(&mut world, 1);
+            (worst, ticks) = (worst.max(widest_gap(&world)), ticks + 1);
+        }
+        let height = place(&world, ball)[1];
+        assert!(ticks < 1200 && height > -1.0 && worst < 0.04, "{mass}: {ticks} {height} {worst}");
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::common::*;
 
 fn apart(def: BodyDef) -> BodyDef {
-    def.can_sleep(false).layers(Layers { on: 1, meets: 0 })
+    awake(def).layers(Layers { on: 1, meets: 0 })
 }
 
 /// The most that a world's energy rises over where it began, and how far under that it ends, as shares of `energy`.

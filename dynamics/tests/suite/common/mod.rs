@@ -21,6 +21,10 @@ pub fn cube(side: f64) -> BodyDef {
     BodyDef::dynamic(Shape::cuboid(Vec3::splat(n(side))).unwrap())
 }
 
+pub fn awake(def: BodyDef) -> BodyDef {
+    def.can_sleep(false)
+}
+
 pub fn ball(radius: f64) -> BodyDef {
     BodyDef::dynamic(Shape::sphere(n(radius)).unwrap())
 }
