@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 const UPRIGHT: Fx = fx!(0.7071);
 /// A fall that slows faster than this, in m/s², has met something. Gravity and friction do not reach it.
 const JOLT: Fx = fx!(20);
-/// A landing whips no limb to more than this times the speed before it. More than that is a blow from below.
+/// A landing whips no limb to more than this times the centre's speed before it. More than that is an earlier blow, or one from below.
 const MOST_WHIP: Fx = fx!(1.5);
 /// Room to stand is sought on this many rings, a radius apart, at this many places on each.
 const RINGS: (i32, i32) = (8, 12);
@@ -30,7 +30,7 @@ pub(crate) struct Limp {
     floor: Vec3,
     /// How fast its centre fell before the jolt that is stopping it, if one is.
     rush: Fx,
-    /// The greatest speed of any of its bodies then, and since then.
+    /// Its centre's speed then, and the greatest of any of its bodies since. They are zero once that jolt has been a landing.
     peaks: [Fx; 2],
     /// The speed of its hardest landing.
     worst: Fx,
@@ -123,21 +123,22 @@ impl Limp {
         if up.dot(std::mem::replace(&mut self.floor, floor) - floor).abs() > rules.soft_landing {
             self.forget_fall();
         }
-        let momentum =
-            limbs.iter().fold(Fx::ZERO, |sum, it| sum - up.dot(it.velocity()) * it.mass());
-        let fall = momentum / rules.body.mass + up.dot(floor);
+        let momentum = limbs.iter().fold(Vec3::ZERO, |sum, it| sum + it.velocity() * it.mass());
+        let velocity = momentum / rules.body.mass - floor;
+        let fall = -up.dot(velocity);
         let fastest =
             limbs.iter().map(|limb| (limb.velocity() - floor).length()).max().unwrap_or_default();
         self.rush -= JOLT / TICK_RATE;
         if fall >= self.rush {
-            (self.rush, self.peaks) = (fall, [fastest; 2]);
+            (self.rush, self.peaks) = (fall, [velocity.length(), fastest]);
         }
         let peak = self.peaks[1].max(fastest).min(self.peaks[0] * MOST_WHIP);
         self.peaks[1] = peak;
         // Legs that buckle take a fall in two jolts, so a third of it is enough.
         let has_landed = self.rush > rules.soft_landing && fall * 3 < self.rush * 2;
         has_landed.then(|| {
-            (self.rush, self.peaks) = (fall, [fastest; 2]);
+            // The rest of this jolt is the same landing, however it whips the limbs.
+            (self.rush, self.peaks) = (fall, [Fx::ZERO; 2]);
             peak / rules.whip
         })
     }

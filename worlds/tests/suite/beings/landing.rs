@@ -99,6 +99,17 @@ fn a_second_landing_in_one_fall_charges_only_the_increase() {
 }
 
 #[test]
+fn one_blow_is_one_landing() {
+    for speed in 12..24 {
+        let mut walk = Walk::on_floor("");
+        walk.run(2).scene().go_limp(player(0), Vec3::ZERO).unwrap();
+        walk.run(40).scene().shove(player(0), v(0.0, f64::from(speed), 0.0)).unwrap();
+        let landings = walk.run(330).told("hard_landing");
+        assert_eq!(landings.len(), 1, "{speed}: {landings:?}");
+    }
+}
+
+#[test]
 fn a_ragdolls_landing_is_against_its_floor() {
     let speed = |height: f64, velocity: [f64; 3]| {
         let travel = velocity.map(|it| it * 100.0);
