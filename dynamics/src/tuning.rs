@@ -32,10 +32,14 @@ pub const NET_ROUNDS: usize = 3;
 /// A net takes as many substeps as keep each joint open by under this share of its span: at less than the usual pace, and at
 /// any other.
 pub const NET_OPENINGS: [Fx; 2] = [fx!(0.001), fx!(0.02)];
+/// The same at every pace for a frame, whose bending adds up its joints' openings. Steel under a light load gives as much.
+pub const FRAME_OPENING: Fx = fx!(0.00025);
 /// A joint that has come apart is pulled together no faster than this, in m/s or rad/s.
 pub const JOINT_PULL_SPEED: Fx = fx!(10);
-/// The same for a swing that is outside its cone. Its wall turns as it comes back, so some of that speed may be left over.
-pub const CONE_PULL_SPEED: Fx = fx!(2);
+/// The same for a swing that is outside its cone. One that runs round the rim at 80 rad/s leaves a flat wall about this fast.
+pub const CONE_PULL_SPEED: Fx = fx!(30);
+/// Among many loops, a joint that would close faster than this does so only at the rate of a net's springs.
+pub const MESH_PULL_SPEED: Fx = fx!(0.02);
 /// The same for a joint that closes a loop. If that cannot close, it pulls with 1,000 times its island's weight.
 pub const LOOP_PULL_SPEED: Fx = fx!(1);
 /// The most that a motor or a spring could change its whole island's speed in a substep, in m/s: 600 times its weight.

@@ -89,12 +89,15 @@ pub struct ContactBatch<L> {
     pub rolling_mass: Coefficient<L>,
     pub rolling_resistance: Coefficient<L>,
     pub blow: Blow<L>,
-    /// A bit for each lane with a body that a motor may drive, and how deep that may press it.
-    pub driven_lanes: u8,
+    /// A bit for each lane with a body that a motor may drive, and how deep that may press it. The second set is of those
+    /// in which both bodies have joints.
+    pub driven_lanes: [u8; 2],
     pub greatest_depth: Length<L>,
     pub is_overloaded: Mask<L>,
     /// For each side, the lanes in which it bears the contact, and whether any such contact's other body is dynamic.
     pub bearers: [Mask<L>; 2],
+    /// Of those, the lanes in which the other body's surface does not move.
+    pub is_still: Mask<L>,
     pub recoils: bool,
 }
 
@@ -144,10 +147,11 @@ impl<L: Lanes> ContactBatch<L> {
             rolling: [Row::zero(); 2],
             rolling_mass: Q::zero(),
             rolling_resistance: Q::zero(),
-            driven_lanes: 0,
+            driven_lanes: [0; 2],
             greatest_depth: Q::zero(),
             is_overloaded: Mask::none(),
             bearers: [Mask::none(); 2],
+            is_still: Mask::none(),
             recoils: false,
             blow: Blow {
                 bounce: Q::zero(),

@@ -19,7 +19,7 @@ pub type Boost<L> = Q<L, 16>;
 pub struct Load<L> {
     pub linear: V3<L, SPEED_BITS>,
     pub angular: V3<L, SPEED_BITS>,
-    /// The sum of their normal parts, and of the speeds that those give the other bodies.
+    /// The sum of their normal parts, and of the speeds that those give the other bodies. That is zero only if those are all still.
     pub size: Speed<L>,
     pub recoil: Speed<L>,
 }
@@ -36,14 +36,16 @@ impl<L: Lanes> ContactBatch<L> {
     /// Finds which side bears each lane's contact, if either does.
     #[inline(always)]
     pub fn find_bearers(&mut self, members: &[u32], problem: &Problem, joints: &Joints) {
-        (self.bearers, self.recoils) = ([Mask::none(); 2], false);
+        (self.bearers, self.is_still, self.recoils) = ([Mask::none(); 2], Mask::none(), false);
         for (lane, &member) in members.iter().enumerate().take(WIDTH) {
-            let (a, b) = problem.links[member as usize].slots;
+            let link = &problem.links[member as usize];
+            let (a, b) = link.slots;
             let has_joints = [a.is_some_and(|a| joints.has_joints(a)), joints.has_joints(b)];
             let is_a_lighter = self.share_a.get(lane) > UNIT / 2;
             let side = usize::from(!is_a_lighter);
             if has_joints[side] && !has_joints[1 - side] {
                 self.bearers[side].set(lane, true);
+                self.is_still.set(lane, !problem.index[link.a].awake && link.special.is_none());
                 self.recoils |= a.is_some();
             }
         }
@@ -59,8 +61,10 @@ impl<L: Lanes> ContactBatch<L> {
             let (size, Twist { linear: V3([x, y, z]), angular: V3([u, v, w]) }) =
                 self.answer(side, Q::one(), bears);
             let own: Speed<L> = (size * self.share_of(side)).round();
+            let recoil =
+                (size - own).max(Q::from_bits(1).only(size.is_positive() & !self.is_still));
             let mut columns = L::gather(bodies.loads, &self.rows[side]);
-            for (sum, own) in columns.iter_mut().zip([x, y, z, u, v, w, own, size - own]) {
+            for (sum, own) in columns.iter_mut().zip([x, y, z, u, v, w, own, recoil]) {
                 *sum = (Q(*sum) + own).within(Q::from_bits(MAX_IMPULSE)).0;
             }
             L::scatter(columns, bodies.loads, &self.rows[side]);

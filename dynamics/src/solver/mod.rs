@@ -95,7 +95,7 @@ impl Solver {
         let is_needed = |task: &&Task| match task {
             Task::Joints(_) => !problem.joints.is_empty(),
             Task::OfferLoads | Task::PassOnBoosts => has_both,
-            Task::OfferStops => has_both && joints.has_drives(),
+            Task::OfferStops { .. } => has_both && joints.has_drives(),
             _ => true,
         };
         let mut then = |tasks: &[Task]| {
@@ -107,7 +107,8 @@ impl Solver {
         then(&[Task::Prepare, Task::Joints(JointTask::Prepare)]);
         for substep in 1..=substeps {
             then(&[Task::Accelerate, Task::WarmStart, Task::Joints(JointTask::WarmStart)]);
-            then(&[Task::Push, Task::OfferStops]);
+            let offer_stops = |is_early| Task::OfferStops { is_early };
+            then(&[offer_stops(true), Task::Push, offer_stops(false)]);
             then(&joints_in(JointTask::Push));
             then(&[Task::Advance, Task::Joints(JointTask::Advance)]);
             then(&[Task::Relax { is_last: substep == substeps }]);

@@ -34,7 +34,7 @@ pub enum Task {
     Finish,
     // On contacts, colour by colour.
     Push,
-    OfferStops,
+    OfferStops { is_early: bool },
     Relax { is_last: bool },
     Bounce,
 }
@@ -123,7 +123,7 @@ impl Shifts {
             Task::Accelerate | Task::Hold | Task::Advance | Task::Joints(_) => {}
             Task::AimBounce | Task::Bounce if !self.all[crossings].bounces => {}
             Task::OfferLoads | Task::PassOnBoosts if !self.all[crossings].is_borne => {}
-            Task::OfferStops if !self.all[crossings].is_driven => {}
+            Task::OfferStops { .. } if !self.all[crossings].is_driven => {}
             Task::Prepare
             | Task::AimBounce
             | Task::Finish
@@ -241,7 +241,7 @@ impl Kernel for Work<'_, '_> {
                             batch.stiffen_what_is_borne(members, (problem, joints), constants);
                             batch.prepare_stops(members, problem, joints);
                             shift.is_borne |= (batch.bearers[0] | batch.bearers[1]).any();
-                            shift.is_driven |= batch.driven_lanes != 0;
+                            shift.is_driven |= batch.driven_lanes != [0; 2];
                         }
                     }
                 }
@@ -266,9 +266,9 @@ impl Kernel for Work<'_, '_> {
                         batch.pass_on_boosts(&mut rows);
                     }
                 }
-                Task::OfferStops => {
-                    for batch in batches.iter().filter(|batch| batch.driven_lanes != 0) {
-                        batch.offer_stops(&mut rows, constants);
+                Task::OfferStops { is_early } => {
+                    for batch in batches {
+                        batch.offer_stops(is_early, &mut rows, constants);
                     }
                 }
                 Task::Relax { is_last } => {

@@ -142,11 +142,13 @@ impl<L: Lanes> ContactBatch<L> {
     /// Finds the lanes that have a driven body, and how deep each may be pressed.
     #[inline(always)]
     pub fn prepare_stops(&mut self, members: &[u32], problem: &Problem, joints: &Joints) {
-        self.driven_lanes = 0;
+        self.driven_lanes = [0; 2];
         for (lane, &member) in members.iter().enumerate().take(WIDTH) {
             let link = &problem.links[member as usize];
             if link.slots.0.into_iter().chain([link.slots.1]).any(|slot| joints.is_driven(slot)) {
-                self.driven_lanes |= 1 << lane;
+                let is_early = link.slots.0.is_some_and(|a| joints.has_joints(a))
+                    && joints.has_joints(link.slots.1);
+                self.driven_lanes[usize::from(is_early)] |= 1 << lane;
                 let depths = Depths::new(link, problem, joints);
                 self.is_overloaded.set(lane, depths.is_overloaded);
                 let depth = from_fx(depths.greatest, MOVEMENT_BITS);
@@ -156,9 +158,14 @@ impl<L: Lanes> ContactBatch<L> {
         }
     }
 
-    /// Offers each lane's contact as a stop to both of its bodies, as the contacts' push has left them.
+    /// Offers each lane's contact as a stop to both of its bodies, as the contacts' push has left them. A body with joints only
+    /// seems to give way in that push, so a contact between two such is offered before it.
     #[inline(always)]
-    pub fn offer_stops(&self, bodies: &mut Rows, constants: &Constants) {
+    pub fn offer_stops(&self, is_early: bool, bodies: &mut Rows, constants: &Constants) {
+        let lanes = self.driven_lanes[usize::from(is_early)];
+        if lanes == 0 {
+            return;
+        }
         apart!(L, {
             let sides = Sides::<L, SPEED_BITS>::gather(bodies.velocities, &self.rows);
             let parting = sides.along(self.axes[0]);
@@ -187,7 +194,7 @@ impl<L: Lanes> ContactBatch<L> {
                 let (V3([x, y, z]), V3([u, v, w])) = (stop.normal, stop.arm);
                 let least_speed = stop.speed_of(&velocity) - slack;
                 let packs = L::transpose([x.0, y.0, z.0, u.0, v.0, w.0, least_speed.0, margin]);
-                for lane in (0..WIDTH).filter(|lane| self.driven_lanes >> lane & 1 == 1) {
+                for lane in (0..WIDTH).filter(|lane| lanes >> lane & 1 == 1) {
                     let (kept, offered) =
                         (&mut bodies.stops[self.rows[side][lane] as usize], packs[lane].store());
                     if offered.0[MARGIN] < kept.0[MARGIN] {

@@ -7,7 +7,9 @@
 //! the side that it came from.
 
 use super::Stride;
+use super::blows::Joined;
 use super::reuse::Findings;
+use crate::body::Traits;
 use crate::contact::Couple;
 use crate::index::Proxy;
 use crate::{BodyId, World};
@@ -174,14 +176,23 @@ impl World {
 
         let (mut first, shape) = (None::<(Fx, Vec3)>, &own.proxy.traits.shape);
         let near = near.at_pose(Pose::IDENTITY.relative_to(other.pose(Fx::ZERO)));
-        other.proxy.traits.shape.pieces_in(&near, &mut |still| {
-            shape.pieces_in(&shape.local_bounds(), &mut |moving| {
-                first =
-                    sweep.stop(&still, &moving, first.map_or(Fx::ONE, |first| first.0)).or(first);
+        if !self.is_a_limb(own.proxy) {
+            other.proxy.traits.shape.pieces_in(&near, &mut |still| {
+                shape.pieces_in(&shape.local_bounds(), &mut |moving| {
+                    let before = first.map_or(Fx::ONE, |first| first.0);
+                    first = sweep.stop(&still, &moving, before).or(first);
+                });
             });
-        });
+        }
         let first = first.into_iter().chain(sweep.stop_centre()).min_by_key(|stop| stop.0);
         first.map(|(time, normal)| (time, other.pose(time).rotation * normal))
+    }
+
+    /// To stop a limb is to tear it from the rest of its figure, which goes on. So it is stopped only where its centre would cross a surface.
+    fn is_a_limb(&self, proxy: &Proxy) -> bool {
+        self.scratch.joined.get(proxy.slot as usize) == Some(&Joined::ToDynamicBodies)
+            && !proxy.traits.continuous
+            && holds_its_centre(&proxy.traits)
     }
 
     /// Whether a one-way floor or game logic is letting the two through each other.
@@ -194,6 +205,10 @@ impl World {
                     .binary_search_by_key(&ids, |it| it.ids())
                     .is_ok_and(|k| contacts[k].passing)
     }
+}
+
+fn holds_its_centre(traits: &Traits) -> bool {
+    traits.shape.is_convex() && traits.given_centre.is_none()
 }
 
 /// B's way as A sees it.
@@ -211,8 +226,7 @@ impl Sweep<'_> {
         let (still, moving) = (&self.couple.a.traits, &self.couple.b.traits);
         let [from, to] = [Fx::ZERO, Fx::ONE].map(|time| (self.pose)(time) * moving.centre);
         let (ray, spare) = (Ray::between(from, to), moving.inner_radius / 16);
-        let may_cross =
-            moving.shape.is_convex() && moving.given_centre.is_none() && ray.reach() > Fx::ZERO;
+        let may_cross = holds_its_centre(moving) && ray.reach() > Fx::ZERO;
         let hit =
             may_cross.then(|| still.shape.cast_ray(&ray.with_reach(ray.reach() + spare)))??;
         let stops = hit.distance > Fx::ZERO && self.couple.pushes_along(Dir::from_fx(hit.normal));

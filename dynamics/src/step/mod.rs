@@ -1,5 +1,6 @@
 //! One tick.
 
+mod blows;
 mod contacts;
 mod continuous;
 mod integrate;
@@ -46,7 +47,9 @@ pub(crate) struct Scratch {
     /// The pairs with a contact that game logic has disabled, in order.
     disabled: Vec<[crate::BodyId; 2]>,
     joints: Vec<JointLink>,
-    /// What those were listed from.
+    /// For each awake body, unless there are none of those.
+    joined: Vec<blows::Joined>,
+    /// What the joints were listed from.
     joints_listed: joints::Listed,
     /// One for each thread.
     runs: Vec<contacts::Run>,
@@ -152,6 +155,8 @@ impl World {
     }
 
     fn find_strides(&mut self, after: Watcher) {
+        let Scratch { joints, joined, .. } = &mut *self.scratch;
+        blows::Joined::list(joints, self.state.awake.len(), joined);
         self.damp();
         self.solve();
         after("solve", self);

@@ -1,6 +1,6 @@
 //! Each island's pace: how many substeps it takes. Islands of one pace are solved together, and the rest are set aside.
 
-use super::{JointLink, Link, Scratch};
+use super::{JointLink, Link, Scratch, blows};
 use crate::World;
 use crate::joint::Strain;
 use crate::solver::{MAX_IMPULSE, Pace};
@@ -190,7 +190,8 @@ impl World {
     /// It leaves no needs if there is no net, and nothing asks for more than the usual pace.
     fn ask_for_paces(&mut self) {
         let (index, awake) = (&*self.index, &*self.state.awake);
-        let Scratch { joints, aside: Aside { needs, calm, .. }, .. } = &mut *self.scratch;
+        let Scratch { links, joints, joined, aside: Aside { needs, calm, .. }, .. } =
+            &mut *self.scratch;
         needs.clear();
         needs.reserve(if joints.is_empty() { 0 } else { awake.len() });
         calm.clear();
@@ -221,6 +222,12 @@ impl World {
                 ask(slot as usize, Need { paces: asked.paces, closing, least, ..Need::default() });
             }
             calm.extend(asked.is_calm.then_some(slot));
+        }
+        for link in links.iter() {
+            let pace = blows::pace_for(link, joined, &self.state, index);
+            if pace > Pace::USUAL {
+                ask(link.slots.1 as usize, Need { paces: [pace; 3], ..Need::default() });
+            }
         }
     }
 

@@ -45,6 +45,8 @@ pub struct Batch<L> {
     /// None, or while a pass needs them, one for each dynamic body. `is_supported` has the lanes that do.
     pub supports: Vec<Support<L>>,
     pub is_supported: Mask<L>,
+    /// How much of each body's load its support took away in this substep's push, if there were any. It cannot be taken twice.
+    pub taken: Vec<Scaled<L>>,
     /// Whether any lane has had supports in this substep.
     pub was_supported: bool,
     /// The lanes in which a contact has pushed in this tick.
@@ -125,7 +127,8 @@ impl<L: Integers> Batch<L> {
     pub fn aim(&mut self, pass: Pass, constants: &Constants) {
         outlined!(L, {
             for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
-                row.aim(own, own.bounded.map(|place| &mut self.bounds[place]), pass, constants);
+                let bounds = own.bounded.map(|place| &mut self.bounds[place]);
+                row.aim((own, self.layer > 0 || self.layout.is_meshed), bounds, pass, constants);
             }
         })
     }
@@ -247,12 +250,12 @@ impl<L: Integers> Batch<L> {
                         Mask::none()
                     };
                 } else if solves < MOST_SOLVES {
-                    is_live = self.revise(
-                        (pass, if solves < MOST_ADDING { Choice::Late } else { Choice::Last }),
-                        is_live,
-                        solver,
-                        &mut last_miss,
-                    );
+                    let choice = match solves {
+                        1 => Choice::Late,
+                        2..MOST_ADDING => Choice::Later,
+                        _ => Choice::Last,
+                    };
+                    is_live = self.revise((pass, choice), is_live, solver, &mut last_miss);
                 }
                 if !is_live.any() {
                     break;

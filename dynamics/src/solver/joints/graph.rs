@@ -46,6 +46,8 @@ pub struct Block {
     pub slot: u32,
     /// Whether its mechanism has a joint with something that nothing can move.
     pub is_grounded: bool,
+    /// Whether that is a [frame](is_a_frame).
+    pub is_a_frame: bool,
 }
 
 /// Each layout that has been worked out, or `None` for a mechanism that would fill in.
@@ -166,6 +168,7 @@ impl Cutter<'_> {
         let is_grounded = entries.iter().any(|it| it.edge.ends[..2].contains(&FIXED));
         let (mut edges, count) = self.number(entries);
         let loops = stiffen_tree(&mut edges, count);
+        let is_a_frame = is_a_frame(&edges, count);
         let mut add = |layout, entries: &[Entry], layer| {
             let sources = graph.sources.len()..graph.sources.len() + entries.len();
             graph.sources.extend(entries.iter().map(|it| it.source));
@@ -175,6 +178,7 @@ impl Cutter<'_> {
                 layer,
                 slot: entries[0].slot(),
                 is_grounded,
+                is_a_frame,
             });
         };
         let whole = (loops <= MOST_LOOPS).then(|| self.layouts.find(&edges, loops > 0));
@@ -225,6 +229,14 @@ impl Cutter<'_> {
         entries.iter().flat_map(Entry::slots).for_each(|slot| self.places[slot as usize] = FIXED);
         (edges, count as usize)
     }
+}
+
+/// Whether joints take away a quarter more freedoms than their bodies have, as in a truss or a wall. By Maxwell's count those
+/// hold their shape, where a sheet drapes. A rod counts twice, since the spins of its bodies do not matter.
+fn is_a_frame(edges: &[Edge], count: usize) -> bool {
+    let taken =
+        |it: &Edge| (it.shape.locks.count_ones() as usize) << u8::from(it.shape.is_distance());
+    4 * edges.iter().filter(|it| !it.is_locks()).map(taken).sum::<usize>() > 5 * 6 * count
 }
 
 /// By Kruskal's method, the joints that hold the most are a rigid tree, in which all that is fixed is one body. It gives

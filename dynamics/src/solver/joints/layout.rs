@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 
 /// In place of a body that nothing can move.
 pub const FIXED: u32 = u32::MAX;
+/// No block with fewer loops than this comes near to being a net.
+const LOOPS_IN_A_MESH: usize = 16;
 
 /// A body with more joints than this is a hub. All its rows would be coupled, at a cost of the cube of their number. So in
 /// the matrix it is cut into equal pieces with two joints each, and those are welded in a binary tree.
@@ -151,6 +153,8 @@ pub struct Layout {
     /// Whether it has a cone and nothing drives it, as a ragdoll. Its limits and contacts keep changing, so it lets
     /// small changes wait for the next substep.
     pub is_limp: bool,
+    /// Whether it has so many loops that it may lately have been a net.
+    pub is_meshed: bool,
     /// Whether all of its rows are springs.
     pub is_sprung: bool,
     /// log₂ of the most terms on one body, rounded up.
@@ -181,6 +185,8 @@ impl Layout {
         layout.is_driven = edges.iter().any(|edge| edge.shape.is_driven());
         layout.is_limp = !layout.is_driven && layout.gauges.iter().any(|it| it.cone_rows.is_some());
         layout.is_sprung = layout.rows.iter().all(|row| row.law == Law::Spring);
+        let loops = edges.iter().filter(|it| it.softness == Softness::Loop && !it.is_always_soft());
+        layout.is_meshed = loops.count() >= LOOPS_IN_A_MESH;
         let mut welds = 0;
         for body in &mut layout.bodies[..degrees.len()] {
             body.pieces = body.ends.len().div_ceil(body.joints_a_piece()) as u32;

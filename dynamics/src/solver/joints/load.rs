@@ -260,6 +260,9 @@ impl<L: Integers> Batch<L> {
         let plan = &*load.problem.joints[source.joint as usize].plan;
         let strain = &load.problem.state.strains[source.joint as usize];
         let is_geared = matches!(edge.shape.geometry, Geometry::Gear | Geometry::Rack);
+        // Rigid joints can strain against each other far harder than one across a net's strands could bear.
+        let was_rigid = !self.is_owner() && strain.closing.pace().is_none();
+        let kept = if was_rigid { &[] } else { &strain.impulses[..] };
         for (k, place) in edge.rows.clone().enumerate() {
             let (row, own) = (&mut self.rows[place], &self.layout.rows[place]);
             let is_angle = own.coordinate.is_angle() || edge.shape.geometry == Geometry::Gear;
@@ -269,7 +272,7 @@ impl<L: Integers> Batch<L> {
                 row.impulse.set(lane, ScaledBits::ZERO);
                 continue;
             };
-            row.impulse.set(lane, recall(&strain.impulses, own.name()));
+            row.impulse.set(lane, recall(kept, own.name()));
             // A twist is measured from where the tick finds it.
             let base = if is_geared || own.coordinate == Coordinate::Twist {
                 strain.twist

@@ -8,7 +8,7 @@ use super::layout::{RowLayout, Softness};
 use super::plan::Law;
 use super::row::Row;
 use crate::solver::Pace;
-use crate::tuning::NET_OPENINGS;
+use crate::tuning::{FRAME_OPENING, NET_OPENINGS};
 use ninepin_fixed::lanes::{Integers, Scaled};
 use ninepin_fixed::{Fx, fx};
 
@@ -68,9 +68,10 @@ impl<L: Integers> Batch<L> {
 }
 
 /// The least pace that would close a net's joints well enough, if they are so far open at the pace that it has.
-pub fn pace_to_close(opening: Fx, now: Pace) -> Pace {
+pub fn pace_to_close(opening: Fx, now: Pace, is_a_frame: bool) -> Pace {
     let is_enough = |pace: &Pace| {
         let most = NET_OPENINGS[usize::from(*pace >= Pace::USUAL)];
+        let most = if is_a_frame { FRAME_OPENING } else { most };
         opening <= most * pace.substeps().pow(2) / now.substeps().pow(2)
     };
     Pace::all().find(is_enough).unwrap_or(Pace::FINEST)

@@ -82,10 +82,11 @@ impl<L: Integers> Batch<L> {
                 }
             }
             for (lane, &block) in blocks.iter().enumerate().take(L::COUNT) {
+                let (block, pace) = (&graph.blocks[block as usize], load.constants.pace);
                 let closing =
-                    opening.map(|it| pace_to_close(it.get(lane).to_fx(), load.constants.pace));
+                    opening.map(|it| pace_to_close(it.get(lane).to_fx(), pace, block.is_a_frame));
                 outcomes.impulses.reserve(layout.rows.len() + 2 * layout.gauges.len());
-                let sources = &graph.sources[graph.blocks[block as usize].sources.clone()];
+                let sources = &graph.sources[block.sources.clone()];
                 for (edge, source) in
                     layout.edges.iter().zip(sources).filter(|it| it.1.locks_of.is_none())
                 {

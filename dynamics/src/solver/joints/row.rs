@@ -21,7 +21,7 @@ use super::body::Clock;
 use super::layout::{RowLayout, Softness};
 use super::plan::{Coordinate, Law};
 use crate::solver::formats::Constants;
-use crate::tuning::{CONE_PULL_SPEED, JOINT_PULL_SPEED, LOOP_PULL_SPEED};
+use crate::tuning::{CONE_PULL_SPEED, JOINT_PULL_SPEED, LOOP_PULL_SPEED, MESH_PULL_SPEED};
 use ninepin_fixed::lanes::{Integers, Mask, Scaled};
 use ninepin_fixed::{Fx, fx};
 
@@ -33,13 +33,15 @@ const LIMP_SLACK: Fx = fx!(1.6);
 const NEAR_A_LIMIT: Fx = fx!(0.05);
 
 /// When the rows choose their laws.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Choice {
     /// From the speeds that the bodies have, before the matrix is factored.
     Early,
     /// From a solve.
     Late,
-    /// The same, but a limit may only let go.
+    /// The same, but friction may only slip. It could change for ever, and if it is left holding against a cone it strains that vastly.
+    Later,
+    /// As that, and a limit may only let go.
     Last,
 }
 
@@ -137,7 +139,7 @@ impl<L: Integers> Row<L> {
     #[inline(always)]
     pub fn aim(
         &mut self,
-        layout: &RowLayout,
+        (layout, is_meshed): (&RowLayout, bool),
         bounds: Option<&mut Bounds<L>>,
         pass: Pass,
         constants: &Constants,
@@ -149,8 +151,18 @@ impl<L: Integers> Row<L> {
             Softness::Loop => (Scaled::from_bits(constants.loop_joint.rate), LOOP_PULL_SPEED),
             Softness::Outer => (Scaled::from_bits(constants.outer_joint.rate), JOINT_PULL_SPEED),
         };
-        let pull = (pass == Pass::Push && layout.has_position)
-            .then_some((pull_rate, Scaled::splat(fastest)));
+        let mut fastest = Scaled::splat(fastest);
+        if is_meshed && pass == Pass::Push {
+            // It may have been across a net's strands, and open, until that last lost a joint. Joints that repeat each other must
+            // all close at one rate, or they strain against each other.
+            let depth = match &bounds {
+                Some(bounds) => (self.lower - self.position).max(self.position - bounds.upper),
+                None => (self.lower - self.position).abs(),
+            };
+            let gently = depth * Scaled::from_bits(constants.outer_joint.rate);
+            fastest = fastest.min(gently.max(Scaled::splat(MESH_PULL_SPEED)));
+        }
+        let pull = (pass == Pass::Push && layout.has_position).then_some((pull_rate, fastest));
         let Some(bounds) = bounds else {
             self.least_speed = match pull {
                 Some((rate, fastest)) => ((self.lower - self.position) * rate).within(fastest),
@@ -268,6 +280,11 @@ impl<L: Integers> Row<L> {
                 is_within = is_easy | wanted.abs().below(bounds.most_impulse);
                 let bound = bounds.most_impulse.or_else(wanted.is_positive(), -bounds.most_impulse);
                 driven = self.impulse.or_else(is_easy, wanted.or_else(is_within, bound));
+            }
+            if choice >= Choice::Later && layout.law == Law::Range {
+                let is_slipping = !bounds.is_solved() & !bounds.drive.abs().is_positive();
+                (driven, is_within) =
+                    (self.impulse.or_else(is_slipping, driven), is_within & !is_slipping);
             }
         }
         let (mut is_at_lower, mut is_at_upper) = (Mask::none(), Mask::none());

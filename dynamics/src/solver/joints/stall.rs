@@ -12,6 +12,7 @@
 //! spring is a motor whose speed is its target.
 
 use super::batch::Batch;
+use super::body::Body;
 use super::row::Pass;
 use crate::solver::bodies::{Rows, Twist};
 use crate::solver::stops::{NO_STOP, Stop};
@@ -20,7 +21,7 @@ use ninepin_fixed::{Fx, fx, outlined};
 
 /// A smaller overrun than this, in m/s, is left to the next substep.
 const LEAST_OVERRUN: Fx = fx!(0.002);
-/// log₂ of the speed, in m/s at a lane's scale, that stands in for each stop's impulse.
+/// log₂ of the speed, in m/s at a lane's scale, that the impulse which stands in for each stop's gives the lightest body.
 const PROBE: i32 = -4;
 
 impl<L: Integers> Batch<L> {
@@ -29,34 +30,36 @@ impl<L: Integers> Batch<L> {
     pub fn stall(&mut self, solver: &Rows, is_live: Mask<L>) -> Mask<L> {
         outlined!(L, {
             let (layout, mut overrun, mut is_far_in) = (&self.layout, Scaled::zero(), Mask::none());
-            for body in &mut self.bodies[..layout.dynamic] {
+            // Every stop is pushed with one impulse, of about the least mass that has overrun any.
+            let mut lightness = Scaled::<L>::zero().exponent;
+            for body in &self.bodies[..layout.dynamic] {
+                if let Some((_, _, is_over)) = self.overrun_by(body, solver, is_live) {
+                    let (_, own) = body.whitened_linear(V3::zero());
+                    lightness = is_over.0.select(lightness.max(own), lightness);
+                }
+            }
+            if !Scaled::<L>::zero().exponent.less(lightness).any() {
+                return Mask::none();
+            }
+            let unit = L::splat(PROBE - 58).sub(lightness.max(L::splat(-200)).shl(1));
+            for place in 0..layout.dynamic {
+                let found = self.overrun_by(&self.bodies[place], solver, is_live);
+                let body = &mut self.bodies[place];
                 body.probe = Twist::default();
-                if body.rows[..L::COUNT].iter().all(|&row| solver.stops[row as usize] == NO_STOP) {
-                    continue;
-                }
-                let stop = Stop::from_columns(L::gather(solver.stops, &body.rows));
-                let excess =
-                    Scaled::of(stop.least_speed - stop.speed_of(&body.velocity), self.clock.scale);
-                let is_over = is_live & Scaled::splat(LEAST_OVERRUN).below(excess);
+                let Some((stop, excess, is_over)) = found else { continue };
                 is_far_in = is_far_in | is_over & stop.is_far_in;
-                if is_over.any() {
-                    // Each body's stop is pushed with an impulse of about its own mass.
-                    let (linear, exponent) =
-                        body.whitened_linear(stop.normal.convert().only(is_over));
-                    let (angular, own) =
-                        body.whitened_angular(stop.arm.convert::<23>().only(is_over).recast());
-                    let mass = L::splat(-58).sub(exponent.shl(1));
-                    let (V3([x, y, z]), V3([u, v, w]), zero) = (linear, angular, Q::zero());
-                    let unit = mass.add(L::splat(PROBE));
-                    body.probe = Twist {
-                        linear: body.answer([x, y, z, zero, zero, zero], exponent.add(unit)).linear,
-                        angular: body
-                            .answer([zero, zero, zero, u, v, w], own.add(unit).add(L::splat(3)))
-                            .angular,
-                    };
-                    overrun = (overrun + excess.shifted(unit.add(self.clock.scale)))
-                        .or_else(is_over, overrun);
-                }
+                let (linear, exponent) = body.whitened_linear(stop.normal.convert().only(is_over));
+                let (angular, own) =
+                    body.whitened_angular(stop.arm.convert::<23>().only(is_over).recast());
+                let (V3([x, y, z]), V3([u, v, w]), zero) = (linear, angular, Q::zero());
+                body.probe = Twist {
+                    linear: body.answer([x, y, z, zero, zero, zero], exponent.add(unit)).linear,
+                    angular: body
+                        .answer([zero, zero, zero, u, v, w], own.add(unit).add(L::splat(3)))
+                        .angular,
+                };
+                overrun = (overrun + excess.shifted(unit.add(self.clock.scale)))
+                    .or_else(is_over, overrun);
             }
             let is_over = overrun.is_positive();
             if !is_over.any() {
@@ -105,6 +108,23 @@ impl<L: Integers> Batch<L> {
             }
             is_slowed
         })
+    }
+
+    /// A body's stop, the speed by which it overruns that, and the lanes in which that counts, if there are any.
+    #[inline(always)]
+    fn overrun_by(
+        &self,
+        body: &Body<L>,
+        solver: &Rows,
+        is_live: Mask<L>,
+    ) -> Option<(Stop<L>, Scaled<L>, Mask<L>)> {
+        if body.rows[..L::COUNT].iter().all(|&row| solver.stops[row as usize] == NO_STOP) {
+            return None;
+        }
+        let stop = Stop::from_columns(L::gather(solver.stops, &body.rows));
+        let excess = Scaled::of(stop.least_speed - stop.speed_of(&body.velocity), self.clock.scale);
+        let is_over = is_live & Scaled::splat(LEAST_OVERRUN).below(excess);
+        is_over.any().then_some((stop, excess, is_over))
     }
 
     /// Exchanges the bodies' velocities with their probes, and reads the rows' speeds.

@@ -32,6 +32,9 @@ const LEAST_UNDONE: [Fx; 2] = [fx!(0.1), fx!(0.005)];
 const LEAST_UNDONE_IF_LIMP: Fx = fx!(0.4);
 /// In m/s for each substep: 12 times the body's weight, at the usual pace.
 const HEAVY_LOAD: Fx = fx!(0.5);
+/// In m/s. Contacts can overshoot on a light body, and a support would give all of its mechanism that speed. So against what is still, it
+/// only stops the body, or in a push eases it out no faster than this.
+const FASTEST_OUT: Fx = fx!(0.25);
 /// c as a share of the row's diagonal. In one pass a support stops up to 100 times its body's mass.
 const SOFTNESS: Fx = fx!(0.01);
 /// log₂ of how much further another body is taken to give way than its mass alone would. It may turn, or rest on several.
@@ -43,8 +46,9 @@ pub struct Support<L> {
     direction: Offset<L>,
     arm: Arm<L>,
     target: Speed<L>,
-    /// Σ λᵢ.
+    /// Σ λᵢ, and the least that μ may be.
     load: Scaled<L>,
+    least: Scaled<L>,
     pub is_held: Mask<L>,
 }
 
@@ -99,18 +103,21 @@ impl<L: Integers> Batch<L> {
             }
             let is_new = is_undone & is_open;
             if is_new.any() {
-                self.add_supports(solver, is_new);
+                self.add_supports(solver, pass, is_new);
             }
             is_new | has_let_go
         })
     }
 
     #[inline(always)]
-    fn add_supports(&mut self, solver: &Rows, is_new: Mask<L>) {
+    fn add_supports(&mut self, solver: &Rows, pass: Pass, is_new: Mask<L>) {
+        let fastest_out =
+            if pass == Pass::Push { Speed::<L>::splat(FASTEST_OUT) } else { Q::zero() };
+        let fastest_out = Q(fastest_out.0.shr_by(self.clock.scale));
         let (first, count) = (self.layout.rows.len(), self.layout.dynamic);
         if self.supports.is_empty() {
             let zero = Scaled::zero();
-            self.supports.resize(count, Support { load: zero, ..Support::default() });
+            self.supports.resize(count, Support { load: zero, least: zero, ..Support::default() });
             self.rows.resize(
                 first + count,
                 Row { impulse: zero, jump: zero, own_compliance: zero, ..Row::default() },
@@ -142,9 +149,12 @@ impl<L: Integers> Batch<L> {
             row.own_compliance = recoil.or_else(is_held, row.own_compliance);
             let size = Scaled::of(total, self.clock.scale) * lightness.reciprocal();
             support.load = size.or_else(is_held, support.load);
+            let taken = self.taken.get(place).copied().unwrap_or(Scaled::zero());
+            support.least = (taken - size).min(Scaled::zero()).or_else(is_held, support.least);
             support.direction += normal.only(is_held);
             support.arm += V3::combine(body.now.basis, arm.only(is_held).0);
             let target = support.speed_of(&Twist::gather(solver.velocities, &body.rows));
+            let target = load.recoil.is_positive().select(target, target.min(fastest_out));
             support.target = is_held.select(target, support.target);
             support.is_held = support.is_held | is_held;
         }
@@ -186,8 +196,8 @@ impl<L: Integers> Batch<L> {
         }
         for (support, row) in self.supports.iter_mut().zip(&mut self.rows[self.layout.rows.len()..])
         {
-            let pulls = is_live & support.is_held & row.impulse.below(-support.load);
-            row.jump_to(-support.load, pulls);
+            let pulls = is_live & support.is_held & row.impulse.below(support.least);
+            row.jump_to(support.least, pulls);
             (support.is_held, has_changed) = (support.is_held & !pulls, has_changed | pulls);
         }
         self.note_changes(has_changed);
@@ -200,6 +210,7 @@ impl<L: Integers> Batch<L> {
         if !std::mem::take(&mut self.was_supported) {
             return;
         }
+        self.taken.clear();
         for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
             let is_solved = match own.bounded {
                 Some(place) => self.bounds[place].is_solved(),
@@ -227,6 +238,10 @@ impl<L: Integers> Batch<L> {
             for (lane, &row) in body.rows[..L::COUNT].iter().enumerate() {
                 solver.boosts[row as usize] = boost.get(lane);
             }
+        }
+        self.taken.clear();
+        for row in &self.rows[first..] {
+            self.taken.push((-row.impulse).max(Scaled::zero()));
         }
         for row in &mut self.rows[..first] {
             row.helped = (row.helped + row.impulse).or_else(self.is_supported, row.helped);
