@@ -36,11 +36,13 @@ pub const NET_OPENINGS: [Fx; 2] = [fx!(0.001), fx!(0.02)];
 pub const FRAME_OPENING: Fx = fx!(0.00025);
 /// A joint that has come apart is pulled together no faster than this, in m/s or rad/s.
 pub const JOINT_PULL_SPEED: Fx = fx!(10);
-/// The same for a swing that is outside its cone. One that runs round the rim at 80 rad/s leaves a flat wall about this fast.
-pub const CONE_PULL_SPEED: Fx = fx!(30);
+/// The same for a swing that is outside its cone: at least the first, and the second for each radian of the cone's narrowest opening.
+/// One that runs fast round the rim keeps leaving its flat wall. But a narrow cone's wall turns as the swing comes back, so some of that
+/// speed may be left over.
+pub const CONE_PULL: (Fx, Fx) = (fx!(2), fx!(60));
 /// Among many loops, a joint that would close faster than this does so only at the rate of a net's springs.
 pub const MESH_PULL_SPEED: Fx = fx!(0.02);
-/// The same for a joint that closes a loop. If that cannot close, it pulls with 1,000 times its island's weight.
+/// The fastest for a joint that closes a loop. If that cannot close, it pulls with 1,000 times its island's weight.
 pub const LOOP_PULL_SPEED: Fx = fx!(1);
 /// The most that a motor or a spring could change its whole island's speed in a substep, in m/s: 600 times its weight.
 pub const MOST_MOTOR_IMPULSE: Fx = fx!(25);

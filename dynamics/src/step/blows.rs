@@ -20,6 +20,7 @@ pub(super) enum Joined {
     Not,
     ToDynamicBodies,
     ToWhatIsFixed,
+    /// Or to a stiff spring.
     ToAMotor,
 }
 

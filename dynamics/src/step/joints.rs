@@ -65,7 +65,7 @@ impl JointLink {
         JointLink {
             carriers: mounts.map_or([None; 2], |mounts| mounts.map(|mount| ends(mount)[0])),
             shape: plan.shape,
-            running: Running::all(spec),
+            running: Running::all(spec, &plan),
             demand: plan.demand,
             locks: traits_of(proxies)
                 .map(|traits| Shape::of_locks(traits.map_or(Locks::NONE, |it| it.locks))),

@@ -1,4 +1,4 @@
-//! Has the bodies that a motor is about to fling look as far ahead as they may go.
+//! Has the bodies that a motor or a stiff spring is about to fling look as far ahead as they may go.
 //!
 //! A body's contacts are sought along the velocity that it begins a tick with. A motor can give a flipper all of its speed
 //! within that tick, and it would then be inside the ball before they had a contact.
@@ -7,8 +7,9 @@ use super::JointLink;
 use crate::index::{Index, Proxy, ProxyId};
 use crate::joint::JointSpec;
 use crate::snapshot::State;
+use crate::solver::Plan;
 use crate::tuning::{MAX_SPIN_MARGIN, TICK_RATE};
-use crate::{Dof, Motor, World};
+use crate::{Dof, Motor, Spring, World};
 use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 use smallvec::SmallVec;
@@ -18,33 +19,64 @@ const MOST_FLUNG: usize = 16;
 /// A motor that is nearer to its speed than this, in m/s or rad/s, stays within the contacts' usual margin.
 const LEAST_LACKING: Fx = fx!(0.3);
 
-/// A motor that has a speed, with its axis in its joint's first body.
+/// A spring that gives less speed than this in a tick for each unit of its stretch is too slow to matter.
+const LEAST_SNAP: Fx = fx!(20);
+
+/// A motor that has a speed, or a stiff spring.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Running {
     dof: Dof,
-    speed: Fx,
-    axis: Vec3,
+    aim: Aim,
+    max_force: Wide,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Aim {
+    /// Its axis is in its joint's first body.
+    Speed { speed: Fx, axis: Vec3 },
+    /// In a tick of length T it gives about min(ω² T, ω, k / d) times its stretch, which is its snap.
+    Place { target: Fx, snap: Fx },
 }
 
 impl Running {
-    pub fn all(spec: &JointSpec) -> SmallVec<[Running; 1]> {
-        let running = spec.def.motors.iter().filter(|(_, motor)| motor.speed != Fx::ZERO);
-        let axis = |dof| spec.frames()[0].rotation * [Vec3::X, Vec3::Y, Vec3::Z][dof as usize % 3];
-        running.map(|&(dof, Motor { speed, .. })| Running { dof, speed, axis: axis(dof) }).collect()
+    pub fn all(spec: &JointSpec, plan: &Plan) -> SmallVec<[Running; 1]> {
+        let mut all = SmallVec::new();
+        for &(dof, Motor { speed, max_force }) in &spec.def.motors {
+            let axis = || spec.frames()[0].rotation * [Vec3::X, Vec3::Y, Vec3::Z][dof as usize % 3];
+            let aim = (speed != Fx::ZERO).then(|| Aim::Speed { speed, axis: axis() });
+            all.extend(aim.map(|aim| Running { dof, aim, max_force }));
+        }
+        for &(dof, Spring { target, max_force, .. }) in &spec.def.springs {
+            // Those between two points come in lattices, and only hold each other back.
+            let Some(row) = plan.spring_of(dof).filter(|_| !spec.def.is_distance) else { continue };
+            let square = (row.mass.reciprocal() * row.stiffness).to_fx();
+            let mut snap = (square / TICK_RATE).min(square.sqrt());
+            if row.damping.mantissa != 0 {
+                snap = snap.min((row.damping.reciprocal() * row.stiffness).to_fx());
+            }
+            let aim = (snap >= LEAST_SNAP).then_some(Aim::Place { target, snap });
+            all.extend(aim.map(|aim| Running { dof, aim, max_force }));
+        }
+        all
     }
 }
 
 impl World {
     pub(super) fn look_ahead_of_motors(&mut self) {
-        let (state, index) = (&self.state, &mut *self.index);
-        for link in &self.scratch.joints {
+        for place in 0..self.scratch.joints.len() {
+            let link = &self.scratch.joints[place];
             for running in &link.running {
-                let lacking = link.lacking_speed(running, state, index);
-                if lacking <= LEAST_LACKING {
-                    continue;
-                }
-                for &motor in link.spec.def.motors.iter().filter(|it| it.0 == running.dof) {
-                    (0..2).for_each(|side| link.fling(side, motor, lacking, state, index));
+                let lacking = match running.aim {
+                    Aim::Speed { speed, axis } => {
+                        (speed - link.speed(running.dof, axis, &self.state, &self.index)).abs()
+                    }
+                    Aim::Place { target, snap } => {
+                        let now = self.joint(link.id).map_or(target, |it| it.position(running.dof));
+                        (target - now).abs().min(MAX_SPIN_MARGIN) * snap
+                    }
+                };
+                for side in (0..2).filter(|_| lacking > LEAST_LACKING) {
+                    link.fling(side, running, lacking, &self.state, &mut self.index);
                 }
             }
         }
@@ -52,10 +84,9 @@ impl World {
 }
 
 impl JointLink {
-    /// How far one of its motors is from its speed.
+    /// How fast it moves in one way.
     #[inline]
-    fn lacking_speed(&self, running: &Running, state: &State, index: &Index) -> Fx {
-        let Running { dof, speed, axis } = *running;
+    fn speed(&self, dof: Dof, axis: Vec3, state: &State, index: &Index) -> Fx {
         let [a, b] = self.proxies.each(|proxy| proxy.map(|it| &index[it]));
         let [of_a, of_b] = [a, b].each(|proxy| {
             let motion = proxy.filter(|it| it.awake).map(|it| &state.awake[it.slot as usize]);
@@ -65,7 +96,7 @@ impl JointLink {
             true => self.way_between_anchors([a, b]),
             false => a.map_or(axis, |it| it.frame.basis.turn_fx(axis)),
         };
-        (speed - axis.dot(of_b - of_a)).abs()
+        axis.dot(of_b - of_a)
     }
 
     fn way_between_anchors(&self, ends: [Option<&Proxy>; 2]) -> Vec3 {
@@ -80,7 +111,7 @@ impl JointLink {
     fn fling(
         &self,
         side: usize,
-        (dof, motor): (Dof, Motor),
+        &Running { dof, max_force, .. }: &Running,
         lacking: Fx,
         state: &State,
         index: &mut Index,
@@ -93,8 +124,8 @@ impl JointLink {
             kilograms / (kilograms + traits.kilograms)
         });
         let mut gained = lacking * share;
-        if motor.max_force != Wide::MAX {
-            let most = motor.max_force.div_up_to(traits.kilograms * TICK_RATE, gained.max(Fx::ONE));
+        if max_force != Wide::MAX {
+            let most = max_force.div_up_to(traits.kilograms * TICK_RATE, gained.max(Fx::ONE));
             let most =
                 if dof.turns() { most.wide_mul(traits.inertia.nimbleness()) } else { most.into() };
             gained = most.min(gained.into()).round();

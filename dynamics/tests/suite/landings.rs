@@ -98,6 +98,57 @@ fn figures_that_fall_in_a_heap_hold_together_and_gain_no_energy() {
     }
 }
 
+/// A trunk with four limbs of three parts each, whose ends are light plates. Every joint has a cone of [`CONE`].
+fn ragdoll(random: &mut Random, velocity: Vec3, friction: Option<Motor>) -> World {
+    let (mut world, turn) = (world_of([floor()]).0, any_rotation(random));
+    let pose = Pose::new(vec3!(0, 1.5, 0), turn);
+    let trunk = BodyDef::dynamic(block(0.4, 0.2, 0.4)).mass(fx!(35)).pose(pose);
+    let trunk = world.add(trunk.velocity(velocity)).unwrap();
+    for quarter in 0..4 {
+        let turn = turn * Quat::from_axis_angle(Vec3::Y, Fx::PI / 2 * quarter);
+        let (mut last, mut out) = (trunk, 0.2);
+        for (length, thickness, mass) in [(0.4, 0.12, 6.0), (0.35, 0.08, 2.5), (0.15, 0.03, 0.4)] {
+            let at = |out: f64| pose.at + turn * v(out, 0.0, 0.0);
+            let part = BodyDef::dynamic(block(0.9 * length, thickness, 0.09)).mass(n(mass));
+            let part = part.pose(Pose::new(at(out + length / 2.0), turn)).velocity(velocity);
+            let part = world.add(part).unwrap();
+            let def = JointDef::cone_twist(at(out), turn * Vec3::X, turn * Vec3::Y, [n(CONE); 4]);
+            let ways = [Dof::Twist, Dof::SwingY, Dof::SwingZ].into_iter();
+            let def =
+                ways.fold(def.limit(fx!(-0.3), fx!(0.3)), |it, way| it.motor_on(way, friction));
+            world.add_joint(std::mem::replace(&mut last, part), part, def).unwrap();
+            out += length;
+        }
+    }
+    world
+}
+
+const CONE: f64 = 0.6;
+
+#[test]
+fn a_ragdoll_that_is_thrown_down_stays_whole_and_soon_within_its_cones_and_gains_no_energy() {
+    for seed in 0..36 {
+        let (random, speed) = (&mut Random::new(seed), [0.0, 10.0, 30.0][seed as usize % 3]);
+        let friction = (seed % 2 == 1).then(|| Motor::new(Fx::ZERO).max_force(1));
+        let mut world = ragdoll(random, v(0.5 * speed, -0.8 * speed, 0.0), friction);
+        let (first, mut ticks_out) = (total_energy(&world), 0);
+        let mut least = first;
+        for tick in 0..60 {
+            run(&mut world, 1);
+            let swing = |it: Joint| {
+                it.position(Dof::SwingY).to_f64().hypot(it.position(Dof::SwingZ).to_f64())
+            };
+            ticks_out += usize::from(world.joints().any(|it| swing(it) > CONE + 0.1));
+            least = least.min(total_energy(&world));
+            let (gain, gap) = ((total_energy(&world) - least) / first, widest_gap(&world));
+            assert!(
+                gain < 0.05 && gap < 0.01 && ticks_out < 4,
+                "{seed} {tick}: {gain:.3} {gap:.4}"
+            );
+        }
+    }
+}
+
 #[test]
 fn a_mechanism_moves_the_same_to_the_bit_alone_or_in_lanes_beside_others() {
     for (seed, apart) in [(1, 3.0), (2, 0.5)] {

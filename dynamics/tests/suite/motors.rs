@@ -250,6 +250,55 @@ fn a_flipper_that_turns_back_at_full_speed_does_not_enter_a_ball_behind_it() {
 }
 
 #[test]
+fn a_light_flipper_does_not_stall_against_a_ball_that_is_free() {
+    for (size, speed) in [(0.08, 20.0), (0.08, 40.0), (0.08, 60.0), (0.5, 30.0)] {
+        let blade = BodyDef::dynamic(block(size, 0.15 * size, 0.3 * size)).mass(fx!(0.05));
+        let resting = ball(0.17 * size).mass(fx!(0.08)).at(v(0.8 * size, 0.246 * size, 0.0));
+        let (mut world, [blade, ball]) = weightless([blade.at(v(size / 2.0, 0.0, 0.0)), resting]);
+        let hinge = JointDef::hinge(Vec3::ZERO, Vec3::Z).limit(Fx::ZERO, fx!(0.9));
+        world.add_joint(None, blade, hinge.motor(Motor::new(n(speed)))).unwrap();
+        run(&mut world, 10);
+        let share = world.body(ball).unwrap().velocity().length().to_f64() / (0.8 * size * speed);
+        assert!((0.95..2.0).contains(&share), "{size} m at {speed}: {share:.2}");
+    }
+}
+
+#[test]
+fn a_stiff_plunger_shares_its_momentum_with_a_ball_ahead_and_then_pushes_it() {
+    for stiffness in [300.0, 600.0, 1000.0, 3000.0] {
+        let (mut world, [plunger, ball]) = weightless([
+            BodyDef::dynamic(block(0.02, 0.03, 0.03)).mass(fx!(0.1)),
+            ball(0.015).mass(fx!(0.1)).at(vec3!(0.055, 0, 0)),
+        ]);
+        let spring = Spring::with_stiffness(n(stiffness), 0).target(fx!(0.06));
+        let rail = JointDef::slider(Vec3::ZERO, Vec3::X).limit(Fx::ZERO, fx!(0.06));
+        world.add_joint(None, plunger, rail.spring(spring)).unwrap();
+        run(&mut world, 30);
+        // They meet half way, and the blow takes half of what the spring has given by then.
+        let energy = stiffness / 2.0 * ((0.0036 - 0.0009) / 2.0 + 0.0009);
+        assert_near(velocity(&world, ball)[0] / (energy / 0.1_f64).sqrt(), 1.0, 0.05);
+    }
+}
+
+#[test]
+fn a_winch_stalls_when_its_load_meets_its_own_jib() {
+    for (jib, load) in [(100.0, 10.0), (100.0, 100.0), (1000.0, 50.0), (10.0, 100.0)] {
+        let (mut world, [jib, load]) = world_of([
+            BodyDef::dynamic(block(10.0, 0.5, 0.5)).mass(n(jib)).at(vec3!(5, 0, 0)),
+            cube(1.0).mass(n(load)).at(vec3!(9, -1.5, 0)),
+        ]);
+        let brake = JointDef::hinge(Vec3::ZERO, Vec3::Y).motor(Motor::new(Fx::ZERO));
+        world.add_joint(None, jib, brake).unwrap();
+        let rope = JointDef::rope(vec3!(9, 0, 0), vec3!(9, -1, 0), Fx::ONE);
+        let rope = world.add_joint(jib, load, rope.motor(Motor::new(-Fx::ONE))).unwrap();
+        run(&mut world, 180);
+        // It may go a quarter of the way through the jib.
+        let length = world.joint(rope).unwrap().position(Dof::X).to_f64();
+        assert!((0.125..0.25).contains(&length) && energy(&world) < 0.1, "{length:.3}");
+    }
+}
+
+#[test]
 fn a_motor_or_a_spring_on_a_turntable_does_not_creep_outward() {
     for spin in [1.0, 5.0, 20.0] {
         let (stiffness, turning) = (1e4, v(0.0, spin, 0.0));

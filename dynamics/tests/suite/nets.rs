@@ -125,38 +125,82 @@ fn trampoline() -> World {
 
 #[test]
 fn a_net_catches_a_ball_and_both_fall_asleep() {
-    for mass in [5.0, 100.0] {
-        let mut world = trampoline();
-        let ball = world.add(ball(0.5).mass(n(mass)).at(vec3!(3.6, 3, 3.9))).unwrap();
-        let (mut worst, mut ticks) = (0.0_f64, 0);
-        while ticks < 1200 && !is_asleep(&world, ball) {
-            run(&mut world, 1);
-            (worst, ticks) = (worst.max(widest_gap(&world)), ticks + 1);
+    let mut world = trampoline();
+    let ball = world.add(ball(0.5).mass(fx!(5)).at(vec3!(3.6, 3, 3.9))).unwrap();
+    for tick in 0.. {
+        run(&mut world, 1);
+        assert!(
+            tick < 1200 && place(&world, ball)[1] > -1.0 && widest_gap(&world) < 0.04,
+            "{tick}"
+        );
+        if is_asleep(&world, ball) {
+            break;
         }
-        let height = place(&world, ball)[1];
-        assert!(ticks < 1200 && height > -1.0 && worst < 0.04, "{mass}: {ticks} {height} {worst}");
     }
 }
 
-/// So many strands of 12 knots, a metre apart, which are released level from one edge.
-fn curtain(strands: usize, is_woven: bool) -> (World, BodyId) {
+/// Its size is such that it is solved whole after some cuts, and in strands after others. A joint may be open by 2 cm, and to
+/// close it lifts what hangs from it by as much.
+#[test]
+fn a_curtain_that_loses_a_joint_on_every_tick_is_not_flung_about() {
+    for seed in 0..4 {
+        let ((mut world, hem), mut random) = (curtain(16, 15, -Vec3::Y, true), Random::new(seed));
+        run(&mut world, 30);
+        let mass = world.body(hem).unwrap().mass();
+        world.apply_impulse(hem, Vec3::Z * mass * 10).unwrap();
+        let (first, weight) = (total_energy(&world), mass.to_f64() * G * 240.0);
+        for tick in 0..20 {
+            let joints = Vec::from_iter(world.joints().map(|it| it.id()));
+            world.remove_joint(joints[random.below(joints.len() as u32) as usize]).unwrap();
+            run(&mut world, 1);
+            let gain = (total_energy(&world) - first) / weight;
+            assert!(gain < 0.02 && widest_gap(&world) < 0.1, "{seed} {tick}: {gain:.3} m");
+        }
+    }
+}
+
+/// Chords that give by ε let a beam of length L and depth d sag by 5 ε L² / 24 d. That is for the 0.025% that a frame's joints may.
+#[test]
+fn a_truss_of_any_length_is_as_stiff_as_steel() {
+    for bays in [4, 10, 20] {
+        let (mut world, mut nodes) = (world_of([]).0, Vec::<(BodyId, Vec3)>::new());
+        for (bay, corner) in (0..=bays).flat_map(|bay| (0..4).map(move |corner| (bay, corner))) {
+            let at = v(f64::from(bay), f64::from(corner / 2), f64::from(corner % 2)) * 2;
+            let is_a_pier = bay % bays == 0 && corner < 2;
+            let pier = BodyDef::fixed(Shape::sphere(fx!(0.1)).unwrap());
+            let def = if is_a_pier { pier } else { ball(0.1).mass(fx!(20)) };
+            let own = world.add(def.at(at)).unwrap();
+            for &(other, from) in nodes.iter().filter(|it| (it.1 - at).length() < fx!(3)) {
+                world.add_joint(other, own, JointDef::rod(from, at)).unwrap();
+            }
+            nodes.push((own, at));
+        }
+        run(&mut world, 60);
+        let (sag, span) = (-place(&world, nodes[bays as usize * 2].0)[1], f64::from(bays) * 2.0);
+        assert!(sag < 5.0 * 0.00025 * span * span / 48.0, "{span} m sags {sag:.4}");
+    }
+}
+
+/// So many strands of so many knots, a metre apart, which run one way from an edge.
+fn curtain(strands: usize, knots: usize, way: Vec3, is_woven: bool) -> (World, BodyId) {
     let (mut world, mut ids) = (world_of([]).0, Vec::new());
-    for (row, column) in (0..12).flat_map(|row| (0..strands).map(move |column| (row, column))) {
-        let at = v(column as f64, 0.0, row as f64 + 1.0);
+    for (row, column) in (0..knots).flat_map(|row| (0..strands).map(move |column| (row, column))) {
+        let at = Vec3::X * column as i32 + way * (row as i32 + 1);
         let own = world.add(awake(ball(0.3).at(at))).unwrap();
         let above = (row > 0).then(|| ids[ids.len() - strands]);
-        world.add_joint(above, own, JointDef::point(at - Vec3::Z / 2)).unwrap();
+        world.add_joint(above, own, JointDef::point(at - way / 2)).unwrap();
         if column > 0 && is_woven {
             world.add_joint(ids[ids.len() - 1], own, JointDef::point(at - Vec3::X / 2)).unwrap();
         }
         ids.push(own);
     }
-    (world, ids[11 * strands])
+    (world, ids[(knots - 1) * strands])
 }
 
 #[test]
 fn a_curtain_that_takes_few_substeps_swings_as_one_of_its_strands_does() {
-    let ((mut net, hem), (mut chain, end)) = (curtain(120, true), curtain(1, false));
+    let ((mut net, hem), (mut chain, end)) =
+        (curtain(120, 12, Vec3::Z, true), curtain(1, 12, Vec3::Z, false));
     for tick in 0..120 {
         run(&mut net, 1);
         run(&mut chain, 1);

@@ -285,9 +285,8 @@ impl Scene {
                         .or(def.motor_of(dof))
                         .map(|it| if reverse { it.with_speed(-it.speed()) } else { it });
                     let spring = target.map(|to| {
-                        def.spring_of(dof)
-                            .unwrap_or(Spring::tuned(joints::DRIVE_FREQUENCY, Fx::ONE))
-                            .target(to)
+                        let (frequency, ratio) = joints::usual_drive(&def, dof);
+                        def.spring_of(dof).unwrap_or(Spring::tuned(frequency, ratio)).target(to)
                     });
                     let spring = spring.or(def.spring_of(dof));
                     def.motor_on(dof, motor).spring_on(dof, spring)

@@ -24,8 +24,6 @@ const KINDS: &[(&str, [&[&str]; 2])] = &[
     ("rack_and_pinion", [&["radius"], &[]]),
     ("pulley", [&["to", "over", "ratio", "length"], WAY_KEYS]),
 ];
-/// That of a drive that names none, in Hz. It is critically damped.
-pub(crate) const DRIVE_FREQUENCY: Fx = fx!(5);
 const SPRING_KEYS: &[&str] =
     &["frequency", "damping_ratio", "stiffness", "damping", "target", "max_force"];
 
@@ -199,6 +197,14 @@ pub(crate) fn units(dof: Dof) -> (Unit, Unit, &'static [&'static str]) {
     }
 }
 
+/// The frequency and the damping ratio of a drive that names neither. A wheel is light beside the grip that it must turn against, so its steering is far
+/// stiffer, and is damped until it turns no faster.
+pub(crate) fn usual_drive(def: &JointDef, dof: Dof) -> (Fx, Fx) {
+    let is_a_wheel =
+        def.limits_of(Dof::Twist).1 == Fx::MAX && def.spring_of(Dof::SUSPENSION).is_some();
+    if is_a_wheel && dof == Dof::STEERING { (fx!(60), fx!(12)) } else { (fx!(5), Fx::ONE) }
+}
+
 /// `rest` is a spring's target if it names none.
 fn read_way(fields: &Fields, mut def: JointDef, dof: Dof, rest: Fx) -> Result<JointDef, FileError> {
     let (position, speed, force) = units(dof);
@@ -236,12 +242,12 @@ fn read_way(fields: &Fields, mut def: JointDef, dof: Dof, rest: Fx) -> Result<Jo
                 "max_force",
                 "rotation",
             ]])?;
-            let ratio = table
-                .or("damping_ratio", i32::from(is_drive).into(), |it| it.number(Unit::Plain))?;
-            Spring::tuned(
-                table.or("frequency", DRIVE_FREQUENCY, |it| it.number(Unit::Rate))?,
-                ratio,
-            )
+            let (frequency, ratio) =
+                match table.optional("frequency", |it| it.number(Unit::Rate))? {
+                    Some(frequency) => (frequency, i32::from(is_drive).into()),
+                    None => usual_drive(&def, dof),
+                };
+            Spring::tuned(frequency, table.or("damping_ratio", ratio, |it| it.number(Unit::Plain))?)
         }
     };
     let spring = spring.max_force(table.or("max_force", Wide::MAX, |it| it.strength(force))?);

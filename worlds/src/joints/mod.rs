@@ -2,7 +2,7 @@
 
 mod file;
 
-pub(crate) use file::{DRIVE_FREQUENCY, read_joints, read_pairs, units, ways};
+pub(crate) use file::{read_joints, read_pairs, units, usual_drive, ways};
 
 use crate::file::{find_by_name, normalized};
 use crate::parts::Place;

@@ -292,6 +292,35 @@ fn a_motor_works_through_a_gear_a_rack_and_a_pulley_and_again_after_a_hinge_is_m
 }
 
 #[test]
+fn a_steering_drive_turns_wide_wheels_under_a_car_with_no_tuning() {
+    let mut text = String::from(
+        "format = 1
+        part.floor = { at = [0, -0.5, 0], solid = { shape = 'box', size = [99, 1, 99] } }
+        part.car = { at = [0, 0.7, 0], solid = { shape = 'box', size = [4, 0.5, 1.6] }, body = { mass = 1200, awake = true } }\n",
+    );
+    for (k, (x, z)) in [(1.4, 1), (1.4, -1), (-1.4, 1), (-1.4, -1)].into_iter().enumerate() {
+        let steering = if x > 0.0 { "steering.drive.target = 0.2" } else { "motor.speed = 15" };
+        text += &format!(
+            "[part.w{k}]
+            at = [{x}, 0.33, {z}]
+            rotation = {{ angle = '90 deg', about = [1, 0, 0] }}
+            solid = {{ shape = 'cylinder', radius = 0.33, height = 0.22 }}
+            body = {{ mass = 20, awake = true }}
+            [joint.w{k}]
+            kind = 'wheel'
+            parts = ['car', 'w{k}']
+            axis = [0, 0, -1]
+            suspension.spring = {{ stiffness = 35000, damping = 3000 }}
+            {steering}\n"
+        );
+    }
+    let mut game = load(&text);
+    play(&mut game, "", 120);
+    assert!((position(&game, "w0", Dof::STEERING) - 0.2).abs() < 0.01);
+    assert!(part(&game, "car").spin().y > fx!(0.1));
+}
+
+#[test]
 fn a_coupling_that_cannot_be_made_is_refused_with_its_cause() {
     for (old, new, cause) in [
         (

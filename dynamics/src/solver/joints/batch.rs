@@ -126,9 +126,13 @@ impl<L: Integers> Batch<L> {
     #[inline(always)]
     pub fn aim(&mut self, pass: Pass, constants: &Constants) {
         outlined!(L, {
-            for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
+            for (place, own) in self.layout.rows.iter().enumerate() {
+                let mut pull = None;
+                if pass == Pass::Push && own.has_position {
+                    pull = Some(self.pull(&self.rows[place], own, constants));
+                }
                 let bounds = own.bounded.map(|place| &mut self.bounds[place]);
-                row.aim((own, self.layer > 0 || self.layout.is_meshed), bounds, pass, constants);
+                self.rows[place].aim(own, bounds, pull, constants);
             }
         })
     }

@@ -4,12 +4,16 @@
 //! is a spring whose frequency goes as the pace, so each doubling closes it to a quarter.
 
 use super::batch::Batch;
+use super::body::SPAN_BITS;
 use super::layout::{RowLayout, Softness};
-use super::plan::Law;
+use super::plan::{Coordinate, Law};
 use super::row::Row;
 use crate::solver::Pace;
-use crate::tuning::{FRAME_OPENING, NET_OPENINGS};
-use ninepin_fixed::lanes::{Integers, Scaled};
+use crate::solver::formats::Constants;
+use crate::tuning::{
+    CONE_PULL, FRAME_OPENING, JOINT_PULL_SPEED, LOOP_PULL_SPEED, MESH_PULL_SPEED, NET_OPENINGS,
+};
+use ninepin_fixed::lanes::{Integers, Q, Scaled};
 use ninepin_fixed::{Fx, fx};
 
 /// A joint that is this far out, in metres or radians, is hauling its bodies.
@@ -17,7 +21,43 @@ const TORN: Fx = fx!(0.25);
 /// A joint's span is taken to be at least this, in metres.
 const LEAST_SPAN: Fx = fx!(0.1);
 
+/// A row that is open is closed at so many times its opening in a second, but no faster than a speed.
+#[derive(Clone, Copy)]
+pub struct Pull<L> {
+    pub rate: Scaled<L>,
+    pub fastest: Scaled<L>,
+}
+
 impl<L: Integers> Batch<L> {
+    #[inline(always)]
+    pub fn pull(&self, row: &Row<L>, own: &RowLayout, constants: &Constants) -> Pull<L> {
+        let outer_rate = Scaled::from_bits(constants.outer_joint.rate);
+        let (rate, mut fastest) = match own.softness {
+            Softness::Rigid => (self.clock.rate, Scaled::splat(JOINT_PULL_SPEED)),
+            Softness::Loop => {
+                (Scaled::from_bits(constants.loop_joint.rate), Scaled::splat(LOOP_PULL_SPEED))
+            }
+            Softness::Outer => (outer_rate, Scaled::splat(JOINT_PULL_SPEED)),
+        };
+        if own.coordinate == Coordinate::Cone && own.softness == Softness::Rigid {
+            let narrowest = self.gauges[self.layout.parts[own.parts[0]].gauge].cone.openings[0];
+            let narrowest = Scaled::of::<SPAN_BITS>(Q(narrowest), L::splat(0));
+            fastest = (narrowest * Scaled::splat(CONE_PULL.1)).max(Scaled::splat(CONE_PULL.0));
+        }
+        // It may have been across a net's strands, and open, until that last lost a joint. Joints that repeat each other must all
+        // close at one rate, or they strain against each other.
+        if self.layer == 1 || self.layout.is_meshed {
+            let depth = match own.bounded {
+                Some(place) => {
+                    (row.lower - row.position).max(row.position - self.bounds[place].upper)
+                }
+                None => (row.lower - row.position).abs(),
+            };
+            fastest = fastest.min((depth * outer_rate).max(Scaled::splat(MESH_PULL_SPEED)));
+        }
+        Pull { rate, fastest }
+    }
+
     /// How far a lock is from its place, or a limit past its own.
     #[inline(always)]
     fn opening(&self, row: &Row<L>, own: &RowLayout) -> Option<Scaled<L>> {

@@ -175,6 +175,11 @@ impl GaugePlan {
 }
 
 impl Plan {
+    pub fn spring_of(&self, dof: Dof) -> Option<&RowPlan> {
+        let is_own = |(way, law): (Coordinate, Law)| law == Law::Spring && way as u8 == dof as u8;
+        self.rows.get(self.shape.rows().position(is_own)?)
+    }
+
     /// `mounts` are the frames of the hinges or the slider that a gear or a rack couples. Without them it has no rows.
     pub fn new(
         spec: &JointSpec,

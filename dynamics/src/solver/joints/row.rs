@@ -18,10 +18,10 @@
 //! A row whose impulse would pass its bound is held at that bound, and left out of the matrix.
 
 use super::body::Clock;
-use super::layout::{RowLayout, Softness};
-use super::plan::{Coordinate, Law};
+use super::layout::RowLayout;
+use super::opening::Pull;
+use super::plan::Law;
 use crate::solver::formats::Constants;
-use crate::tuning::{CONE_PULL_SPEED, JOINT_PULL_SPEED, LOOP_PULL_SPEED, MESH_PULL_SPEED};
 use ninepin_fixed::lanes::{Integers, Mask, Scaled};
 use ninepin_fixed::{Fx, fx};
 
@@ -139,33 +139,17 @@ impl<L: Integers> Row<L> {
     #[inline(always)]
     pub fn aim(
         &mut self,
-        (layout, is_meshed): (&RowLayout, bool),
+        layout: &RowLayout,
         bounds: Option<&mut Bounds<L>>,
-        pass: Pass,
+        pull: Option<Pull<L>>,
         constants: &Constants,
     ) {
         let rate = Scaled::splat(constants.substep_rate.into());
-        let (pull_rate, fastest) = match layout.softness {
-            Softness::Rigid if layout.coordinate == Coordinate::Cone => (rate, CONE_PULL_SPEED),
-            Softness::Rigid => (rate, JOINT_PULL_SPEED),
-            Softness::Loop => (Scaled::from_bits(constants.loop_joint.rate), LOOP_PULL_SPEED),
-            Softness::Outer => (Scaled::from_bits(constants.outer_joint.rate), JOINT_PULL_SPEED),
-        };
-        let mut fastest = Scaled::splat(fastest);
-        if is_meshed && pass == Pass::Push {
-            // It may have been across a net's strands, and open, until that last lost a joint. Joints that repeat each other must
-            // all close at one rate, or they strain against each other.
-            let depth = match &bounds {
-                Some(bounds) => (self.lower - self.position).max(self.position - bounds.upper),
-                None => (self.lower - self.position).abs(),
-            };
-            let gently = depth * Scaled::from_bits(constants.outer_joint.rate);
-            fastest = fastest.min(gently.max(Scaled::splat(MESH_PULL_SPEED)));
-        }
-        let pull = (pass == Pass::Push && layout.has_position).then_some((pull_rate, fastest));
         let Some(bounds) = bounds else {
             self.least_speed = match pull {
-                Some((rate, fastest)) => ((self.lower - self.position) * rate).within(fastest),
+                Some(Pull { rate, fastest }) => {
+                    ((self.lower - self.position) * rate).within(fastest)
+                }
                 None => Scaled::zero(),
             };
             return;
@@ -342,13 +326,9 @@ impl<L: Integers> Row<L> {
 
 /// The least speed out of a limit that is overstepped by `depth`.
 #[inline(always)]
-fn speed_out<L: Integers>(
-    depth: Scaled<L>,
-    rate: Scaled<L>,
-    pull: Option<(Scaled<L>, Scaled<L>)>,
-) -> Scaled<L> {
+fn speed_out<L: Integers>(depth: Scaled<L>, rate: Scaled<L>, pull: Option<Pull<L>>) -> Scaled<L> {
     let pull = match pull {
-        Some((rate, fastest)) => (depth * rate).min(fastest),
+        Some(Pull { rate, fastest }) => (depth * rate).min(fastest),
         None => Scaled::zero(),
     };
     pull.or_else(depth.is_positive(), depth * rate)
