@@ -95,12 +95,14 @@ impl<'a> Triangle<'a> {
             let mut touches =
                 clip::touches(&triangle, &sweep.advanced(b, meeting.time), &meeting.proximity);
             if !sweep.is_lip(&triangle, b, &meeting, &touches) {
-                // The slant of a buried edge would throw a ball that rolls over it. So would a point that is not under its
+                // The slant of a buried edge would throw a ball or a wheel that rolls over it. So would a point that is not under its
                 // centre, since its spin carries that up or down.
                 let is_nearly_up = burial == Burial::Shallow && normal.cos(up) > UNIT - UNIT / 32;
-                let pushed = if is_nearly_up && b.radius > 0 { up } else { normal };
+                let is_on_its_side = b.basis.0[1].cos(up).abs() < UNIT / 2;
+                let radius = if is_on_its_side { b.side_radius() } else { b.radius };
+                let pushed = if is_nearly_up && radius > 0 { up } else { normal };
                 for touch in &mut touches {
-                    touch.on_b = touch.on_b + normal * b.radius - pushed * b.radius;
+                    touch.on_b = touch.on_b + normal * radius - pushed * radius;
                 }
                 patches.add(sweep, pushed, meeting.time, &touches);
             }

@@ -302,6 +302,30 @@ fn game_logic_changes_a_contacts_friction_for_one_step() {
     assert_near(velocity(&world, oiled)[0], 8.0 - 0.6 * G / 2.0, 0.03);
 }
 
+/// The load presses the wheel a millimetre or two into the ground, and so into each edge that it crosses.
+#[test]
+fn a_loaded_wheel_rolls_over_a_flat_mesh_with_no_hop() {
+    for speed in [2.0, 4.3, 10.1, 19.7] {
+        for ground in [BodyDef::fixed(sheet(1.0, 130, |_, _| 0.0)), land(1.0, 130, |_, _| 0.0)] {
+            let (at, going) = (vec3!(0, 0.33, 0.1), v(speed, 0.0, 0.0));
+            let wheel = BodyDef::dynamic(Shape::cylinder(fx!(0.33), fx!(0.22)).unwrap());
+            let wheel = wheel.pose(Pose::new(at, Quat::from_axis_angle(Vec3::X, Fx::PI / 2)));
+            let level = Locks { along: [false; 3], about: [true; 3] };
+            let (mut world, [_, wheel, load]) = world_of([
+                ground,
+                wheel.mass(fx!(20)).velocity(going).spin(v(0.0, 0.0, -speed / 0.33)),
+                cube(0.1).mass(fx!(300)).locks(level).at(at + Vec3::Y).velocity(going),
+            ]);
+            let spring = Spring::with_stiffness(35_000, 3_000);
+            world.add_joint(load, wheel, JointDef::wheel(at, Vec3::Z, Vec3::Y, spring)).unwrap();
+            for tick in 0..180 {
+                run(&mut world, 1);
+                assert!(tick < 60 || velocity(&world, wheel)[1].abs() < 0.05, "{speed}: {tick}");
+            }
+        }
+    }
+}
+
 #[test]
 fn balls_and_cylinders_roll_over_flush_tiles_with_no_hop() {
     let poses = || (0..80).map(|k| Pose::at(v(f64::from(k / 2), -0.5, f64::from(k % 2) - 0.4)));

@@ -26,6 +26,8 @@ pub struct Connection {
     pub slots: [u32; 4],
     /// Those of its two bodies.
     pub locks: [Shape; 2],
+    /// Whether it is across a net's strands, and has lately been open.
+    pub is_open: bool,
 }
 
 /// A joint, or with a side the locks of that one of its bodies.
@@ -169,6 +171,9 @@ impl Cutter<'_> {
         let (mut edges, count) = self.number(entries);
         let loops = stiffen_tree(&mut edges, count);
         let is_a_frame = is_a_frame(&edges, count);
+        // Were it solved whole, joints that are open would strain against each other, and could break.
+        let is_open = entries.iter().any(|it| graph.connections[it.source.joint as usize].is_open);
+        let may_be_whole = loops == 0 || loops <= MOST_LOOPS && !is_open;
         let mut add = |layout, entries: &[Entry], layer| {
             let sources = graph.sources.len()..graph.sources.len() + entries.len();
             graph.sources.extend(entries.iter().map(|it| it.source));
@@ -181,7 +186,7 @@ impl Cutter<'_> {
                 is_a_frame,
             });
         };
-        let whole = (loops <= MOST_LOOPS).then(|| self.layouts.find(&edges, loops > 0));
+        let whole = may_be_whole.then(|| self.layouts.find(&edges, loops > 0));
         if let Some(layout) = whole.flatten() {
             return add(layout, entries, 0);
         }

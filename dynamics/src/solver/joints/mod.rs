@@ -64,20 +64,22 @@ impl Joints {
     pub fn begin(&mut self, problem: &Problem, islands: &Islands) {
         let (index, count) =
             (problem.index, if problem.joints.is_empty() { 0 } else { problem.state.awake.len() });
-        let connections = problem.joints.iter().map(|joint| {
-            let carrier = |k: usize| {
-                joint.carriers[k]
-                    .map(|it| &index[it])
-                    .filter(|it| it.traits.is_dynamic())
-                    .map(|it| it.slot)
-            };
-            let slots = [joint.slots[0], joint.slots[1], carrier(0), carrier(1)];
-            Connection {
-                shape: joint.shape,
-                slots: slots.each(|slot| slot.unwrap_or(FIXED)),
-                locks: joint.locks,
-            }
-        });
+        let connections =
+            problem.joints.iter().zip(problem.state.strains.iter()).map(|(joint, strain)| {
+                let carrier = |k: usize| {
+                    joint.carriers[k]
+                        .map(|it| &index[it])
+                        .filter(|it| it.traits.is_dynamic())
+                        .map(|it| it.slot)
+                };
+                let slots = [joint.slots[0], joint.slots[1], carrier(0), carrier(1)];
+                Connection {
+                    shape: joint.shape,
+                    slots: slots.each(|slot| slot.unwrap_or(FIXED)),
+                    locks: joint.locks,
+                    is_open: strain.closing.pace() > Some(Pace::USUAL),
+                }
+            });
         let own = problem.pace.place();
         let mut places = (own..Pace::COUNT).chain(0..own);
         let known = places.find(|&it| self.graphs[it].is_of(count, connections.clone()));
