@@ -94,9 +94,9 @@ impl<L: Integers> Batch<L> {
             (self.is_stiffened, self.is_touching) = (Mask::none(), Mask::none());
             let mut loop_mass = Scaled::zero();
             let mut sources = [&graph.sources[..0]; WIDTH];
-            for lane in 0..L::COUNT {
+            for (lane, sources) in sources[..L::COUNT].iter_mut().enumerate() {
                 let block = &graph.blocks[*blocks.get(lane).unwrap_or(&blocks[0]) as usize];
-                sources[lane] = &graph.sources[block.sources.clone()];
+                *sources = &graph.sources[block.sources.clone()];
                 let row = load.fixed.rows[block.slot as usize];
                 self.clock.scale.as_slice_mut()[lane] = load.fixed.scales[row as usize].into();
                 self.island_mass
