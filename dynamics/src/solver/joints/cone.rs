@@ -151,31 +151,34 @@ impl<L: Integers> Batch<L> {
     /// Sets each rim's damper for its wall's impulse, and gives the lanes in which any is stronger than it was.
     #[inline(always)]
     pub fn damp_rims(&mut self, moment: Moment<L>) -> Mask<L> {
-        let mut is_stronger = Mask::none();
-        for (gauge, own) in self.gauges.iter_mut().zip(&self.layout.gauges) {
-            let Some([wall, rim]) = own.cone_rows else { continue };
-            let Some(place) = self.layout.rows[rim].bounded else { continue };
-            let (cone, bounds, wall) = (&mut gauge.cone, &mut self.bounds[place], &self.rows[wall]);
-            if !(wall.impulse.is_positive() | bounds.is_tracking).any() {
-                continue;
+        outlined!(L, {
+            let mut is_stronger = Mask::none();
+            for (gauge, own) in self.gauges.iter_mut().zip(&self.layout.gauges) {
+                let Some([wall, rim]) = own.cone_rows else { continue };
+                let Some(place) = self.layout.rows[rim].bounded else { continue };
+                let (cone, bounds, wall) =
+                    (&mut gauge.cone, &mut self.bounds[place], &self.rows[wall]);
+                if !(wall.impulse.is_positive() | bounds.is_tracking).any() {
+                    continue;
+                }
+                let wanted = wall.impulse * cone.sharpness * cone.tightness * self.clock.seconds;
+                let mut is_set = Scaled::splat(Fx::ONE).below(wanted.shifted(wall.exponent.shl(1)));
+                let row = &mut self.rows[rim];
+                if let Moment::Solved(is_live) = moment {
+                    let is_outgrown = Scaled::splat(OUTGROWN).below(wanted * row.own_compliance);
+                    is_set = is_set & is_live & (is_outgrown | !bounds.is_tracking);
+                    bounds.is_tracking = bounds.is_tracking | is_set;
+                } else {
+                    bounds.is_tracking = is_set;
+                }
+                if is_set.any() {
+                    row.own_compliance = (wanted * Scaled::splat(OUTGROWN))
+                        .reciprocal()
+                        .or_else(is_set, row.own_compliance);
+                }
+                is_stronger = is_stronger | is_set;
             }
-            let wanted = wall.impulse * cone.sharpness * cone.tightness * self.clock.seconds;
-            let mut is_set = Scaled::splat(Fx::ONE).below(wanted.shifted(wall.exponent.shl(1)));
-            let row = &mut self.rows[rim];
-            if let Moment::Solved(is_live) = moment {
-                let is_outgrown = Scaled::splat(OUTGROWN).below(wanted * row.own_compliance);
-                is_set = is_set & is_live & (is_outgrown | !bounds.is_tracking);
-                bounds.is_tracking = bounds.is_tracking | is_set;
-            } else {
-                bounds.is_tracking = is_set;
-            }
-            if is_set.any() {
-                row.own_compliance = (wanted * Scaled::splat(OUTGROWN))
-                    .reciprocal()
-                    .or_else(is_set, row.own_compliance);
-            }
-            is_stronger = is_stronger | is_set;
-        }
-        is_stronger
+            is_stronger
+        })
     }
 }

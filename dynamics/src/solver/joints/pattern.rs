@@ -3,7 +3,8 @@
 //! Joints are eliminated by least degree. For a tree that is leaves first, and nothing fills in, so the cost is linear
 //! in the number of joints.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
 /// A block is refused if eliminating one joint would couple more rows than this.
@@ -131,23 +132,32 @@ fn eliminate(
     let mut group_of = vec![None; count];
     groups.iter().enumerate().for_each(|(group, rows)| group_of[rows.clone()].fill(Some(group)));
     let (mut neighbours, mut earlier) =
-        (vec![BTreeSet::new(); groups.len()], vec![Vec::new(); groups.len()]);
+        (vec![Vec::new(); groups.len()], vec![Vec::new(); groups.len()]);
     let mut lefts = Vec::with_capacity(count);
     for clique in cliques {
-        let own = BTreeSet::from_iter(clique.iter().filter_map(|&(row, _)| group_of[row as usize]));
-        own.iter().for_each(|&group| {
-            neighbours[group].extend(own.iter().filter(|&&other| other != group))
-        });
+        let mut own = Vec::new();
+        clique.iter().filter_map(|it| group_of[it.0 as usize]).for_each(|it| insert(&mut own, it));
+        own.iter().for_each(|&group| couple(&mut neighbours[group], group, &own));
         for &(row, _) in clique.iter().filter(|it| group_of[it.0 as usize].is_none()) {
             lefts.push((row, Vec::new()));
             own.iter().for_each(|&group| earlier[group].push(row));
         }
     }
     let degree =
-        |neighbours: &BTreeSet<usize>| neighbours.iter().map(|&it| groups[it].len()).sum::<usize>();
-    let mut pending = BTreeSet::from_iter(neighbours.iter().map(degree).zip(0..));
+        |neighbours: &[usize]| neighbours.iter().map(|&it| groups[it].len()).sum::<usize>();
+    // An entry is stale once its group has another degree, or has been eliminated and has none.
+    let mut degrees = Vec::from_iter(neighbours.iter().map(|it| Some(degree(it))));
+    let mut pending = BinaryHeap::new();
+    degrees
+        .iter()
+        .flatten()
+        .zip(0..)
+        .for_each(|(&width, group)| pending.push(Reverse((width, group))));
 
-    while let Some((width, group)) = pending.pop_first() {
+    while let Some(Reverse((width, group))) = pending.pop() {
+        if degrees[group].take_if(|it| *it == width).is_none() {
+            continue;
+        }
         if may_refuse && width > WIDEST_FRONT {
             return None;
         }
@@ -160,11 +170,22 @@ fn eliminate(
         }
         for &other in &front {
             earlier[other].extend(rows.clone());
-            pending.remove(&(degree(&neighbours[other]), other));
-            neighbours[other].remove(&group);
-            neighbours[other].extend(front.iter().filter(|&&it| it != other));
-            pending.insert((degree(&neighbours[other]), other));
+            neighbours[other].retain(|&it| it != group);
+            couple(&mut neighbours[other], other, &front);
+            let width = *degrees[other].insert(degree(&neighbours[other]));
+            pending.push(Reverse((width, other)));
         }
     }
     Some(lefts)
+}
+
+/// Adds to a group's sorted list of neighbours.
+fn couple(neighbours: &mut Vec<usize>, own: usize, others: &[usize]) {
+    others.iter().filter(|&&it| it != own).for_each(|&it| insert(neighbours, it));
+}
+
+fn insert(sorted: &mut Vec<usize>, item: usize) {
+    if let Err(place) = sorted.binary_search(&item) {
+        sorted.insert(place, item);
+    }
 }

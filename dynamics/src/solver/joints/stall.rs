@@ -118,13 +118,16 @@ impl<L: Integers> Batch<L> {
         solver: &Rows,
         is_live: Mask<L>,
     ) -> Option<(Stop<L>, Scaled<L>, Mask<L>)> {
-        if body.rows[..L::COUNT].iter().all(|&row| solver.stops[row as usize] == NO_STOP) {
-            return None;
-        }
-        let stop = Stop::from_columns(L::gather(solver.stops, &body.rows));
-        let excess = Scaled::of(stop.least_speed - stop.speed_of(&body.velocity), self.clock.scale);
-        let is_over = is_live & Scaled::splat(LEAST_OVERRUN).below(excess);
-        is_over.any().then_some((stop, excess, is_over))
+        outlined!(L, {
+            if body.rows[..L::COUNT].iter().all(|&row| solver.stops[row as usize] == NO_STOP) {
+                return None;
+            }
+            let stop = Stop::from_columns(L::gather(solver.stops, &body.rows));
+            let excess =
+                Scaled::of(stop.least_speed - stop.speed_of(&body.velocity), self.clock.scale);
+            let is_over = is_live & Scaled::splat(LEAST_OVERRUN).below(excess);
+            is_over.any().then_some((stop, excess, is_over))
+        })
     }
 
     /// Exchanges the bodies' velocities with their probes, and reads the rows' speeds.

@@ -240,22 +240,24 @@ impl<L: Integers> Batch<L> {
     /// A gauge's impulse on B: the linear, or else the angular about its anchor.
     #[inline(always)]
     pub fn impulse_of(&self, gauge: usize, is_angular: bool) -> (V3<L, 0>, L) {
-        let Batch { layout, parts, rows, .. } = self;
-        let range = layout.gauges[gauge].parts.clone();
-        let own = || {
-            let both = parts[range.clone()].iter().zip(&layout.parts[range.clone()]);
-            both.filter(|it| it.1.coordinate.is_angle() == is_angular)
-        };
-        let mut exponent = Scaled::<L>::zero().exponent;
-        for (_, its) in own() {
-            exponent = exponent.max(rows[its.row].impulse.exponent.add(L::splat(6)));
-        }
-        let mut sum = V3::zero();
-        for (part, its) in own() {
-            let way = if is_angular { part.jacobian.arms[1] } else { part.jacobian.direction };
-            sum += way.times(Q::<L, 0>(rows[its.row].impulse.in_units(exponent)));
-        }
-        (sum, exponent.add(self.gauges[gauge].weight_bits))
+        outlined!(L, {
+            let Batch { layout, parts, rows, .. } = self;
+            let range = layout.gauges[gauge].parts.clone();
+            let own = || {
+                let both = parts[range.clone()].iter().zip(&layout.parts[range.clone()]);
+                both.filter(|it| it.1.coordinate.is_angle() == is_angular)
+            };
+            let mut exponent = Scaled::<L>::zero().exponent;
+            for (_, its) in own() {
+                exponent = exponent.max(rows[its.row].impulse.exponent.add(L::splat(6)));
+            }
+            let mut sum = V3::zero();
+            for (part, its) in own() {
+                let way = if is_angular { part.jacobian.arms[1] } else { part.jacobian.direction };
+                sum += way.times(Q::<L, 0>(rows[its.row].impulse.in_units(exponent)));
+            }
+            (sum, exponent.add(self.gauges[gauge].weight_bits))
+        })
     }
 
     #[inline(always)]
