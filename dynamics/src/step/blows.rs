@@ -25,19 +25,16 @@ pub(super) enum Joined {
 }
 
 impl Joined {
-    /// Lists it for each of so many awake bodies, or for none if there are no joints.
-    pub fn list(joints: &[JointLink], count: usize, list: &mut Vec<Joined>) {
-        list.clear();
-        list.resize(if joints.is_empty() { 0 } else { count }, Joined::Not);
-        for joint in joints {
-            let own = match joint.slots {
-                _ if !joint.running.is_empty() => Joined::ToAMotor,
-                [Some(_), Some(_)] => Joined::ToDynamicBodies,
-                _ => Joined::ToWhatIsFixed,
-            };
-            for slot in joint.slots.into_iter().flatten() {
-                list[slot as usize] = list[slot as usize].max(own);
-            }
+    /// Takes one joint into a list that has an entry for each awake body.
+    #[inline]
+    pub fn note(joint: &JointLink, list: &mut [Joined]) {
+        let own = match joint.slots {
+            _ if !joint.running.is_empty() => Joined::ToAMotor,
+            [Some(_), Some(_)] => Joined::ToDynamicBodies,
+            _ => Joined::ToWhatIsFixed,
+        };
+        for slot in joint.slots.into_iter().flatten() {
+            list[slot as usize] = list[slot as usize].max(own);
         }
     }
 }

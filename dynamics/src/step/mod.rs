@@ -155,8 +155,6 @@ impl World {
     }
 
     fn find_strides(&mut self, after: Watcher) {
-        let Scratch { joints, joined, .. } = &mut *self.scratch;
-        blows::Joined::list(joints, self.state.awake.len(), joined);
         self.damp();
         self.solve();
         after("solve", self);

@@ -76,7 +76,7 @@ struct Need {
     closing: Option<Pace>,
     least: Option<Pace>,
     joints: u32,
-    is_limp: bool,
+    has_cone: bool,
     touches: bool,
 }
 
@@ -88,13 +88,13 @@ impl Need {
             closing: self.closing.max(other.closing),
             least: self.least.max(other.least),
             joints: self.joints + other.joints,
-            is_limp: self.is_limp || other.is_limp,
+            has_cone: self.has_cone || other.has_cone,
             touches: self.touches || other.touches,
         };
     }
 
     fn pace(&self) -> Pace {
-        let ways_to_lose = usize::from(self.is_limp) + usize::from(self.touches);
+        let ways_to_lose = usize::from(self.has_cone) + usize::from(self.touches);
         let own = self.paces[if self.joints > MOST_JOINTS_TO_SPARE { 0 } else { 2 - ways_to_lose }];
         match self.closing.zip(self.least) {
             Some((closing, least)) if own == Pace::USUAL && !self.touches => closing.max(least),
@@ -161,7 +161,7 @@ impl World {
         if !needs.is_empty() {
             islands.build(count, pairs().filter_map(|(a, b)| Some((a?, b))));
             for joint in joints.iter() {
-                let own = Need { joints: 1, is_limp: joint.whirl.is_limp, ..Need::default() };
+                let own = Need { joints: 1, has_cone: joint.whirl.has_cone, ..Need::default() };
                 needs[joint.slots().1 as usize].add(own);
             }
             links.iter().for_each(|link| needs[link.slots.1 as usize].touches = true);
@@ -187,7 +187,7 @@ impl World {
         paces.iter().any(|&pace| pace != Pace::USUAL)
     }
 
-    /// It leaves no needs if there is no net, and nothing asks for more than the usual pace.
+    /// It leaves no needs if there is no net, and nothing asks for more than the usual pace. It also notes what each body is joined to.
     fn ask_for_paces(&mut self) {
         let (index, awake) = (&*self.index, &*self.state.awake);
         let Scratch { links, joints, joined, aside: Aside { needs, calm, .. }, .. } =
@@ -195,6 +195,7 @@ impl World {
         needs.clear();
         needs.reserve(if joints.is_empty() { 0 } else { awake.len() });
         calm.clear();
+        joined.clear();
         let mut ask = |slot: usize, need: Need| {
             needs.resize(awake.len(), Need::default());
             needs[slot].add(need);
@@ -207,6 +208,7 @@ impl World {
         if joints.is_empty() {
             return;
         }
+        joined.resize(awake.len(), blows::Joined::Not);
         let has_a_net = self.state.strains.iter().any(|strain| strain.closing.pace().is_some());
         for (joint, strain) in joints.iter().zip(self.state.strains.write()) {
             let motions = [0, 1].each(|k| {
@@ -222,6 +224,7 @@ impl World {
                 ask(slot as usize, Need { paces: asked.paces, closing, least, ..Need::default() });
             }
             calm.extend(asked.is_calm.then_some(slot));
+            blows::Joined::note(joint, joined);
         }
         for link in links.iter() {
             let pace = blows::pace_for(link, joined, &self.state, index);

@@ -35,8 +35,8 @@ pub(crate) struct Whirl {
     is_anchored: bool,
     /// The least pace that follows its springs, up to the usual one.
     slowest: Pace,
-    /// Whether it has a cone, and so loses energy at any pace.
-    pub(super) is_limp: bool,
+    /// With a cone, it loses energy at any pace.
+    pub(super) has_cone: bool,
     has_motor: bool,
     /// The spin of its fastest motor that has no limit on its force.
     motor_spin: Fx,
@@ -79,7 +79,7 @@ impl Whirl {
             is_on_a_ball: dynamic[1].is_some_and(is_a_ball),
             is_anchored,
             slowest: Pace::SLOW.into_iter().find(follows_springs).unwrap_or(Pace::USUAL),
-            is_limp: def.cone.is_some(),
+            has_cone: def.cone.is_some(),
             has_motor: !def.motors.is_empty(),
             motor_spin: unlimited.map(|(_, motor)| motor.speed.abs()).max().unwrap_or_default(),
             rockings: [0, 1].map(|k| rocking(k).unwrap_or_default()),

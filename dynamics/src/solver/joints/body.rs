@@ -76,7 +76,7 @@ pub struct Body<L> {
     /// See [`super::stiffness`].
     pub stiffening: super::stiffness::Stiffening<L>,
     /// M^(-1/2) with that: for its mass, and for its axes with their one exponent.
-    linear: Scaled<L>,
+    pub linear: Scaled<L>,
     axes: [Direction<L>; 3],
     exponent: L,
 }

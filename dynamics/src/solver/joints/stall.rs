@@ -23,6 +23,8 @@ use ninepin_fixed::{Fx, fx, outlined};
 const LEAST_OVERRUN: Fx = fx!(0.002);
 /// log₂ of the speed, in m/s at a lane's scale, that the impulse which stands in for each stop's gives the lightest body.
 const PROBE: i32 = -4;
+/// A lane with no overrun has the exponent of zero for its lightness. This is under any body's, and can be doubled.
+const LEAST_LIGHTNESS: i32 = -200;
 
 impl<L: Integers> Batch<L> {
     /// Gives the lanes in which it has slowed a motor.
@@ -34,14 +36,14 @@ impl<L: Integers> Batch<L> {
             let mut lightness = Scaled::<L>::zero().exponent;
             for body in &self.bodies[..layout.dynamic] {
                 if let Some((_, _, is_over)) = self.overrun_by(body, solver, is_live) {
-                    let (_, own) = body.whitened_linear(V3::zero());
+                    let own = body.linear.exponent.add(L::splat(1));
                     lightness = is_over.0.select(lightness.max(own), lightness);
                 }
             }
             if !Scaled::<L>::zero().exponent.less(lightness).any() {
                 return Mask::none();
             }
-            let unit = L::splat(PROBE - 58).sub(lightness.max(L::splat(-200)).shl(1));
+            let unit = L::splat(PROBE - 58).sub(lightness.max(L::splat(LEAST_LIGHTNESS)).shl(1));
             for place in 0..layout.dynamic {
                 let found = self.overrun_by(&self.bodies[place], solver, is_live);
                 let body = &mut self.bodies[place];
