@@ -379,6 +379,8 @@ fn after_seeded_falls_the_joints_hold_and_it_lies_still_and_gets_up_or_is_recove
     for seed in 0..count {
         let mut walk = fall(seed);
         let (mut landed, mut worst) = (None, [0.0_f64; 2]);
+        let feet = |walk: &Walk| walk.me().feet().y;
+        let (began, from) = (walk.game.tick(), feet(&walk));
         while walk.me().mode() == Mode::Limp {
             let has_met_ground =
                 !walk.told("landed").is_empty() || !walk.told("hard_landing").is_empty();
@@ -396,8 +398,10 @@ fn after_seeded_falls_the_joints_hold_and_it_lies_still_and_gets_up_or_is_recove
             walk.run(1);
         }
         (0..2).for_each(|k| in_blows[k].push(worst[k]));
+        // One that begins just over a ledge may only crumple onto that.
+        assert!(landed.is_some() || from - feet(&walk) < fx!(0.3), "seed {seed} never landed");
         // It has been still for 2.4 s when it gets up.
-        late.extend((walk.game.tick() - 144 - landed.unwrap() > 600).then_some(seed));
+        late.extend((walk.game.tick() - 144 - landed.unwrap_or(began) > 600).then_some(seed));
         recovered += walk.told("recovered").len();
         walk.until(210, |me| me.mode() == Mode::Standing);
     }
