@@ -139,6 +139,31 @@ fn a_net_catches_a_ball_and_both_fall_asleep() {
     }
 }
 
+/// A flat net cannot sag without opening its joints, and to close those again must not fling it back.
+#[test]
+fn a_flat_net_of_rods_that_is_held_at_its_corners_gains_no_energy() {
+    for side in [12, 18] {
+        let (mut world, mut ids) = (world_of([]).0, Vec::new());
+        let place = |k: usize| v((k % side) as f64 / 5.0, 0.0, (k / side) as f64 / 5.0);
+        for k in 0..side * side {
+            let is_a_corner = [k % side, k / side].iter().all(|it| it % (side - 1) == 0);
+            let corner = BodyDef::fixed(Shape::sphere(fx!(0.07)).unwrap());
+            let knot = if is_a_corner { corner } else { ball(0.07).mass(fx!(0.2)) };
+            ids.push(world.add(knot.at(place(k))).unwrap());
+            let backs = [(k % side > 0).then_some(1), (k >= side).then_some(side)];
+            for other in backs.into_iter().flatten().map(|back| k - back) {
+                let rod = JointDef::rod(place(other), place(k));
+                world.add_joint(ids[other], ids[k], rod).unwrap();
+            }
+        }
+        for tick in 0..120 {
+            run(&mut world, 1);
+            let lift = total_energy(&world) / (G * 0.2 * (side * side) as f64);
+            assert!(lift < 0.001, "{side} {tick}: enough to lift it {lift:.3} m");
+        }
+    }
+}
+
 /// Its size is such that it is solved whole after some cuts, and in strands after others. A joint may be open by 2 cm, and to
 /// close it lifts what hangs from it by as much.
 #[test]
