@@ -176,6 +176,8 @@ pub(crate) struct Index {
     pub sensors: BTreeSet<BodyId>,
     /// The bodies that ask for fine steps.
     pub fine: BTreeSet<BodyId>,
+    /// The bodies that look further ahead in this step, for a motor's sake.
+    pub widened: Vec<BodyId>,
     /// It goes up whenever an awake body comes, and whenever any goes, wakes or sleeps, or has other traits or ties.
     pub version: u64,
 }
@@ -273,6 +275,7 @@ impl Index {
 
     /// Has an awake body look further ahead by at least `surge`, until it is next placed.
     pub fn widen(&mut self, proxy: ProxyId, surge: Fx) {
+        self.widened.push(self[proxy].id);
         let frame = &mut self[proxy].frame;
         let more = (surge - frame.surge).max(Fx::ZERO);
         (frame.swing, frame.surge) = (frame.swing + more, frame.surge + more);

@@ -63,6 +63,7 @@ impl Running {
 
 impl World {
     pub(super) fn look_ahead_of_motors(&mut self) {
+        self.index.widened.clear();
         for place in 0..self.scratch.joints.len() {
             let link = &self.scratch.joints[place];
             for running in &link.running {

@@ -60,6 +60,14 @@ pub(super) struct Entry {
     pub strains: Page<Vec<Strain>>,
 }
 
+impl Entry {
+    /// The first body of a body's cluster, if it was awake and dynamic.
+    #[inline]
+    pub fn cluster_of(&self, id: BodyId) -> Option<BodyId> {
+        self.findings.clusters[self.before.state.slot(id).ok()?]
+    }
+}
+
 impl Journal {
     pub fn step(&self) -> u64 {
         self.step

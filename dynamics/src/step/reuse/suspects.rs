@@ -54,6 +54,7 @@ impl Suspects {
             let mark = |contact: &Contact| _ = self.mark(old, contact.b);
             each_difference(contacts.iter(), state.contacts.iter(), Contact::ids, mark);
         }
+        self.mark_about_widened(old, state, index);
         self.is_enough_kept(old, state)
     }
 
@@ -117,6 +118,18 @@ impl Suspects {
         self.moved = moved;
     }
 
+    /// How far a body looks ahead for a motor depends on its whole mechanism. If that is suspect, the body may reach
+    /// others that it did not, though it has not moved.
+    fn mark_about_widened(&mut self, old: &Entry, state: &State, index: &Index) {
+        self.moved.clear();
+        for &id in &index.widened {
+            if !self.keeps(old.cluster_of(id)) {
+                self.moved.add(id);
+            }
+        }
+        self.mark_about_moved(old, state, index);
+    }
+
     fn compare_joints(&mut self, old: &Entry, state: &State) {
         let was = &old.before.state;
         for id in was.ties.keys_that_may_differ(&state.ties) {
@@ -141,8 +154,7 @@ impl Suspects {
 
     /// Marks the cluster that a body was in, if any. Tells whether that was unmarked.
     pub fn mark(&mut self, old: &Entry, id: BodyId) -> bool {
-        let cluster = old.before.state.slot(id).ok().and_then(|slot| old.findings.clusters[slot]);
-        cluster.is_some_and(|cluster| self.clusters.add(cluster))
+        old.cluster_of(id).is_some_and(|cluster| self.clusters.add(cluster))
     }
 
     #[inline]

@@ -116,7 +116,7 @@ impl Play {
         };
         let joint = joints.get(any(joints.len())).copied().unwrap_or_default();
         let vector = any_vector(random, 1.0);
-        match random.below(27) {
+        match random.below(30) {
             0 | 1 => {
                 return world
                     .add(cube(0.4).at(at + Vec3::Y).velocity(vector * 4))
@@ -163,6 +163,11 @@ impl Play {
             22 => world.move_to(id, Pose::at(at + vector / 10))?,
             23 => _ = world.add(BodyDef::fixed(block(1.0, 1.0, 0.1)).at(at + vector))?,
             24 if random.below(4) == 0 => world.set_gravity(vector / 10 - Vec3::Y * 10)?,
+            25 => world.change_joint(joint, |def| def.motor(Motor::new(vector.x * 60)))?,
+            26 | 27 => {
+                let flipper = JointDef::hinge(at + vector, Vec3::Y).motor(Motor::new(fx!(50)));
+                world.add_joint(None, id, flipper)?;
+            }
             _ => self.rule = (tag, random.below(4)),
         }
         Ok(None)

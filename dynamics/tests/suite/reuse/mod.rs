@@ -117,6 +117,29 @@ fn only_the_islands_that_a_change_touches_are_computed_again() {
     assert_eq!(reused_after(|world, _| world.set_reuse(false)), [0; 5]);
 }
 
+/// Neither has moved when the input comes, and until then they were too far apart for a contact.
+#[test]
+fn a_motor_that_a_late_input_starts_strikes_a_ball_of_another_cluster() {
+    let [reusing, in_full] = [true, false].map(|reuses| {
+        let (mut world, _) = stacks();
+        world.set_reuse(reuses);
+        let floating = |def: BodyDef, at| def.at(at).gravity_factor(Fx::ZERO).can_sleep(false);
+        let blade = BodyDef::dynamic(block(1.0, 0.1, 0.3));
+        let blade = world.add(floating(blade, vec3!(0.5, 9, 0))).unwrap();
+        let ball = world.add(floating(ball(0.1), vec3!(0.8, 9.4, 0))).unwrap();
+        let hinge = world.add_joint(None, blade, JointDef::hinge(Vec3::Y * 9, Vec3::Z)).unwrap();
+        let saved = world.save();
+        run(&mut world, 5);
+        world.restore(&saved);
+        world.change_joint(hinge, |def| def.motor(Motor::new(fx!(30)))).unwrap();
+        world.step();
+        assert_eq!(world.reuse().reused, if reuses { 30 } else { 0 });
+        assert!(velocity(&world, ball)[1] > 5.0);
+        world.hash()
+    });
+    assert_eq!(reusing, in_full);
+}
+
 #[test]
 fn a_snapshot_of_another_world_takes_nothing_false_from_this_one() {
     let (mut world, _) = stacks();
