@@ -68,10 +68,14 @@ fn add_heap(world: &mut World, random: &mut Random, tag: u64, centre: Vec3) {
 }
 
 fn any_joint(random: &mut Random, at: Vec3) -> JointDef {
-    match random.below(4) {
+    match random.below(7) {
         0 => JointDef::hinge(at, Vec3::Z).motor(Motor::new(Fx::ONE).max_force(200)),
         1 => JointDef::fixed(at).break_torque(3000),
         2 => JointDef::rope(at, at + Vec3::Y, fx!(1.2)),
+        3 => JointDef::slider(at, Vec3::X)
+            .spring(Spring::with_stiffness(500_000, 0).target(fx!(0.3))),
+        4 => JointDef::cone_twist(at, Vec3::Y, Vec3::Z, [fx!(0.4); 4]),
+        5 => JointDef::pulley(at, [at + Vec3::Y * 3; 2], at + Vec3::X / 4, Fx::ONE),
         _ => JointDef::point(at).break_force(20_000),
     }
 }
@@ -116,7 +120,7 @@ impl Play {
         };
         let joint = joints.get(any(joints.len())).copied().unwrap_or_default();
         let vector = any_vector(random, 1.0);
-        match random.below(30) {
+        match random.below(31) {
             0 | 1 => {
                 return world
                     .add(cube(0.4).at(at + Vec3::Y).velocity(vector * 4))
@@ -167,6 +171,12 @@ impl Play {
             26 | 27 => {
                 let flipper = JointDef::hinge(at + vector, Vec3::Y).motor(Motor::new(fx!(50)));
                 world.add_joint(None, id, flipper)?;
+            }
+            28 => {
+                for (body, at) in [(id, at), (other, there)] {
+                    world.add_joint(None, body, JointDef::hinge(at, Vec3::Y))?;
+                }
+                world.add_joint(id, other, JointDef::gear(fx!(2)))?;
             }
             _ => self.rule = (tag, random.below(4)),
         }
