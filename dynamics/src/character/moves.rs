@@ -49,7 +49,7 @@ impl<'w> Surroundings<'w> {
 
     pub fn try_walk(&self, wanted: Vec3, gait: Gait) -> Option<Move<'w>> {
         let (mut planes, mut across, mut met) = (Planes::around(wanted), wanted, Touches::new());
-        for _ in 0..MAX_PLANES {
+        for turns in 0..MAX_PLANES {
             let ahead = across - self.up * (gait.slope.dot(across) / gait.slope.dot(self.up));
             let mut stand = self.stand(ahead, gait.lowest, gait.may_step);
             if stand.floor.is_none() {
@@ -58,7 +58,8 @@ impl<'w> Surroundings<'w> {
             let wall = deepest(&stand.touches, gait.only_static);
             let slope = stand.floor.map_or(gait.slope, |floor| floor.slope);
             let barrier = wall.map(|wall| (wall.normal, wall.depth));
-            let Some((normal, depth)) = barrier.or_else(|| self.barrier(ahead, &stand, gait))
+            let Some((normal, depth)) =
+                barrier.or_else(|| self.barrier(ahead, &stand, gait, turns))
             else {
                 let to = stand.floor.map_or(ahead, |floor| across + self.up * floor.height);
                 return Some(Move { to, floor: stand.floor, met });
@@ -72,8 +73,8 @@ impl<'w> Surroundings<'w> {
     }
 
     /// What stops a walker that the capsule does not touch: the foot of ground that is only just too steep,
-    /// and deep water. It is a normal and a depth.
-    fn barrier(&self, feet: Vec3, stand: &Stand, gait: Gait) -> Option<(Vec3, Fx)> {
+    /// and deep water. It is a normal and a depth. The move has been turned so many times already.
+    fn barrier(&self, feet: Vec3, stand: &Stand, gait: Gait, turns: usize) -> Option<(Vec3, Fx)> {
         let (def, height) = (&self.character.def, self.up.dot(feet));
         let rise = |steep: &Spot| self.up.dot(steep.at) - height + self.tolerance / 4;
         if let Some(steep) = stand.steep.filter(|it| stand.floor.is_none() && rise(it) > Fx::ZERO) {
@@ -85,9 +86,13 @@ impl<'w> Surroundings<'w> {
 
         let water = gait.water.filter(|&water| water >= -def.step_up)?;
         let bed = (water - def.wade).min(Fx::ZERO);
+        let is_sloped =
+            stand.floor.is_some_and(|it| self.level(it.slope).length_bound() > fx!(0.001));
+        // Turned along one face's contour, it may have crossed onto another. With any give there it would rock round their corner.
+        let give = if is_sloped && turns == 1 { Fx::ZERO } else { self.tolerance / 16 };
         let has_ground = match stand.floor {
-            Some(floor) if floor.height >= bed - self.tolerance / 16 => return None,
-            Some(floor) if self.level(floor.slope).length_bound() > fx!(0.001) => {
+            Some(floor) if floor.height >= bed - give => return None,
+            Some(floor) if is_sloped => {
                 // Moving uphill by this much brings it back to the contour.
                 let downhill = self.level(floor.slope);
                 let run = (bed - floor.height) * floor.slope.dot(self.up) / downhill.length();

@@ -247,6 +247,27 @@ fn it_wades_0_6_deep_and_then_follows_the_shore() {
     assert!((0..200).all(|_| walk.go(1.0).run(1).me().mode() == Mode::Standing));
 }
 
+/// The shore bends by twice an angle at the tip of a spit, and it runs at that from within the angle.
+#[test]
+fn it_stands_still_at_the_tip_of_a_spit_and_wades_no_deeper() {
+    for (angle, share) in [0.03, 0.06, 0.12].into_iter().flat_map(|it| [(it, 0.5), (it, 0.85)]) {
+        let (side, heading) = (-20.0 * angle, angle * share);
+        let heights = [[side, 0.0, side], [side - 20.0, -20.0, side - 20.0]];
+        let mut walk = Walk::new(&format!(
+            "sea.level = -0.5\nland = {{ origin = [-100, 0], cell = 100, heights = {heights:?} }}
+            start = {{ at = [{}, -0.2, 1], heading = {heading} }}",
+            -4.5 * heading - 0.01
+        ));
+        walk.controls.run = true;
+        walk.go(1.0).run(200);
+        for _ in 0..100 {
+            assert_near(walk.run(1).me().feet(), [0.0, -1.1, 5.5], 0.004);
+            let speed = walk.me().character().velocity().length();
+            assert!(speed < fx!(0.01), "{angle} {share}: {speed} m/s");
+        }
+    }
+}
+
 #[test]
 fn it_jumps_up_through_a_one_way_floor_rides_a_belt_and_slips_off_what_is_not_walkable() {
     let mut walk = Walk::on_floor(
