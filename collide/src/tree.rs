@@ -11,6 +11,8 @@ use smallvec::SmallVec;
 /// Boxes are rounded outward to 1/128 m, at which 10,000 km fits 32 bits.
 const CELL_SHIFT: u32 = 32 - 7;
 const NONE: u32 = u32::MAX;
+/// How many short moves a leaf makes where it is in the tree, before it seeks a better place.
+const MOVES_IN_PLACE: u8 = 7;
 
 /// A box on the tree's coarse grid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,7 +100,11 @@ struct Node {
 
 /// A leaf, for as long as it is in its tree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Leaf(u32);
+pub struct Leaf {
+    node: u32,
+    /// How often it has moved since it was inserted.
+    moves: u8,
+}
 
 /// A binary tree of boxes, with a `u32` item at each leaf.
 #[derive(Clone, Debug, Default)]
@@ -113,7 +119,7 @@ impl Tree {
         let leaf = self.allocate(Node { cells, parent: NONE, children: [item, NONE], height: 0 });
         let Some(root) = self.root else {
             self.root = Some(leaf);
-            return Leaf(leaf);
+            return Leaf { node: leaf, moves: 0 };
         };
         let sibling = self.cheapest_sibling(root, &cells);
         let above = self.node(sibling).parent;
@@ -123,10 +129,28 @@ impl Tree {
         self.node_mut(sibling).parent = parent;
         self.node_mut(leaf).parent = parent;
         self.refit_from(parent);
-        Leaf(leaf)
+        Leaf { node: leaf, moves: 0 }
     }
 
-    pub fn remove(&mut self, Leaf(leaf): Leaf) {
+    /// Gives a leaf another box, and returns the leaf that it then is. After a short move its neighbours are mostly the same, so
+    /// only the boxes above it follow.
+    pub fn shift(&mut self, leaf: Leaf, cells: Cells) -> Leaf {
+        let Node { cells: before, parent: mut index, children: [item, _], .. } =
+            *self.node(leaf.node);
+        if leaf.moves == MOVES_IN_PLACE || !before.overlaps(&cells) {
+            self.remove(leaf);
+            return self.insert(cells, item);
+        }
+        self.node_mut(leaf.node).cells = cells;
+        while index != NONE {
+            let before = self.node(index).cells;
+            self.refit(index);
+            index = if self.node(index).cells == before { NONE } else { self.node(index).parent };
+        }
+        Leaf { moves: leaf.moves + 1, ..leaf }
+    }
+
+    pub fn remove(&mut self, Leaf { node: leaf, .. }: Leaf) {
         self.free.push(leaf);
         let parent = self.node(leaf).parent;
         if parent == NONE {
@@ -301,7 +325,7 @@ mod tests {
     }
 
     #[test]
-    fn queries_find_what_a_scan_finds_while_leaves_come_and_go() {
+    fn queries_find_what_a_scan_finds_while_leaves_come_move_and_go() {
         let mut random = Random::new(1);
         let mut any_box = move || {
             let mut point = |low, high| Vec3::from([(); 3].map(|()| random.between(low, high)));
@@ -313,6 +337,13 @@ mod tests {
             leaves.push((item, bounds, tree.insert(Cells::from(&bounds), item)));
             if item % 3 == 0 {
                 tree.remove(leaves.remove(item as usize * 7 % leaves.len()).2);
+            }
+            // The oldest creep or leap, more often than they may stay in place.
+            for (k, (_, bounds, leaf)) in leaves.iter_mut().take(20).enumerate() {
+                let (far, way) = (any_box(), any_box().min / 40);
+                let near = Aabb { min: bounds.min + way, max: bounds.max + way };
+                *bounds = if (item as usize + k).is_multiple_of(30) { far } else { near };
+                *leaf = tree.shift(*leaf, Cells::from(&*bounds));
             }
             let (probe, mut found) = (any_box(), Vec::new());
             tree.query(&Cells::from(&probe), |item| found.push(item));
@@ -329,6 +360,29 @@ mod tests {
                 );
                 assert!(ray.span_in(bounds).is_none() || crossed.contains(item));
             }
+        }
+    }
+
+    #[test]
+    fn two_crowds_that_walk_through_each_other_leave_it_tight() {
+        let at = |item: i32, step: i32| {
+            let (x, z) = (item / 2 % 20 * 3, item / 40 * 3);
+            let x = if item % 2 == 0 { x + step } else { x - step };
+            Cells::from(&Aabb::around(Vec3::X * x + Vec3::Z * z, vec3!(1, 1, 1)))
+        };
+        let planted = |step: i32| {
+            let mut tree = Tree::default();
+            let leaves = Vec::from_iter((0..800).map(|item| tree.insert(at(item, step), 0)));
+            (tree, leaves)
+        };
+        let surface = |tree: &Tree| tree.nodes.iter().map(|node| node.cells.area()).sum::<i64>();
+        let (mut tree, mut leaves) = planted(0);
+        for step in 1..=100 {
+            for (leaf, item) in leaves.iter_mut().zip(0..) {
+                *leaf = tree.shift(*leaf, at(item, step));
+            }
+            let (own, fresh) = (surface(&tree), surface(&planted(step).0));
+            assert!(own < 2 * fresh, "{own} against {fresh} after {step} steps");
         }
     }
 

@@ -334,8 +334,16 @@ impl Index {
             let path = Some(cells.union(&entry.cells))
                 .filter(|it| is_tethered && it.fits_in(entry.traits.reach * tuning::BROAD_PATH));
             let cells = path.unwrap_or(cells);
-            self.unplant(proxy);
-            let leaf = self.trees[usize::from(tree)].insert(cells, proxy.0);
+            let leaf = match entry.leaf.filter(|leaf| leaf.0 == tree) {
+                Some((_, leaf)) => {
+                    self.mark_changed(proxy);
+                    self.trees[usize::from(tree)].shift(leaf, cells)
+                }
+                None => {
+                    self.unplant(proxy);
+                    self.trees[usize::from(tree)].insert(cells, proxy.0)
+                }
+            };
             (self[proxy].cells, self[proxy].leaf) = (cells, Some((tree, leaf)));
         }
     }
