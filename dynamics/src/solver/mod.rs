@@ -78,17 +78,14 @@ impl Solver {
         let belts = problem.links.iter().filter_map(|link| {
             Some((link.slots.1, problem.specials[link.special? as usize].belt.length_bound()))
         });
+        let demands = problem.joints.iter().flat_map(|joint| joint.demands(&problem));
         crew.both(
-            || {
-                bodies.load(
-                    &problem,
-                    islands,
-                    regions,
-                    belts.chain(problem.joints.iter().flat_map(|joint| joint.demands(&problem))),
-                )
-            },
+            || bodies.mark(&problem, islands, regions, belts.chain(demands)),
             || colours.sort(count, regions.count() + 1, classed),
         );
+        bodies.size_up(crew, &problem);
+        bodies.seat(&problem, islands, regions);
+        bodies.fill(crew, &problem);
 
         let site = Site { simd, crew, problem: &problem, colours, joints, constants };
         let has_both = !problem.joints.is_empty() && !problem.links.is_empty();

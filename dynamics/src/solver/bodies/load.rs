@@ -1,0 +1,262 @@
+//! From the state to the solver's rows, as a tick begins.
+//!
+//! The steps are [`Bodies::mark`], [`Bodies::size_up`], [`Bodies::seat`] and [`Bodies::fill`]. The second and the last read
+//! whole bodies, and are shared among threads. The others read only short lists.
+
+use super::{Bodies, Fixed, STILL};
+use crate::body::InverseInertia;
+use crate::crew::Crew;
+use crate::index::Proxy;
+use crate::solver::Problem;
+use crate::solver::formats::{SPEED_BITS, scale_for};
+use crate::solver::regions::Regions;
+use crate::step::{Islands, Link};
+use crate::tuning::{PUSH_OUT_SPEED, TICK_RATE};
+use crate::{Locks, limits};
+use ninepin_fixed::lanes::{Pack, WIDTH};
+use ninepin_fixed::narrow::{Each, shift_down};
+use ninepin_fixed::{Fx, Vec3};
+
+/// Working memory.
+#[derive(Debug, Default)]
+pub struct Seating {
+    /// One for each awake body.
+    entrants: Vec<Entrant>,
+    /// For each island, its fastest point's speed and its greatest agility.
+    extremes: Vec<(Fx, Fx)>,
+    /// One for each row.
+    seats: Vec<Seat>,
+}
+
+/// What a body's row and its island's scale are chosen from.
+#[derive(Clone, Copy, Debug, Default)]
+struct Entrant {
+    /// Whether it has a link or a joint, and whether it has a link.
+    is_solved: bool,
+    touches: bool,
+    locks: Locks,
+    /// The most that its fastest point may have within the tick.
+    speed: Fx,
+    agility: Fx,
+}
+
+/// Whose a row is.
+#[derive(Clone, Copy, Debug)]
+enum Seat {
+    Still,
+    Body { slot: u32 },
+    Carrier { link: u32 },
+}
+
+/// Speeds enter the lanes rounded toward zero, so that damping always ends at rest.
+#[inline]
+fn pack(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
+    let lane = |c: Fx| {
+        (c.to_bits().signum() * (c.to_bits().abs() >> (32 - SPEED_BITS + u32::from(scale)))) as i32
+    };
+    Pack([
+        lane(linear.x),
+        lane(linear.y),
+        lane(linear.z),
+        lane(angular.x),
+        lane(angular.y),
+        lane(angular.z),
+        0,
+        0,
+    ])
+}
+
+#[inline]
+fn pack_nearest(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
+    let lane = |c: Fx| shift_down(c.to_bits(), 32 - SPEED_BITS + u32::from(scale)) as i32;
+    let ([x, y, z], [u, v, w]) = (linear.to_array().each(lane), angular.to_array().each(lane));
+    Pack([x, y, z, u, v, w, 0, 0])
+}
+
+/// A kinematic body stands in each of its links as a weightless body at the other's centre. This gives that one's velocity,
+/// its spin, and the speed that the spin may give a point.
+#[inline]
+fn carrier(link: &Link, Problem { state, index, .. }: &Problem) -> Option<(Vec3, Vec3, Fx)> {
+    let (a, b) = (&index[link.a], &index[link.b]);
+    let motion = (link.slots.0.is_none() && a.awake).then(|| &state.awake[a.slot as usize])?;
+    let velocity = motion.velocity + motion.spin.cross(b.frame.centre - a.frame.centre);
+    let rim = motion.spin.length_bound() * b.traits.reach.max(Fx::ONE / b.traits.agility * 8);
+    Some((velocity.clamp_length(limits::SPEED.max * 4), motion.spin, rim))
+}
+
+/// The gravity where a body is, if that may differ from the world's.
+#[inline]
+fn own_gravity(proxy: &Proxy, problem: &Problem) -> Option<Vec3> {
+    (!problem.state.zones.is_empty()).then(|| problem.state.gravity_at(proxy.frame.centre))
+}
+
+fn refill<T: Clone>(list: &mut Vec<T>, count: usize, value: T) {
+    list.clear();
+    list.resize(count, value);
+}
+
+impl Bodies {
+    /// Finds which bodies are in the solve. `demands` are those that have more than contacts, each with a speed that it may be given.
+    pub fn mark(
+        &mut self,
+        problem: &Problem,
+        islands: &Islands,
+        regions: &Regions,
+        demands: impl Iterator<Item = (u32, Fx)>,
+    ) {
+        let Seating { entrants, extremes, .. } = &mut self.seating;
+        self.pace = problem.pace;
+        refill(entrants, problem.state.awake.len(), Entrant::default());
+        refill(extremes, problem.state.awake.len(), (Fx::ZERO, Fx::ZERO));
+        refill(&mut self.ends, regions.count(), 1);
+        for link in problem.links.iter() {
+            let (a, b) = link.slots;
+            for slot in [a.unwrap_or(b), b] {
+                let entrant = &mut entrants[slot as usize];
+                (entrant.is_solved, entrant.touches) = (true, true);
+            }
+            if let Some((velocity, _, rim)) = carrier(link, problem) {
+                let fastest = &mut extremes[islands.of(b as usize)].0;
+                *fastest = (*fastest).max(velocity.length_bound() + rim);
+                self.ends[regions.of(b)] += 1;
+            }
+        }
+        demands.for_each(|(slot, speed)| {
+            let fastest = &mut extremes[islands.of(slot as usize)].0;
+            (*fastest, entrants[slot as usize].is_solved) = ((*fastest).max(speed), true);
+        });
+    }
+
+    /// Reads how fast each of those is.
+    pub fn size_up(&mut self, crew: &Crew, problem: &Problem) {
+        let (state, index) = (&*problem.state, problem.index);
+        let size = |gravity: Vec3| gravity.length_bound() / TICK_RATE;
+        let (fall, length) = (size(state.gravity), crew.run_length(state.awake.len()));
+        let runs = self.seating.entrants.chunks_mut(length).zip((0_usize..).step_by(length));
+        crew.each(runs, |(run, first)| {
+            for (entrant, slot) in run.iter_mut().zip(first..).filter(|it| it.0.is_solved) {
+                let (motion, proxy) = (&state.awake[slot], &index[index.lined_up[slot]]);
+                let (traits, fall) =
+                    (&proxy.traits, own_gravity(proxy, problem).map_or(fall, size));
+                let mut speed = motion.velocity.length_bound()
+                    + motion.spin.length_bound() * traits.reach
+                    + fall * traits.gravity_factor.abs();
+                if let Some([linear, angular]) = state.pushes.get(&motion.id) {
+                    speed +=
+                        (linear.length_bound() + angular.length_bound() * traits.reach) / TICK_RATE;
+                }
+                *entrant =
+                    Entrant { speed, agility: traits.agility, locks: traits.locks, ..*entrant };
+            }
+        });
+    }
+
+    /// Gives each a row in its region, and its island's scale.
+    pub fn seat(&mut self, problem: &Problem, islands: &Islands, regions: &Regions) {
+        let Bodies { seating: Seating { entrants, extremes, seats }, fixed, ends, .. } = self;
+        let Fixed { rows, scales, locked, sides, .. } = fixed;
+        let solved = || entrants.iter().zip(0..).filter(|it| it.0.is_solved);
+        for (entrant, slot) in solved() {
+            ends[regions.of(slot)] += 1;
+            let (fastest, agility) = &mut extremes[islands.of(slot as usize)];
+            (*fastest, *agility) = ((*fastest).max(entrant.speed), (*agility).max(entrant.agility));
+        }
+
+        // Each region's end begins just past its still row, and moves on as rows are added.
+        let mut count = 0;
+        ends.iter_mut().for_each(|end| count += std::mem::replace(end, count + 1));
+        refill(seats, count as usize, Seat::Still);
+        refill(scales, count as usize, 0);
+        refill(rows, entrants.len(), STILL);
+        let mut add = |slot: u32, seat: Seat| {
+            let (row, (fastest, agility)) =
+                (ends[regions.of(slot)], extremes[islands.of(slot as usize)]);
+            ends[regions.of(slot)] += 1;
+            (seats[row as usize], scales[row as usize]) =
+                (seat, scale_for(fastest + PUSH_OUT_SPEED, agility));
+            row
+        };
+        locked.clear();
+        for (&Entrant { locks, .. }, slot) in solved() {
+            let row = add(slot, Seat::Body { slot });
+            rows[slot as usize] = row;
+            if locks != Locks::NONE {
+                let is_locked = |k: usize| [locks.along, locks.about, [false; 3]][k / 3][k % 3];
+                locked.push((row, Pack(std::array::from_fn(|k| i32::from(is_locked(k)) - 1))));
+            }
+        }
+        locked.sort_unstable_by_key(|locked| locked.0);
+        sides.clear();
+        sides.extend(problem.links.iter().zip(0..).map(|(link, place)| {
+            let a = match link.slots.0 {
+                Some(slot) => rows[slot as usize],
+                None if problem.index[link.a].awake => {
+                    add(link.slots.1, Seat::Carrier { link: place })
+                }
+                None => STILL,
+            };
+            [a, rows[link.slots.1 as usize]]
+        }));
+
+        let count = count as usize;
+        let for_joints = if problem.joints.is_empty() { 0 } else { count };
+        refill(&mut self.movements, count, Pack::default());
+        refill(&mut self.sums, count, [0; WIDTH]);
+        refill(&mut self.turns, for_joints, Pack::default());
+        // Each substep clears these.
+        self.stops.resize(for_joints, Pack::default());
+        self.loads.resize(for_joints, Pack::default());
+        self.boosts.resize(for_joints, 0);
+    }
+
+    /// Writes each row's velocity, its fall and its inertia.
+    pub fn fill(&mut self, crew: &Crew, problem: &Problem) {
+        let (Seating { entrants, seats, .. }, pace) = (&self.seating, self.pace);
+        let (state, index) = (&*problem.state, problem.index);
+        let Fixed { falls, inertias, scales, .. } = &mut self.fixed;
+        self.velocities.resize(seats.len(), Pack::default());
+        falls.resize(seats.len(), Pack::default());
+        inertias.resize(seats.len(), InverseInertia::default());
+
+        let fall = pace.in_a_substep(state.gravity);
+        let of_body = |slot: usize, scale: u8| {
+            let (motion, proxy) = (&state.awake[slot], &index[index.lined_up[slot]]);
+            let traits = &proxy.traits;
+            let fall = own_gravity(proxy, problem).map_or(fall, |it| pace.in_a_substep(it));
+            let (mut linear, mut angular) = (fall * traits.gravity_factor, Vec3::ZERO);
+            if let Some(pushes) = state.pushes.get(&motion.id) {
+                let [push, twist] = pushes.each(|it| pace.in_a_substep(it));
+                (linear, angular) = (linear + push, twist);
+            }
+            let inertia = match entrants[slot].touches {
+                true => traits.inertia.inverse.turned(&proxy.frame.basis, traits.locks),
+                false => InverseInertia::default(),
+            };
+            (
+                pack(motion.velocity, motion.spin, scale),
+                pack_nearest(linear, angular, scale),
+                inertia,
+            )
+        };
+        let length = crew.run_length(seats.len());
+        let runs = self.velocities.chunks_mut(length).zip(falls.chunks_mut(length));
+        let runs = runs.zip(inertias.chunks_mut(length)).zip((0_usize..).step_by(length));
+        crew.each(runs, |(((velocities, falls), inertias), first)| {
+            for (k, row) in (0..velocities.len()).map(|k| (k, first + k)) {
+                (velocities[k], falls[k], inertias[k]) = match seats[row] {
+                    Seat::Still => Default::default(),
+                    Seat::Body { slot } => of_body(slot as usize, scales[row]),
+                    Seat::Carrier { link } => {
+                        let (velocity, spin, _) =
+                            carrier(&problem.links[link as usize], problem).unwrap_or_default();
+                        (
+                            pack(velocity, spin, scales[row]),
+                            Pack::default(),
+                            InverseInertia::default(),
+                        )
+                    }
+                };
+            }
+        });
+    }
+}
