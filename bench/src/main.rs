@@ -57,6 +57,7 @@ fn main() {
             engine: engine.into(),
             scene: scene.into(),
             threads: 1,
+            has_stages: true,
         });
         let engines = worker::run(&jobs, ticks);
         SceneRun {

@@ -96,13 +96,19 @@ fn pair(jobs: [(&str, usize); 2], ticks: usize) -> Vec<Outcome> {
         engine: "Ninepin".into(),
         scene: scene.into(),
         threads,
+        has_stages: false,
     };
     worker::run(&jobs.map(job), ticks)
 }
 
 pub fn of_mechanisms(ticks: usize) -> Vec<Target> {
     let beside_rapier = |(scene, about): (&str, &str)| {
-        let job = |engine: &str| Job { engine: engine.into(), scene: scene.into(), threads: 1 };
+        let job = |engine: &str| Job {
+            engine: engine.into(),
+            scene: scene.into(),
+            threads: 1,
+            has_stages: false,
+        };
         let both = worker::run(&["Ninepin", "Rapier"].map(job), ticks);
         let mut target =
             of_pair(&format!("{about}, over Rapier"), [both[0].median, both[1].median], "ms", 1.0);

@@ -17,6 +17,8 @@ pub struct Job {
     pub engine: String,
     pub scene: String,
     pub threads: usize,
+    /// Whether each stage is timed too. Threads are then woken for each stage, which a game's step does not do.
+    pub has_stages: bool,
 }
 
 /// Times are in milliseconds.
@@ -69,12 +71,13 @@ pub fn work(job: &Job) {
         for _ in 0..TURN {
             let (start, mut done, mut place) = (Instant::now(), 0.0, 0);
             let elapsed = || start.elapsed().as_secs_f64() * 1000.0;
-            engine.step(&mut |stage| {
+            let mut after = |stage| {
                 stages.extend((place == stages.len()).then(|| (stage, Vec::new())));
                 let now = elapsed();
                 stages[place].1.push(now - done);
                 (done, place) = (now, place + 1);
-            });
+            };
+            engine.step(job.has_stages.then_some(&mut after));
             times.push(elapsed());
         }
         println!();

@@ -61,7 +61,7 @@ impl Crew {
 
     /// Runs on one of its threads while the others watch for work. A solve shares out work every
     /// hundred microseconds, and a thread that had gone to sleep would take as long to wake.
-    /// While a clone has the threads, the caller does all the work.
+    /// Within another lead it only runs the work, and while a clone has the threads, the caller does all of that.
     pub fn lead(&self, work: impl FnOnce() + Send) {
         let turn = self.0.as_ref().and_then(|threads| threads.leader.try_lock().ok());
         let Some(pool) = self.pool().filter(|_| turn.is_some()) else { return work() };

@@ -107,7 +107,7 @@ fn add_shapes(world: &mut World, body: BodyId, def: &ShapeDef, form: &Form) -> b
 }
 
 impl Engine for Box3d {
-    fn step(&mut self, _: &mut dyn FnMut(&'static str)) {
+    fn step(&mut self, _: Option<&mut dyn FnMut(&'static str)>) {
         self.world.step(1.0 / 60.0, 4).expect("it steps");
     }
 

@@ -13,7 +13,7 @@ pub type Pose = (Vector, [f64; 4]);
 
 pub trait Engine {
     /// Takes a step, and tells the name of each stage as it ends, if the engine can.
-    fn step(&mut self, after: &mut dyn FnMut(&'static str));
+    fn step(&mut self, after: Option<&mut dyn FnMut(&'static str)>);
     /// How many dynamic bodies are being stepped.
     fn awake(&self) -> usize;
     /// Of each body, in the scene's order.

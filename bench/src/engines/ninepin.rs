@@ -90,8 +90,11 @@ impl Ninepin {
 }
 
 impl Engine for Ninepin {
-    fn step(&mut self, after: &mut dyn FnMut(&'static str)) {
-        self.0.step_watched(|_| {}, &mut |stage, _| after(stage));
+    fn step(&mut self, after: Option<&mut dyn FnMut(&'static str)>) {
+        match after {
+            Some(after) => self.0.step_watched(|_| {}, &mut |stage, _| after(stage)),
+            None => self.0.step(),
+        }
     }
 
     fn awake(&self) -> usize {

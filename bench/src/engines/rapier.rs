@@ -125,7 +125,7 @@ impl Rapier {
 }
 
 impl Engine for Rapier {
-    fn step(&mut self, _: &mut dyn FnMut(&'static str)) {
+    fn step(&mut self, _: Option<&mut dyn FnMut(&'static str)>) {
         self.0.step();
     }
 

@@ -15,8 +15,9 @@ use ninepin_collide::contact::ARM_BITS;
 use ninepin_fixed::Fx;
 
 /// What a body is joined to. The last that is true of it counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Joined {
+    #[default]
     Not,
     ToDynamicBodies,
     ToWhatIsFixed,
@@ -25,16 +26,13 @@ pub(super) enum Joined {
 }
 
 impl Joined {
-    /// Takes one joint into a list that has an entry for each awake body.
+    /// What one joint makes of its dynamic bodies.
     #[inline]
-    pub fn note(joint: &JointLink, list: &mut [Joined]) {
-        let own = match joint.slots {
+    pub fn by(joint: &JointLink) -> Joined {
+        match joint.slots {
             _ if !joint.running.is_empty() => Joined::ToAMotor,
             [Some(_), Some(_)] => Joined::ToDynamicBodies,
             _ => Joined::ToWhatIsFixed,
-        };
-        for slot in joint.slots.into_iter().flatten() {
-            list[slot as usize] = list[slot as usize].max(own);
         }
     }
 }

@@ -26,6 +26,7 @@ pub(crate) use specials::Special;
 
 use crate::World;
 use crate::contact::Contact;
+use crate::crew::BODIES_FOR_THREADS;
 use crate::solver::{Pace, Problem, Solver};
 use ninepin_collide::contact::NarrowPhase;
 
@@ -104,7 +105,7 @@ impl World {
         mut edit: impl FnMut(&mut ContactEdit),
         watcher: Option<Watcher>,
     ) {
-        let (may_reuse, nobody) = (watcher.is_none(), &mut |_, _: &World| {});
+        let (is_watched, nobody) = (watcher.is_some(), &mut |_, _: &World| {});
         let after: Watcher = match watcher {
             Some(watcher) => watcher,
             None => nobody,
@@ -121,7 +122,7 @@ impl World {
         after("broad_phase", self);
 
         let before = self.journal.before(&self.state);
-        let mut redo = may_reuse.then(|| self.plan_redo(&mut strikes.woken())).flatten();
+        let mut redo = (!is_watched).then(|| self.plan_redo(&mut strikes.woken())).flatten();
         if let Some(redo) = &mut redo {
             self.redo(redo, first, &mut edit);
         } else {
@@ -131,7 +132,29 @@ impl World {
                 edit(contact);
             });
             after("narrow_phase", self);
+        }
+        if is_watched || redo.is_some() {
+            self.move_on((before, redo), strikes, after);
+        } else {
+            // None of the game's code runs from here, so the threads are woken once for all that is left.
+            let crew = self.crew.for_work(self.state.awake.len(), BODIES_FOR_THREADS).clone();
+            crew.lead(|| self.move_on((before, None), strikes, &mut |_, _| {}));
+        }
 
+        if let Some(before) = awake_before {
+            self.step_softs(&before);
+            after("soft", self);
+        }
+    }
+
+    /// All of a step that follows the narrow phase, for rigid bodies. A redo has already moved them.
+    fn move_on(
+        &mut self,
+        (before, redo): (Option<reuse::Before>, Option<reuse::Redo>),
+        strikes: strike::Strikes,
+        after: Watcher,
+    ) {
+        if redo.is_none() {
             self.find_strides(after);
             self.integrate();
             self.note_findings();
@@ -147,11 +170,6 @@ impl World {
         self.settle(unstruck);
         self.close_step(before, redo);
         after("sleep", self);
-
-        if let Some(before) = awake_before {
-            self.step_softs(&before);
-            after("soft", self);
-        }
     }
 
     fn find_strides(&mut self, after: Watcher) {

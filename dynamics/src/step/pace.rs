@@ -1,7 +1,10 @@
 //! Each island's pace: how many substeps it takes. Islands of one pace are solved together, and the rest are set aside.
 
-use super::{JointLink, Link, Scratch, blows};
+use super::blows::{self, Joined};
+use super::whirl::Asked;
+use super::{JointLink, Link, Scratch};
 use crate::World;
+use crate::crew::BODIES_FOR_THREADS;
 use crate::joint::Strain;
 use crate::solver::{MAX_IMPULSE, Pace};
 use ninepin_fixed::Vec3;
@@ -15,12 +18,25 @@ pub(super) struct Aside {
     links: Shelf<Link>,
     joints: Shelf<JointLink>,
     strains: Shelf<Strain>,
+    /// One for each joint.
+    requests: Vec<Request>,
     /// For each awake body, what it needs, its count of constraints, and its island's pace.
     needs: Vec<Need>,
     degrees: Vec<u8>,
     paces: Vec<Pace>,
     /// The bodies that have a calm joint.
     calm: Vec<u32>,
+}
+
+/// All that choosing paces reads of a joint. It is small, so the passes over these stay in the cache.
+#[derive(Clone, Copy, Debug, Default)]
+struct Request {
+    /// As [`JointLink::slots`] gives them.
+    slots: (Option<u32>, u32),
+    asked: Asked,
+    closing: Option<Pace>,
+    has_cone: bool,
+    joined: Joined,
 }
 
 /// One list of constraints, while only those of one pace are solved.
@@ -39,9 +55,10 @@ impl<T> Default for Shelf<T> {
 }
 
 impl<T: Clone> Shelf<T> {
-    fn fill(&mut self, list: &mut Vec<T>, pace_of: impl FnMut(&T) -> Pace) {
+    /// `pace_of` is given the list and a place in it.
+    fn fill(&mut self, list: &mut Vec<T>, pace_of: impl Fn(&[T], usize) -> Pace) {
         self.paces.clear();
-        self.paces.extend(list.iter().map(pace_of));
+        self.paces.extend((0..list.len()).map(|k| pace_of(list, k)));
         self.only =
             self.paces.first().copied().filter(|&first| self.paces.iter().all(|&it| it == first));
         std::mem::swap(&mut self.items, list);
@@ -113,10 +130,11 @@ impl World {
         }
         let Scratch { links, joints, aside, .. } = &mut *self.scratch;
         let pace_of = |(_, slot): (Option<u32>, u32)| aside.paces[slot as usize];
-        aside.links.fill(links, |link| pace_of(link.slots));
-        aside.joints.fill(joints, |joint| pace_of(joint.slots()));
-        let mut paces = aside.joints.paces.iter().copied();
-        aside.strains.fill(self.state.strains.write(), |_| paces.next().unwrap_or_default());
+        aside.links.fill(links, |links, k| pace_of(links[k].slots));
+        aside.joints.fill(joints, |_, k| pace_of(aside.requests[k].slots));
+        aside.strains.fill(self.state.strains.write(), |_, k| {
+            aside.joints.paces.get(k).copied().unwrap_or_default()
+        });
         for pace in Pace::all() {
             let Scratch { links, joints, aside, .. } = &mut *self.scratch;
             aside.links.lend(links, pace);
@@ -143,26 +161,21 @@ impl World {
 
     /// Tells whether any island may have another pace than the usual one.
     fn find_paces(&mut self) -> bool {
-        self.ask_for_paces();
+        self.ask_joints();
+        self.list_needs();
         let count = self.state.awake.len();
-        let Scratch {
-            links,
-            joints,
-            islands,
-            aside: Aside { needs, degrees, paces, calm, .. },
-            ..
-        } = &mut *self.scratch;
+        let Scratch { links, islands, aside, .. } = &mut *self.scratch;
+        let Aside { requests, needs, degrees, paces, calm, .. } = aside;
         if needs.is_empty() && calm.is_empty() {
             return false;
         }
         let pairs =
-            || links.iter().map(|link| link.slots).chain(joints.iter().map(JointLink::slots));
+            || links.iter().map(|link| link.slots).chain(requests.iter().map(|it| it.slots));
         paces.clear();
         if !needs.is_empty() {
             islands.build(count, pairs().filter_map(|(a, b)| Some((a?, b))));
-            for joint in joints.iter() {
-                let own = Need { joints: 1, has_cone: joint.whirl.has_cone, ..Need::default() };
-                needs[joint.slots().1 as usize].add(own);
+            for &Request { slots, has_cone, .. } in requests.iter() {
+                needs[slots.1 as usize].add(Need { joints: 1, has_cone, ..Need::default() });
             }
             links.iter().for_each(|link| needs[link.slots.1 as usize].touches = true);
             for slot in (0..count).filter(|&slot| islands.of(slot) != slot) {
@@ -187,13 +200,48 @@ impl World {
         paces.iter().any(|&pace| pace != Pace::USUAL)
     }
 
-    /// It leaves no needs if there is no net, and nothing asks for more than the usual pace. It also notes what each body is joined to.
-    fn ask_for_paces(&mut self) {
+    fn ask_joints(&mut self) {
+        let Scratch { joints, aside: Aside { requests, .. }, .. } = &mut *self.scratch;
+        requests.resize(joints.len(), Request::default());
+        if joints.is_empty() {
+            return;
+        }
         let (index, awake) = (&*self.index, &*self.state.awake);
-        let Scratch { links, joints, joined, aside: Aside { needs, calm, .. }, .. } =
+        let ask = |joint: &JointLink, strain: &mut Strain| {
+            let motions = [0, 1].each(|k| {
+                let kinematic = || {
+                    joint.proxies[k].map(|it| &index[it]).filter(|it| it.awake).map(|it| it.slot)
+                };
+                let motion = joint.slots[k].or_else(kinematic).map(|slot| &awake[slot as usize]);
+                motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin))
+            });
+            Request {
+                slots: joint.slots(),
+                asked: joint.whirl.ask(motions, strain),
+                closing: strain.closing.pace(),
+                has_cone: joint.whirl.has_cone,
+                joined: Joined::by(joint),
+            }
+        };
+        let crew = self.crew.for_work(joints.len(), BODIES_FOR_THREADS);
+        let length = crew.run_length(joints.len());
+        let runs = joints.chunks(length).zip(self.state.strains.write().chunks_mut(length));
+        crew.lead(|| {
+            crew.each(runs.zip(requests.chunks_mut(length)), |((joints, strains), requests)| {
+                for ((joint, strain), request) in joints.iter().zip(strains).zip(requests) {
+                    *request = ask(joint, strain);
+                }
+            });
+        });
+    }
+
+    /// It leaves no needs if there is no net, and nothing asks for more than the usual pace. It also notes what each body is joined to.
+    fn list_needs(&mut self) {
+        let (index, awake) = (&*self.index, &*self.state.awake);
+        let Scratch { links, joined, aside: Aside { requests, needs, calm, .. }, .. } =
             &mut *self.scratch;
         needs.clear();
-        needs.reserve(if joints.is_empty() { 0 } else { awake.len() });
+        needs.reserve(if requests.is_empty() { 0 } else { awake.len() });
         calm.clear();
         joined.clear();
         let mut ask = |slot: usize, need: Need| {
@@ -205,26 +253,20 @@ impl World {
                 ask(slot, Need { paces: [Pace::FINE; 3], ..Need::default() });
             }
         }
-        if joints.is_empty() {
+        if requests.is_empty() {
             return;
         }
-        joined.resize(awake.len(), blows::Joined::Not);
-        let has_a_net = self.state.strains.iter().any(|strain| strain.closing.pace().is_some());
-        for (joint, strain) in joints.iter().zip(self.state.strains.write()) {
-            let motions = [0, 1].each(|k| {
-                let kinematic = || {
-                    joint.proxies[k].map(|it| &index[it]).filter(|it| it.awake).map(|it| it.slot)
-                };
-                let motion = joint.slots[k].or_else(kinematic).map(|slot| &awake[slot as usize]);
-                motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin))
-            });
-            let (asked, slot) = (joint.whirl.ask(motions, strain), joint.slots().1);
+        joined.resize(awake.len(), Joined::Not);
+        let has_a_net = requests.iter().any(|it| it.closing.is_some());
+        for &Request { slots: (other, slot), asked, closing, joined: own, .. } in requests.iter() {
             if has_a_net || asked.paces != [Pace::USUAL; 3] {
-                let (closing, least) = (strain.closing.pace(), Some(asked.least));
+                let least = Some(asked.least);
                 ask(slot as usize, Need { paces: asked.paces, closing, least, ..Need::default() });
             }
             calm.extend(asked.is_calm.then_some(slot));
-            blows::Joined::note(joint, joined);
+            for slot in other.into_iter().chain([slot]) {
+                joined[slot as usize] = joined[slot as usize].max(own);
+            }
         }
         for link in links.iter() {
             let pace = blows::pace_for(link, joined, &self.state, index);

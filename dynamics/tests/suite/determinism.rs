@@ -120,7 +120,7 @@ fn every_back_end_gives_the_same_bits() {
     }
 }
 
-/// One large island, many small ones, and the machinery: enough for every way of sharing out a step.
+/// One large island, many small ones, many mechanisms, and the machinery: enough for every way of sharing out a step.
 #[test]
 fn every_number_of_threads_gives_the_same_bits_even_for_clones_that_share_them() {
     let mut crowd = scene(Vec3::ZERO);
@@ -137,6 +137,17 @@ fn every_number_of_threads_gives_the_same_bits_even_for_clones_that_share_them()
     }
     for k in 0..1_400 {
         crowd.add(ball(0.1).at(v(f64::from(k % 40), 500.0, f64::from(k / 40)))).unwrap();
+    }
+    // Pendulums of three links, some of which whirl fast enough to take more substeps.
+    for k in 0..700 {
+        let (top, mut above) = (v(f64::from(k % 28) * 4.0, 600.0, f64::from(k / 28)), None);
+        for place in 0..3 {
+            let at = top + Vec3::X * (fx!(0.5) * place);
+            let speed = if k % 100 == 7 { 60 } else { k % 3 };
+            let link = ball(0.2).at(at + Vec3::X / 4).velocity(Vec3::Y * speed);
+            let link = crowd.add(link).unwrap();
+            crowd.add_joint(above.replace(link), link, JointDef::hinge(at, Vec3::Z)).unwrap();
+        }
     }
     crowd.add(ball(2.0).at(vec3!(0, -24, -9)).velocity(vec3!(1, 0, 30))).unwrap();
     let run = |mut world: World| {

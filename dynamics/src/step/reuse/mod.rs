@@ -16,6 +16,7 @@ mod share;
 mod suspects;
 
 pub(super) use findings::Findings;
+pub(super) use journal::Before;
 pub(crate) use journal::Journal;
 
 use super::specials::Edited;
@@ -154,7 +155,7 @@ impl World {
     }
 
     /// Ends a step: follows the bodies, and writes the journal.
-    pub(super) fn close_step(&mut self, before: Option<journal::Before>, redo: Option<Redo>) {
+    pub(super) fn close_step(&mut self, before: Option<Before>, redo: Option<Redo>) {
         self.scratch.reused.clear();
         let Some(before) = before else {
             self.follow_awake_bodies();
