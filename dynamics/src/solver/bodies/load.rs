@@ -24,6 +24,7 @@ pub struct Seating {
     entrants: Vec<Entrant>,
     /// For each island, its fastest point's speed and its greatest agility.
     extremes: Vec<(Fx, Fx)>,
+    carriers: Vec<Carrier>,
     /// One for each row.
     seats: Vec<Seat>,
 }
@@ -45,7 +46,15 @@ struct Entrant {
 enum Seat {
     Still,
     Body { slot: u32 },
-    Carrier { link: u32 },
+    Carrier { place: u32 },
+}
+
+/// A kinematic body stands in each of its links as a weightless body at the other's centre.
+#[derive(Clone, Copy, Debug)]
+struct Carrier {
+    link: usize,
+    velocity: Vec3,
+    spin: Vec3,
 }
 
 /// Speeds enter the lanes rounded toward zero, so that damping always ends at rest.
@@ -73,8 +82,7 @@ fn pack_nearest(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
     Pack([x, y, z, u, v, w, 0, 0])
 }
 
-/// A kinematic body stands in each of its links as a weightless body at the other's centre. This gives that one's velocity,
-/// its spin, and the speed that the spin may give a point.
+/// If a link has a [`Carrier`], its velocity, its spin, and the speed that the spin may give a point.
 #[inline]
 fn carrier(link: &Link, Problem { state, index, .. }: &Problem) -> Option<(Vec3, Vec3, Fx)> {
     let (a, b) = (&index[link.a], &index[link.b]);
@@ -104,18 +112,20 @@ impl Bodies {
         regions: &Regions,
         demands: impl Iterator<Item = (u32, Fx)>,
     ) {
-        let Seating { entrants, extremes, .. } = &mut self.seating;
+        let Seating { entrants, extremes, carriers, .. } = &mut self.seating;
         self.pace = problem.pace;
         refill(entrants, problem.state.awake.len(), Entrant::default());
         refill(extremes, problem.state.awake.len(), (Fx::ZERO, Fx::ZERO));
         refill(&mut self.ends, regions.count(), 1);
-        for link in problem.links.iter() {
+        carriers.clear();
+        for (place, link) in problem.links.iter().enumerate() {
             let (a, b) = link.slots;
             for slot in [a.unwrap_or(b), b] {
                 let entrant = &mut entrants[slot as usize];
                 (entrant.is_solved, entrant.touches) = (true, true);
             }
-            if let Some((velocity, _, rim)) = carrier(link, problem) {
+            if let Some((velocity, spin, rim)) = carrier(link, problem) {
+                carriers.push(Carrier { link: place, velocity, spin });
                 let fastest = &mut extremes[islands.of(b as usize)].0;
                 *fastest = (*fastest).max(velocity.length_bound() + rim);
                 self.ends[regions.of(b)] += 1;
@@ -153,7 +163,9 @@ impl Bodies {
 
     /// Gives each a row in its region, and its island's scale.
     pub fn seat(&mut self, problem: &Problem, islands: &Islands, regions: &Regions) {
-        let Bodies { seating: Seating { entrants, extremes, seats }, fixed, ends, .. } = self;
+        let Bodies {
+            seating: Seating { entrants, extremes, carriers, seats }, fixed, ends, ..
+        } = self;
         let Fixed { rows, scales, locked, sides, .. } = fixed;
         let solved = || entrants.iter().zip(0..).filter(|it| it.0.is_solved);
         for (entrant, slot) in solved() {
@@ -187,16 +199,12 @@ impl Bodies {
         }
         locked.sort_unstable_by_key(|locked| locked.0);
         sides.clear();
-        sides.extend(problem.links.iter().zip(0..).map(|(link, place)| {
-            let a = match link.slots.0 {
-                Some(slot) => rows[slot as usize],
-                None if problem.index[link.a].awake => {
-                    add(link.slots.1, Seat::Carrier { link: place })
-                }
-                None => STILL,
-            };
-            [a, rows[link.slots.1 as usize]]
+        sides.extend(problem.links.iter().map(|&Link { slots: (a, b), .. }| {
+            [a.map_or(STILL, |a| rows[a as usize]), rows[b as usize]]
         }));
+        for (&Carrier { link, .. }, place) in carriers.iter().zip(0..) {
+            sides[link][0] = add(problem.links[link].slots.1, Seat::Carrier { place });
+        }
 
         let count = count as usize;
         let for_joints = if problem.joints.is_empty() { 0 } else { count };
@@ -211,7 +219,7 @@ impl Bodies {
 
     /// Writes each row's velocity, its fall and its inertia.
     pub fn fill(&mut self, crew: &Crew, problem: &Problem) {
-        let (Seating { entrants, seats, .. }, pace) = (&self.seating, self.pace);
+        let (Seating { entrants, carriers, seats, .. }, pace) = (&self.seating, self.pace);
         let (state, index) = (&*problem.state, problem.index);
         let Fixed { falls, inertias, scales, .. } = &mut self.fixed;
         self.velocities.resize(seats.len(), Pack::default());
@@ -246,9 +254,8 @@ impl Bodies {
                 (velocities[k], falls[k], inertias[k]) = match seats[row] {
                     Seat::Still => Default::default(),
                     Seat::Body { slot } => of_body(slot as usize, scales[row]),
-                    Seat::Carrier { link } => {
-                        let (velocity, spin, _) =
-                            carrier(&problem.links[link as usize], problem).unwrap_or_default();
+                    Seat::Carrier { place } => {
+                        let Carrier { velocity, spin, .. } = carriers[place as usize];
                         (
                             pack(velocity, spin, scales[row]),
                             Pack::default(),
