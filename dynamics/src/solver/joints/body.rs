@@ -76,7 +76,7 @@ pub struct Body<L> {
     /// See [`super::stiffness`].
     pub stiffening: super::stiffness::Stiffening<L>,
     /// M^(-1/2) with that: for its mass, and for its axes with their one exponent.
-    pub linear: Scaled<L>,
+    linear: Scaled<L>,
     axes: [Direction<L>; 3],
     exponent: L,
 }
@@ -158,7 +158,13 @@ impl<L: Integers> Body<L> {
     #[inline(always)]
     pub fn whitened_linear(&self, direction: Offset<L>) -> (V3<L, 30>, L) {
         let bits: V3<L, 29> = direction.times(Q::<L, 30>(self.linear.mantissa));
-        (bits.recast(), self.linear.exponent.add(L::splat(1)))
+        (bits.recast(), self.lightness())
+    }
+
+    /// The exponent that [`Body::whitened_linear`] gives. It is greater for a lighter body.
+    #[inline(always)]
+    pub fn lightness(&self) -> L {
+        self.linear.exponent.add(L::splat(1))
     }
 
     #[inline(always)]

@@ -36,8 +36,7 @@ impl<L: Integers> Batch<L> {
             let mut lightness = Scaled::<L>::zero().exponent;
             for body in &self.bodies[..layout.dynamic] {
                 if let Some((_, _, is_over)) = self.overrun_by(body, solver, is_live) {
-                    let own = body.linear.exponent.add(L::splat(1));
-                    lightness = is_over.0.select(lightness.max(own), lightness);
+                    lightness = is_over.0.select(lightness.max(body.lightness()), lightness);
                 }
             }
             if !Scaled::<L>::zero().exponent.less(lightness).any() {
