@@ -1,7 +1,8 @@
 //! A tree of boxes that is built once, over the triangles of a mesh or the shapes of a compound.
 
 use crate::Aabb;
-use ninepin_fixed::narrow::I3;
+use ninepin_fixed::Fx;
+use ninepin_fixed::narrow::{Each, I3};
 use smallvec::{SmallVec, smallvec};
 
 /// Boxes are kept to 2⁻¹⁶ m, rounded outward. That holds ±16 km.
@@ -66,14 +67,21 @@ impl Bvh {
         self.grow(&mut leaves[half..]);
     }
 
-    /// Calls `found` with the items under each box that is wanted, in an order that never varies.
-    pub fn search(&self, wanted: &dyn Fn(&Aabb) -> bool, mut found: impl FnMut(u32)) {
+    /// Calls `found` with the items under each box that may overlap `near` and is wanted, in an order that never varies.
+    pub fn search(&self, near: &Aabb, wanted: &dyn Fn(&Aabb) -> bool, mut found: impl FnMut(u32)) {
+        let step = |c: Fx| c.to_bits() >> (32 - BITS);
+        let [low, high] = [near.min, near.max].each(|it| it.to_array().each(step));
         let mut pending: SmallVec<[u32; 32]> = smallvec![0];
         while let Some(index) = pending.pop() {
             let Node { min, max, at, count } = self.nodes[index as usize];
+            let is_apart = |k: usize| (i64::from(max[k]) < low[k]) | (high[k] < i64::from(min[k]));
             match count {
+                _ if is_apart(0) | is_apart(1) | is_apart(2) => {}
                 _ if !wanted(&Aabb { min: min.to_fx(BITS), max: max.to_fx(BITS) }) => {}
-                0 => pending.extend([at, index + 1]),
+                0 => {
+                    pending.push(at);
+                    pending.push(index + 1);
+                }
                 _ => {
                     self.items[at as usize..][..count as usize].iter().for_each(|&item| found(item))
                 }

@@ -4,7 +4,7 @@ use crate::Aabb;
 use crate::bvh::Bvh;
 use crate::error::{ShapeError, check_bounds, check_count, check_each};
 use ninepin_fixed::Vec3;
-use ninepin_fixed::narrow::I3;
+use ninepin_fixed::narrow::{Each, I3};
 use serde::{Deserialize, Serialize, Serializer};
 
 const MAX_TRIANGLES: u64 = 2_000_000;
@@ -72,8 +72,9 @@ impl TryFrom<Soup> for Mesh {
 }
 
 impl Soup {
+    #[inline]
     pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize])
+        self.triangles[triangle as usize].each(|vertex| self.vertices[vertex as usize])
     }
 
     fn bounds(&self) -> Option<Aabb> {
@@ -114,7 +115,7 @@ impl Mesh {
 /// The unit normal on the side from which the corners go anticlockwise. A sliver under a
 /// micrometre wide has none.
 pub(crate) fn normal_of([a, b, c]: [Vec3; 3]) -> Option<Vec3> {
-    let longest = [b - a, c - b, a - c].map(Vec3::largest_component).into_iter().max()?;
+    let longest = [b - a, c - b, a - c].each(Vec3::largest_component).into_iter().max()?;
     let grid = crate::contact::Grid::reaching(longest);
     let area = grid.point(b - a).cross(grid.point(c - a));
     let least =

@@ -158,11 +158,11 @@ impl Shape {
                     );
                 }
             }),
-            Geometry::Mesh(mesh) => mesh.bvh.search(&wanted, |index| {
+            Geometry::Mesh(mesh) => mesh.bvh.search(near, &wanted, |index| {
                 let surface = Surface::Mesh(mesh, mesh.soup.triangles[index as usize]);
                 triangle(mesh.soup.corners(index), surface, index, &mesh.soup.materials);
             }),
-            Geometry::Compound(compound) => compound.bvh.search(&wanted, |index| {
+            Geometry::Compound(compound) => compound.bvh.search(near, &wanted, |index| {
                 let ((pose, child), first) =
                     (&compound.children[index as usize], compound.materials[index as usize]);
                 let near = near.at_pose(Pose::IDENTITY.relative_to(*pose));

@@ -101,15 +101,24 @@ impl Ray {
     /// Whether it may pass through `bounds`. It needs no division, and errs toward yes.
     #[doc(hidden)]
     pub fn may_cross(&self, bounds: &Aabb) -> bool {
-        let slack = Fx::ULP * 16 + self.reach / (1 << 28);
-        let bounds = bounds.grown(slack);
-        let covered = Aabb { min: self.from, max: self.from }.swept(self.direction * self.reach);
+        let bounds = bounds.grown(self.slack());
         let (offset, half, d) = (bounds.centre() - self.from, bounds.size() / 2, self.direction);
         let apart = |i: usize, j: usize| {
             (d[i] * offset[j] - d[j] * offset[i]).abs()
                 > half[i] * d[j].abs() + half[j] * d[i].abs()
         };
-        covered.overlaps(&bounds) && !apart(0, 1) && !apart(1, 2) && !apart(2, 0)
+        self.covered().overlaps(&bounds) && !apart(0, 1) && !apart(1, 2) && !apart(2, 0)
+    }
+
+    /// How far rounding may put it from where it is.
+    #[inline]
+    fn slack(&self) -> Fx {
+        Fx::ULP * 16 + self.reach / (1 << 28)
+    }
+
+    #[inline]
+    fn covered(&self) -> Aabb {
+        Aabb { min: self.from, max: self.from }.swept(self.direction * self.reach)
     }
 
     pub(crate) fn span_in(&self, bounds: &Aabb) -> Option<Span> {
@@ -158,11 +167,15 @@ impl Ray {
     fn first_in(&self, bvh: &Bvh, meet: impl Fn(u32) -> Option<RayHit>) -> Option<RayHit> {
         let first = Cell::new(None::<RayHit>);
         let so_far = || first.get().map_or(*self, |hit| self.with_reach(hit.distance));
-        bvh.search(&|bounds| so_far().may_cross(bounds), |piece| {
-            let hits =
-                first.get().into_iter().chain(meet(piece).map(|hit| RayHit { piece, ..hit }));
-            first.set(hits.min_by_key(|hit| (hit.distance, hit.piece)));
-        });
+        bvh.search(
+            &self.covered().grown(self.slack()),
+            &|bounds| so_far().may_cross(bounds),
+            |piece| {
+                let hits =
+                    first.get().into_iter().chain(meet(piece).map(|hit| RayHit { piece, ..hit }));
+                first.set(hits.min_by_key(|hit| (hit.distance, hit.piece)));
+            },
+        );
         first.get()
     }
 

@@ -8,6 +8,7 @@ use super::plan::Plan;
 use super::tethers::{self, End, Tether};
 use super::{Record, Rest, SoftId, air};
 use crate::body::Motion;
+use crate::sort::sort_by_rank;
 use crate::tuning::{STILL_SPEED, STILL_TICKS, TICK_RATE};
 use crate::{BodyId, Event, World, limits};
 use ninepin_collide::Aabb;
@@ -326,7 +327,7 @@ fn overloaded(fabric: &Fabric, plan: &Plan, pulled: &[Pack], tethers: &[Tether])
             .zip(efforts)
             .filter(|(link, effort)| *effort > most && link.role != Role::Bend),
     );
-    worst.sort_by_key(|(_, effort)| -*effort);
+    sort_by_rank(&mut worst, |(_, effort)| [64, 0].map(|down| !(effort.to_bits() >> down) as u64));
     worst
         .iter()
         .take(if fabric.kind == Kind::Rope { 1 } else { MOST_TEARS })

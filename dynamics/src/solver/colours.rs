@@ -13,8 +13,8 @@ const MASK_COLOURS: u32 = u64::BITS;
 pub struct Colours {
     /// For each body, the colours that it has among the first 64, and how many it has past those.
     taken: Vec<(u64, u32)>,
-    /// Each constraint's class and colour.
-    sorted: Vec<(u32, u32)>,
+    /// Each constraint's class and colour, and whether it has two dynamic bodies.
+    sorted: Vec<(u32, u32, bool)>,
     count: usize,
     /// Where each colour of each class begins in `order`.
     starts: Vec<u32>,
@@ -44,20 +44,24 @@ impl Colours {
                 (self.taken[a].1, self.taken[b].1) = (extra + 1, extra + 1);
                 colour += extra;
             }
-            self.sorted.push((class, colour));
+            self.sorted.push((class, colour, a != b));
             self.count = self.count.max(colour as usize + 1);
         }
 
-        let bucket = |&(class, colour): &(u32, u32)| class as usize * self.count + colour as usize;
+        let bucket =
+            |&(class, colour, _): &(u32, u32, bool)| class as usize * self.count + colour as usize;
         self.starts.clear();
         self.starts.resize(classes * self.count + 2, 0);
         self.sorted.iter().for_each(|key| self.starts[bucket(key) + 2] += 1);
         (1..self.starts.len()).for_each(|k| self.starts[k] += self.starts[k - 1]);
         self.order.resize(self.sorted.len(), 0);
-        for (constraint, key) in (0..).zip(&self.sorted) {
-            let cursor = &mut self.starts[bucket(key) + 1];
-            self.order[*cursor as usize] = constraint;
-            *cursor += 1;
+        // Those with one dynamic body share batches, which then take less work.
+        for has_two in [true, false] {
+            for (constraint, key) in (0..).zip(&self.sorted).filter(|it| it.1.2 == has_two) {
+                let cursor = &mut self.starts[bucket(key) + 1];
+                self.order[*cursor as usize] = constraint;
+                *cursor += 1;
+            }
         }
     }
 

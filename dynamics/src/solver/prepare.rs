@@ -207,7 +207,7 @@ impl<L: Lanes> ContactBatch<L> {
             linear: stored.to_world(stored.drift[0]),
             angular: stored.to_world(stored.drift[1]),
         };
-        let drift = Sides { a: Twist { linear: V3::zero(), angular: V3::zero() }, b: drifted };
+        let drift = Sides { a: Twist::default(), b: drifted, has_a: false };
 
         let lifted = drift.along(normal);
         self.least_gaps[0] = Q::from_bits(NO_POINT);

@@ -1,6 +1,6 @@
 //! One scalar constraint between two bodies, for eight pairs at a time.
 
-use super::bodies::Twist;
+use super::bodies::{STILL, Twist};
 use super::formats::{Arm, Direction, Rate, Ratio, Response, SPEED_BITS, Speed};
 use crate::body::InverseInertia;
 use ninepin_collide::contact::ARM_BITS;
@@ -12,18 +12,26 @@ use ninepin_fixed::lanes::{Lanes, Pack, Q, V3, WIDTH};
 pub struct Sides<L, const F: u32> {
     pub a: Twist<L, F>,
     pub b: Twist<L, F>,
+    /// Whether A can move in any lane. If not, its half of the work is skipped.
+    pub has_a: bool,
 }
 
 impl<L: Lanes, const F: u32> Sides<L, F> {
     #[inline(always)]
     pub fn gather(packs: &[Pack], rows: &[[u32; WIDTH]; 2]) -> Self {
-        apart!(L, Sides { a: Twist::gather(packs, &rows[0]), b: Twist::gather(packs, &rows[1]) })
+        apart!(L, {
+            let has_a = rows[0] != [STILL; WIDTH];
+            let a = if has_a { Twist::gather(packs, &rows[0]) } else { Twist::default() };
+            Sides { a, b: Twist::gather(packs, &rows[1]), has_a }
+        })
     }
 
     #[inline(always)]
     pub fn scatter(&self, packs: &mut [Pack], rows: &[[u32; WIDTH]; 2]) {
         apart!(L, {
-            self.a.scatter(packs, &rows[0]);
+            if self.has_a {
+                self.a.scatter(packs, &rows[0]);
+            }
             self.b.scatter(packs, &rows[1]);
         })
     }
@@ -40,9 +48,12 @@ impl<L: Lanes> Sides<L, SPEED_BITS> {
     #[inline(always)]
     pub fn shove(&mut self, impulse: V3<L, SPEED_BITS>, share_a: Ratio<L>) {
         apart!(L, {
-            let for_a = impulse.times(share_a);
-            self.a.linear -= for_a;
-            self.b.linear += impulse - for_a;
+            self.b.linear += impulse;
+            if self.has_a {
+                let for_a = impulse.times(share_a);
+                self.a.linear -= for_a;
+                self.b.linear -= for_a;
+            }
         })
     }
 }
@@ -159,12 +170,20 @@ impl<L: Lanes> Row<L> {
     /// The part of the row's speed, or of its movement, that comes from turning.
     #[inline(always)]
     pub fn turning_part<const F: u32>(&self, sides: &Sides<L, F>) -> Q<L, F> {
-        apart!(L, { (self.arm_a.dot(sides.a.angular) + self.arm_b.dot(sides.b.angular)).round() })
+        apart!(L, {
+            let mut sum = self.arm_b.dot(sides.b.angular);
+            if sides.has_a {
+                sum = sum + self.arm_a.dot(sides.a.angular);
+            }
+            sum.round()
+        })
     }
 
     #[inline(always)]
     pub fn spin(&self, sides: &mut Sides<L, SPEED_BITS>, impulse: Speed<L>) {
-        sides.a.angular += self.response_a.times(impulse);
+        if sides.has_a {
+            sides.a.angular += self.response_a.times(impulse);
+        }
         sides.b.angular += self.response_b.times(impulse);
     }
 
@@ -175,12 +194,17 @@ impl<L: Lanes> Row<L> {
         sides: &mut Sides<L, SPEED_BITS>,
         impulses: [Speed<L>; N],
     ) {
-        let (mut of_a, mut of_b) = ([V3::zero(); N], [V3::zero(); N]);
-        for k in 0..N {
-            (of_a[k], of_b[k]) = (rows[k].response_a, rows[k].response_b);
+        let mut responses = [V3::zero(); N];
+        if sides.has_a {
+            for k in 0..N {
+                responses[k] = rows[k].response_a;
+            }
+            sides.a.angular += V3::combine(responses, impulses);
         }
-        sides.a.angular += V3::combine(of_a, impulses);
-        sides.b.angular += V3::combine(of_b, impulses);
+        for k in 0..N {
+            responses[k] = rows[k].response_b;
+        }
+        sides.b.angular += V3::combine(responses, impulses);
     }
 
     /// Sets the summed impulse, and returns by how much it changed.

@@ -115,10 +115,10 @@ fn take_stride(motion: &mut Motion, stride: &Stride, proxy: &Proxy) {
     }
 
     // Pushing out of an overlap moves a body without giving it speed, so both count.
-    let is_still = is_slow(motion.velocity, motion.spin, traits.reach, STILL_SPEED)
+    let is_still = traits.can_sleep
+        && is_slow(motion.velocity, motion.spin, traits.reach, STILL_SPEED)
         && is_slow(stride.travel, stride.turn, traits.reach, STILL_SPEED / TICK_RATE);
-    motion.still_ticks =
-        if is_still && traits.can_sleep { motion.still_ticks.saturating_add(1) } else { 0 };
+    motion.still_ticks = if is_still { motion.still_ticks.saturating_add(1) } else { 0 };
 }
 
 /// The stride of a body that touches nothing: an exact piece of its parabola.
@@ -167,6 +167,9 @@ pub(crate) fn limit_speed(motion: &mut Motion, traits: &Traits) {
 
 #[inline]
 fn is_slow(linear: Vec3, angular: Vec3, reach: Fx, limit: Fx) -> bool {
-    let under = |v: Vec3| v.length_bound() < limit || v.wide_dot(v) < limit.wide_mul(limit);
+    let under = |v: Vec3| {
+        v.largest_component() < limit
+            && (v.length_bound() < limit || v.wide_dot(v) < limit.wide_mul(limit))
+    };
     under(linear) && under(angular * reach)
 }
