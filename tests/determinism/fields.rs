@@ -19,7 +19,7 @@ const CROSS_CHECKED: [&str; 7] =
     ["action", "group", "members", "other", "queue", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
 const REBUILT: &str = "agility around axes bits bvh digest faces_at inertia inner_radius inverse is_plain \
-    items kept kilograms len lopsided lopsidedness margin matrix missing_bits moments nimbleness nodes principal reuse_distance root samples \
+    items kept kilograms len lopsided lopsidedness margin matrix missing_bits moments nimbleness nodes principal reuse_distance root roots samples \
     soup starts state step value";
 
 fn state() -> MatchState<Stock> {

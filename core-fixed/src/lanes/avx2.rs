@@ -48,6 +48,30 @@ impl Default for Avx2 {
     }
 }
 
+/// Rust's intrinsics for these are written as several plain operations, which the compiler often fails to join again. A shift by lane then
+/// keeps a test of its count, and a product takes three multiplications.
+macro_rules! instructions {
+    ($($name:ident)*) => {$(
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        fn $name(first: __m256i, second: __m256i) -> __m256i {
+            let result;
+            // SAFETY: it reads and writes only these registers.
+            unsafe {
+                std::arch::asm!(
+                    concat!(stringify!($name), " {}, {}, {}"),
+                    lateout(ymm_reg) result,
+                    in(ymm_reg) first,
+                    in(ymm_reg) second,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            result
+        }
+    )*};
+}
+instructions!(vpsllvd vpsravd vpsrlvq vpmuldq);
+
 impl Integers for Avx2 {
     type Wide = Products;
 
@@ -70,8 +94,8 @@ impl Integers for Avx2 {
         and => _mm256_and_si256;
         or => _mm256_or_si256;
         xor => _mm256_xor_si256;
-        shl_by => _mm256_sllv_epi32;
-        shr_by => _mm256_srav_epi32;
+        shl_by => vpsllvd;
+        shr_by => vpsravd;
     }
 
     #[inline(always)]
@@ -129,8 +153,12 @@ impl Integers for Avx2 {
                 _mm256_shuffle_epi32::<0b11_11_01_01>(self.0),
                 _mm256_shuffle_epi32::<0b11_11_01_01>(other.0),
             );
-            Products { even: _mm256_mul_epi32(self.0, other.0), odd: _mm256_mul_epi32(a, b) }
+            Products { even: vpmuldq(self.0, other.0), odd: vpmuldq(a, b) }
         }
+    }
+    #[inline(always)]
+    fn wide_zero() -> Products {
+        Products { even: Avx2::splat(0).0, odd: Avx2::splat(0).0 }
     }
     #[inline(always)]
     fn wide_add(a: Products, b: Products) -> Products {
@@ -161,21 +189,40 @@ impl Integers for Avx2 {
             let one = _mm256_set1_epi64x(1);
             let but_one = _mm256_sub_epi32(bits.0, _mm256_set1_epi32(1));
             let even_bits = _mm256_and_si256(but_one, _mm256_set1_epi64x(0xffff_ffff));
-            let even = _mm256_add_epi64(_mm256_srlv_epi64(wide.even, even_bits), one);
+            let even = _mm256_add_epi64(vpsrlvq(wide.even, even_bits), one);
             let odd_bits = _mm256_srli_epi64::<32>(but_one);
-            let odd = _mm256_add_epi64(_mm256_srlv_epi64(wide.odd, odd_bits), one);
+            let odd = _mm256_add_epi64(vpsrlvq(wide.odd, odd_bits), one);
             let (even, odd) = (_mm256_srli_epi64::<1>(even), _mm256_slli_epi64::<31>(odd));
             Avx2(_mm256_blend_epi32::<0b1010_1010>(even, odd))
         }
     }
     #[inline(always)]
     fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> [Self; WIDTH] {
-        super::gather_by_transpose(packs, rows)
+        check(rows, packs.len());
+        let mut lanes = [Avx2::splat(0); WIDTH];
+        for k in 0..WIDTH {
+            // SAFETY: every row has been checked.
+            lanes[k] = Avx2::load(unsafe { packs.get_unchecked(rows[k] as usize) });
+        }
+        Avx2::transpose(lanes)
     }
     #[inline(always)]
     fn scatter(columns: [Self; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
-        super::scatter_by_transpose(columns, packs, rows);
+        check(rows, packs.len());
+        let lanes = Avx2::transpose(columns);
+        for k in 0..WIDTH {
+            // SAFETY: every row has been checked.
+            *unsafe { packs.get_unchecked_mut(rows[k] as usize) } = lanes[k].store();
+        }
     }
+}
+
+/// One check of bounds for eight rows.
+#[inline(always)]
+fn check(rows: &[u32; WIDTH], count: usize) {
+    let own = Avx2(unsafe { _mm256_loadu_si256(rows.as_ptr().cast()) });
+    let count = Avx2::splat(count.min(i32::MAX as usize) as i32);
+    assert!(!own.less(count).xor(Avx2::splat(-1)).or(own.shr(31)).any());
 }
 
 impl Lanes for Avx2 {

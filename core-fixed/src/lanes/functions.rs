@@ -104,17 +104,15 @@ pub fn inverse_root<L: Integers>(square: Q<L, 18>) -> Q<L, 24> {
     (inverse * Q::<L, 12>::from_bits(1 << 6)).round_raised(count)
 }
 
-/// The angle of (`x`, `y`) in turns, which wrap as the lanes do. It is good to 10⁻⁷ rad for a length
-/// near 1. Components are at most 1. By CORDIC.
+/// The angle of the unit vector (`x`, `y`) in turns, which wrap as the lanes do. It is good to 10⁻⁷ rad. Four steps of CORDIC
+/// leave an angle of under ⅛ rad, whose sine s is known, and that is s + s³/6 + 3s⁵/40 + 5s⁷/112.
 #[inline(always)]
-pub fn atan2<L: Integers>(y: Q<L, 29>, x: Q<L, 29>) -> Q<L, 32> {
+pub fn angle_of<L: Integers>([x, y]: [Q<L, 29>; 2]) -> Q<L, 32> {
     apart!(L, {
         /// atan(2⁻ᵏ), in turns.
-        const STEPS: [i32; 26] = [
-            536870912, 316933406, 167458907, 85004756, 42667331, 21354465, 10679838, 5340245,
-            2670163, 1335087, 667544, 333772, 166886, 83443, 41722, 20861, 10430, 5215, 2608, 1304,
-            652, 326, 163, 81, 41, 20,
-        ];
+        const STEPS: [i32; 4] = [536870912, 316933406, 167458907, 85004756];
+        /// The series in turns and in Q32, for s times the 1.6425 by which those steps lengthen a vector.
+        const SERIES: [i32; 4] = [416177721, 25711372, 4288796, 946289];
         let is_behind = x.0.shr(31);
         let (mut x, mut y) = (x.0.abs(), negated_where(is_behind, y.0));
         let mut angle = is_behind.and(L::splat(i32::MIN));
@@ -126,7 +124,11 @@ pub fn atan2<L: Integers>(y: Q<L, 29>, x: Q<L, 29>) -> Q<L, 32> {
             );
             angle = angle.add(negated_where(is_under, L::splat(step)));
         }
-        Q(angle)
+        let (sin, [a, b, c, d]) = (Q::<L, 29>(y), SERIES);
+        let square: Q<L, 32> = (sin * sin).round();
+        let inner = Q::<L, 32>::from_bits(c) + (square * Q::<L, 32>::from_bits(d)).round();
+        let outer = Q::<L, 32>::from_bits(b) + (square * inner).round();
+        Q(angle) + (sin * (Q::<L, 32>::from_bits(a) + (square * outer).round())).round()
     })
 }
 

@@ -36,7 +36,7 @@ mod rotation;
 mod scaled;
 mod single;
 
-pub use functions::{atan2, clamp_to_disc, direction_of, inverse_root, reciprocal};
+pub use functions::{angle_of, clamp_to_disc, direction_of, inverse_root, reciprocal};
 pub use number::{Mask, Q, Sum, V3};
 pub use portable::Pack;
 pub use rotation::{Q4, half_turn};
@@ -89,10 +89,10 @@ pub trait Integers: Copy + Default + Send + Sync + 'static {
     fn shl_by(self, bits: Self) -> Self {
         lane_by_lane(self, bits, |own, bits| own.wrapping_shl(bits as u32))
     }
-    /// [`Integers::shr`] with a count for each lane.
+    /// [`Integers::shr`] with a count for each lane. Any count outside 0 to 31 leaves only the sign.
     #[inline(always)]
     fn shr_by(self, bits: Self) -> Self {
-        lane_by_lane(self, bits, |own, bits| own.wrapping_shr(bits as u32))
+        lane_by_lane(self, bits, |own, bits| own >> (bits as u32).min(31))
     }
     /// How many bits it needs beside its sign: 0 to 31.
     #[inline(always)]
@@ -108,6 +108,10 @@ pub trait Integers: Copy + Default + Send + Sync + 'static {
     fn any(self) -> bool;
 
     fn mul_wide(self, other: Self) -> Self::Wide;
+    #[inline(always)]
+    fn wide_zero() -> Self::Wide {
+        Self::splat(0).mul_wide(Self::splat(0))
+    }
     fn wide_add(a: Self::Wide, b: Self::Wide) -> Self::Wide;
     fn wide_sub(a: Self::Wide, b: Self::Wide) -> Self::Wide;
     /// Drops 1 to 32 bits, rounding half up, and keeps the low 32 of the rest.

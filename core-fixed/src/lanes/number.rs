@@ -92,6 +92,11 @@ impl<L: Integers, const F: u32> Q<L, F> {
 
 impl<L: Integers, const A: u32, const B: u32> Sum<L, A, B> {
     #[inline(always)]
+    pub fn zero() -> Self {
+        Sum(L::wide_zero())
+    }
+
+    #[inline(always)]
     pub fn round<const F: u32>(self) -> Q<L, F> {
         Q(L::narrow(self.0, const { dropped(A + B, F) }))
     }

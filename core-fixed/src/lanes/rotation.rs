@@ -46,6 +46,17 @@ impl<L: Integers> Q4<L> {
         })
     }
 
+    /// This after a turn about one axis, of whose half angle the sine and the cosine are given.
+    #[inline(always)]
+    pub fn turned_about(self, axis: usize, [sin, cos]: [Q<L, 30>; 2]) -> Self {
+        let (mut turned, own) = (self, self.0);
+        for (one, other) in [(axis, 3), ((axis + 1) % 3, (axis + 2) % 3)] {
+            turned.0[one] = (own[one] * cos + own[other] * sin).round();
+            turned.0[other] = (own[other] * cos - own[one] * sin).round();
+        }
+        turned
+    }
+
     /// One Newton step toward unit length.
     #[inline(always)]
     pub fn steadied(self) -> Self {

@@ -83,7 +83,7 @@ impl<L: Integers> Scaled<L> {
     pub fn new(bits: L, exponent: L) -> Self {
         apart!(L, {
             let spare = L::splat(31).sub(bits.bit_length());
-            let is_some = L::splat(0).less(bits).or(bits.shr(31));
+            let is_some = L::splat(0).less(bits).or(bits.less(L::splat(0)));
             let exponent = exponent.sub(spare).add(L::splat(1));
             Scaled {
                 mantissa: bits.shl_by(spare).shr(1),
@@ -141,7 +141,7 @@ impl<L: Integers> Scaled<L> {
     /// The nearest count of 2^`exponent`, for an exponent that is over the number's own.
     #[inline(always)]
     pub fn in_units(self, exponent: L) -> L {
-        let down = exponent.sub(self.exponent).sub(L::splat(1)).max(L::splat(0)).min(L::splat(31));
+        let down = exponent.sub(self.exponent).sub(L::splat(1)).max(L::splat(0));
         self.mantissa.shr_by(down).add(L::splat(1)).shr(1)
     }
 
@@ -157,8 +157,7 @@ impl<L: Integers> Scaled<L> {
     fn aligned(self, other: Self) -> (L, L, L) {
         let exponent = self.exponent.max(other.exponent).add(L::splat(1));
         let (own, others) = (exponent.sub(self.exponent), exponent.sub(other.exponent));
-        let most = L::splat(31);
-        (self.mantissa.shr_by(own.min(most)), other.mantissa.shr_by(others.min(most)), exponent)
+        (self.mantissa.shr_by(own), other.mantissa.shr_by(others), exponent)
     }
 
     /// The sum of up to four, in one step.
@@ -170,7 +169,7 @@ impl<L: Integers> Scaled<L> {
         }
         exponent = exponent.add(L::splat(1));
         for term in terms {
-            sum = sum.add(term.mantissa.shr_by(exponent.sub(term.exponent).min(L::splat(31))));
+            sum = sum.add(term.mantissa.shr_by(exponent.sub(term.exponent)));
         }
         Scaled::new(sum, exponent)
     }
@@ -226,16 +225,17 @@ impl<L: Integers> Scaled<L> {
             let is_odd = own.exponent.and(L::splat(1));
             let x = Q::<L, 30>(own.mantissa.shr_by(is_odd));
             let k = own.exponent.add(is_odd).add(L::splat(30)).shr(1);
-            // A cubic is within 0.8% of 1 / √x, and each of Newton's steps squares that.
-            let mut y = Q::<L, 28>::splat(fx!(-2.4387));
-            for coefficient in [fx!(6.2305), fx!(-5.9113), fx!(3.1125)] {
-                y = (y * x).round() + Q::splat(coefficient);
-            }
-            for _ in 0..2 {
-                let root: Q<L, 30> = (x * y).round();
-                let error = Q::<L, 30>::one() - (root * y).round();
-                y += (y * error.half()).round();
-            }
+            // A cubic y is within 0.8% of 1 / √x, and each of Newton's steps squares that. In Goldschmidt's form, which
+            // keeps x y too, fewer of the products wait for each other.
+            let square: Q<L, 30> = (x * x).round();
+            let low = Q::splat(fx!(3.1125)) - (Q::<L, 28>::splat(fx!(5.9113)) * x).round();
+            let high: Q<L, 28> =
+                Q::splat(fx!(6.2305)) - (Q::<L, 28>::splat(fx!(2.4387)) * x).round();
+            let mut y: Q<L, 28> = low + (high * square).round();
+            let mut root: Q<L, 30> = (x * y).round();
+            let error = (Q::<L, 30>::one() - (root * y).round()).half();
+            (y, root) = (y + (y * error).round(), root + (root * error).round());
+            y += (y * (Q::<L, 30>::one() - (root * y).round()).half()).round();
             Scaled { mantissa: y.0.shl(1), exponent: L::splat(-29).sub(k) }
         })
     }
@@ -298,7 +298,7 @@ impl<L: Integers, const F: u32> V3<L, F> {
         apart!(L, {
             let (zero, one) = (L::splat(0), L::splat(1));
             let (is_down, left) = (up.less(zero), up.max(zero).min(L::splat(30)));
-            let right = zero.sub(up).sub(one).max(zero).min(L::splat(31));
+            let right = zero.sub(up).sub(one).max(zero);
             let most = Q(L::splat(1 << 30).shr_by(left));
             for own in &mut self.0 {
                 let down = own.0.shr_by(right).add(one).shr(1);

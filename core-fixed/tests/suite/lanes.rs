@@ -2,7 +2,7 @@
 
 use ninepin_fixed::Simd;
 use ninepin_fixed::lanes::{
-    Integers, Kernel, Lanes, Pack, Q, Scaled, ScaledBits, WIDTH, atan2, clamp_to_disc,
+    Integers, Kernel, Lanes, Pack, Q, Scaled, ScaledBits, WIDTH, angle_of, clamp_to_disc,
     inverse_root, reciprocal,
 };
 use ninepin_fixed::narrow::I3;
@@ -39,6 +39,7 @@ impl Kernel for EveryOperation {
             ("shr", a.shr(bits - 1)),
             ("shl_by", a.shl_by(L::load(&counts).sub(L::splat(1)))),
             ("shr_by", a.shr_by(L::load(&counts).sub(L::splat(1)))),
+            ("shr_by any count", a.shr_by(b)),
             ("bit_length", a.bit_length()),
             ("less", a.less(b)),
             ("select", a.less(b).select(c, d)),
@@ -123,7 +124,7 @@ proptest! {
     fn an_angle_in_lanes_is_right_to_a_ten_millionth_of_a_radian(turns in proptest::array::uniform8(any::<i32>())) {
         let radians = |turns: i32| f64::from(turns) / 2f64.powi(32) * std::f64::consts::TAU;
         let [y, x] = [f64::sin, f64::cos].map(|of| Q(Pack(turns.map(|it| (of(radians(it)) * 2f64.powi(29)) as i32))));
-        for (found, truth) in atan2(y, x).0.0.into_iter().zip(turns) {
+        for (found, truth) in angle_of([x, y]).0.0.into_iter().zip(turns) {
             prop_assert!(radians(found.wrapping_sub(truth)).abs() < 1e-7);
         }
     }

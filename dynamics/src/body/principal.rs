@@ -1,6 +1,7 @@
 //! A body's principal axes, about which its inertia is diagonal.
 
-use ninepin_fixed::lanes::ScaledBits;
+use crate::sort::sort_by_rank;
+use ninepin_fixed::lanes::{Scaled, ScaledBits, Single};
 use ninepin_fixed::narrow::{Turn, from_fx};
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3, fx};
 
@@ -30,6 +31,13 @@ impl Default for Principal {
 }
 
 impl Principal {
+    /// 1 / √ of its moments for a body of so many kilograms, and of that mass.
+    pub fn inverse_roots(&self, kilograms: Fx) -> [ScaledBits; 4] {
+        let (mass, [x, y, z]) = (ScaledBits::from_fx(kilograms), self.moments);
+        [x * mass, y * mass, z * mass, mass]
+            .map(|it| Scaled::<Single>::from_bits(it).inverse_root().get(0))
+    }
+
     /// For a symmetric matrix that is positive.
     pub fn new(inertia: &Mat3) -> Principal {
         let size = inertia.diagonal().largest_component();
@@ -44,7 +52,7 @@ impl Principal {
                 (axes[p], axes[q]) = (turn * a, turn * b);
             }
         }
-        axes.sort_by_key(|&axis| entry(axis, axis));
+        sort_by_rank(&mut axes, |&axis| [(entry(axis, axis) + Fx::ONE).to_bits() as u64, 0]);
         let [least, middle, most] = axes.map(|axis| entry(axis, axis).max(Fx::ULP));
         let gap = |low: Fx, high: Fx| if high - low > high * ALIKE { high - low } else { Fx::ZERO };
         let (under, over) = (gap(least, middle), gap(middle, most));

@@ -3,6 +3,7 @@
 use super::Inertia;
 use crate::{BodyKind, Error, Layers, Locks, Material, limits, tuning};
 use ninepin_collide::Shape;
+use ninepin_fixed::lanes::ScaledBits;
 use ninepin_fixed::narrow::Basis;
 use ninepin_fixed::state::{Digest, Page, PagedMap};
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3, Wide, fx};
@@ -56,6 +57,8 @@ pub(crate) struct Traits {
     /// The centre of mass, in the body's frame.
     pub centre: Vec3,
     pub inertia: Inertia,
+    /// 1 / √ of its principal moments, and of its mass.
+    pub roots: [ScaledBits; 4],
     /// max(16, 8/ρ) for its least radius of gyration ρ: how much larger than the speed of a blow
     /// the numbers that it causes can be. With 4/ρ, undoing the warm start after a blow overflows.
     pub agility: Fx,
@@ -124,6 +127,7 @@ impl TryFrom<Spec> for Traits {
             is_plain,
             kilograms,
             centre,
+            roots: inertia.principal.inverse_roots(kilograms),
             inertia,
             agility,
             reach,

@@ -56,20 +56,17 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    /// Finds the new velocity and the stride of every body that has a link or a joint.
+    /// Finds the new velocity and the stride of every body that has a link or a joint. No link or joint is between two of the `islands`.
     pub fn solve(
         &mut self,
         (simd, crew): (Simd, &Crew),
         mut problem: Problem,
-        islands: &mut Islands,
+        islands: &Islands,
         strides: &mut [Option<Stride>],
     ) {
         let Solver { bodies, regions, colours, shifts, joints, paces } = self;
         let (constants, substeps) = (paces.at(problem.pace), problem.pace.substeps());
-        let (count, links) = (problem.state.awake.len(), &*problem.links);
-        let pairs =
-            links.iter().map(|link| link.slots).chain(problem.joints.iter().map(JointLink::slots));
-        islands.build(count, pairs.filter_map(|(a, b)| Some((a?, b))));
+        let count = problem.state.awake.len();
         joints.begin(&problem, islands);
         regions.divide(&problem, islands, joints, crew.size());
         joints.share(regions);
@@ -78,9 +75,8 @@ impl Solver {
         let belts = problem.links.iter().filter_map(|link| {
             Some((link.slots.1, problem.specials[link.special? as usize].belt.length_bound()))
         });
-        let demands = problem.joints.iter().flat_map(|joint| joint.demands(&problem));
         crew.both(
-            || bodies.mark(&problem, islands, regions, belts.chain(demands)),
+            || bodies.mark(&problem, islands, regions, belts),
             || colours.sort(count, regions.count() + 1, classed),
         );
         bodies.size_up(crew, &problem);

@@ -12,9 +12,7 @@ impl Islands {
     pub fn build(&mut self, count: usize, pairs: impl Iterator<Item = (u32, u32)>) {
         self.parents.clear();
         self.parents.extend(0..count as u32);
-        for (a, b) in pairs {
-            self.join(a, b);
-        }
+        pairs.for_each(|(a, b)| _ = self.join(a, b));
         // A parent is never above its child, so one pass upward finishes every path.
         for slot in 0..count {
             self.parents[slot] = self.parents[self.parents[slot] as usize];

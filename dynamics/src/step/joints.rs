@@ -12,9 +12,10 @@ use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Fx, fx};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
+use std::ops::Deref;
 use std::sync::Arc;
 
-/// A joint shares its plan with any like it among so many before it. Those of a net or a crowd then stay in the cache.
+/// A joint shares its blueprint with any like it among so many before it. Those of a net or a crowd then stay in the cache.
 const MOST_COMPARED: usize = 16;
 
 /// A joint with an awake dynamic body. Its strain has the same place in the state's list.
@@ -27,17 +28,29 @@ pub(crate) struct JointLink {
     pub slots: [Option<u32>; 2],
     /// What a gear's or a rack's two bodies are mounted on.
     pub carriers: [Option<ProxyId>; 2],
-    pub plan: Arc<Plan>,
-    /// That of its plan, and those of its bodies' locks.
-    pub shape: Shape,
+    blueprint: Arc<Blueprint>,
+    pub(super) id: JointId,
+    /// What the blueprint was made from, beside the spec.
+    traits: [Option<Page<Traits>>; 2],
+}
+
+/// All that follows from a joint's description and its bodies' traits.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Blueprint {
+    pub plan: Plan,
+    /// Those of its two bodies.
     pub locks: [Shape; 2],
     pub(super) whirl: Whirl,
     pub(super) running: SmallVec<[Running; 1]>,
-    demand: Fx,
-    pub(super) id: JointId,
     is_breakable: bool,
-    /// What the plan was made from, beside the spec.
-    traits: [Option<Page<Traits>>; 2],
+}
+
+impl Deref for JointLink {
+    type Target = Blueprint;
+    #[inline]
+    fn deref(&self) -> &Blueprint {
+        &self.blueprint
+    }
 }
 
 /// The joints and the version of the index, as they were when the awake joints were last listed.
@@ -61,18 +74,19 @@ impl JointLink {
             [0, 1].map(|k| (mount.frames()[k], traits[k]))
         };
         let plan = Plan::new(spec, traits_of(proxies), mounts.map(|mounts| mounts.map(frames)));
-        let twin = earlier.iter().rev().take(MOST_COMPARED).find(|link| *link.plan == plan);
-        JointLink {
-            carriers: mounts.map_or([None; 2], |mounts| mounts.map(|mount| ends(mount)[0])),
-            shape: plan.shape,
-            running: Running::all(spec, &plan),
-            demand: plan.demand,
+        let blueprint = Blueprint {
             locks: traits_of(proxies)
                 .map(|traits| Shape::of_locks(traits.map_or(Locks::NONE, |it| it.locks))),
             whirl: Whirl::new(spec, &plan, traits_of(proxies)),
-            plan: twin.map_or_else(|| Arc::new(plan), |link| link.plan.clone()),
-            traits: proxies.map(|proxy| Some(index[proxy?].traits.clone())),
+            running: Running::all(spec, &plan),
             is_breakable: spec.def.is_breakable(),
+            plan,
+        };
+        let twin = earlier.iter().rev().take(MOST_COMPARED).find(|it| *it.blueprint == blueprint);
+        JointLink {
+            carriers: mounts.map_or([None; 2], |mounts| mounts.map(|mount| ends(mount)[0])),
+            blueprint: twin.map_or_else(|| Arc::new(blueprint), |link| link.blueprint.clone()),
+            traits: proxies.map(|proxy| Some(index[proxy?].traits.clone())),
             spec: spec.clone(),
             id,
             proxies,
@@ -81,6 +95,7 @@ impl JointLink {
     }
 
     /// As a contact's link has them: the second is always there.
+    #[inline]
     pub fn slots(&self) -> (Option<u32>, u32) {
         match self.slots {
             [a, Some(b)] => (a, b),
@@ -92,23 +107,18 @@ impl JointLink {
         JointLink { slots, ..self.clone() }
     }
 
-    /// Each dynamic side's slot, and a speed that the joint may give it within a tick.
-    pub fn demands(
-        &self,
-        problem: &crate::solver::Problem,
-    ) -> impl Iterator<Item = (u32, Fx)> + use<> {
-        let fixed = (0..2).filter(|&k| self.slots[k].is_none());
-        let moving = fixed
-            .filter_map(|k| Some((k, &problem.index[self.proxies[k]?])))
-            .filter(|it| it.1.awake);
-        let speeds = moving.map(|(k, proxy)| {
-            let motion = &problem.state.awake[proxy.slot as usize];
-            motion.velocity.length_bound()
-                + motion.spin.length_bound()
-                    * self.spec.frames()[k].at.length_bound().clamp(Fx::ONE, fx!(1000))
+    /// A speed that it may give its dynamic bodies within a tick.
+    #[inline]
+    pub fn demand(&self, state: &State, index: &Index) -> Fx {
+        let fixed = usize::from(self.slots[0].is_some());
+        let moving =
+            self.proxies[fixed].filter(|_| self.slots[fixed].is_none()).map(|it| &index[it]);
+        let speed = moving.filter(|it| it.awake).map_or(Fx::ZERO, |proxy| {
+            let motion = &state.awake[proxy.slot as usize];
+            let lever = self.spec.frames()[fixed].at.length_bound().clamp(Fx::ONE, fx!(1000));
+            motion.velocity.length_bound() + motion.spin.length_bound() * lever
         });
-        let speed = speeds.fold(self.demand, Fx::max).min(crate::limits::SPEED.max * 4);
-        self.slots.into_iter().flatten().map(move |slot| (slot, speed))
+        speed.max(self.plan.demand).min(crate::limits::SPEED.max * 4)
     }
 
     /// Whether a motor or a kinematic body is moving it.

@@ -159,21 +159,24 @@ impl World {
         std::mem::swap(self.state.strains.write(), &mut aside.strains.items);
     }
 
-    /// Tells whether any island may have another pace than the usual one.
+    /// Finds the islands, and tells whether any may have another pace than the usual one.
     fn find_paces(&mut self) -> bool {
         self.ask_joints();
         self.list_needs();
         let count = self.state.awake.len();
         let Scratch { links, islands, aside, .. } = &mut *self.scratch;
         let Aside { requests, needs, degrees, paces, calm, .. } = aside;
-        if needs.is_empty() && calm.is_empty() {
+        if links.is_empty() && requests.is_empty() {
             return false;
         }
         let pairs =
             || links.iter().map(|link| link.slots).chain(requests.iter().map(|it| it.slots));
+        islands.build(count, pairs().filter_map(|(a, b)| Some((a?, b))));
+        if needs.is_empty() && calm.is_empty() {
+            return false;
+        }
         paces.clear();
         if !needs.is_empty() {
-            islands.build(count, pairs().filter_map(|(a, b)| Some((a?, b))));
             for &Request { slots, has_cone, .. } in requests.iter() {
                 needs[slots.1 as usize].add(Need { joints: 1, has_cone, ..Need::default() });
             }

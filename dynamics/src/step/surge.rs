@@ -23,14 +23,14 @@ const LEAST_LACKING: Fx = fx!(0.3);
 const LEAST_SNAP: Fx = fx!(20);
 
 /// A motor that has a speed, or a stiff spring.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Running {
     dof: Dof,
     aim: Aim,
     max_force: Wide,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Aim {
     /// Its axis is in its joint's first body.
     Speed { speed: Fx, axis: Vec3 },
@@ -93,7 +93,7 @@ impl JointLink {
             let motion = proxy.filter(|it| it.awake).map(|it| &state.awake[it.slot as usize]);
             motion.map_or(Vec3::ZERO, |it| if dof.turns() { it.spin } else { it.velocity })
         });
-        let axis = match self.shape.is_distance() {
+        let axis = match self.plan.shape.is_distance() {
             true => self.way_between_anchors([a, b]),
             false => a.map_or(axis, |it| it.frame.basis.turn_fx(axis)),
         };

@@ -27,7 +27,7 @@ pub(super) struct Asked {
     pub least: Pace,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Whirl {
     /// Whether its second body is a ball about its anchor, whose spin then changes no row.
     is_on_a_ball: bool,

@@ -393,3 +393,19 @@ fn a_bad_joint_is_refused_by_name_and_changes_nothing() {
         assert_eq!(world.hash(), hash);
     }
 }
+
+#[test]
+fn a_body_that_is_turned_right_round_comes_back_into_its_cone() {
+    for angle in [fx!(2), fx!(3.1), fx!(3.14), Fx::PI] {
+        let mut world = world_of([]).0;
+        world.set_gravity(Vec3::ZERO).unwrap();
+        let body = world.add(awake(cube(0.3))).unwrap();
+        let cone = JointDef::cone_twist(Vec3::ZERO, Vec3::X, Vec3::Z, [fx!(0.5); 4]);
+        world.add_joint(None, body, cone.limit(fx!(-0.3), fx!(0.3))).unwrap();
+        let turned = Quat::from_axis_angle(Vec3::Z, angle);
+        world.set_pose(body, Pose::new(Vec3::ZERO, turned)).unwrap();
+        run(&mut world, 60);
+        let axis = world.body(body).unwrap().pose().rotation * Vec3::X;
+        assert!(axis.x.to_f64() > 0.51_f64.cos(), "{angle}: {axis:?}");
+    }
+}

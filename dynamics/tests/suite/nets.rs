@@ -235,6 +235,52 @@ fn a_curtain_that_takes_few_substeps_swings_as_one_of_its_strands_does() {
     }
 }
 
+/// 16 × 16 knots of half a kilogram, `step` apart. Its rows run along x, and follow each other along `way`.
+fn knots(step: f64, way: Vec3, is_hung: bool) -> World {
+    let (mut world, mut ids) = (world_of([]).0, Vec::new());
+    let (across, down) = (Vec3::X * n(step), way * n(step));
+    for (row, column) in (0..16).flat_map(|row| (0..16).map(move |column| (row, column))) {
+        let at = across * column + down * (row + 1);
+        let own = world.add(awake(ball(step / 5.0).mass(fx!(0.5)).at(at))).unwrap();
+        if row > 0 {
+            world.add_joint(ids[ids.len() - 16], own, JointDef::point(at - down / 2)).unwrap();
+        } else if is_hung {
+            world.add_joint(None, own, JointDef::point(at - down)).unwrap();
+        }
+        if column > 0 {
+            world.add_joint(ids[ids.len() - 1], own, JointDef::point(at - across / 2)).unwrap();
+        }
+        ids.push(own);
+    }
+    world
+}
+
+#[test]
+fn a_sheet_that_spins_in_space_keeps_its_energy() {
+    let mut world = knots(0.25, Vec3::Y, false);
+    world.set_gravity(Vec3::ZERO).unwrap();
+    let (spin, middle) = (Vec3::Z * 2, v(7.5, 8.5, 0.0) / 4);
+    for (id, at) in Vec::from_iter(world.bodies().map(|body| (body.id(), body.centre()))) {
+        world.set_motion(id, spin.cross(at - middle), spin).unwrap();
+    }
+    let first = energy(&world);
+    run(&mut world, 600);
+    let left = energy(&world) / first;
+    assert!((left - 1.0).abs() < 0.02, "{left}");
+}
+
+#[test]
+fn a_fine_curtain_goes_on_swinging() {
+    let lowest = total_energy(&knots(0.03, -Vec3::Y, true));
+    let mut world = knots(0.03, v(0.0, -(0.4_f64.cos()), 0.4_f64.sin()), true);
+    let first = total_energy(&world) - lowest;
+    run(&mut world, 720);
+    // A step's error in energy comes and goes with each swing.
+    let left = (0..360).map(|_| (run(&mut world, 1), total_energy(&world) - lowest).1);
+    let left = left.sum::<f64>() / 360.0 / first;
+    assert!((0.85..1.0).contains(&left) && widest_gap(&world) < 0.0001, "{left}");
+}
+
 #[test]
 fn a_net_moves_the_same_to_the_bit_in_lanes_or_in_one() {
     for weave in [Weave::Square, Weave::Ropes] {

@@ -104,13 +104,13 @@ fn refill<T: Clone>(list: &mut Vec<T>, count: usize, value: T) {
 }
 
 impl Bodies {
-    /// Finds which bodies are in the solve. `demands` are those that have more than contacts, each with a speed that it may be given.
+    /// Finds which bodies are in the solve. `belts` are those on a moving surface, each with its speed.
     pub fn mark(
         &mut self,
         problem: &Problem,
         islands: &Islands,
         regions: &Regions,
-        demands: impl Iterator<Item = (u32, Fx)>,
+        belts: impl Iterator<Item = (u32, Fx)>,
     ) {
         let Seating { entrants, extremes, carriers, .. } = &mut self.seating;
         self.pace = problem.pace;
@@ -131,10 +131,16 @@ impl Bodies {
                 self.ends[regions.of(b)] += 1;
             }
         }
-        demands.for_each(|(slot, speed)| {
+        let mut demand = |slot: u32, speed: Fx| {
             let fastest = &mut extremes[islands.of(slot as usize)].0;
             (*fastest, entrants[slot as usize].is_solved) = ((*fastest).max(speed), true);
-        });
+        };
+        belts.for_each(|(slot, speed)| demand(slot, speed));
+        for joint in problem.joints {
+            let ((a, b), speed) = (joint.slots(), joint.demand(problem.state, problem.index));
+            demand(a.unwrap_or(b), speed);
+            demand(b, speed);
+        }
     }
 
     /// Reads how fast each of those is.

@@ -11,13 +11,14 @@
 use super::body::{Offset, Span};
 use super::gauge::polar;
 use crate::solver::formats::Ratio;
-use ninepin_fixed::lanes::{Integers, Q, Q4, Scaled, V3, atan2};
+use ninepin_fixed::lanes::{Integers, Q, Q4, Scaled, V3, angle_of};
 use ninepin_fixed::{Fx, fx};
 
 /// Under this square of its sine, a short series gives θ / sin θ to 10⁻⁸.
 const SMALL_SQUARE: Fx = fx!(0.0016);
-/// θ / sin θ stops here, which is past the widest swing.
+/// θ / sin θ and 1 / (1 + cos θ) stop at these, which are past the widest swing.
 const MOST_STRETCH: Fx = fx!(12);
+const MOST_INVERSE: Fx = fx!(20);
 
 /// The twist, the swings about y and about z, and places for a cone's wall and rim.
 #[derive(Clone, Copy)]
@@ -41,23 +42,37 @@ impl<L: Integers> Angles<L> {
         let mut stretch: Span<L> = Q::one() + (square * series).round();
         let mut inverse: Span<L> = Q::splat(fx!(0.5)) + (square * Span::splat(fx!(0.125))).round();
         let mut own = [-z, y];
+        let mut swing: [Span<L>; 2] = [(-z * stretch).round(), (y * stretch).round()];
         let mut fill = Span::splat(fx!(0.3333333333));
+        // q.w and q.x have the length cos(θ / 2), and one over that is 1 + sin²θ / 8 + 7 sin⁴θ / 128.
+        let series = Ratio::splat(fx!(0.125)) + (square * Ratio::splat(fx!(0.0546875))).round();
+        let longer: Q<L, 29> = Q::one() + (square * series).round();
+        let mut half: [Q<L, 29>; 2] = [(twist_cos * longer).round(), (twist_sin * longer).round()];
         if (!is_small).any() {
-            let (V3([_, lean_y, lean_z]), sin) = polar(V3([Q::zero(), y, z]));
+            let (V3([_, lean_y, lean_z]), over_sin) = polar(V3([Q::zero(), y, z]));
+            let (V3([half_cos, half_sin, _]), longer) =
+                polar(V3([twist_cos, twist_sin, Q::zero()]));
+            // A swing of just a half turn is taken to be toward y.
+            let lean_y = lean_y + Q::one().only(!y.abs().max(z.abs()).is_positive());
             // A half turn wraps to the most negative angle.
-            let angle: Span<L> =
-                (atan2(sin.convert(), cos.convert()) * Span::splat(Fx::PI * 2)).round().abs();
-            let wide = Scaled::of(angle, L::splat(0)) * Scaled::of(sin, L::splat(0)).reciprocal();
+            let turns = angle_of([cos.convert(), (lean_y * y + lean_z * z).round()]);
+            let angle: Span<L> = (turns * Span::splat(Fx::PI * 2)).round().abs();
+            let wide = Scaled::of(angle, L::splat(0)) * over_sin;
             stretch = is_small.select(stretch, wide.to_fixed().min(Q::splat(MOST_STRETCH)));
-            let opening = (Q::<L, 29>::one() + cos.convert()).max(Q::splat(fx!(0.05)));
-            inverse =
-                is_small.select(inverse, Scaled::of(opening, L::splat(0)).reciprocal().to_fixed());
+            let wide = (longer * longer).shifted(L::splat(-1)).to_fixed();
+            inverse = is_small.select(inverse, wide.min(Q::splat(MOST_INVERSE)));
             own = [is_small.select(own[0], -lean_z), is_small.select(own[1], lean_y)];
+            for (swing, way) in swing.iter_mut().zip(own) {
+                *swing = is_small.select(*swing, (way * angle).round());
+            }
             fill = is_small.select(fill, Q::one() - (stretch * cos).round());
+            half = [
+                is_small.select(half[0], half_cos.convert()),
+                is_small.select(half[1], half_sin.convert()),
+            ];
         }
 
-        let half = atan2(twist_sin.convert(), twist_cos.convert());
-        let swing: [Span<L>; 2] = [(-z * stretch).round(), (y * stretch).round()];
+        let half = angle_of(half);
         let level: Span<L> = (stretch * cos).round();
         let filled: [Span<L>; 2] = [(fill * own[0]).round(), (fill * own[1]).round()];
         let across = (filled[0] * own[1]).round();

@@ -6,6 +6,7 @@
 use super::body::{Body, Clock};
 use super::brace::Brace;
 use super::cholesky::Cholesky;
+use super::cone::Cone;
 use super::gauge::{Gauge, Look, Part};
 use super::layout::Layout;
 use super::plan::Law;
@@ -13,7 +14,7 @@ use super::row::{Bounds, Choice, Pass, Row};
 use super::stiffness::Moment;
 use super::support::Support;
 use crate::solver::bodies::{Rows, Twist};
-use crate::solver::formats::Constants;
+use crate::solver::formats::{Constants, SPEED_BITS};
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled};
 use ninepin_fixed::{Fx, fx, outlined};
 use std::sync::Arc;
@@ -41,6 +42,9 @@ pub struct Batch<L> {
     pub rows: Vec<Row<L>>,
     pub bounds: Vec<Bounds<L>>,
     pub braces: Vec<Brace<L>>,
+    pub cones: Vec<Cone<L>>,
+    /// One for each body, if anything drives them. See [`super::stall`].
+    pub probes: Vec<Twist<L, SPEED_BITS>>,
     pub cholesky: Cholesky<L>,
     /// None, or while a pass needs them, one for each dynamic body. `is_supported` has the lanes that do.
     pub supports: Vec<Support<L>>,
@@ -51,6 +55,8 @@ pub struct Batch<L> {
     pub was_supported: bool,
     /// The lanes in which a contact has pushed in this tick.
     pub is_touching: Mask<L>,
+    /// The lanes that are across the strands of a net which nothing fixed holds.
+    pub is_adrift: Mask<L>,
     pub outer_softness: Scaled<L>,
     /// The lanes in which anything has added inertia. Those keep their pulls, so that the next tick begins with no more.
     pub is_stiffened: Mask<L>,
@@ -65,6 +71,17 @@ impl<L: Integers> Batch<L> {
     /// Whether it moves its bodies. A net's outer layers only follow them.
     pub fn is_owner(&self) -> bool {
         self.layer <= 1
+    }
+
+    /// Whether it is part of a net that takes fewer substeps than usual. That touches nothing, and its joints are closed.
+    pub fn is_a_slow_net(&self) -> bool {
+        self.layer > 0 && self.clock.doublings < 0
+    }
+
+    /// Relaxing a lock changes no position, since the next push acts along the same rows. So a slow net leaves that out,
+    /// which makes RATTLE into SHAKE.
+    fn relaxes(&self) -> bool {
+        !(self.is_a_slow_net() && self.bounds.is_empty())
     }
 
     /// Takes its bodies' velocities from the solver.
@@ -92,25 +109,22 @@ impl<L: Integers> Batch<L> {
     #[inline(always)]
     pub fn measure(&mut self, look: Look) {
         outlined!(L, {
-            let Batch { layout, bodies, gauges, parts, rows, clock, .. } = self;
+            let Batch { layout, bodies, gauges, parts, rows, cones, clock, .. } = self;
             for body in bodies.iter_mut().filter(|_| look != Look::Start) {
                 body.look_ahead(clock);
+            }
+            for (cone, &[wall, _]) in cones.iter_mut().zip(&layout.cones) {
+                let is_pressed = rows[wall].impulse.is_positive();
+                cone.is_pressed = if look == Look::Start { Mask::none() } else { is_pressed };
             }
             for (gauge, own) in gauges.iter_mut().zip(&layout.gauges) {
                 let (wanted, parts) =
                     (&layout.parts[own.parts.clone()], &mut parts[own.parts.clone()]);
-                if let Some([row, _]) = own.cone_rows {
-                    gauge.cone.is_pressed = if look == Look::Start {
-                        Mask::none()
-                    } else {
-                        rows[row].impulse.is_positive()
-                    };
-                }
                 gauge.measure(
                     (own, wanted),
                     [&bodies[own.bodies[0]], &bodies[own.bodies[1]]],
-                    (look, clock),
-                    parts,
+                    (look, clock, self.is_adrift),
+                    (parts, own.cone.map(|place| &mut cones[place])),
                 );
                 for (part, its) in parts.iter().zip(wanted) {
                     let value = Scaled::of(part.value, gauge.exponent(its.coordinate));
@@ -127,6 +141,9 @@ impl<L: Integers> Batch<L> {
     pub fn aim(&mut self, pass: Pass, constants: &Constants) {
         outlined!(L, {
             for (place, own) in self.layout.rows.iter().enumerate() {
+                if pass == Pass::Relax && !own.has_limits {
+                    continue;
+                }
                 let mut pull = None;
                 if pass == Pass::Push && own.has_position {
                     pull = Some(self.pull(&self.rows[place], own, constants));
@@ -210,6 +227,9 @@ impl<L: Integers> Batch<L> {
         constants: &Constants,
     ) -> bool {
         outlined!(L, {
+            if pass == Pass::Relax && !self.relaxes() {
+                return false;
+            }
             self.gather(solver);
             // A spring lends no speed that must be taken back. It only needs to know its speed for the next substep.
             if pass == Pass::Relax && self.layout.is_sprung {
@@ -367,11 +387,12 @@ impl<L: Integers> Batch<L> {
                 self.damp_swaying();
             }
             self.measure(Look::Advance);
+            let is_relaxed = self.relaxes();
             for body in &mut self.bodies {
                 let gain = body.velocity.angular - body.first_spin;
                 body.now.copy(&body.next);
                 (body.velocity.angular, body.left_spin) = (body.next_spin, body.next_spin);
-                body.damp_rocking(gain);
+                body.damp_rocking(gain, is_relaxed);
             }
             self.stiffen(Moment::Moved);
             self.damp_rims(Moment::Moved);
@@ -389,11 +410,10 @@ impl<L: Integers> Batch<L> {
         outlined!(L, {
             for edge in 0..self.layout.edges.len() {
                 let gauge = self.layout.edges[edge].gauges.end - 1;
-                for kind in 0..1 + usize::from(self.layout.gauges[gauge].has_angles) {
-                    let (impulse, exponent) = self.impulse_of(gauge, kind == 1);
-                    for (sum, own) in self.gauges[gauge].sums[kind].iter_mut().zip(impulse.0) {
-                        *sum = *sum + Scaled::of::<0>(Q(own.0), exponent);
-                    }
+                let (impulses, kinds) =
+                    (self.impulses_of(gauge), self.layout.gauges[gauge].kinds());
+                for (sum, &own) in self.gauges[gauge].sums.iter_mut().zip(&impulses[..kinds]) {
+                    sum.add(own, self.clock.doublings + 2);
                 }
             }
             self.forget_supports();

@@ -8,12 +8,15 @@ use super::gauge::Look;
 use super::plan::{Geometry, Law};
 use crate::solver::formats::Speed;
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits};
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, fx};
 
 /// log₂ of how near to its aim a coordinate must come, in radians or in lengths of its gauge's levers, and of the share of its bend that will do too.
 const NEAR_ENOUGH: [i32; 2] = [-20, -7];
 /// log₂ of how much further it may miss in a limp block that touches something, and so loses its energy anyway.
 const ROUGHER: i32 = 8;
+/// The same in a slow net, whose other joints are springs that may open 16 times as far as that.
+const ROUGHER_IN_A_NET: i32 = 6;
 /// log₂ of the speed, in m/s at a lane's scale, that rounding may put in a bend.
 const NOISE: i32 = -17;
 /// log₂ of the greatest change in θ², for a substep's turn θ, that leaves the bends as they were last found.
@@ -28,14 +31,17 @@ impl<L: Integers> Batch<L> {
     /// each held row's path really bends, and gives the lanes in which that is not what they were aimed for.
     #[inline(always)]
     pub fn correct_bends(&mut self, is_live: Mask<L>, last_miss: &mut Scaled<L>) -> Mask<L> {
-        let is_live = is_live & self.may_bend_otherwise();
+        let rougher = self.is_touching.0.and(L::splat(ROUGHER * i32::from(self.layout.is_limp)));
+        let near_enough =
+            L::splat(NEAR_ENOUGH[0] + ROUGHER_IN_A_NET * i32::from(self.is_a_slow_net()));
+        let same_bend = L::splat(SAME_BEND).max(near_enough.add(rougher));
+        let is_live = is_live & self.may_bend_otherwise(same_bend);
         if !is_live.any() {
             return is_live;
         }
         self.read_speeds();
         self.measure(Look::Ahead);
         let (mut miss, mut is_far) = (Scaled::zero(), Mask::none());
-        let rougher = L::splat(ROUGHER * i32::from(self.layout.is_limp)).and(self.is_touching.0);
         for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
             let is_held = own.bounded.map(|place| self.bounds[place].is_solved());
             if !own.has_position
@@ -50,7 +56,7 @@ impl<L: Integers> Batch<L> {
             let error = (row.scratch - row.bend).abs();
             let gauge = &self.gauges[self.layout.parts[own.parts[0]].gauge];
             let size = if own.coordinate.is_angle() { L::splat(0) } else { gauge.size_bits };
-            let near = self.clock.rate.shifted(size.add(L::splat(NEAR_ENOUGH[0])));
+            let near = self.clock.rate.shifted(size.add(near_enough));
             let noise =
                 Scaled::from_bits(const { ScaledBits::new(1, NOISE) }).shifted(self.clock.scale);
             let near = noise
@@ -73,9 +79,9 @@ impl<L: Integers> Batch<L> {
         is_live & is_far & !is_lost
     }
 
-    /// Whether the rows may bend otherwise than they were last found to. A bend goes as θ².
+    /// Whether the rows may bend otherwise than they were last found to. A bend goes as θ², which must change by 2^`least`.
     #[inline(always)]
-    fn may_bend_otherwise(&self) -> Mask<L> {
+    fn may_bend_otherwise(&self, least: L) -> Mask<L> {
         let (mut spin, mut change, mut is_swinging) = (Q::zero(), Q::zero(), Mask::none());
         for body in &self.bodies {
             spin = spin.max(body.velocity.angular.largest());
@@ -87,7 +93,7 @@ impl<L: Integers> Batch<L> {
             .iter()
             .filter(|it| matches!(it.geometry, Geometry::Slide | Geometry::Distance))
         {
-            let [a, b] = own.bodies.map(|body| &self.bodies[body].velocity);
+            let [a, b] = own.bodies.each(|body| &self.bodies[body].velocity);
             let parting = (b.linear - a.linear).largest();
             if own.geometry == Geometry::Slide {
                 change = change.max(parting.only(a.angular.largest().is_positive()));
@@ -103,8 +109,6 @@ impl<L: Integers> Batch<L> {
         let change = Scaled::of(change, self.clock.scale) * self.clock.seconds;
         let is_fast =
             Q(Speed::<L>::splat(FASTEST_STEADY_SPIN).0.shr_by(self.clock.scale)).below(spin);
-        is_swinging
-            | is_fast
-            | Scaled::from_bits(const { ScaledBits::new(1, SAME_BEND) }).below(turn * change)
+        is_swinging | is_fast | Scaled::splat(Fx::ONE).shifted(least).below(turn * change)
     }
 }

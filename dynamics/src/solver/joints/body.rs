@@ -61,8 +61,6 @@ pub struct Body<L> {
     pub left_spin: Spin<L>,
     /// Its spin when its rows' bends were last found.
     pub tried_spin: Spin<L>,
-    /// See [`super::stall`].
-    pub probe: Twist<L, SPEED_BITS>,
     /// In the body's own frame.
     pub principal_axes: Q4<L>,
     /// As the substep began, and as it would end.
@@ -149,24 +147,24 @@ impl<L: Integers> Body<L> {
         self.linear = roots[MASS];
         self.exponent =
             roots[0].exponent.max(roots[1].exponent).max(roots[2].exponent).add(L::splat(1));
-        for ((axis, own), root) in self.axes.iter_mut().zip(self.now.basis).zip(roots) {
+        for ((axis, own), root) in self.axes.iter_mut().zip(&self.now.basis).zip(&roots) {
             *axis = own.times(Q::<L, 30>(root.in_units(self.exponent)));
         }
     }
 
-    /// M^(-1/2) times a linear and an angular part of a Jacobian, each with the exponent of its last place.
+    /// M^(-1/2) times one linear entry of a Jacobian. It is under 2²⁹ of its last place.
     #[inline(always)]
-    pub fn whitened_linear(&self, direction: Offset<L>) -> (V3<L, 30>, L) {
-        let bits: V3<L, 29> = direction.times(Q::<L, 30>(self.linear.mantissa));
-        (bits.recast(), self.lightness())
+    pub fn whitened_linear(&self, entry: Span<L>) -> Ratio<L> {
+        Q((entry * Q::<L, 30>(self.linear.mantissa)).round::<29>().0)
     }
 
-    /// The exponent that [`Body::whitened_linear`] gives. It is greater for a lighter body.
+    /// The exponent of that last place. It is greater for a lighter body.
     #[inline(always)]
     pub fn lightness(&self) -> L {
         self.linear.exponent.add(L::splat(1))
     }
 
+    /// M^(-1/2) times the angular entries, and the exponent of their last place.
     #[inline(always)]
     pub fn whitened_angular(&self, arm: Offset<L>) -> (V3<L, 30>, L) {
         (arm.along(self.axes).recast(), self.exponent.add(L::splat(30 - SPAN_BITS as i32)))
@@ -216,10 +214,9 @@ impl<L: Integers> Tumble<L> {
     fn turn_about(&mut self, axis: usize, angle: Q<L, 29>) -> [Ratio<L>; 2] {
         let half = Q::<L, 30>(angle.0);
         let [sin_over_angle, cos] = half_turn((half * half).round());
-        let mut turn = Q4([Q::zero(), Q::zero(), Q::zero(), cos]);
-        turn.0[axis] = (half * sin_over_angle).round();
-        self.rotation = self.rotation.times(turn);
-        [Q::one() - (turn.0[axis] * turn.0[axis]).twice(), (sin_over_angle * cos).round()]
+        let sin = (half * sin_over_angle).round();
+        self.rotation = self.rotation.turned_about(axis, [sin, cos]);
+        [Q::one() - (sin * sin).twice(), (sin_over_angle * cos).round()]
     }
 
     /// By φ = (1 - I₀/I₁) θ₀ / 2: L₁ ← L₁ cos φ + L₂ sin φ, and L₂ ← L₂ cos φ - L₁ sin φ.

@@ -4,7 +4,7 @@
 //! and 1. Then A = L Lᵀ, and every entry of L is within ±1 whatever the masses are. C keeps each pivot over 2⁻²⁰, so a
 //! sweep through L enlarges a vector by about 2¹⁰ at most.
 
-use super::pattern::Pattern;
+use super::pattern::{Entry, Pattern, Run, Term};
 use crate::solver::formats::Ratio;
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, Sum};
 use ninepin_fixed::outlined;
@@ -26,9 +26,10 @@ pub struct Unknown<L> {
     pub is_idle: Mask<L>,
     /// Its right-hand side, and after a solve its answer.
     pub value: Q<L, 0>,
-    /// Its entry of L, and one over that.
+    /// Its entry of L, and one over that: a ratio, and a count of bits to shift up by.
     root: L,
-    inverse: Scaled<L>,
+    inverse: Ratio<L>,
+    up: L,
     /// Whether it is idle in every lane.
     is_out: bool,
 }
@@ -37,8 +38,17 @@ impl<L: Integers> Unknown<L> {
     /// Divides by its entry of L. The result is kept within ±2³⁰ of its last place.
     #[inline(always)]
     fn divide<const F: u32>(&self, value: Q<L, F>) -> Q<L, F> {
-        let product = value.within(Q(self.root)).0.mul_wide(self.inverse.mantissa);
-        Q(L::narrow_by(product, L::splat(0).sub(self.inverse.exponent)))
+        (Q::<L, F>(value.within(Q(self.root)).0.shl_by(self.up)) * self.inverse).round()
+    }
+
+    /// Takes its entry of L to be the root of `square`.
+    #[inline(always)]
+    fn pivot(&mut self, square: Ratio<L>) {
+        let square = square.max(Q::from_bits(LEAST_PIVOT));
+        let inverse = Scaled::raw(square, L::splat(0)).inverse_root();
+        (self.inverse, self.up) = (Q(inverse.mantissa), inverse.exponent.add(L::splat(30)));
+        let root: Ratio<L> = (square * self.inverse).round_raised(self.up);
+        self.root = root.0.min(L::splat(i32::MAX).shr_by(self.up)).and((!self.is_idle).0);
     }
 }
 
@@ -49,9 +59,32 @@ pub struct Cholesky<L> {
     factor: Vec<Ratio<L>>,
 }
 
+/// Aᵢⱼ - Σₖ Lᵢₖ Lⱼₖ, without a diagonal's own squares.
 #[inline(always)]
-fn no_sum<L: Integers, const A: u32, const B: u32>() -> Sum<L, A, B> {
-    Q::zero() * Q::zero()
+fn rest_of<L: Integers>(
+    entry: &Entry,
+    (products, runs): (&[(Term, u32)], &[Run]),
+    terms: &[Entries<L>],
+    factor: &[Ratio<L>],
+) -> Ratio<L> {
+    let mut sum = Sum::zero();
+    for k in entry.products.clone() {
+        let (term, other) = products[k as usize];
+        let (a, b) = (&terms[term.place as usize], &terms[other as usize]);
+        sum = sum + a[3] * b[3] + a[4] * b[4] + a[5] * b[5];
+        term.linear.each(
+            #[inline(always)]
+            |k| sum = sum + a[k] * b[k],
+        );
+    }
+    for k in entry.runs.clone() {
+        let Run { own, other, length } = runs[k as usize];
+        let (own, other, length) = (own as usize, other as usize, length as usize);
+        for (&a, &b) in factor[own..own + length].iter().zip(&factor[other..other + length]) {
+            sum = sum - a * b;
+        }
+    }
+    sum.round()
 }
 
 impl<L: Integers> Cholesky<L> {
@@ -60,48 +93,29 @@ impl<L: Integers> Cholesky<L> {
     pub fn factor(&mut self, pattern: &Pattern) {
         outlined!(L, {
             let Cholesky { terms, unknowns, factor } = self;
-            if factor.len() < pattern.entries.len() {
-                factor.resize(pattern.entries.len(), Q::zero());
+            if factor.len() < pattern.columns.len() {
+                factor.resize(pattern.columns.len(), Q::zero());
             }
-            let (mut products, mut runs) = (0, 0);
+            let (terms, unknowns, factor) = (&terms[..], &mut unknowns[..], &mut factor[..]);
+            // A row that is idle in every lane has an answer of zero, whatever its entries are.
+            for unknown in unknowns.iter_mut() {
+                unknown.is_out = !(!unknown.is_idle).any();
+            }
+            let lists = (&pattern.products[..], &pattern.runs[..]);
             for pivot in &pattern.pivots {
-                // A row that is idle in every lane has an answer of zero, whatever its entries are.
-                if !(!unknowns[pivot.row].is_idle).any() {
-                    let last = pattern.entries[pivot.left.end];
-                    (products, runs) = (last.products_end as usize, last.runs_end as usize);
-                    unknowns[pivot.row].is_out = true;
+                let [diagonal, below @ ..] = &pivot.column[..] else { continue };
+                let own = &mut unknowns[pivot.row];
+                if own.is_out {
+                    below.iter().for_each(|entry| factor[entry.place as usize] = Q::zero());
                     continue;
                 }
-                for place in pivot.left.start..pivot.left.end + 1 {
-                    let (entry, mut sum) = (pattern.entries[place], no_sum());
-                    if place < pivot.left.end && unknowns[entry.column as usize].is_out {
-                        (products, runs) = (entry.products_end as usize, entry.runs_end as usize);
-                        factor[place] = Q::zero();
-                        continue;
+                own.pivot(own.diagonal + rest_of(diagonal, lists, terms, factor));
+                let own = &unknowns[pivot.row];
+                for entry in below {
+                    if !unknowns[entry.row as usize].is_out {
+                        factor[entry.place as usize] =
+                            own.divide(rest_of(entry, lists, terms, factor));
                     }
-                    for &(term, other) in &pattern.products[products..entry.products_end as usize] {
-                        let (a, b) = (&terms[term.place as usize], &terms[other as usize]);
-                        sum = sum + a[3] * b[3] + a[4] * b[4] + a[5] * b[5];
-                        if !term.is_angular {
-                            sum = sum + a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-                        }
-                    }
-                    for run in &pattern.runs[runs..entry.runs_end as usize] {
-                        let own = &factor[run.own as usize..][..run.length as usize];
-                        for (&a, &b) in own.iter().zip(&factor[run.other as usize..]) {
-                            sum = sum - a * b;
-                        }
-                    }
-                    (products, runs) = (entry.products_end as usize, entry.runs_end as usize);
-                    let unknown = &mut unknowns[entry.column as usize];
-                    if place < pivot.left.end {
-                        factor[place] = unknown.divide(sum.round());
-                        continue;
-                    }
-                    let square = (unknown.diagonal + sum.round()).max(Q::from_bits(LEAST_PIVOT));
-                    unknown.inverse = Scaled::of(square, L::splat(0)).inverse_root();
-                    (unknown.root, unknown.is_out) = (square.0, false);
-                    unknown.root = unknown.divide(square).only(!unknown.is_idle).0;
                 }
             }
         })
@@ -111,17 +125,17 @@ impl<L: Integers> Cholesky<L> {
     #[inline(always)]
     pub fn solve(&mut self, pattern: &Pattern) -> L {
         let Cholesky { unknowns, factor, .. } = self;
-        let mut largest = Q::zero();
+        let (unknowns, factor, mut largest) = (&mut unknowns[..], &factor[..], Q::zero());
         for pivot in &pattern.pivots {
             if unknowns[pivot.row].is_out {
                 unknowns[pivot.row].value = Q::zero();
                 continue;
             }
-            let mut sum = no_sum();
-            for (entry, &own) in
-                pattern.entries[pivot.left.clone()].iter().zip(&factor[pivot.left.clone()])
+            let mut sum = Sum::zero();
+            for (&column, &own) in
+                pattern.columns[pivot.left.clone()].iter().zip(&factor[pivot.left.clone()])
             {
-                sum = sum + own * unknowns[entry.column as usize].value;
+                sum = sum + own * unknowns[column as usize].value;
             }
             let unknown = &mut unknowns[pivot.row];
             unknown.value = unknown.divide(unknown.value - sum.round());
@@ -133,9 +147,9 @@ impl<L: Integers> Cholesky<L> {
             if unknowns[pivot.row].is_out {
                 continue;
             }
-            let mut sum = no_sum();
-            for &(entry, row) in &pattern.below[pivot.below.clone()] {
-                sum = sum + factor[entry as usize] * unknowns[row as usize].value;
+            let mut sum = Sum::zero();
+            for entry in &pivot.column[1..] {
+                sum = sum + factor[entry.place as usize] * unknowns[entry.row as usize].value;
             }
             let unknown = &mut unknowns[pivot.row];
             unknown.value = unknown.divide(Q(unknown.value.0.add(half).shr_by(down)) - sum.round());

@@ -102,13 +102,14 @@ impl<L: Integers> Cone<L> {
             let (V3([way_y, way_z, _]), _) = polar(squeezed);
             let gradient: V3<L, 30> =
                 V3([(way_y * squeeze[0]).round(), (way_z * squeeze[1]).round(), Q::zero()]);
-            let (V3([out_y, out_z, _]), slope) = polar(gradient);
-            let inverse = Scaled::of(slope, L::splat(0)).reciprocal().only(slope.is_positive());
+            let (V3([out_y, out_z, _]), inverse) = polar(gradient);
+            let has_swung = gradient.largest().is_positive();
+            let inverse = inverse.only(has_swung);
             let distance =
                 (Scaled::of::<26>(Q(self.openings[0]), L::splat(0)) * inverse).to_fixed();
             let wall = Wall {
                 normal: [out_y, out_z],
-                distance: slope.is_positive().select(distance, Q::splat(fx!(4))),
+                distance: has_swung.select(distance, Q::splat(fx!(4))),
             };
             let change = (out_y.half() - old.normal[0].half())
                 .abs()
@@ -136,14 +137,14 @@ impl<L: Integers> Batch<L> {
     /// Gives each lagging row its new wall, as a substep begins.
     #[inline(always)]
     pub fn catch_up_with_cones(&mut self) {
-        for (gauge, own) in self.gauges.iter().zip(&self.layout.gauges) {
-            let Some(rows) = own.cone_rows.filter(|_| gauge.cone.is_lagging.any()) else {
+        for (cone, &rows) in self.cones.iter().zip(&self.layout.cones) {
+            if !cone.is_lagging.any() {
                 continue;
-            };
-            for (row, part) in rows.into_iter().zip(gauge.cone.later) {
+            }
+            for (row, part) in rows.into_iter().zip(cone.later) {
                 self.parts[self.layout.rows[row].parts[0]] = part;
             }
-            self.rows[rows[0]].position = Scaled::of(gauge.cone.later[0].value, L::splat(0));
+            self.rows[rows[0]].position = Scaled::of(cone.later[0].value, L::splat(0));
             self.is_weighed = false;
         }
     }
@@ -153,11 +154,9 @@ impl<L: Integers> Batch<L> {
     pub fn damp_rims(&mut self, moment: Moment<L>) -> Mask<L> {
         outlined!(L, {
             let mut is_stronger = Mask::none();
-            for (gauge, own) in self.gauges.iter_mut().zip(&self.layout.gauges) {
-                let Some([wall, rim]) = own.cone_rows else { continue };
+            for (cone, &[wall, rim]) in self.cones.iter_mut().zip(&self.layout.cones) {
                 let Some(place) = self.layout.rows[rim].bounded else { continue };
-                let (cone, bounds, wall) =
-                    (&mut gauge.cone, &mut self.bounds[place], &self.rows[wall]);
+                let (bounds, wall) = (&mut self.bounds[place], &self.rows[wall]);
                 if !(wall.impulse.is_positive() | bounds.is_tracking).any() {
                     continue;
                 }

@@ -11,12 +11,14 @@
 //! one row of J M⁻¹ Jᵀ, whose inverse is the effective mass of all the rows together.
 
 use super::angles::Angles;
-use super::body::{Body, Clock, Offset, Span};
+use super::body::{Body, Clock, Offset, SPAN_BITS, Span};
 use super::cone::Cone;
+use super::impulse::Impulse;
 use super::layout::{GaugeLayout, PartLayout};
+use super::pattern::Linear;
 use super::plan::{Coordinate, Geometry};
 use crate::solver::formats::{Direction, Ratio};
-use ninepin_fixed::lanes::{Integers, Q, Q4, Scaled, V3};
+use ninepin_fixed::lanes::{Integers, Mask, Q, Q4, Scaled, V3};
 use ninepin_fixed::{Fx, outlined};
 
 /// n, a_A and a_B. The arms are in the gauge's unit.
@@ -49,7 +51,6 @@ pub struct Gauge<L> {
     /// The twist as the substep began: in turns, and in radians since the tick began.
     pub turns: Q<L, 32>,
     pub twisted: Span<L>,
-    pub cone: Cone<L>,
     /// What a coupling multiplies its coordinate by: a ratio, and a count of bits.
     pub weight: Ratio<L>,
     pub weight_bits: L,
@@ -58,7 +59,7 @@ pub struct Gauge<L> {
     /// See [`super::stiffness`].
     pub tension: super::stiffness::Tension<L>,
     /// The sums of its impulses on B in this tick: the linear, and the angular about the anchor.
-    pub sums: [[Scaled<L>; 3]; 2],
+    pub sums: [Impulse<L>; 2],
     /// One over its joint's reduced mass.
     pub inverse_mass: Scaled<L>,
 }
@@ -80,15 +81,27 @@ fn world_axes<L: Integers>() -> [Direction<L>; 3] {
     [V3([one, zero, zero]), V3([zero, one, zero]), V3([zero, zero, one])]
 }
 
-/// A vector's direction and its length. Zero has no direction.
+/// A vector's direction, and one over its length. Zero has no direction.
 #[inline(always)]
-pub fn polar<L: Integers, const F: u32>(vector: V3<L, F>) -> (Direction<L>, Q<L, F>) {
+pub fn polar<L: Integers, const F: u32>(vector: V3<L, F>) -> (Direction<L>, Scaled<L>) {
+    let (direction, inverse) = polar_of_bits(vector.recast());
+    (direction, inverse.shifted(L::splat(F as i32)))
+}
+
+#[inline(always)]
+fn polar_of_bits<L: Integers>(V3(bits): V3<L, 0>) -> (Direction<L>, Scaled<L>) {
     outlined!(L, {
-        let large: Direction<L> = vector.shifted(L::splat(29).sub(vector.bit_length())).recast();
+        let up = L::splat(29).sub(V3(bits).bit_length());
+        let (left, right) = (up.max(L::splat(0)), L::splat(0).sub(up).max(L::splat(0)));
+        let mut large = Direction::zero();
+        for (large, own) in large.0.iter_mut().zip(bits) {
+            *large = Q(own.0.shl_by(left).shr_by(right));
+        }
         let square: Ratio<L> = large.dot(large).round();
-        let inverse = Scaled::of(square.max(Q::from_bits(1 << 25)), L::splat(0)).inverse_root();
-        let direction = large.times(inverse.to_fixed::<27>());
-        (direction, direction.dot(vector).round())
+        let inverse = Scaled::raw(square.max(Q::from_bits(1 << 25)), L::splat(0)).inverse_root();
+        // The square is over 2⁻⁵ and under 1, so that shifts the mantissa down by up to two bits.
+        let factor = Q::<L, 27>(inverse.mantissa.shr_by(L::splat(-27).sub(inverse.exponent)));
+        (large.times(factor), inverse.shifted(up.sub(L::splat(30))))
     })
 }
 
@@ -104,17 +117,27 @@ impl<L: Integers> Gauge<L> {
         &mut self,
         (layout, wanted): (&GaugeLayout, &[PartLayout]),
         [a, b]: [&Body<L>; 2],
-        (look, clock): (Look, &Clock<L>),
-        parts: &mut [Part<L>],
+        (look, clock, is_adrift): (Look, &Clock<L>, Mask<L>),
+        (parts, cone): (&mut [Part<L>], Option<&mut Cone<L>>),
     ) {
         let mut apart = self.apart;
         if look != Look::Start {
             let travel = clock.travel(b.velocity.linear - a.velocity.linear);
             apart += travel.shifted(clock.scale.sub(self.unit).sub(L::splat(3))).recast();
         }
-        let lever_a: Offset<L> = V3::combine(a.next.basis, self.levers[0].0);
-        let lever_b: Offset<L> = V3::combine(b.next.basis, self.levers[1].0);
-        let gap = apart + lever_b - lever_a;
+        let mut lever_a: Offset<L> = V3::combine(a.next.basis, self.levers[0].0);
+        let mut lever_b: Offset<L> = V3::combine(b.next.basis, self.levers[1].0);
+        let mut gap = apart + lever_b - lever_a;
+        // Opposite forces at two anchors that are apart would be a couple, which winds up a net that spins freely. So they act
+        // midway. Then J v = ḋ - ω × d for the bodies' mean spin ω, and the gap's turning with that is no part of the rows' bend.
+        if is_adrift.any() && layout.geometry == Geometry::Point {
+            let half = gap.only(is_adrift).convert::<{ SPAN_BITS - 1 }>().recast();
+            (lever_a, lever_b) = (lever_a + half, lever_b + half - gap.only(is_adrift));
+            if look == Look::Ahead {
+                let twice = clock.travel(a.velocity.angular + b.velocity.angular);
+                gap -= twice.shifted(clock.scale.sub(L::splat(1))).cross(self.gap.only(is_adrift));
+            }
+        }
 
         let (mut frame, mut angles) = (world_axes(), None);
         if layout.has_angles || layout.geometry == Geometry::Slide {
@@ -123,8 +146,8 @@ impl<L: Integers> Gauge<L> {
             if layout.has_angles {
                 let second = b.next.turn.times(self.rotations[1]);
                 let angles = angles.insert(Angles::new(first.inverse().times(second)));
-                if layout.cone_rows.is_some() {
-                    self.cone.measure(angles, frame, look);
+                if let Some(cone) = cone {
+                    cone.measure(angles, frame, look);
                 }
                 // A coupling counts from where each tick finds its hinges.
                 if look == Look::Start && layout.is_weighted {
@@ -142,7 +165,7 @@ impl<L: Integers> Gauge<L> {
             (self.apart, self.gap) = (apart, gap);
         }
 
-        for (part, &PartLayout { coordinate, .. }) in parts.iter_mut().zip(wanted) {
+        for (part, &PartLayout { coordinate, linear, .. }) in parts.iter_mut().zip(wanted) {
             let index = coordinate as usize;
             if coordinate.is_angle() {
                 // C is an angle, and Ċ = u · (ω_B - ω_A) for the axis u that `Angles` gives. A body's locks have the
@@ -156,16 +179,23 @@ impl<L: Integers> Gauge<L> {
                     };
                     part.jacobian = Jacobian { direction: V3::zero(), arms: [-axis, axis] };
                 }
+            } else if let Linear::Along(axis) = linear {
+                // As below, for n along one of the world's axes.
+                let [k, i, j] = Linear::in_turn(axis);
+                part.value = gap.0[k];
+                if look != Look::Ahead {
+                    part.jacobian = Jacobian::default();
+                    let Jacobian { direction: V3(way), arms: [V3(a), V3(b)] } = &mut part.jacobian;
+                    (way[k], a[i], a[j]) = (Q::one(), -lever_a.0[j], lever_a.0[i]);
+                    (b[i], b[j]) = (lever_b.0[j], -lever_b.0[i]);
+                }
             } else {
                 // C = n · d, and a_A = n × r_A, a_B = r_B × n. For a distance n = d / |d|. Where n turns with A, that adds
                 // (ω_A × n) · d to Ċ, so a_A = n × (r_A + d).
-                let (way, reach) =
-                    match (layout.geometry, index.checked_sub(Coordinate::WorldX as usize)) {
-                        (_, Some(axis)) => (world_axes()[axis], lever_a),
-                        (Geometry::Distance, _) => (direction_or_up(gap), lever_a),
-                        (Geometry::Slide, _) => (frame[index], lever_a + gap),
-                        _ => (world_axes()[index], lever_a),
-                    };
+                let (way, reach) = match layout.geometry {
+                    Geometry::Distance => (direction_or_up(gap), lever_a),
+                    _ => (frame[index], lever_a + gap),
+                };
                 part.value = way.dot(gap).round();
                 if look != Look::Ahead {
                     part.jacobian = Jacobian {

@@ -1,6 +1,6 @@
 //! The bodies, gauges and rows of a block, without their numbers. Blocks with one layout share a batch.
 
-use super::pattern::{Clique, Pattern, Term};
+use super::pattern::{Clique, Linear, Pattern, Term};
 use super::plan::{Coordinate, Geometry, Law, Shape};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -75,9 +75,17 @@ pub struct GaugeLayout {
     pub geometry: Geometry,
     pub is_weighted: bool,
     pub has_angles: bool,
-    /// Those of its cone's wall and rim.
-    pub cone_rows: Option<[usize; 2]>,
+    /// Its place among the block's cones, if it has one.
+    pub cone: Option<usize>,
     pub parts: Range<usize>,
+}
+
+impl GaugeLayout {
+    /// How many kinds of impulse it has: the linear, and with angles the angular too.
+    #[inline(always)]
+    pub fn kinds(&self) -> usize {
+        1 + usize::from(self.has_angles)
+    }
 }
 
 /// A distance joint that has a brace, and the first of that's three rows and three bounds.
@@ -94,6 +102,7 @@ pub struct PartLayout {
     pub gauge: usize,
     pub row: usize,
     pub coordinate: Coordinate,
+    pub linear: Linear,
 }
 
 #[derive(Clone, Debug)]
@@ -113,6 +122,9 @@ pub struct RowLayout {
     pub bounded: Option<usize>,
 }
 
+/// How many names a joint's own rows can have.
+const NAMES: usize = 4 * Coordinate::OF_JOINTS.len();
+
 impl RowLayout {
     /// What its impulse is kept under from tick to tick.
     pub fn name(&self) -> u8 {
@@ -126,6 +138,8 @@ pub struct EdgeLayout {
     pub gauges: Range<usize>,
     /// Those of its shape, and then any aids.
     pub rows: Range<usize>,
+    /// For each [name](RowLayout::name), which of those has it. If none does, it is past them all.
+    pub named: [u8; NAMES],
 }
 
 #[derive(Debug, Default)]
@@ -142,13 +156,15 @@ pub struct Layout {
     /// The rows that are not locks.
     pub bounded: Vec<usize>,
     pub braced: Vec<BraceLayout>,
+    /// For each cone, the rows of its wall and its rim.
+    pub cones: Vec<[usize; 2]>,
     /// After the joints' rows comes a support for each dynamic body, and then the welds between hubs' pieces. So do their
     /// terms, of which the welds' come in opposed pairs.
     pub unknowns: usize,
     pub support_terms: usize,
     pub weld_terms: Range<usize>,
-    pub pattern: Pattern,
-    supported: OnceLock<Pattern>,
+    /// See [`Layout::pattern`].
+    patterns: [OnceLock<Pattern>; 4],
     pub is_driven: bool,
     /// Whether it has a cone and nothing drives it, as a ragdoll. Its limits and contacts keep changing, so it lets
     /// small changes wait for the next substep.
@@ -183,7 +199,7 @@ impl Layout {
         let most = layout.bodies.iter().map(|body| body.terms.len() + 1).max().unwrap_or(0);
         layout.crowding = most.next_power_of_two().ilog2() as i32;
         layout.is_driven = edges.iter().any(|edge| edge.shape.is_driven());
-        layout.is_limp = !layout.is_driven && layout.gauges.iter().any(|it| it.cone_rows.is_some());
+        layout.is_limp = !layout.is_driven && !layout.cones.is_empty();
         layout.is_sprung = layout.rows.iter().all(|row| row.law == Law::Spring);
         let loops = edges.iter().filter(|it| it.softness == Softness::Loop && !it.is_always_soft());
         layout.is_meshed = loops.count() >= LOOPS_IN_A_MESH;
@@ -198,13 +214,13 @@ impl Layout {
         }
         (layout.dynamic, layout.support_terms) = (degrees.len(), 2 * layout.parts.len());
         for (place, body) in layout.bodies[..degrees.len()].iter_mut().enumerate() {
-            let term = Term { place: (layout.support_terms + place) as u32, is_angular: false };
+            let term = Term { place: (layout.support_terms + place) as u32, linear: Linear::All };
             body.terms.push(((layout.rows.len() + place) as u32, term));
         }
         let first = layout.support_terms + layout.dynamic;
         (layout.unknowns, layout.weld_terms) =
             (layout.rows.len() + layout.dynamic + welds, first..first + 2 * welds);
-        layout.pattern = layout.find_pattern(false, may_refuse)?;
+        layout.patterns[0] = layout.find_pattern([false; 2], may_refuse)?.into();
         Some(layout)
     }
 
@@ -255,11 +271,16 @@ impl Layout {
                 let (part, coordinate) =
                     (self.parts.len(), measured.unwrap_or(self.rows[row].coordinate));
                 self.rows[row].parts.push(part);
-                self.parts.push(PartLayout { gauge, row, coordinate });
+                let linear = match (geometry, coordinate as u8) {
+                    _ if coordinate.is_angle() => Linear::None,
+                    (Geometry::Point | Geometry::Locks, axis) => Linear::Along(axis),
+                    (_, ..3) => Linear::All,
+                    (_, world) => Linear::Along(world - Coordinate::WorldX as u8),
+                };
+                self.parts.push(PartLayout { gauge, row, coordinate, linear });
                 for (side, body) in bodies.into_iter().enumerate().filter(|it| ends[it.0] != FIXED)
                 {
-                    let term =
-                        Term { place: (2 * part + side) as u32, is_angular: coordinate.is_angle() };
+                    let term = Term { place: (2 * part + side) as u32, linear };
                     self.bodies[body].terms.push((row as u32, term));
                 }
             }
@@ -267,6 +288,8 @@ impl Layout {
             let row_of = |wanted| {
                 Some(self.parts[first_part..].iter().find(|it| it.coordinate == wanted)?.row)
             };
+            let cone = row_of(Coordinate::Cone).zip(row_of(Coordinate::Rim));
+            self.cones.extend(cone.map(<[usize; 2]>::from));
             self.gauges.push(GaugeLayout {
                 edge: self.edges.len(),
                 place,
@@ -274,7 +297,7 @@ impl Layout {
                 geometry,
                 is_weighted: shape.is_coupling(),
                 has_angles: geometry != Geometry::Locks && coordinates().any(Coordinate::is_angle),
-                cone_rows: row_of(Coordinate::Cone).zip(row_of(Coordinate::Rim)).map(Into::into),
+                cone: cone.map(|_| self.cones.len() - 1),
                 parts: first_part..self.parts.len(),
             });
         }
@@ -283,8 +306,15 @@ impl Layout {
             rows: self.rows.len() - braces.len(),
             bounds: self.bounded.len() - braces.len(),
         }));
+        let mut named = [u8::MAX; NAMES];
+        for (row, place) in
+            self.rows[first_row..].iter().zip(0..).filter(|it| !it.0.law.is_an_aid())
+        {
+            named[usize::from(row.name())] = place;
+        }
         self.edges.push(EdgeLayout {
             shape,
+            named,
             gauges: first_gauge..self.gauges.len(),
             rows: first_row..self.rows.len(),
         });
@@ -297,13 +327,18 @@ impl Layout {
         terms[..terms.len() - usize::from(!has_support)].iter().copied()
     }
 
-    /// The pattern with the supports' rows too. They come first, so it gives the same bits while they are idle.
-    pub fn supported_pattern(&self) -> &Pattern {
-        self.supported.get_or_init(|| self.find_pattern(true, false).unwrap_or_default())
+    /// The pattern with or without the supports' rows, and those of the cones' rims. All four give the same bits while those are idle.
+    pub fn pattern(&self, aids: [bool; 2]) -> &Pattern {
+        let own = &self.patterns[usize::from(aids[0]) + 2 * usize::from(aids[1])];
+        own.get_or_init(|| self.find_pattern(aids, false).unwrap_or_default())
     }
 
     /// Two rows are coupled where they act on one body, or on one piece of a hub.
-    fn find_pattern(&self, has_supports: bool, may_refuse: bool) -> Option<Pattern> {
+    fn find_pattern(
+        &self,
+        [has_supports, has_rims]: [bool; 2],
+        may_refuse: bool,
+    ) -> Option<Pattern> {
         let mut groups = Vec::from_iter(self.edges.iter().map(|edge| edge.rows.clone()));
         let supports = self.rows.len()..self.rows.len() + self.dynamic;
         let (mut cliques, mut rows, mut terms) =
@@ -318,14 +353,15 @@ impl Layout {
             for piece in first + 1..cliques.len() {
                 groups.push(rows..rows + 6);
                 for (axis, side) in (0..6).flat_map(|axis| [(axis, 0), (axis, 1)]) {
-                    let term =
-                        Term { place: (terms + 2 * axis + side) as u32, is_angular: axis >= 3 };
+                    let linear = if axis < 3 { Linear::Along(axis as u8) } else { Linear::None };
+                    let term = Term { place: (terms + 2 * axis + side) as u32, linear };
                     cliques[if side == 0 { piece } else { first + (piece - first - 1) / 2 }]
                         .push(((rows + axis) as u32, term));
                 }
                 (rows, terms) = (rows + 6, terms + 12);
             }
         }
-        Pattern::new(self.unknowns, &groups, &cliques, may_refuse)
+        let rims = Vec::from_iter(self.cones.iter().map(|&[_, rim]| rim).filter(|_| !has_rims));
+        Pattern::new(self.unknowns, (&groups, &cliques), &rims, may_refuse)
     }
 }

@@ -2,23 +2,21 @@
 
 use super::Joints;
 use super::batch::Batch;
-use super::body::{Clock, MASS, SPAN_BITS};
-use super::brace::Brace;
-use super::gauge::Look;
+use super::body::SPAN_BITS;
 use super::graph::Source;
-use super::layout::{EdgeLayout, Softness};
+use super::layout::{EdgeLayout, GaugeLayout, Layout};
 use super::matrix::LEAST_SOFTNESS;
+use super::packs::{Packs, columns, in_steps, of_quads, of_scaled, quads, scaled};
 use super::plan::{Coordinate, GaugePlan, Geometry, Law};
-use super::row::{Bounds, Choice, Pass, Row};
-use super::stiffness::{FIRST_PULL, Moment, name_of_pull, one};
-use crate::index::ProxyId;
-use crate::joint::Warm;
+use super::stiffness::FIRST_PULL;
+use crate::index::Proxy;
+use crate::joint::Strain;
 use crate::solver::Problem;
-use crate::solver::bodies::{Fixed, Rows, Twist};
+use crate::solver::bodies::{Fixed, Rows};
 use crate::solver::formats::{Constants, Ratio, SPEED_BITS};
-use crate::tuning::MOST_MOTOR_IMPULSE;
-use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, V3, WIDTH};
-use ninepin_fixed::narrow::{I3, Turn, UNIT, shift_down};
+use crate::step::JointLink;
+use ninepin_fixed::lanes::{Integers, Mask, Pack, Q, Scaled, ScaledBits, V3, WIDTH};
+use ninepin_fixed::narrow::{Each, I3, Turn, UNIT};
 use ninepin_fixed::{Fx, Vec3, fx, outlined};
 
 /// A gauge's lengths come to at most this many of its units, which leaves room for a tick's travel.
@@ -26,6 +24,14 @@ const MOST_UNITS: i32 = 12;
 /// The anchor of a kinematic body is followed round its centre up to this far from that, and further off in a line.
 const FURTHEST_ORBIT: Fx = fx!(1000);
 const NO_TURN: Turn = Turn([0, 0, 0, UNIT]);
+/// That of a body's locks.
+static NO_GAUGE: GaugePlan = GaugePlan {
+    rotations: [NO_TURN; 2],
+    levers: [Vec3::ZERO; 2],
+    size: Fx::ZERO,
+    offsets: [I3([0; 3]); 2],
+    weight: Fx::ONE,
+};
 
 /// What a batch is loaded from.
 #[derive(Clone, Copy)]
@@ -36,43 +42,57 @@ pub struct Load<'a, 'p> {
     pub constants: &'a Constants,
 }
 
-impl Load<'_, '_> {
-    /// Reads a little of all that some blocks are loaded from, so that the waits for memory overlap.
-    pub fn fetch(&self, blocks: &[u32]) {
-        let (Problem { state, index, joints, .. }, graph) = (self.problem, self.joints.graph());
-        let sources = blocks
-            .iter()
-            .flat_map(|&block| &graph.sources[graph.blocks[block as usize].sources.clone()]);
-        for source in sources {
-            let (link, strain) =
-                (&joints[source.joint as usize], &state.strains[source.joint as usize]);
-            let mut sum = link.plan.fetch() ^ strain.twist.to_bits() ^ strain.impulses.len() as i64;
-            for proxy in link.proxies.into_iter().flatten().map(|it| &index[it]) {
-                let (frame, traits) = (&proxy.frame, &proxy.traits);
-                sum ^=
-                    frame.centre.x.to_bits() ^ i64::from(frame.turn.0[0]) ^ i64::from(proxy.slot);
-                sum ^= traits.kilograms.to_bits()
-                    ^ i64::from(traits.inertia.principal.axes.0[0])
-                    ^ i64::from(traits.gyroscopic);
-            }
-            std::hint::black_box(sum);
-        }
-    }
-
-    fn ends(&self, source: Source, place: usize) -> [Option<ProxyId>; 2] {
-        let link = &self.problem.joints[source.joint as usize];
-        match source.locks_of {
-            Some(side) => [None, link.proxies[usize::from(side)]],
-            None if link.shape.is_coupling() => [link.carriers[place], link.proxies[place]],
-            None => link.proxies,
-        }
-    }
+/// One lane's joint.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    link: &'a JointLink,
+    strain: &'a Strain,
+    locks_of: Option<u8>,
 }
 
-#[inline]
-fn recall(kept: &[Warm], name: u8) -> ScaledBits {
-    let own = kept.iter().find(|it| it.row == name);
-    own.map_or(ScaledBits::ZERO, |it| ScaledBits::new(it.mantissa.into(), it.exponent.into()))
+impl<'a> Load<'a, '_> {
+    /// Reads a little of all that some blocks are loaded from, so that the waits for memory overlap.
+    fn fetch(&self, blocks: &[u32]) {
+        let (graph, mut sum) = (self.joints.graph(), 0);
+        for &block in blocks {
+            for &source in &graph.sources[graph.blocks[block as usize].sources.clone()] {
+                let Origin { link, strain, .. } = self.origin(source);
+                sum ^= strain.twist.to_bits()
+                    ^ strain.impulses.len() as i64
+                    ^ link.plan.demand.to_bits();
+                if let Some(Proxy { frame, slot, .. }) =
+                    link.proxies[1].map(|it| &self.problem.index[it])
+                {
+                    sum ^= frame.centre.x.to_bits() ^ i64::from(frame.turn.0[0]) ^ i64::from(*slot);
+                }
+            }
+        }
+        std::hint::black_box(sum);
+    }
+
+    #[inline]
+    fn origin(&self, Source { joint, locks_of }: Source) -> Origin<'a> {
+        let (Problem { state, joints, .. }, joint) = (self.problem, joint as usize);
+        Origin { link: &joints[joint], strain: &state.strains[joint], locks_of }
+    }
+
+    /// The body on one side of one of a joint's gauges.
+    #[inline]
+    fn end(
+        &self,
+        Origin { link, locks_of, .. }: Origin,
+        gauge: &GaugeLayout,
+        side: usize,
+    ) -> Option<&'a Proxy> {
+        let proxy = match (locks_of, side) {
+            (Some(_), 0) => None,
+            (Some(own), _) => link.proxies[usize::from(own)],
+            (None, 0) if gauge.is_weighted => link.carriers[gauge.place],
+            (None, _) if gauge.is_weighted => link.proxies[gauge.place],
+            (None, _) => link.proxies[side],
+        };
+        proxy.map(|it| &self.problem.index[it])
+    }
 }
 
 /// Gives a list a length. What it holds is all to be written again.
@@ -97,33 +117,30 @@ impl<L: Integers> Batch<L> {
             for (lane, sources) in sources[..L::COUNT].iter_mut().enumerate() {
                 let block = &graph.blocks[*blocks.get(lane).unwrap_or(&blocks[0]) as usize];
                 *sources = &graph.sources[block.sources.clone()];
+                self.is_adrift.set(lane, block.layer > 1 && !block.is_grounded);
                 let row = load.fixed.rows[block.slot as usize];
                 self.clock.scale.as_slice_mut()[lane] = load.fixed.scales[row as usize].into();
                 self.island_mass
                     .set(lane, ScaledBits::from_wide(load.joints.island_mass(block.slot)));
                 loop_mass.set(lane, ScaledBits::from_wide(load.joints.loop_mass(block)));
             }
-            let (layout, lanes) = (self.layout.clone(), || sources[..L::COUNT].iter().enumerate());
-            for (place, own) in layout.bodies[..layout.dynamic].iter().enumerate() {
-                let (gauge, side) = (&layout.gauges[own.ends[0].0], own.ends[0].1);
-                for (lane, sources) in lanes() {
-                    if let Some(proxy) = load.ends(sources[gauge.edge], gauge.place)[side] {
-                        self.load_body(place, lane, proxy, load, solver.first);
-                    }
-                }
-            }
+            let (layout, sources) = (self.layout.clone(), &sources[..L::COUNT]);
+            let mut origins = [load.origin(sources[0][0]); WIDTH];
+            let origins = &mut origins[..L::COUNT];
             for (place, edge) in layout.edges.iter().enumerate() {
-                for (lane, sources) in lanes() {
-                    for gauge in edge.gauges.clone() {
-                        self.load_gauge(gauge, lane, sources[place], load);
-                    }
-                    self.load_rows(edge, lane, sources[place], load);
+                for (origin, sources) in origins.iter_mut().zip(sources) {
+                    *origin = load.origin(sources[place]);
                 }
+                for gauge in edge.gauges.clone() {
+                    self.load_gauge(&layout, gauge, origins, (load, solver.first));
+                }
+                self.load_rows(&layout, edge, origins);
+                self.recall(edge, origins);
             }
             for (brace, own) in self.braces.iter_mut().zip(&layout.braced) {
-                for (lane, sources) in lanes() {
-                    let joint = sources[layout.gauges[own.gauge].edge].joint;
-                    brace.mass.set(lane, load.problem.joints[joint as usize].plan.reduced_mass);
+                for (lane, sources) in sources.iter().enumerate() {
+                    let Origin { link, .. } = load.origin(sources[layout.gauges[own.gauge].edge]);
+                    brace.mass.set(lane, link.plan.reduced_mass);
                 }
             }
             self.begin(loop_mass, load.constants, solver);
@@ -139,6 +156,8 @@ impl<L: Integers> Batch<L> {
         fit(&mut self.rows, layout.rows.len());
         fit(&mut self.bounds, layout.bounded.len());
         fit(&mut self.braces, layout.braced.len());
+        fit(&mut self.cones, layout.cones.len());
+        fit(&mut self.probes, if layout.is_driven { layout.bodies.len() } else { 0 });
         fit(&mut self.cholesky.terms, layout.weld_terms.end);
         fit(&mut self.cholesky.unknowns, layout.unknowns);
         for unknown in &mut self.cholesky.unknowns[..layout.rows.len()] {
@@ -156,259 +175,209 @@ impl<L: Integers> Batch<L> {
     }
 
     #[inline(always)]
-    fn load_body(&mut self, place: usize, lane: usize, proxy: ProxyId, load: Load, first_row: u32) {
-        let body = &mut self.bodies[place];
-        let proxy = &load.problem.index[proxy];
-        let (traits, principal) = (&proxy.traits, &proxy.traits.inertia.principal);
-        body.rows[lane] = load.fixed.rows[proxy.slot as usize] - first_row;
-        body.now.turn.set(lane, proxy.frame.turn);
-        body.principal_axes.set(lane, principal.axes);
-        let tumbles = traits.gyroscopic && traits.locks.about == [false; 3];
-        for (ratio, own) in body.lopsidedness.iter_mut().zip(principal.lopsidedness) {
-            ratio.set(lane, if tumbles { own } else { 0 });
+    fn load_body(
+        &mut self,
+        place: usize,
+        proxies: &[Option<&Proxy>],
+        (load, first_row): (Load, u32),
+    ) {
+        let (body, [mut turns, mut roots, mut ratios]) =
+            (&mut self.bodies[place], [Packs::default(); 3]);
+        for (lane, proxy) in proxies.iter().enumerate() {
+            let Some(Proxy { traits, frame, slot, .. }) = proxy else { continue };
+            let principal = &traits.inertia.principal;
+            let tumbles = traits.gyroscopic && traits.locks.about == [false; 3];
+            body.rows[lane] = load.fixed.rows[*slot as usize] - first_row;
+            turns[lane] = of_quads(frame.turn.0, principal.axes.0);
+            roots[lane] = of_scaled(traits.roots);
+            ratios[lane] = of_quads(if tumbles { principal.lopsidedness } else { [0; 4] }, [0; 4]);
         }
-        for (root, moment) in body.roots.iter_mut().zip(principal.moments) {
-            root.set(lane, moment);
-        }
-        body.roots[MASS].set(lane, ScaledBits::from_fx(traits.kilograms));
+        [body.now.turn, body.principal_axes] = quads(&turns);
+        (body.roots, body.lopsidedness) = (scaled(&roots), quads(&ratios)[0].0);
     }
 
-    /// It loads the fixed bodies too, each of which is one gauge's end.
+    /// Loads a lane of a body that nothing can move, and gives where its centre is taken to be. Unless it turns about a centre
+    /// that is near, that is its anchor, and it has no `lever`.
     #[inline(always)]
-    fn load_gauge(&mut self, place: usize, lane: usize, source: Source, load: Load) {
-        let (Problem { state, index, joints, .. }, scale) =
-            (load.problem, self.clock.scale.as_slice()[lane]);
-        let (gauge, own) = (&mut self.gauges[place], &self.layout.gauges[place]);
-        let ends = load.ends(source, own.place);
-        let plan = &*joints[source.joint as usize].plan;
-        let GaugePlan { rotations, mut levers, weight } = match source.locks_of {
-            Some(_) => {
-                GaugePlan { rotations: [NO_TURN; 2], levers: [Vec3::ZERO; 2], weight: Fx::ONE }
+    fn load_fixed(
+        &mut self,
+        (place, lane): (usize, usize),
+        proxy: Option<&Proxy>,
+        lever: &mut Vec3,
+        load: Load,
+    ) -> Vec3 {
+        let motion =
+            proxy.filter(|it| it.awake).map(|it| &load.problem.state.awake[it.slot as usize]);
+        let (mut velocity, spin) =
+            motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin));
+        let mut centre = proxy.map_or(Vec3::ZERO, |proxy| proxy.frame.centre);
+        if spin == Vec3::ZERO || lever.length_bound() > FURTHEST_ORBIT {
+            let lever = std::mem::take(lever);
+            let turned = proxy.filter(|proxy| proxy.frame.turn != NO_TURN);
+            let lever = turned.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
+            centre += lever;
+            if spin != Vec3::ZERO {
+                velocity += spin.cross(lever);
             }
-            None => plan.gauges[own.place],
-        };
-        gauge.inverse_mass.set(lane, plan.inverse_mass);
-        let mut centres = [Vec3::ZERO; 2];
-        for (side, proxy) in ends.into_iter().enumerate() {
-            let proxy = proxy.map(|proxy| &index[proxy]);
-            centres[side] = proxy.map_or(Vec3::ZERO, |proxy| proxy.frame.centre);
-            gauge.rotations[side].set(lane, rotations[side]);
-            if self.layout.bodies[own.bodies[side]].is_dynamic {
-                continue;
+        }
+        let (body, bits) =
+            (&mut self.bodies[place], SPEED_BITS as i32 - self.clock.scale.as_slice()[lane]);
+        body.now.turn.set(lane, proxy.map_or(NO_TURN, |proxy| proxy.frame.turn));
+        body.velocity.linear.set(lane, in_steps(velocity, bits));
+        body.velocity.angular.set(lane, in_steps(spin, bits));
+        centre
+    }
+
+    /// It also loads each body that is on no earlier gauge.
+    #[inline(always)]
+    fn load_gauge(
+        &mut self,
+        layout: &Layout,
+        place: usize,
+        origins: &[Origin],
+        (load, first_row): (Load, u32),
+    ) {
+        let own = &layout.gauges[place];
+        let mut ends = [[None; WIDTH]; 2];
+        for (side, ends) in ends.iter_mut().enumerate() {
+            for (end, &origin) in ends.iter_mut().zip(origins) {
+                *end = load.end(origin, own, side);
             }
-            let motion = proxy.filter(|it| it.awake).map(|it| &state.awake[it.slot as usize]);
-            let (mut velocity, spin) =
-                motion.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity, it.spin));
-            if spin == Vec3::ZERO || levers[side].length_bound() > FURTHEST_ORBIT {
-                let lever = std::mem::take(&mut levers[side]);
-                let turned = proxy.filter(|proxy| proxy.frame.turn != NO_TURN);
-                let lever = turned.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
-                centres[side] += lever;
-                if spin != Vec3::ZERO {
-                    velocity += spin.cross(lever);
+            let body = own.bodies[side];
+            if body < layout.dynamic && layout.bodies[body].ends[0] == (place, side) {
+                self.load_body(body, &ends[..L::COUNT], (load, first_row));
+            }
+        }
+        let [mut rotations, mut levers, mut places] = [Packs::default(); 3];
+        for (lane, &Origin { link, strain, locks_of }) in origins.iter().enumerate() {
+            let made;
+            let mut plan =
+                if locks_of.is_some() { &NO_GAUGE } else { &link.plan.gauges[own.place] };
+            let mut centres =
+                [0, 1].each(|side| ends[side][lane].map_or(Vec3::ZERO, |it| it.frame.centre));
+            if own.bodies[0].max(own.bodies[1]) >= layout.dynamic {
+                let mut levers = plan.levers;
+                for side in (0..2).filter(|&side| own.bodies[side] >= layout.dynamic) {
+                    let (body, proxy) = (own.bodies[side], ends[side][lane]);
+                    centres[side] = self.load_fixed((body, lane), proxy, &mut levers[side], load);
                 }
+                made = GaugePlan::with(plan.rotations, levers, plan.weight);
+                plan = &made;
             }
-            let body = &mut self.bodies[own.bodies[side]];
-            body.now.turn.set(lane, proxy.map_or(NO_TURN, |proxy| proxy.frame.turn));
-            body.velocity.linear.set(lane, in_steps(velocity, SPEED_BITS as i32 - scale));
-            body.velocity.angular.set(lane, in_steps(spin, SPEED_BITS as i32 - scale));
+            let apart = if locks_of.is_some() { Vec3::ZERO } else { centres[1] - centres[0] };
+            let unit = 32
+                - ((apart.length_bound() + plan.size).floor() / MOST_UNITS).leading_zeros() as i32;
+            let bits = SPAN_BITS as i32 - unit;
+            let [I3([x, y, z]), I3([u, v, w])] =
+                if unit == 0 { plan.offsets } else { plan.levers.each(|it| in_steps(it, bits)) };
+            let ScaledBits { mantissa, exponent } = link.plan.inverse_mass;
+            levers[lane] = Pack([x, y, z, u, v, w, mantissa, exponent]);
+            rotations[lane] = of_quads(plan.rotations[0].0, plan.rotations[1].0);
+            let (I3([x, y, z]), turns) =
+                (in_steps(apart, bits), if own.has_angles { in_turns(strain.twist) } else { 0 });
+            let (weight, weight_bits) =
+                match own.is_weighted.then(|| ScaledBits::from_fx(plan.weight)) {
+                    Some(ScaledBits { mantissa, exponent }) => (mantissa, exponent + 30),
+                    None => (0, 0),
+                };
+            places[lane] = Pack([x, y, z, unit, turns, weight, weight_bits, 0]);
         }
-        let apart = if source.locks_of.is_some() { Vec3::ZERO } else { centres[1] - centres[0] };
-        let size = apart.length_bound() + levers[0].length_bound() + levers[1].length_bound();
-        let unit = 32 - (size.floor() / MOST_UNITS).leading_zeros() as i32;
-        gauge.unit.as_slice_mut()[lane] = unit;
-        gauge.apart.set(lane, in_steps(apart, SPAN_BITS as i32 - unit));
-        for (own, lever) in gauge.levers.iter_mut().zip(levers) {
-            own.set(lane, in_steps(lever, SPAN_BITS as i32 - unit));
+        let (gauge, levers, places) = (&mut self.gauges[place], columns(&levers), columns(&places));
+        gauge.levers = [V3::from_columns(&levers, 0), V3::from_columns(&levers, 3)];
+        gauge.inverse_mass = Scaled { mantissa: levers[6], exponent: levers[7] };
+        (gauge.apart, gauge.unit, gauge.turns) =
+            (V3::from_columns(&places, 0), places[3], Q(places[4]));
+        (gauge.weight, gauge.weight_bits) = (Q(places[5]), places[6]);
+        gauge.tension.pulls = [Scaled::zero(); 2];
+        if own.has_angles || own.geometry == Geometry::Slide {
+            gauge.rotations = quads(&rotations);
         }
-        gauge.weight_bits.as_slice_mut()[lane] = 0;
-        if own.is_weighted {
-            let weight = ScaledBits::from_fx(weight);
-            gauge.weight.set(lane, weight.mantissa);
-            gauge.weight_bits.as_slice_mut()[lane] = weight.exponent + 30;
-        }
-        let kept = &state.strains[source.joint as usize].impulses;
-        let has_pulls =
-            source.locks_of.is_none() && kept.last().is_some_and(|it| it.row >= FIRST_PULL);
-        for (kind, pull) in gauge.tension.pulls.iter_mut().enumerate() {
-            pull.set(
-                lane,
-                if has_pulls { recall(kept, name_of_pull(own, kind)) } else { ScaledBits::ZERO },
-            );
-        }
-        if has_pulls {
-            self.is_stiffened.set(lane, true);
-        }
-        if own.has_angles {
-            const TURNS: Fx = fx!(0.15915494309189533577);
-            let twist = state.strains[source.joint as usize].twist;
-            // Whole turns are taken out first, since 1 / 2π has only so many places.
-            let within = Fx::from_bits(twist.to_bits() % const { Fx::PI.to_bits() * 2 });
-            gauge.turns.set(lane, (within * TURNS).to_bits() as i32);
-        }
-        for (own, bits) in
-            gauge.cone.openings.iter_mut().zip(plan.cone).filter(|_| own.cone_rows.is_some())
-        {
-            own.as_slice_mut()[lane] = bits;
+        if let Some(cone) = own.cone {
+            let mut openings = Packs::default();
+            for (pack, origin) in openings.iter_mut().zip(origins) {
+                pack.0[..5].copy_from_slice(&origin.link.plan.cone);
+            }
+            self.cones[cone].openings.copy_from_slice(&columns(&openings)[..5]);
         }
     }
 
     /// Until [`Batch::begin`], a row's `scratch` holds the length at which its torque is compared with a force, and a
     /// spring's `drive`, `carry` and `target` hold its stiffness, its damping and its mass.
     #[inline(always)]
-    fn load_rows(&mut self, edge: &EdgeLayout, lane: usize, source: Source, load: Load) {
-        let plan = &*load.problem.joints[source.joint as usize].plan;
-        let strain = &load.problem.state.strains[source.joint as usize];
-        let is_geared = matches!(edge.shape.geometry, Geometry::Gear | Geometry::Rack);
-        // Rigid joints can strain against each other far harder than one across a net's strands could bear.
-        let was_rigid = !self.is_owner() && strain.closing.pace().is_none();
-        let kept = if was_rigid { &[] } else { &strain.impulses[..] };
+    fn load_rows(&mut self, layout: &Layout, edge: &EdgeLayout, origins: &[Origin]) {
+        let geometry = edge.shape.geometry;
+        let mut radius = Scaled::zero();
+        for (lane, origin) in origins.iter().enumerate() {
+            radius.set(lane, origin.link.plan.radius);
+        }
+        let mut packs = Packs::default();
         for (k, place) in edge.rows.clone().enumerate() {
-            let (row, own) = (&mut self.rows[place], &self.layout.rows[place]);
-            let is_angle = own.coordinate.is_angle() || edge.shape.geometry == Geometry::Gear;
-            row.scratch
-                .set(lane, if is_angle { plan.radius } else { const { ScaledBits::new(1, 0) } });
-            let Some(numbers) = plan.rows.get(k).filter(|_| source.locks_of.is_none()) else {
-                row.impulse.set(lane, ScaledBits::ZERO);
+            let (row, own) = (&mut self.rows[place], &layout.rows[place]);
+            let is_angle = own.coordinate.is_angle() || geometry == Geometry::Gear;
+            row.scratch = if is_angle { radius } else { Scaled::splat(Fx::ONE) };
+            (row.impulse, row.lower) = (Scaled::zero(), Scaled::zero());
+            let is_a_point = geometry == Geometry::Point && !is_angle && own.law == Law::Lock;
+            if is_a_point || geometry == Geometry::Locks || own.law.is_an_aid() {
                 continue;
-            };
-            row.impulse.set(lane, recall(kept, own.name()));
+            }
             // A twist is measured from where the tick finds it.
-            let base = if is_geared || own.coordinate == Coordinate::Twist {
-                strain.twist
-            } else {
-                Fx::ZERO
-            };
-            let from_base =
-                |end: Fx| ScaledBits::new(end.to_bits().saturating_sub(base.to_bits()), -32);
-            row.lower.set(lane, from_base(numbers.range.0));
-            let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else {
-                continue;
-            };
-            bounds.upper.set(lane, from_base(numbers.range.1));
-            bounds.most_impulse.set(lane, numbers.max_force);
-            bounds
-                .drive
-                .set(lane, if own.law == Law::Spring { numbers.stiffness } else { numbers.speed });
-            bounds.carry.set(lane, numbers.damping);
-            bounds.target.set(lane, numbers.mass);
+            let is_twist = matches!(geometry, Geometry::Gear | Geometry::Rack)
+                || own.coordinate == Coordinate::Twist;
+            for (pack, Origin { link, strain, .. }) in packs.iter_mut().zip(origins) {
+                let plan = &link.plan.rows[k];
+                let from_base = |end: Fx| {
+                    ScaledBits::new(end.to_bits().saturating_sub(strain.twist.to_bits()), -32)
+                };
+                let [lower, upper] = if is_twist { plan.range.each(from_base) } else { plan.ends };
+                *pack = of_scaled([lower, upper, plan.max_force, plan.speed]);
+            }
+            let [lower, upper, most_impulse, speed] = scaled(&packs);
+            row.lower = lower;
+            let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else { continue };
+            (bounds.upper, bounds.most_impulse, bounds.drive) = (upper, most_impulse, speed);
+            if own.law == Law::Spring {
+                for (pack, origin) in packs.iter_mut().zip(origins) {
+                    let plan = &origin.link.plan.rows[k];
+                    *pack = of_scaled([plan.stiffness, plan.damping, plan.mass, ScaledBits::ZERO]);
+                }
+                [bounds.drive, bounds.carry, bounds.target, _] = scaled(&packs);
+            }
         }
     }
 
-    /// The rest of loading, which is done in lanes.
+    /// Gives a joint's rows the forces, and its gauges the pulls, that the last tick ended with.
     #[inline(always)]
-    fn begin(&mut self, loop_mass: Scaled<L>, constants: &Constants, solver: &Rows) {
-        let (layout, rate) = (self.layout.clone(), constants.substep_rate);
-        self.clock = Clock {
-            scale: self.clock.scale,
-            step: Q::from_bits(((1_i64 << 36) / i64::from(rate)) as i32),
-            seconds: Scaled::from_bits(ScaledBits::from_fx(rate.into()).reciprocal()),
-            rate: Scaled::splat(rate.into()),
-            doublings: constants.pace.doublings(),
-        };
-        self.gather(solver);
-        for (body, own) in self.bodies.iter_mut().zip(&layout.bodies) {
-            if own.is_dynamic {
-                body.now.turn = body.now.turn.times(body.principal_axes);
-                let mass = body.roots[MASS] * Scaled::splat(Fx::ONE / own.pieces as i32);
-                for (k, root) in body.roots.iter_mut().enumerate() {
-                    *root = if k == MASS { mass } else { *root * mass }.inverse_root();
-                }
-            } else {
-                (body.lopsidedness, body.probe) = ([Q::zero(); 4], Twist::default());
-                body.stiffening.is_on = false;
-            }
-            body.now.basis = body.now.turn.basis();
-            body.next.copy(&body.now);
-            (body.left_spin, body.tried_spin) = (body.velocity.angular, V3::zero());
+    fn recall(&mut self, edge: &EdgeLayout, origins: &[Origin]) {
+        if edge.shape.geometry == Geometry::Locks {
+            return;
         }
-        for (gauge, own) in self.gauges.iter_mut().zip(&layout.gauges) {
-            let size =
-                gauge.apart.largest().max(gauge.levers[0].largest()).max(gauge.levers[1].largest());
-            gauge.size_bits = size
-                .0
-                .bit_length()
-                .sub(L::splat(SPAN_BITS as i32))
-                .max(L::splat(-3))
-                .min(L::splat(0));
-            if own.cone_rows.is_some() {
-                gauge.cone.tightness =
-                    Scaled::of::<SPAN_BITS>(Q(gauge.cone.openings[0]), L::splat(0)).reciprocal();
-            }
-            (gauge.twisted, gauge.sums) = (Q::zero(), [[Scaled::zero(); 3]; 2]);
-        }
-        for brace in &mut self.braces {
-            *brace = Brace { mass: brace.mass.shifted(L::splat(-1)), excess: one() };
-        }
-        self.measure(Look::Start);
-
-        let strongest = self.island_mass * Scaled::splat(MOST_MOTOR_IMPULSE);
-        for (row, own) in self.rows.iter_mut().zip(&layout.rows) {
-            let (radius, impulse) = (row.scratch, row.impulse * self.clock.seconds);
-            *row = Row {
-                impulse,
-                helped: Scaled::zero(),
-                jump: Scaled::zero(),
-                bend: Scaled::zero(),
-                own_compliance: Scaled::zero(),
-                ..*row
-            };
-            let gauge = layout.parts[own.parts[0]].gauge;
-            let is_geared = matches!(
-                layout.edges[layout.gauges[gauge].edge].shape.geometry,
-                Geometry::Gear | Geometry::Rack
-            );
-            if is_geared {
-                (row.lower, self.gauges[gauge].first_position) =
-                    (row.lower + row.position, row.position);
-            } else if own.softness == Softness::Loop {
-                let give = Scaled::from_bits(constants.loop_joint.compliance);
-                row.own_compliance = give * (loop_mass * radius * radius).reciprocal();
-            }
-            let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) else { continue };
-            let most_impulse = (bounds.most_impulse * self.clock.seconds).min(strongest * radius);
-            let (upper, none) =
-                (if is_geared { bounds.upper + row.position } else { bounds.upper }, Mask::none());
-            *bounds = Bounds {
-                most_impulse,
-                upper,
-                is_at_lower: none,
-                is_at_upper: none,
-                is_tracking: none,
-                ..*bounds
-            };
-            if own.law == Law::Spring {
-                row.own_compliance =
-                    bounds.tune([bounds.drive, bounds.carry, bounds.target], &self.clock);
-            }
-        }
-        self.find_leverages();
-        if self.is_stiffened.any() || !self.braces.is_empty() {
-            self.stiffen(Moment::Start);
-        }
-        (self.is_weighed, self.has_ended) = (false, false);
-        self.outer_softness = Scaled::from_bits(constants.outer_joint.compliance);
-        if !self.bounds.is_empty() {
-            self.weigh();
-            self.is_weighed &= !self.damp_rims(Moment::Start).any();
-            self.weigh();
-            self.read_speeds();
-            self.aim(Pass::Relax, constants);
-            self.aim_drives();
-            for (bounds, &row) in self.bounds.iter_mut().zip(&layout.bounded) {
-                if layout.rows[row].has_limits {
-                    self.rows[row].recall_limits(bounds);
+        let is_owner = self.is_owner();
+        let (rows, gauges) =
+            (&mut self.rows[edge.rows.clone()], &mut self.gauges[edge.gauges.clone()]);
+        for (lane, Origin { strain, .. }) in origins.iter().enumerate() {
+            // Rigid joints can strain against each other far harder than one across a net's strands could bear.
+            let was_rigid = !is_owner && strain.closing.pace().is_none();
+            for warm in &strain.impulses {
+                let (mantissa, exponent) = (warm.mantissa, warm.exponent.into());
+                if let Some(pull) = warm.row.checked_sub(FIRST_PULL).map(usize::from) {
+                    let Some(gauge) = gauges.get_mut(pull / 2) else { continue };
+                    gauge.tension.pulls[pull % 2]
+                        .set(lane, ScaledBits::new(mantissa.into(), exponent));
+                    self.is_stiffened.set(lane, true);
+                } else if let Some(&place) =
+                    edge.named.get(usize::from(warm.row)).filter(|_| !was_rigid)
+                    && let Some(row) = rows.get_mut(usize::from(place))
+                {
+                    row.impulse.set(lane, ScaledBits { mantissa, exponent });
                 }
             }
-            self.choose((Pass::Relax, Choice::Early), !Mask::none());
         }
     }
 }
 
-/// A vector in steps of 2^-`bits`, for at most 31 bits, and kept under 2³⁰ of those.
+/// Whole turns are taken out first, since 1 / 2π has only so many places.
 #[inline]
-fn in_steps(vector: Vec3, bits: i32) -> I3 {
-    let most = i64::from(UNIT - 1);
-    let own = |c: Fx| shift_down(c.to_bits(), (32 - bits) as u32).clamp(-most, most) as i32;
-    I3([own(vector.x), own(vector.y), own(vector.z)])
+fn in_turns(twist: Fx) -> i32 {
+    const TURNS: Fx = fx!(0.15915494309189533577);
+    (Fx::from_bits(twist.to_bits() % const { Fx::PI.to_bits() * 2 }) * TURNS).to_bits() as i32
 }

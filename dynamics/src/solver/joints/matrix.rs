@@ -6,77 +6,18 @@
 
 use super::batch::Batch;
 use super::cholesky::{Entries, SWEEP_BITS};
+use super::gauge::Jacobian;
 use super::layout::Softness;
+use super::pattern::{Linear, Term};
 use super::row::Row;
+use super::terms::Unscaled;
 use crate::solver::formats::Ratio;
-use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, V3};
+use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits, Sum};
 use ninepin_fixed::{Fx, outlined};
 
 /// log₂ of the share of its own diagonal that every row has as compliance. That keeps the pivots over 2⁻²⁰. It is a
 /// spring of 20 kHz on the row's own bodies.
 pub const LEAST_SOFTNESS: i32 = -18;
-
-/// Three entries of J M^(-1/2), as `bits` × 2^`exponent`. All three are under 2^`top`.
-#[derive(Clone, Copy, Default)]
-pub struct Half<L> {
-    term: usize,
-    first: usize,
-    bits: V3<L, 30>,
-    exponent: L,
-    top: L,
-}
-
-impl<L: Integers> Half<L> {
-    #[inline(always)]
-    pub fn linear(term: usize, bits: V3<L, 30>, exponent: L) -> Self {
-        Half { term, first: 0, bits, exponent, top: exponent.add(L::splat(29)) }
-    }
-
-    #[inline(always)]
-    pub fn angular(term: usize, bits: V3<L, 30>, exponent: L) -> Self {
-        Half { term, first: 3, bits, exponent, top: exponent.add(bits.bit_length()) }
-    }
-}
-
-/// Scales a row into its terms of G, and gives its diagonal. Its compliance is its own, and `softness` times J M⁻¹ Jᵀ.
-#[inline(always)]
-pub fn normalise<L: Integers>(
-    halves: &[Half<L>],
-    row: &mut Row<L>,
-    softness: Scaled<L>,
-    terms: &mut [Entries<L>],
-) -> Ratio<L> {
-    let zero = L::splat(0);
-    let mut top = row.own_compliance.exponent.add(L::splat(31)).shr(1);
-    for half in halves {
-        top = top.max(half.top);
-    }
-    // First each entry and √c are brought under ⅛, and then the diagonal up to between ¼ and 1.
-    let (exponent, mut square) = (top.add(L::splat(3)), Ratio::<L>::zero() * Ratio::zero());
-    for half in halves {
-        let up = half.exponent.sub(exponent).add(L::splat(30));
-        let (left, right) = (up.max(zero), zero.sub(up).max(zero).min(L::splat(31)));
-        for (entry, own) in terms[half.term][half.first..].iter_mut().zip(half.bits.0) {
-            *entry = Q(own.0.shl_by(left).shr_by(right));
-            square = square + *entry * *entry;
-        }
-    }
-    let rough =
-        square.round::<30>().0.add(row.own_compliance.in_units(exponent.shl(1).sub(L::splat(30))));
-    // A coupling's two parts may act on one body, and then add up to twice as much.
-    let room = L::splat(if halves.len() > 4 { 28 } else { 30 }).sub(rough.bit_length());
-    let up = room.shr(1).max(zero).min(L::splat(8));
-    for half in halves {
-        for entry in &mut terms[half.term][half.first..half.first + 3] {
-            entry.0 = entry.0.shl_by(up);
-        }
-    }
-    row.exponent = exponent.sub(up);
-    let diagonal: Ratio<L> = square.round_raised(up.shl(1));
-    let scale = row.exponent.shl(1);
-    row.compliance = row.own_compliance + Scaled::raw(diagonal, scale) * softness;
-    diagonal + row.compliance.shifted(zero.sub(scale)).to_fixed()
-}
 
 impl<L: Integers> Batch<L> {
     /// Works out G and the diagonal, for how the bodies stand and how they are stiffened, unless that is done.
@@ -90,34 +31,24 @@ impl<L: Integers> Batch<L> {
             for body in &mut bodies[..layout.dynamic] {
                 body.whiten();
             }
-            let mut halves = [Half::default(); 8];
+            let mut unscaled = Unscaled::new();
             for ((row, own), unknown) in
                 rows.iter_mut().zip(&layout.rows).zip(&mut cholesky.unknowns)
             {
-                let mut count = 0;
                 for &part in &own.parts {
                     let (its, jacobian) = (layout.parts[part], &parts[part].jacobian);
                     let gauge = &gauges[its.gauge];
                     for (side, body) in layout.gauges[its.gauge].bodies.into_iter().enumerate() {
                         let Some(body) = bodies[..layout.dynamic].get(body) else { continue };
-                        let (bits, exponent) = body.whitened_angular(jacobian.arms[side]);
-                        halves[count] = Half::angular(
-                            2 * part + side,
-                            bits,
-                            exponent.add(gauge.exponent(its.coordinate)),
+                        let term = Term { place: (2 * part + side) as u32, linear: its.linear };
+                        let way = if side == 0 { -jacobian.direction } else { jacobian.direction };
+                        let up = [gauge.weight_bits, gauge.exponent(its.coordinate)];
+                        unscaled.add(
+                            (term, body),
+                            [way, jacobian.arms[side]],
+                            up,
+                            &mut cholesky.terms,
                         );
-                        count += 1;
-                        if !its.coordinate.is_angle() {
-                            let way =
-                                if side == 0 { -jacobian.direction } else { jacobian.direction };
-                            let (bits, exponent) = body.whitened_linear(way);
-                            halves[count] = Half::linear(
-                                2 * part + side,
-                                bits,
-                                exponent.add(gauge.weight_bits),
-                            );
-                            count += 1;
-                        }
                     }
                 }
                 let softness = match own.softness {
@@ -125,7 +56,7 @@ impl<L: Integers> Batch<L> {
                     _ => Scaled::from_bits(const { ScaledBits::new(1, LEAST_SOFTNESS) })
                         .shifted(L::splat(own.hub_bits)),
                 };
-                unknown.diagonal = normalise(&halves[..count], row, softness, &mut cholesky.terms);
+                unknown.diagonal = unscaled.normalise(row, softness, &mut cholesky.terms);
             }
             self.is_factored = false;
         });
@@ -140,19 +71,27 @@ impl<L: Integers> Batch<L> {
         outlined!(L, {
             let Batch { layout, bodies, gauges, parts, rows, clock, .. } = self;
             for (gauge, own) in gauges.iter().zip(&layout.gauges) {
-                let [a, b] = own.bodies.map(|body| &bodies[body].velocity);
-                let mut parting = b.linear - a.linear;
+                let (a, b) = (&bodies[own.bodies[0]].velocity, &bodies[own.bodies[1]].velocity);
+                let (mut parting, turning) = (b.linear - a.linear, b.angular - a.angular);
                 for speed in &mut parting.0 {
                     speed.0 = speed.0.shr_by(gauge.unit);
                 }
                 for (part, its) in
                     parts[own.parts.clone()].iter().zip(&layout.parts[own.parts.clone()])
                 {
-                    let jacobian = &part.jacobian;
-                    let mut sum = jacobian.arms[0].dot(a.angular) + jacobian.arms[1].dot(b.angular);
-                    if !its.coordinate.is_angle() {
-                        sum = sum + jacobian.direction.dot(parting);
-                    }
+                    let Jacobian { direction, arms: [arm_a, arm_b] } = &part.jacobian;
+                    let sum = match its.linear {
+                        Linear::None => arm_b.dot(turning),
+                        Linear::Along(axis) => {
+                            let [k, i, j] = Linear::in_turn(axis);
+                            let of_a = arm_a.0[i] * a.angular.0[i] + arm_a.0[j] * a.angular.0[j];
+                            let of_b = arm_b.0[i] * b.angular.0[i] + arm_b.0[j] * b.angular.0[j];
+                            of_a + of_b + direction.0[k] * parting.0[k]
+                        }
+                        Linear::All => {
+                            arm_a.dot(a.angular) + arm_b.dot(b.angular) + direction.dot(parting)
+                        }
+                    };
                     let speed = Scaled::raw(
                         sum.round::<21>(),
                         clock.scale.add(gauge.exponent(its.coordinate)),
@@ -211,13 +150,15 @@ impl<L: Integers> Batch<L> {
                     continue;
                 }
                 for (row, term) in self.layout.terms_on(body, !self.supports.is_empty()) {
-                    let (entries, mut sum) = (
-                        &self.cholesky.terms[term.place as usize],
-                        Ratio::<L>::zero() * Ratio::zero(),
-                    );
-                    for k in if term.is_angular { 3 } else { 0 }..6 {
+                    let (entries, mut sum) =
+                        (&self.cholesky.terms[term.place as usize], Sum::zero());
+                    for k in 3..6 {
                         sum = sum + entries[k] * impulse[k];
                     }
+                    term.linear.each(
+                        #[inline(always)]
+                        |k| sum = sum + entries[k] * impulse[k],
+                    );
                     let row = &mut self.rows[row as usize];
                     let change = Scaled::new(
                         sum.round::<29>().0,
@@ -238,9 +179,8 @@ impl<L: Integers> Batch<L> {
         outlined!(L, {
             let exponent = self.line_up(|row| row.scratch, -1, SWEEP_BITS, least);
             let Batch { layout, bounds, supports, cholesky, .. } = self;
-            let pattern =
-                if supports.is_empty() { &layout.pattern } else { layout.supported_pattern() };
-            if !std::mem::replace(&mut self.is_factored, true) {
+            let is_factored = std::mem::replace(&mut self.is_factored, true);
+            if !is_factored {
                 for (bounds, &row) in bounds.iter().zip(&layout.bounded) {
                     cholesky.unknowns[row].is_idle = !bounds.is_solved();
                 }
@@ -249,7 +189,15 @@ impl<L: Integers> Batch<L> {
                 {
                     unknown.is_idle = !support.is_held;
                 }
+            }
+            let has_rims =
+                layout.cones.iter().any(|&[_, rim]| (!cholesky.unknowns[rim].is_idle).any());
+            let pattern = layout.pattern([!supports.is_empty(), has_rims]);
+            if !is_factored {
                 cholesky.factor(pattern);
+            }
+            for &[_, rim] in layout.cones.iter().filter(|_| !has_rims) {
+                cholesky.unknowns[rim].value = Q::zero();
             }
             exponent.add(cholesky.solve(pattern))
         })
@@ -311,22 +259,23 @@ impl<L: Integers> Batch<L> {
     /// cancel on a light body leave it just what they should.
     #[inline(always)]
     fn impulse_on(&self, body: usize) -> Entries<L> {
-        let mut sums = [Ratio::<L>::zero() * Q::<L, 0>::zero(); 6];
+        let mut linear = [Sum::zero(); 3];
+        let mut angular = linear;
         for (row, term) in self.layout.terms_on(body, !self.supports.is_empty()) {
             let entries = &self.cholesky.terms[term.place as usize];
             let value = self.cholesky.unknowns[row as usize].value;
-            for k in 3..6 {
-                sums[k] = sums[k] + entries[k] * value;
+            for k in 0..3 {
+                angular[k] = angular[k] + entries[3 + k] * value;
             }
-            if !term.is_angular {
-                for k in 0..3 {
-                    sums[k] = sums[k] + entries[k] * value;
-                }
-            }
+            term.linear.each(
+                #[inline(always)]
+                |k| linear[k] = linear[k] + entries[k] * value,
+            );
         }
         let (mut impulse, pieces) = ([Q::zero(); 6], self.layout.bodies[body].pieces);
-        for (own, sum) in impulse.iter_mut().zip(sums) {
-            *own = Q(sum.round::<4>().0);
+        for k in 0..3 {
+            (impulse[k], impulse[3 + k]) =
+                (Q(linear[k].round::<4>().0), Q(angular[k].round::<4>().0));
         }
         for entry in impulse.iter_mut().filter(|_| pieces > 1) {
             *entry = (*entry * Ratio::splat(Fx::ONE / pieces as i32)).round();

@@ -3,6 +3,7 @@
 
 mod angles;
 mod batch;
+mod begin;
 mod bends;
 mod body;
 mod brace;
@@ -10,11 +11,13 @@ mod cholesky;
 mod cone;
 mod gauge;
 mod graph;
+mod impulse;
 mod layout;
 mod load;
 mod matrix;
 mod opening;
 mod outcome;
+mod packs;
 mod pattern;
 mod plan;
 mod region;
@@ -23,6 +26,7 @@ mod stall;
 mod stiffness;
 mod strands;
 mod support;
+mod terms;
 
 pub use load::Load;
 pub use outcome::{Outcomes, keep};
@@ -74,10 +78,11 @@ impl Joints {
                 };
                 let slots = [joint.slots[0], joint.slots[1], carrier(0), carrier(1)];
                 Connection {
-                    shape: joint.shape,
+                    shape: joint.plan.shape,
                     slots: slots.each(|slot| slot.unwrap_or(FIXED)),
                     locks: joint.locks,
-                    is_open: strain.closing.pace() > Some(Pace::USUAL),
+                    is_open: problem.pace > Pace::USUAL
+                        && strain.closing.pace() > Some(Pace::USUAL),
                 }
             });
         let own = problem.pace.place();

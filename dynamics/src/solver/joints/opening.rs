@@ -39,9 +39,11 @@ impl<L: Integers> Batch<L> {
             }
             Softness::Outer => (outer_rate, Scaled::splat(JOINT_PULL_SPEED)),
         };
-        if own.coordinate == Coordinate::Cone && own.softness == Softness::Rigid {
-            let narrowest = self.gauges[self.layout.parts[own.parts[0]].gauge].cone.openings[0];
-            let narrowest = Scaled::of::<SPAN_BITS>(Q(narrowest), L::splat(0));
+        if own.coordinate == Coordinate::Cone
+            && own.softness == Softness::Rigid
+            && let Some(cone) = self.layout.gauges[self.layout.parts[own.parts[0]].gauge].cone
+        {
+            let narrowest = Scaled::of::<SPAN_BITS>(Q(self.cones[cone].openings[0]), L::splat(0));
             fastest = (narrowest * Scaled::splat(CONE_PULL.1)).max(Scaled::splat(CONE_PULL.0));
         }
         // It may have been across a net's strands, and open, until that last lost a joint. Joints that repeat each other must all

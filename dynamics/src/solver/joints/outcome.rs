@@ -11,8 +11,8 @@ use crate::joint::{Strain, Warm};
 use crate::solver::Pace;
 use crate::solver::bodies::Rows;
 use crate::tuning::TICK_RATE;
-use ninepin_fixed::lanes::{Integers, Scaled, ScaledBits};
-use ninepin_fixed::narrow::{Each, to_fx};
+use ninepin_fixed::lanes::{Integers, Scaled, ScaledBits, WIDTH};
+use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Vec3, outlined};
 use std::ops::Range;
 
@@ -72,35 +72,38 @@ impl<L: Integers> Batch<L> {
                     (body.now.turn.times(body.principal_axes.inverse()).0, L::splat(0));
                 L::scatter([x.0, y.0, z.0, w.0, zero, zero, zero, zero], solver.turns, &body.rows);
             }
-            for row in &mut self.rows {
-                row.scratch = row.impulse * self.clock.rate;
-            }
-            for (gauge, own) in self.gauges.iter_mut().zip(&layout.gauges) {
-                let each = gauge.inverse_mass * Scaled::splat(TICK_RATE.into());
-                for sum in gauge.sums[..1 + usize::from(own.has_angles)].as_flattened_mut() {
-                    *sum = *sum * each;
-                }
-            }
+            let mut lanes = [(&graph.sources[..0], None); WIDTH];
             for (lane, &block) in blocks.iter().enumerate().take(L::COUNT) {
                 let (block, pace) = (&graph.blocks[block as usize], load.constants.pace);
                 let closing =
                     opening.map(|it| pace_to_close(it.get(lane).to_fx(), pace, block.is_a_frame));
-                outcomes.impulses.reserve(layout.rows.len() + 2 * layout.gauges.len());
-                let sources = &graph.sources[block.sources.clone()];
-                for (edge, source) in
-                    layout.edges.iter().zip(sources).filter(|it| it.1.locks_of.is_none())
+                lanes[lane] = (&graph.sources[block.sources.clone()], closing);
+            }
+            outcomes.impulses.reserve(blocks.len() * (layout.rows.len() + 2 * layout.gauges.len()));
+            for (place, edge) in layout.edges.iter().enumerate() {
+                if edge.shape.geometry == Geometry::Locks {
+                    continue;
+                }
+                for row in &mut self.rows[edge.rows.clone()] {
+                    row.scratch = row.impulse * self.clock.rate;
+                }
+                let (rows, names) =
+                    (&self.rows[edge.rows.clone()], &layout.rows[edge.rows.clone()]);
+                let (gauge, last) = (&self.gauges[edge.gauges.start], edge.gauges.end - 1);
+                let has_angles = layout.gauges[last].has_angles;
+                let each = self.gauges[last].inverse_mass * Scaled::splat(TICK_RATE.into());
+                let mut means = self.gauges[last].sums;
+                for mean in &mut means[..layout.gauges[last].kinds()] {
+                    *mean = mean.times(each);
+                }
+                for (lane, &(sources, closing)) in
+                    lanes[..blocks.len().min(L::COUNT)].iter().enumerate()
                 {
                     let first = outcomes.impulses.len();
-                    for (row, own) in
-                        self.rows[edge.rows.clone()].iter().zip(&layout.rows[edge.rows.clone()])
-                    {
-                        if !own.law.is_an_aid() {
-                            outcomes.remember(own.name(), row.scratch.get(lane));
-                        }
+                    for (row, own) in rows.iter().zip(names).filter(|it| !it.1.law.is_an_aid()) {
+                        outcomes.remember(own.name(), row.scratch.get(lane));
                     }
-                    for place in
-                        edge.gauges.clone().filter(|_| self.is_stiffened.0.as_slice()[lane] != 0)
-                    {
+                    for place in edge.gauges.clone().filter(|_| self.is_stiffened.get(lane)) {
                         for (kind, pull) in self.gauges[place].tension.pulls.iter().enumerate() {
                             outcomes.remember(
                                 name_of_pull(&layout.gauges[place], kind),
@@ -108,28 +111,18 @@ impl<L: Integers> Batch<L> {
                             );
                         }
                     }
-                    let gauge = &self.gauges[edge.gauges.start];
-                    let twisted = match (edge.shape.geometry, self.rows[edge.rows.clone()].first())
-                    {
+                    let twisted = match (edge.shape.geometry, rows.first()) {
                         (Geometry::Gear | Geometry::Rack, Some(row)) => {
                             row.position.get(lane).to_fx() - gauge.first_position.get(lane).to_fx()
                         }
                         _ => to_fx(gauge.twisted.get(lane), SPAN_BITS),
                     };
-                    let [force, torque] = &self.gauges[edge.gauges.end - 1].sums;
-                    let mean = |sums: &[Scaled<L>; 3]| {
-                        Vec3::from([0, 1, 2].each(|k| sums[k].get(lane).to_fx()))
-                    };
-                    let has_angles = layout.gauges[edge.gauges.end - 1].has_angles;
-                    let (force, torque) =
-                        (mean(force), if has_angles { mean(torque) } else { Vec3::ZERO });
-                    let impulses = first..outcomes.impulses.len();
                     outcomes.reactions.push(Reaction {
-                        joint: source.joint,
+                        joint: sources[place].joint,
                         twisted,
-                        force,
-                        torque,
-                        impulses,
+                        force: means[0].get(lane),
+                        torque: if has_angles { means[1].get(lane) } else { Vec3::ZERO },
+                        impulses: first..outcomes.impulses.len(),
                         closing,
                     });
                 }

@@ -4,7 +4,7 @@
 //! in the number of joints.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 /// A block is refused if eliminating one joint would couple more rows than this.
@@ -14,21 +14,64 @@ const WIDEST_FRONT: usize = 96;
 #[derive(Clone, Copy, Debug)]
 pub struct Term {
     pub place: u32,
-    /// Whether its three linear ones are zero.
-    pub is_angular: bool,
+    pub linear: Linear,
+}
+
+/// Which of a term's three linear numbers may be other than zero. The rest are never read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linear {
+    None,
+    /// That of one of the world's axes.
+    Along(u8),
+    All,
+}
+
+impl Linear {
+    /// Those that both have.
+    fn and(self, other: Linear) -> Linear {
+        match (self, other) {
+            (Linear::All, both) | (both, Linear::All) => both,
+            _ if self == other => self,
+            _ => Linear::None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn each(self, mut visit: impl FnMut(usize)) {
+        match self {
+            Linear::None => {}
+            Linear::Along(axis) => visit(usize::from(axis).min(2)),
+            Linear::All => {
+                for axis in 0..3 {
+                    visit(axis);
+                }
+            }
+        }
+    }
+
+    /// An axis, and the two that follow it.
+    #[inline(always)]
+    pub fn in_turn(axis: u8) -> [usize; 3] {
+        match axis {
+            0 => [0, 1, 2],
+            1 => [1, 2, 0],
+            _ => [2, 0, 1],
+        }
+    }
 }
 
 /// The terms on one body, each with its row.
 pub type Clique = Vec<(u32, Term)>;
 
-/// One entry of the lower triangle. The last of each row is on the diagonal.
-#[derive(Clone, Copy, Debug)]
+/// How one entry of the lower triangle is worked out.
+#[derive(Clone, Debug)]
 pub struct Entry {
-    /// The row that was eliminated at its column.
-    pub column: u32,
-    /// Where its stretches of [`Pattern::products`] and [`Pattern::runs`] end. They begin where the last entry's ended.
-    pub products_end: u32,
-    pub runs_end: u32,
+    /// Where it is kept. A row's entries stand together, and end with its diagonal.
+    pub place: u32,
+    pub row: u32,
+    /// Its stretches of [`Pattern::products`] and [`Pattern::runs`].
+    pub products: Range<u32>,
+    pub runs: Range<u32>,
 }
 
 /// So many entries in a row, from `own` and from `other`, whose products are taken from an entry.
@@ -42,83 +85,91 @@ pub struct Run {
 #[derive(Clone, Debug)]
 pub struct Pivot {
     pub row: usize,
-    /// Its row's entries, left of the diagonal, and its stretch of [`Pattern::below`].
+    /// Where its row's entries are kept, left of the diagonal.
     pub left: Range<usize>,
-    pub below: Range<usize>,
+    /// The entries of its column, from the diagonal down.
+    pub column: Vec<Entry>,
 }
 
 #[derive(Debug, Default)]
 pub struct Pattern {
     /// In the order of elimination.
     pub pivots: Vec<Pivot>,
-    pub entries: Vec<Entry>,
+    /// The column of the entry that is kept at each place.
+    pub columns: Vec<u32>,
     /// The terms whose products make each entry of the matrix. The diagonal's leave out each term's own square.
     pub products: Vec<(Term, u32)>,
     pub runs: Vec<Run>,
-    /// The entries under each diagonal, each with its row.
-    pub below: Vec<(u32, u32)>,
 }
 
 impl Pattern {
     /// `groups` are the rows of each joint, which stay together. A row that is in none is in one clique, and is eliminated
-    /// before them all.
+    /// before them all. Rows that are `left_out` change the order of no others.
     pub fn new(
         count: usize,
-        groups: &[Range<usize>],
-        cliques: &[Clique],
+        (groups, cliques): (&[Range<usize>], &[Clique]),
+        left_out: &[usize],
         may_refuse: bool,
     ) -> Option<Pattern> {
-        let lefts = eliminate(count, groups, cliques, may_refuse)?;
-        let mut products = BTreeMap::<(u32, u32), Vec<(Term, u32)>>::new();
-        for (clique, &(row, term)) in
-            cliques.iter().flat_map(|clique| clique.iter().map(move |it| (clique, it)))
-        {
-            for &(column, other) in clique.iter().filter(|it| it.1.place != term.place) {
-                let term = Term { is_angular: term.is_angular || other.is_angular, ..term };
-                products.entry((row, column)).or_default().push((term, other.place));
-            }
+        let is_in = |row: &u32| left_out.binary_search(&(*row as usize)).is_err();
+        // For each row, its terms, each with its clique.
+        let mut terms = vec![Vec::new(); count];
+        for clique in cliques {
+            clique.iter().for_each(|&(row, term)| terms[row as usize].push((term, clique)));
         }
-
         let mut pattern = Pattern::default();
-        let (mut belows, mut stretches) = (vec![Vec::new(); count], vec![0..0; count]);
-        // For the row in hand, the entry that it has at each column.
-        let mut own_entries = vec![None; count];
-        for (row, left) in &lefts {
-            let first = pattern.entries.len();
-            stretches[*row as usize] = first..first + left.len();
-            for &column in left.iter().chain([row]) {
-                let (entry, first_run) = (pattern.entries.len() as u32, pattern.runs.len());
-                for other in stretches[column as usize].clone() {
-                    let Some(own) = own_entries[pattern.entries[other].column as usize] else {
-                        continue;
-                    };
-                    match pattern.runs[first_run..].last_mut() {
-                        Some(run)
-                            if (run.own + run.length, run.other + run.length)
-                                == (own, other as u32) =>
-                        {
-                            run.length += 1
-                        }
-                        _ => pattern.runs.push(Run { own, other: other as u32, length: 1 }),
-                    }
-                }
-                pattern.products.extend(products.get(&(*row, column)).into_iter().flatten());
-                let (products_end, runs_end) =
-                    (pattern.products.len() as u32, pattern.runs.len() as u32);
-                pattern.entries.push(Entry { column, products_end, runs_end });
-                if column != *row {
-                    own_entries[column as usize] = Some(entry);
-                    belows[column as usize].push((entry, *row));
-                }
+        // For each row, its place among the pivots. For the row in hand, the entry that it has in each column.
+        let (mut ranks, mut own_entries) = (vec![0; count], vec![None; count]);
+        for (row, mut left) in eliminate(count, groups, cliques, may_refuse)? {
+            if !is_in(&row) {
+                continue;
             }
-            left.iter().for_each(|&column| own_entries[column as usize] = None);
-        }
-        for row in lefts.iter().map(|it| it.0 as usize) {
-            let below = pattern.below.len()..pattern.below.len() + belows[row].len();
-            pattern.below.append(&mut belows[row]);
-            pattern.pivots.push(Pivot { row, left: stretches[row].clone(), below });
+            left.retain(is_in);
+            let first = pattern.columns.len();
+            ranks[row as usize] = pattern.pivots.len();
+            let (row_left, column) = (first..first + left.len(), Vec::new());
+            pattern.pivots.push(Pivot { row: row as usize, left: row_left, column });
+            for &column in left.iter().chain([&row]) {
+                let (place, rank) = (pattern.columns.len() as u32, ranks[column as usize]);
+                let runs = pattern.add_runs(pattern.pivots[rank].left.clone(), &own_entries);
+                let products = pattern.add_products(&terms[row as usize], column);
+                pattern.pivots[rank].column.push(Entry { place, row, products, runs });
+                pattern.columns.push(column);
+                own_entries[column as usize] = Some(place);
+            }
+            pattern.columns[first..].iter().for_each(|&column| own_entries[column as usize] = None);
         }
         Some(pattern)
+    }
+
+    /// Pairs the entries of a column's own row with those that the row in hand has in the same columns.
+    fn add_runs(&mut self, others: Range<usize>, own_entries: &[Option<u32>]) -> Range<u32> {
+        let first = self.runs.len();
+        for other in others {
+            let Some(own) = own_entries[self.columns[other] as usize] else { continue };
+            match self.runs[first..].last_mut() {
+                Some(run)
+                    if (run.own + run.length, run.other + run.length) == (own, other as u32) =>
+                {
+                    run.length += 1
+                }
+                _ => self.runs.push(Run { own, other: other as u32, length: 1 }),
+            }
+        }
+        first as u32..self.runs.len() as u32
+    }
+
+    /// Pairs a row's terms with those that a column has on the same bodies.
+    fn add_products(&mut self, terms: &[(Term, &Clique)], column: u32) -> Range<u32> {
+        let first = self.products.len() as u32;
+        for &(term, clique) in terms {
+            for (_, other) in clique.iter().filter(|it| it.0 == column && it.1.place != term.place)
+            {
+                let linear = term.linear.and(other.linear);
+                self.products.push((Term { linear, ..term }, other.place));
+            }
+        }
+        first..self.products.len() as u32
     }
 }
 

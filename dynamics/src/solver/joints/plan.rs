@@ -1,10 +1,12 @@
 //! What the solver needs of one joint, worked out once from its description and its bodies' traits.
 
+use super::body::SPAN_BITS;
+use super::packs::in_steps;
 use crate::body::Traits;
 use crate::joint::{Coupling, JointSpec, Stiffness, reduced_mass};
 use crate::{Dof, JointDef, Locks, Spring, limits};
 use ninepin_fixed::lanes::ScaledBits;
-use ninepin_fixed::narrow::{Basis, Turn, from_fx};
+use ninepin_fixed::narrow::{Basis, Each, I3, Turn, from_fx};
 use ninepin_fixed::{Fx, Mat3, Pose, Vec3, Wide, fx};
 use smallvec::SmallVec;
 
@@ -122,6 +124,9 @@ pub struct GaugePlan {
     /// In each dynamic body's principal frame, from its centre. For any other, in the body's own frame.
     pub rotations: [Turn; 2],
     pub levers: [Vec3; 2],
+    /// The sum of their lengths or a little more, and each as lanes take it in a unit of one metre.
+    pub size: Fx,
+    pub offsets: [I3; 2],
     /// What a coupling multiplies this gauge's coordinate by.
     pub weight: Fx,
 }
@@ -129,11 +134,13 @@ pub struct GaugePlan {
 /// The numbers of one row, in SI units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RowPlan {
-    /// The ends of a range. Where a lock or a spring holds the coordinate, both are that.
-    pub range: (Fx, Fx),
+    /// The ends of a range, as they are given and as lanes take them. Where a lock or a spring holds the coordinate, both are that.
+    pub range: [Fx; 2],
+    pub ends: [ScaledBits; 2],
+    /// A motor's or a spring's.
+    pub max_force: ScaledBits,
     /// A motor's.
     pub speed: ScaledBits,
-    pub max_force: ScaledBits,
     /// A spring's, and the mass that it moves.
     pub stiffness: ScaledBits,
     pub damping: ScaledBits,
@@ -166,11 +173,14 @@ impl GaugePlan {
             Some(it) => frame.relative_to(Pose::new(it.centre, it.inertia.principal.axes.to_fx())),
             None => frame,
         });
-        GaugePlan {
-            rotations: [a, b].map(|it| Turn::from_fx(it.rotation)),
-            levers: [a.at, b.at],
-            weight,
-        }
+        GaugePlan::with([a, b].map(|it| Turn::from_fx(it.rotation)), [a.at, b.at], weight)
+    }
+
+    #[inline]
+    pub fn with(rotations: [Turn; 2], levers: [Vec3; 2], weight: Fx) -> GaugePlan {
+        let size = levers[0].length_bound() + levers[1].length_bound();
+        let offsets = levers.each(|lever| in_steps(lever, SPAN_BITS as i32));
+        GaugePlan { rotations, levers, size, offsets, weight }
     }
 }
 
@@ -245,20 +255,12 @@ impl Plan {
         plan
     }
 
-    /// Reads a little of each part of it.
-    #[inline]
-    pub fn fetch(&self) -> i64 {
-        let levers =
-            self.gauges.iter().map(|it| it.levers[0].x.to_bits() ^ it.levers[1].z.to_bits());
-        let rows = self.rows.iter().map(|it| it.range.0.to_bits());
-        levers.chain(rows).fold(self.radius.mantissa.into(), |sum, own| sum ^ own)
-    }
-
     fn row(&self, def: &JointDef, coordinate: Coordinate, law: Law, ends: Dynamic) -> RowPlan {
         let zero = ScaledBits::ZERO;
-        let range = (Fx::ZERO, Fx::MAX);
+        let range = [Fx::ZERO, Fx::MAX];
         let mut row = RowPlan {
             range,
+            ends: range.map(ScaledBits::from_fx),
             speed: zero,
             max_force: zero,
             stiffness: zero,
@@ -266,7 +268,7 @@ impl Plan {
             mass: zero,
         };
         let Some(&dof) = Dof::ALL.get(coordinate as usize) else { return row };
-        row.range = range_of(def, dof);
+        row.range = range_of(def, dof).into();
         if let Some(motor) = def.motor_of(dof).filter(|_| law == Law::Range) {
             row.speed = ScaledBits::from_fx(motor.speed);
             row.max_force = ScaledBits::from_wide(motor.max_force);
@@ -275,7 +277,7 @@ impl Plan {
             def.spring_of(dof).filter(|_| law == Law::Spring)
         {
             let is_tuned = matches!(stiffness, Stiffness::Tuned { .. });
-            row.range = (target, target);
+            row.range = [target; 2];
             row.max_force = ScaledBits::from_wide(max_force);
             row.mass = match self.shape.geometry {
                 Geometry::Point | Geometry::Slide => {
@@ -299,7 +301,7 @@ impl Plan {
                 }
             };
         }
-        row
+        RowPlan { ends: row.range.map(ScaledBits::from_fx), ..row }
     }
 }
 

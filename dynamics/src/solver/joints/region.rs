@@ -57,13 +57,21 @@ impl<L: Lanes> Batches<L> {
         }
         let context = &mut Context { load, rows, outcomes };
         let [spanning, outer] = [0, 1].map(|layer| self.order.partition_point(|it| it.0 <= layer));
-        let (count, mut blocks) =
-            (self.order.len(), &load.joints.order[load.joints.starts[region] as usize..]);
+        let (count, starts) = (self.order.len(), &load.joints.starts);
+        let mut blocks = &load.joints.order[starts[region] as usize..starts[region + 1] as usize];
         let mut has_changed = false;
+        // A net's outer layers read its bodies' spins before the layer that moves those changes them. Loading goes backward so
+        // that the next task begins with what is still in the cache.
+        let is_backward = matches!(task, JointTask::Advance | JointTask::Prepare);
         for k in 0..count {
-            // A net's outer layers read its bodies' spins before the layer that moves those changes them.
-            let place = if task == JointTask::Advance { count - 1 - k } else { k };
-            let own = blocks.split_off(..self.order[place].1).unwrap_or_default();
+            let place = if is_backward { count - 1 - k } else { k };
+            let length = self.order[place].1;
+            let own = if is_backward {
+                blocks.split_off(blocks.len() - length..)
+            } else {
+                blocks.split_off(..length)
+            };
+            let own = own.unwrap_or_default();
             has_changed |= self.work_on(place, (task, own), true, context) && place >= outer;
         }
         // The layers of a net take turns, and the one that spans it has the last.

@@ -328,8 +328,8 @@ impl<L: Integers> Row<L> {
 #[inline(always)]
 fn speed_out<L: Integers>(depth: Scaled<L>, rate: Scaled<L>, pull: Option<Pull<L>>) -> Scaled<L> {
     let pull = match pull {
-        Some(Pull { rate, fastest }) => (depth * rate).min(fastest),
-        None => Scaled::zero(),
+        Some(Pull { rate, fastest }) if depth.is_positive().any() => (depth * rate).min(fastest),
+        _ => Scaled::zero(),
     };
     pull.or_else(depth.is_positive(), depth * rate)
 }

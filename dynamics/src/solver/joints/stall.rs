@@ -43,17 +43,20 @@ impl<L: Integers> Batch<L> {
                 return Mask::none();
             }
             let unit = L::splat(PROBE - 58).sub(lightness.max(L::splat(LEAST_LIGHTNESS)).shl(1));
+            self.probes.fill(Twist::default());
             for place in 0..layout.dynamic {
                 let found = self.overrun_by(&self.bodies[place], solver, is_live);
-                let body = &mut self.bodies[place];
-                body.probe = Twist::default();
+                let body = &self.bodies[place];
                 let Some((stop, excess, is_over)) = found else { continue };
                 is_far_in = is_far_in | is_over & stop.is_far_in;
-                let (linear, exponent) = body.whitened_linear(stop.normal.convert().only(is_over));
+                let (V3([x, y, z]), exponent) =
+                    (stop.normal.convert().only(is_over), body.lightness());
+                let (x, y, z) =
+                    (body.whitened_linear(x), body.whitened_linear(y), body.whitened_linear(z));
                 let (angular, own) =
                     body.whitened_angular(stop.arm.convert::<23>().only(is_over).recast());
-                let (V3([x, y, z]), V3([u, v, w]), zero) = (linear, angular, Q::zero());
-                body.probe = Twist {
+                let (V3([u, v, w]), zero) = (angular, Q::zero());
+                self.probes[place] = Twist {
                     linear: body.answer([x, y, z, zero, zero, zero], exponent.add(unit)).linear,
                     angular: body
                         .answer([zero, zero, zero, u, v, w], own.add(unit).add(L::splat(3)))
@@ -134,8 +137,8 @@ impl<L: Integers> Batch<L> {
     /// Exchanges the bodies' velocities with their probes, and reads the rows' speeds.
     #[inline(always)]
     fn swap_probes(&mut self) {
-        for body in &mut self.bodies {
-            std::mem::swap(&mut body.velocity, &mut body.probe);
+        for (body, probe) in self.bodies.iter_mut().zip(&mut self.probes) {
+            std::mem::swap(&mut body.velocity, probe);
         }
         self.read_speeds();
     }

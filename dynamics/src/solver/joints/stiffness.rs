@@ -15,8 +15,9 @@
 //! distance joint is a link with no body, and [`super::brace`] stands in for one.
 
 use super::batch::Batch;
-use super::body::{Body, MASS, Spin};
+use super::body::{Body, MASS, SPAN_BITS, Spin};
 use super::layout::GaugeLayout;
+use super::pattern::Linear;
 use super::plan::Geometry;
 use crate::solver::formats::{Ratio, SPEED_BITS};
 use crate::tuning::ROCKING_MARGIN;
@@ -129,8 +130,13 @@ fn in_common<L: Integers>(
 impl<L: Integers> Stiffening<L> {
     #[inline(always)]
     pub fn applied_to(&self, mut roots: [Scaled<L>; 4]) -> [Scaled<L>; 4] {
-        for (root, excess) in roots.iter_mut().zip(self.excess).filter(|_| self.is_on) {
-            *root = (*root * excess.inverse_root()).or_else(one().below(excess), *root);
+        if self.is_on {
+            for (root, &excess) in roots.iter_mut().zip(&self.excess) {
+                let is_over = one().below(excess);
+                if is_over.any() {
+                    *root = (*root * excess.inverse_root()).or_else(is_over, *root);
+                }
+            }
         }
         roots
     }
@@ -165,11 +171,13 @@ impl<L: Integers> Body<L> {
         }
     }
 
-    /// `gain` is what the push has added to the spin that the substep began with.
+    /// `gain` is what the push has added to the spin that the substep began with. With no relaxing pass, that has also put
+    /// back what the last damping took from a swing. Half of the share then costs a swing about as much.
     #[inline(always)]
-    pub fn damp_rocking(&mut self, gain: Spin<L>) {
+    pub fn damp_rocking(&mut self, gain: Spin<L>, is_relaxed: bool) {
         if self.stiffening.is_on {
-            self.damp(&[one(); 4], gain.times(Ratio::splat(fx!(0.5))));
+            let share = if is_relaxed { fx!(0.5) } else { fx!(0.25) };
+            self.damp(&[one(); 4], gain.times(Ratio::splat(share)));
         }
     }
 
@@ -230,34 +238,11 @@ impl<L: Integers> Batch<L> {
                     layout.gauges.len() == 1 && !layout.bodies[its.bodies[1 - side]].is_dynamic;
                 let is_steady = is_alone && its.geometry == Geometry::Point;
                 let margin = Scaled::splat(ROCKING_MARGIN / if is_steady { 64 } else { 1 });
-                gauge.tension.leverages[side] = most * margin * clock.seconds;
+                gauge.tension.leverages[side] = (most * margin * clock.seconds).normalised();
             }
             let lightness = [inverses[MASS], inverses[0].max(inverses[1]).max(inverses[2])];
             body.stiffening = Stiffening { excess: [one(); 4], is_on: false, shares, lightness };
         }
-    }
-
-    /// A gauge's impulse on B: the linear, or else the angular about its anchor.
-    #[inline(always)]
-    pub fn impulse_of(&self, gauge: usize, is_angular: bool) -> (V3<L, 0>, L) {
-        outlined!(L, {
-            let Batch { layout, parts, rows, .. } = self;
-            let range = layout.gauges[gauge].parts.clone();
-            let own = || {
-                let both = parts[range.clone()].iter().zip(&layout.parts[range.clone()]);
-                both.filter(|it| it.1.coordinate.is_angle() == is_angular)
-            };
-            let mut exponent = Scaled::<L>::zero().exponent;
-            for (_, its) in own() {
-                exponent = exponent.max(rows[its.row].impulse.exponent.add(L::splat(6)));
-            }
-            let mut sum = V3::zero();
-            for (part, its) in own() {
-                let way = if is_angular { part.jacobian.arms[1] } else { part.jacobian.direction };
-                sum += way.times(Q::<L, 0>(rows[its.row].impulse.in_units(exponent)));
-            }
-            (sum, exponent.add(self.gauges[gauge].weight_bits))
-        })
     }
 
     #[inline(always)]
@@ -269,24 +254,44 @@ impl<L: Integers> Batch<L> {
     #[inline(always)]
     fn may_need_stiffening(&self) -> bool {
         let layout = &self.layout;
+        if !layout.braced.is_empty() || self.bodies.iter().any(|body| body.stiffening.is_on) {
+            return true;
+        }
+        let bits = |count: usize| L::splat(count.next_power_of_two().ilog2() as i32);
         let mut most = Scaled::<L>::zero().exponent;
-        for (body, own) in self.bodies.iter().zip(&layout.bodies[..layout.dynamic]) {
-            if body.stiffening.is_on || !layout.braced.is_empty() {
-                return true;
-            }
-            let linear = body.stiffening.lightness[0].exponent.sub(self.heavier_from(0));
-            let angular = body.stiffening.lightness[1].exponent.sub(self.heavier_from(1));
-            // Each product of two mantissas is under 2⁶⁰, a pull is under twice its rows' sum, and so many are added.
-            let spare = L::splat(61 + own.terms.len().next_power_of_two().ilog2() as i32);
-            for &(gauge, side) in &own.ends {
-                let (its, parts) =
-                    (&self.gauges[gauge], &layout.parts[layout.gauges[gauge].parts.clone()]);
-                let spare = spare.add(its.weight_bits);
-                let linear = its.tension.leverages[side].exponent.max(linear);
-                for part in parts {
-                    let factor = if part.coordinate.is_angle() { angular } else { linear };
-                    most = most.max(self.rows[part.row].impulse.exponent.add(factor).add(spare));
+        for (gauge, own) in self.gauges.iter().zip(&layout.gauges) {
+            let (mut pulls, mut longest) = ([Scaled::<L>::zero().exponent; 2], Q::one());
+            let (parts, mut angles) = (&layout.parts[own.parts.clone()], 0);
+            for (part, its) in self.parts[own.parts.clone()].iter().zip(parts) {
+                let exponent = self.rows[its.row].impulse.exponent;
+                if its.linear == Linear::None {
+                    pulls[1] = pulls[1].max(exponent);
+                    longest = longest.max(part.jacobian.arms[1].length_bound());
+                    angles += 1;
+                } else {
+                    pulls[0] = pulls[0].max(exponent);
                 }
+            }
+            // A pull is at most the sum of its rows', each times the length of its axis. Along the world's axes, it is at most
+            // twice the greatest.
+            let of_linear = if own.geometry == Geometry::Point {
+                L::splat(1)
+            } else {
+                bits(2 * (parts.len() - angles))
+            };
+            let of_angular =
+                bits(angles).add(longest.0.bit_length()).sub(L::splat(SPAN_BITS as i32));
+            for (side, body) in
+                own.bodies.into_iter().enumerate().filter(|it| it.1 < layout.dynamic)
+            {
+                let [linear, angular] = &self.bodies[body].stiffening.lightness;
+                let linear = linear.exponent.sub(self.heavier_from(0));
+                let linear = linear.max(gauge.tension.leverages[side].exponent).add(of_linear);
+                let angular = angular.exponent.sub(self.heavier_from(1)).add(of_angular);
+                // Each product of two mantissas is under 2⁶⁰, and one is added for each of the body's gauges.
+                let spare =
+                    bits(layout.bodies[body].ends.len()).add(gauge.weight_bits).add(L::splat(60));
+                most = most.max(pulls[0].add(linear).max(pulls[1].add(angular)).add(spare));
             }
         }
         L::splat(0).less(most).any()
@@ -341,10 +346,9 @@ impl<L: Integers> Batch<L> {
     #[inline(always)]
     fn find_pulls(&mut self, is_live: Mask<L>) {
         for gauge in 0..self.gauges.len() {
-            for kind in 0..1 + usize::from(self.layout.gauges[gauge].has_angles) {
-                let (impulse, exponent) = self.impulse_of(gauge, kind == 1);
-                let mut pull = Scaled::of(impulse.length_bound(), exponent);
-                let kept = &mut self.gauges[gauge].tension.pulls[kind];
+            let (impulses, kinds) = (self.impulses_of(gauge), self.layout.gauges[gauge].kinds());
+            for (kept, own) in self.gauges[gauge].tension.pulls.iter_mut().zip(&impulses[..kinds]) {
+                let mut pull = Scaled::of(own.bits.length_bound(), own.exponent);
                 if self.is_stiffened.any() {
                     let is_near = pull.below(*kept) & kept.below(pull.shifted(L::splat(1)));
                     let held = kept.or_else(is_near, pull * Scaled::splat(HEADROOM));

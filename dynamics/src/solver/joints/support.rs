@@ -17,8 +17,9 @@
 
 use super::batch::Batch;
 use super::body::{MASS, Offset};
-use super::matrix::{Half, normalise};
+use super::pattern::{Linear, Term};
 use super::row::{Choice, Pass, Row};
+use super::terms::Unscaled;
 use crate::solver::bodies::{Rows, Twist};
 use crate::solver::formats::{Arm, SPEED_BITS, Speed};
 use crate::solver::loads::{Boost, Load};
@@ -170,18 +171,15 @@ impl<L: Integers> Batch<L> {
     pub fn weigh_supports(&mut self) {
         outlined!(L, {
             let Batch { layout, bodies, supports, rows, cholesky, .. } = self;
-            let first = layout.rows.len();
+            let (first, mut unscaled) = (layout.rows.len(), Unscaled::new());
             for (place, (support, row)) in supports.iter().zip(&mut rows[first..]).enumerate() {
-                let (body, term) = (&bodies[place], layout.support_terms + place);
-                let (linear, exponent) = body.whitened_linear(support.direction);
-                let (angular, own) = body.whitened_angular(support.arm.recast());
-                let halves = [
-                    Half::linear(term, linear, exponent),
-                    Half::angular(term, angular, own.add(L::splat(3))),
-                ];
-                let unknown = &mut cholesky.unknowns[first + place];
-                unknown.diagonal =
-                    normalise(&halves, row, Scaled::splat(SOFTNESS), &mut cholesky.terms);
+                let term =
+                    Term { place: (layout.support_terms + place) as u32, linear: Linear::All };
+                let (own, up) =
+                    ([support.direction, support.arm.recast()], [L::splat(0), L::splat(3)]);
+                unscaled.add((term, &bodies[place]), own, up, &mut cholesky.terms);
+                cholesky.unknowns[first + place].diagonal =
+                    unscaled.normalise(row, Scaled::splat(SOFTNESS), &mut cholesky.terms);
             }
             self.is_factored = false;
         })
