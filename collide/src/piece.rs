@@ -140,14 +140,14 @@ impl Shape {
         wanted: &dyn Fn(&Aabb) -> bool,
         found: &mut dyn FnMut(Piece<'a>),
     ) {
-        let wanted = |bounds: &Aabb| bounds.overlaps(near) && wanted(bounds);
+        let is_sought = |bounds: &Aabb| bounds.overlaps(near) && wanted(bounds);
         let mut triangle = |corners, surface, index, materials| {
-            if wanted(&Aabb::of_triangle(corners)) {
+            if is_sought(&Aabb::of_triangle(corners)) {
                 found(Piece::new(Form::Triangle(corners, surface), index, materials));
             }
         };
         match self.geometry() {
-            Geometry::Heightfield(field) => field.search(near, &wanted, |cell| {
+            Geometry::Heightfield(field) => field.search(near, &is_sought, |cell| {
                 for nodes in Heightfield::triangles(cell) {
                     let corners = nodes.map(|node| field.vertex(node));
                     triangle(
@@ -158,15 +158,15 @@ impl Shape {
                     );
                 }
             }),
-            Geometry::Mesh(mesh) => mesh.bvh.search(near, &wanted, |index| {
+            Geometry::Mesh(mesh) => mesh.bvh.search(near, wanted, |index| {
                 let surface = Surface::Mesh(mesh, mesh.soup.triangles[index as usize]);
                 triangle(mesh.soup.corners(index), surface, index, &mesh.soup.materials);
             }),
-            Geometry::Compound(compound) => compound.bvh.search(near, &wanted, |index| {
+            Geometry::Compound(compound) => compound.bvh.search(near, &is_sought, |index| {
                 let ((pose, child), first) =
                     (&compound.children[index as usize], compound.materials[index as usize]);
                 let near = near.at_pose(Pose::IDENTITY.relative_to(*pose));
-                child.search(&near, &|bounds| wanted(&bounds.at_pose(*pose)), &mut |piece| {
+                child.search(&near, &|bounds| is_sought(&bounds.at_pose(*pose)), &mut |piece| {
                     found(Piece {
                         index,
                         material: first.saturating_add(piece.material),
@@ -174,7 +174,7 @@ impl Shape {
                     });
                 });
             }),
-            _ if wanted(&self.local_bounds()) => found(Piece::new(Form::Solid(self), 0, &[])),
+            _ if is_sought(&self.local_bounds()) => found(Piece::new(Form::Solid(self), 0, &[])),
             _ => {}
         }
     }

@@ -183,6 +183,10 @@ impl Mul<Vec3> for Quat {
     type Output = Vec3;
     #[inline]
     fn mul(self, vector: Vec3) -> Vec3 {
+        // Most scenery is not turned.
+        if self.v() == Vec3::ZERO {
+            return vector;
+        }
         // Under 2²⁸ m no sum overflows, so the same arithmetic needs no checks.
         if vector.largest_component().to_bits() < 1 << 60 {
             let bits = |v: Vec3| [v.x.to_bits(), v.y.to_bits(), v.z.to_bits()];

@@ -11,9 +11,12 @@ use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{Basis, Turn};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3};
+use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index as Lookup, IndexMut};
 use std::sync::atomic::{AtomicBool, Ordering};
+
+const FEW_TIES: usize = 4;
 
 /// A place in the table of proxies. Which one a body has depends on history, so it orders nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,6 +78,8 @@ pub(crate) struct Proxy {
     pub id: BodyId,
     pub traits: Page<Traits>,
     pub ties: Ties,
+    /// The bodies that those keep it apart from, if it has few. To read the ties themselves waits on memory three times.
+    kept_from: Option<SmallVec<[BodyId; FEW_TIES]>>,
     pub frame: Frame,
     pub awake: bool,
     /// Where an awake body's motion is. [`Index::line_up`] sets it.
@@ -126,6 +131,12 @@ impl Proxy {
             || !self.cells.contains(&Cells::from(&self.frame.bounds))
     }
 
+    fn take_ties(&mut self, ties: Ties) {
+        let kept_from = ties.iter().filter(|it| it.1.keeps_apart()).map(|it| BodyId(it.0));
+        self.kept_from = (ties.len() <= FEW_TIES).then(|| kept_from.collect());
+        self.ties = ties;
+    }
+
     #[inline]
     pub fn tie_to(&self, other: &Proxy) -> Option<&Tie> {
         if other.ties.is_empty() { None } else { self.ties.get(other.id.0) }
@@ -135,7 +146,10 @@ impl Proxy {
     pub fn passes_filters(&self, other: &Proxy) -> bool {
         self.traits.layers.collides_with(other.traits.layers)
             && self.traits.realm == other.traits.realm
-            && !self.tie_to(other).is_some_and(Tie::keeps_apart)
+            && !match &self.kept_from {
+                Some(ids) => ids.contains(&other.id),
+                None => self.tie_to(other).is_some_and(Tie::keeps_apart),
+            }
     }
 
     #[inline]
@@ -237,7 +251,7 @@ impl Index {
         self.version += u64::from(!is_as_it_was);
         if wakes || is_tied || !self[proxy].traits.is_shared_with(traits) {
             self[proxy].traits = traits.clone();
-            self[proxy].ties = ties.cloned().unwrap_or_default();
+            self[proxy].take_ties(ties.cloned().unwrap_or_default());
             self.mark_changed(proxy);
         }
         self.set_awake(proxy, !body.at_rest);
@@ -463,6 +477,7 @@ impl Index {
             id,
             traits: traits.clone(),
             ties: Ties::default(),
+            kept_from: Some(SmallVec::new()),
             frame: Frame::default(),
             awake: false,
             slot: 0,

@@ -59,7 +59,7 @@ impl<L: Lanes> ContactBatch<L> {
                 continue;
             }
             let (size, Twist { linear: V3([x, y, z]), angular: V3([u, v, w]) }) =
-                self.answer(side, Q::one(), bears);
+                self.answer(side, None, bears);
             let own: Speed<L> = (size * self.share_of(side)).round();
             let recoil =
                 (size - own).max(Q::from_bits(1).only(size.is_positive() & !self.is_still));
@@ -83,7 +83,7 @@ impl<L: Lanes> ContactBatch<L> {
                 continue;
             }
             let mut sides = Sides::<L, SPEED_BITS>::gather(bodies.velocities, &self.rows);
-            let (_, change) = self.answer(1 - side, boost, bears);
+            let (_, change) = self.answer(1 - side, Some(boost), bears);
             let other = if side == 0 { &mut sides.b } else { &mut sides.a };
             other.linear += change.linear;
             other.angular += change.angular;
@@ -96,19 +96,22 @@ impl<L: Lanes> ContactBatch<L> {
         if side == 0 { self.share_a } else { Q::one() - self.share_a }
     }
 
-    /// The sum of the normal impulses times a factor, and the velocity that those and sliding friction's give one side.
+    /// The sum of the normal impulses times any factor, and the velocity that those and sliding friction's give one side.
     #[inline(always)]
     fn answer(
         &self,
         side: usize,
-        factor: Boost<L>,
+        factor: Option<Boost<L>>,
         wanted: Mask<L>,
     ) -> (Speed<L>, Twist<L, SPEED_BITS>) {
         let (mut sizes, mut angular) = ([Speed::zero(); 3], V3::zero());
         let [u, v, _] = &self.frictions;
         let points = self.points[..self.count].iter().map(|point| (0, &point.row));
         for (axis, row) in points.chain([(1, &u.row), (2, &v.row)]) {
-            let impulse: Speed<L> = (row.impulse.only(wanted) * factor).round();
+            let mut impulse = row.impulse.only(wanted);
+            if let Some(factor) = factor {
+                impulse = (impulse * factor).round();
+            }
             sizes[axis] = (sizes[axis] + impulse).within(Q::from_bits(MAX_IMPULSE));
             angular += if side == 0 { row.response_a } else { row.response_b }.times(impulse);
         }

@@ -53,9 +53,15 @@ impl Deref for JointLink {
     }
 }
 
-/// The joints and the version of the index, as they were when the awake joints were last listed.
+/// What is known of the list of awake joints.
 #[derive(Debug, Default)]
-pub(super) struct Listed(Option<(PagedMap<JointRecord, JointId>, u64)>);
+pub(super) struct Listed {
+    /// The joints and the version of the index that it was made from.
+    from: Option<(PagedMap<JointRecord, JointId>, u64)>,
+    /// Whether any has a running motor or a stiff spring, and whether any can break.
+    pub has_running: bool,
+    has_breakable: bool,
+}
 
 impl JointLink {
     fn new(
@@ -135,7 +141,7 @@ impl World {
         let is_current = |(joints, version): &(PagedMap<_, _>, u64)| {
             joints.is_shared_with(&self.state.joints) && *version == self.index.version
         };
-        self.scratch.joints_listed.0.as_ref().is_some_and(is_current)
+        self.scratch.joints_listed.from.as_ref().is_some_and(is_current)
     }
 
     /// Wakes each sleeper that has a joint with a body that is awake, and so on from those.
@@ -192,7 +198,7 @@ impl World {
     pub(super) fn list_joints(&mut self) {
         if self.state.joints.is_empty() {
             self.scratch.joints.clear();
-            self.scratch.joints_listed.0 = None;
+            self.scratch.joints_listed = Listed::default();
             return;
         }
         if self.are_joints_listed() {
@@ -237,19 +243,25 @@ impl World {
                 None => JointLink::new(id, spec, slots, (state, index), &links),
             });
         }
-        self.scratch.joints = links;
         // A kinematic body pulls as well, and may have started off since sleepers were last woken.
         let kinematic =
             index.lined_up.iter().map(|&proxy| &index[proxy]).filter(|it| !it.traits.is_dynamic());
         let mut pulled =
             kinematic.flat_map(|proxy| state.jointed_to(proxy.id)).filter_map(|id| index.find(id));
         pulls_a_sleeper |= pulled.any(|other| index[other].is_sleeper());
-        self.scratch.joints_listed.0 =
-            (!pulls_a_sleeper).then(|| (state.joints.clone(), index.version));
+        self.scratch.joints_listed = Listed {
+            from: (!pulls_a_sleeper).then(|| (state.joints.clone(), index.version)),
+            has_running: links.iter().any(|link| !link.running.is_empty()),
+            has_breakable: links.iter().any(|link| link.is_breakable),
+        };
+        self.scratch.joints = links;
     }
 
     /// Removes the joints that bore too much, but for those of bodies that woke for nothing.
     pub(super) fn break_joints(&mut self, unstruck: &[Vec<BodyId>]) {
+        if !self.scratch.joints_listed.has_breakable {
+            return;
+        }
         let solved = self.scratch.joints.iter().zip(self.state.strains.iter());
         let breakable = solved.filter(|(link, _)| link.is_breakable);
         let broken = breakable.filter(|(link, strain)| {

@@ -64,6 +64,9 @@ impl Running {
 impl World {
     pub(super) fn look_ahead_of_motors(&mut self) {
         self.index.widened.clear();
+        if !self.scratch.joints_listed.has_running {
+            return;
+        }
         for place in 0..self.scratch.joints.len() {
             let link = &self.scratch.joints[place];
             for running in &link.running {

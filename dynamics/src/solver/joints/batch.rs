@@ -264,7 +264,7 @@ impl<L: Integers> Batch<L> {
                 self.weigh();
                 self.solve_and_apply(is_live);
                 if !self.bounds.is_empty() {
-                    self.read_speeds();
+                    self.read_some_speeds(false);
                 }
                 if !is_first {
                     // A net's later rounds keep the bends and the stiffening that its first found.

@@ -113,7 +113,7 @@ impl<L: Integers> Batch<L> {
             self.weigh();
             self.is_weighed &= !self.damp_rims(Moment::Start).any();
             self.weigh();
-            self.read_speeds();
+            self.read_some_speeds(false);
             self.aim(Pass::Relax, constants);
             self.aim_drives();
             for (bounds, &row) in self.bounds.iter_mut().zip(&layout.bounded) {

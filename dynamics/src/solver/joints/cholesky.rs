@@ -4,10 +4,11 @@
 //! and 1. Then A = L Lᵀ, and every entry of L is within ±1 whatever the masses are. C keeps each pivot over 2⁻²⁰, so a
 //! sweep through L enlarges a vector by about 2¹⁰ at most.
 
-use super::pattern::{Entry, Pattern, Run, Term};
+use super::pattern::{Pattern, Run, Term};
 use crate::solver::formats::Ratio;
 use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, Sum};
 use ninepin_fixed::outlined;
+use std::mem::replace;
 
 /// A row's linear and then its angular entries of G for one body.
 pub type Entries<L> = [Ratio<L>; 6];
@@ -30,8 +31,6 @@ pub struct Unknown<L> {
     root: L,
     inverse: Ratio<L>,
     up: L,
-    /// Whether it is idle in every lane.
-    is_out: bool,
 }
 
 impl<L: Integers> Unknown<L> {
@@ -57,19 +56,20 @@ pub struct Cholesky<L> {
     pub terms: Vec<Entries<L>>,
     pub unknowns: Vec<Unknown<L>>,
     factor: Vec<Ratio<L>>,
+    /// For each unknown, whether it is idle in every lane. Then its answer is zero, whatever its entries are.
+    is_out: Vec<bool>,
 }
 
 /// Aᵢⱼ - Σₖ Lᵢₖ Lⱼₖ, without a diagonal's own squares.
 #[inline(always)]
 fn rest_of<L: Integers>(
-    entry: &Entry,
+    [from, to]: [[u32; 2]; 2],
     (products, runs): (&[(Term, u32)], &[Run]),
     terms: &[Entries<L>],
     factor: &[Ratio<L>],
 ) -> Ratio<L> {
     let mut sum = Sum::zero();
-    for k in entry.products.clone() {
-        let (term, other) = products[k as usize];
+    for &(term, other) in &products[from[0] as usize..to[0] as usize] {
         let (a, b) = (&terms[term.place as usize], &terms[other as usize]);
         sum = sum + a[3] * b[3] + a[4] * b[4] + a[5] * b[5];
         term.linear.each(
@@ -77,8 +77,7 @@ fn rest_of<L: Integers>(
             |k| sum = sum + a[k] * b[k],
         );
     }
-    for k in entry.runs.clone() {
-        let Run { own, other, length } = runs[k as usize];
+    for &Run { own, other, length } in &runs[from[1] as usize..to[1] as usize] {
         let (own, other, length) = (own as usize, other as usize, length as usize);
         for (&a, &b) in factor[own..own + length].iter().zip(&factor[other..other + length]) {
             sum = sum - a * b;
@@ -92,29 +91,34 @@ impl<L: Integers> Cholesky<L> {
     #[inline(always)]
     pub fn factor(&mut self, pattern: &Pattern) {
         outlined!(L, {
-            let Cholesky { terms, unknowns, factor } = self;
+            let Cholesky { terms, unknowns, factor, is_out } = self;
             if factor.len() < pattern.columns.len() {
                 factor.resize(pattern.columns.len(), Q::zero());
             }
-            let (terms, unknowns, factor) = (&terms[..], &mut unknowns[..], &mut factor[..]);
-            // A row that is idle in every lane has an answer of zero, whatever its entries are.
-            for unknown in unknowns.iter_mut() {
-                unknown.is_out = !(!unknown.is_idle).any();
+            is_out.resize(unknowns.len(), false);
+            for (is_out, unknown) in is_out.iter_mut().zip(unknowns.iter()) {
+                *is_out = !(!unknown.is_idle).any();
             }
-            let lists = (&pattern.products[..], &pattern.runs[..]);
+            let (terms, factor, is_out) = (&terms[..], &mut factor[..], &is_out[..]);
+            let (lists, mut ends) = ((&pattern.products[..], &pattern.runs[..]), [0; 2]);
             for pivot in &pattern.pivots {
-                let [diagonal, below @ ..] = &pivot.column[..] else { continue };
-                let own = &mut unknowns[pivot.row];
-                if own.is_out {
-                    below.iter().for_each(|entry| factor[entry.place as usize] = Q::zero());
+                let [diagonal, below @ ..] = &pattern.entries[pivot.column.clone()] else {
+                    continue;
+                };
+                let stretches = [replace(&mut ends, diagonal.ends), ends];
+                if is_out[pivot.row] {
+                    for entry in below {
+                        (factor[entry.place as usize], ends) = (Q::zero(), entry.ends);
+                    }
                     continue;
                 }
-                own.pivot(own.diagonal + rest_of(diagonal, lists, terms, factor));
-                let own = &unknowns[pivot.row];
+                let own = &mut unknowns[pivot.row];
+                own.pivot(own.diagonal + rest_of(stretches, lists, terms, factor));
                 for entry in below {
-                    if !unknowns[entry.row as usize].is_out {
+                    let stretches = [replace(&mut ends, entry.ends), ends];
+                    if !is_out[entry.row as usize] {
                         factor[entry.place as usize] =
-                            own.divide(rest_of(entry, lists, terms, factor));
+                            own.divide(rest_of(stretches, lists, terms, factor));
                     }
                 }
             }
@@ -124,10 +128,10 @@ impl<L: Integers> Cholesky<L> {
     /// Solves A x = b for values of [`SWEEP_BITS`]. It leaves x, and gives the count of bits to shift that up by.
     #[inline(always)]
     pub fn solve(&mut self, pattern: &Pattern) -> L {
-        let Cholesky { unknowns, factor, .. } = self;
+        let Cholesky { unknowns, factor, is_out, .. } = self;
         let (unknowns, factor, mut largest) = (&mut unknowns[..], &factor[..], Q::zero());
         for pivot in &pattern.pivots {
-            if unknowns[pivot.row].is_out {
+            if is_out[pivot.row] {
                 unknowns[pivot.row].value = Q::zero();
                 continue;
             }
@@ -144,11 +148,11 @@ impl<L: Integers> Cholesky<L> {
         let down = largest.0.bit_length().sub(L::splat(SWEEP_BITS)).max(L::splat(0));
         let half = L::splat(1).shl_by(down).shr(1);
         for pivot in pattern.pivots.iter().rev() {
-            if unknowns[pivot.row].is_out {
+            if is_out[pivot.row] {
                 continue;
             }
             let mut sum = Sum::zero();
-            for entry in &pivot.column[1..] {
+            for entry in &pattern.entries[pivot.column.start + 1..pivot.column.end] {
                 sum = sum + factor[entry.place as usize] * unknowns[entry.row as usize].value;
             }
             let unknown = &mut unknowns[pivot.row];

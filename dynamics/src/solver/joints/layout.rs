@@ -103,6 +103,7 @@ pub struct PartLayout {
     pub row: usize,
     pub coordinate: Coordinate,
     pub linear: Linear,
+    pub is_a_lock: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -277,7 +278,8 @@ impl Layout {
                     (_, ..3) => Linear::All,
                     (_, world) => Linear::Along(world - Coordinate::WorldX as u8),
                 };
-                self.parts.push(PartLayout { gauge, row, coordinate, linear });
+                let is_a_lock = self.rows[row].law == Law::Lock;
+                self.parts.push(PartLayout { gauge, row, coordinate, linear, is_a_lock });
                 for (side, body) in bodies.into_iter().enumerate().filter(|it| ends[it.0] != FIXED)
                 {
                     let term = Term { place: (2 * part + side) as u32, linear };

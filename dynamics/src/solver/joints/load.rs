@@ -55,16 +55,17 @@ impl<'a> Load<'a, '_> {
     fn fetch(&self, blocks: &[u32]) {
         let (graph, mut sum) = (self.joints.graph(), 0);
         for &block in blocks {
-            for &source in &graph.sources[graph.blocks[block as usize].sources.clone()] {
+            let sources = &graph.sources[graph.blocks[block as usize].sources.clone()];
+            for &source in sources {
                 let Origin { link, strain, .. } = self.origin(source);
-                sum ^= strain.twist.to_bits()
-                    ^ strain.impulses.len() as i64
-                    ^ link.plan.demand.to_bits();
-                if let Some(Proxy { frame, slot, .. }) =
-                    link.proxies[1].map(|it| &self.problem.index[it])
-                {
+                sum ^= strain.twist.to_bits() ^ strain.impulses.len() as i64;
+                // Only a joint with a fixed end is likely to have a plan of its own, and a body that no other joint has.
+                let is_anchored = link.slots.contains(&None);
+                for proxy in link.proxies[usize::from(!is_anchored)..].iter().flatten() {
+                    let Proxy { frame, slot, .. } = &self.problem.index[*proxy];
                     sum ^= frame.centre.x.to_bits() ^ i64::from(frame.turn.0[0]) ^ i64::from(*slot);
                 }
+                sum ^= if is_anchored { link.plan.sample() } else { link.plan.demand.to_bits() };
             }
         }
         std::hint::black_box(sum);
@@ -213,8 +214,7 @@ impl<L: Integers> Batch<L> {
         let mut centre = proxy.map_or(Vec3::ZERO, |proxy| proxy.frame.centre);
         if spin == Vec3::ZERO || lever.length_bound() > FURTHEST_ORBIT {
             let lever = std::mem::take(lever);
-            let turned = proxy.filter(|proxy| proxy.frame.turn != NO_TURN);
-            let lever = turned.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
+            let lever = proxy.map_or(lever, |proxy| proxy.frame.pose.rotation * lever);
             centre += lever;
             if spin != Vec3::ZERO {
                 velocity += spin.cross(lever);

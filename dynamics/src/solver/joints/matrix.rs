@@ -68,6 +68,12 @@ impl<L: Integers> Batch<L> {
     /// Works out each row's speed from the bodies' velocities.
     #[inline(always)]
     pub fn read_speeds(&mut self) {
+        self.read_some_speeds(true);
+    }
+
+    /// The same, `with_locks` or only for the rows that have a law to choose.
+    #[inline(always)]
+    pub fn read_some_speeds(&mut self, with_locks: bool) {
         outlined!(L, {
             let Batch { layout, bodies, gauges, parts, rows, clock, .. } = self;
             for (gauge, own) in gauges.iter().zip(&layout.gauges) {
@@ -79,6 +85,9 @@ impl<L: Integers> Batch<L> {
                 for (part, its) in
                     parts[own.parts.clone()].iter().zip(&layout.parts[own.parts.clone()])
                 {
+                    if its.is_a_lock && !with_locks {
+                        continue;
+                    }
                     let Jacobian { direction, arms: [arm_a, arm_b] } = &part.jacobian;
                     let sum = match its.linear {
                         Linear::None => arm_b.dot(turning),

@@ -64,14 +64,13 @@ impl Linear {
 pub type Clique = Vec<(u32, Term)>;
 
 /// How one entry of the lower triangle is worked out.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Entry {
     /// Where it is kept. A row's entries stand together, and end with its diagonal.
     pub place: u32,
     pub row: u32,
-    /// Its stretches of [`Pattern::products`] and [`Pattern::runs`].
-    pub products: Range<u32>,
-    pub runs: Range<u32>,
+    /// Where its stretches of [`Pattern::products`] and [`Pattern::runs`] end. They begin where the last entry's end.
+    pub ends: [u32; 2],
 }
 
 /// So many entries in a row, from `own` and from `other`, whose products are taken from an entry.
@@ -87,14 +86,16 @@ pub struct Pivot {
     pub row: usize,
     /// Where its row's entries are kept, left of the diagonal.
     pub left: Range<usize>,
-    /// The entries of its column, from the diagonal down.
-    pub column: Vec<Entry>,
+    /// Its stretch of [`Pattern::entries`], which is its column from the diagonal down.
+    pub column: Range<usize>,
 }
 
+/// Every list but `columns` is in the order in which factoring reads it, since each read that misses the cache stalls that.
 #[derive(Debug, Default)]
 pub struct Pattern {
     /// In the order of elimination.
     pub pivots: Vec<Pivot>,
+    pub entries: Vec<Entry>,
     /// The column of the entry that is kept at each place.
     pub columns: Vec<u32>,
     /// The terms whose products make each entry of the matrix. The diagonal's leave out each term's own square.
@@ -118,50 +119,60 @@ impl Pattern {
             clique.iter().for_each(|&(row, term)| terms[row as usize].push((term, clique)));
         }
         let mut pattern = Pattern::default();
-        // For each row, its place among the pivots. For the row in hand, the entry that it has in each column.
-        let (mut ranks, mut own_entries) = (vec![0; count], vec![None; count]);
+        // For each column, its entries' rows, each with its places as far as that entry.
+        let mut below = vec![Vec::new(); count];
         for (row, mut left) in eliminate(count, groups, cliques, may_refuse)? {
             if !is_in(&row) {
                 continue;
             }
             left.retain(is_in);
             let first = pattern.columns.len();
-            ranks[row as usize] = pattern.pivots.len();
-            let (row_left, column) = (first..first + left.len(), Vec::new());
-            pattern.pivots.push(Pivot { row: row as usize, left: row_left, column });
+            let own = first..first + left.len();
+            pattern.pivots.push(Pivot { row: row as usize, left: own, column: 0..0 });
             for &column in left.iter().chain([&row]) {
-                let (place, rank) = (pattern.columns.len() as u32, ranks[column as usize]);
-                let runs = pattern.add_runs(pattern.pivots[rank].left.clone(), &own_entries);
-                let products = pattern.add_products(&terms[row as usize], column);
-                pattern.pivots[rank].column.push(Entry { place, row, products, runs });
+                below[column as usize].push((row, first..pattern.columns.len()));
                 pattern.columns.push(column);
-                own_entries[column as usize] = Some(place);
             }
-            pattern.columns[first..].iter().for_each(|&column| own_entries[column as usize] = None);
+        }
+        // For the pivot in hand, the entry that its row has in each column.
+        let mut pivots_entries = vec![None; count];
+        for rank in 0..pattern.pivots.len() {
+            let (Pivot { row: column, left, .. }, first) =
+                (pattern.pivots[rank].clone(), pattern.entries.len());
+            for place in left.clone() {
+                pivots_entries[pattern.columns[place] as usize] = Some(place as u32);
+            }
+            for (row, places) in std::mem::take(&mut below[column]) {
+                let place = places.end as u32;
+                pattern.add_runs(places, &pivots_entries);
+                pattern.add_products(&terms[row as usize], column as u32);
+                let ends = [pattern.products.len() as u32, pattern.runs.len() as u32];
+                pattern.entries.push(Entry { place, row, ends });
+            }
+            pattern.pivots[rank].column = first..pattern.entries.len();
+            pattern.columns[left].iter().for_each(|&it| pivots_entries[it as usize] = None);
         }
         Some(pattern)
     }
 
-    /// Pairs the entries of a column's own row with those that the row in hand has in the same columns.
-    fn add_runs(&mut self, others: Range<usize>, own_entries: &[Option<u32>]) -> Range<u32> {
+    /// Pairs some entries of a row with those that the pivot's row has in the same columns.
+    fn add_runs(&mut self, places: Range<usize>, pivots_entries: &[Option<u32>]) {
         let first = self.runs.len();
-        for other in others {
-            let Some(own) = own_entries[self.columns[other] as usize] else { continue };
+        for own in places {
+            let Some(other) = pivots_entries[self.columns[own] as usize] else { continue };
             match self.runs[first..].last_mut() {
                 Some(run)
-                    if (run.own + run.length, run.other + run.length) == (own, other as u32) =>
+                    if (run.own + run.length, run.other + run.length) == (own as u32, other) =>
                 {
                     run.length += 1
                 }
-                _ => self.runs.push(Run { own, other: other as u32, length: 1 }),
+                _ => self.runs.push(Run { own: own as u32, other, length: 1 }),
             }
         }
-        first as u32..self.runs.len() as u32
     }
 
     /// Pairs a row's terms with those that a column has on the same bodies.
-    fn add_products(&mut self, terms: &[(Term, &Clique)], column: u32) -> Range<u32> {
-        let first = self.products.len() as u32;
+    fn add_products(&mut self, terms: &[(Term, &Clique)], column: u32) {
         for &(term, clique) in terms {
             for (_, other) in clique.iter().filter(|it| it.0 == column && it.1.place != term.place)
             {
@@ -169,7 +180,6 @@ impl Pattern {
                 self.products.push((Term { linear, ..term }, other.place));
             }
         }
-        first..self.products.len() as u32
     }
 }
 

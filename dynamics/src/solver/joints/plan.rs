@@ -185,6 +185,17 @@ impl GaugePlan {
 }
 
 impl Plan {
+    /// A number from each of its cache lines.
+    #[inline]
+    pub fn sample(&self) -> i64 {
+        let of_gauges = self.gauges.iter().map(|it| {
+            it.levers[0].x.to_bits() ^ it.weight.to_bits() ^ i64::from(it.rotations[0].0[0])
+        });
+        let of_rows =
+            self.rows.iter().map(|it| it.range[0].to_bits() ^ i64::from(it.speed.mantissa));
+        of_gauges.chain(of_rows).fold(self.demand.to_bits(), |sum, it| sum ^ it)
+    }
+
     pub fn spring_of(&self, dof: Dof) -> Option<&RowPlan> {
         let is_own = |(way, law): (Coordinate, Law)| law == Law::Spring && way as u8 == dof as u8;
         self.rows.get(self.shape.rows().position(is_own)?)
