@@ -198,31 +198,12 @@ impl Integers for Avx2 {
     }
     #[inline(always)]
     fn gather(packs: &[Pack], rows: &[u32; WIDTH]) -> [Self; WIDTH] {
-        check(rows, packs.len());
-        let mut lanes = [Avx2::splat(0); WIDTH];
-        for k in 0..WIDTH {
-            // SAFETY: every row has been checked.
-            lanes[k] = Avx2::load(unsafe { packs.get_unchecked(rows[k] as usize) });
-        }
-        Avx2::transpose(lanes)
+        super::gather_by_transpose(packs, rows)
     }
     #[inline(always)]
     fn scatter(columns: [Self; WIDTH], packs: &mut [Pack], rows: &[u32; WIDTH]) {
-        check(rows, packs.len());
-        let lanes = Avx2::transpose(columns);
-        for k in 0..WIDTH {
-            // SAFETY: every row has been checked.
-            *unsafe { packs.get_unchecked_mut(rows[k] as usize) } = lanes[k].store();
-        }
+        super::scatter_by_transpose(columns, packs, rows);
     }
-}
-
-/// One check of bounds for eight rows.
-#[inline(always)]
-fn check(rows: &[u32; WIDTH], count: usize) {
-    let own = Avx2(unsafe { _mm256_loadu_si256(rows.as_ptr().cast()) });
-    let count = Avx2::splat(count.min(i32::MAX as usize) as i32);
-    assert!(!own.less(count).xor(Avx2::splat(-1)).or(own.shr(31)).any());
 }
 
 impl Lanes for Avx2 {

@@ -57,29 +57,18 @@ struct Carrier {
     spin: Vec3,
 }
 
-/// Speeds enter the lanes rounded toward zero, so that damping always ends at rest.
+/// `round` drops so many bits from a number.
 #[inline]
-fn pack(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
-    let lane = |c: Fx| {
-        (c.to_bits().signum() * (c.to_bits().abs() >> (32 - SPEED_BITS + u32::from(scale)))) as i32
-    };
-    Pack([
-        lane(linear.x),
-        lane(linear.y),
-        lane(linear.z),
-        lane(angular.x),
-        lane(angular.y),
-        lane(angular.z),
-        0,
-        0,
-    ])
-}
-
-#[inline]
-fn pack_nearest(linear: Vec3, angular: Vec3, scale: u8) -> Pack {
-    let lane = |c: Fx| shift_down(c.to_bits(), 32 - SPEED_BITS + u32::from(scale)) as i32;
+fn pack(linear: Vec3, angular: Vec3, scale: u8, round: impl Fn(i64, u32) -> i64) -> Pack {
+    let lane = |c: Fx| round(c.to_bits(), 32 - SPEED_BITS + u32::from(scale)) as i32;
     let ([x, y, z], [u, v, w]) = (linear.to_array().each(lane), angular.to_array().each(lane));
     Pack([x, y, z, u, v, w, 0, 0])
+}
+
+/// Speeds enter the lanes rounded toward zero, so that damping always ends at rest.
+#[inline]
+fn toward_zero(bits: i64, down: u32) -> i64 {
+    bits.signum() * (bits.abs() >> down)
 }
 
 /// If a link has a [`Carrier`], its velocity, its spin, and the speed that the spin may give a point.
@@ -247,8 +236,8 @@ impl Bodies {
                 false => InverseInertia::default(),
             };
             (
-                pack(motion.velocity, motion.spin, scale),
-                pack_nearest(linear, angular, scale),
+                pack(motion.velocity, motion.spin, scale, toward_zero),
+                pack(linear, angular, scale, shift_down),
                 inertia,
             )
         };
@@ -263,7 +252,7 @@ impl Bodies {
                     Seat::Carrier { place } => {
                         let Carrier { velocity, spin, .. } = carriers[place as usize];
                         (
-                            pack(velocity, spin, scales[row]),
+                            pack(velocity, spin, scales[row], toward_zero),
                             Pack::default(),
                             InverseInertia::default(),
                         )

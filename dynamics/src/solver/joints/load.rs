@@ -8,7 +8,7 @@ use super::layout::{EdgeLayout, GaugeLayout, Layout};
 use super::matrix::LEAST_SOFTNESS;
 use super::packs::{Packs, columns, in_steps, of_quads, of_scaled, quads, scaled};
 use super::plan::{Coordinate, GaugePlan, Geometry, Law};
-use super::stiffness::FIRST_PULL;
+use super::stiffness::pull_named;
 use crate::index::Proxy;
 use crate::joint::Strain;
 use crate::solver::Problem;
@@ -359,10 +359,9 @@ impl<L: Integers> Batch<L> {
             let was_rigid = !is_owner && strain.closing.pace().is_none();
             for warm in &strain.impulses {
                 let (mantissa, exponent) = (warm.mantissa, warm.exponent.into());
-                if let Some(pull) = warm.row.checked_sub(FIRST_PULL).map(usize::from) {
-                    let Some(gauge) = gauges.get_mut(pull / 2) else { continue };
-                    gauge.tension.pulls[pull % 2]
-                        .set(lane, ScaledBits::new(mantissa.into(), exponent));
+                if let Some((gauge, kind)) = pull_named(warm.row) {
+                    let Some(gauge) = gauges.get_mut(gauge) else { continue };
+                    gauge.tension.pulls[kind].set(lane, ScaledBits::new(mantissa.into(), exponent));
                     self.is_stiffened.set(lane, true);
                 } else if let Some(&place) =
                     edge.named.get(usize::from(warm.row)).filter(|_| !was_rigid)

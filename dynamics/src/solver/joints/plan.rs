@@ -267,8 +267,14 @@ impl Plan {
     }
 
     fn row(&self, def: &JointDef, coordinate: Coordinate, law: Law, ends: Dynamic) -> RowPlan {
+        let dof = Dof::ALL.get(coordinate as usize).copied();
+        let spring = dof.and_then(|dof| def.spring_of(dof)).filter(|_| law == Law::Spring);
+        let range = match (spring, dof) {
+            (Some(spring), _) => [spring.target; 2],
+            (None, Some(dof)) => range_of(def, dof).into(),
+            (None, None) => [Fx::ZERO, Fx::MAX],
+        };
         let zero = ScaledBits::ZERO;
-        let range = [Fx::ZERO, Fx::MAX];
         let mut row = RowPlan {
             range,
             ends: range.map(ScaledBits::from_fx),
@@ -278,17 +284,13 @@ impl Plan {
             damping: zero,
             mass: zero,
         };
-        let Some(&dof) = Dof::ALL.get(coordinate as usize) else { return row };
-        row.range = range_of(def, dof).into();
+        let Some(dof) = dof else { return row };
         if let Some(motor) = def.motor_of(dof).filter(|_| law == Law::Range) {
             row.speed = ScaledBits::from_fx(motor.speed);
             row.max_force = ScaledBits::from_wide(motor.max_force);
         }
-        if let Some(Spring { target, stiffness, max_force }) =
-            def.spring_of(dof).filter(|_| law == Law::Spring)
-        {
+        if let Some(Spring { stiffness, max_force, .. }) = spring {
             let is_tuned = matches!(stiffness, Stiffness::Tuned { .. });
-            row.range = [target; 2];
             row.max_force = ScaledBits::from_wide(max_force);
             row.mass = match self.shape.geometry {
                 Geometry::Point | Geometry::Slide => {
@@ -312,7 +314,7 @@ impl Plan {
                 }
             };
         }
-        RowPlan { ends: row.range.map(ScaledBits::from_fx), ..row }
+        row
     }
 }
 

@@ -77,12 +77,19 @@ pub struct Tension<L> {
 }
 
 /// It is past every row's name.
-pub const FIRST_PULL: u8 = 64;
+const FIRST_PULL: u8 = 64;
 
 /// What one of a gauge's pulls is kept under from tick to tick.
 #[inline]
 pub fn name_of_pull(gauge: &GaugeLayout, kind: usize) -> u8 {
     FIRST_PULL + (2 * gauge.place + kind) as u8
+}
+
+/// If a name is a pull's, which of its joint's gauges has that, and its kind.
+#[inline]
+pub fn pull_named(name: u8) -> Option<(usize, usize)> {
+    let pull = usize::from(name.checked_sub(FIRST_PULL)?);
+    Some((pull / 2, pull % 2))
 }
 
 #[inline(always)]
