@@ -25,8 +25,10 @@ pub const LOOP_DAMPING_RATIO: Fx = fx!(5);
 /// One in an outer layer of a net is a spring of this many Hz on its own two bodies, at the usual pace. A net rings ever louder unless
 /// (2πf h)² is under [`NET_ROUNDS`], for a substep of length h.
 pub const NET_FREQUENCY: Fx = fx!(60);
-/// At the usual pace. It rises with the pace, so a net that takes more substeps closes no faster, and is not flung up.
-pub const NET_DAMPING_RATIO: Fx = fx!(15);
+/// At the usual pace, and at each doubling of it. They rise with the pace, so a net that takes more substeps closes no faster, and is
+/// not flung up. The first doubling often comes at the height of a snap, so it closes half as fast. The others may not, since a net
+/// that spins in rad/s about as fast as it closes in 1/s works itself open.
+pub const NET_DAMPING_RATIOS: [Fx; 4] = [fx!(15), fx!(60), fx!(60), fx!(120)];
 /// How many times the layers of a net take turns in each pass.
 pub const NET_ROUNDS: usize = 3;
 /// A net takes as many substeps as keep each joint open by under this share of its span: at less than the usual pace, and at

@@ -194,7 +194,7 @@ impl Default for Paces {
                 ),
                 outer_joint: JointSoftness::new(
                     tuning::NET_FREQUENCY * pace.substeps() / tuning::SUBSTEPS,
-                    tuning::NET_DAMPING_RATIO * times,
+                    tuning::NET_DAMPING_RATIOS[pace.0.max(0) as usize],
                     substep_rate,
                 ),
             }

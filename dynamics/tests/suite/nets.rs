@@ -256,17 +256,24 @@ fn knots(step: f64, way: Vec3, is_hung: bool) -> World {
 }
 
 #[test]
-fn a_sheet_that_spins_in_space_keeps_its_energy() {
-    let mut world = knots(0.25, Vec3::Y, false);
-    world.set_gravity(Vec3::ZERO).unwrap();
-    let (spin, middle) = (Vec3::Z * 2, v(7.5, 8.5, 0.0) / 4);
-    for (id, at) in Vec::from_iter(world.bodies().map(|body| (body.id(), body.centre()))) {
-        world.set_motion(id, spin.cross(at - middle), spin).unwrap();
+fn a_sheet_that_spins_in_space_or_on_a_pin_keeps_its_energy() {
+    let (middle, knot) = (v(7.5, 8.5, 0.0) / 4, v(8.0, 8.0, 0.0) / 4);
+    for (pin, rate, ticks) in [(None, 2, 600), (Some(knot), 5, 90)] {
+        let mut world = knots(0.25, Vec3::Y, false);
+        world.set_gravity(Vec3::ZERO).unwrap();
+        for (id, at) in Vec::from_iter(world.bodies().map(|body| (body.id(), body.centre()))) {
+            let spin = Vec3::Z * rate;
+            world.set_motion(id, spin.cross(at - pin.unwrap_or(middle)), spin).unwrap();
+            if pin == Some(at) {
+                world.add_joint(None, id, JointDef::point(at)).unwrap();
+            }
+        }
+        assert_eq!(world.joints().count(), 480 + pin.iter().count());
+        let first = energy(&world);
+        run(&mut world, ticks);
+        let left = energy(&world) / first;
+        assert!((left - 1.0).abs() < 0.02, "{pin:?}: {left}");
     }
-    let first = energy(&world);
-    run(&mut world, 600);
-    let left = energy(&world) / first;
-    assert!((left - 1.0).abs() < 0.02, "{left}");
 }
 
 #[test]

@@ -55,8 +55,6 @@ pub struct Batch<L> {
     pub was_supported: bool,
     /// The lanes in which a contact has pushed in this tick.
     pub is_touching: Mask<L>,
-    /// The lanes that are across the strands of a net which nothing fixed holds.
-    pub is_adrift: Mask<L>,
     pub outer_softness: Scaled<L>,
     /// The lanes in which anything has added inertia. Those keep their pulls, so that the next tick begins with no more.
     pub is_stiffened: Mask<L>,
@@ -109,6 +107,7 @@ impl<L: Integers> Batch<L> {
     #[inline(always)]
     pub fn measure(&mut self, look: Look) {
         outlined!(L, {
+            let is_outer = !self.is_owner();
             let Batch { layout, bodies, gauges, parts, rows, cones, clock, .. } = self;
             for body in bodies.iter_mut().filter(|_| look != Look::Start) {
                 body.look_ahead(clock);
@@ -123,7 +122,7 @@ impl<L: Integers> Batch<L> {
                 gauge.measure(
                     (own, wanted),
                     [&bodies[own.bodies[0]], &bodies[own.bodies[1]]],
-                    (look, clock, self.is_adrift),
+                    (look, clock, is_outer),
                     (parts, own.cone.map(|place| &mut cones[place])),
                 );
                 for (part, its) in parts.iter().zip(wanted) {

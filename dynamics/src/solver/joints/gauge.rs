@@ -18,7 +18,7 @@ use super::layout::{GaugeLayout, PartLayout};
 use super::pattern::Linear;
 use super::plan::{Coordinate, Geometry};
 use crate::solver::formats::{Direction, Ratio};
-use ninepin_fixed::lanes::{Integers, Mask, Q, Q4, Scaled, V3};
+use ninepin_fixed::lanes::{Integers, Q, Q4, Scaled, V3};
 use ninepin_fixed::{Fx, outlined};
 
 /// n, a_A and a_B. The arms are in the gauge's unit.
@@ -117,7 +117,7 @@ impl<L: Integers> Gauge<L> {
         &mut self,
         (layout, wanted): (&GaugeLayout, &[PartLayout]),
         [a, b]: [&Body<L>; 2],
-        (look, clock, is_adrift): (Look, &Clock<L>, Mask<L>),
+        (look, clock, is_outer): (Look, &Clock<L>, bool),
         (parts, cone): (&mut [Part<L>], Option<&mut Cone<L>>),
     ) {
         let mut apart = self.apart;
@@ -128,14 +128,14 @@ impl<L: Integers> Gauge<L> {
         let mut lever_a: Offset<L> = V3::combine(a.next.basis, self.levers[0].0);
         let mut lever_b: Offset<L> = V3::combine(b.next.basis, self.levers[1].0);
         let mut gap = apart + lever_b - lever_a;
-        // Opposite forces at two anchors that are apart would be a couple, which winds up a net that spins freely. So they act
+        // A joint across a net's strands is open, and opposite forces at two anchors that are apart would be a couple. So they act
         // midway. Then J v = ḋ - ω × d for the bodies' mean spin ω, and the gap's turning with that is no part of the rows' bend.
-        if is_adrift.any() && layout.geometry == Geometry::Point {
-            let half = gap.only(is_adrift).convert::<{ SPAN_BITS - 1 }>().recast();
-            (lever_a, lever_b) = (lever_a + half, lever_b + half - gap.only(is_adrift));
+        if is_outer && layout.geometry == Geometry::Point {
+            let half = gap.convert::<{ SPAN_BITS - 1 }>().recast();
+            (lever_a, lever_b) = (lever_a + half, lever_b + half - gap);
             if look == Look::Ahead {
                 let twice = clock.travel(a.velocity.angular + b.velocity.angular);
-                gap -= twice.shifted(clock.scale.sub(L::splat(1))).cross(self.gap.only(is_adrift));
+                gap -= twice.shifted(clock.scale.sub(L::splat(1))).cross(self.gap);
             }
         }
 

@@ -118,7 +118,6 @@ impl<L: Integers> Batch<L> {
             for (lane, sources) in sources[..L::COUNT].iter_mut().enumerate() {
                 let block = &graph.blocks[*blocks.get(lane).unwrap_or(&blocks[0]) as usize];
                 *sources = &graph.sources[block.sources.clone()];
-                self.is_adrift.set(lane, block.layer > 1 && !block.is_grounded);
                 let row = load.fixed.rows[block.slot as usize];
                 self.clock.scale.as_slice_mut()[lane] = load.fixed.scales[row as usize].into();
                 self.island_mass
