@@ -201,6 +201,12 @@ impl JointDef {
         self
     }
 
+    /// Resists each of its three angles with up to this many N·m. It replaces their motors with ones that have no speed.
+    pub fn friction(self, torque: impl Into<Wide>) -> JointDef {
+        let brake = Motor::new(Fx::ZERO).max_force(torque);
+        Dof::ALL[3..].iter().fold(self, |def, &dof| def.motor_on(dof, brake))
+    }
+
     /// Drives all three angles toward a rotation of the second body in the joint's frame.
     pub fn turn_toward(self, rotation: Quat, spring: Spring) -> JointDef {
         let angles = Angles::new(Quat::IDENTITY, rotation);

@@ -99,7 +99,7 @@ fn figures_that_fall_in_a_heap_hold_together_and_gain_no_energy() {
 }
 
 /// A trunk with four limbs of three parts each, whose ends are light plates. Every joint has a cone of [`CONE`].
-fn ragdoll(random: &mut Random, velocity: Vec3, friction: Option<Motor>) -> World {
+fn ragdoll(random: &mut Random, velocity: Vec3, has_friction: bool) -> World {
     let (mut world, turn) = (world_of([floor()]).0, any_rotation(random));
     let pose = Pose::new(vec3!(0, 1.5, 0), turn);
     let trunk = BodyDef::dynamic(block(0.4, 0.2, 0.4)).mass(fx!(35)).pose(pose);
@@ -113,9 +113,7 @@ fn ragdoll(random: &mut Random, velocity: Vec3, friction: Option<Motor>) -> Worl
             let part = part.pose(Pose::new(at(out + length / 2.0), turn)).velocity(velocity);
             let part = world.add(part).unwrap();
             let def = JointDef::cone_twist(at(out), turn * Vec3::X, turn * Vec3::Y, [n(CONE); 4]);
-            let ways = [Dof::Twist, Dof::SwingY, Dof::SwingZ].into_iter();
-            let def =
-                ways.fold(def.limit(fx!(-0.3), fx!(0.3)), |it, way| it.motor_on(way, friction));
+            let def = if has_friction { def.friction(1) } else { def }.limit(fx!(-0.3), fx!(0.3));
             world.add_joint(std::mem::replace(&mut last, part), part, def).unwrap();
             out += length;
         }
@@ -129,8 +127,7 @@ const CONE: f64 = 0.6;
 fn a_ragdoll_that_is_thrown_down_stays_whole_and_soon_within_its_cones_and_gains_no_energy() {
     for seed in 0..36 {
         let (random, speed) = (&mut Random::new(seed), [0.0, 10.0, 30.0][seed as usize % 3]);
-        let friction = (seed % 2 == 1).then(|| Motor::new(Fx::ZERO).max_force(1));
-        let mut world = ragdoll(random, v(0.5 * speed, -0.8 * speed, 0.0), friction);
+        let mut world = ragdoll(random, v(0.5 * speed, -0.8 * speed, 0.0), seed % 2 == 1);
         let (first, mut ticks_out) = (total_energy(&world), 0);
         let mut least = first;
         for tick in 0..60 {

@@ -12,14 +12,14 @@ const KEYS: &[&str] = &["kind", "parts", "at", "break_force", "break_torque", "c
 const WAY_KEYS: &[&str] = &["limits", "motor", "spring", "drive"];
 const SIX_WAYS: &[&str] = &["x", "y", "z", "twist", "swing_y", "swing_z"];
 const KINDS: &[(&str, [&[&str]; 2])] = &[
-    ("point", [&["drive"], &[]]),
+    ("point", [&["drive", "friction"], &[]]),
     ("fixed", [&[], &[]]),
-    ("hinge", [&["axis"], WAY_KEYS]),
+    ("hinge", [&["axis", "friction"], WAY_KEYS]),
     ("slider", [&["axis"], WAY_KEYS]),
     ("distance", [&["to", "length", "rope"], WAY_KEYS]),
-    ("cone_twist", [&["axis", "forward", "swing"], WAY_KEYS]),
+    ("cone_twist", [&["axis", "forward", "swing", "friction"], WAY_KEYS]),
     ("wheel", [&["axis", "up", "suspension", "steering"], WAY_KEYS]),
-    ("six_way", [&["axis", "up", "drive"], SIX_WAYS]),
+    ("six_way", [&["axis", "up", "drive", "friction"], SIX_WAYS]),
     ("gear", [&["ratio"], &[]]),
     ("rack_and_pinion", [&["radius"], &[]]),
     ("pulley", [&["to", "over", "ratio", "length"], WAY_KEYS]),
@@ -28,10 +28,12 @@ const SPRING_KEYS: &[&str] =
     &["frequency", "damping_ratio", "stiffness", "damping", "target", "max_force"];
 
 pub(crate) fn read_joints(tables: &Fields, scene: &mut Scene) -> Result<(), FileError> {
-    let mut all = tables.tables().collect::<Result<Vec<_>, _>>()?;
+    let all = tables.tables().collect::<Result<Vec<_>, _>>()?;
     // A gear or a rack needs its parts' own joints, wherever in the file those are.
     let is_geared = |kind: Value| kind.is_word("gear") || kind.is_word("rack_and_pinion");
-    all.sort_by_key(|(_, fields)| fields.get("kind").is_some_and(is_geared));
+    let (geared, mut all): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|(_, fields)| fields.get("kind").is_some_and(is_geared));
+    all.extend(geared);
     for (name, fields) in &all {
         fields.check_keys_of_kind("kind of joint", KINDS, KEYS)?;
         let list = fields.require("parts")?;
@@ -117,6 +119,9 @@ fn read_def(fields: &Fields, first: Option<Vec3>, second: Vec3) -> Result<JointD
         "wheel" => JointDef::wheel(at, axis()?, up, Spring::tuned(fx!(5), fx!(0.7))),
         _ => JointDef::six_way(at, fields.or("axis", Vec3::X, Value::direction)?, up),
     };
+    if let Some(torque) = fields.optional("friction", |it| it.strength(&["Nm"]))? {
+        def = def.friction(torque);
+    }
     for (way, dof) in ways().filter_map(|(key, dof)| Some((fields.get(key)?, dof))) {
         def = match way.is_table() {
             true => read_way(&way.table()?.only(WAY_KEYS)?, def.free(dof), dof, Fx::ZERO)?,

@@ -187,10 +187,9 @@ impl Scene {
         let Joints { named, pairs } = self.state.joints.clone();
         let slack =
             named.iter().filter(|(_, entry)| entry.joins(part) && entry.hold == Hold::Slack);
-        let mut slack = Vec::from_iter(slack);
         // A gear needs its part's hinge first.
-        slack.sort_by_key(|(_, entry)| entry.def.is_coupling());
-        for (name, entry) in slack {
+        let (couplings, rest): (Vec<_>, Vec<_>) = slack.partition(|it| it.1.def.is_coupling());
+        for (name, entry) in rest.into_iter().chain(couplings) {
             if let Ok(id) = self.join(entry.first, entry.second, entry.def.clone()) {
                 self.update(name, |entry| entry.hold = Hold::Made(id));
             }

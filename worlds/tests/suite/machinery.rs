@@ -291,6 +291,29 @@ fn a_motor_works_through_a_gear_a_rack_and_a_pulley_and_again_after_a_hinge_is_m
     assert_near(part(&game, "large").spin(), [0.0, 0.0, -1.0], 0.002);
 }
 
+/// It turns until the torque has done the work ½ I ω².
+#[test]
+fn friction_stops_a_joint_that_turns_about_any_axis() {
+    let kinds = [
+        r#"kind = "point""#,
+        r#"kind = "hinge", axis = [0, 0, 1]"#,
+        r#"kind = "cone_twist", axis = [0, 1, 0], swing = 1"#,
+        r#"kind = "cone_twist", axis = [1, 0, 0], swing = 1, motor = { max_force = 9 }"#,
+        r#"kind = "six_way", swing_z = "free""#,
+    ];
+    for kind in kinds {
+        let mut game = load(&format!(
+            r#"format = 1
+            gravity = [0, 0, 0]
+            part.head = {{ solid = {{ shape = "sphere", radius = 0.5 }}, body = {{ mass = 5, spin = [0, 0, 2] }} }}
+            joint.neck = {{ {kind}, parts = ["head"], friction = "2 Nm" }}"#
+        ));
+        play(&mut game, "", 60);
+        let turned = part(&game, "head").pose().rotation * Vec3::X;
+        assert_near(turned, [0.5_f64.cos(), 0.5_f64.sin(), 0.0], 0.01);
+    }
+}
+
 #[test]
 fn a_steering_drive_turns_wide_wheels_under_a_car_with_no_tuning() {
     let mut text = String::from(
