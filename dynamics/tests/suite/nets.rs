@@ -276,6 +276,17 @@ fn a_sheet_that_spins_in_space_or_on_a_pin_keeps_its_energy() {
     }
 }
 
+/// Folded over itself in its plane, it would stay open by twice the distance between its knots. It may keep a kink.
+#[test]
+fn a_flat_curtain_that_is_jerked_along_its_rail_unfolds() {
+    let mut world = knots(0.2, -Vec3::Y, true);
+    for id in Vec::from_iter(world.bodies().map(|body| body.id())) {
+        world.set_motion(id, Vec3::X * 12, Vec3::ZERO).unwrap();
+    }
+    run(&mut world, 90);
+    assert!(widest_gap(&world) < 0.2 / 8.0, "{}", widest_gap(&world));
+}
+
 #[test]
 fn a_fine_curtain_goes_on_swinging() {
     let lowest = total_energy(&knots(0.03, -Vec3::Y, true));

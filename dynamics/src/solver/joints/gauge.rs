@@ -19,7 +19,11 @@ use super::pattern::Linear;
 use super::plan::{Coordinate, Geometry};
 use crate::solver::formats::{Direction, Ratio};
 use ninepin_fixed::lanes::{Integers, Q, Q4, Scaled, V3};
-use ninepin_fixed::{Fx, outlined};
+use ninepin_fixed::{Fx, fx, outlined};
+
+/// A joint across a net's strands whose gap is over this share of its two levers pulls askew, by the second in radians.
+const WIDE_OPEN: Fx = fx!(0.125);
+const SKEW: Fx = fx!(0.015625);
 
 /// n, a_A and a_B. The arms are in the gauge's unit.
 #[derive(Clone, Copy, Default)]
@@ -112,6 +116,16 @@ impl<L: Integers> Gauge<L> {
         if coordinate.is_angle() { self.weight_bits } else { self.weight_bits.add(self.unit) }
     }
 
+    /// A net that is exactly flat stays so, and a jerk can then fold it over itself in its plane, where its joints cannot close. So one
+    /// that is wide open pulls a little askew, and the net buckles out of the plane as a real one would.
+    #[inline(always)]
+    fn skew(&self) -> Offset<L> {
+        let span = self.levers[0].length_bound() + self.levers[1].length_bound();
+        let is_wide = (span * Ratio::splat(WIDE_OPEN)).round().below(self.gap.length_bound());
+        let V3([x, y, z]) = self.gap.only(is_wide);
+        V3([y, z, x]).times(Ratio::splat(SKEW))
+    }
+
     #[inline(always)]
     pub fn measure(
         &mut self,
@@ -130,7 +144,8 @@ impl<L: Integers> Gauge<L> {
         let mut gap = apart + lever_b - lever_a;
         // A joint across a net's strands is open, and opposite forces at two anchors that are apart would be a couple. So they act
         // midway. Then J v = ḋ - ω × d for the bodies' mean spin ω, and the gap's turning with that is no part of the rows' bend.
-        if is_outer && layout.geometry == Geometry::Point {
+        let is_open = is_outer && layout.geometry == Geometry::Point;
+        if is_open {
             let half = gap.convert::<{ SPAN_BITS - 1 }>().recast();
             (lever_a, lever_b) = (lever_a + half, lever_b + half - gap);
             if look == Look::Ahead {
@@ -163,6 +178,9 @@ impl<L: Integers> Gauge<L> {
         }
         if look != Look::Ahead {
             (self.apart, self.gap) = (apart, gap);
+        }
+        if is_open {
+            gap += self.skew();
         }
 
         for (part, &PartLayout { coordinate, linear, .. }) in parts.iter_mut().zip(wanted) {
