@@ -15,13 +15,30 @@ const LINKS_A_REGION: u32 = 512;
 /// A joint takes as much room as this many.
 const LINKS_A_JOINT: u32 = 8;
 
+/// The ranks of an island that has joints, and of one with a limp block that does not turn.
+const JOINED: u32 = 1;
+const STILL: u32 = 2;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Weight {
+    links: u32,
+    joints: u32,
+    blocks: u32,
+    /// Islands with no joint come first, so that no region of theirs waits for a batch of blocks to fill. Those with a limp block
+    /// come last, one rank higher for each doubling of their fastest spin. A batch solves again when any of its lanes must, and
+    /// so the blocks that tumble do not hold up those that lie still.
+    rank: u32,
+}
+
 #[derive(Debug, Default)]
 pub struct Regions {
     /// For each awake body.
     of: Vec<u32>,
     count: u32,
-    /// For each island, how many links, joints and blocks of joints it has.
-    weights: Vec<[u32; 3]>,
+    /// For each island, at its root.
+    weights: Vec<Weight>,
+    /// The rank and the root of each island that has a constraint, in the order in which they fill the regions.
+    order: Vec<(u32, u32)>,
     /// The bodies of the large islands, each after where it is along the cut.
     spread: Vec<(Fx, u32)>,
 }
@@ -34,36 +51,33 @@ impl Regions {
         joints: &Joints,
         threads: usize,
     ) {
-        let Regions { of, count, weights, spread } = self;
-        weights.clear();
-        weights.resize(problem.state.awake.len(), [0; 3]);
-        problem.links.iter().for_each(|link| weights[islands.of(link.slots.1 as usize)][0] += 1);
-        for (slot, count) in joints.blocks() {
-            let [_, joints, blocks] = &mut weights[islands.of(slot as usize)];
-            (*joints, *blocks) = (*joints + count as u32, *blocks + 1);
-        }
+        self.weigh(problem, islands, joints);
+        let Regions { of, count, weights, order, spread } = self;
         let fair_share = (problem.links.len() / (2 * threads)) as u32;
         let most = if threads > 1 { fair_share.max(LINKS_A_REGION) } else { u32::MAX };
 
         of.clear();
-        spread.clear();
+        of.resize(weights.len(), 0);
         let (mut load, mut blocks) = (0, 0);
         let all = problem.links.len() as u32 + problem.joints.len() as u32 * LINKS_A_JOINT;
         let heaviest = (all / threads as u32).max(LINKS_A_REGION);
         *count = 1;
-        for (slot, &[own_links, own_joints, own_blocks]) in weights.iter().enumerate() {
-            let root = islands.of(slot);
-            if weights[root][0] > most {
-                spread.push((Fx::ZERO, slot as u32));
-            } else if own_links + own_joints > 0 {
-                // Blocks are solved eight at a time, so a region waits for a full batch.
-                if load >= LINKS_A_REGION && blocks % WIDTH as u32 == 0 || load >= heaviest {
-                    (*count, load, blocks) = (*count + 1, 0, 0);
-                }
-                (load, blocks) =
-                    (load + own_links + own_joints * LINKS_A_JOINT, blocks + own_blocks);
+        for &(_, root) in order.iter().filter(|it| weights[it.1 as usize].links <= most) {
+            let own = &weights[root as usize];
+            // Blocks are solved eight at a time, so a region waits for a full batch.
+            if load >= LINKS_A_REGION && blocks % WIDTH as u32 == 0 || load >= heaviest {
+                (*count, load, blocks) = (*count + 1, 0, 0);
             }
-            of.push(if root == slot { *count - 1 } else { of[root] });
+            (load, blocks) = (load + own.links + own.joints * LINKS_A_JOINT, blocks + own.blocks);
+            of[root as usize] = *count - 1;
+        }
+        spread.clear();
+        for slot in 0..weights.len() {
+            let root = islands.of(slot);
+            if weights[root].links > most {
+                spread.push((Fx::ZERO, slot as u32));
+            }
+            of[slot] = of[root];
         }
 
         let centre = |slot: u32| problem.index[problem.index.lined_up[slot as usize]].frame.centre;
@@ -86,6 +100,33 @@ impl Regions {
         spread
             .iter()
             .for_each(|&(_, slot)| of[slot as usize] = of[joints.mechanism_of(slot) as usize]);
+    }
+
+    /// Weighs the islands, and puts those that have constraints in order.
+    fn weigh(&mut self, problem: &Problem, islands: &Islands, joints: &Joints) {
+        let Regions { weights, order, .. } = self;
+        weights.clear();
+        weights.resize(problem.state.awake.len(), Weight::default());
+        problem.links.iter().for_each(|link| weights[islands.of(link.slots.1 as usize)].links += 1);
+        let mut has_limp = false;
+        for (slot, count, is_limp) in joints.blocks() {
+            let own = &mut weights[islands.of(slot as usize)];
+            (own.joints, own.blocks) = (own.joints + count as u32, own.blocks + 1);
+            own.rank = own.rank.max(if is_limp { STILL } else { JOINED });
+            has_limp |= is_limp;
+        }
+        for (slot, motion) in problem.state.awake.iter().enumerate().take_while(|_| has_limp) {
+            let own = &mut weights[islands.of(slot)];
+            if own.rank >= STILL {
+                let eighths = motion.spin.largest_component().to_bits() >> 29;
+                own.rank = own.rank.max(STILL + i64::BITS - eighths.leading_zeros());
+            }
+        }
+        order.clear();
+        order.reserve(weights.len());
+        let constrained = weights.iter().zip(0..).filter(|it| it.0.links + it.0.joints > 0);
+        order.extend(constrained.map(|(own, root)| (own.rank, root)));
+        order.sort_unstable();
     }
 
     pub fn count(&self) -> usize {

@@ -390,6 +390,7 @@ impl<L: Integers> Batch<L> {
             for body in &mut self.bodies {
                 let gain = body.velocity.angular - body.first_spin;
                 body.now.copy(&body.next);
+                body.spin_ahead = None;
                 (body.velocity.angular, body.left_spin) = (body.next_spin, body.next_spin);
                 body.damp_rocking(gain, is_relaxed);
             }

@@ -67,6 +67,8 @@ pub struct Body<L> {
     pub now: Attitude<L>,
     pub next: Attitude<L>,
     pub next_spin: Spin<L>,
+    /// The spin from which `next` and `next_spin` were found, if that was in this substep.
+    pub spin_ahead: Option<Spin<L>>,
     /// As [`crate::body::Principal`] has it, or zeros for a body that does not tumble.
     pub lopsidedness: [Ratio<L>; 4],
     /// 1 / √ of its moments and of its mass.
@@ -89,6 +91,11 @@ impl<L: Integers> Body<L> {
     pub fn look_ahead(&mut self, clock: &Clock<L>) {
         outlined!(L, {
             let spin = self.velocity.angular;
+            if let Some(known) = self.spin_ahead.replace(spin)
+                && !(spin - known).largest().is_positive().any()
+            {
+                return;
+            }
             self.next_spin = spin;
             let is_turning = spin.largest().is_positive();
             if !is_turning.any() {

@@ -138,9 +138,9 @@ impl Joints {
         if self.masses.is_empty() { slot } else { self.graph().mechanisms.of(slot as usize) as u32 }
     }
 
-    /// The slot of a body in each block, and how many joints the block has.
-    pub fn blocks(&self) -> impl Iterator<Item = (u32, usize)> {
-        self.graph().blocks.iter().map(|block| (block.slot, block.sources.len()))
+    /// The slot of a body in each block, how many joints the block has, and whether it is limp.
+    pub fn blocks(&self) -> impl Iterator<Item = (u32, usize, bool)> {
+        self.graph().blocks.iter().map(|it| (it.slot, it.sources.len(), it.layout.is_limp))
     }
 
     pub fn has_drives(&self) -> bool {

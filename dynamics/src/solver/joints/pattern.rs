@@ -3,6 +3,7 @@
 //! Joints are eliminated by least degree. For a tree that is leaves first, and nothing fills in, so the cost is linear
 //! in the number of joints.
 
+use crate::sort::sort_by_rank;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
@@ -121,11 +122,17 @@ impl Pattern {
         let mut pattern = Pattern::default();
         // For each column, its entries' rows, each with its places as far as that entry.
         let mut below = vec![Vec::new(); count];
-        for (row, mut left) in eliminate(count, groups, cliques, may_refuse)? {
-            if !is_in(&row) {
-                continue;
-            }
+        let mut order = eliminate(count, groups, cliques, may_refuse)?;
+        order.retain(|it| is_in(&it.0));
+        // Rows at one height of the elimination tree do not wait for each other, so a processor overlaps them if they stand together.
+        let mut heights = vec![0; count];
+        for (row, left) in &mut order {
             left.retain(is_in);
+            let above = left.iter().map(|&it| heights[it as usize] + 1);
+            heights[*row as usize] = above.max().unwrap_or(0);
+        }
+        sort_by_rank(&mut order, |it| [heights[it.0 as usize], 0]);
+        for (row, left) in order {
             let first = pattern.columns.len();
             let own = first..first + left.len();
             pattern.pivots.push(Pivot { row: row as usize, left: own, column: 0..0 });
