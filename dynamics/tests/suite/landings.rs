@@ -47,8 +47,8 @@ fn friction_slows_a_heavy_body_that_lands_on_light_feet_as_it_would_one_block() 
     }
 }
 
-/// Figures of five limbs, thrown at the floor and at each other, with hinges, cones, motors and springs.
-fn crowd(seed: u64, count: i32, apart: f64) -> World {
+/// Figures of five limbs, thrown at the floor and at each other, with hinges and cones, and with motors and springs unless they are limp.
+fn crowd(seed: u64, count: i32, apart: f64, is_limp: bool) -> World {
     let (mut world, mut random) = (world_of([floor()]).0, Random::new(seed));
     for k in 0..count {
         let centre =
@@ -68,6 +68,7 @@ fn crowd(seed: u64, count: i32, apart: f64) -> World {
                 0 => {
                     JointDef::cone_twist(at, way, Vec3::Y, [fx!(0.7); 4]).limit(fx!(-0.3), fx!(0.3))
                 }
+                _ if is_limp => hinge,
                 1 => hinge.motor(Motor::new(Fx::ZERO).max_force(2)),
                 2 => hinge.spring(Spring::tuned(fx!(3), Fx::ONE)),
                 _ => hinge,
@@ -81,7 +82,7 @@ fn crowd(seed: u64, count: i32, apart: f64) -> World {
 #[test]
 fn figures_that_fall_in_a_heap_hold_together_and_gain_no_energy() {
     for seed in 0..6 {
-        let mut world = crowd(seed, 8, 0.3);
+        let mut world = crowd(seed, 8, 0.3, false);
         let (mut last, mut gain, mut worst) = (total_energy(&world), 0.0_f64, 0.0_f64);
         let first = last;
         for _ in 0..150 {
@@ -148,11 +149,12 @@ fn a_ragdoll_that_is_thrown_down_stays_whole_and_soon_within_its_cones_and_gains
 
 #[test]
 fn a_mechanism_moves_the_same_to_the_bit_alone_or_in_lanes_beside_others() {
-    for (seed, apart) in [(1, 3.0), (2, 0.5)] {
+    for (seed, apart, is_limp) in [(1, 3.0, false), (2, 0.5, false), (3, 3.0, true), (4, 1.0, true)]
+    {
         let hashes = Simd::all().into_iter().map(|simd| {
-            let mut world = crowd(seed, 11, apart);
+            let mut world = crowd(seed, 11, apart, is_limp);
             world.set_simd(simd);
-            (0..120).map(|_| (run(&mut world, 1), world.hash()).1).collect::<Vec<_>>()
+            (0..180).map(|_| (run(&mut world, 1), world.hash()).1).collect::<Vec<_>>()
         });
         let hashes = Vec::from_iter(hashes);
         assert!(hashes.iter().all(|own| *own == hashes[0]));

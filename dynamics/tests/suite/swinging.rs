@@ -172,6 +172,23 @@ fn a_pendulum_of_any_size_keeps_its_swing_for_a_minute() {
     }
 }
 
+/// Such swings are too slow for a limp block's relaxing pass, and wide enough that their rise is not lost to rounding.
+#[test]
+fn a_slight_swing_inside_a_cone_keeps_its_amplitude() {
+    for (length, angle) in [0.1, 0.3, 3.0].into_iter().flat_map(|it| [0.02, 0.2].map(|a| (it, a))) {
+        let turn = Quat::from_axis_angle(Vec3::Z, n(angle));
+        let pose = Pose::new(turn * v(0.0, -length / 2.0, 0.0), turn);
+        let bar = BodyDef::dynamic(block(length / 3.0, length, length / 3.0)).mass(Fx::ONE);
+        let (mut world, [bar]) = world_of([apart(bar.pose(pose))]);
+        let cone = JointDef::cone_twist(Vec3::ZERO, -Vec3::Y, Vec3::X, [Fx::ONE; 4]);
+        world.add_joint(None, bar, cone).unwrap();
+        run(&mut world, 900);
+        let sways = (0..300).map(|_| (run(&mut world, 1), place(&world, bar)[0]).1);
+        let share = sways.fold(f64::MIN, f64::max) / (length / 2.0 * angle.sin());
+        assert!((share - 1.0).abs() < 0.02, "{length} m by {angle} rad: {share:.3}");
+    }
+}
+
 #[test]
 fn a_tail_that_falls_onto_its_cones_holds_together_and_gains_no_energy() {
     // It lies along none of the world's axes, so that rounding pushes it sideways.

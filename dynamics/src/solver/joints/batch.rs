@@ -15,7 +15,8 @@ use super::stiffness::Moment;
 use super::support::Support;
 use crate::solver::bodies::{Rows, Twist};
 use crate::solver::formats::{Constants, SPEED_BITS};
-use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled};
+use ninepin_fixed::lanes::{Integers, Mask, Q, Scaled, ScaledBits};
+use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, fx, outlined};
 use std::sync::Arc;
 
@@ -24,8 +25,10 @@ use std::sync::Arc;
 const MOST_SOLVES: usize = 12;
 /// After this many, limits and supports may only let go. So none is left pulling, which could give the bodies energy.
 const MOST_ADDING: usize = 8;
-/// A net's later rounds pass over a block whose residuals are all under this, in m/s or rad/s.
-const SETTLED: Fx = fx!(0.0005);
+/// A net's later rounds pass over a block whose residuals are all under these, in m/s and in rad/s.
+const SETTLED: [Fx; 2] = [fx!(0.0005); 2];
+/// So does a limp block's relaxing pass. The next push acts along the same rows, and takes up what that leaves.
+const SETTLED_IF_LIMP: [Fx; 2] = [fx!(0.002), fx!(0.016)];
 /// A quarter of the greatest speed that a lane holds, and well over any that its island's scale expects.
 const WILD: i32 = 1 << 29;
 
@@ -245,7 +248,12 @@ impl<L: Integers> Batch<L> {
                 self.aim(pass, constants);
             }
             let (mut is_live, mut last_miss) = (!Mask::none(), Scaled::splat(Fx::MAX));
-            let (mut has_changed, may_settle) = (is_damped.any(), !is_first || !self.is_owner());
+            let mut has_changed = is_damped.any();
+            let mut settled = match pass {
+                _ if !is_first || !self.is_owner() => Some(SETTLED),
+                Pass::Relax if self.layout.is_limp => Some(SETTLED_IF_LIMP),
+                _ => None,
+            };
             // A lock's residual reads its compliance only if it has an impulse, and then the warm start has weighed it.
             if !self.bounds.is_empty() {
                 self.weigh();
@@ -255,7 +263,7 @@ impl<L: Integers> Batch<L> {
                 self.choose((pass, Choice::Early), is_live);
             }
             for solves in 1..=MOST_SOLVES {
-                is_live = self.find_residuals(pass, is_live, may_settle && solves == 1);
+                is_live = self.find_residuals(pass, is_live, settled.take());
                 if !is_live.any() {
                     break;
                 }
@@ -326,22 +334,29 @@ impl<L: Integers> Batch<L> {
         again | self.correct_bends(is_live & !again, last_miss)
     }
 
-    /// Leaves the live lanes' residuals in `scratch`. If `may_settle`, a lane whose residuals are all small is live no more.
+    /// Leaves the live lanes' residuals in `scratch`. A lane whose residuals are all under `settled` is live no more.
     #[inline(always)]
-    fn find_residuals(&mut self, pass: Pass, mut is_live: Mask<L>, may_settle: bool) -> Mask<L> {
-        let mut is_unsettled = Mask::none();
+    fn find_residuals(
+        &mut self,
+        pass: Pass,
+        mut is_live: Mask<L>,
+        settled: Option<[Fx; 2]>,
+    ) -> Mask<L> {
+        let (mut is_unsettled, settled) =
+            (Mask::none(), settled.map(|it| it.each(ScaledBits::from_fx)));
         for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
             row.scratch = row
                 .residual(own.law, own.bounded.map(|place| &self.bounds[place]), pass)
                 .only(is_live);
-            if may_settle {
-                is_unsettled = is_unsettled | Scaled::splat(SETTLED).below(row.scratch.abs());
+            if let Some(settled) = settled {
+                let most = Scaled::from_bits(settled[usize::from(own.coordinate.is_angle())]);
+                is_unsettled = is_unsettled | most.below(row.scratch.abs());
             }
         }
         for (support, row) in self.supports.iter().zip(&mut self.rows[self.layout.rows.len()..]) {
             row.scratch = support.residual(row, self.clock.scale).only(is_live);
         }
-        if may_settle {
+        if settled.is_some() {
             is_live = is_live & (is_unsettled | self.has_jumps);
             for row in &mut self.rows {
                 row.scratch = row.scratch.only(is_live);

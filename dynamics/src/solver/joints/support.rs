@@ -90,7 +90,7 @@ impl<L: Integers> Batch<L> {
                     continue;
                 }
                 let load = Load::from_columns(L::gather(solver.loads, &body.rows));
-                self.is_touching = self.is_touching | load.size.is_positive();
+                self.is_touching = self.is_touching | is_live & load.size.is_positive();
                 let change =
                     body.velocity.linear - Twist::gather(solver.velocities, &body.rows).linear;
                 let up = L::splat(27).sub(load.size.0.bit_length().max(load.linear.bit_length()));
