@@ -48,13 +48,10 @@ impl Bvh {
         };
         let (all, index) = (leaves.iter().fold(leaves[0], both), self.nodes.len());
         if leaves.len() <= LEAF_ITEMS {
-            leaves.sort_unstable_by_key(|leaf| leaf.at);
-            self.nodes.push(Node {
-                at: self.items.len() as u32,
-                count: leaves.len() as u32,
-                ..all
-            });
-            return self.items.extend(leaves.iter().map(|leaf| leaf.at));
+            let first = self.items.len();
+            self.nodes.push(Node { at: first as u32, count: leaves.len() as u32, ..all });
+            self.items.extend(leaves.iter().map(|leaf| leaf.at));
+            return self.items[first..].sort_unstable();
         }
         let axis = (0..3).max_by_key(|&k| all.max[k].abs_diff(all.min[k])).unwrap_or(0);
         let half = leaves.len() / 2;

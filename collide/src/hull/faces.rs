@@ -16,7 +16,7 @@ pub(super) fn merge(points: &[I3], triangles: &[Triangle]) -> Vec<Face> {
         .collect();
     // The largest triangles have the best normals, so they start the faces.
     let mut order: Vec<usize> = (0..triangles.len()).collect();
-    order.sort_by_key(|&index| -triangles[index].normal.wide_dot(triangles[index].normal));
+    order.sort_by_cached_key(|&index| -triangles[index].normal.wide_dot(triangles[index].normal));
 
     let mut taken = vec![false; triangles.len()];
     let mut faces = Vec::new();

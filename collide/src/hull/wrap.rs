@@ -36,9 +36,11 @@ pub(super) fn triangles(points: &[I3], thickness: i32) -> Option<Vec<Triangle>> 
     let sides = [[a, b, c], [b, a, d], [c, b, d], [a, c, d]];
     let mut triangles = Vec::from(sides.map(|corners| Triangle::new(points, corners)));
 
-    // Outermost first, so that few inner points ever become corners.
+    // Outermost first, so that few inner points ever become corners. The key is as wide as that of the faces, so one sort is compiled.
     let mut order: Vec<u16> = (0..points.len() as u16).collect();
-    order.sort_by_key(|&index| -points[usize::from(index)].dot(points[usize::from(index)]));
+    order.sort_by_cached_key(|&index| {
+        -i128::from(points[usize::from(index)].dot(points[usize::from(index)]))
+    });
     for index in order {
         let sees = |it: &mut Triangle| it.height(points, points[usize::from(index)]) > 0;
         let seen = Vec::from_iter(triangles.extract_if(.., sees));
