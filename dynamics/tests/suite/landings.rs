@@ -147,6 +147,25 @@ fn a_ragdoll_that_is_thrown_down_stays_whole_and_soon_within_its_cones_and_gains
     }
 }
 
+/// Nothing drives the hand, so it turns only as its ragdoll sways. Friction that overshot would spin it at 17 rad/s for each N·m.
+#[test]
+fn a_ragdoll_that_hangs_by_a_light_hand_between_two_frictions_does_not_twitch() {
+    for (seed, friction) in [0.5, 0.9, 1.0, 1.1, 2.0, 5.0].into_iter().enumerate() {
+        let mut world = ragdoll(&mut Random::new(seed as u64), Vec3::ZERO, true);
+        let ids = Vec::from_iter(world.bodies().map(|it| it.id()));
+        let (floor, hand) = (ids[0], ids[4]);
+        world.remove(floor).unwrap();
+        let finger = world.body(hand).unwrap().pose() * vec3!(0.05, 0, 0);
+        world.add_joint(None, hand, JointDef::point(finger).friction(n(friction))).unwrap();
+        run(&mut world, 1200);
+        for tick in 0..600 {
+            run(&mut world, 1);
+            let [x, y, z] = spin(&world, hand);
+            assert!(x.hypot(y).hypot(z) < 5.0, "{seed} {tick}: {x:.1} {y:.1} {z:.1}");
+        }
+    }
+}
+
 #[test]
 fn a_mechanism_moves_the_same_to_the_bit_alone_or_in_lanes_beside_others() {
     for (seed, apart, is_limp) in [(1, 3.0, false), (2, 0.5, false), (3, 3.0, true), (4, 1.0, true)]

@@ -326,3 +326,17 @@ fn a_motor_or_a_spring_on_a_turntable_does_not_creep_outward() {
         }
     }
 }
+
+/// About each axis, ω falls by τ t / I.
+#[test]
+fn a_point_joint_with_friction_turns_without_end_about_any_axis() {
+    for first in [[5.0, 0.0, 0.0], [0.0, 5.0, 0.0], [0.0, 0.0, -20.0], [3.0, -4.0, 5.0]] {
+        let (mut world, [globe]) =
+            weightless([ball(0.5).mass(fx!(10)).spin(v(first[0], first[1], first[2]))]);
+        world.add_joint(None, globe, JointDef::point(Vec3::ZERO).friction(fx!(0.1))).unwrap();
+        run(&mut world, 600);
+        for (now, first) in spin(&world, globe).into_iter().zip(first) {
+            assert_near(now, first - first.clamp(-1.0, 1.0), 0.01);
+        }
+    }
+}

@@ -158,7 +158,7 @@ impl<L: Integers> Gauge<L> {
         if layout.has_angles || layout.geometry == Geometry::Slide {
             let first = a.next.turn.times(self.rotations[0]);
             frame = first.basis();
-            if layout.has_angles {
+            if layout.has_angles && !layout.is_a_braked_ball {
                 let second = b.next.turn.times(self.rotations[1]);
                 let angles = angles.insert(Angles::new(first.inverse().times(second)));
                 if let Some(cone) = cone {
@@ -187,7 +187,7 @@ impl<L: Integers> Gauge<L> {
             let index = coordinate as usize;
             if coordinate.is_angle() {
                 // C is an angle, and Ċ = u · (ω_B - ω_A) for the axis u that `Angles` gives. A body's locks have the
-                // world's axes.
+                // world's axes, and a ball's friction has those of its first frame.
                 part.value =
                     if let Some(angles) = &angles { angles.values[index - 3] } else { Q::zero() };
                 if look != Look::Ahead {

@@ -75,6 +75,8 @@ pub struct GaugeLayout {
     pub geometry: Geometry,
     pub is_weighted: bool,
     pub has_angles: bool,
+    /// Whether its angular rows are about the first frame's axes, and have no coordinates.
+    pub is_a_braked_ball: bool,
     /// Its place among the block's cones, if it has one.
     pub cone: Option<usize>,
     pub parts: Range<usize>,
@@ -238,7 +240,8 @@ impl Layout {
             let bounded = (law != Law::Lock).then_some(self.bounded.len());
             self.bounded.extend(bounded.map(|_| self.rows.len()));
             let is_in = |mask: u8| law == Law::Range && mask >> coordinate as u8 & 1 == 1;
-            let has_position = shape.geometry != Geometry::Locks;
+            let has_position = shape.geometry != Geometry::Locks
+                && !(coordinate.is_angle() && shape.is_a_braked_ball());
             self.rows.push(RowLayout {
                 coordinate,
                 law,
@@ -299,6 +302,7 @@ impl Layout {
                 geometry,
                 is_weighted: shape.is_coupling(),
                 has_angles: geometry != Geometry::Locks && coordinates().any(Coordinate::is_angle),
+                is_a_braked_ball: shape.is_a_braked_ball(),
                 cone: cone.map(|_| self.cones.len() - 1),
                 parts: first_part..self.parts.len(),
             });

@@ -109,6 +109,12 @@ impl Shape {
         self.motors | self.springs != 0
     }
 
+    /// Whether its angles have friction and nothing else. That needs no angle to be measured, so it turns without end in any way.
+    pub fn is_a_braked_ball(self) -> bool {
+        let first = Dof::Twist as u8;
+        self.motors >> first == 0b111 && (self.locks | self.limits | self.springs) >> first == 0
+    }
+
     pub fn is_distance(self) -> bool {
         self.geometry == Geometry::Distance
     }
@@ -343,11 +349,13 @@ fn shape_of(def: &JointDef, geometry: Geometry, has_cone: bool) -> Shape {
 }
 
 /// Twist and swing cannot be told apart with the axis turned right round. So a joint that holds or drives any angle has a
-/// cone that stops it short of that, unless its limits do.
+/// cone that stops it short of that, unless its limits do. Friction on all three needs none.
 fn openings(def: &JointDef) -> Option<[Fx; 4]> {
+    let is_braked = |&dof: &Dof| def.motor_of(dof).is_some_and(|it| it.speed == Fx::ZERO);
+    let has_friction = Dof::ALL[3..].iter().all(is_braked);
     let is_used = |&dof: &Dof| {
         def.ranges[dof as usize] != (Fx::MIN, Fx::MAX)
-            || def.motor_of(dof).is_some()
+            || def.motor_of(dof).is_some() && !has_friction
             || def.spring_of(dof).is_some()
     };
     let [y, z] = [Dof::SwingY, Dof::SwingZ].map(|dof| {

@@ -39,9 +39,10 @@ pub enum Choice {
     Early,
     /// From a solve.
     Late,
-    /// The same, but friction may only slip. It could change for ever, and if it is left holding against a cone it strains that vastly.
+    /// The same, but friction that slips holds again only if it has overshot, and now pushes the way that it moves. Otherwise it
+    /// could change for ever, and if it is left holding against a cone it strains that vastly.
     Later,
-    /// As that, and a limit may only let go.
+    /// A limit may only let go, and so may friction that has overshot.
     Last,
 }
 
@@ -239,6 +240,14 @@ impl<L: Integers> Row<L> {
             (-self.impulse).is_positive() & (bounds.most_speed - self.speed).below(near);
     }
 
+    /// Whether a motor's impulse does work on its bodies, which friction never may.
+    #[inline(always)]
+    fn pushes_the_way_it_moves(&self, pass: Pass) -> Mask<L> {
+        let speed = self.driven_speed(Law::Range, pass);
+        let along = speed.or_else(self.impulse.is_positive(), -speed);
+        self.impulse.abs().is_positive() & Scaled::splat(SLACK[1]).below(along)
+    }
+
     /// One step of the primal-dual active set method: the law that would be in force if this row alone were solved. It
     /// gives the lanes in which that is another.
     #[inline(always)]
@@ -267,8 +276,13 @@ impl<L: Integers> Row<L> {
             }
             if choice >= Choice::Later && layout.law == Law::Range {
                 let is_slipping = !bounds.is_solved() & !bounds.drive.abs().is_positive();
-                (driven, is_within) =
-                    (self.impulse.or_else(is_slipping, driven), is_within & !is_slipping);
+                let has_overshot = is_slipping & self.pushes_the_way_it_moves(pass);
+                let [holds, lets_go] = match choice {
+                    Choice::Last => [Mask::none(), has_overshot],
+                    _ => [has_overshot, Mask::none()],
+                };
+                driven = self.impulse.only(!lets_go).or_else(is_slipping, driven);
+                is_within = is_within & !is_slipping | holds;
             }
         }
         let (mut is_at_lower, mut is_at_upper) = (Mask::none(), Mask::none());
