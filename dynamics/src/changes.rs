@@ -79,6 +79,7 @@ impl World {
             self.change_tie(id, BodyId(other), |tie| *tie = Default::default());
         }
         self.take_out(id);
+        self.state.water.forget(id);
         self.index.update(&self.state, id);
         Ok(())
     }

@@ -1,13 +1,18 @@
 //! Gravity that differs from place to place.
 
+use crate::index::Proxy;
 use crate::snapshot::State;
 use crate::{Error, World, limits};
+use ninepin_collide::Aabb;
+use ninepin_fixed::narrow::I3;
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, Vec3};
+use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
 /// Every moving body asks each zone on every tick.
 const MAX_ZONES: usize = 1024;
+/// From anywhere, this reaches every body.
+const FURTHEST: Fx = fx!(21000000);
 
 /// A ball of space with a gravity of its own. Where any reach, their sum takes the place of the world's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +73,10 @@ impl GravityZone {
         }
     }
 
+    fn bounds(&self) -> Aabb {
+        Aabb::around(self.at, Vec3::splat(self.reach.min(FURTHEST)))
+    }
+
     fn pull_at(&self, place: Vec3) -> Option<Vec3> {
         let offset = self.at - place;
         let distance = Some(offset.length()).filter(|&it| it <= self.reach)?;
@@ -81,19 +90,36 @@ impl GravityZone {
     }
 }
 
+/// All that gravity is made of.
+struct Field {
+    gravity: Vec3,
+    zones: Page<Vec<GravityZone>>,
+}
+
+impl Field {
+    fn at(&self, place: Vec3) -> Vec3 {
+        sum_at(&self.zones, place).unwrap_or(self.gravity)
+    }
+}
+
+/// The gravity at a place, if any of the zones reaches it.
+fn sum_at(zones: &[GravityZone], place: Vec3) -> Option<Vec3> {
+    let sum = zones.iter().filter_map(|zone| zone.pull_at(place)).reduce(|a, b| a + b)?;
+    Some(sum.clamp_length(limits::GRAVITY.max - Fx::ULP * 16))
+}
+
 impl State {
     #[inline]
     pub fn gravity_at(&self, place: Vec3) -> Vec3 {
         if self.zones.is_empty() {
             self.gravity
         } else {
-            self.zones_at(place).unwrap_or(self.gravity)
+            sum_at(&self.zones, place).unwrap_or(self.gravity)
         }
     }
 
-    fn zones_at(&self, place: Vec3) -> Option<Vec3> {
-        let sum = self.zones.iter().filter_map(|zone| zone.pull_at(place)).reduce(|a, b| a + b)?;
-        Some(sum.clamp_length(limits::GRAVITY.max - Fx::ULP * 16))
+    fn field(&self) -> Field {
+        Field { gravity: self.gravity, zones: self.zones.clone() }
     }
 }
 
@@ -106,11 +132,35 @@ impl World {
     /// The same, if a zone reaches that place.
     #[doc(hidden)]
     pub fn zone_gravity_at(&self, place: Vec3) -> Option<Vec3> {
-        self.state.zones_at(place)
+        sum_at(&self.state.zones, place)
     }
 
-    /// Sets all of its zones, of which there may be 1,024. Sleeping bodies sleep on.
+    /// Changes gravity, and wakes the bodies that it acts on.
+    pub fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
+        let before = self.state.field();
+        self.state.gravity = limits::GRAVITY.check_length(gravity)?;
+        self.wake_for_gravity(
+            &before,
+            (before.gravity != gravity).then(|| Aabb::around(Vec3::ZERO, Vec3::splat(FURTHEST))),
+        );
+        Ok(())
+    }
+
+    /// Sets all of its zones, of which there may be 1,024, and wakes the bodies whose gravity that changes.
     pub fn set_gravity_zones(&mut self, zones: &[GravityZone]) -> Result<(), Error> {
+        let before = self.state.field();
+        self.lay_out_gravity_zones(zones)?;
+        let changed = (0..zones.len().max(before.zones.len()))
+            .map(|k| [before.zones.get(k), zones.get(k)])
+            .filter(|[old, new]| old != new);
+        let bounds = changed.flatten().flatten().map(GravityZone::bounds).reduce(|a, b| a.union(b));
+        self.wake_for_gravity(&before, bounds);
+        Ok(())
+    }
+
+    /// The same for a world that is being built, whose sleepers sleep on.
+    #[doc(hidden)]
+    pub fn lay_out_gravity_zones(&mut self, zones: &[GravityZone]) -> Result<(), Error> {
         if zones.len() > MAX_ZONES {
             return Err(Error::TooManyZones);
         }
@@ -119,5 +169,23 @@ impl World {
             self.state.zones = Page::new(zones.into());
         }
         Ok(())
+    }
+
+    /// Wakes the sleepers within some bounds whose gravity is not as it was. It is compared in steps of 2⁻⁸ m/s², so a far planet
+    /// that moves wakes nothing, and yet many small changes add up.
+    fn wake_for_gravity(&mut self, before: &Field, bounds: Option<Aabb>) {
+        let (Some(bounds), now) = (bounds, self.state.field()) else { return };
+        let differs = |place: Vec3| {
+            let [was, is] = [before, &now].map(|field| I3::from_fx(field.at(place), 8));
+            was != is
+        };
+        let is_moved = |body: &Proxy| {
+            body.is_sleeper()
+                && body.traits.gravity_factor != Fx::ZERO
+                && differs(body.frame.centre)
+        };
+        let moved = self.index.within(&bounds, &is_moved);
+        self.wake_groups_of(moved.into_iter().map(|proxy| self.index[proxy].id).collect());
+        self.state.softs.wake_where(&differs);
     }
 }

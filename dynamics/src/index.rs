@@ -22,6 +22,13 @@ const FEW_TIES: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ProxyId(u32);
 
+impl ProxyId {
+    /// For a list that is kept beside the proxies.
+    pub fn place(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A body's place, in the forms that a step needs.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Frame {
@@ -37,6 +44,8 @@ pub(crate) struct Frame {
     pub swing: Fx,
     /// How much of that is for speed that a motor is yet to give it. It is zero between steps.
     pub surge: Fx,
+    /// How much of it is for how far a bounce may send it. Likewise.
+    pub rebound: Fx,
     /// All that it may touch in the next tick.
     pub bounds: Aabb,
 }
@@ -44,32 +53,25 @@ pub(crate) struct Frame {
 impl Frame {
     #[inline]
     fn new(traits: &Traits, motion: &Motion) -> Frame {
-        let Motion { pose, velocity, spin, .. } = *motion;
+        let [travel, turning] = [motion.velocity, motion.spin].each(|it| it / tuning::TICK_RATE);
+        let mut frame = Frame::unbounded(traits, motion.pose, travel, turning);
+        let bounds = traits.shape.placed_bounds(motion.pose.at, &frame.basis).swept(travel);
+        frame.bounds = bounds.grown(traits.margin / 2 + frame.swing);
+        frame
+    }
+
+    #[inline(always)]
+    fn unbounded(traits: &Traits, pose: Pose, travel: Vec3, turning: Vec3) -> Frame {
         let basis = Basis::from_fx(pose.rotation);
         let centre = if traits.centre == Vec3::ZERO {
             pose.at
         } else {
             pose.at + basis.turn_fx(traits.centre)
         };
-        let (travel, turning) = (velocity / tuning::TICK_RATE, spin / tuning::TICK_RATE);
         let swing =
             (traits.rim() * turning.length_bound().min(Fx::ONE)).min(tuning::MAX_SPIN_MARGIN);
-        let bounds = traits
-            .shape
-            .placed_bounds(pose.at, &basis)
-            .swept(travel)
-            .grown(traits.margin / 2 + swing);
-        Frame {
-            pose,
-            centre,
-            basis,
-            turn: Turn::from_fx(pose.rotation),
-            travel,
-            turning,
-            swing,
-            surge: Fx::ZERO,
-            bounds,
-        }
+        let turn = Turn::from_fx(pose.rotation);
+        Frame { pose, centre, basis, turn, travel, turning, swing, ..Frame::default() }
     }
 }
 
@@ -82,6 +84,7 @@ pub(crate) struct Proxy {
     kept_from: Option<SmallVec<[BodyId; FEW_TIES]>>,
     pub frame: Frame,
     pub awake: bool,
+    is_bouncy: bool,
     /// Where an awake body's motion is. [`Index::line_up`] sets it.
     pub slot: u32,
     /// Its box in the tree, which holds its bounds with room to move.
@@ -107,6 +110,14 @@ impl Marks {
 }
 
 impl Proxy {
+    /// Puts it somewhere within a step, looking so many seconds ahead and `surge` further. Its bounds stay the whole tick's.
+    pub fn aim(&mut self, motion: &Motion, seconds: Fx, surge: Fx) {
+        let (travel, turning) = (motion.velocity * seconds, motion.spin * seconds);
+        let frame = Frame::unbounded(&self.traits, motion.pose, travel, turning);
+        let Frame { rebound, bounds, .. } = self.frame;
+        self.frame = Frame { swing: frame.swing + surge, surge, rebound, bounds, ..frame };
+    }
+
     /// Whether the two can ever push each other.
     #[inline]
     pub fn can_meet(&self, other: &Proxy) -> bool {
@@ -190,7 +201,9 @@ pub(crate) struct Index {
     pub sensors: BTreeSet<BodyId>,
     /// The bodies that ask for fine steps.
     pub fine: BTreeSet<BodyId>,
-    /// The bodies that look further ahead in this step, for a motor's sake.
+    /// How many bodies have a material that bounces, or a tie that does.
+    pub bouncy: usize,
+    /// The bodies that look further ahead in this step, for a motor's sake or a bounce's.
     pub widened: Vec<BodyId>,
     /// It goes up whenever an awake body comes, and whenever any goes, wakes or sleeps, or has other traits or ties.
     pub version: u64,
@@ -233,6 +246,7 @@ impl Index {
         let Some((body, traits)) = state.body(id).zip(state.traits_of(id)) else {
             if let Some(proxy) = self.by_id.remove(&id) {
                 self.version += 1;
+                self.set_bouncy(proxy, false);
                 self.unplant(proxy);
                 self.set_awake(proxy, false);
                 self.free.push(proxy);
@@ -254,8 +268,15 @@ impl Index {
             self[proxy].take_ties(ties.cloned().unwrap_or_default());
             self.mark_changed(proxy);
         }
+        let has_bouncy_tie = self[proxy].ties.iter().any(|(_, tie)| tie.bounce() > Some(Fx::ZERO));
+        self.set_bouncy(proxy, traits.bounce > Fx::ZERO || has_bouncy_tie);
         self.set_awake(proxy, !body.at_rest);
         self.place(proxy, &body.motion);
+    }
+
+    fn set_bouncy(&mut self, proxy: ProxyId, is_bouncy: bool) {
+        self.bouncy -= usize::from(std::mem::replace(&mut self[proxy].is_bouncy, is_bouncy));
+        self.bouncy += usize::from(is_bouncy);
     }
 
     fn set_awake(&mut self, proxy: ProxyId, awake: bool) {
@@ -277,11 +298,12 @@ impl Index {
     #[inline]
     pub fn place_at(&mut self, proxy: ProxyId, frame: &Frame) {
         // Field by field it is copied in line. Whole, it is large enough to cost a call.
-        let Frame { pose, centre, basis, turn, travel, turning, swing, surge, bounds } = frame;
+        let Frame { pose, centre, basis, turn, travel, turning, swing, surge, rebound, bounds } =
+            frame;
         let to = &mut self[proxy].frame;
         (to.pose, to.centre, to.basis, to.turn) = (*pose, *centre, *basis, *turn);
         (to.travel, to.turning, to.bounds) = (*travel, *turning, *bounds);
-        (to.swing, to.surge) = (*swing, *surge);
+        (to.swing, to.surge, to.rebound) = (*swing, *surge, *rebound);
         if !self[proxy].cells.surely_holds(bounds) {
             self.replant(proxy);
         }
@@ -289,11 +311,20 @@ impl Index {
 
     /// Has an awake body look further ahead by at least `surge`, until it is next placed.
     pub fn widen(&mut self, proxy: ProxyId, surge: Fx) {
+        self.widen_by(proxy, surge, |frame| &mut frame.surge);
+    }
+
+    /// The same for a bounce.
+    pub fn widen_for_rebound(&mut self, proxy: ProxyId, rebound: Fx) {
+        self.widen_by(proxy, rebound, |frame| &mut frame.rebound);
+    }
+
+    fn widen_by(&mut self, proxy: ProxyId, distance: Fx, part: fn(&mut Frame) -> &mut Fx) {
         self.widened.push(self[proxy].id);
         let frame = &mut self[proxy].frame;
-        let more = (surge - frame.surge).max(Fx::ZERO);
-        (frame.swing, frame.surge) = (frame.swing + more, frame.surge + more);
-        frame.bounds = frame.bounds.grown(more);
+        let more = (distance - *part(frame)).max(Fx::ZERO);
+        *part(frame) += more;
+        (frame.swing, frame.bounds) = (frame.swing + more, frame.bounds.grown(more));
         self.replant(proxy);
     }
 
@@ -480,6 +511,7 @@ impl Index {
             kept_from: Some(SmallVec::new()),
             frame: Frame::default(),
             awake: false,
+            is_bouncy: false,
             slot: 0,
             cells: Cells::default(),
             leaf: None,

@@ -58,6 +58,8 @@ pub(crate) struct State {
     pub reported: Page<BTreeSet<[BodyId; 2]>>,
     #[serde(default)]
     pub softs: crate::soft::Softs,
+    #[serde(default)]
+    pub water: crate::water::Watch,
     /// Where static bodies have come, gone or changed since that was last asked. With `None`, nobody asks.
     #[serde(default)]
     pub rebuilt: Option<Vec<ninepin_collide::Aabb>>,
@@ -114,6 +116,7 @@ impl Default for State {
             unsensed: Page::default(),
             reported: Page::default(),
             softs: Default::default(),
+            water: Default::default(),
             rebuilt: None,
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::snapshot::State;
 use crate::{BodyId, Error, JointId, Material, World};
+use ninepin_fixed::Fx;
 use ninepin_fixed::state::PagedMap;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,11 @@ impl Tie {
     #[inline]
     pub fn keeps_apart(&self) -> bool {
         self.rule == PairRule::Ignore || self.joints.iter().any(|(_, collides)| !collides)
+    }
+
+    /// That of its own material, if it has one.
+    pub fn bounce(&self) -> Option<Fx> {
+        if let PairRule::Material(material) = self.rule { Some(material.bounce) } else { None }
     }
 
     pub fn is_sound(&self) -> bool {

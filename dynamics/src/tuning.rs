@@ -14,6 +14,11 @@ pub const FIRM_CONTACT_FREQUENCY: Fx = fx!(60);
 /// The same for a body with joints, with its damping ratio. A contact learns only slowly of a heavy mechanism behind a light
 /// part, and that rings ever louder unless (2πf h)² is under 2, for a substep of length h.
 pub const JOINTED_CONTACT: (Fx, Fx) = (fx!(40), fx!(5));
+/// An island of n contacts takes up to this over n^1.5 substeps for its worst one: 256 for 200 contacts, and 8 for 2,048.
+pub const SUBSTEPS_TO_SPARE: u64 = 750_000;
+/// It takes up to this over n slices, and never more than the next.
+pub const SLICES_TO_SPARE: u32 = 1024;
+pub const MOST_SLICES: i32 = 256;
 /// Contacts are far overdamped, so that overlap is undone with no bounce.
 pub const CONTACT_DAMPING_RATIO: Fx = fx!(10);
 /// Overlap is undone no faster than this, in m/s.
@@ -65,16 +70,14 @@ pub const FASTEST_CALM_TRAVEL: Fx = fx!(2);
 /// A mechanism keeps its energy while it is this share of the way to being stiffened.
 pub const LOSSLESS_ROCKING: Fx = fx!(0.125);
 
-/// Slower blows than this, in m/s, do not bounce, so that bouncing ends.
-pub const BOUNCE_SPEED: Fx = fx!(1);
-/// Passes over bouncing contacts. A box that lands flat needs several to leave flat.
-pub const BOUNCE_PASSES: usize = 6;
 /// Surfaces that slip faster than this, in m/s, have sliding friction, and slower ones grip.
 pub const SLIDING_SPEED: Fx = fx!(0.02);
 
 /// Contacts are made across a gap of half a body's reach, but within these bounds. The least is
 /// more than a body falls from rest in a tick.
 pub const CONTACT_MARGIN: (Fx, Fx) = (fx!(0.005), fx!(0.02));
+/// The narrow phase lets a pair overlap by its margin over this, which is 0.125 to 0.5 mm. A lip half as high again makes no contact.
+pub const LIP_DIVISOR: i32 = 40;
 /// The most that a body's spin adds to its margin.
 pub const MAX_SPIN_MARGIN: Fx = fx!(4);
 /// A manifold is reused until the pair has moved by a body's reach over this, or by a quarter of
@@ -86,8 +89,11 @@ pub const TOUCH_GAP: Fx = fx!(0.0005);
 /// fall asleep beside one that will wake it at once.
 pub const GROUP_GAP: Fx = fx!(0.0015);
 
-/// A body is still while its centre and its rim each move slower than this, in m/s.
+/// A body is still while its centre and its rim each move slower than this, in m/s, and gain under so many m/s².
 pub const STILL_SPEED: Fx = fx!(0.05);
+pub const STILL_ACCELERATION: Fx = fx!(0.003);
+/// It may gain more, as jitter, while its mean speed over about a quarter of a second is under this.
+pub const STILL_CREEP: Fx = fx!(0.001);
 /// Touching bodies sleep once all have been still for this many ticks.
 pub const STILL_TICKS: u8 = 30;
 

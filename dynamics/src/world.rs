@@ -4,7 +4,7 @@ use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::step::{Journal, Scratch};
-use crate::{Body, BodyId, Error, Event, Snapshot, limits};
+use crate::{Body, BodyId, Error, Event, Snapshot};
 use ninepin_fixed::state::{Derived, Digest, TickHash};
 use ninepin_fixed::{Reuse, Simd, Vec3};
 
@@ -31,12 +31,6 @@ impl World {
     /// The acceleration of a free body, outside any [zone](World::set_gravity_zones).
     pub fn gravity(&self) -> Vec3 {
         self.state.gravity
-    }
-
-    /// Changes gravity. Sleeping bodies sleep on.
-    pub fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
-        self.state.gravity = limits::GRAVITY.check_length(gravity)?;
-        Ok(())
     }
 
     /// The SIMD back end in use. It starts as the best that the processor has.

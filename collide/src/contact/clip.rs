@@ -2,7 +2,7 @@
 
 use super::convex::{Convex, Core, Feature, Polygon, Proximity};
 use ninepin_fixed::narrow::{Dir, I3, UNIT, fraction};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 /// A point on B's surface, and the gap to A along the normal there.
 #[derive(Clone, Copy, Debug)]
@@ -27,23 +27,8 @@ pub(super) fn touches(a: &Convex, b: &Convex, proximity: &Proximity) -> Touches 
     let surface = |core: I3| Touch { on_b: core - normal * b.radius, gap: distance };
     let over = |core: I3| Touch { on_b: core + normal * (a.radius + distance), gap: distance };
     match (a.core, b.core) {
-        (_, Core::Point) => {
-            let touch = surface(b.at);
-            let corners = on_flat(a, normal, touch.on_b - normal * distance, b.radius);
-            let beside = |(on_a, rise): (I3, i32)| Touch {
-                on_b: on_a + normal * (distance + rise),
-                gap: distance + rise,
-            };
-            return corners.map(beside).chain([touch]).collect();
-        }
-        (Core::Point, _) => {
-            let touch = over(a.at);
-            let corners = on_flat(b, -normal, touch.on_b, a.radius);
-            return corners
-                .map(|(on_b, rise)| Touch { on_b, gap: distance + rise })
-                .chain([touch])
-                .collect();
-        }
+        (_, Core::Point) => return smallvec![surface(b.at)],
+        (Core::Point, _) => return smallvec![over(a.at)],
         _ => {}
     }
     let mut touches = overlap(a, b, normal);
@@ -59,22 +44,27 @@ pub(super) fn touches(a: &Convex, b: &Convex, proximity: &Proximity) -> Touches 
     touches
 }
 
-/// To a side that is under an eighth of its radius, a ball is flat. On one point, a crate would rock on a planet
-/// for ever. This gives that side's corners, each with its height over the ball's tangent plane at `nearest`.
-fn on_flat(
-    small: &Convex,
-    toward: Dir,
-    nearest: I3,
-    radius: i32,
-) -> impl Iterator<Item = (I3, i32)> {
-    let is_near = |point: I3| (point - nearest).dot(point - nearest) < i64::from(radius / 8).pow(2);
-    let is_small = !matches!(small.core, Core::Point | Core::Triangle(..)) && is_near(small.at);
-    let side = if is_small { small.feature(toward).corners } else { Polygon::new() };
-    let mut side = Polygon::from_iter(side.into_iter().map(|core| core + toward * small.radius));
-    if !side.iter().all(|&corner| is_near(corner)) {
-        side.clear();
+/// A ball is flat to a side that is under an eighth of its radius, since on one point a crate would rock on a planet for ever.
+/// The ball then stands for its tangent plane under the small shape's middle. This gives that plane's normal, and the side's corners.
+pub(super) fn on_planet(a: &Convex, b: &Convex) -> Option<(Dir, Touches)> {
+    let is_b_small = a.radius > b.radius;
+    let (ball, small) = if is_b_small { (a, b) } else { (b, a) };
+    if !matches!(ball.core, Core::Point) || matches!(small.core, Core::Point) {
+        return None;
     }
-    side.into_iter().map(move |corner| (corner, toward.along(nearest - corner).max(0)))
+    let up = (small.at - ball.at).direction()?;
+    let foot = ball.at + up * ball.radius;
+    let is_near = |point: I3| (point - foot).dot(point - foot) < i64::from(ball.radius / 8).pow(2);
+    let side = is_near(small.at).then(|| small.feature(-up).corners)?;
+    let corners = side.iter().map(|&core| core - up * small.radius);
+    let touch = |corner: I3| {
+        let gap = up.along(corner - foot);
+        Touch { on_b: if is_b_small { corner } else { corner - up * gap }, gap }
+    };
+    corners
+        .clone()
+        .all(is_near)
+        .then(|| (if is_b_small { up } else { -up }, corners.map(touch).collect()))
 }
 
 /// The corners of the region where the two facing sides overlap, as seen along `normal`.

@@ -5,6 +5,7 @@
 //! normal, `clip` turns that into points, and `patches` gathers the points into manifolds.
 
 mod boxes;
+mod bridges;
 mod clip;
 mod convex;
 mod epa;
@@ -14,6 +15,7 @@ mod patches;
 mod surface;
 mod sweep;
 
+pub use bridges::Slide;
 pub(crate) use convex::{Convex, exact_proximity};
 pub(crate) use grid::Grid;
 pub use patches::{ARM_BITS, MAX_POINTS, Manifold, Point};
@@ -36,6 +38,10 @@ pub struct Pair {
     pub travel: Vec3,
     /// Points are kept if the gap at them closes to this.
     pub margin: Fx,
+    /// The two are advanced until they overlap by this, which is more than B sinks into what bears it. A box that slides onto
+    /// the next tile then finds that tile's top nearer than its side.
+    pub overlap: Fx,
+    pub slide: Option<Slide>,
 }
 
 /// Finds manifolds, and keeps its working memory from one pair to the next.
@@ -161,7 +167,14 @@ impl NarrowPhase {
         self.normal =
             Some(meeting.as_ref().map_or_else(|normal| *normal, |it| it.proximity.normal));
         if let Ok(meeting) = meeting {
-            let touches = clip::touches(&a, &sweep.advanced(&b, meeting.time), &meeting.proximity);
+            if sweep.is_bridged(&a, &b, meeting.proximity.normal) {
+                return;
+            }
+            let there = sweep.advanced(&b, meeting.time);
+            if let Some((normal, touches)) = clip::on_planet(&a, &there) {
+                return self.patches.add(&sweep, normal, meeting.time, &touches);
+            }
+            let touches = clip::touches(&a, &there, &meeting.proximity);
             if !sweep.is_lip(&a, &b, &meeting, &touches) {
                 self.patches.add(&sweep, meeting.proximity.normal, meeting.time, &touches);
             }

@@ -67,7 +67,8 @@ impl<'a> Triangle<'a> {
             let Some(distance) = touches.iter().map(|touch| touch.gap).min() else { return };
             let meeting =
                 Meeting { time, proximity: Proximity { normal: up, distance, witness: None } };
-            if depth_is_real || !sweep.is_lip(&triangle, b, &meeting, touches) {
+            let is_lip = || !depth_is_real && sweep.is_lip(&triangle, b, &meeting, touches);
+            if !sweep.is_bridged(&triangle, b, up) && !is_lip() {
                 patches.add(sweep, up, time, touches);
             }
         };
@@ -94,7 +95,9 @@ impl<'a> Triangle<'a> {
         if burial == Burial::Exposed || is_sunk_at_edge {
             let mut touches =
                 clip::touches(&triangle, &sweep.advanced(b, meeting.time), &meeting.proximity);
-            if !sweep.is_lip(&triangle, b, &meeting, &touches) {
+            if !sweep.is_bridged(&triangle, b, normal)
+                && !sweep.is_lip(&triangle, b, &meeting, &touches)
+            {
                 // The slant of a buried edge would throw a ball or a wheel that rolls over it. So would a point that is not under its
                 // centre, since its spin carries that up or down.
                 let is_nearly_up = burial == Burial::Shallow && normal.cos(up) > UNIT - UNIT / 32;

@@ -6,13 +6,9 @@
 
 use super::clip::{Touch, is_thin};
 use super::convex::{Convex, Core, Proximity, Search, proximity, search};
-use super::{Grid, Pair};
+use super::{Grid, Pair, Slide};
 use ninepin_fixed::narrow::{Dir, I3, UNIT, fraction, unscale};
-use ninepin_fixed::{Fx, fx};
 
-/// A pair is advanced until it overlaps by this. A box that slides onto the next tile, sunk a
-/// little into its own, then finds that tile's top nearer than its side.
-const OVERLAP: Fx = fx!(0.0005);
 const MAX_STEPS: usize = 16;
 
 /// A pair's travel and margin on its grid.
@@ -21,6 +17,7 @@ pub(super) struct Sweep {
     pub travel: I3,
     pub margin: i32,
     pub overlap: i32,
+    pub slide: Option<Slide>,
     /// Those of the two pieces.
     pub materials: [u8; 2],
 }
@@ -39,7 +36,8 @@ impl Sweep {
             grid,
             travel: grid.point(pair.travel),
             margin: grid.length(pair.margin),
-            overlap: grid.length(OVERLAP),
+            slide: pair.slide,
+            overlap: grid.length(pair.overlap),
         }
     }
 
@@ -57,8 +55,9 @@ impl Sweep {
     /// into one tile does not catch on the side of the next.
     pub fn is_lip(&self, a: &Convex, b: &Convex, meeting: &Meeting, touches: &[Touch]) -> bool {
         let Proximity { normal, distance, .. } = meeting.proximity;
-        let is_round = b.radius > 0 || matches!(b.core, Core::Cylinder(..));
-        if is_round && self.grazes(a, b, meeting) {
+        let is_on_its_side = || b.basis.0[1].cos(normal).abs() < UNIT / 8 * 7;
+        let is_round = b.radius > 0 || matches!(b.core, Core::Cylinder(..)) && is_on_its_side();
+        if is_round && a.radius == 0 && self.grazes(a, b, meeting) {
             return true;
         }
         if a.radius > 0 || b.radius > 0 || !is_thin(touches, normal, self.overlap) {

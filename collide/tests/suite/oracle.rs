@@ -76,7 +76,7 @@ proptest! {
         let mut narrow = NarrowPhase::default();
         for kinds in kinds(CONVEX, CONVEX) {
             let (a, b) = (twins(&mut random, kinds.0, size), twins(&mut random, kinds.1, size));
-            let pair = Pair { pose: pose(&mut random, size), centre: Vec3::ZERO, travel: Vec3::ZERO, margin: size / 50 };
+            let pair = Pair { pose: pose(&mut random, size), centre: Vec3::ZERO, travel: Vec3::ZERO, margin: size / 50, overlap: fx!(0.0005), slide: None };
             let (placed, tolerance) = (iso(pair.pose), tolerance(size));
             let pieces = a.pairs(&b, placed).next().unwrap();
             let theirs = pieces.parrys().1;
@@ -136,7 +136,7 @@ proptest! {
             // Pressed in by 1 mm, or less if it is small, a step's manifolds have that depth.
             let pressed = Pose { at: at(hit.distance).at - hit.normal * fx!(0.001).min(size / 100), ..aim };
             let truth = a.ours.separation(&b.ours, pressed, size).unwrap();
-            let pair = Pair { pose: pressed, centre: Vec3::ZERO, travel: Vec3::ZERO, margin: Fx::ZERO };
+            let pair = Pair { pose: pressed, centre: Vec3::ZERO, travel: Vec3::ZERO, margin: Fx::ZERO, overlap: fx!(0.0005), slide: None };
             let manifolds = narrow.collide(&a.ours, &b.ours, &pair);
             let deepest = manifolds.iter().flat_map(|it| &it.points).min_by_key(|point| point.gap);
             let least = deepest.map(|point| to_fx(point.gap, ARM_BITS).to_f64());

@@ -11,7 +11,14 @@ fn hills(cell: Fx) -> Shape {
 }
 
 fn pair(at: Vec3, travel: Vec3) -> Pair {
-    Pair { pose: Pose::at(at), centre: Vec3::ZERO, travel, margin: fx!(0.02) }
+    Pair {
+        pose: Pose::at(at),
+        centre: Vec3::ZERO,
+        travel,
+        margin: fx!(0.02),
+        overlap: fx!(0.0005),
+        slide: None,
+    }
 }
 
 #[test]

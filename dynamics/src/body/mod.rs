@@ -71,11 +71,21 @@ pub(crate) struct Motion {
     pub velocity: Vec3,
     pub spin: Vec3,
     pub still_ticks: u8,
+    /// The mean velocity of its centre and of its rim, while it is still.
+    #[serde(default)]
+    pub creep: [[i16; 3]; 2],
 }
 
 impl Motion {
     pub fn at_rest(id: BodyId, pose: Pose) -> Motion {
-        Motion { id, pose, velocity: Vec3::ZERO, spin: Vec3::ZERO, still_ticks: 0 }
+        Motion {
+            id,
+            pose,
+            velocity: Vec3::ZERO,
+            spin: Vec3::ZERO,
+            still_ticks: 0,
+            creep: [[0; 3]; 2],
+        }
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use super::Inertia;
 use crate::{BodyKind, Error, Layers, Locks, Material, limits, tuning};
 use ninepin_collide::Shape;
 use ninepin_fixed::lanes::ScaledBits;
-use ninepin_fixed::narrow::Basis;
+use ninepin_fixed::narrow::{Basis, from_fx};
 use ninepin_fixed::state::{Digest, Page, PagedMap};
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize, Serializer};
@@ -47,6 +47,13 @@ pub(crate) struct Spec {
     pub realm: u32,
 }
 
+impl Spec {
+    /// Whether it is dynamic, and its centre of mass may be under what it rests on: it is weighted, or may be hollow.
+    pub fn is_lopsided(&self) -> bool {
+        self.kind == BodyKind::Dynamic && (self.given_centre.is_some() || !self.shape.is_convex())
+    }
+}
+
 /// A checked [`Spec`], with all that follows from it. Its serde form is the spec alone.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Spec")]
@@ -66,12 +73,19 @@ pub(crate) struct Traits {
     pub reach: Fx,
     /// The radius of a ball that fits inside its thinnest piece.
     pub inner_radius: Fx,
+    /// One over twice that, in Q16. Zero unless it is dynamic.
+    pub thinness: i32,
     pub margin: Fx,
     pub reuse_distance: Fx,
     /// What damping leaves of its speed and of its spin in one tick.
     pub kept: [Fx; 2],
     /// Its contacts need nothing but their materials.
     pub is_plain: bool,
+    /// Whether it has a curved side, and whether it is that or lopsided.
+    pub is_round: bool,
+    pub may_rock: bool,
+    /// The greatest of its materials'.
+    pub bounce: Fx,
 }
 
 impl TryFrom<Spec> for Traits {
@@ -120,9 +134,18 @@ impl TryFrom<Spec> for Traits {
         let margin = (reach / 2).clamp(tuning::CONTACT_MARGIN.0, tuning::CONTACT_MARGIN.1);
         let reuse_distance = (reach / tuning::REUSE_DIVISOR).min(margin / 4);
         let inner_radius = spec.shape.inner_radius();
+        let thinness = match spec.kind {
+            BodyKind::Dynamic => from_fx(Fx::ONE / (inner_radius * 2).max(fx!(0.0005)), 16),
+            _ => 0,
+        };
         let is_plain = spec.surface_velocity == Vec3::ZERO && spec.reports_from.is_none();
         let agility = (inertia.nimbleness * 8).max(fx!(16));
+        let is_round = spec.shape.rolling_radius() > Fx::ZERO;
+        let bounces = spec.materials.iter().chain([&spec.material]).map(|it| it.bounce);
         Ok(Traits {
+            is_round,
+            may_rock: is_round || spec.is_lopsided(),
+            bounce: bounces.max().unwrap_or_default(),
             spec,
             is_plain,
             kilograms,
@@ -132,6 +155,7 @@ impl TryFrom<Spec> for Traits {
             agility,
             reach,
             inner_radius,
+            thinness,
             margin,
             reuse_distance,
             kept,

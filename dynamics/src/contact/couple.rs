@@ -3,8 +3,8 @@
 use super::{COEFFICIENT_BITS, Contact, Drift, MOVEMENT_BITS, Mix, Standing};
 use crate::index::Proxy;
 use crate::{Material, PairRule, tuning};
-use ninepin_collide::contact::{ARM_BITS, Manifold, NarrowPhase, Pair};
-use ninepin_fixed::narrow::{self, Dir, I3, UNIT, fraction};
+use ninepin_collide::contact::{ARM_BITS, Manifold, NarrowPhase, Pair, Slide};
+use ninepin_fixed::narrow::{self, Dir, I3, fraction};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
 /// In radians a tick. A pair that turns faster than this is never slow.
@@ -30,7 +30,7 @@ impl<'a> Couple<'a> {
     }
 
     #[inline]
-    pub fn standing(&self) -> Standing {
+    fn standing(&self) -> Standing {
         let (a, b) = (&self.a.frame, &self.b.frame);
         Standing {
             offset: a.basis.turn_back_fx(b.centre - a.centre),
@@ -57,12 +57,13 @@ impl<'a> Couple<'a> {
                 && (travel - a.turning.cross(b.centre - a.centre)).largest_component() + swing
                     <= limit
         };
-        travel.largest_component() + a.swing + b.swing <= limit || as_a_sees()
+        travel.largest_component() + a.swing + b.swing <= limit
+            || a.rebound.max(b.rebound) == Fx::ZERO && as_a_sees()
     }
 
     /// How far the pair has drifted since `made_at`, if that is little enough to reuse a contact.
     #[inline]
-    pub fn drift(&self, now: &Standing, made_at: &Standing) -> Option<Drift> {
+    fn drift(&self, now: &Standing, made_at: &Standing) -> Option<Drift> {
         let moved = now.offset - made_at.offset;
         let half_turn = (now.turn * made_at.turn.inverse()).half_vector();
         let angle =
@@ -79,6 +80,7 @@ impl<'a> Couple<'a> {
     fn pair(&self, is_slow: bool) -> Pair {
         let (a, b) = (&self.a.frame, &self.b.frame);
         let margin = self.a.traits.margin.min(self.b.traits.margin);
+        let overlap = margin / tuning::LIP_DIVISOR;
         let (travel, margin) = match is_slow {
             true => (Vec3::ZERO, margin),
             false => (a.basis.turn_back_fx(b.travel - a.travel), margin + a.swing + b.swing),
@@ -87,7 +89,31 @@ impl<'a> Couple<'a> {
             a.basis.turn_back_fx(b.pose.at - a.pose.at),
             (a.turn.inverse() * b.turn).to_fx(),
         );
-        Pair { pose, centre: self.b.traits.centre, travel, margin }
+        Pair {
+            pose,
+            centre: self.b.traits.centre,
+            travel,
+            margin,
+            overlap,
+            slide: self.slide(overlap),
+        }
+    }
+
+    /// B's travel and its turn as A sees them. Among loose bodies at rest an edge may well bear a load, so those have none.
+    #[inline]
+    fn slide(&self, overlap: Fx) -> Option<Slide> {
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        let travel = b.travel - a.travel;
+        let is_sliding = || travel.largest_component() > tuning::STILL_SPEED / tuning::TICK_RATE;
+        let is_on_ground = !self.a.traits.is_dynamic();
+        (is_on_ground || is_sliding()).then(|| Slide {
+            travel: a.basis.turn_back_fx(travel),
+            turn: a.basis.turn_back_fx(b.turning - a.turning),
+            is_on_ground,
+            // A small body rocks by as much as it is sunk, as its support shifts.
+            most_tilt: (overlap * 2 * narrow::to_fx(self.b.traits.thinness, 16))
+                .clamp(fx!(0.004), fx!(0.03)),
+        })
     }
 
     fn least_gap(&self, narrow: &mut NarrowPhase, pair: &Pair, travel: Vec3) -> Option<Fx> {
@@ -115,8 +141,58 @@ impl<'a> Couple<'a> {
         gap.is_some_and(|gap| gap - a.swing - b.swing <= tuning::TOUCH_GAP)
     }
 
+    /// By how much their paths would overlap at the end of the coming tick. It is negative if they do not meet.
+    pub fn overrun(&self, narrow: &mut NarrowPhase) -> Fx {
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        let travel = a.basis.turn_back_fx(b.travel - a.travel);
+        let overrun = |manifold: &Manifold| {
+            let normal = manifold.normal.to_fx();
+            let gap = narrow::to_fx(manifold.least_gap(), ARM_BITS).max(Fx::ZERO);
+            a.swing + b.swing - normal.dot(travel) - gap
+        };
+        let manifolds =
+            narrow.collide(&self.a.traits.shape, &self.b.traits.shape, &self.pair(false));
+        manifolds.iter().map(overrun).max().unwrap_or(-Fx::ONE)
+    }
+
+    /// Of a contact's points, the gap of the one that would overlap most after the coming tick, and how far that closes.
+    pub fn foremost(&self, contact: &Contact, drift: &Drift) -> (Fx, Fx) {
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        let normal = a.basis.turn_fx(contact.normal.to_fx());
+        let points = contact.points(drift).map(|(arm, gap)| {
+            let arm = a.basis.turn_fx(arm);
+            let turned = a.turning.cross(b.centre - a.centre + arm) - b.turning.cross(arm);
+            (gap, normal.dot(a.travel - b.travel + turned))
+        });
+        points.max_by_key(|&(gap, closing)| closing - gap.max(Fx::ZERO)).unwrap_or_default()
+    }
+
+    /// The greatest bounce that they have anywhere.
+    pub fn most_bounce(&self) -> Fx {
+        let own = self.a.tie_to(self.b).and_then(|tie| tie.bounce());
+        own.unwrap_or(self.a.traits.bounce.max(self.b.traits.bounce))
+    }
+
+    /// If the pair's `old` contacts will do and may be kept, how far it has drifted from them. Otherwise it makes new ones.
+    #[inline]
+    pub fn refresh(
+        &self,
+        old: &[Contact],
+        may_keep: bool,
+        narrow: &mut NarrowPhase,
+        made: &mut Vec<Contact>,
+    ) -> Option<Drift> {
+        let now = self.standing();
+        let known = old.first().filter(|contact| may_keep && contact.a == self.a.id);
+        let drift = known.and_then(|contact| self.drift(&now, contact.made_at.as_ref()?));
+        if drift.is_none() {
+            self.make_contacts(&now, old, narrow, made);
+        }
+        drift
+    }
+
     /// Makes the pair's contacts afresh, warmed by the `old` ones.
-    pub fn make_contacts(
+    fn make_contacts(
         &self,
         now: &Standing,
         old: &[Contact],
@@ -157,17 +233,7 @@ impl<'a> Couple<'a> {
             }
             made.push(contact);
         }
-        // Each old contact passes what it knew to the new one most like it, within 25°.
-        for old in old() {
-            let heir = made[first..].iter_mut().max_by_key(|new| new.normal.cos(old.normal));
-            if let Some(heir) = heir.filter(|heir| heir.normal.cos(old.normal) > UNIT / 10 * 9) {
-                heir.inherit(old);
-            }
-        }
-        for contact in made[first..].iter_mut().filter(|contact| contact.tangent == Dir::default())
-        {
-            contact.tangent = contact.normal.perpendicular();
-        }
+        Contact::pass_on(old(), &mut made[first..]);
         if made.len() == first {
             made.push(Contact { normal: normal.unwrap_or_default(), ..empty });
         }

@@ -4,11 +4,13 @@ mod couple;
 
 pub(crate) use couple::Couple;
 
+use crate::solver::SPEED_BITS;
+use crate::tuning::{SUBSTEPS, TICK_RATE};
 use crate::{BodyId, Material};
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS, Manifold};
 use ninepin_fixed::narrow::Each;
 use ninepin_fixed::narrow::{self, Dir, I3, Turn, UNIT};
-use ninepin_fixed::{Fx, Vec3};
+use ninepin_fixed::{Fx, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize};
 
 /// The fraction bits of a contact's coefficients.
@@ -73,6 +75,10 @@ pub(crate) struct Mix {
 }
 
 impl Mix {
+    pub fn bounce(&self) -> Fx {
+        narrow::to_fx(self.bounce, COEFFICIENT_BITS)
+    }
+
     pub fn material(&self) -> Material {
         let [friction, grip, bounce, rolling] =
             [self.friction, self.grip, self.bounce, self.rolling_resistance]
@@ -94,6 +100,10 @@ pub(crate) struct Warm {
     /// The same, less the drift. Each tick's slip is this plus what the poses show, so rounding
     /// cannot add up and walk a stack.
     pub slips_when_made: [i32; 3],
+    /// How far its load would sink it at the usual pace, as an arm.
+    pub give: i32,
+    /// For how many more ticks its island keeps a finer pace, to be stiff enough.
+    pub haste: u8,
 }
 
 impl Contact {
@@ -115,6 +125,89 @@ impl Contact {
     #[inline]
     pub fn ids(&self) -> [BodyId; 2] {
         [self.a.min(self.b), self.a.max(self.b)]
+    }
+
+    /// The least of its points' gaps when it was made.
+    pub fn least_gap(&self) -> Fx {
+        let gaps = self.gaps.iter().take(self.count.into());
+        gaps.min().map_or(Fx::ZERO, |&gap| narrow::to_fx(gap, ARM_BITS))
+    }
+
+    /// Each point's arm, and its gap after a drift.
+    pub fn points(&self, drift: &Drift) -> impl Iterator<Item = (Vec3, Fx)> {
+        let [moved, turned] = [drift.moved, drift.turned].map(|it| it.to_fx(MOVEMENT_BITS));
+        self.arms.iter().zip(self.gaps).take(self.count.into()).map(move |(arm, gap)| {
+            let arm = arm.to_fx(ARM_BITS);
+            let drifted = narrow::project(self.normal.0, moved + turned.cross(arm));
+            (arm, narrow::to_fx(gap, ARM_BITS) + drifted)
+        })
+    }
+
+    /// Whether it has a patch of points that all touch, to within `tolerance`.
+    pub fn is_flat(&self, tolerance: Fx) -> bool {
+        let widest = narrow::from_fx(self.least_gap() + tolerance, ARM_BITS);
+        self.gaps.iter().take(self.count.into()).filter(|&&gap| gap <= widest).count() > 2
+    }
+
+    /// The acceleration that its last push would give the pair's reduced mass.
+    pub fn load(&self) -> Fx {
+        let pushes: i64 = self.warm.pushes.iter().map(|&push| i64::from(push)).sum();
+        let speed = Fx::from_bits(pushes << (32 - SPEED_BITS + u32::from(self.warm.scale)));
+        speed.min(fx!(1000000)) * (SUBSTEPS * TICK_RATE)
+    }
+
+    /// Takes it to other axes.
+    pub fn turn(&mut self, turn: impl Fn(I3) -> I3) {
+        let is_unit = |it: &Dir| *it != Dir::default();
+        for direction in [&mut self.normal, &mut self.tangent].into_iter().filter(|it| is_unit(it))
+        {
+            direction.0 = turn(direction.0);
+        }
+        for arm in self.arms.iter_mut().chain([&mut self.apart, &mut self.middle]) {
+            *arm = turn(*arm);
+        }
+    }
+
+    /// Has each old contact of a pair pass what it knew to the new one most like it, within 25°.
+    fn pass_on<'a>(old: impl Iterator<Item = &'a Contact>, new: &mut [Contact]) {
+        for old in old.filter(|it| it.count > 0) {
+            let heirs = new.iter_mut().filter(|new| new.count > 0);
+            let heir = heirs.max_by_key(|new| new.normal.cos(old.normal));
+            if let Some(heir) = heir.filter(|heir| heir.normal.cos(old.normal) > UNIT / 10 * 9) {
+                heir.inherit(old);
+            }
+        }
+        for contact in new.iter_mut().filter(|it| it.count > 0 && it.tangent == Dir::default()) {
+            contact.tangent = contact.normal.perpendicular();
+        }
+    }
+
+    /// Gives a pair's contacts the impulses of those that were made later in the tick.
+    pub fn warm_from(contacts: &mut [Contact], later: &[Contact]) {
+        if contacts[0].made_at.is_some() && contacts[0].made_at == later[0].made_at {
+            return contacts.iter_mut().zip(later).for_each(|(own, later)| own.warm = later.warm);
+        }
+        for contact in contacts.iter_mut() {
+            (contact.made_at, contact.tangent, contact.warm) = Default::default();
+        }
+        Contact::pass_on(later.iter(), contacts);
+    }
+
+    /// The least radius of gyration of its points about a line across the normal, or up to 30% less. For their second
+    /// moments S, its square is det S / trace S.
+    pub fn least_radius(&self) -> Fx {
+        let (axes, count) =
+            ([self.tangent.0, self.normal.cross(self.tangent.0)], self.count.into());
+        let places =
+            self.arms.map(|arm| axes.map(|axis| narrow::project(axis, arm.to_fx(ARM_BITS))));
+        let mean = |of: &dyn Fn([Fx; 2]) -> Fx| {
+            places.iter().take(count).fold(Fx::ZERO, |sum, &place| sum + of(place)) / count as i32
+        };
+        let middle = [0, 1].map(|k| mean(&|place| place[k]));
+        let [xx, yy, xy] = [(0, 0), (1, 1), (0, 1)]
+            .map(|(i, j)| mean(&|place| (place[i] - middle[i]) * (place[j] - middle[j])));
+        let determinant = (xx.wide_mul(yy) - xy.wide_mul(xy)).max(Wide::ZERO);
+        determinant.div_up_to((xx + yy).max(Fx::ULP), Fx::MAX).sqrt()
     }
 
     /// Friction acts where the bodies touch, so a point counts for less as its gap nears `lifted`.
@@ -186,6 +279,6 @@ impl Contact {
             && [bounce, rolling_resistance, rolling_radius, share_a]
                 .iter()
                 .all(|value| (0..=UNIT).contains(value))
-            && friction.min(grip) >= 0
+            && friction.min(grip).min(self.warm.give) >= 0
     }
 }

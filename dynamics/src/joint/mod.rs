@@ -77,12 +77,12 @@ pub(crate) struct Closing(u16);
 
 impl Closing {
     /// Those for each pace. One over the usual is kept for 3 s, since a pace that changed with each bounce would pump that up.
-    const TICKS: [u16; Pace::COUNT] = [1, 9, 17, 197, 377, 557];
+    const TICKS: [u16; Pace::JOINTED_COUNT] = [1, 9, 17, 197, 377, 557];
 
     #[inline]
     pub fn pace(self) -> Option<Pace> {
         let is_enough = |pace: &Pace| self.0 <= Closing::TICKS[pace.place()];
-        (self.0 > 0).then(|| Pace::all().find(is_enough).unwrap_or(Pace::FINEST))
+        (self.0 > 0).then(|| Pace::of_joints().find(is_enough).unwrap_or(Pace::FINEST_JOINTED))
     }
 
     /// Takes in what a tick has needed. A new net has yet to take up its load, so it begins at the usual pace.

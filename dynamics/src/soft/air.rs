@@ -2,10 +2,10 @@
 
 use super::fabric::{Fabric, Kind, as_number};
 use super::step::MOST_SPEED;
-use super::{Particle, Record, Softs};
+use super::{Particle, Record, Rest, Softs};
 use crate::World;
 use crate::tuning::TICK_RATE;
-use crate::water::{MOST_STIFFNESS, Waters};
+use crate::water::{LEVEL_STEP, MOST_STIFFNESS, Waters};
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 
 /// Half of the air's density, times the drag coefficient of a flat plate.
@@ -57,8 +57,31 @@ impl Softs {
 
 impl World {
     pub(crate) fn soaked_softs(&self, waters: Waters) -> Vec<Soaked> {
-        let awake = self.state.softs.all.iter().filter(|it| it.1.rest.is_none());
-        awake.filter_map(|(id, record)| Some(Soaked(id, self.soak(record, waters)?))).collect()
+        let soaked = |record: &Record| match &record.rest {
+            None => self.soak(record, waters),
+            Some(rest) => {
+                let level = waters(rest.bounds.centre()).map_or(Fx::MIN, |it| it.level);
+                let spare = record.fabric.spacing / 2;
+                let level = level.clamp(rest.bounds.min.y - spare, rest.bounds.max.y + spare);
+                match rest.level.map(|known| (level - known).abs() > LEVEL_STEP) {
+                    Some(false) => None,
+                    Some(true) => {
+                        let woken = Record { rest: None, still_ticks: 0, ..record.clone() };
+                        self.soak(&woken, waters).or(Some(woken))
+                    }
+                    None => Some(Record {
+                        rest: Some(Rest { level: Some(level), ..rest.clone() }),
+                        ..record.clone()
+                    }),
+                }
+            }
+        };
+        self.state
+            .softs
+            .all
+            .iter()
+            .filter_map(|(id, record)| Some(Soaked(id, soaked(record)?)))
+            .collect()
     }
 
     /// Each particle stands for a layer as thick as they are apart.

@@ -73,9 +73,25 @@ struct Rest {
     bounds: Aabb,
     /// The bodies that it touches or is held by.
     supports: Vec<(BodyId, Pose)>,
+    /// The level of the water, kept within its bounds, once that has been asked.
+    #[serde(default)]
+    level: Option<Fx>,
 }
 
 impl Softs {
+    /// Wakes the sleepers whose middles are at such a place.
+    pub fn wake_where(&mut self, is_there: &dyn Fn(Vec3) -> bool) {
+        self.wake_those(&|record| {
+            record.rest.as_ref().is_some_and(|it| is_there(it.bounds.centre()))
+        });
+    }
+
+    fn wake_those(&mut self, is_wanted: &dyn Fn(&Record) -> bool) {
+        for id in Vec::from_iter(self.all.iter().filter(|it| is_wanted(it.1)).map(|it| it.0)) {
+            self.all.get_mut(id).into_iter().for_each(Record::wake);
+        }
+    }
+
     pub fn is_sound(&self) -> bool {
         let is_sound = |it: &Particle| {
             limits::check_place(it.at).is_ok()
@@ -253,12 +269,7 @@ impl World {
     pub fn set_wind(&mut self, wind: Vec3) -> Result<(), Error> {
         if std::mem::replace(&mut self.state.softs.wind, limits::SPEED.check_length(wind)?) != wind
         {
-            let all = &mut self.state.softs.all;
-            let sleepers =
-                all.iter().filter(|(_, it)| it.rest.is_some() && it.fabric.kind == Kind::Cloth);
-            for id in Vec::from_iter(sleepers.map(|it| it.0)) {
-                all.get_mut(id).into_iter().for_each(Record::wake);
-            }
+            self.state.softs.wake_those(&|it| it.rest.is_some() && it.fabric.kind == Kind::Cloth);
         }
         Ok(())
     }

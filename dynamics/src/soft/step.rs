@@ -69,7 +69,7 @@ impl World {
 
     /// Whether it is awake, or something that it rests on has changed, or something awake has come to it.
     fn is_disturbed(&self, record: &Record, before: &[Motion]) -> bool {
-        let Some(Rest { bounds, supports }) = &record.rest else { return true };
+        let Some(Rest { bounds, supports, .. }) = &record.rest else { return true };
         let is_unchanged = |&(id, pose): &(BodyId, _)| {
             self.state.body(id).is_some_and(|it| it.is_asleep() && it.pose() == pose)
         };
@@ -285,6 +285,7 @@ impl World {
             record.rest = Some(Rest {
                 bounds: record.bounds(),
                 supports: used().map(|it| (it.id(), it.pose())).collect(),
+                level: None,
             });
         }
     }

@@ -8,10 +8,9 @@ use super::bodies::Rows;
 use super::formats::*;
 use super::row::{Row, Sides};
 use crate::contact::MOVEMENT_BITS;
-use crate::tuning::{PUSH_OUT_SPEED, TOUCH_GAP};
 use ninepin_collide::contact::MAX_POINTS;
+use ninepin_fixed::Fx;
 use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, clamp_to_disc};
-use ninepin_fixed::{Fx, fx};
 
 #[derive(Clone, Copy)]
 pub struct PointRow<L> {
@@ -40,25 +39,13 @@ pub struct FrictionRow<L> {
     pub slid: Length<L>,
 }
 
-/// The state of a blow, for the points that arrived fast enough to bounce.
-#[derive(Clone, Copy)]
-pub struct Blow<L> {
-    pub bounce: Coefficient<L>,
-    /// The speed at which each point lands, and later that at which it leaves. Zero for one that does not bounce.
-    pub speeds: [Speed<L>; MAX_POINTS],
-    /// What gravity adds to those in each substep until they do.
-    pub fall: Speed<L>,
-    pub impulses: [Speed<L>; MAX_POINTS],
-}
-
 #[derive(Clone, Copy)]
 pub struct ContactBatch<L> {
     pub rows: [[u32; WIDTH]; 2],
     pub scales: [u8; WIDTH],
-    /// The most points in any lane, and whether any lane rolls or bounces.
+    /// The most points in any lane, and whether any lane rolls.
     pub count: usize,
     pub rolls: bool,
-    pub bounces: bool,
     /// Whether any lane is a special or rides what turns. The next four are zero or unused if none does.
     pub has_specials: bool,
     /// How fast the surfaces run past each other along the two tangents, and how far they have.
@@ -73,10 +60,13 @@ pub struct ContactBatch<L> {
     pub share_a: Ratio<L>,
     pub rate: Rate<L>,
     pub stiffness: Ratio<L>,
+    pub compliance: Ratio<L>,
     /// The same for friction.
     pub grip_rate: Rate<L>,
     pub grip_stiffness: Ratio<L>,
     pub push_out_speed: Speed<L>,
+    /// What a point is allowed across the widest gap at which it is held as the solve ends.
+    pub touching_speed: Speed<L>,
     pub friction: Coefficient<L>,
     /// The greatest load that friction is reckoned from, so that their product fits.
     pub most_load: Speed<L>,
@@ -88,7 +78,6 @@ pub struct ContactBatch<L> {
     pub rolling: [Row<L>; 2],
     pub rolling_mass: Coefficient<L>,
     pub rolling_resistance: Coefficient<L>,
-    pub blow: Blow<L>,
     /// A bit for each lane with a body that a motor may drive, and how deep that may press it. The second set is of those
     /// in which both bodies have joints.
     pub driven_lanes: [u8; 2],
@@ -126,7 +115,6 @@ impl<L: Lanes> ContactBatch<L> {
             scales: [0; WIDTH],
             count: 0,
             rolls: false,
-            bounces: false,
             has_specials: false,
             belt: [Q::zero(); 2],
             carried: [Q::zero(); 2],
@@ -136,9 +124,11 @@ impl<L: Lanes> ContactBatch<L> {
             share_a: Q::zero(),
             rate: Q::zero(),
             stiffness: Q::zero(),
+            compliance: Q::zero(),
             grip_rate: Q::zero(),
             grip_stiffness: Q::zero(),
             push_out_speed: Q::zero(),
+            touching_speed: Q::zero(),
             friction: Q::zero(),
             most_load: Q::zero(),
             least_gaps: [Q::zero(); 2],
@@ -153,12 +143,6 @@ impl<L: Lanes> ContactBatch<L> {
             bearers: [Mask::none(); 2],
             is_still: Mask::none(),
             recoils: false,
-            blow: Blow {
-                bounce: Q::zero(),
-                speeds: [Q::zero(); MAX_POINTS],
-                fall: Q::zero(),
-                impulses: [Q::zero(); MAX_POINTS],
-            },
         }
     }
 
@@ -194,21 +178,14 @@ impl<L: Lanes> ContactBatch<L> {
         self.measure(&Sides::gather(bodies.movements, &self.rows), constants);
         if is_last {
             // A point that has not landed is left to the next tick, in which it may well miss.
-            let share = TOUCH_GAP * constants.substep_rate / PUSH_OUT_SPEED;
-            let touching: Speed<L> = (self.push_out_speed * Ratio::splat(share)).round();
             for point in &mut self.points[..self.count] {
-                point.allowed = (touching.below(point.allowed) & !point.pressed)
+                point.allowed = (self.touching_speed.below(point.allowed) & !point.pressed)
                     .select(Q::from_bits(MAX_IMPULSE), point.allowed);
             }
         }
         self.solve::<false>(bodies);
         if self.has_specials {
             self.borne += self.load().half().half();
-        }
-        if self.bounces {
-            for (speed, point) in self.blow.speeds.iter_mut().zip(&self.points) {
-                *speed += self.blow.fall.only(speed.is_positive() & !point.pressed);
-            }
         }
     }
 
@@ -329,50 +306,5 @@ impl<L: Lanes> ContactBatch<L> {
         let [u, v] = &mut self.rolling;
         let changes = [u.change_to(about_u), v.change_to(about_v)];
         Row::spin_together([u, v], sides, changes);
-    }
-
-    /// Turns the speeds that points landed with into those that they are to leave with.
-    ///
-    /// Where one point is already leaving, the blow has kept some energy as spin. That speed comes
-    /// off the others' bounce, or the two together could give back more than the blow brought.
-    #[inline(always)]
-    pub fn aim_bounce(&mut self, bodies: &Rows) {
-        if !self.bounces {
-            return;
-        }
-        let sides = Velocities::gather(bodies.velocities, &self.rows);
-        let (parting, mut leaving) = (sides.along(self.axes[0]), Q::zero());
-        for point in &self.points[..self.count] {
-            leaving = leaving.max((parting + point.row.turning_part(&sides)).only(point.pressed));
-        }
-        for (speed, point) in self.blow.speeds.iter_mut().zip(&self.points) {
-            // Up to an eighth of the blow is only what the passes left unsolved.
-            let kept = (leaving - (*speed * Ratio::splat(fx!(0.125))).round()).max(Q::zero());
-            *speed = ((*speed * self.blow.bounce).round() - kept)
-                .only(point.pressed & speed.is_positive());
-        }
-    }
-
-    /// Sends each point that landed back.
-    #[inline(always)]
-    pub fn bounce(&mut self, bodies: &mut Rows) {
-        if !self.bounces {
-            return;
-        }
-        let mut sides = Velocities::gather(bodies.velocities, &self.rows);
-        let first = sides.along(self.axes[0]);
-        let mut parting = first;
-        for (k, point) in self.points[..self.count].iter().enumerate() {
-            let short = self.blow.speeds[k] - parting - point.row.turning_part(&sides);
-            let impulse = (self.blow.impulses[k] + (short * point.mass).round())
-                .max(Q::zero())
-                .min(Q::from_bits(MAX_IMPULSE));
-            let impulse = impulse.only(self.blow.speeds[k].is_positive());
-            let change = impulse - std::mem::replace(&mut self.blow.impulses[k], impulse);
-            point.row.spin(&mut sides, change);
-            parting += change;
-        }
-        sides.shove(self.axes[0].times(parting - first), self.share_a);
-        sides.scatter(bodies.velocities, &self.rows);
     }
 }

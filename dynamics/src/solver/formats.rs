@@ -12,7 +12,8 @@ use ninepin_fixed::{Fx, Vec3, fx};
 
 pub const SPEED_BITS: u32 = 22;
 pub const RESPONSE_BITS: u32 = 19;
-pub const RATE_BITS: u32 = 20;
+pub const LIGHTNESS_BITS: u32 = 20;
+pub const RATE_BITS: u32 = 16;
 
 /// Speeds, spins and impulses: ±512 × 2^s, in steps of 0.24 µm/s × 2^s.
 pub type Speed<L> = Q<L, SPEED_BITS>;
@@ -28,7 +29,9 @@ pub type Ratio<L> = Q<L, 30>;
 pub type Direction<L> = V3<L, 30>;
 /// Coefficients of friction, and rows' masses as multiples of the pair's: ±128.
 pub type Coefficient<L> = Q<L, COEFFICIENT_BITS>;
-/// Per second: ±2,048. Also the inverses of rows' masses.
+/// The inverses of rows' masses, as multiples of the pair's: ±2,048.
+pub type Lightness<L> = Q<L, LIGHTNESS_BITS>;
+/// Per second: ±32,768.
 pub type Rate<L> = Q<L, RATE_BITS>;
 
 /// A summed impulse stops here, so that two of them, or one and a speed, still add up.
@@ -97,25 +100,32 @@ impl JointSoftness {
 pub struct Pace(i8);
 
 impl Pace {
-    pub const COUNT: usize = 6;
+    pub const COUNT: usize = Pace::FINEST.place() + 1;
+    pub const JOINTED_COUNT: usize = Pace::FINEST_JOINTED.place() + 1;
     /// No island with a contact has either of these.
     pub const QUARTER: Pace = Pace(-2);
     pub const HALF: Pace = Pace(-1);
     pub const USUAL: Pace = Pace(0);
     pub const FINE: Pace = Pace(1);
-    pub const FINEST: Pace = Pace(3);
+    pub const FINEST_JOINTED: Pace = Pace(3);
+    pub const FINEST: Pace = Pace(6);
     pub const SLOW: [Pace; 2] = [Pace::QUARTER, Pace::HALF];
 
     pub fn all() -> impl Iterator<Item = Pace> {
         (Pace::QUARTER.0..=Pace::FINEST.0).map(Pace)
     }
 
+    /// Those that a joint may ask for.
+    pub fn of_joints() -> impl Iterator<Item = Pace> {
+        Pace::all().take(Pace::JOINTED_COUNT)
+    }
+
     pub fn doubled(times: u32) -> Pace {
         Pace(times.min(Pace::FINEST.0 as u32) as i8)
     }
 
-    pub fn doublings(self) -> i32 {
-        self.0.into()
+    pub const fn doublings(self) -> i32 {
+        self.0 as i32
     }
 
     /// Its place in [`Pace::all`].
@@ -158,46 +168,40 @@ pub struct Constants {
     pub outer_joint: JointSoftness,
 }
 
-/// Those of each pace.
-#[derive(Debug)]
-pub struct Paces([Constants; Pace::COUNT]);
-
-impl Paces {
-    pub fn at(&self, pace: Pace) -> &Constants {
-        &self.0[pace.place()]
+impl Constants {
+    fn new(pace: Pace, joints_pace: Pace) -> Constants {
+        let (substep_rate, times) = (pace.substep_rate(), 1 << pace.0.max(0));
+        let soft = |(hertz, damping_ratio): (Fx, Fx)| {
+            Softness::new(hertz * times, damping_ratio, substep_rate)
+        };
+        Constants {
+            pace,
+            substep_rate,
+            widest_gap: (Fx::ONE / times).min(fx!(0.5)),
+            contact: soft((tuning::CONTACT_FREQUENCY, tuning::CONTACT_DAMPING_RATIO)),
+            firm_contact: soft((tuning::FIRM_CONTACT_FREQUENCY, tuning::CONTACT_DAMPING_RATIO)),
+            jointed_contact: soft(tuning::JOINTED_CONTACT),
+            loop_joint: JointSoftness::new(
+                tuning::LOOP_FREQUENCY * (1 << joints_pace.0.max(0)),
+                tuning::LOOP_DAMPING_RATIO,
+                substep_rate,
+            ),
+            outer_joint: JointSoftness::new(
+                tuning::NET_FREQUENCY * joints_pace.substeps() / tuning::SUBSTEPS,
+                tuning::NET_DAMPING_RATIOS[joints_pace.0.max(0) as usize],
+                substep_rate,
+            ),
+        }
     }
 }
 
-impl Default for Paces {
-    fn default() -> Paces {
-        Paces(std::array::from_fn(|place| {
-            let pace = Pace(place as i8 + Pace::QUARTER.0);
-            let (substep_rate, times) = (pace.substep_rate(), 1 << pace.0.max(0));
-            let soft = |hertz: Fx| {
-                Softness::new(hertz * times, tuning::CONTACT_DAMPING_RATIO, substep_rate)
-            };
-            Constants {
-                pace,
-                substep_rate,
-                widest_gap: (Fx::ONE / times).min(fx!(0.5)),
-                contact: soft(tuning::CONTACT_FREQUENCY),
-                firm_contact: soft(tuning::FIRM_CONTACT_FREQUENCY),
-                jointed_contact: Softness::new(
-                    tuning::JOINTED_CONTACT.0 * times,
-                    tuning::JOINTED_CONTACT.1,
-                    substep_rate,
-                ),
-                loop_joint: JointSoftness::new(
-                    tuning::LOOP_FREQUENCY * times,
-                    tuning::LOOP_DAMPING_RATIO,
-                    substep_rate,
-                ),
-                outer_joint: JointSoftness::new(
-                    tuning::NET_FREQUENCY * pace.substeps() / tuning::SUBSTEPS,
-                    tuning::NET_DAMPING_RATIOS[pace.0.max(0) as usize],
-                    substep_rate,
-                ),
-            }
-        }))
+/// Those of each pace, with each pace of its joints, once they have been needed.
+#[derive(Debug, Default)]
+pub struct Paces([[Option<Constants>; Pace::JOINTED_COUNT]; Pace::COUNT]);
+
+impl Paces {
+    pub fn at(&mut self, pace: Pace, joints_pace: Pace) -> &Constants {
+        let known = &mut self.0[pace.place()][joints_pace.place()];
+        known.get_or_insert_with(|| Constants::new(pace, joints_pace))
     }
 }

@@ -18,14 +18,14 @@ mod row;
 mod shift;
 mod stops;
 
-pub(crate) use formats::{MAX_IMPULSE, Pace};
+pub(crate) use formats::{MAX_IMPULSE, Pace, SPEED_BITS};
 pub(crate) use joints::{Plan, Shape};
 
 use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::step::{Islands, JointLink, Link, Special, Stride};
-use crate::tuning::BOUNCE_PASSES;
+use crate::tuning::TICK_RATE;
 use bodies::Bodies;
 use colours::Colours;
 use formats::Paces;
@@ -42,6 +42,17 @@ pub(crate) struct Problem<'a> {
     pub specials: &'a mut [Special],
     pub joints: &'a [JointLink],
     pub pace: Pace,
+    /// The pace that its joints' springs are tuned to, which is no finer.
+    pub joints_pace: Pace,
+    /// It is solved for one of this many equal parts of a tick.
+    pub slices: i32,
+}
+
+impl Problem<'_> {
+    /// One over the time that it is solved for.
+    fn rate(&self) -> i32 {
+        TICK_RATE * self.slices
+    }
 }
 
 /// The solver's working memory.
@@ -65,7 +76,8 @@ impl Solver {
         strides: &mut [Option<Stride>],
     ) {
         let Solver { bodies, regions, colours, shifts, joints, paces } = self;
-        let (constants, substeps) = (paces.at(problem.pace), problem.pace.substeps());
+        let (constants, substeps) =
+            (paces.at(problem.pace, problem.joints_pace), problem.pace.substeps() / problem.slices);
         let count = problem.state.awake.len();
         joints.begin(&problem, islands);
         regions.divide(&problem, islands, joints, crew.size());
@@ -107,12 +119,10 @@ impl Solver {
             then(&[Task::Relax { is_last: substep == substeps }]);
             then(&joints_in(JointTask::Relax));
         }
-        then(&[Task::AimBounce]);
-        (0..BOUNCE_PASSES).for_each(|_| then(&[Task::Bounce, Task::Hold]));
         then(&[Task::Finish, Task::Joints(JointTask::Finish)]);
         shifts.catch_up(bodies, site);
 
         shifts.keep(crew, &mut problem);
-        bodies.store(crew, problem.index, problem.state.awake.write(), strides);
+        bodies.store(crew, problem, strides);
     }
 }

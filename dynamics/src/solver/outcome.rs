@@ -11,7 +11,7 @@ pub struct Outcome {
     pub link: u32,
     pub touched: bool,
     pub close: bool,
-    pub bounced: bool,
+    pub pressed: bool,
     /// The whole tick's push, at the scale of `warm`. Only a special's is summed.
     pub impulse: i64,
     /// Its `slips_when_made` are what to add to the old ones.
@@ -46,12 +46,11 @@ impl Outcome {
     #[inline]
     pub fn keep(&self, run: &mut Kept) {
         let (Some((link, warm)), mut new) = (run.find(self.link), self.warm) else { return };
-        (link.touched, link.close) = (self.touched, self.close);
+        (link.pressed, link.touched, link.close) = (self.pressed, self.touched, self.close);
         for (slip, old) in new.slips_when_made.iter_mut().zip(warm.slips_when_made) {
             *slip = slip.wrapping_add(rescale(old, warm.scale, new.scale));
         }
-        // The impulse that stopped a blow is no guess at the next tick's.
-        *warm = if self.bounced { Warm::default() } else { new };
+        *warm = Warm { haste: link.burden.haste, ..new };
     }
 
     pub fn tell_special(&self, links: &[Link], specials: &mut [Special]) {

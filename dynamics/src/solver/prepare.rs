@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::bodies::{Fixed, Rows, STILL, Twist};
-use super::contact::{Blow, ContactBatch, FrictionRow, PointRow};
+use super::contact::{ContactBatch, FrictionRow, PointRow};
 use super::formats::*;
 use super::joints::Joints;
 use super::outcome::Outcome;
@@ -12,11 +12,13 @@ use crate::index::Frame;
 use crate::tuning;
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS};
 use ninepin_fixed::lanes::{Lanes, Mask, Q, V3, WIDTH, reciprocal};
-use ninepin_fixed::narrow::{I3, from_fx, shift_down};
+use ninepin_fixed::narrow::{I3, UNIT, from_fx, shift_down};
 use ninepin_fixed::{Fx, Vec3, fx};
 
 /// The gap of a point that a lane does not have: too wide for any speed in its island to close.
 const NO_POINT: i32 = 16 << MOVEMENT_BITS;
+/// A contact is stiffened until it sinks by under 2⁻⁶ of a body's thickness.
+const SUNK_BITS: u32 = 6;
 /// A row that only turns is taken to be at least this light, so that its impulse cannot overflow.
 const LIGHTEST_TURNING_ROW: Fx = fx!(0.0625);
 
@@ -37,10 +39,13 @@ struct Stored<L> {
     impulses: [Speed<L>; MAX_POINTS + 5],
     slips: [Length<L>; 3],
     grip: Coefficient<L>,
+    bounces: Mask<L>,
     /// Along the world's axes.
     belt: V3<L, SPEED_BITS>,
     bend: V3<L, SPEED_BITS>,
     compliance: Ratio<L>,
+    /// The most that a load sinks it, at a finer pace than usual.
+    sunk: Length<L>,
     /// One metre a second, at the lane's scale.
     unit_speed: Speed<L>,
 }
@@ -63,9 +68,11 @@ impl<L: Lanes> Stored<L> {
             impulses: [Q::zero(); MAX_POINTS + 5],
             slips: [Q::zero(); 3],
             grip: Q::zero(),
+            bounces: Mask::none(),
             belt: V3::zero(),
             bend: V3::zero(),
             compliance: Q::zero(),
+            sunk: Q::zero(),
             unit_speed: Q::zero(),
         }
     }
@@ -90,8 +97,7 @@ impl<L: Lanes> ContactBatch<L> {
         (self.has_specials, self.borne, self.carried) = (false, Q::zero(), [Q::zero(); 2]);
         let mut stored = Stored::zero();
         (self.rows, self.count, self.rolls) = ([[STILL; WIDTH]; 2], 0, false);
-        (self.share_a, self.rolling_resistance, self.blow.bounce) =
-            (Q::zero(), Q::zero(), Q::zero());
+        (self.share_a, self.rolling_resistance) = (Q::zero(), Q::zero());
         for (lane, &member) in members.iter().enumerate().take(WIDTH) {
             let link = &links[member as usize];
             let rows = bodies.sides[member as usize];
@@ -114,7 +120,8 @@ impl<L: Lanes> ContactBatch<L> {
             }
             if link.slots.0.is_none() && index[link.a].frame.turning != Vec3::ZERO {
                 self.has_specials = true;
-                let bend = bend(&index[link.a].frame, &index[link.b].frame, contact);
+                let bend =
+                    bend(&index[link.a].frame, &index[link.b].frame, contact) * problem.rate();
                 stored.bend.set(lane, I3::from_fx(bend, SPEED_BITS - u32::from(self.scales[lane])));
             }
             let mix = special.map_or(&contact.mix, |special| &special.mix);
@@ -126,14 +133,23 @@ impl<L: Lanes> ContactBatch<L> {
                 None => (constants.firm_contact, constants.firm_contact),
             };
             self.load_lane(&mut stored, lane, (contact, mix), softness);
+            if link.is_rewound {
+                self.rate.set(lane, 0);
+            }
             stored.drift[0].set(lane, link.drift.moved.map(|c| rescale(c, 0, self.scales[lane])));
             stored.drift[1].set(lane, link.drift.turned.map(|c| rescale(c, 0, self.scales[lane])));
+            if constants.pace > Pace::USUAL {
+                let thinness = index[link.a].traits.thinness.max(index[link.b].traits.thinness);
+                let sunk = (1 << (MOVEMENT_BITS + 16 - SUNK_BITS)) / i64::from(thinness.max(1));
+                stored.sunk.set(lane, (sunk >> self.scales[lane]).min(NO_POINT.into()) as i32);
+            }
+            self.compliance.set(lane, softness.compliance);
             self.grip_rate.set(lane, grip.rate);
             self.grip_stiffness.set(lane, grip.stiffness);
             stored.compliance.set(lane, grip.compliance);
         }
         self.build_rows(&stored, constants);
-        self.read_speeds(&stored, own);
+        self.read_speeds(&stored, own, (problem.rate(), constants));
     }
 
     #[inline(always)]
@@ -181,7 +197,7 @@ impl<L: Lanes> ContactBatch<L> {
         self.stiffness.set(lane, softness.stiffness);
         self.friction.set(lane, mix.friction);
         self.most_load.set(lane, MAX_IMPULSE >> whole_bits);
-        self.blow.bounce.set(lane, mix.bounce);
+        stored.bounces.set(lane, mix.bounce > 0);
         stored.grip.set(lane, mix.grip);
 
         stored.unit_speed.set(lane, 1 << (SPEED_BITS - u32::from(scale)));
@@ -219,12 +235,19 @@ impl<L: Lanes> ContactBatch<L> {
             let arm = stored.to_world(stored.arms[k]);
             let row = Row::pushing(normal, [apart + arm, arm], &inertias, stored.impulses[k]);
             let first_gap = stored.gaps[k] + lifted + row.turning_part(&drift);
-            let (mass, allowed) = (
-                reciprocal(Rate::one() + row.coupling(&row)),
-                self.allowed_speed(first_gap, constants),
-            );
-            self.points[k] = PointRow { row, mass, first_gap, allowed, pressed: Mask::none() };
+            let mass = reciprocal(Lightness::one() + row.coupling(&row));
+            self.points[k] =
+                PointRow { row, mass, first_gap, allowed: Q::zero(), pressed: Mask::none() };
             self.least_gaps[0] = self.least_gaps[0].min(first_gap);
+        }
+        if constants.pace > Pace::USUAL {
+            // A stiffer spring would throw a stack that had sunk further than it lets one. So that overlap goes at the usual rate.
+            let overlap = (-self.least_gaps[0]).max(Q::zero());
+            let depth = stored.sunk + Q(overlap.0.shr(constants.pace.doublings() as u32));
+            self.push_out_speed = -self.allowed_speed(-depth, constants);
+        }
+        for k in 0..self.count {
+            self.points[k].allowed = self.allowed_speed(self.points[k].first_gap, constants);
         }
 
         let middle = stored.to_world(stored.middle);
@@ -232,7 +255,7 @@ impl<L: Lanes> ContactBatch<L> {
         let u = Row::pushing(self.axes[1], [apart + middle, middle], &inertias, impulses[0]);
         let v = Row::pushing(self.axes[2], [apart + middle, middle], &inertias, impulses[1]);
         let twist = Row::turning(normal, stored.patch, &inertias, impulses[2]);
-        let sliding = Rate::one() + lightness_of_both(&u, &v);
+        let sliding = Lightness::one() + lightness_of_both(&u, &v);
         let twisting = twist.coupling(&twist).max(Q::splat(LIGHTEST_TURNING_ROW));
         let (sliding_mass, twisting_mass) = (reciprocal(sliding), reciprocal(twisting));
         let rows = [
@@ -255,9 +278,14 @@ impl<L: Lanes> ContactBatch<L> {
         }
     }
 
-    /// Decides, from the speeds that the tick begins with, what grips and what will bounce.
+    /// Decides, from the speeds that the tick begins with, what grips and what is left to bounce later.
     #[inline(always)]
-    fn read_speeds(&mut self, stored: &Stored<L>, bodies: &Rows) {
+    fn read_speeds(
+        &mut self,
+        stored: &Stored<L>,
+        bodies: &Rows,
+        (rate, constants): (i32, &Constants),
+    ) {
         let sides = Sides::<L, SPEED_BITS>::gather(bodies.velocities, &self.rows);
         let [u, v, twist] = &self.frictions;
         let slipping = (sides.along(self.axes[1]) + self.belt[0] + u.row.turning_part(&sides))
@@ -267,39 +295,45 @@ impl<L: Lanes> ContactBatch<L> {
         let grips =
             slipping.below((stored.unit_speed * Coefficient::splat(tuning::SLIDING_SPEED)).round());
         self.friction = grips.select(stored.grip, self.friction);
+        // After a slice, the next one sees better whether a point lands.
+        let touching = if rate == tuning::TICK_RATE { tuning::TOUCH_GAP } else { Fx::ZERO };
+        let touching = Coefficient::splat(touching * constants.substep_rate);
+        self.touching_speed = (stored.unit_speed * touching).round().only(!stored.bounces);
 
-        self.bounces = false;
-        let bouncy = self.blow.bounce.is_positive();
-        if !bouncy.any() {
-            return;
-        }
-        let least: Speed<L> =
-            (stored.unit_speed * Coefficient::splat(tuning::BOUNCE_SPEED)).round();
-        let (parting, mut speeds) = (sides.along(self.axes[0]), [Q::zero(); MAX_POINTS]);
-        for (speed, point) in speeds.iter_mut().zip(&self.points[..self.count]) {
-            let closing = -(parting + point.row.turning_part(&sides));
-            *speed = closing.only(bouncy & least.below(closing));
-            self.bounces |= speed.is_positive().any();
-        }
-        if self.bounces {
-            let fall =
-                -Sides::<L, SPEED_BITS>::gather(bodies.falls, &self.rows).along(self.axes[0]);
-            self.blow = Blow { speeds, fall, impulses: [Q::zero(); MAX_POINTS], ..self.blow };
+        // A point that would bounce, and does not land in this time at its own speed, is given room for half as much travel again.
+        // If it does land, an impact then finds it with all of its speed.
+        if stored.bounces.any() {
+            let parting = sides.along(self.axes[0]);
+            for k in 0..self.count {
+                let PointRow { row, first_gap, .. } = &self.points[k];
+                let closing = -(parting + row.turning_part(&sides));
+                let travel: Length<L> = (closing * Ratio::splat(Fx::ONE / rate)).round();
+                let nearly = travel - Q(travel.0.shr(5));
+                let is_early = stored.bounces & travel.is_positive() & nearly.below(*first_gap);
+                let gap = *first_gap + travel.half().only(is_early);
+                self.points[k].first_gap = gap;
+                self.points[k].allowed = self.allowed_speed(gap, constants);
+            }
         }
     }
 
     /// Tells how each lane's contact came out.
     #[inline(always)]
-    pub fn finish(&self, members: &[u32], outcomes: &mut Vec<Outcome>) {
-        let (mut pressed, mut bounced) = (Mask::none(), Mask::none());
-        for (point, impulse) in self.points.iter().zip(self.blow.impulses) {
-            pressed = pressed | point.pressed;
-            bounced = bounced | impulse.is_positive();
+    pub fn finish(
+        &self,
+        members: &[u32],
+        (rate, constants): (i32, &Constants),
+        outcomes: &mut Vec<Outcome>,
+    ) {
+        let mut lightnesses = [Q::zero(); MAX_POINTS];
+        for (lightness, point) in lightnesses.iter_mut().zip(&self.points[..self.count]) {
+            *lightness = Lightness::one() + point.row.coupling(&point.row);
         }
+        let pressed = self.points.iter().fold(Mask::none(), |all, point| all | point.pressed);
         // The next tick measures the true drift, of which a bend is no part.
         let mut carried = self.carried;
         for (carried, bend) in carried.iter_mut().zip(self.bend) {
-            let share: Length<L> = (bend * Ratio::splat(Fx::ONE / tuning::TICK_RATE)).round();
+            let share: Length<L> = (bend * Ratio::splat(Fx::ONE / rate)).round();
             *carried -= share;
         }
         for (lane, &link) in members.iter().enumerate().take(WIDTH) {
@@ -320,14 +354,22 @@ impl<L: Lanes> ContactBatch<L> {
             for (roll, row) in warm.rolls.iter_mut().zip(&self.rolling).filter(|_| self.rolls) {
                 *roll = row.impulse.get(lane);
             }
-            let blows = self.blow.impulses.iter().filter(|_| self.bounces);
-            let blows: i64 = blows.map(|blow| i64::from(blow.get(lane))).sum();
+            // A spring gives by its compliance times the speed that its impulse takes from its row.
+            let speeds = warm.pushes.iter().zip(&lightnesses);
+            let speed = speeds.map(|(&push, it)| i64::from(push) * i64::from(it.get(lane))).max();
+            let speed = (speed.unwrap_or(0) >> LIGHTNESS_BITS).min(i32::MAX.into());
+            let loaded = speed * i64::from(self.compliance.get(lane));
+            // A blow is a load that has not sunk it. Two units are for the gap's rounding.
+            let sunk = (2 - i64::from(last_gap)).max(0) << (30 + SPEED_BITS - MOVEMENT_BITS);
+            let up = u32::from(scale) + 2 * constants.pace.doublings().max(0) as u32;
+            let give = (i128::from(loaded.min(sunk)) << up) >> (30 + SPEED_BITS - ARM_BITS);
+            warm.give = give.min(UNIT.into()) as i32;
             outcomes.push(Outcome {
                 link,
                 touched: pressed.get(lane) || within(first_gap.min(last_gap), tuning::TOUCH_GAP),
                 close: pressed.get(lane) || within(last_gap, tuning::GROUP_GAP),
-                bounced: self.bounces && bounced.get(lane),
-                impulse: 4 * i64::from(self.borne.get(lane)) + blows,
+                pressed: pressed.get(lane),
+                impulse: 4 * i64::from(self.borne.get(lane)),
                 warm,
             });
         }
@@ -335,17 +377,17 @@ impl<L: Lanes> ContactBatch<L> {
 }
 
 /// A point of a turning kinematic body ends the tick on its circle, and the rows follow the tangent. This
-/// is the tangent's speed less the chord's. Without it, what rides a roundabout would creep outward.
+/// is the tangent less the chord. Without it, what rides a roundabout would creep outward.
 fn bend(carrier: &Frame, rider: &Frame, contact: &Contact) -> Vec3 {
     let middle = carrier.basis.turn_fx(contact.middle.to_fx(ARM_BITS));
     let (lever, turning) = (rider.centre - carrier.centre + middle, carrier.turning);
     let is_gentle = turning.length_bound() < fx!(0.5);
-    if is_gentle { turning.cross(lever).cross(turning) * tuning::TICK_RATE / 2 } else { Vec3::ZERO }
+    if is_gentle { turning.cross(lever).cross(turning) / 2 } else { Vec3::ZERO }
 }
 
 /// One inverse mass for two rows that are solved together: a bound on the larger eigenvalue. With a
 /// mass of its own for each, sliding friction would not point straight against the slide.
 #[inline(always)]
-fn lightness_of_both<L: Lanes>(u: &Row<L>, v: &Row<L>) -> Rate<L> {
+fn lightness_of_both<L: Lanes>(u: &Row<L>, v: &Row<L>) -> Lightness<L> {
     u.coupling(u).max(v.coupling(v)) + u.coupling(v).abs()
 }

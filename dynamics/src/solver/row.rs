@@ -1,7 +1,7 @@
 //! One scalar constraint between two bodies, for eight pairs at a time.
 
 use super::bodies::{STILL, Twist};
-use super::formats::{Arm, Direction, Rate, Ratio, Response, SPEED_BITS, Speed};
+use super::formats::{Arm, Direction, Lightness, Ratio, Response, SPEED_BITS, Speed};
 use crate::body::InverseInertia;
 use ninepin_collide::contact::ARM_BITS;
 use ninepin_fixed::apart;
@@ -163,7 +163,7 @@ impl<L: Lanes> Row<L> {
 
     /// How much this row's speed changes, through spin, for a unit impulse on `other`.
     #[inline(always)]
-    pub fn coupling(&self, other: &Row<L>) -> Rate<L> {
+    pub fn coupling(&self, other: &Row<L>) -> Lightness<L> {
         apart!(L, (self.arm_a.dot(other.response_a) + self.arm_b.dot(other.response_b)).round())
     }
 

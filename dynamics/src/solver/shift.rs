@@ -30,13 +30,11 @@ pub enum Task {
     WarmStart,
     OfferLoads,
     PassOnBoosts,
-    AimBounce,
     Finish,
     // On contacts, colour by colour.
     Push,
     OfferStops { is_early: bool },
     Relax { is_last: bool },
-    Bounce,
 }
 
 /// The contacts of one region, or those that cross between regions.
@@ -46,8 +44,7 @@ pub struct Shift {
     batches: Option<Box<dyn Any + Send + Sync>>,
     /// Where each colour's batches begin.
     starts: Vec<usize>,
-    /// Whether any of its contacts bounces, is borne by a body with joints, or has a body that is driven.
-    bounces: bool,
+    /// Whether any of its contacts is borne by a body with joints, and whether any has a body that is driven.
     is_borne: bool,
     is_driven: bool,
     pub outcomes: Vec<Outcome>,
@@ -82,7 +79,7 @@ impl Shifts {
         self.all.resize_with(self.all.len().max(regions + 1), Shift::default);
         self.all[regions].outcomes.clear();
         let crossings = &mut self.all[regions];
-        (crossings.bounces, crossings.is_borne, crossings.is_driven) = (false, false, false);
+        (crossings.is_borne, crossings.is_driven) = (false, false);
     }
 
     /// Keeps how each joint and each contact came out. Each thread has a run of the links, with their contacts.
@@ -121,11 +118,9 @@ impl Shifts {
         let mut done = 0;
         match task {
             Task::Accelerate | Task::Hold | Task::Advance | Task::Joints(_) => {}
-            Task::AimBounce | Task::Bounce if !self.all[crossings].bounces => {}
             Task::OfferLoads | Task::PassOnBoosts if !self.all[crossings].is_borne => {}
             Task::OfferStops { .. } if !self.all[crossings].is_driven => {}
             Task::Prepare
-            | Task::AimBounce
             | Task::Finish
             | Task::WarmStart
             | Task::OfferLoads
@@ -213,13 +208,13 @@ impl Kernel for Work<'_, '_> {
                     all.reserve_exact(count + count / 8 - all.len());
                     all.resize(all.capacity(), ContactBatch::empty());
                 }
-                (shift.bounces, shift.is_borne, shift.is_driven) = (false, false, false);
+                (shift.is_borne, shift.is_driven) = (false, false);
             }
             let batches = &mut all[shift.starts[range.start]..shift.starts[range.end]];
             match *task {
                 Task::Accelerate => rows.accelerate::<L>(),
                 Task::Hold => rows.hold::<L>(),
-                Task::Advance => rows.advance::<L>(constants),
+                Task::Advance => rows.advance(constants),
                 Task::Joints(task) => {
                     let load = Load { problem, joints, fixed, constants };
                     of_joints.work(task, (class, load), &mut rows, &mut shift.reactions);
@@ -235,7 +230,6 @@ impl Kernel for Work<'_, '_> {
                             }
                         }
                         batch.prepare(members, (problem, joints), fixed, &rows, constants);
-                        shift.bounces |= batch.bounces;
                         if !problem.joints.is_empty() {
                             batch.find_bearers(members, problem, joints);
                             batch.stiffen_what_is_borne(members, (problem, joints), constants);
@@ -276,21 +270,10 @@ impl Kernel for Work<'_, '_> {
                         batch.relax(&mut rows, constants, is_last);
                     }
                 }
-                Task::AimBounce | Task::Bounce if !shift.bounces => {}
-                Task::AimBounce => {
-                    for batch in batches {
-                        batch.aim_bounce(&rows);
-                    }
-                }
-                Task::Bounce => {
-                    for batch in batches {
-                        batch.bounce(&mut rows);
-                    }
-                }
                 Task::Finish => {
                     shift.outcomes.clear();
                     for (batch, members) in batches.iter().zip(members()) {
-                        batch.finish(members, &mut shift.outcomes);
+                        batch.finish(members, (problem.rate(), constants), &mut shift.outcomes);
                     }
                 }
             }

@@ -84,10 +84,12 @@ impl Depths {
             ),
             None => (JOINTED_CONTACT.0, b.inner_radius, upright),
         };
+        let frequency = frequency * (1 << problem.pace.doublings().max(0));
         let (omega, kilograms) = (Fx::PI * 2 * frequency, reduced_mass([a.kilograms, b.kilograms]));
         let under = |acceleration: Fx| {
-            (joints.island_mass(link.slots.1) * (acceleration / (omega * omega)))
-                .div_up_to(kilograms, fx!(100000))
+            (joints.island_mass(link.slots.1) * (acceleration / omega))
+                .div_up_to(kilograms, fx!(100000) * omega)
+                / omega
         };
         let (quarter, crushed) =
             (thinnest / 2, under(STALL_ACCELERATION[usize::from(link.slots.0.is_none())]));
@@ -132,7 +134,8 @@ impl<L: Lanes> ContactBatch<L> {
             let depth = speed * to_fx(constants.contact.compliance, 30);
             if depth > SHALLOW {
                 let Depths { quarter, crushed, greatest, .. } = Depths::new(link, problem, joints);
-                let share = (quarter / (depth * 2)).max(greatest / crushed).min(Fx::ONE);
+                let share =
+                    (quarter / (depth * 2)).max(greatest / crushed.max(Fx::ULP)).min(Fx::ONE);
                 let give = share * to_fx(UNIT - constants.contact.stiffness, 30);
                 self.stiffness.set(lane, UNIT - from_fx(give, 30));
             }

@@ -67,5 +67,5 @@ pub(super) fn pace_for(link: &Link, joined: &[Joined], state: &State, index: &In
     let closing = travel + a.turning.cross(b.centre - a.centre + arm) - b.turning.cross(arm);
     let closing = closing.dot(a.basis.turn_fx(contact.normal.to_fx())) + surge;
     let suits = |pace: &Pace| *pace >= Pace::USUAL && closing <= room * pace.substeps();
-    Pace::all().find(suits).unwrap_or(Pace::FINEST)
+    Pace::of_joints().find(suits).unwrap_or(Pace::FINEST_JOINTED)
 }

@@ -1,6 +1,8 @@
 //! Brings the list of contacts up to date with where the bodies are.
 
 use super::Scratch;
+use super::slices::Stirring;
+use super::stiffness::Burden;
 use crate::contact::{Contact, Couple, Drift};
 use crate::index::{Index, NearPair, ProxyId};
 use crate::{BodyId, World};
@@ -23,12 +25,37 @@ pub(crate) struct Link {
     /// The slots of the two motions. A has none unless it is dynamic.
     pub slots: (Option<u32>, u32),
     pub drift: Drift,
+    pub burden: Burden,
+    pub stirring: Stirring,
+    /// Whether an impact has put its bodies back along their paths, so that their overlap is not real.
+    pub is_rewound: bool,
     /// Its place in the list of specials, if it has more to it than its materials.
     pub special: Option<u32>,
-    /// Set by the solver: the bodies touched at some time in the tick.
+    /// Set by the solver: it pushed, and the bodies touched, at some time in the tick.
+    pub pressed: bool,
     pub touched: bool,
     /// Set by the solver: they end the tick close enough to sleep together.
     pub close: bool,
+}
+
+impl Link {
+    #[inline]
+    pub(super) fn new(contact: u32, [a, b]: [ProxyId; 2], couple: Couple, drift: Drift) -> Link {
+        Link {
+            contact,
+            a,
+            b,
+            slots: (couple.a.traits.is_dynamic().then_some(couple.a.slot), couple.b.slot),
+            drift,
+            burden: Burden::default(),
+            stirring: Stirring::default(),
+            is_rewound: false,
+            special: None,
+            pressed: false,
+            touched: false,
+            close: false,
+        }
+    }
 }
 
 /// The new contacts of a run of pairs.
@@ -178,41 +205,27 @@ impl Run {
             *read = old.end;
 
             let couple = Couple::new(one, other);
-            let now = couple.standing();
-            let known = contacts[old.clone()].first().filter(|contact| contact.a == couple.a.id);
-            let drift = known.and_then(|contact| couple.drift(&now, contact.made_at.as_ref()?));
             let first_made = made.len();
-            if drift.is_none() {
-                couple.make_contacts(&now, &contacts[old.clone()], narrow, made);
-            }
-
-            let [a, b] = if couple.a.id == one.id {
-                pair.proxies
-            } else {
-                [pair.proxies[1], pair.proxies[0]]
-            };
-            let slots = (couple.a.traits.is_dynamic().then_some(couple.a.slot), couple.b.slot);
+            let drift = couple.refresh(&contacts[old.clone()], true, narrow, made);
+            let [one, other] = pair.proxies;
+            let proxies = if couple.a.id == pair.ids[0] { [one, other] } else { [other, one] };
+            let link = Link::new(0, proxies, couple, drift.unwrap_or_default());
             for contact in
                 if drift.is_some() { &contacts[old.clone()] } else { &made[first_made..] }
             {
                 if contact.count > 0 {
-                    let drift = drift.unwrap_or_default();
                     links.push(Link {
                         contact: count,
-                        a,
-                        b,
-                        slots,
-                        drift,
-                        special: None,
-                        touched: false,
-                        close: false,
+                        burden: Burden::of(couple, contact, old.is_empty()),
+                        stirring: Stirring::of(couple, contact.mix.bounce),
+                        ..link
                     });
                 }
                 count += 1;
             }
             if *is_for_journal {
                 ids.resize(count as usize, pair.ids);
-                neighbours.extend(slots.0.map(|a| (a, slots.1)));
+                neighbours.extend(link.slots.0.map(|a| (a, link.slots.1)));
             }
             match (stretches.last_mut(), drift) {
                 (Some(Stretch::Old(last)), Some(_)) if last.end == old.start => last.end = old.end,

@@ -27,24 +27,52 @@ pub(crate) struct Look {
     pub with_dynamic: bool,
 }
 
+/// The share of a slice after which a body was last struck, and how far that was from where it seems to begin.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct LastBlow {
+    pub share: Fx,
+    pub travel: Vec3,
+}
+
 /// A body's way through the tick, from the centre of the body that is being swept.
 #[derive(Clone, Copy)]
 struct Path<'a> {
     proxy: &'a Proxy,
     centre: Vec3,
+    rotation: Quat,
     travel: Vec3,
     turn: Vec3,
 }
 
 impl<'a> Path<'a> {
-    fn new(proxy: &'a Proxy, stride: Option<&Stride>, origin: Vec3) -> Path<'a> {
-        let (travel, turn) =
-            stride.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.travel, it.steady_turn(proxy)));
-        Path { proxy, centre: proxy.frame.centre - origin, travel, turn }
+    /// A body that was rewound turns steadily, and goes straight on from its last blow.
+    fn new(proxy: &'a Proxy, stride: Option<&Stride>, origin: Vec3, blow: LastBlow) -> Path<'a> {
+        let (centre, rotation) = (proxy.frame.centre - origin, proxy.frame.pose.rotation);
+        let still = Path { proxy, centre, rotation, travel: Vec3::ZERO, turn: Vec3::ZERO };
+        match stride {
+            None => still,
+            Some(it) if blow.share == Fx::ZERO => {
+                Path { travel: it.travel, turn: it.steady_turn(proxy), ..still }
+            }
+            Some(it) => {
+                let travel = (it.travel - blow.travel) / (Fx::ONE - blow.share).max(fx!(0.001));
+                Path { centre: centre + it.travel - travel, travel, turn: it.turn, ..still }
+            }
+        }
+    }
+
+    /// What is left of it after a share of its time.
+    fn after(self, share: Fx) -> Path<'a> {
+        if share == Fx::ZERO {
+            return self;
+        }
+        let (centre, rest) = (self.centre + self.travel * share, Fx::ONE - share);
+        let rotation = self.pose(share).rotation;
+        Path { centre, rotation, travel: self.travel * rest, turn: self.turn * rest, ..self }
     }
 
     fn pose(&self, time: Fx) -> Pose {
-        let (turn, mut rotation) = (self.turn * time, self.proxy.frame.pose.rotation);
+        let (turn, mut rotation) = (self.turn * time, self.rotation);
         if turn != Vec3::ZERO {
             rotation = Quat::from_rotation_vector(turn) * rotation;
         }
@@ -71,12 +99,21 @@ impl<'a> Path<'a> {
 }
 
 impl World {
-    /// Every body reads the others' strides as the solver left them, so order does not matter.
+    /// Sweeps the whole tick. A body that was sliced is swept only against what its slices left out.
     pub(super) fn sweep_fast_bodies(&mut self) {
+        self.sweep(None);
+    }
+
+    /// Sweeps one slice, against what is still and what the slices follow. Each body is swept from where it was last
+    /// struck, unless that list is empty.
+    pub(super) fn sweep_slice(&mut self, last_blows: &[LastBlow]) {
+        self.sweep(Some(last_blows));
+    }
+
+    /// Every body reads the others' strides as the solver left them, so order does not matter.
+    fn sweep(&mut self, slice: Option<&[LastBlow]>) {
         let mut cut = std::mem::take(&mut self.scratch.cut);
         let mut findings = std::mem::take(&mut self.scratch.findings);
-        findings.looks.clear();
-        findings.seen.clear();
         let (index, strides) = (&*self.index, &self.scratch.strides);
         let fast = index.lined_up.iter().zip(strides).enumerate().filter_map(
             |(slot, (&proxy, stride))| {
@@ -87,7 +124,8 @@ impl World {
                     furthest * 2 > traits.inner_radius && traits.is_dynamic() && !traits.sensor;
                 Some((
                     slot,
-                    is_fast.then(|| self.cut_short(&index[proxy], stride, &mut findings))??,
+                    is_fast
+                        .then(|| self.cut_short(&index[proxy], stride, slice, &mut findings))??,
                 ))
             },
         );
@@ -105,10 +143,30 @@ impl World {
         (self.scratch.cut, self.scratch.findings) = (cut, findings);
     }
 
-    fn cut_short(&self, own: &Proxy, stride: &Stride, findings: &mut Findings) -> Option<Stride> {
+    fn cut_short(
+        &self,
+        own: &Proxy,
+        stride: &Stride,
+        slice: Option<&[LastBlow]>,
+        findings: &mut Findings,
+    ) -> Option<Stride> {
+        let struck_at = |body: &Proxy| {
+            let blow = slice.filter(|_| body.awake).and_then(|it| it.get(body.slot as usize));
+            blow.copied().unwrap_or_default()
+        };
+        let is_left_out = |other: &Proxy| {
+            let ids = [own.id.min(other.id), own.id.max(other.id)];
+            other.awake && self.scratch.sliced_pairs.binary_search(&ids).is_err()
+        };
+        let is_wanted = |other: &Proxy| match slice {
+            Some(_) => !is_left_out(other),
+            None => !stride.is_sliced || is_left_out(other),
+        };
         let (index, origin) = (&*self.index, own.frame.centre);
+        let LastBlow { share: since, travel: struck_after } = struck_at(own);
         // Most have nothing near, which the ball that they cover shows with little work.
-        let covered = Aabb::around(origin, Vec3::splat(own.traits.reach)).swept(stride.travel);
+        let covered = Aabb::around(origin + struck_after, Vec3::splat(own.traits.reach))
+            .swept(stride.travel - struck_after);
         let Findings { looks, seen, .. } = findings;
         let (mut is_alone, look) = (true, looks.len());
         looks.push(Look { body: own.id, bounds: covered, with_dynamic: own.traits.continuous });
@@ -118,24 +176,37 @@ impl World {
         if is_alone {
             return None;
         }
-        let (mut path, mut is_cut) = (Path::new(own, Some(stride), origin), false);
-        // What moves comes first, since it may shove the body toward what does not.
-        let mut bounds = None;
-        for moves in [true, false] {
+        let mut path = Path::new(own, Some(stride), origin, struck_at(own)).after(since);
+        let mut is_cut = false;
+        // What moves comes first, since it may shove the body toward another, or toward what does not.
+        let (mut bounds, mut shover) = (None, None);
+        for (pass, moves) in [true, true, false].into_iter().enumerate() {
+            if pass == 1 && shover.is_none() {
+                continue;
+            }
             let Aabb { min, max } = *bounds.get_or_insert_with(|| path.bounds());
             let mut first = None::<((Fx, Vec3), Path)>;
             let searched = Aabb { min: min + origin, max: max + origin };
             looks[look].bounds = looks[look].bounds.union(searched);
             index.each_within(&searched, own.traits.continuous, |other| {
                 let other = &index[other];
-                if other.awake != moves || other.id == own.id || !other.can_meet(own) {
+                if other.awake != moves
+                    || other.id == own.id
+                    || Some(other.id) == shover
+                    || !other.can_meet(own)
+                    || !is_wanted(other)
+                {
                     return;
                 }
                 seen.push([own.id, other.id]);
                 // One that is not being stepped has a slot in another list. Then this is done again.
                 let stride = self.scratch.strides.get(other.slot as usize).filter(|_| moves);
-                let other = Path::new(other, stride.and_then(Option::as_ref), origin);
-                let impact = self.impact(&other, &path).map(|impact| (impact, other));
+                let from =
+                    (struck_at(other).share - since).max(Fx::ZERO) / (Fx::ONE - since).max(Fx::ULP);
+                let other =
+                    Path::new(other, stride.and_then(Option::as_ref), origin, struck_at(other))
+                        .after(since);
+                let impact = self.impact(&other, &path, from).map(|impact| (impact, other));
                 first = first
                     .into_iter()
                     .chain(impact)
@@ -145,19 +216,20 @@ impl World {
                 // For the rest of the tick it is shoved along, if the other is coming on.
                 let lever = path.pose(time).at - other.centre;
                 let shove = normal.dot(other.travel + other.turn.cross(lever)).max(Fx::ZERO);
+                let shove = if pass == 0 { shove } else { Fx::ZERO };
                 let travel = path.travel * time + normal * (shove * (Fx::ONE - time));
                 (path.travel, path.turn) = own.traits.locks.hold(travel, path.turn * time);
-                (is_cut, bounds) = (true, None);
+                (is_cut, bounds, shover) = (true, None, Some(other.proxy.id));
             }
         }
         is_cut.then(|| {
             let rotation = path.pose(Fx::ONE).rotation;
-            Stride { travel: path.travel, turn: path.turn, rotation, ..*stride }
+            Stride { travel: path.centre + path.travel, turn: path.turn, rotation, ..*stride }
         })
     }
 
-    /// The share of the tick after which a body must stop, and the other's normal there.
-    fn impact(&self, other: &Path, own: &Path) -> Option<(Fx, Vec3)> {
+    /// The share of the tick after which a body must stop, and the other's normal there. It looks `from` a share on.
+    fn impact(&self, other: &Path, own: &Path, from: Fx) -> Option<(Fx, Vec3)> {
         let couple = Couple { a: other.proxy, b: own.proxy };
         if self.is_passing(couple) {
             return None;
@@ -166,9 +238,10 @@ impl World {
         let (own_turn, other_turn) = (own.turn.length_bound(), other.turn.length_bound());
         let swung = distance.min(other.proxy.traits.reach + own.proxy.traits.reach) * other_turn;
         let near = own.bounds().swept(-other.travel).grown(swung);
+        let whole = |time: Fx| from + time * (Fx::ONE - from);
         let sweep = Sweep {
             couple,
-            pose: &|time| own.pose(time).relative_to(other.pose(time)),
+            pose: &|time| own.pose(whole(time)).relative_to(other.pose(whole(time))),
             bend: (own_turn * own.proxy.traits.rim() + other_turn * own.proxy.traits.reach)
                 * (own_turn + other_turn)
                 + other_turn * (swung + (own.travel - other.travel).length_bound() * 2),
@@ -185,7 +258,7 @@ impl World {
             });
         }
         let first = first.into_iter().chain(sweep.stop_centre()).min_by_key(|stop| stop.0);
-        first.map(|(time, normal)| (time, other.pose(time).rotation * normal))
+        first.map(|(time, normal)| (whole(time), other.pose(whole(time)).rotation * normal))
     }
 
     /// To stop a limb is to tear it from the rest of its figure, which goes on. So it is stopped only where its centre would cross a surface.

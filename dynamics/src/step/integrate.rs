@@ -3,7 +3,6 @@
 use crate::body::{Motion, Traits};
 use crate::crew::BODIES_FOR_THREADS;
 use crate::index::Proxy;
-use crate::tuning::{STILL_SPEED, TICK_RATE};
 use crate::{Locks, World, limits};
 use ninepin_fixed::narrow::Basis;
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
@@ -19,9 +18,45 @@ pub(crate) struct Stride {
     pub rotation: Quat,
     /// The spin that it ends with, in its own frame, if it tumbles.
     pub own_spin: Option<Vec3>,
+    /// Whether it is the sum of slices, each of which has been swept.
+    pub is_sliced: bool,
 }
 
 impl Stride {
+    /// The stride of a body that turns freely at a `mean` spin, and ends with `spin`. `rate` is one over its time.
+    #[inline]
+    pub fn free(
+        traits: &Traits,
+        from: Quat,
+        travel: Vec3,
+        [mean, spin]: [Vec3; 2],
+        rate: i32,
+    ) -> Stride {
+        let turn = mean / rate;
+        let (rotation, own_spin) = match traits.tumble(from, mean, rate) {
+            Some((turned, own)) => (from * turned, Some(own + from.inverse() * (spin - mean))),
+            None => (Quat::from_rotation_vector(turn) * from, None),
+        };
+        Stride { travel, turn, rotation, own_spin, is_sliced: false }
+    }
+
+    /// Takes a body from its frame to the stride's end.
+    #[inline]
+    pub fn move_body(&self, motion: &mut Motion, Proxy { traits, frame, .. }: &Proxy) {
+        motion.pose.rotation = self.rotation;
+        let mut at = frame.centre + self.travel;
+        if traits.centre != Vec3::ZERO {
+            at -= Basis::from_fx(self.rotation).turn_fx(traits.centre);
+        }
+        motion.pose.at = at.map(|c| c.clamp(-limits::DISTANCE.max, limits::DISTANCE.max));
+        if let Some(spin) = self.own_spin {
+            motion.spin = self.rotation * spin;
+        }
+        if traits.is_dynamic() {
+            limit_speed(motion, traits);
+        }
+    }
+
     /// The rotation vector that would take its surface to the same place at a steady rate.
     pub fn steady_turn(&self, proxy: &Proxy) -> Vec3 {
         let axis = proxy.frame.basis.0[1].to_fx();
@@ -49,8 +84,9 @@ impl World {
         }
     }
 
-    /// Gives a stride to each body that the solver did not.
-    pub(super) fn fly(&mut self) {
+    /// Gives a stride to each body that the solver did not. `rate` is one over its time.
+    #[inline]
+    pub(super) fn fly(&mut self, rate: i32) {
         if self.state.awake.is_empty() {
             return;
         }
@@ -62,12 +98,15 @@ impl World {
                 // Taken midway, so that an orbit does not gain energy.
                 let gravity = match state.zones.is_empty() {
                     true => state.gravity,
-                    false => {
-                        state.gravity_at(proxy.frame.centre + motion.velocity / (2 * TICK_RATE))
-                    }
+                    false => state.gravity_at(proxy.frame.centre + motion.velocity / (2 * rate)),
                 };
-                *stride =
-                    Some(fly(motion, &proxy.traits, gravity, push.copied().unwrap_or_default()));
+                *stride = Some(fly(
+                    motion,
+                    &proxy.traits,
+                    gravity,
+                    push.copied().unwrap_or_default(),
+                    rate,
+                ));
             }
         }
         *state.awake.write() = awake;
@@ -91,63 +130,34 @@ impl World {
                 for ((motion, stride), &proxy) in
                     awake.iter_mut().zip(strides.iter().flatten()).zip(proxies)
                 {
-                    take_stride(motion, stride, &index[proxy]);
+                    stride.move_body(motion, &index[proxy]);
+                    motion.count_stillness(stride, &index[proxy]);
                 }
             });
         });
     }
 }
 
-#[inline]
-fn take_stride(motion: &mut Motion, stride: &Stride, proxy: &Proxy) {
-    let (traits, frame) = (&*proxy.traits, &proxy.frame);
-    motion.pose.rotation = stride.rotation;
-    let mut at = frame.centre + stride.travel;
-    if traits.centre != Vec3::ZERO {
-        at -= Basis::from_fx(stride.rotation).turn_fx(traits.centre);
-    }
-    motion.pose.at = at.map(|c| c.clamp(-limits::DISTANCE.max, limits::DISTANCE.max));
-    if let Some(spin) = stride.own_spin {
-        motion.spin = stride.rotation * spin;
-    }
-    if traits.is_dynamic() {
-        limit_speed(motion, traits);
-    }
-
-    // Pushing out of an overlap moves a body without giving it speed, so both count.
-    let is_still = traits.can_sleep
-        && is_slow(motion.velocity, motion.spin, traits.reach, STILL_SPEED)
-        && is_slow(stride.travel, stride.turn, traits.reach, STILL_SPEED / TICK_RATE);
-    motion.still_ticks = if is_still { motion.still_ticks.saturating_add(1) } else { 0 };
-}
-
 /// The stride of a body that touches nothing: an exact piece of its parabola.
 #[inline]
-fn fly(motion: &mut Motion, traits: &Traits, gravity: Vec3, [push, twist]: [Vec3; 2]) -> Stride {
-    let (velocity, spin, from) = (motion.velocity, motion.spin, motion.pose.rotation);
+fn fly(
+    motion: &mut Motion,
+    traits: &Traits,
+    gravity: Vec3,
+    [push, twist]: [Vec3; 2],
+    rate: i32,
+) -> Stride {
+    let (velocity, spin) = (motion.velocity, motion.spin);
     if traits.is_dynamic() {
-        motion.velocity += (gravity * traits.gravity_factor + push) / TICK_RATE;
-        motion.spin += twist / TICK_RATE;
+        motion.velocity += (gravity * traits.gravity_factor + push) / rate;
+        motion.spin += twist / rate;
         if traits.locks != Locks::NONE {
             (motion.velocity, motion.spin) = traits.locks.hold(motion.velocity, motion.spin);
         }
         limit_speed(motion, traits);
     }
-    let (travel, turn) =
-        ((velocity + motion.velocity) / (2 * TICK_RATE), (spin + motion.spin) / (2 * TICK_RATE));
-    let mean = (spin + motion.spin) / 2;
-    match traits.tumble(from, mean, TICK_RATE) {
-        Some((turned, own)) => {
-            let own_spin = Some(own + from.inverse() * (motion.spin - mean));
-            Stride { travel, turn, rotation: from * turned, own_spin }
-        }
-        None => Stride {
-            travel,
-            turn,
-            rotation: Quat::from_rotation_vector(turn) * from,
-            own_spin: None,
-        },
-    }
+    let (travel, mean) = ((velocity + motion.velocity) / (2 * rate), (spin + motion.spin) / 2);
+    Stride::free(traits, motion.pose.rotation, travel, [mean, motion.spin], rate)
 }
 
 #[inline]
@@ -163,13 +173,4 @@ pub(crate) fn limit_speed(motion: &mut Motion, traits: &Traits) {
         (motion.velocity, motion.spin) =
             (motion.velocity * most / fastest, motion.spin * most / fastest);
     }
-}
-
-#[inline]
-fn is_slow(linear: Vec3, angular: Vec3, reach: Fx, limit: Fx) -> bool {
-    let under = |v: Vec3| {
-        v.largest_component() < limit
-            && (v.length_bound() < limit || v.wide_dot(v) < limit.wide_mul(limit))
-    };
-    under(linear) && under(angular * reach)
 }

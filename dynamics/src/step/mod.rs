@@ -1,17 +1,22 @@
 //! One tick.
 
 mod blows;
+mod contact_needs;
 mod contacts;
 mod continuous;
 mod integrate;
 mod islands;
 mod joints;
 mod pace;
+mod rebounds;
 mod report;
 mod reuse;
 mod sense;
 mod settle;
+mod slices;
 mod specials;
+mod stiffness;
+mod stillness;
 mod strike;
 mod surge;
 mod whirl;
@@ -27,11 +32,9 @@ pub(crate) use specials::Special;
 use crate::World;
 use crate::contact::Contact;
 use crate::crew::BODIES_FOR_THREADS;
-use crate::solver::{Pace, Problem, Solver};
+use crate::solver::Solver;
+use crate::tuning::TICK_RATE;
 use ninepin_collide::contact::NarrowPhase;
-
-/// Fewer contacts than this, or a third as many joints, are solved sooner than a thread wakes.
-const LINKS_FOR_THREADS: usize = 600;
 
 type Watcher<'a> = &'a mut dyn FnMut(&'static str, &World);
 type Editor<'a> = &'a dyn Fn(&mut ContactEdit);
@@ -70,6 +73,10 @@ pub(crate) struct Scratch {
     bench: Option<Box<reuse::Bench>>,
     islands: Islands,
     aside: pace::Aside,
+    rebounds: rebounds::Rebounds,
+    slices: Option<Box<slices::Slices>>,
+    /// The pairs that have been followed in slices, in order.
+    sliced_pairs: Vec<[crate::BodyId; 2]>,
     solver: Solver,
     pub soft: crate::soft::Workshop,
 }
@@ -122,7 +129,7 @@ impl World {
         after("broad_phase", self);
 
         let before = self.journal.before(&self.state);
-        let mut redo = (!is_watched).then(|| self.plan_redo(&mut strikes.woken())).flatten();
+        let mut redo = (!is_watched).then(|| self.plan_redo(&strikes)).flatten();
         if let Some(redo) = &mut redo {
             self.redo(redo, first, &mut edit);
         } else {
@@ -173,28 +180,13 @@ impl World {
     }
 
     fn find_strides(&mut self, after: Watcher) {
+        self.scratch.findings.looks.clear();
+        self.scratch.findings.seen.clear();
         self.damp();
         self.solve();
         after("solve", self);
 
-        self.fly();
+        self.fly(TICK_RATE);
         self.sweep_fast_bodies();
-    }
-
-    fn solve_at(&mut self, pace: Pace) {
-        let Scratch { links, specials, joints, strides, islands, solver, .. } = &mut *self.scratch;
-
-        if !links.is_empty() || !joints.is_empty() {
-            let crew = self.crew.for_work(links.len() + 3 * joints.len(), LINKS_FOR_THREADS);
-            let problem = Problem {
-                state: &mut self.state,
-                index: &self.index,
-                links,
-                specials,
-                joints,
-                pace,
-            };
-            crew.lead(|| solver.solve((self.simd, crew), problem, islands, strides));
-        }
     }
 }

@@ -1,17 +1,38 @@
-//! Each island's pace: how many substeps it takes. Islands of one pace are solved together, and the rest are set aside.
+//! Each island's effort: how many substeps and slices it takes. Islands of one effort are solved together, and the rest are set aside.
 
 use super::blows::{self, Joined};
-use super::whirl::Asked;
+use super::contact_needs::{ContactNeeds, Scene};
+use super::whirl::{Asked, keep_usual_pace};
 use super::{JointLink, Link, Scratch};
 use crate::World;
 use crate::crew::BODIES_FOR_THREADS;
 use crate::joint::Strain;
-use crate::solver::{MAX_IMPULSE, Pace};
+use crate::solver::{MAX_IMPULSE, Pace, Problem};
 use ninepin_fixed::Vec3;
 use ninepin_fixed::narrow::Each;
 
 /// An island with more joints than this takes no more substeps only to lose less energy.
 const MOST_JOINTS_TO_SPARE: u32 = 128;
+
+/// Fewer contacts than this, or a third as many joints, are solved sooner than a thread wakes.
+const LINKS_FOR_THREADS: usize = 600;
+
+/// How much work an island takes in a tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Effort {
+    pub pace: Pace,
+    /// The pace that its joints ask for. Their springs are as stiff as that makes them, since one that was stretched would
+    /// fling its load if a contact's need made it stiffer.
+    pub joints_pace: Pace,
+    /// How many [slices](super::slices) those substeps are shared among. With none, it has no impacts either.
+    pub slices: i32,
+}
+
+impl Effort {
+    fn of_joints(pace: Pace) -> Effort {
+        Effort { pace, joints_pace: pace, slices: 0 }
+    }
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Aside {
@@ -20,12 +41,21 @@ pub(super) struct Aside {
     strains: Shelf<Strain>,
     /// One for each joint.
     requests: Vec<Request>,
-    /// For each awake body, what it needs, its count of constraints, and its island's pace.
+    /// For each awake body, what it needs, its count of constraints, and its island's effort.
     needs: Vec<Need>,
     degrees: Vec<u8>,
-    paces: Vec<Pace>,
+    efforts: Vec<Effort>,
     /// The bodies that have a calm joint.
     calm: Vec<u32>,
+    contact_needs: ContactNeeds,
+}
+
+impl Aside {
+    /// The least effort that any constraint has, of those over `done`.
+    fn effort_after(&self, done: Option<Effort>) -> Option<Effort> {
+        let all = self.links.efforts.iter().chain(&self.joints.efforts);
+        all.copied().filter(|&effort| Some(effort) > done).min()
+    }
 }
 
 /// All that choosing paces reads of a joint. It is small, so the passes over these stay in the cache.
@@ -39,49 +69,52 @@ struct Request {
     joined: Joined,
 }
 
-/// One list of constraints, while only those of one pace are solved.
+/// One list of constraints, while only those of one effort are solved.
 #[derive(Debug)]
 struct Shelf<T> {
     items: Vec<T>,
-    paces: Vec<Pace>,
-    /// The pace of them all, if they have one. Then they need no copying.
-    only: Option<Pace>,
+    efforts: Vec<Effort>,
+    /// The effort of them all, if they have one. Then they need no copying.
+    only: Option<Effort>,
 }
 
 impl<T> Default for Shelf<T> {
     fn default() -> Self {
-        Shelf { items: Vec::new(), paces: Vec::new(), only: None }
+        Shelf { items: Vec::new(), efforts: Vec::new(), only: None }
     }
 }
 
 impl<T: Clone> Shelf<T> {
-    /// `pace_of` is given the list and a place in it.
-    fn fill(&mut self, list: &mut Vec<T>, pace_of: impl Fn(&[T], usize) -> Pace) {
-        self.paces.clear();
-        self.paces.extend((0..list.len()).map(|k| pace_of(list, k)));
-        self.only =
-            self.paces.first().copied().filter(|&first| self.paces.iter().all(|&it| it == first));
+    /// `effort_of` is given the list and a place in it.
+    fn fill(&mut self, list: &mut Vec<T>, effort_of: impl Fn(&[T], usize) -> Effort) {
+        self.efforts.clear();
+        self.efforts.extend((0..list.len()).map(|k| effort_of(list, k)));
+        self.only = self
+            .efforts
+            .first()
+            .copied()
+            .filter(|&first| self.efforts.iter().all(|&it| it == first));
         std::mem::swap(&mut self.items, list);
     }
 
-    fn due(&mut self, pace: Pace) -> impl Iterator<Item = &mut T> {
-        let count = if self.only.is_some() { 0 } else { self.paces.len() };
-        let both = self.items.iter_mut().zip(&self.paces).take(count);
-        both.filter(move |it| *it.1 == pace).map(|it| it.0)
+    fn due(&mut self, effort: Effort) -> impl Iterator<Item = &mut T> {
+        let count = if self.only.is_some() { 0 } else { self.efforts.len() };
+        let both = self.items.iter_mut().zip(&self.efforts).take(count);
+        both.filter(move |it| *it.1 == effort).map(|it| it.0)
     }
 
-    fn lend(&mut self, list: &mut Vec<T>, pace: Pace) {
-        if self.only == Some(pace) {
+    fn lend(&mut self, list: &mut Vec<T>, effort: Effort) {
+        if self.only == Some(effort) {
             std::mem::swap(&mut self.items, list);
         }
-        list.extend(self.due(pace).map(|item| item.clone()));
+        list.extend(self.due(effort).map(|item| item.clone()));
     }
 
-    fn take_back(&mut self, list: &mut Vec<T>, pace: Pace) {
-        if self.only == Some(pace) {
+    fn take_back(&mut self, list: &mut Vec<T>, effort: Effort) {
+        if self.only == Some(effort) {
             std::mem::swap(&mut self.items, list);
         }
-        self.due(pace).zip(list.drain(..)).for_each(|(old, new)| *old = new);
+        self.due(effort).zip(list.drain(..)).for_each(|(old, new)| *old = new);
     }
 }
 
@@ -125,33 +158,34 @@ impl World {
     pub(super) fn solve(&mut self) {
         self.scratch.strides.clear();
         self.scratch.strides.resize(self.state.awake.len(), None);
-        if !self.find_paces() {
-            return self.solve_at(Pace::USUAL);
+        self.scratch.sliced_pairs.clear();
+        if !self.find_efforts() {
+            return self.solve_with(Effort::default());
         }
         let Scratch { links, joints, aside, .. } = &mut *self.scratch;
-        let pace_of = |(_, slot): (Option<u32>, u32)| aside.paces[slot as usize];
-        aside.links.fill(links, |links, k| pace_of(links[k].slots));
-        aside.joints.fill(joints, |_, k| pace_of(aside.requests[k].slots));
+        let effort_of = |(_, slot): (Option<u32>, u32)| aside.efforts[slot as usize];
+        aside.links.fill(links, |links, k| effort_of(links[k].slots));
+        aside.joints.fill(joints, |_, k| effort_of(aside.requests[k].slots));
         aside.strains.fill(self.state.strains.write(), |_, k| {
-            aside.joints.paces.get(k).copied().unwrap_or_default()
+            aside.joints.efforts.get(k).copied().unwrap_or_default()
         });
-        for pace in Pace::all() {
+        let mut done = None;
+        while let Some(effort) = self.scratch.aside.effort_after(done) {
             let Scratch { links, joints, aside, .. } = &mut *self.scratch;
-            aside.links.lend(links, pace);
-            aside.joints.lend(joints, pace);
-            aside.strains.lend(self.state.strains.write(), pace);
-            // A contact's impulses are kept as of a usual substep, so an island can change its pace on any tick.
-            let times = 1 << pace.doublings().max(0);
-            self.scale_impulses(|impulse| impulse / times);
-            self.solve_at(pace);
-            self.scale_impulses(|impulse| {
-                impulse.saturating_mul(times).clamp(-MAX_IMPULSE, MAX_IMPULSE)
-            });
+            aside.links.lend(links, effort);
+            aside.joints.lend(joints, effort);
+            aside.strains.lend(self.state.strains.write(), effort);
+            if effort.slices > 0 {
+                self.step_in_slices(effort)
+            } else {
+                self.solve_with(effort)
+            }
 
             let Scratch { links, joints, aside, .. } = &mut *self.scratch;
-            aside.links.take_back(links, pace);
-            aside.joints.take_back(joints, pace);
-            aside.strains.take_back(self.state.strains.write(), pace);
+            aside.links.take_back(links, effort);
+            aside.joints.take_back(joints, effort);
+            aside.strains.take_back(self.state.strains.write(), effort);
+            done = Some(effort);
         }
         let Scratch { links, joints, aside, .. } = &mut *self.scratch;
         std::mem::swap(links, &mut aside.links.items);
@@ -159,23 +193,36 @@ impl World {
         std::mem::swap(self.state.strains.write(), &mut aside.strains.items);
     }
 
-    /// Finds the islands, and tells whether any may have another pace than the usual one.
-    fn find_paces(&mut self) -> bool {
+    /// Runs the solver on the scratch's links and joints, for a tick or for one slice.
+    pub(super) fn solve_with(&mut self, Effort { pace, joints_pace, slices }: Effort) {
+        // A contact's impulses are kept as of a usual substep, so an island can change its pace on any tick.
+        let times = 1 << pace.doublings().max(0);
+        self.scale_impulses(|impulse| impulse / times);
+        let Scratch { links, specials, joints, strides, islands, solver, .. } = &mut *self.scratch;
+        if !links.is_empty() || !joints.is_empty() {
+            let crew = self.crew.for_work(links.len() + 3 * joints.len(), LINKS_FOR_THREADS);
+            let (state, index, slices) = (&mut self.state, &*self.index, slices.max(1));
+            let problem =
+                Problem { state, index, links, specials, joints, pace, joints_pace, slices };
+            crew.lead(|| solver.solve((self.simd, crew), problem, islands, strides));
+        }
+        self.scale_impulses(|it| it.saturating_mul(times).clamp(-MAX_IMPULSE, MAX_IMPULSE));
+    }
+
+    /// Finds the islands, and tells whether any may have another effort than the usual one.
+    fn find_efforts(&mut self) -> bool {
         self.ask_joints();
         self.list_needs();
         let count = self.state.awake.len();
-        let Scratch { links, islands, aside, .. } = &mut *self.scratch;
-        let Aside { requests, needs, degrees, paces, calm, .. } = aside;
+        let Scratch { links, islands, aside, joined, .. } = &mut *self.scratch;
+        let Aside { requests, needs, degrees, efforts, calm, contact_needs, .. } = aside;
         if links.is_empty() && requests.is_empty() {
             return false;
         }
         let pairs =
             || links.iter().map(|link| link.slots).chain(requests.iter().map(|it| it.slots));
         islands.build(count, pairs().filter_map(|(a, b)| Some((a?, b))));
-        if needs.is_empty() && calm.is_empty() {
-            return false;
-        }
-        paces.clear();
+        efforts.clear();
         if !needs.is_empty() {
             for &Request { slots, has_cone, .. } in requests.iter() {
                 needs[slots.1 as usize].add(Need { joints: 1, has_cone, ..Need::default() });
@@ -185,9 +232,9 @@ impl World {
                 let own = needs[slot];
                 needs[islands.of(slot)].add(own);
             }
-            paces.extend((0..count).map(|slot| needs[islands.of(slot)].pace()));
+            efforts.extend(needs.iter().map(|need| Effort::of_joints(need.pace())));
         }
-        paces.resize(count, Pace::USUAL);
+        efforts.resize(count, Effort::default());
         degrees.clear();
         degrees.resize(count, 0);
         for (a, b) in pairs().take_while(|_| !calm.is_empty()) {
@@ -195,12 +242,24 @@ impl World {
                 degrees[slot as usize] = degrees[slot as usize].saturating_add(1);
             }
         }
-        for slot in calm.iter().map(|&slot| slot as usize) {
-            if degrees[slot] == 1 && paces[slot] == Pace::USUAL {
-                paces[slot] = Pace::HALF;
+        let joints = requests.iter().map(|it| (it.slots.1, it.has_cone));
+        let scene = Scene { state: &self.state, index: &self.index, islands, joined };
+        contact_needs.raise(scene, links, joints, efforts);
+        (0..count).for_each(|slot| efforts[slot] = efforts[islands.of(slot)]);
+        // A pace that changed with each swing and each blow would pump the swing up or down.
+        for (k, request) in
+            requests.iter().enumerate().filter(|it| it.1.joined == Joined::ToWhatIsFixed)
+        {
+            if efforts[request.slots.1 as usize].slices > 0 {
+                keep_usual_pace(&mut self.state.strains.write()[k]);
             }
         }
-        paces.iter().any(|&pace| pace != Pace::USUAL)
+        for slot in calm.iter().map(|&slot| slot as usize) {
+            if degrees[slot] == 1 && efforts[slot] == Effort::default() {
+                efforts[slot] = Effort::of_joints(Pace::HALF);
+            }
+        }
+        efforts.iter().any(|&effort| effort != Effort::default())
     }
 
     fn ask_joints(&mut self) {

@@ -66,8 +66,10 @@ impl World {
             close.extend(link.close.then_some(contact.ids()));
             if link.touched {
                 let mass = couple.b.traits.kilograms * (Fx::ONE - to_fx(special.mix.share_a, 30));
-                let (impulse, (at, normal)) =
-                    (special.impulse.wide_mul(mass), couple.place_of(contact));
+                let (impulse, (at, normal)) = (
+                    special.impulse.wide_mul(mass),
+                    special.place.unwrap_or_else(|| couple.place_of(contact)),
+                );
                 let normal = if contact.a < contact.b { normal } else { -normal };
                 presses.push(Press { bodies: contact.ids(), impulse, at, normal, least });
             }

@@ -1,12 +1,12 @@
 //! Contacts with more to them than their materials: belts, reports, and the game's own changes.
 
 use super::Scratch;
+use super::slices::Stirring;
 use crate::contact::{Contact, Couple, Mix};
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::{Body, BodyId, Error, Material, World, limits};
 use ninepin_collide::contact::ARM_BITS;
-use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Vec3};
 
 /// What a contact is for one tick.
@@ -17,6 +17,8 @@ pub(crate) struct Special {
     pub belt: Vec3,
     /// Set by the solver: the whole tick's push, for each kilogram of the pair's reduced mass.
     pub impulse: Fx,
+    /// Where it pressed hardest, and the normal there, if its island was sliced.
+    pub place: Option<(Vec3, Vec3)>,
 }
 
 /// A contact that is about to be solved, for game logic to change. Changes last for this step.
@@ -137,15 +139,10 @@ impl<'a> ContactEdit<'a> {
 
 impl Couple<'_> {
     /// A contact's middle and its normal, in the world, as of when the two meet.
-    pub(super) fn place_of(&self, contact: &Contact) -> (Vec3, Vec3) {
+    pub(in crate::step) fn place_of(&self, contact: &Contact) -> (Vec3, Vec3) {
         let (a, b) = (&self.a.frame, &self.b.frame);
         let normal = a.basis.turn_fx(contact.normal.to_fx());
-        let gap = contact
-            .gaps
-            .iter()
-            .take(contact.count.into())
-            .min()
-            .map_or(Fx::ZERO, |&gap| to_fx(gap, ARM_BITS));
+        let gap = contact.least_gap();
         let closing = normal.dot(a.travel - b.travel);
         let time =
             if closing > Fx::ZERO { gap.clamp(Fx::ZERO, closing) / closing } else { Fx::ZERO };
@@ -194,7 +191,9 @@ impl World {
                     mix,
                     belt: belt.unwrap_or(of_b - of_a),
                     impulse: Fx::ZERO,
+                    place: None,
                 });
+                link.stirring = Stirring::of(couple, mix.bounce);
             }
             disabled.extend(is_disabled.then_some(contact.ids()));
             !is_disabled

@@ -35,6 +35,17 @@ impl World {
     pub(super) fn wake_what_may_be_struck(&mut self) -> Strikes {
         self.index.find_pairs(&self.crew);
         let mut strikes = Strikes::default();
+        self.foresee_rebounds();
+        for k in 0..self.scratch.rebounds.all.len() {
+            let struck = &self.index[self.scratch.rebounds.all[k].0];
+            if struck.is_sleeper() && !strikes.woken.contains_key(&struck.id) {
+                self.gather_heap(struck.id, &mut strikes);
+            }
+        }
+        if !self.scratch.rebounds.all.is_empty() {
+            self.look_ahead_of_rebounds();
+            self.index.find_pairs(&self.crew);
+        }
         let pairs = if self.index.has_pair_with_sleeper { self.index.pairs.len() } else { 0 };
         for k in 0..pairs {
             let [one, other] = self.index.pairs[k].proxies.each(|proxy| &self.index[proxy]);
@@ -51,6 +62,7 @@ impl World {
         }
         if strikes.heaps > 0 {
             self.wake_all(&Vec::from_iter(strikes.woken.keys().copied()));
+            self.look_ahead_of_rebounds();
             self.index.find_pairs(&self.crew);
         }
         self.index.line_up(&self.state.awake);

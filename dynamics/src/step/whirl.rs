@@ -15,6 +15,11 @@ use ninepin_fixed::{Fx, Vec3, Wide, fx};
 const HASTE_TICKS: [u8; 2] = [32, 159];
 const USUAL_RATE: i32 = Pace::USUAL.substep_rate();
 
+/// Keeps a joint from being calm for a while.
+pub(super) fn keep_usual_pace(strain: &mut Strain) {
+    strain.haste = strain.haste.max(HASTE_TICKS[1]);
+}
+
 /// What a joint asks of its island.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Asked {
@@ -115,7 +120,8 @@ impl Whirl {
             doublings => usual + each * doublings,
         };
         strain.haste = strain.haste.saturating_sub(1).max(haste);
-        paces[2] = Pace::doubled(strain.haste.saturating_sub(usual).div_ceil(each).into());
+        let doublings = strain.haste.saturating_sub(usual).div_ceil(each);
+        paces[2] = Pace::doubled(doublings.into()).min(Pace::FINEST_JOINTED);
         Asked { paces, is_calm: is_calm && strain.haste == 0, least }
     }
 
@@ -154,10 +160,10 @@ impl Whirl {
                         && by_force + by_torque > (LOSSLESS_ROCKING * shrink(pace)).into()
                 })
         };
-        let mut paces = Pace::all().filter(|&pace| pace >= Pace::USUAL).peekable();
+        let mut paces = Pace::of_joints().filter(|&pace| pace >= Pace::USUAL).peekable();
         let mut first = |suits: &dyn Fn(Pace) -> bool| {
             while paces.next_if(|&pace| !suits(pace)).is_some() {}
-            paces.peek().copied().unwrap_or(Pace::FINEST)
+            paces.peek().copied().unwrap_or(Pace::FINEST_JOINTED)
         };
         [first(&follows), first(&|pace| !is_stiffened(pace)), first(&|pace| !is_lossy(pace))]
     }

@@ -1,7 +1,9 @@
 //! Buoyancy, in water that is a function of place.
 
+mod watch;
 mod waves;
 
+pub(crate) use watch::{LEVEL_STEP, Watch};
 pub use waves::Wave;
 
 use crate::body::{Motion, Traits};
@@ -17,6 +19,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) const MOST_STIFFNESS: Fx = fx!(1500);
 /// A floater sleeps only when it is slower than this, in m/s, so that it does so at its true level.
 const CALM: Fx = fx!(0.002);
+/// A body that water bears more than this share of may be afloat.
+const AFLOAT: Fx = fx!(0.25);
 /// The surface over a solid is sampled this many metres apart, and from 2 to 24 times along each side.
 const SAMPLING: Fx = fx!(1.5);
 
@@ -67,6 +71,7 @@ pub(crate) type Waters<'w> = &'w dyn Fn(Vec3) -> Option<Water>;
 pub struct Buoyancy {
     bodies: Vec<(BodyId, [Vec3; 2], bool)>,
     softs: Vec<Soaked>,
+    round: watch::Round,
 }
 
 /// What a body displaces.
@@ -82,7 +87,8 @@ struct Displaced {
 }
 
 impl World {
-    /// Has water bear up and drag all that is awake in it, through the next step. Call it last before each step.
+    /// Has water bear up and drag all that is awake in it, through the next step, and wakes the sleepers whose water has changed.
+    /// Call it last before each step.
     /// `water` gives the water over or under a place, and may depend only on saved state.
     ///
     /// ```
@@ -106,8 +112,10 @@ impl World {
     #[doc(hidden)]
     pub fn buoyancy(&self, water: Waters) -> Buoyancy {
         let waters = &|place| water(place).map(Water::within_limits);
+        let round = self.watch_sleepers(waters);
         let bodies = self
             .awake_bodies()
+            .chain(round.woken.iter().filter_map(|&id| self.state.body(id)))
             .filter(|it| it.traits.is_dynamic() && !it.is_sensor())
             .filter_map(|body| {
                 let (motion, traits, centre) = (&body.motion, body.traits, body.centre());
@@ -122,14 +130,15 @@ impl World {
                 );
                 let speed =
                     motion.velocity.length_bound() + motion.spin.length_bound() * traits.reach;
-                let is_afloat = displaced.breaks_surface && displaced.buoyancy > fx!(0.25);
+                let is_afloat = displaced.breaks_surface && displaced.buoyancy > AFLOAT;
                 Some((motion.id, push, is_afloat && (speed > CALM || water.flow != Vec3::ZERO)))
             });
-        Buoyancy { bodies: bodies.collect(), softs: self.soaked_softs(waters) }
+        Buoyancy { bodies: bodies.collect(), softs: self.soaked_softs(waters), round }
     }
 
     #[doc(hidden)]
     pub fn bear_up(&mut self, buoyancy: Buoyancy) {
+        self.end_round(buoyancy.round);
         for (id, push, is_restless) in buoyancy.bodies {
             self.accelerate(id, push);
             if is_restless {

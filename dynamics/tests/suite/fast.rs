@@ -75,8 +75,8 @@ fn a_small_cube_does_not_pass_a_thin_disc_whether_that_is_still_kinematic_or_dyn
 }
 
 /// A pellet at rest is struck, and so is fast only from the middle of a tick.
-fn passes_when_struck(wall: BodyDef, continuous: bool) -> bool {
-    let pellet = ball(0.02).density(fx!(100)).continuous(continuous).material(Material::BOUNCY);
+fn passes_when_struck(wall: BodyDef, continuous: bool, material: Material) -> bool {
+    let pellet = ball(0.02).density(fx!(100)).continuous(continuous).material(material);
     let (mut world, [pellet, _, wall]) = weightless([
         pellet,
         ball(0.3).at(vec3!(-0.33, 0, 0)).velocity(Vec3::X * 60),
@@ -91,12 +91,15 @@ fn passes_when_struck(wall: BodyDef, continuous: bool) -> bool {
 #[test]
 fn in_the_tick_that_it_is_struck_any_body_stops_at_scenery_and_a_continuous_one_at_anything() {
     let wall = |kind| BodyDef::new(kind, block(0.01, 4.0, 4.0));
-    assert!(!passes_when_struck(wall(BodyKind::Static), false));
-    assert!(!passes_when_struck(wall(BodyKind::Kinematic).velocity(-Vec3::X * 10), false));
-    assert!(passes_when_struck(wall(BodyKind::Dynamic), false));
-    assert!(!passes_when_struck(wall(BodyKind::Dynamic), true));
-    assert!(!passes_when_struck(wall(BodyKind::Dynamic).asleep(true), true));
-    assert!(!passes_when_struck(wall(BodyKind::Dynamic).velocity(Vec3::X * 3), true));
+    for material in [Material::BOUNCY, Material::STANDARD] {
+        let passes = |wall: BodyDef, continuous| passes_when_struck(wall, continuous, material);
+        assert!(!passes(wall(BodyKind::Static), false));
+        assert!(!passes(wall(BodyKind::Kinematic).velocity(-Vec3::X * 10), false));
+        assert!(!passes(wall(BodyKind::Dynamic), true));
+        assert!(!passes(wall(BodyKind::Dynamic).asleep(true), true));
+        assert!(!passes(wall(BodyKind::Dynamic).velocity(Vec3::X * 3), true));
+    }
+    assert!(passes_when_struck(wall(BodyKind::Dynamic), false, Material::STANDARD));
 }
 
 #[test]

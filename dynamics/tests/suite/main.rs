@@ -1,6 +1,7 @@
 //! The tests of bodies, joints and the step. They are one program, so that the generic code which they share is compiled once.
 
 mod bodies;
+mod bounces;
 mod character;
 mod closed_forms;
 mod common;
@@ -8,6 +9,7 @@ mod contacts;
 mod couplings;
 mod determinism;
 mod fast;
+mod grooves;
 mod joints;
 mod landings;
 mod linkages;
@@ -18,7 +20,9 @@ mod queries;
 mod reuse;
 mod sleep;
 mod soft;
+mod stacks;
 mod steady;
 mod surfaces;
 mod swinging;
+mod turning;
 mod water;

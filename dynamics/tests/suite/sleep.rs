@@ -131,3 +131,96 @@ fn a_call_past_a_limit_is_refused_by_name_and_changes_nothing() {
     assert_eq!(world.set_motion(ground, Vec3::X, Vec3::ZERO), Err(Error::StaticMotion));
     assert_eq!(world.hash(), before);
 }
+
+#[test]
+fn a_ball_that_is_rolled_up_a_slope_comes_back() {
+    let mut sweep = Sweep::default();
+    for (size, degrees) in
+        SIZES.into_iter().flat_map(|it| [0.2, 1.5, 10.0].map(|degrees| (it, degrees)))
+    {
+        for speed in [0.0, 0.04, 0.5] {
+            let (slope, angle) = (
+                Quat::from_axis_angle(Vec3::Z, n(f64::to_radians(degrees))),
+                f64::to_radians(degrees),
+            );
+            let rolled = ball(size / 2.0).mass(fx!(1)).at(slope * v(0.0, size / 2.0, 0.0));
+            let (mut world, [_, id]) = world_of([
+                floor().pose(Pose::new(slope * vec3!(0, -1, 0), slope)),
+                rolled.velocity(slope * v(speed, 0.0, 0.0)).spin(v(0.0, 0.0, -2.0 * speed / size)),
+            ]);
+            run(&mut world, 180);
+            let gained = 5.0 / 7.0 * G * angle.sin() * 3.0;
+            let off = (velocity(&world, id)[0] / angle.cos() - speed + gained).abs() / gained;
+            sweep.at_most("speed", off, 0.02, &format!("{size} m at {speed} m/s up {degrees}°"));
+        }
+    }
+    sweep.finish();
+}
+
+#[test]
+fn a_slow_pendulum_swings_on_and_a_damped_one_sleeps_plumb() {
+    let mut sweep = Sweep::default();
+    for (length, speed) in
+        [0.1, 1.0, 10.0].into_iter().flat_map(|it| [0.04, 0.3].map(|speed| (it, speed)))
+    {
+        for damping in [0.0, 1.0] {
+            let bob =
+                ball(length / 20.0).mass(fx!(1)).velocity(v(speed, 0.0, 0.0)).damping(n(damping));
+            let (mut world, [id]) = world_of([bob]);
+            world.add_joint(None, id, JointDef::rod(v(0.0, length, 0.0), Vec3::ZERO)).unwrap();
+            let events = run(&mut world, if damping > 0.0 { 3000 } else { 900 });
+            let case = format!("{length} m at {speed} m/s, damping {damping}");
+            sweep.at_most("sleeps", (events.len() as f64 - damping).abs(), 0.0, &case);
+            if damping > 0.0 {
+                sweep.at_most("angle", place(&world, id)[0].abs() / length, 0.005, &case);
+            }
+        }
+    }
+    sweep.finish();
+}
+
+#[test]
+fn a_change_of_gravity_wakes_just_those_that_it_acts_on() {
+    let (mut world, [_, near, far, weightless]) = world_of([
+        floor(),
+        sleeper(0.0, 0.5),
+        sleeper(9.0, 0.5),
+        sleeper(3.0, 0.5).gravity_factor(Fx::ZERO),
+    ]);
+    let asleep = |world: &World| [near, far, weightless].map(|id| is_asleep(world, id));
+    world.set_gravity(world.gravity()).unwrap();
+    assert_eq!(asleep(&world), [true; 3]);
+    world.set_gravity_zones(&[GravityZone::along(vec3!(0, -5, 0), Vec3::ZERO, fx!(4))]).unwrap();
+    assert_eq!(asleep(&world), [false, true, true]);
+    run(&mut world, 60);
+    world.set_gravity(vec3!(0, 2, 0)).unwrap();
+    assert_eq!(asleep(&world), [true, false, true]);
+    run(&mut world, 60);
+    assert_near(place(&world, far)[1], 1.5, 0.01);
+}
+
+#[test]
+fn a_tide_lifts_a_sleeping_raft_from_dry_land_and_lets_it_down_but_leaves_a_rock_asleep() {
+    for (size, others) in SIZES[1..].iter().flat_map(|&it| [0, 300].map(|others| (it, others))) {
+        let (mut world, _) = world_of([floor()]);
+        (0..others).for_each(|k| _ = world.add(sleeper(f64::from(k) * 2.0, 99.0)).unwrap());
+        let slab = |x: f64| {
+            BodyDef::dynamic(block(size, size / 2.0, size))
+                .at(v(x * size, size / 4.0, 0.0))
+                .asleep(true)
+        };
+        let [raft, rock] = [(0.0, 500), (2.0, 5000)]
+            .map(|(x, density)| world.add(slab(x).density(density.into())).unwrap());
+        for level in [-1.0, 1.0, 1.5, 0.1] {
+            for _ in 0..3600 {
+                world.float(|_| Some(Water::new(n(level * size))));
+                world.step();
+            }
+            assert_near(place(&world, raft)[1] / size, f64::max(level, 0.25), 0.02);
+            assert_eq!(
+                (world.awake_bodies().count(), place(&world, rock)[1]),
+                (0, n(size / 4.0).to_f64())
+            );
+        }
+    }
+}

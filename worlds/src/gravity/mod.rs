@@ -62,7 +62,10 @@ impl Scene {
         let place =
             |(id, zone): (u32, &GravityZone)| Some(zone.placed(self.part(PartId(id)).ok()?.pose()));
         let zones = Vec::from_iter(self.state.zones.iter().filter_map(place));
-        Ok(self.physics.set_gravity_zones(&zones)?)
+        match self.state.tick {
+            0 => Ok(self.physics.lay_out_gravity_zones(&zones)?),
+            _ => Ok(self.physics.set_gravity_zones(&zones)?),
+        }
     }
 
     /// Which way is up for a being at a place, and how fast it falls. Outside the zones up is +y, and where

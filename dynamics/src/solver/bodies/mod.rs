@@ -2,15 +2,15 @@
 
 mod load;
 
-use super::formats::{Constants, Pace, Ratio, SPEED_BITS, Speed};
+use super::Problem;
+use super::formats::{Constants, Pace, SPEED_BITS};
 use crate::body::{InverseInertia, Motion};
 use crate::contact::MOVEMENT_BITS;
 use crate::crew::Crew;
-use crate::index::{Index, Proxy};
+use crate::index::Proxy;
 use crate::step::Stride;
-use crate::tuning::TICK_RATE;
-use ninepin_fixed::lanes::{Integers, Lanes, Pack, Q, V3, WIDTH};
-use ninepin_fixed::narrow::{Each, Turn};
+use ninepin_fixed::lanes::{Integers, Lanes, Pack, V3, WIDTH};
+use ninepin_fixed::narrow::{Each, Turn, shift_down};
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
 /// The row of everything that stands still, and of unused lanes. It stays zero, and each region's
@@ -33,6 +33,8 @@ pub struct Bodies {
     loads: Vec<Pack>,
     boosts: Vec<i32>,
     seating: load::Seating,
+    /// For each awake body, whether it has a joint or a contact that pushed.
+    is_held: Vec<bool>,
     /// Where each region's rows end.
     ends: Vec<u32>,
     pace: Pace,
@@ -160,41 +162,50 @@ impl Bodies {
         (Vec3::new(x, y, z), Vec3::new(u, v, w))
     }
 
-    /// Writes the new velocities, and a stride for each body in the solve.
-    pub fn store(
-        &self,
-        crew: &Crew,
-        index: &Index,
-        awake: &mut [Motion],
-        strides: &mut [Option<Stride>],
-    ) {
+    /// Writes the new velocity and the stride of each body that has a joint or was pushed. Any other is left to fly, which is exact.
+    pub fn store(&mut self, crew: &Crew, problem: Problem, strides: &mut [Option<Stride>]) {
+        self.find_held(&problem);
+        let (this, index, rate) = (&*self, problem.index, problem.rate());
+        let awake = problem.state.awake.write();
         let run = crew.run_length(awake.len());
         let runs = awake.chunks_mut(run).zip(strides.chunks_mut(run));
         crew.each(runs.zip((0..).step_by(run)), |((awake, strides), first)| {
             for ((motion, stride), slot) in awake.iter_mut().zip(strides).zip(first..) {
-                let (row, proxy) = (self.fixed.rows[slot], &index[index.lined_up[slot]]);
-                if row == STILL {
-                    continue;
+                if this.is_held[slot] {
+                    let proxy = &index[index.lined_up[slot]];
+                    *stride = Some(this.store_one(this.fixed.rows[slot], motion, proxy, rate));
                 }
-                (motion.velocity, motion.spin) = self.motion(row);
-                let (travel, turn) = self.stride(row);
-                *stride =
-                    Some(match self.turns.get(row as usize).filter(|it| **it != Pack::default()) {
-                        Some(&Pack([x, y, z, w, ..])) => Stride {
-                            travel,
-                            turn,
-                            rotation: Turn([x, y, z, w]).to_fx(),
-                            own_spin: None,
-                        },
-                        None => {
-                            let tumble =
-                                proxy.traits.tumble(motion.pose.rotation, motion.spin, TICK_RATE);
-                            let own_spin = tumble.map(|(_, spin)| spin);
-                            Stride { travel, turn, rotation: rotation_after(proxy, turn), own_spin }
-                        }
-                    });
             }
         });
+    }
+
+    fn find_held(&mut self, problem: &Problem) {
+        self.is_held.clear();
+        self.is_held.resize(problem.state.awake.len(), false);
+        let pressed = problem.links.iter().filter(|link| link.pressed).map(|link| link.slots);
+        for (a, b) in pressed.chain(problem.joints.iter().map(|joint| joint.slots())) {
+            (self.is_held[a.unwrap_or(b) as usize], self.is_held[b as usize]) = (true, true);
+        }
+    }
+
+    #[inline]
+    fn store_one(&self, row: u32, motion: &mut Motion, proxy: &Proxy, rate: i32) -> Stride {
+        (motion.velocity, motion.spin) = self.motion(row);
+        let ((travel, turn), from) = (self.stride(row), motion.pose.rotation);
+        let (rotation, own_spin) = match self.turns.get(row as usize) {
+            Some(&Pack([x, y, z, w, ..])) if [x, y, z, w] != [0; 4] => {
+                (Turn([x, y, z, w]).to_fx(), None)
+            }
+            // Over one substep, the contacts' kick and a free tumble make a symplectic step.
+            _ if rate == self.pace.substep_rate() => {
+                return Stride::free(&proxy.traits, from, travel, [turn * rate, motion.spin], rate);
+            }
+            _ => {
+                let tumble = proxy.traits.tumble(from, motion.spin, rate);
+                (rotation_after(proxy, turn), tumble.map(|(_, spin)| spin))
+            }
+        };
+        Stride { travel, turn, rotation, own_spin, is_sliced: false }
     }
 }
 
@@ -235,16 +246,15 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    pub fn advance<L: Lanes>(&mut self, constants: &Constants) {
-        let substep = Ratio::<L>::splat(Fx::ONE / constants.substep_rate);
+    pub fn advance(&mut self, constants: &Constants) {
+        // A movement is rounded from the whole sum, or a slow body would never move at a fine pace.
+        let substep = (1 << (32 + MOVEMENT_BITS - SPEED_BITS)) / i64::from(constants.substep_rate);
         for ((velocity, movement), sum) in
             self.velocities.iter().zip(&mut *self.movements).zip(&mut *self.sums)
         {
-            let speed: Speed<L> = Q(L::load(velocity));
-            *movement =
-                (Q::<L, MOVEMENT_BITS>(L::load(movement)) + (speed * substep).round()).0.store();
-            for (sum, speed) in sum.iter_mut().zip(velocity.0) {
-                *sum += i64::from(speed);
+            for k in 0..6 {
+                sum[k] += i64::from(velocity.0[k]);
+                movement.0[k] = shift_down(sum[k] * substep, 32) as i32;
             }
         }
     }

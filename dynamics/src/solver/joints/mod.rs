@@ -81,7 +81,7 @@ impl Joints {
                     shape: joint.plan.shape,
                     slots: slots.each(|slot| slot.unwrap_or(FIXED)),
                     locks: joint.locks,
-                    is_open: problem.pace > Pace::USUAL
+                    is_open: problem.joints_pace > Pace::USUAL
                         && strain.closing.pace() > Some(Pace::USUAL),
                 }
             });

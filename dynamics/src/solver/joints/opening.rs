@@ -116,5 +116,5 @@ pub fn pace_to_close(opening: Fx, now: Pace, is_a_frame: bool) -> Pace {
         let most = if is_a_frame { FRAME_OPENING } else { most };
         opening <= most * pace.substeps().pow(2) / now.substeps().pow(2)
     };
-    Pace::all().find(is_enough).unwrap_or(Pace::FINEST)
+    Pace::of_joints().find(is_enough).unwrap_or(Pace::FINEST_JOINTED)
 }

@@ -10,7 +10,6 @@ use crate::crew::Crew;
 use crate::joint::{Strain, Warm};
 use crate::solver::Pace;
 use crate::solver::bodies::Rows;
-use crate::tuning::TICK_RATE;
 use ninepin_fixed::lanes::{Integers, Scaled, ScaledBits, WIDTH};
 use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Vec3, outlined};
@@ -74,7 +73,7 @@ impl<L: Integers> Batch<L> {
             }
             let mut lanes = [(&graph.sources[..0], None); WIDTH];
             for (lane, &block) in blocks.iter().enumerate().take(L::COUNT) {
-                let (block, pace) = (&graph.blocks[block as usize], load.constants.pace);
+                let (block, pace) = (&graph.blocks[block as usize], load.problem.joints_pace);
                 let closing =
                     opening.map(|it| pace_to_close(it.get(lane).to_fx(), pace, block.is_a_frame));
                 lanes[lane] = (&graph.sources[block.sources.clone()], closing);
@@ -91,7 +90,8 @@ impl<L: Integers> Batch<L> {
                     (&self.rows[edge.rows.clone()], &layout.rows[edge.rows.clone()]);
                 let (gauge, last) = (&self.gauges[edge.gauges.start], edge.gauges.end - 1);
                 let has_angles = layout.gauges[last].has_angles;
-                let each = self.gauges[last].inverse_mass * Scaled::splat(TICK_RATE.into());
+                let each =
+                    self.gauges[last].inverse_mass * Scaled::splat(load.problem.rate().into());
                 let mut means = self.gauges[last].sums;
                 for mean in &mut means[..layout.gauges[last].kinds()] {
                     *mean = mean.times(each);

@@ -51,7 +51,7 @@ pub(super) struct Entry {
     pub before: Before,
     /// Its pairs are those of `contacts`.
     pub findings: Findings,
-    /// The bodies that fell asleep, or lost a joint.
+    /// The bodies that fell asleep, lost a joint, or looked further ahead for a bounce.
     pub upset: Vec<BodyId>,
     /// These four are as the step left them.
     pub awake: Page<Vec<Motion>>,
@@ -191,6 +191,7 @@ impl World {
             let [then, now] = [was, state].map(|state| state.awake.iter().map(|it| &it.id));
             each_difference(then, now, |&id| id, |&id| entry.upset.push(id));
         }
+        entry.upset.extend(self.scratch.rebounds.all.iter().map(|it| self.index[it.0].id));
         for event in &self.events {
             if let Event::JointBroke { joint } = event {
                 entry.upset.extend(was.bodies_of(*joint));

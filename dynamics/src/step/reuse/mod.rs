@@ -20,6 +20,7 @@ pub(super) use journal::Before;
 pub(crate) use journal::Journal;
 
 use super::specials::Edited;
+use super::strike::Strikes;
 use super::{ContactEdit, Editor, Scratch};
 use crate::snapshot::State;
 use crate::{BodyId, World};
@@ -50,10 +51,12 @@ pub(super) struct Redo {
 
 impl World {
     /// Finds what differs from the last time that this step was taken, if enough does not.
-    pub(super) fn plan_redo(&mut self, woken: &mut dyn Iterator<Item = BodyId>) -> Option<Redo> {
+    pub(super) fn plan_redo(&mut self, strikes: &Strikes) -> Option<Redo> {
         let (old, contacts) = self.journal.current()?;
         let mut bench = self.scratch.bench.take().unwrap_or_default();
-        if !bench.suspects.find(old, contacts, &self.state, &self.index, woken) {
+        let rebounding = self.scratch.rebounds.all.iter().map(|it| self.index[it.0].id);
+        let unsure = &mut strikes.woken().chain(rebounding);
+        if !bench.suspects.find(old, contacts, &self.state, &self.index, unsure) {
             self.scratch.bench = Some(bench);
             return None;
         }

@@ -31,7 +31,7 @@ impl Suspects {
         contacts: &Page<Vec<Contact>>,
         state: &State,
         index: &Index,
-        woken: &mut dyn Iterator<Item = BodyId>,
+        unsure: &mut dyn Iterator<Item = BodyId>,
     ) -> bool {
         self.moved.clear();
         self.clusters.clear();
@@ -39,8 +39,9 @@ impl Suspects {
         if was.gravity != state.gravity || *was.zones != *state.zones {
             return false;
         }
-        // Only the solver's own links show whether a blow landed on those that woke.
-        let unsure = old.upset.iter().chain(&old.before.altered).copied().chain(woken);
+        // Only the solver's own links show whether a blow landed on those that woke. And how far a bounce is followed
+        // depends on bodies that it may never meet.
+        let unsure = old.upset.iter().chain(&old.before.altered).copied().chain(unsure);
         self.mark_each(old, unsure);
         if !self.is_enough_kept(old, state) {
             return false;
@@ -118,7 +119,7 @@ impl Suspects {
         self.moved = moved;
     }
 
-    /// How far a body looks ahead for a motor depends on its whole mechanism. If that is suspect, the body may reach
+    /// How far a body looks ahead for a motor or a bounce depends on its whole mechanism. If that is suspect, the body may reach
     /// others that it did not, though it has not moved.
     fn mark_about_widened(&mut self, old: &Entry, state: &State, index: &Index) {
         self.moved.clear();

@@ -49,15 +49,18 @@ pub fn land(cell: f64, cells: usize, height: impl Fn(f64, f64) -> f64) -> BodyDe
 
 /// A world of these bodies. It uses the portable lanes, which count their overflows.
 pub fn world_of<const N: usize>(defs: [BodyDef; N]) -> (World, [BodyId; N]) {
-    let mut world = World::new();
-    world.set_simd(Simd::OFF);
-    let ids = defs.map(|def| world.add(def).unwrap());
-    (world, ids)
+    under(World::new().gravity(), defs)
 }
 
 pub fn weightless<const N: usize>(defs: [BodyDef; N]) -> (World, [BodyId; N]) {
-    let (mut world, ids) = world_of(defs);
-    world.set_gravity(Vec3::ZERO).unwrap();
+    under(Vec3::ZERO, defs)
+}
+
+fn under<const N: usize>(gravity: Vec3, defs: [BodyDef; N]) -> (World, [BodyId; N]) {
+    let mut world = World::new();
+    world.set_simd(Simd::OFF);
+    world.set_gravity(gravity).unwrap();
+    let ids = defs.map(|def| world.add(def).unwrap());
     (world, ids)
 }
 
@@ -226,4 +229,49 @@ pub fn widest_gap(world: &World) -> f64 {
 pub fn stepped_energy(world: &World) -> f64 {
     let power = |body: Body| body.mass().to_f64() * world.gravity().dot(body.velocity()).to_f64();
     total_energy(world) + world.bodies().map(power).sum::<f64>().min(0.0) / 480.0
+}
+
+/// Gathers the measures of many cases, so that a failure lists every case that is wrong. With `--nocapture` it
+/// prints the worst of each measure.
+#[derive(Default)]
+pub struct Sweep {
+    worst: std::collections::BTreeMap<&'static str, (f64, String)>,
+    failures: std::collections::BTreeMap<(&'static str, String), (f64, f64)>,
+}
+
+impl Sweep {
+    pub fn at_most(&mut self, measure: &'static str, value: f64, limit: f64, case: &str) {
+        if value > limit || value.is_nan() {
+            let worst = self.failures.entry((measure, case.into())).or_insert((value, limit));
+            worst.0 = worst.0.max(value);
+        }
+        if self.worst.get(measure).is_none_or(|worst| value > worst.0) {
+            self.worst.insert(measure, (value, case.into()));
+        }
+    }
+
+    #[track_caller]
+    pub fn finish(self) {
+        for (measure, (value, case)) in &self.worst {
+            println!("worst {measure}: {value:.5} ({case})");
+        }
+        assert!(!self.worst.is_empty(), "no case was run");
+        for ((measure, case), (value, limit)) in &self.failures {
+            println!("{measure} is {value:.5}, over {limit}: {case}");
+        }
+        assert_eq!(self.failures.len(), 0, "so many measures were over their limits");
+    }
+}
+
+/// The sizes that sweeps go through, in metres.
+pub const SIZES: [f64; 5] = [0.01, 0.05, 0.3, 2.0, 10.0];
+/// The shares of a tick at which they have things meet.
+pub const PHASES: [f64; 5] = [0.03, 0.25, 0.5, 0.71, 0.98];
+
+pub fn smooth(bounce: f64) -> Material {
+    Material::new(Fx::ZERO, Fx::ZERO, n(bounce))
+}
+
+pub fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+    (0..3).map(|k| (a[k] - b[k]).powi(2)).sum::<f64>().sqrt()
 }

@@ -1,0 +1,310 @@
+//! The effort that each island's contacts need: the pace that makes them [stiff](super::stiffness) enough, and the
+//! [slices](super::slices) that keep them fresh.
+//!
+//! An island serves its neediest contact as far as it can afford to, so the cost of one coin or one spinning top is bounded
+//! whatever it touches. A larger one takes only the pace that its contacts need on average, which costs in proportion to their number.
+
+use super::blows::Joined;
+use super::pace::Effort;
+use super::slices::{Care, Slicing, Stirring, slices_for};
+use super::stiffness::{self, Blow, Extent, HOPELESS};
+use super::{Islands, Link};
+use crate::contact::{Contact, Couple};
+use crate::index::Index;
+use crate::snapshot::State;
+use crate::solver::Pace;
+use crate::tuning::{MOST_SLICES, SLICES_TO_SPARE, SUBSTEPS_TO_SPARE};
+use ninepin_fixed::narrow::project;
+use ninepin_fixed::{Fx, Vec3, fx};
+
+/// The most that an island's contacts may give on average, as a share of their bodies' thickness.
+const MOST_MEAN_STRAIN: Fx = fx!(0.015);
+/// An island keeps a doubling until it could bear this many times its loads without it. Softer contacts let a stack drop a
+/// little, and that nearly doubles its loads for a moment.
+const OVERSHOOT: Fx = fx!(2.5);
+/// It then loses one doubling in this many ticks.
+const HASTE_TICKS: u8 = 16;
+/// An island of more contacts than this can spare no substeps.
+const LARGE: u32 = 2048;
+/// A joint takes as long as this many contacts.
+const CONTACTS_A_JOINT: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub state: &'a State,
+    pub index: &'a Index,
+    pub islands: &'a Islands,
+    /// For each awake body, unless there are no joints.
+    pub joined: &'a [Joined],
+}
+
+impl Scene<'_> {
+    fn contact_of(&self, link: &Link) -> (Couple<'_>, &Contact) {
+        let couple = Couple { a: &self.index[link.a], b: &self.index[link.b] };
+        (couple, &self.state.contacts[link.contact as usize])
+    }
+
+    fn joined(&self, Link { slots: (a, b), .. }: &Link) -> [Joined; 2] {
+        let of = |slot: Option<u32>| self.joined.get(slot? as usize).copied();
+        [*a, Some(*b)].map(|slot| of(slot).unwrap_or_default())
+    }
+}
+
+/// What is known of one island.
+#[derive(Clone, Copy, Debug, Default)]
+struct Tally {
+    /// As [`Care`] counts it.
+    size: u32,
+    contacts: u32,
+    joints: u32,
+    has_cone: bool,
+    /// Whether any contact may pinch or is untried.
+    is_unsure: bool,
+    is_stirred: bool,
+    haste: u8,
+    worst_strain: u32,
+    strains: u64,
+    extent: Extent,
+    is_in_doubt: bool,
+    excess: Fx,
+    slicing: Slicing,
+}
+
+impl Tally {
+    /// How many contacts it has, or would have if its joints were contacts that took as long.
+    fn weight(&self) -> u32 {
+        self.contacts + self.joints * CONTACTS_A_JOINT
+    }
+
+    /// The finest pace that it can spare for its worst contact.
+    fn affordable_pace(&self) -> Pace {
+        let weight = u64::from(self.weight());
+        let is_affordable = |pace: &Pace| {
+            (pace.substeps() as u64).pow(2) * weight.pow(3) <= SUBSTEPS_TO_SPARE.pow(2)
+        };
+        let finer = Pace::all().filter(|&pace| pace > Pace::USUAL && self.weight() <= LARGE);
+        finer.take_while(is_affordable).last().unwrap_or(Pace::USUAL)
+    }
+
+    fn affordable_slices(&self) -> u32 {
+        (SLICES_TO_SPARE / self.weight()).clamp(1, MOST_SLICES as u32)
+    }
+
+    /// A ragdoll is flesh, which gives, and it loses energy in any case. So its contacts with itself and the ground ask for nothing.
+    fn excuses(&self, link: &Link, [a, b]: [Joined; 2]) -> bool {
+        self.has_cone && b != Joined::Not && (a != Joined::Not || link.slots.0.is_none())
+    }
+
+    /// Brings its haste up to date, and raises an effort to what it needs.
+    fn settle(&mut self, effort: &mut Effort) {
+        let mean = Fx::from_bits(((self.strains / u64::from(self.contacts)) as i64) << 16);
+        let typical = if self.has_cone { Fx::ZERO } else { mean / MOST_MEAN_STRAIN };
+        let haste_for = |worst: Fx, overshoot: Fx| {
+            let pace = pace_for(worst * overshoot).min(self.affordable_pace());
+            pace.max(pace_for(typical * overshoot)).doublings() as u8 * HASTE_TICKS
+        };
+        // A small pile's haste does not pass to a large island that it joins.
+        let haste = self.haste.min(haste_for(HOPELESS, OVERSHOOT));
+        let kept = haste.next_multiple_of(HASTE_TICKS).min(haste_for(self.excess, OVERSHOOT));
+        self.haste = haste.saturating_sub(1).max(kept).max(haste_for(self.excess, Fx::ONE));
+        effort.pace = effort.pace.max(Pace::doubled(self.haste.div_ceil(HASTE_TICKS).into()));
+
+        let slices = self.slicing.count(&Care::of(self.size), effort.pace.substeps());
+        let most = self.affordable_slices().ilog2();
+        if slices > 0 {
+            let doublings = (slices as u32).next_power_of_two().ilog2().min(most);
+            let pace = Pace::doubled(doublings.saturating_sub(Pace::USUAL.substeps().ilog2()));
+            (effort.pace, effort.slices) = (effort.pace.max(pace), 1 << doublings);
+        }
+    }
+}
+
+/// The least pace at which contacts are this many times as stiff as usual.
+fn pace_for(excess: Fx) -> Pace {
+    let whole = (excess.min(HOPELESS) - Fx::ULP).floor().max(0) as u32;
+    Pace::doubled((u32::BITS - whole.leading_zeros()).div_ceil(2))
+}
+
+/// Working memory.
+#[derive(Debug, Default)]
+pub(super) struct ContactNeeds {
+    /// For each island that has a contact, its first body's slot and its tally. `places` has where each body's is.
+    tallies: Vec<(u32, Tally)>,
+    places: Vec<u32>,
+    /// For each awake body, the hardest blow that is about to land on it.
+    blows: Vec<Blow>,
+}
+
+const NO_TALLY: u32 = u32::MAX;
+
+impl ContactNeeds {
+    /// Raises the effort of each island that needs it, at its first body, and gives its contacts their haste.
+    /// `joints` gives the slot of a body on each joint, and whether that has a cone.
+    pub fn raise(
+        &mut self,
+        scene: Scene,
+        links: &mut [Link],
+        joints: impl Iterator<Item = (u32, bool)>,
+        efforts: &mut [Effort],
+    ) {
+        if links.is_empty() {
+            return;
+        }
+        self.count(scene, links);
+        for (slot, has_cone) in joints {
+            if let Some((_, tally)) = self.tallies.get_mut(self.places[slot as usize] as usize) {
+                (tally.joints, tally.has_cone) = (tally.joints + 1, tally.has_cone || has_cone);
+            }
+        }
+        self.measure(scene);
+        if self.tallies.iter().any(|it| it.1.is_in_doubt) {
+            self.weigh_loads(scene, links);
+            self.find_pinches(scene, links);
+        }
+        if self.tallies.iter().any(|it| it.1.is_stirred) {
+            self.count_slices(scene, links);
+        }
+        let mut is_hasty = false;
+        for (first, tally) in &mut self.tallies {
+            let is_idle = !tally.is_in_doubt && !tally.is_stirred && tally.haste == 0;
+            if !is_idle || tally.weight() > LARGE {
+                is_hasty |= tally.haste > 0;
+                tally.settle(&mut efforts[*first as usize]);
+                is_hasty |= tally.haste > 0;
+            }
+        }
+        for link in links.iter_mut().take_while(|_| is_hasty) {
+            link.burden.haste = self.tally_of(link).haste;
+        }
+    }
+
+    fn tally_of(&mut self, link: &Link) -> &mut Tally {
+        &mut self.tallies[self.places[link.slots.1 as usize] as usize].1
+    }
+
+    fn count(&mut self, Scene { state, islands, .. }: Scene, links: &[Link]) {
+        let ContactNeeds { tallies, places, .. } = self;
+        tallies.clear();
+        places.clear();
+        places.resize(state.awake.len(), NO_TALLY);
+        for &Link { slots, burden, stirring, .. } in links {
+            let first = islands.of(slots.1 as usize);
+            if places[first] == NO_TALLY {
+                places[first] = tallies.len() as u32;
+                tallies.push((first as u32, Tally::default()));
+            }
+            let tally = &mut tallies[places[first] as usize].1;
+            tally.contacts += 1;
+            tally.strains += u64::from(burden.strain);
+            tally.worst_strain = tally.worst_strain.max(burden.strain);
+            tally.is_unsure |= burden.may_pinch || burden.is_untried;
+            tally.is_stirred |= stirring != Stirring::default();
+            tally.haste = tally.haste.max(burden.haste);
+        }
+        (0..places.len()).for_each(|slot| places[slot] = places[islands.of(slot)]);
+    }
+
+    /// Finds the extent of each island that can afford a finer pace, and whether it may need one.
+    fn measure(&mut self, Scene { state, index, .. }: Scene) {
+        let split = |gravity: Vec3| (gravity.normalized().unwrap_or_default(), gravity.length());
+        let (everywhere, body) = (split(state.gravity), |slot: usize| &index[index.lined_up[slot]]);
+        for (first, tally) in &mut self.tallies {
+            let here = || split(state.gravity_at(body(*first as usize).frame.centre));
+            tally.extent = Extent::under(if state.zones.is_empty() { everywhere } else { here() });
+            tally.is_in_doubt = tally.weight() <= LARGE;
+        }
+        for (slot, &place) in self.places.iter().enumerate() {
+            let Some((first, tally)) = self.tallies.get_mut(place as usize) else { continue };
+            if tally.is_in_doubt {
+                tally.size += Care::size_of(&body(slot).traits);
+                tally.extent.add(body(slot), body(*first as usize));
+            } else {
+                tally.size = u32::MAX >> 8;
+            }
+        }
+        for (_, tally) in self.tallies.iter_mut().filter(|it| it.1.is_in_doubt) {
+            let strain = Fx::from_bits(i64::from(tally.worst_strain) << 16).min(Fx::ONE);
+            let strain = if tally.haste > 0 { strain * OVERSHOOT } else { strain };
+            tally.is_in_doubt = tally.is_unsure || tally.extent.is_in_doubt(strain);
+        }
+    }
+
+    /// Finds each island's excess from its loads, and the blows that may pinch.
+    fn weigh_loads(&mut self, scene: Scene, links: &[Link]) {
+        self.blows.clear();
+        for link in links {
+            let tally = self.tally_of(link);
+            if !tally.is_in_doubt || tally.excuses(link, scene.joined(link)) {
+                continue;
+            }
+            let ((couple, contact), extent) = (scene.contact_of(link), &tally.extent);
+            if contact.warm.give > 0 {
+                tally.excess = tally.excess.max(stiffness::excess_of_load(couple, contact, extent));
+            } else if link.burden.is_untried && (link.slots.0.is_some() || tally.joints > 0) {
+                tally.excess = tally.excess.max(stiffness::excess_untried(couple, contact, extent));
+            } else if link.burden.may_pinch
+                && let Some((slot, blow)) = stiffness::blow(couple, (contact, &link.drift), extent)
+            {
+                // A joint is behind a ram or a foot, but a wheel has its suspension.
+                let struck = &scene.index[scene.index.lined_up[slot as usize]].traits;
+                let is_wheel = link.slots.0.is_none() && struck.is_round;
+                if scene.joined.get(slot as usize) > Some(&Joined::Not)
+                    && !is_wheel
+                    && !tally.has_cone
+                {
+                    tally.excess = tally.excess.max(blow.excess);
+                }
+                self.blows.resize(self.places.len(), Default::default());
+                if blow.excess > self.blows[slot as usize].excess {
+                    self.blows[slot as usize] = blow;
+                }
+            }
+        }
+    }
+
+    /// A blow on a body that has something behind it needs a finer pace, and is an impact.
+    fn find_pinches(&mut self, scene: Scene, links: &[Link]) {
+        for link in &links[..if self.blows.is_empty() { 0 } else { links.len() }] {
+            let sides = link.slots.0.map(|a| (a, 1)).into_iter().chain([(link.slots.1, -1)]);
+            for (slot, sign) in sides {
+                let (Blow { by, way, excess, is_hard }, (couple, contact)) =
+                    (self.blows[slot as usize], scene.contact_of(link));
+                let normal = || couple.a.frame.basis.turn(contact.normal.0);
+                let is_firm = contact.warm.give > 0 || contact.mix.bounce == 0;
+                if (is_hard || excess > Fx::ONE)
+                    && is_firm
+                    && !contact.ids().contains(&by)
+                    && project(normal(), way) * sign > fx!(0.5)
+                {
+                    let tally = self.tally_of(link);
+                    tally.excess = tally.excess.max(excess);
+                    tally.slicing.slices |=
+                        i32::from(is_hard && tally.joints == 0 && Care::of(tally.size).is_close);
+                }
+            }
+        }
+    }
+
+    fn count_slices(&mut self, scene: Scene, links: &[Link]) {
+        for link in links.iter().filter(|link| link.stirring != Stirring::default()) {
+            let (tally, joined) = (self.tally_of(link), scene.joined(link));
+            let can_slice = tally.weight() * 2 <= SLICES_TO_SPARE;
+            let may_turn = link.stirring.may_turn && can_slice && !tally.excuses(link, joined);
+            let may_bounce = link.stirring.bounce() > Fx::ZERO;
+            if may_turn || may_bounce && (can_slice || tally.slicing.slices == 0) {
+                let ((couple, contact), (down, gravity)) =
+                    (scene.contact_of(link), tally.extent.down);
+                let (mut stirring, island) =
+                    (link.stirring, (down * gravity, &Care::of(tally.size)));
+                stirring.may_turn = may_turn;
+                tally.slicing.add(slices_for(
+                    couple,
+                    (contact, &link.drift),
+                    stirring,
+                    joined,
+                    island,
+                ));
+            }
+        }
+    }
+}
