@@ -22,7 +22,7 @@ impl Shape {
                     (0..3).for_each(|k| line(corners[k], corners[(k + 1) % 3]))
                 }
                 Form::Solid(shape) => shape.outline_convex(&mut line),
-                Form::Point => {}
+                Form::Point | Form::Facet(..) => {}
             }
         });
     }

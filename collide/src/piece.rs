@@ -24,6 +24,8 @@ pub(crate) enum Form<'a> {
     Point,
     Solid(&'a Shape),
     Triangle([Vec3; 3], Surface<'a>),
+    /// All that is within a radius of a triangle that stands alone, or of a segment, whose last two corners are one.
+    Facet([Vec3; 3], Fx),
 }
 
 /// Where a triangle comes from, and so what its neighbours are.
@@ -59,6 +61,10 @@ impl<'a> Piece<'a> {
         Piece::new(Form::Point, 0, &[]).placed(Pose::at(at))
     }
 
+    pub fn facet(corners: [Vec3; 3], radius: Fx) -> Piece<'a> {
+        Piece::new(Form::Facet(corners, radius), 0, &[])
+    }
+
     /// The same piece once its frame is put at `pose`.
     #[inline]
     pub fn placed(&self, pose: Pose) -> Piece<'a> {
@@ -74,6 +80,9 @@ impl<'a> Piece<'a> {
             Form::Point => Aabb::around(self.pose.at, Vec3::ZERO),
             Form::Solid(shape) => shape.bounds(self.pose),
             Form::Triangle(corners, _) => Aabb::of_triangle(corners.map(|at| self.pose * at)),
+            Form::Facet(corners, radius) => {
+                Aabb::of_triangle(corners.map(|at| self.pose * at)).grown(radius)
+            }
         }
     }
 
@@ -85,6 +94,9 @@ impl<'a> Piece<'a> {
                 Form::Point => Fx::ZERO,
                 Form::Solid(shape) => shape.extent_along(own),
                 Form::Triangle([a, b, c], _) => a.dot(own).max(b.dot(own)).max(c.dot(own)),
+                Form::Facet([a, b, c], radius) => {
+                    a.dot(own).max(b.dot(own)).max(c.dot(own)) + radius
+                }
             }
     }
 
@@ -113,6 +125,12 @@ impl<'a> Piece<'a> {
                     corners.map(|at| grid.point(at)),
                     Dir::from_fx(normal_of(corners)?),
                 ))
+            }
+            Form::Facet(corners, radius) => {
+                let [a, b, c] = corners.map(|at| grid.point(self.pose * at));
+                let along = || (b - a).direction().map_or(Dir::UP, Dir::perpendicular);
+                let normal = (b - a).cross(c - a).direction().unwrap_or_else(along);
+                Some(Convex { radius: grid.length(radius), ..Convex::triangle([a, b, c], normal) })
             }
         }
     }

@@ -69,7 +69,7 @@ impl Piece<'_> {
     }
 
     /// Newton's method on the distance, which is convex along the way, so no step overshoots.
-    fn cast(&self, moving: &Piece, way: Vec3, reach: Fx) -> Option<ShapeHit> {
+    pub fn cast(&self, moving: &Piece, way: Vec3, reach: Fx) -> Option<ShapeHit> {
         let mut gone = Fx::ZERO;
         for step in 1..=MAX_CAST_STEPS {
             let (now, error) = self.measure(&moving.shifted(way * gone))?;
@@ -143,7 +143,8 @@ impl Shape {
         }
     }
 
-    fn separation_from(&self, other: &Piece, within: Fx) -> Option<Separation> {
+    #[doc(hidden)]
+    pub fn separation_from(&self, other: &Piece, within: Fx) -> Option<Separation> {
         let (nearest, bounds) = (Cell::new(None::<Separation>), other.bounds());
         let reach =
             || nearest.get().map_or(within, |it| it.distance).clamp(Fx::ZERO, FAR) + fx!(0.0001);
@@ -162,21 +163,31 @@ impl Shape {
 
     /// Where another shape first meets it, moving from `pose` by `travel` in this one's frame.
     pub fn cast_shape(&self, other: &Shape, pose: Pose, travel: Vec3) -> Option<ShapeHit> {
-        let first = Cell::new(None::<ShapeHit>);
-        let path = Ray::new(Vec3::ZERO, travel, travel.length());
+        let (mut first, path) = (None, Ray::new(Vec3::ZERO, travel, travel.length()));
         other.pieces_in(&other.local_bounds(), &mut |moving| {
-            let moving = moving.placed(pose);
-            let bounds = moving.bounds().grown(fx!(0.0001));
-            // The piece's box meets a box just where a ray from its origin meets their difference.
-            let is_in_the_way = |own: &Aabb| {
-                let so_far = first.get().map_or(path, |hit| path.with_reach(hit.distance));
-                so_far.may_cross(&Aabb { min: own.min - bounds.max, max: own.max - bounds.min })
-            };
-            self.search(&bounds.swept(path.at(path.reach)), &is_in_the_way, &mut |piece| {
-                let hits =
-                    first.get().into_iter().chain(piece.cast(&moving, path.direction, path.reach));
-                first.set(hits.min_by_key(|hit| (hit.distance, hit.piece)));
-            });
+            first = self.cast_piece(&moving.placed(pose), path, first);
+        });
+        first
+    }
+
+    /// The same for a piece that moves along a ray from the origin. It gives `known` unless it finds an earlier hit.
+    #[doc(hidden)]
+    pub fn cast_piece(
+        &self,
+        moving: &Piece,
+        path: Ray,
+        known: Option<ShapeHit>,
+    ) -> Option<ShapeHit> {
+        let (first, bounds) = (Cell::new(known), moving.bounds().grown(fx!(0.0001)));
+        // The piece's box meets a box just where a ray from its origin meets their difference.
+        let is_in_the_way = |own: &Aabb| {
+            let so_far = first.get().map_or(path, |hit| path.with_reach(hit.distance));
+            so_far.may_cross(&Aabb { min: own.min - bounds.max, max: own.max - bounds.min })
+        };
+        self.search(&bounds.swept(path.at(path.reach)), &is_in_the_way, &mut |piece| {
+            let hits =
+                first.get().into_iter().chain(piece.cast(moving, path.direction, path.reach));
+            first.set(hits.min_by_key(|hit| (hit.distance, hit.piece)));
         });
         first.get()
     }

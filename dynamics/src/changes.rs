@@ -148,6 +148,10 @@ impl World {
         self.wake(id)?;
         self.wake_touching(id);
         self.note_rebuilding(id);
+        let (kind, from) = self.body(id).map(|body| (body.kind(), body.pose()))?;
+        if kind == crate::BodyKind::Kinematic {
+            self.state.softs.note_shift(id, from, pose);
+        }
         match self.state.slot(id) {
             Ok(slot) => self.state.awake.write()[slot].pose = pose,
             Err(_) => self.state.set_rest(id, Some(Rest { pose, group: None })),

@@ -24,6 +24,10 @@ pub enum Event {
     Entered { sensor: BodyId, body: BodyId },
     /// It has gone out again, or one of the two is gone.
     Left { sensor: BodyId, body: BodyId },
+    /// A soft body has come into a sensor that [senses those](crate::BodyDef::sense_softs).
+    SoftEntered { sensor: BodyId, soft: SoftId },
+    /// It has gone out again, or one of the two is gone.
+    SoftLeft { sensor: BodyId, soft: SoftId },
     /// A joint bore more than it can, and is gone.
     JointBroke { joint: JointId },
     /// A rope or a cloth bore more than it can, and has lost some links.

@@ -61,7 +61,7 @@ pub use lines::{Line, LineKind};
 pub use material::Material;
 pub use query::{Filter, Hit};
 pub use snapshot::Snapshot;
-pub use soft::{Particle, Soft, SoftDef, SoftId};
+pub use soft::{Particle, Soft, SoftDef, SoftHit, SoftId};
 pub use step::ContactEdit;
 pub use ties::PairRule;
 #[doc(hidden)]

@@ -43,6 +43,10 @@ impl Filter {
         self
     }
 
+    pub(crate) fn admits_soft(&self, layers: crate::Layers, realm: u32) -> bool {
+        layers.on & self.layers != 0 && realm == self.realm
+    }
+
     pub(crate) fn admits(&self, proxy: &Proxy) -> bool {
         proxy.traits.layers.on & self.layers != 0
             && proxy.traits.realm == self.realm
@@ -123,7 +127,7 @@ impl Proxy {
     }
 }
 
-fn in_range(place: Vec3) -> Vec3 {
+pub(crate) fn in_range(place: Vec3) -> Vec3 {
     place.map(|c| c.clamp(-FAR, FAR))
 }
 

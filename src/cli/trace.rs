@@ -183,6 +183,14 @@ fn write_answer(out: &mut impl Write, scene: &Scene, answer: &Answer) -> io::Res
         let part = scene.part_of(body).map(|part| part.name());
         write!(out, r#""part":{}}}"#, serde_json::to_string(&part)?)?;
     }
+    for (index, hit) in answer.softs.iter().enumerate() {
+        out.write_all(if index + answer.bodies.len() == 0 { b"{" } else { b",{" })?;
+        write!(out, r#""distance":{},"#, hit.distance)?;
+        write_numbers(out, "at", &hit.at.to_array())?;
+        write_numbers(out, "normal", &hit.normal.to_array())?;
+        let part = scene.softs().find(|it| it.1.id() == hit.soft).map(|it| it.0.name());
+        write!(out, r#""part":{}}}"#, serde_json::to_string(&part)?)?;
+    }
     out.write_all(b"]}")
 }
 

@@ -12,18 +12,33 @@ use std::collections::BTreeSet;
 /// A little of everything that a state can hold.
 const WORLD: &str = include_str!("states/everything.toml");
 
+/// A sleeper in water, and a sensor and a query that see a soft body.
+const WET_AND_SOFT: &str = "
+[part.wreck]
+at = [500, -90, 500]
+solid = { shape = 'sphere', radius = 1 }
+body = {}
+[part.mould]
+at = [30, 0.27, -30]
+solid = { shape = 'sphere', radius = 1, sensor = true, sense_softs = true }
+[query.feeler]
+kind = 'closest_point'
+at = [30, 1, -30]
+softs = true
+";
+
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 /// A being's controls never have an `action`. A creature has no `other`, `queue` or `search` here, since one search is
 /// larger than all the rest; `worlds/tests/suite/creatures.rs` takes those through their bytes.
 const CROSS_CHECKED: [&str; 7] =
     ["action", "group", "members", "other", "queue", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
-const REBUILT: &str = "agility around axes bits bvh digest faces_at inertia inner_radius inverse is_plain \
-    items kept kilograms len lopsided lopsidedness margin matrix missing_bits moments nimbleness nodes principal reuse_distance root roots samples \
-    soup starts state step value";
+const REBUILT: &str = "agility around axes bits bvh digest faces_at inertia inner_radius inverse is_plain is_round \
+    items kept kilograms len lopsided lopsidedness margin matrix may_rock missing_bits moments nimbleness nodes principal reuse_distance root roots samples \
+    soup starts state step thinness value";
 
 fn state() -> MatchState<Stock> {
-    let mut game: Match = Match::load(WORLD).unwrap();
+    let mut game: Match = Match::load(&format!("{WORLD}{WET_AND_SOFT}")).unwrap();
     let script =
         Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, action = 'hands' }, { tick = 73, aim = [3, 2, 1] }]", &game)
             .unwrap();

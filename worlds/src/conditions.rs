@@ -133,9 +133,12 @@ impl Condition {
                 Op::Asleep(id) => part(id, &|it| it.is_asleep()),
                 Op::Gliding(id) => part(id, &|it| it.is_gliding()),
                 Op::Occupied(id) => part(id, &|it| {
-                    let sensed =
-                        it.body().and_then(|body| scene.physics.sensed_by(body.id()).next());
-                    sensed.is_some() || it.occupants().next().is_some()
+                    let senses = |id| {
+                        scene.physics.sensed_by(id).next().is_some()
+                            || scene.physics.softs_sensed_by(id).next().is_some()
+                    };
+                    it.body().is_some_and(|body| senses(body.id()))
+                        || it.occupants().next().is_some()
                 }),
                 Op::Held(id) => part(id, &|it| it.is_held()),
                 Op::Prop(id, mode) => part(id, &|it| it.prop_mode() == Some(mode)),

@@ -272,6 +272,12 @@ impl Scene {
             Physics::Left { sensor, body } => {
                 Event::Left { part: named(sensor)?, by: named(body)? }
             }
+            Physics::SoftEntered { sensor, soft } => {
+                Event::Entered { part: named(sensor)?, by: self.name_soft(soft)? }
+            }
+            Physics::SoftLeft { sensor, soft } => {
+                Event::Left { part: named(sensor)?, by: self.name_soft(soft)? }
+            }
             Physics::ContactBegan { bodies, at, normal, impulse, .. } => {
                 let (part, with, sign) = pair(bodies)?;
                 Event::ContactBegan { part, with, at, normal: normal * sign, impulse }

@@ -150,7 +150,7 @@ impl NarrowPhase {
                             .for_each(|it| it.collide(&b, &sweep, &mut self.patches));
                     }
                 }
-                Form::Point => {}
+                Form::Point | Form::Facet(..) => {}
             }
         });
     }

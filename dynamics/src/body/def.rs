@@ -40,6 +40,7 @@ impl BodyDef {
             locks: Locks::NONE,
             gyroscopic: true,
             sensor: false,
+            senses_softs: false,
             surface_velocity: Vec3::ZERO,
             one_way: None,
             reports_from: None,
@@ -205,6 +206,12 @@ impl BodyDef {
     /// that enters or leaves it.
     pub fn sensor(mut self, sensor: bool) -> BodyDef {
         self.spec.sensor = sensor;
+        self
+    }
+
+    /// Whether a sensor also tells of the ropes, cloths and soft solids that enter or leave it.
+    pub fn sense_softs(mut self, senses: bool) -> BodyDef {
+        self.spec.senses_softs = senses;
         self
     }
 

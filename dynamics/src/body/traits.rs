@@ -45,6 +45,8 @@ pub(crate) struct Spec {
     pub unwalkable: Vec<Option<u32>>,
     #[serde(default)]
     pub realm: u32,
+    #[serde(default)]
+    pub senses_softs: bool,
 }
 
 impl Spec {

@@ -7,25 +7,34 @@ mod air;
 mod contacts;
 mod def;
 mod fabric;
+mod facets;
 mod kernel;
 mod partners;
 mod plan;
+mod query;
 mod shapes;
 mod step;
 mod tethers;
 
 pub(crate) use air::Soaked;
 pub use def::SoftDef;
+pub use query::SoftHit;
 pub(crate) use step::Workshop;
 
 use crate::{BodyId, Error, World, limits};
 use fabric::{Fabric, Hold, Kind, Role};
 use ninepin_collide::Aabb;
 use ninepin_fixed::state::{Page, PagedMap};
-use ninepin_fixed::{Fx, Pose, Vec3};
+use ninepin_fixed::{Fx, Pose, Vec3, WideVec3, fx};
 use partners::Load;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+
+/// A kinematic body that is moved further than this, in metres, has been teleported, and pushes nothing on its way.
+const LONGEST_SHIFT: Fx = fx!(1);
+/// An impulse is spread over enough particles that none gains more than this many m/s.
+const MOST_KICK: Fx = fx!(10);
 
 /// A soft body's serial number. It is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -55,6 +64,12 @@ pub(crate) struct Softs {
     all: PagedMap<Record, SoftId>,
     next_id: u32,
     wind: Vec3,
+    /// Where each kinematic body was before calls moved it a short way since the last step, as a character's is moved.
+    #[serde(default)]
+    shifted: Page<BTreeMap<BodyId, Pose>>,
+    /// Each sensor with each soft body that is in it.
+    #[serde(default)]
+    sensed: Page<BTreeSet<(BodyId, SoftId)>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,6 +94,15 @@ struct Rest {
 }
 
 impl Softs {
+    /// Has the next step take a body to have come from a pose, if that is no further than a step could take it.
+    pub fn note_shift(&mut self, id: BodyId, from: Pose, to: Pose) {
+        if !self.all.is_empty() {
+            let from = self.shifted.write().remove(&id).unwrap_or(from);
+            let is_a_step = (to.at - from.at).largest_component() < LONGEST_SHIFT;
+            self.shifted.write().insert(id, if is_a_step { from } else { to });
+        }
+    }
+
     /// Wakes the sleepers whose middles are at such a place.
     pub fn wake_where(&mut self, is_there: &dyn Fn(Vec3) -> bool) {
         self.wake_those(&|record| {
@@ -103,7 +127,9 @@ impl Softs {
                 && it.particles.iter().all(is_sound)
                 && it.loads.iter().all(Load::is_sound)
         };
-        limits::SPEED.check_length(self.wind).is_ok() && self.all.iter().all(is_whole)
+        limits::SPEED.check_length(self.wind).is_ok()
+            && self.shifted.values().all(|it| limits::check_place(it.at).is_ok())
+            && self.all.iter().all(is_whole)
     }
 }
 
@@ -262,6 +288,33 @@ impl World {
             velocity: limits::SPEED.check_length(velocity)?,
         };
         self.wake_soft(id)?.particles.write()[index] = particle;
+        Ok(())
+    }
+
+    /// Gives one an impulse in N·s at a place, and wakes it. The particles nearest to that share it: enough of them that none gains
+    /// over 10 m/s, or else all.
+    pub fn apply_soft_impulse(
+        &mut self,
+        id: SoftId,
+        impulse: impl Into<WideVec3>,
+        at: Vec3,
+    ) -> Result<(), Error> {
+        let (soft, at, impulse) = (self.soft(id)?, limits::check_place(at)?, impulse.into());
+        let gain = |c: ninepin_fixed::Wide| {
+            let size = c.max(-c).div_up_to(soft.mass(), step::MOST_SPEED);
+            if c < Default::default() { -size } else { size }
+        };
+        let (gain, count) = (Vec3::from(impulse.to_array().map(gain)), soft.particles().len());
+        let sharers = ((gain.length() * count as i32 / MOST_KICK).floor() as usize + 1).min(count);
+        let mut order = Vec::from_iter(0..count);
+        crate::sort::sort_by_rank(&mut order, |&k| {
+            [(soft.particles()[k].at - at).length().to_bits() as u64, 0]
+        });
+        let particles = self.wake_soft(id)?.particles.write();
+        for &k in &order[..sharers] {
+            let velocity = particles[k].velocity + gain * count as i32 / sharers as i32;
+            particles[k].velocity = velocity.map(|c| c.clamp(-step::MOST_SPEED, step::MOST_SPEED));
+        }
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use crate::body::{Motion, Traits};
 use crate::step::limit_speed;
 use crate::tuning::{STILL_SPEED, TICK_RATE};
 use crate::{BodyId, World, limits};
+use ninepin_collide::Shape;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,12 @@ pub(super) struct Partner {
     pub is_awake: bool,
     /// It has been pushed, or is held.
     pub is_used: bool,
+    /// If it is swept against the facets in each substep, how many substeps it needs. Otherwise zero.
+    pub briskness: i32,
+    /// The ball that fits inside a brisk convex body. However its corners whirl, that does not pass through.
+    pub core: Option<Shape>,
+    /// Whether it is in the soft body's way as the tick begins.
+    pub is_coming: bool,
     /// What the rigid step did to it, and how much its travel in a tick grew.
     stride: Shift,
     gain: Vec3,
@@ -85,7 +92,9 @@ impl Partner {
             pose: Pose { at: body.pose().at - body.velocity() / TICK_RATE, ..body.pose() },
             ..body.motion
         });
-        let poses = [was.pose, body.pose()].map(|pose| Pose { at: pose.at - origin, ..pose });
+        let shifted = world.state.softs.shifted.get(&id);
+        let poses = [shifted.copied().unwrap_or(was.pose), body.pose()]
+            .map(|pose| Pose { at: pose.at - origin, ..pose });
         let turn = match poses[0].rotation == poses[1].rotation {
             true => Vec3::ZERO,
             false => (poses[1].rotation * poses[0].rotation.inverse()).to_rotation_vector(),
@@ -93,8 +102,11 @@ impl Partner {
         Some(Partner {
             id,
             poses,
-            is_awake: !body.is_asleep(),
+            is_awake: !body.is_asleep() || shifted.is_some(),
             is_used: false,
+            briskness: 0,
+            core: None,
+            is_coming: false,
             stride: [poses[1] * traits.centre - poses[0] * traits.centre, turn],
             gain: (body.velocity() - was.velocity) / TICK_RATE,
             path: Default::default(),
@@ -126,6 +138,46 @@ impl Partner {
     /// How far the rigid step moved a point of it.
     pub fn travel_at(&self, arm: Vec3) -> Vec3 {
         at_arm(self.stride, arm)
+    }
+
+    /// How far that moved any point, or a little more.
+    pub fn fastest_travel(&self) -> Fx {
+        self.stride[0].length_bound() + self.stride[1].length_bound() * self.traits.rim()
+    }
+
+    /// If it is small for how far it goes past a soft body that travels so far, finds the substeps in which it would cross a third of a cell,
+    /// and turn by a fifth of a radian.
+    pub fn find_briskness(&mut self, travel: Vec3, spacing: Fx) {
+        let (traits, turn) = (&self.traits, self.stride[1].length_bound());
+        let passing = (self.stride[0] - travel).length_bound() + turn * traits.rim();
+        let is_brisk = traits.inner_radius > Fx::ZERO
+            && passing * 2 > traits.reach.max(spacing.min(traits.inner_radius));
+        if is_brisk {
+            self.briskness = (passing * 3 / spacing).floor().max((turn * 5).floor()).max(1);
+            let has_core = traits.shape.is_convex()
+                && !traits.shape.is_sphere()
+                && traits.given_centre.is_none();
+            self.core =
+                Shape::sphere(traits.inner_radius).ok().filter(|_| has_core && traits.is_dynamic());
+        }
+    }
+
+    /// Where it was as the last substep began.
+    pub fn last_pose(&self) -> Pose {
+        let ([travel, turn], first) = (each(|k| self.path[1][k] + self.off[1][k]), self.poses[0]);
+        let rotation = Quat::from_rotation_vector(turn) * first.rotation;
+        Pose::new(first * self.traits.centre + travel - rotation * self.traits.centre, rotation)
+    }
+
+    /// How far its turning moved its surface in that substep.
+    pub fn last_swing(&self) -> Fx {
+        let turn = self.path[0][1] - self.path[1][1] + self.off[0][1] - self.off[1][1];
+        turn.length_bound() * self.traits.rim()
+    }
+
+    /// As [`Partner::moved`], a substep ago.
+    pub fn moved_before(&self, arm: Vec3) -> Vec3 {
+        at_arm(each(|k| self.path[1][k] + self.off[1][k]), arm)
     }
 
     /// Takes it to this share of the tick, with so many substeps in a second.

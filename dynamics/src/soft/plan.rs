@@ -47,6 +47,8 @@ pub(super) struct Plan {
     pub is_firm: Vec<bool>,
     /// The fraction bits of places.
     pub bits: u32,
+    /// How many there are in a tick.
+    pub substeps: i32,
     pub links: Vec<Bundle<2>>,
     /// From a firm particle to each that it is the nearest to: long-range attachments (Kim and others, 2012).
     pub leashes: Vec<Bundle<2>>,
@@ -56,17 +58,25 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn is_for(&self, fabric: &Page<Fabric>, is_firm: &[bool], bits: u32) -> bool {
-        self.fabric.is_shared_with(fabric) && self.is_firm == is_firm && self.bits == bits
+    pub fn is_for(
+        &self,
+        fabric: &Page<Fabric>,
+        is_firm: &[bool],
+        (bits, substeps): (u32, i32),
+    ) -> bool {
+        self.fabric.is_shared_with(fabric)
+            && self.is_firm == is_firm
+            && (self.bits, self.substeps) == (bits, substeps)
     }
 
-    pub fn new(fabric: &Page<Fabric>, is_firm: Vec<bool>, bits: u32) -> Plan {
+    pub fn new(fabric: &Page<Fabric>, is_firm: Vec<bool>, (bits, substeps): (u32, i32)) -> Plan {
         let mut faces = vec![None; is_firm.len()];
         for &face in fabric.faces.iter().filter(|_| fabric.kind == Kind::Cloth) {
             face.into_iter().for_each(|corner| faces[usize::from(corner)] = Some(face));
         }
         let (links, leashes, cells) = Default::default();
-        let mut plan = Plan { fabric: fabric.clone(), is_firm, bits, links, leashes, cells, faces };
+        let mut plan =
+            Plan { fabric: fabric.clone(), is_firm, bits, substeps, links, leashes, cells, faces };
         for role in [Role::Bend, Role::Shear, Role::Stretch] {
             plan.links.extend(plan.bundle(plan.link_rows(role)));
         }
@@ -92,7 +102,7 @@ impl Plan {
 
     /// XPBD's α / h², for particles of unit mass. With `None` there is no spring at all.
     fn compliance(&self, role: Role) -> Option<Fx> {
-        let rate = Fx::from(TICK_RATE * self.fabric.substeps as i32);
+        let rate = Fx::from(TICK_RATE * self.substeps);
         match self.fabric.springiness(role, self.is_firm.len()) {
             Some(springiness) => (springiness > fx!(0.01)).then(|| rate * rate / springiness),
             None => Some(Fx::ZERO),
@@ -101,7 +111,7 @@ impl Plan {
 
     fn link_rows(&self, role: Role) -> Vec<Row<2>> {
         let Some(compliance) = self.compliance(role) else { return Vec::new() };
-        let rate = TICK_RATE * self.fabric.substeps as i32;
+        let rate = TICK_RATE * self.substeps;
         let time = if self.fabric.kind == Kind::Rope { DAMPING_TIME / 4 } else { DAMPING_TIME };
         let damping = if compliance == Fx::ZERO { Fx::ZERO } else { time * rate };
         let numbers = [1, 2].map(|free| {

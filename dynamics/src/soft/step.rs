@@ -1,13 +1,14 @@
 //! One tick of the soft bodies.
 
-use super::contacts::{self, Contact, MARGIN};
+use super::contacts::{Contact, Finder, MARGIN, Nearness};
 use super::fabric::{Fabric, Kind, Role};
 use super::kernel::{Advance, Relax, Rows};
 use super::partners::Partner;
 use super::plan::Plan;
 use super::tethers::{self, End, Tether};
-use super::{Record, Rest, SoftId, air};
+use super::{Record, Rest, Soft, SoftId, air};
 use crate::body::Motion;
+use crate::index::Proxy;
 use crate::sort::sort_by_rank;
 use crate::tuning::{STILL_SPEED, STILL_TICKS, TICK_RATE};
 use crate::{BodyId, Event, World, limits};
@@ -24,6 +25,11 @@ pub(super) const MOST_SPEED: Fx = fx!(200);
 const SPREAD: Fx = fx!(200);
 /// It is still while no particle moves this far in a tick, along any axis.
 const STILL: Fx = fx!(0.0002);
+/// The most substeps that a blow may call for, and the most of those times the particles.
+const MOST_SUBSTEPS: i32 = 256;
+const PARTICLE_SUBSTEPS_TO_SPARE: i32 = 65_536;
+/// How many times in a substep the contacts with brisk bodies are solved. Two facets that share a corner undo each other.
+const BRISK_PASSES: usize = 3;
 /// The most links of one cloth that tear in a tick.
 const MOST_TEARS: usize = 8;
 
@@ -34,6 +40,9 @@ pub(crate) struct Workshop {
     rows: Vec<Pack>,
     pulled: Vec<Pack>,
     contacts: Vec<Contact>,
+    nearest: Vec<Nearness>,
+    /// Each rigid body that has gone far in this tick, with all that it passed through.
+    passers: Vec<(BodyId, Aabb)>,
 }
 
 impl World {
@@ -54,8 +63,10 @@ impl World {
 
     pub(crate) fn step_softs(&mut self, before: &[Motion]) {
         let mut workshop = std::mem::take(&mut self.scratch.soft);
+        self.list_passers(before, &mut workshop.passers);
         for id in Vec::from_iter(self.state.softs.all.iter().map(|it| it.0)) {
-            let record = self.state.softs.all.get(id).filter(|it| self.is_disturbed(it, before));
+            let record = self.state.softs.all.get(id);
+            let record = record.filter(|it| self.is_disturbed(it, before, &mut workshop));
             if record.is_some()
                 && let Some(mut record) = self.state.softs.all.remove(id)
             {
@@ -65,39 +76,73 @@ impl World {
         }
         workshop.plans.retain(|&id, _| self.state.softs.all.get(id).is_some());
         self.scratch.soft = workshop;
+        if !self.state.softs.shifted.is_empty() {
+            self.state.softs.shifted = Page::default();
+        }
+    }
+
+    /// The broad phase has each body where it is now, so it would miss one that has gone right through.
+    fn list_passers(&self, before: &[Motion], passers: &mut Vec<(BodyId, Aabb)>) {
+        let fast =
+            before.iter().filter(|it| it.velocity.largest_component() > MARGIN * TICK_RATE / 2);
+        let shifted = self.state.softs.shifted.iter().map(|(&id, pose)| (id, pose.at));
+        passers.clear();
+        for (id, from) in fast.map(|it| (it.id, it.pose.at)).chain(shifted) {
+            let frame = self.index.find(id).map(|proxy| &self.index[proxy].frame);
+            passers.extend(frame.map(|it| (id, it.bounds.swept(from - it.pose.at))));
+        }
     }
 
     /// Whether it is awake, or something that it rests on has changed, or something awake has come to it.
-    fn is_disturbed(&self, record: &Record, before: &[Motion]) -> bool {
+    fn is_disturbed(&self, record: &Record, before: &[Motion], workshop: &mut Workshop) -> bool {
         let Some(Rest { bounds, supports, .. }) = &record.rest else { return true };
         let is_unchanged = |&(id, pose): &(BodyId, _)| {
             self.state.body(id).is_some_and(|it| it.is_asleep() && it.pose() == pose)
         };
-        let touches = |id: BodyId| {
+        let mut touches = |id: BodyId| {
             let (partner, mut touches) = (Partner::new(self, id, before, bounds.min), false);
             for partner in partner.iter().filter(|it| it.is_awake) {
-                contacts::find(
-                    &record.fabric,
-                    &record.particles,
-                    bounds.min,
-                    (0, partner),
-                    &mut |_| touches = true,
-                );
+                let finder = Finder::new(&record.fabric, (0, partner), partner.poses[0]);
+                let particles = (&record.particles[..], bounds.min);
+                finder.for_a_tick(particles, &mut workshop.nearest, &mut |_| touches = true);
             }
             touches
         };
+        let has_movers = !self.state.awake.is_empty() || !workshop.passers.is_empty();
         !supports.iter().all(is_unchanged)
-            || !self.state.awake.is_empty()
-                && self.bodies_near(&record.fabric, *bounds).into_iter().any(touches)
+            || has_movers
+                && self
+                    .bodies_near(&record.fabric, *bounds, &workshop.passers)
+                    .into_iter()
+                    .any(&mut touches)
     }
 
-    fn bodies_near(&self, fabric: &Fabric, bounds: Aabb) -> Vec<BodyId> {
-        let near = self.index.within(&bounds.grown(fabric.radius + MARGIN), &|it| {
+    /// In id order.
+    fn bodies_near(
+        &self,
+        fabric: &Fabric,
+        bounds: Aabb,
+        passers: &[(BodyId, Aabb)],
+    ) -> Vec<BodyId> {
+        let bounds = bounds.grown(fabric.radius + MARGIN);
+        let meets = |it: &Proxy| {
             !it.traits.sensor
                 && it.traits.realm == fabric.realm
                 && it.traits.layers.collides_with(fabric.layers)
-        });
-        near.into_iter().map(|proxy| self.index[proxy].id).collect()
+        };
+        let passed = passers
+            .iter()
+            .filter(|it| it.1.overlaps(&bounds))
+            .filter_map(|it| self.index.find(it.0));
+        let near = self
+            .index
+            .within(&bounds, &meets)
+            .into_iter()
+            .chain(passed.filter(|&it| meets(&self.index[it])));
+        let mut near = Vec::from_iter(near.map(|proxy| self.index[proxy].id));
+        near.sort_unstable();
+        near.dedup();
+        near
     }
 
     /// Finds its contacts, and wakes the sleepers that it may move. `reach` holds all that it may come to.
@@ -106,9 +151,10 @@ impl World {
         record: &Record,
         (reach, origin): (Aabb, Vec3),
         before: &[Motion],
-        found: &mut Vec<Contact>,
+        Workshop { contacts: found, nearest, passers, .. }: &mut Workshop,
     ) -> Vec<Partner> {
-        let near = self.bodies_near(&record.fabric, reach);
+        let near = self.bodies_near(&record.fabric, reach, passers);
+        let travel = Soft { id: SoftId(0), record }.velocity() / TICK_RATE;
         let holders = Vec::from_iter(record.fabric.holds.iter().filter_map(|it| Some(it.on?.0)));
         let mut ids = Vec::from_iter(
             near.iter().chain(&holders).copied().chain(record.loads.iter().map(|it| it.body)),
@@ -121,16 +167,13 @@ impl World {
         for (index, partner) in partners.iter_mut().enumerate() {
             let first = found.len();
             if near.binary_search(&partner.id).is_ok() {
-                contacts::find(
-                    &record.fabric,
-                    &record.particles,
-                    origin,
-                    (index, partner),
-                    &mut |it| found.push(it),
-                );
+                let finder = Finder::new(&record.fabric, (index, partner), partner.poses[0]);
+                finder.for_a_tick((&record.particles, origin), nearest, &mut |it| found.push(it));
+                partner.find_briskness(travel, record.fabric.spacing);
+                partner.is_coming = found.len() > first;
             }
             let is_fast = |it: &Contact| {
-                record.particles[usize::from(it.particle)].velocity.largest_component()
+                record.particles[usize::from(it.particles[0])].velocity.largest_component()
                     > STILL_SPEED
             };
             partner.is_used = holders.contains(&partner.id);
@@ -140,6 +183,7 @@ impl World {
             {
                 partner.is_awake |= partner.traits.is_dynamic();
             }
+            found.truncate(if partner.briskness > 0 { first } else { found.len() });
             let load = record.loads.iter().find(|it| it.body == partner.id);
             if let Some(load) =
                 load.filter(|it| before.binary_search_by_key(&it.body, |it| it.id).is_ok())
@@ -171,7 +215,7 @@ impl World {
             .max()
             .unwrap_or_default();
         let reach = record.bounds().grown(fastest / TICK_RATE);
-        let mut partners = self.meet(record, (reach, origin), before, &mut workshop.contacts);
+        let mut partners = self.meet(record, (reach, origin), before, workshop);
 
         let mut is_firm = vec![false; count];
         for hold in &fabric.holds {
@@ -179,12 +223,16 @@ impl World {
                 hold.on.and_then(|on| self.state.traits_of(on.0)).is_some_and(|it| it.is_dynamic());
             is_firm[usize::from(hold.particle)] = !is_loose;
         }
-        let bits = grid_bits(reach);
-        if workshop.plans.get(&id.0).is_none_or(|plan| !plan.is_for(&fabric, &is_firm, bits)) {
-            workshop.plans.insert(id.0, Plan::new(&fabric, is_firm, bits));
+        let (bits, substeps) = (grid_bits(reach), substeps_for(&fabric, count, &partners));
+        if workshop
+            .plans
+            .get(&id.0)
+            .is_none_or(|plan| !plan.is_for(&fabric, &is_firm, (bits, substeps)))
+        {
+            workshop.plans.insert(id.0, Plan::new(&fabric, is_firm, (bits, substeps)));
         }
-        let Workshop { plans, rows, pulled, contacts } = workshop;
-        let (plan, rate) = (&plans[&id.0], TICK_RATE * fabric.substeps as i32);
+        let Workshop { plans, rows, pulled, contacts, .. } = workshop;
+        let (plan, rate) = (&plans[&id.0], TICK_RATE * substeps);
         let particles = record.particles.write();
         air::blow(&fabric, &plan.faces, particles, self.state.softs.wind);
 
@@ -198,7 +246,6 @@ impl World {
         rows.resize(plan.rows() + 1, Pack::default());
         pulled.clear();
         pulled.resize(plan.links.len(), Pack::default());
-        contacts.retain(|it| !plan.is_firm[usize::from(it.particle)]);
         let (mut rows, gravity) = (Rows { all: rows, bits }, self.state.gravity_at(reach.centre()));
         let tethers = self.take_substeps(
             (&fabric, plan),
@@ -242,17 +289,18 @@ impl World {
         (fabric, plan): (&Fabric, &Plan),
         gravity: Vec3,
         (rows, pulled): (&mut Rows, &mut [Pack]),
-        contacts: &mut [Contact],
+        contacts: &mut Vec<Contact>,
         partners: &mut [Partner],
     ) -> Vec<Tether> {
-        let (substeps, mass) = (fabric.substeps as i32, particle_mass(fabric, plan));
+        let (substeps, mass) = (plan.substeps, particle_mass(fabric, plan));
         let anchors = Vec::from_iter(fabric.holds.iter().map(|hold| End::of(hold, rows, partners)));
         let mut tethers = tethers::list(fabric, &plan.is_firm, &anchors, rows, partners, mass);
-        contacts.iter_mut().for_each(|it| it.weigh(&partners[it.partner], mass));
+        contacts.retain_mut(|it| it.weigh(&partners[it.partner], mass, &plan.is_firm));
         let rate = TICK_RATE * substeps;
         let longest_step = from_fx(MOST_SPEED / rate, plan.bits);
         // Gravity's rounding is carried from one substep to the next.
         let fallen = |steps: i32| I3::from_fx(gravity * steps / (rate * rate), plan.bits);
+        let mut brisk = Vec::new();
         for step in 1..=substeps {
             let share = Fx::from(step) / substeps;
             partners.iter_mut().filter(|it| it.is_moving()).for_each(|it| it.advance(share, rate));
@@ -272,6 +320,18 @@ impl World {
             self.simd.run(Relax { rows: rows.all, plan, pulled, longest_step });
             tethers.iter_mut().for_each(|it| it.solve(rows, partners, mass, share));
             contacts.iter().for_each(|it| it.solve(rows, &mut partners[it.partner], mass, share));
+            brisk.clear();
+            for (place, partner) in partners.iter().enumerate().filter(|it| it.1.briskness > 0) {
+                let finder = Finder::new(fabric, (place, partner), partner.last_pose());
+                let core = finder.of_core();
+                for finder in [finder].into_iter().chain(core) {
+                    finder.for_a_substep(rows, &mut |it| brisk.push(it));
+                }
+            }
+            brisk.retain_mut(|it| it.weigh(&partners[it.partner], mass, &plan.is_firm));
+            for it in (0..BRISK_PASSES).flat_map(|_| &brisk) {
+                it.solve(rows, &mut partners[it.partner], mass, Fx::ONE / substeps);
+            }
         }
         tethers
     }
@@ -289,6 +349,20 @@ impl World {
             });
         }
     }
+}
+
+/// A soft body doubles its substeps until each brisk body that is coming has those that it needs, as far as it can afford to.
+fn substeps_for(fabric: &Fabric, particles: usize, partners: &[Partner]) -> i32 {
+    let needed =
+        partners.iter().filter(|it| it.is_coming).map(|it| it.briskness).max().unwrap_or(0);
+    let (most, mut substeps) = (
+        (PARTICLE_SUBSTEPS_TO_SPARE / particles as i32).min(MOST_SUBSTEPS),
+        fabric.substeps as i32,
+    );
+    while substeps < needed && substeps * 2 <= most {
+        substeps *= 2;
+    }
+    substeps
 }
 
 fn particle_mass(fabric: &Fabric, plan: &Plan) -> Wide {
@@ -319,7 +393,7 @@ fn overloaded(fabric: &Fabric, plan: &Plan, pulled: &[Pack], tethers: &[Tether])
     }
     // A force moves a mass by F h² / m in each substep.
     let most = Wide::from_bits(
-        Wide::from(strength).to_bits() / i128::from(TICK_RATE * TICK_RATE * fabric.substeps as i32),
+        Wide::from(strength).to_bits() / i128::from(TICK_RATE * TICK_RATE * plan.substeps),
     );
     let mut worst = Vec::from_iter(
         fabric

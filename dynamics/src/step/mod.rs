@@ -152,6 +152,7 @@ impl World {
             self.step_softs(&before);
             after("soft", self);
         }
+        self.sense_softs();
     }
 
     /// All of a step that follows the narrow phase, for rigid bodies. A redo has already moved them.

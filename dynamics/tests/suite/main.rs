@@ -20,6 +20,7 @@ mod queries;
 mod reuse;
 mod sleep;
 mod soft;
+mod soft_contacts;
 mod stacks;
 mod steady;
 mod surfaces;

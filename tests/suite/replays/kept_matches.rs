@@ -132,7 +132,9 @@ fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
                 .any(|cache| it.path.contains(cache))
         });
         // A field that the release did not have has lost nothing, so long as it is empty.
-        lost.retain(|it| (&*it.a, &*it.b) != ("absent", "none"));
+        let is_empty =
+            |value: &str| !value.contains("true") && !value.contains(|c| ('1'..='9').contains(&c));
+        lost.retain(|it| &*it.a != "absent" || !is_empty(&it.b));
         assert!(lost.is_empty(), "{name}: {lost:?}");
     }
 }

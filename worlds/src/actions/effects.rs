@@ -301,12 +301,17 @@ impl Scene {
                 lasting.push(push);
             }
             Effect::Poke { impulse, reach } => {
-                let Some((hit, way)) = seen(reach) else { return Ok(()) };
-                self.physics.apply_impulse_at(
-                    hit.body,
-                    WideVec3::from(way.to_array().map(|c| impulse * c)),
-                    hit.at,
-                )?;
+                let Some((_, Aim::Ray { from, direction })) = by else { return Ok(()) };
+                let impulse = WideVec3::from(direction.to_array().map(|c| impulse * c));
+                let rigid = seen(reach).map(|it| it.0);
+                let ray = Ray::new(from, direction, rigid.map_or(reach, |hit| hit.distance));
+                match (self.physics.cast_ray_at_softs(ray, Filter::ALL).first(), rigid) {
+                    (Some(hit), _) => self.physics.apply_soft_impulse(hit.soft, impulse, hit.at)?,
+                    (None, Some(hit)) => {
+                        self.physics.apply_impulse_at(hit.body, impulse, hit.at)?
+                    }
+                    (None, None) => {}
+                }
             }
             Effect::Explode { at, radius, impulse, max_speed } => {
                 let Some(at) = at.or_else(|| Some(seen(fx!(1000))?.0.at)) else { return Ok(()) };

@@ -81,6 +81,7 @@ pub(super) fn read(
     let mut def = def
         .layers(layers)
         .sensor(whole.or("sensor", false, Value::flag)?)
+        .sense_softs(whole.or("sense_softs", false, Value::flag)?)
         .surface_velocity(vector(&whole, "surface_velocity", Unit::Speed, &limits::SPEED)?)
         .one_way(whole.or("one_way", None, |way| match way.flag() {
             Ok(is_one_way) => Ok(is_one_way.then_some(Vec3::Y)),

@@ -8,7 +8,7 @@ use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 
 const MAX_QUERIES: usize = 4096;
 /// Where a query is, and what it sees.
-const PLACED: &[&str] = &["on", "at", "rotation", "layers", "sensors", "except"];
+const PLACED: &[&str] = &["on", "at", "rotation", "layers", "sensors", "softs", "except"];
 const KINDS: &[(&str, [&[&str]; 2])] = &[
     ("cast", [&["solid", "travel", "find"], PLACED]),
     ("overlap", [&["solid"], PLACED]),
@@ -43,6 +43,7 @@ pub(crate) fn read(
             ),
             layers: fields.or("layers", u64::MAX, mask)?,
             sensors: fields.or("sensors", false, Value::flag)?,
+            softs: fields.or("softs", false, Value::flag)?,
             except: fields.or("except", Vec::new(), |names| scene.read_part_names(names))?,
         });
     }

@@ -5,9 +5,9 @@ mod file;
 pub(crate) use file::read;
 
 use crate::file::is_same_name;
-use crate::{Error, Event, PartId, Scene};
+use crate::{Error, Event, Named, PartId, Scene};
 use ninepin_collide::{Ray, Shape};
-use ninepin_dynamics::{BodyId, Filter, Hit};
+use ninepin_dynamics::{BodyId, Filter, Hit, SoftHit};
 use ninepin_fixed::{Fx, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -24,6 +24,8 @@ pub(crate) struct Query {
     layers: u64,
     sensors: bool,
     except: Vec<PartId>,
+    #[serde(default)]
+    softs: bool,
 }
 
 /// With no shape, a cast is of a ray and an overlap is of a point.
@@ -55,6 +57,9 @@ pub struct Answer {
     pub bodies: Vec<BodyId>,
     /// Where it met each. An overlap does not tell.
     pub hits: Vec<Hit>,
+    /// The ropes, cloths and soft solids, nearest first, if the query asks for those.
+    #[serde(default)]
+    pub softs: Vec<SoftHit>,
 }
 
 impl Answer {
@@ -63,7 +68,7 @@ impl Answer {
     }
 
     fn of_bodies(bodies: Vec<BodyId>) -> Answer {
-        Answer { found: !bodies.is_empty(), bodies, hits: Vec::new() }
+        Answer { found: !bodies.is_empty(), bodies, ..Answer::default() }
     }
 
     fn of_hits(hits: impl IntoIterator<Item = Hit>) -> Answer {
@@ -113,6 +118,57 @@ impl Scene {
         let unseen = unseen.filter_map(|part| part.carrier().body());
         let filter = unseen.fold(filter, |filter, body| filter.except(body.id()));
 
+        let mut answer = self.ask_of_bodies(query, frame, filter.clone())?;
+        if query.softs {
+            self.ask_of_softs(query, frame, filter, &mut answer);
+        }
+        Ok(answer)
+    }
+
+    /// Adds the soft bodies to an answer. A query for the first or the nearest keeps just that, of either kind.
+    fn ask_of_softs(&self, query: &Query, frame: Pose, filter: Filter, answer: &mut Answer) {
+        let (world, pose) = (&self.physics, frame * query.pose);
+        let (mut hits, find) = match query.question {
+            Question::Cast { ref shape, travel, find } => {
+                let travel = frame.rotation * travel;
+                let hits = match shape {
+                    None => {
+                        world.cast_ray_at_softs(Ray::new(pose.at, travel, travel.length()), filter)
+                    }
+                    Some(shape) => world.cast_shape_at_softs(shape, pose, travel, filter),
+                };
+                (hits, find)
+            }
+            Question::Overlap { shape: None } => {
+                (world.softs_near(pose.at, Fx::ZERO, filter), Find::All)
+            }
+            Question::Overlap { shape: Some(ref shape) } => {
+                (world.soft_contacts(shape, pose, Fx::ZERO, filter), Find::All)
+            }
+            Question::Contacts { ref shape, within } => {
+                (world.soft_contacts(shape, pose, within, filter), Find::All)
+            }
+            Question::ClosestPoint { within } => {
+                (world.softs_near(pose.at, within, filter), Find::First)
+            }
+            Question::Separation { .. } => return,
+        };
+        let is_unseen =
+            |part: Named| query.except.contains(&part.id()) || query.on == Some(part.id());
+        hits.retain(|hit| !self.name_soft(hit.soft).is_some_and(is_unseen));
+        answer.found |= !hits.is_empty();
+        match (find, hits.first()) {
+            (Find::All, _) => answer.softs = hits,
+            (Find::First, Some(&soft))
+                if answer.hits.iter().all(|hit| soft.distance < hit.distance) =>
+            {
+                *answer = Answer { softs: vec![soft], ..Answer::of_flag(true) };
+            }
+            _ => {}
+        }
+    }
+
+    fn ask_of_bodies(&self, query: &Query, frame: Pose, filter: Filter) -> Result<Answer, Error> {
         let (world, pose) = (&self.physics, frame * query.pose);
         Ok(match query.question {
             Question::Cast { shape: None, travel, find } => {

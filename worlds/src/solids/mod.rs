@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 
 /// The keys that speak for a whole solid. They may stand in its `body` too.
 pub(crate) const WHOLE_KEYS: &[&str] =
-    &["layer", "sensor", "surface_velocity", "one_way", "report_contacts"];
+    &["layer", "sensor", "sense_softs", "surface_velocity", "one_way", "report_contacts"];
 /// The keys that each of its shapes has, beside those of its kind.
 const ITEM_KEYS: &[&str] = &["at", "rotation", "material", "rolling_resistance", "walkable"];
 

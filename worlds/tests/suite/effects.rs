@@ -54,3 +54,27 @@ fn a_drive_sets_a_motors_speed_reverses_it_or_makes_for_a_target() {
     assert!((driven(", motor = { speed = 3 }", "reverse = true") + 3.0).abs() < 0.01);
     assert!((driven("", "target = 0.7") - 0.7).abs() < 0.001);
 }
+
+#[test]
+fn a_poke_a_query_and_a_sensor_find_a_soft_ball_in_front_of_a_rigid_one() {
+    let mut game = load(
+        "gravity = [0, 0, 0]
+        part.ball = { at = [0, 1.6, 9], solid = { shape = 'sphere', radius = 0.5 }, body = { mass = 2 } }
+        part.jelly = { at = [0, 1.6, 4], soft = { shape = 'sphere', radius = 0.6, mass = 20 } }
+        part.gate = { at = [0, 1.6, 5.5], solid = { shape = 'sphere', radius = 0.1, sensor = true, sense_softs = true } }
+        query.soft = { kind = 'cast', at = [0.05, 1.62, 1], travel = [0, 0, 20], softs = true }
+        query.rigid = { kind = 'cast', at = [0.05, 1.62, 1], travel = [0, 0, 20] }
+        action.go.poke = { impulse = 40, reach = 20 }",
+    );
+    let [soft, rigid] = ["soft", "rigid"].map(|name| game.scene().answer(name).unwrap().clone());
+    assert_eq!(
+        [soft.softs.len(), soft.hits.len(), rigid.softs.len(), rigid.hits.len()],
+        [1, 0, 0, 1]
+    );
+    near(soft.softs[0].distance.to_f64(), 2.4, 0.03);
+
+    let events = play(&mut game, &once("go", 60, [0.0, 1.6, 4.0]), 150);
+    assert_near(part(&game, "jelly").velocity(), [0.0, 0.0, 2.0], 0.02);
+    assert_eq!(part(&game, "ball").velocity(), ninepin_fixed::Vec3::ZERO);
+    assert_eq!(["entered", "left"].map(|name| ticks_of(&events, name).len()), [1, 1], "{events:?}");
+}

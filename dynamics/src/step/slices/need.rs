@@ -24,6 +24,8 @@ const MOST_TOP_TURN: Fx = fx!(0.02);
 const MOST_PADDLE_TURN: Fx = fx!(0.0125);
 /// A body that turns by less than this in a tick does not rock.
 const LEAST_TURN: Fx = fx!(0.00005);
+/// A body that lands on several points at once by this far in a tick has an impact. The passes alone would send it off askew.
+const SLAM: Fx = fx!(0.025);
 /// An impact on a body with joints takes this many, since it is followed along straight lines.
 const SLICES_FOR_JOINTS: i32 = 4;
 
@@ -38,13 +40,15 @@ pub(crate) struct Stirring {
 impl Stirring {
     #[inline]
     pub fn of(Couple { a, b }: Couple, bounce: i32) -> Stirring {
+        let has_corners = b.traits.rim() > Fx::ZERO;
         let may_rock = a.traits.may_rock || b.traits.may_rock;
         let turn = a.frame.turning.largest_component().max(b.frame.turning.largest_component());
         let (a, b) = (&a.frame, &b.frame);
         let closing = || (a.travel - b.travel).length_bound() + a.swing + b.swing;
         Stirring {
             may_turn: turn > if may_rock { LEAST_TURN } else { MOST_PADDLE_TURN }
-                || a.surge.max(b.surge) > Fx::ZERO,
+                || a.surge.max(b.surge) > Fx::ZERO
+                || has_corners && (a.travel - b.travel).largest_component() * 2 > SLAM,
             bounce: match bounce > 0
                 && closing() * to_fx(bounce, COEFFICIENT_BITS) > LEAST_REBOUND / TICK_RATE
             {
@@ -120,6 +124,8 @@ pub(in crate::step) fn slices_for(
     if !stirring.may_turn {
         return need;
     }
+    let slams = lands && closing > SLAM && contact.count > 1 && joined == [Joined::Not; 2];
+    need.for_tumbling = i32::from(slams);
     let is_flat = contact.is_flat(b.traits.reuse_distance);
     for (side, (own, other)) in [(a, b), (b, a)].into_iter().enumerate() {
         let turn = visible_turn(own, normal, is_flat, joined[side]);
