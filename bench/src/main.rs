@@ -6,6 +6,7 @@ mod mechanisms;
 mod quality;
 mod rollback;
 mod scenes;
+mod small;
 mod systems;
 mod tables;
 mod targets;
@@ -22,7 +23,7 @@ struct Options {
     #[arg(long, default_value_t = 300)]
     ticks: usize,
     /// Run only these
-    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["mechanisms", "rollback", "late", "props", "systems", "scaling", "threads"])))]
+    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["small", "mechanisms", "rollback", "late", "props", "systems", "scaling", "threads"])))]
     only: Vec<String>,
     #[arg(long, hide = true)]
     worker: Option<String>,
@@ -69,6 +70,7 @@ fn main() {
     };
     let runs = Vec::from_iter(scenes::MAIN.into_iter().filter(|scene| is_wanted(scene.0)).map(run));
     let mut targets = targets::of_scenes(&runs);
+    targets.extend(is_wanted("small").then(targets::of_small_things).into_iter().flatten());
     targets.extend(
         is_wanted("mechanisms").then(|| targets::of_mechanisms(ticks)).into_iter().flatten(),
     );

@@ -1,7 +1,7 @@
 //! The ratios that Ninepin is held to.
 
 use crate::worker::{self, Job, Outcome};
-use crate::{SceneRun, late, mechanisms, rollback, systems};
+use crate::{SceneRun, late, mechanisms, rollback, small, systems};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -49,6 +49,19 @@ pub fn of_scenes(runs: &[SceneRun]) -> Vec<Target> {
         worst(|it| it.megabytes, "Peak memory over Rapier's, at worst", 1.0),
     ];
     targets.into_iter().flatten().collect()
+}
+
+pub fn of_small_things() -> Vec<Target> {
+    let target = |(about, trial): (&str, small::Trial)| {
+        let ours = trial.in_ninepin();
+        let (tuning, theirs) = trial.in_tuned_rapier(&ours);
+        let measure = format!("{about}, over Rapier with {tuning}");
+        let target = of_pair(&measure, [ours.time, theirs.time], "ms", 1.0);
+        Target { of: format!("{}; {ours} and {theirs}", target.of), ..target }
+    };
+    [("A rack of billiard balls", small::rack()), ("1,000 dice in a tray", small::dice())]
+        .map(target)
+        .into()
 }
 
 pub fn of_rollback() -> Vec<Target> {
