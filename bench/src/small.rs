@@ -183,7 +183,11 @@ impl Trial {
                 for length_unit in [1.0, self.size * 5.0, self.size] {
                     let tuning = Tuning { steps, substeps: all / steps, length_unit };
                     runs.push((tuning, self.in_rapier(tuning)));
-                    eprintln!("DBG {tuning} {} {:.3}", runs.last().unwrap().1, runs.last().unwrap().1.time);
+                    eprintln!(
+                        "DBG {tuning} {} {:.3}",
+                        runs.last().unwrap().1,
+                        runs.last().unwrap().1.time
+                    );
                 }
             }
             all *= 2;

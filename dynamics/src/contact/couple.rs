@@ -155,7 +155,7 @@ impl<'a> Couple<'a> {
         manifolds.iter().map(overrun).max().unwrap_or(-Fx::ONE)
     }
 
-    /// Of a contact's points, the gap of the one that would overlap most after the coming tick, and how far that closes.
+    /// Of a contact's points, the gap of the one that would overlap most just after the coming tick, and how far that closes.
     pub fn foremost(&self, contact: &Contact, drift: &Drift) -> (Fx, Fx) {
         let (a, b) = (&self.a.frame, &self.b.frame);
         let normal = a.basis.turn_fx(contact.normal.to_fx());
@@ -164,7 +164,9 @@ impl<'a> Couple<'a> {
             let turned = a.turning.cross(b.centre - a.centre + arm) - b.turning.cross(arm);
             (gap, normal.dot(a.travel - b.travel + turned))
         });
-        points.max_by_key(|&(gap, closing)| closing - gap.max(Fx::ZERO)).unwrap_or_default()
+        points
+            .max_by_key(|&(gap, closing)| closing + closing / 8 - gap.max(Fx::ZERO))
+            .unwrap_or_default()
     }
 
     /// The greatest bounce that they have anywhere.

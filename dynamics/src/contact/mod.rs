@@ -44,7 +44,7 @@ pub(crate) struct Contact {
     pub arms: [I3; MAX_POINTS],
     pub gaps: [i32; MAX_POINTS],
     pub mix: Mix,
-    pub warm: Warm,
+    pub warm: WarmStart,
 }
 
 /// B's centre and rotation as A sees them.
@@ -89,7 +89,7 @@ impl Mix {
 
 /// What the solver carries over. Impulses are held as speeds, with `scale` bits dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Warm {
+pub(crate) struct WarmStart {
     pub scale: u8,
     pub pushes: [i32; MAX_POINTS],
     /// Along the two tangents, and against twisting.
@@ -254,7 +254,7 @@ impl Contact {
                 .direction()
                 .unwrap_or_default();
             self.warm =
-                Warm { pushes: [0; MAX_POINTS], slips_when_made: old.warm.slips, ..old.warm };
+                WarmStart { pushes: [0; MAX_POINTS], slips_when_made: old.warm.slips, ..old.warm };
         }
         for (arm, push) in old.arms.iter().zip(old.warm.pushes).take(old.count.into()) {
             let distance = |k: &usize| {

@@ -58,7 +58,7 @@ pub(crate) struct Strain {
     pub twist: Fx,
     /// What each row bore in the last substep.
     #[serde(deserialize_with = "ninepin_fixed::state::dropped_by_later_revisions")]
-    pub impulses: smallvec::SmallVec<[Warm; 8]>,
+    pub impulses: smallvec::SmallVec<[WarmStart; 8]>,
     /// On the second body, over the last tick.
     pub force: Vec3,
     pub torque: Vec3,
@@ -96,7 +96,7 @@ impl Closing {
 /// The force or the torque that a row starts the next tick with, or an impulse that the joint's bodies were stiffened
 /// for: `mantissa` × 2^`exponent`, in SI units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Warm {
+pub(crate) struct WarmStart {
     pub row: u8,
     pub exponent: i8,
     pub mantissa: i32,

@@ -52,12 +52,12 @@ pub(super) struct Partner {
     pub is_used: bool,
     /// If it is swept against the facets in each substep, how many substeps it needs. Otherwise zero.
     pub briskness: i32,
-    /// The ball that fits inside a brisk convex body. However its corners whirl, that does not pass through.
+    /// The ball that fits inside a brisk body, about its centre of mass. However its corners whirl, that does not pass through.
     pub core: Option<Shape>,
     /// Whether it is in the soft body's way as the tick begins.
     pub is_coming: bool,
     /// What the rigid step did to it, and how much its travel in a tick grew.
-    stride: Shift,
+    delta: Shift,
     gain: Vec3,
     /// How far along that it is, now and a substep ago.
     path: [Shift; 2],
@@ -107,7 +107,7 @@ impl Partner {
             briskness: 0,
             core: None,
             is_coming: false,
-            stride: [poses[1] * traits.centre - poses[0] * traits.centre, turn],
+            delta: [poses[1] * traits.centre - poses[0] * traits.centre, turn],
             gain: (body.velocity() - was.velocity) / TICK_RATE,
             path: Default::default(),
             off: Default::default(),
@@ -123,7 +123,7 @@ impl Partner {
 
     #[inline]
     pub fn is_moving(&self) -> bool {
-        self.is_awake || self.stride != Shift::default()
+        self.is_awake || self.delta != Shift::default()
     }
 
     pub fn bear(&mut self, load: &Load) {
@@ -137,28 +137,26 @@ impl Partner {
 
     /// How far the rigid step moved a point of it.
     pub fn travel_at(&self, arm: Vec3) -> Vec3 {
-        at_arm(self.stride, arm)
+        at_arm(self.delta, arm)
     }
 
     /// How far that moved any point, or a little more.
     pub fn fastest_travel(&self) -> Fx {
-        self.stride[0].length_bound() + self.stride[1].length_bound() * self.traits.rim()
+        self.delta[0].length_bound() + self.delta[1].length_bound() * self.traits.rim()
     }
 
     /// If it is small for how far it goes past a soft body that travels so far, finds the substeps in which it would cross a third of a cell,
     /// and turn by a fifth of a radian.
     pub fn find_briskness(&mut self, travel: Vec3, spacing: Fx) {
-        let (traits, turn) = (&self.traits, self.stride[1].length_bound());
-        let passing = (self.stride[0] - travel).length_bound() + turn * traits.rim();
+        let (traits, turn) = (&self.traits, self.delta[1].length_bound());
+        let passing = (self.delta[0] - travel).length_bound() + turn * traits.rim();
         let is_brisk = traits.inner_radius > Fx::ZERO
             && passing * 2 > traits.reach.max(spacing.min(traits.inner_radius));
         if is_brisk {
             self.briskness = (passing * 3 / spacing).floor().max((turn * 5).floor()).max(1);
-            let has_core = traits.shape.is_convex()
-                && !traits.shape.is_sphere()
-                && traits.given_centre.is_none();
-            self.core =
-                Shape::sphere(traits.inner_radius).ok().filter(|_| has_core && traits.is_dynamic());
+            let needs_core = traits.is_dynamic() && !traits.shape.is_sphere();
+            let centre = needs_core.then(|| traits.shape.way_out(traits.centre, Fx::ZERO));
+            self.core = centre.flatten().and_then(|(_, distance)| Shape::sphere(-distance).ok());
         }
     }
 
@@ -183,7 +181,7 @@ impl Partner {
     /// Takes it to this share of the tick, with so many substeps in a second.
     pub fn advance(&mut self, share: Fx, rate: i32) {
         let curve = self.gain * ((share * share - share) / 2);
-        self.path = [[self.stride[0] * share + curve, self.stride[1] * share], self.path[0]];
+        self.path = [[self.delta[0] * share + curve, self.delta[1] * share], self.path[0]];
         if self.gives_way() {
             self.off = [
                 each(|k| self.off[0][k] * 2 - self.off[1][k] - self.preload[k] / (rate * rate)),

@@ -353,8 +353,10 @@ impl World {
 
 /// A soft body doubles its substeps until each brisk body that is coming has those that it needs, as far as it can afford to.
 fn substeps_for(fabric: &Fabric, particles: usize, partners: &[Partner]) -> i32 {
-    let needed =
-        partners.iter().filter(|it| it.is_coming).map(|it| it.briskness).max().unwrap_or(0);
+    // A heavy one pulls it taut, and its links then snatch it back further in each substep.
+    let heft = |it: &Partner| Wide::from(it.traits.kilograms).div_up_to(fabric.mass / 8, fx!(16));
+    let needs = partners.iter().filter(|it| it.is_coming);
+    let needed = needs.map(|it| it.briskness * heft(it).floor().max(1)).max().unwrap_or(0);
     let (most, mut substeps) = (
         (PARTICLE_SUBSTEPS_TO_SPARE / particles as i32).min(MOST_SUBSTEPS),
         fabric.substeps as i32,

@@ -3,6 +3,28 @@
 //! A contact has a row for each point, two rows of sliding friction and one of twisting friction at
 //! the middle of its patch, and two against rolling. Work that no lane needs is skipped, which
 //! changes no bit: an unused row's impulse would be zero.
+//!
+//! A point has a normal n, a lever r from each centre, and a gap C that is followed to first order as the bodies move by Δx and turn by Δθ:
+//!
+//! ```text
+//! J = [-n, -r_a × n, n, r_b × n]       C = C₀ + J [Δx_a, Δθ_a, Δx_b, Δθ_b]       Ċ = J v       m = 1 / (J M⁻¹ Jᵀ)
+//! ```
+//!
+//! A gap may close within a substep of length h. An overlap is a spring of angular frequency ω and damping ratio ζ on the mass m, which the
+//! implicit Euler rule turns into a rate β and a stiffness s. Each pass updates the summed impulse λ by projected Gauss-Seidel:
+//!
+//! ```text
+//! β = ω / (2ζ + hω)        s = a / (1 + a),  where a = hω (2ζ + hω)
+//!
+//! a gap                    λ ← max(0, λ - m (Ċ + C / h))
+//! an overlap, in the push  λ ← max(0, s (λ - m (Ċ + β C)))
+//! the same, in the relax   λ ← max(0, λ - m Ċ)
+//! ```
+//!
+//! Friction's rows are the same spring on the slip since the surfaces stuck. For a load N = Σ λ, the two sliding rows together stay within
+//! a disc of radius μ N, and the rolling rows within one of the rolling resistance times N.
+//!
+//! Every λ is held divided by the pair's reduced mass, so it is a speed. [`super::formats`] has the ranges.
 
 use super::bodies::Rows;
 use super::formats::*;
@@ -46,8 +68,8 @@ pub struct ContactBatch<L> {
     /// The most points in any lane, and whether any lane rolls.
     pub count: usize,
     pub rolls: bool,
-    /// Whether any lane is a special or rides what turns. The next four are zero or unused if none does.
-    pub has_specials: bool,
+    /// Whether any lane is an override or rides what turns. The next four are zero or unused if none does.
+    pub has_overrides: bool,
     /// How fast the surfaces run past each other along the two tangents, and how far they have.
     pub belt: [Speed<L>; 2],
     pub carried: [Length<L>; 2],
@@ -115,7 +137,7 @@ impl<L: Lanes> ContactBatch<L> {
             scales: [0; WIDTH],
             count: 0,
             rolls: false,
-            has_specials: false,
+            has_overrides: false,
             belt: [Q::zero(); 2],
             carried: [Q::zero(); 2],
             bend: [Q::zero(); 2],
@@ -184,7 +206,7 @@ impl<L: Lanes> ContactBatch<L> {
             }
         }
         self.solve::<false>(bodies);
-        if self.has_specials {
+        if self.has_overrides {
             self.borne += self.load().half().half();
         }
     }
@@ -208,7 +230,7 @@ impl<L: Lanes> ContactBatch<L> {
             self.least_gaps[1] = self.least_gaps[1].min(gap);
         }
         let limit: Speed<L> = (self.load() * self.friction).round();
-        if self.has_specials {
+        if self.has_overrides {
             for (carried, belt) in self.carried.iter_mut().zip(self.belt) {
                 *carried += (belt * Ratio::splat(Fx::ONE / constants.substep_rate)).round();
             }

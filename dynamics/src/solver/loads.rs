@@ -38,14 +38,15 @@ impl<L: Lanes> ContactBatch<L> {
     pub fn find_bearers(&mut self, members: &[u32], problem: &Problem, joints: &Joints) {
         (self.bearers, self.is_still, self.recoils) = ([Mask::none(); 2], Mask::none(), false);
         for (lane, &member) in members.iter().enumerate().take(WIDTH) {
-            let link = &problem.links[member as usize];
-            let (a, b) = link.slots;
+            let active = &problem.active_contacts[member as usize];
+            let (a, b) = active.slots;
             let has_joints = [a.is_some_and(|a| joints.has_joints(a)), joints.has_joints(b)];
             let is_a_lighter = self.share_a.get(lane) > UNIT / 2;
             let side = usize::from(!is_a_lighter);
             if has_joints[side] && !has_joints[1 - side] {
                 self.bearers[side].set(lane, true);
-                self.is_still.set(lane, !problem.index[link.a].awake && link.special.is_none());
+                self.is_still
+                    .set(lane, !problem.index[active.a].awake && active.contact_override.is_none());
                 self.recoils |= a.is_some();
             }
         }

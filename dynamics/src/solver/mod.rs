@@ -15,7 +15,7 @@ mod outcome;
 mod prepare;
 mod regions;
 mod row;
-mod shift;
+mod schedule;
 mod stops;
 
 pub(crate) use formats::{MAX_IMPULSE, Pace, SPEED_BITS};
@@ -24,7 +24,7 @@ pub(crate) use joints::{Plan, Shape};
 use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
-use crate::step::{Islands, JointLink, Link, Special, Stride};
+use crate::step::{ActiveContact, ActiveJoint, ContactOverride, Islands, PoseDelta};
 use crate::tuning::TICK_RATE;
 use bodies::Bodies;
 use colours::Colours;
@@ -32,15 +32,15 @@ use formats::Paces;
 use joints::{JointTask, Joints};
 use ninepin_fixed::Simd;
 use regions::Regions;
-use shift::{Shifts, Site, Task};
+use schedule::{Schedule, SolverContext, Task};
 
 /// What is to be solved.
 pub(crate) struct Problem<'a> {
     pub state: &'a mut State,
     pub index: &'a Index,
-    pub links: &'a mut [Link],
-    pub specials: &'a mut [Special],
-    pub joints: &'a [JointLink],
+    pub active_contacts: &'a mut [ActiveContact],
+    pub overrides: &'a mut [ContactOverride],
+    pub joints: &'a [ActiveJoint],
     pub pace: Pace,
     /// The pace that its joints' springs are tuned to, which is no finer.
     pub joints_pace: Pace,
@@ -61,31 +61,37 @@ pub(crate) struct Solver {
     bodies: Bodies,
     regions: Regions,
     colours: Colours,
-    shifts: Shifts,
+    schedule: Schedule,
     joints: Joints,
     paces: Paces,
 }
 
 impl Solver {
-    /// Finds the new velocity and the stride of every body that has a link or a joint. No link or joint is between two of the `islands`.
+    /// Finds the new velocity and the pose delta of every body that has an active contact or a joint. No active contact or joint is between two of the `islands`.
     pub fn solve(
         &mut self,
         (simd, crew): (Simd, &Crew),
         mut problem: Problem,
         islands: &Islands,
-        strides: &mut [Option<Stride>],
+        deltas: &mut [Option<PoseDelta>],
     ) {
-        let Solver { bodies, regions, colours, shifts, joints, paces } = self;
+        let Solver { bodies, regions, colours, schedule, joints, paces } = self;
         let (constants, substeps) =
             (paces.at(problem.pace, problem.joints_pace), problem.pace.substeps() / problem.slices);
         let count = problem.state.awake.len();
         joints.begin(&problem, islands);
         regions.divide(&problem, islands, joints, crew.size());
         joints.share(regions);
-        shifts.begin(regions.count());
-        let classed = problem.links.iter().map(|link| (link.slots, regions.of_link(link.slots)));
-        let belts = problem.links.iter().filter_map(|link| {
-            Some((link.slots.1, problem.specials[link.special? as usize].belt.length_bound()))
+        schedule.begin(regions.count());
+        let classed = problem
+            .active_contacts
+            .iter()
+            .map(|active| (active.slots, regions.of_contact(active.slots)));
+        let belts = problem.active_contacts.iter().filter_map(|active| {
+            Some((
+                active.slots.1,
+                problem.overrides[active.contact_override? as usize].belt.length_bound(),
+            ))
         });
         crew.both(
             || bodies.mark(&problem, islands, regions, belts),
@@ -95,8 +101,8 @@ impl Solver {
         bodies.seat(&problem, islands, regions);
         bodies.fill(crew, &problem);
 
-        let site = Site { simd, crew, problem: &problem, colours, joints, constants };
-        let has_both = !problem.joints.is_empty() && !problem.links.is_empty();
+        let context = SolverContext { simd, crew, problem: &problem, colours, joints, constants };
+        let has_both = !problem.joints.is_empty() && !problem.active_contacts.is_empty();
         let is_needed = |task: &&Task| match task {
             Task::Joints(_) => !problem.joints.is_empty(),
             Task::OfferLoads | Task::PassOnBoosts => has_both,
@@ -104,7 +110,7 @@ impl Solver {
             _ => true,
         };
         let mut then = |tasks: &[Task]| {
-            tasks.iter().filter(is_needed).for_each(|&task| shifts.order(task, bodies, site));
+            tasks.iter().filter(is_needed).for_each(|&task| schedule.order(task, bodies, context));
         };
         // In each pass the joints come after the contacts, so it is never a joint that gives.
         let joints_in =
@@ -120,9 +126,9 @@ impl Solver {
             then(&joints_in(JointTask::Relax));
         }
         then(&[Task::Finish, Task::Joints(JointTask::Finish)]);
-        shifts.catch_up(bodies, site);
+        schedule.catch_up(bodies, context);
 
-        shifts.keep(crew, &mut problem);
-        bodies.store(crew, problem, strides);
+        schedule.keep(crew, &mut problem);
+        bodies.store(crew, problem, deltas);
     }
 }

@@ -7,7 +7,7 @@ use super::formats::*;
 use super::joints::Joints;
 use super::outcome::Outcome;
 use super::row::{Inertia, Row, Sides};
-use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Mix, Warm};
+use crate::contact::{COEFFICIENT_BITS, Contact, MOVEMENT_BITS, Mix, WarmStart};
 use crate::index::Frame;
 use crate::tuning;
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS};
@@ -93,53 +93,57 @@ impl<L: Lanes> ContactBatch<L> {
         own: &Rows,
         constants: &Constants,
     ) {
-        let Problem { state, index, links, specials, .. } = problem;
-        (self.has_specials, self.borne, self.carried) = (false, Q::zero(), [Q::zero(); 2]);
+        let Problem { state, index, active_contacts, overrides, .. } = problem;
+        (self.has_overrides, self.borne, self.carried) = (false, Q::zero(), [Q::zero(); 2]);
         let mut stored = Stored::zero();
         (self.rows, self.count, self.rolls) = ([[STILL; WIDTH]; 2], 0, false);
         (self.share_a, self.rolling_resistance) = (Q::zero(), Q::zero());
         for (lane, &member) in members.iter().enumerate().take(WIDTH) {
-            let link = &links[member as usize];
+            let active = &active_contacts[member as usize];
             let rows = bodies.sides[member as usize];
             for (side, row) in rows.into_iter().enumerate() {
                 self.rows[side][lane] = row.saturating_sub(own.first);
                 stored.inertias[side].set(lane, &bodies.inertias[row as usize]);
             }
-            for (axis, direction) in stored.basis.iter_mut().zip(index[link.a].frame.basis.0) {
+            for (axis, direction) in stored.basis.iter_mut().zip(index[active.a].frame.basis.0) {
                 axis.set(lane, direction.0);
             }
             self.scales[lane] = bodies.scales[rows[1] as usize];
-            let contact = &state.contacts[link.contact as usize];
-            let special = link.special.map(|special| &specials[special as usize]);
-            if let Some(special) = special {
-                self.has_specials = true;
+            let contact = &state.contacts[active.contact as usize];
+            let contact_override = active
+                .contact_override
+                .map(|contact_override| &overrides[contact_override as usize]);
+            if let Some(contact_override) = contact_override {
+                self.has_overrides = true;
                 stored.belt.set(
                     lane,
-                    I3::from_fx(special.belt, SPEED_BITS - u32::from(self.scales[lane])),
+                    I3::from_fx(contact_override.belt, SPEED_BITS - u32::from(self.scales[lane])),
                 );
             }
-            if link.slots.0.is_none() && index[link.a].frame.turning != Vec3::ZERO {
-                self.has_specials = true;
+            if active.slots.0.is_none() && index[active.a].frame.turning != Vec3::ZERO {
+                self.has_overrides = true;
                 let bend =
-                    bend(&index[link.a].frame, &index[link.b].frame, contact) * problem.rate();
+                    bend(&index[active.a].frame, &index[active.b].frame, contact) * problem.rate();
                 stored.bend.set(lane, I3::from_fx(bend, SPEED_BITS - u32::from(self.scales[lane])));
             }
-            let mix = special.map_or(&contact.mix, |special| &special.mix);
-            let (softness, grip) = match link.slots.0 {
+            let mix =
+                contact_override.map_or(&contact.mix, |contact_override| &contact_override.mix);
+            let (softness, grip) = match active.slots.0 {
                 Some(_) => (constants.contact, constants.contact),
-                None if joints.has_joints(link.slots.1) => {
+                None if joints.has_joints(active.slots.1) => {
                     (constants.jointed_contact, constants.contact)
                 }
                 None => (constants.firm_contact, constants.firm_contact),
             };
             self.load_lane(&mut stored, lane, (contact, mix), softness);
-            if link.is_rewound {
+            if active.is_rewound {
                 self.rate.set(lane, 0);
             }
-            stored.drift[0].set(lane, link.drift.moved.map(|c| rescale(c, 0, self.scales[lane])));
-            stored.drift[1].set(lane, link.drift.turned.map(|c| rescale(c, 0, self.scales[lane])));
+            stored.drift[0].set(lane, active.drift.moved.map(|c| rescale(c, 0, self.scales[lane])));
+            stored.drift[1]
+                .set(lane, active.drift.turned.map(|c| rescale(c, 0, self.scales[lane])));
             if constants.pace > Pace::USUAL {
-                let thinness = index[link.a].traits.thinness.max(index[link.b].traits.thinness);
+                let thinness = index[active.a].traits.thinness.max(index[active.b].traits.thinness);
                 let sunk = (1 << (MOVEMENT_BITS + 16 - SUNK_BITS)) / i64::from(thinness.max(1));
                 stored.sunk.set(lane, (sunk >> self.scales[lane]).min(NO_POINT.into()) as i32);
             }
@@ -336,12 +340,12 @@ impl<L: Lanes> ContactBatch<L> {
             let share: Length<L> = (bend * Ratio::splat(Fx::ONE / rate)).round();
             *carried -= share;
         }
-        for (lane, &link) in members.iter().enumerate().take(WIDTH) {
+        for (lane, &active) in members.iter().enumerate().take(WIDTH) {
             let scale = self.scales[lane];
             let within = |gap: i32, limit: Fx| gap <= from_fx(limit, MOVEMENT_BITS) >> scale;
             let (first_gap, last_gap) =
                 (self.least_gaps[0].get(lane), self.least_gaps[1].get(lane));
-            let mut warm = Warm { scale, ..Warm::default() };
+            let mut warm = WarmStart { scale, ..WarmStart::default() };
             for (k, friction) in self.frictions.iter().enumerate() {
                 warm.frictions[k] = friction.row.impulse.get(lane);
                 warm.slips[k] = friction.slip.get(lane);
@@ -365,7 +369,7 @@ impl<L: Lanes> ContactBatch<L> {
             let give = (i128::from(loaded.min(sunk)) << up) >> (30 + SPEED_BITS - ARM_BITS);
             warm.give = give.min(UNIT.into()) as i32;
             outcomes.push(Outcome {
-                link,
+                active,
                 touched: pressed.get(lane) || within(first_gap.min(last_gap), tuning::TOUCH_GAP),
                 close: pressed.get(lane) || within(last_gap, tuning::GROUP_GAP),
                 pressed: pressed.get(lane),

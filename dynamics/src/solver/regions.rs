@@ -11,9 +11,9 @@ use ninepin_fixed::Fx;
 use ninepin_fixed::lanes::WIDTH;
 
 /// About how many contacts' rows fit a core's own cache.
-const LINKS_A_REGION: u32 = 512;
+const CONTACTS_A_REGION: u32 = 512;
 /// A joint takes as much room as this many.
-const LINKS_A_JOINT: u32 = 8;
+const CONTACTS_A_JOINT: u32 = 8;
 
 /// The ranks of an island that has joints, and of one with a limp block that does not turn.
 const JOINED: u32 = 1;
@@ -21,7 +21,7 @@ const STILL: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Weight {
-    links: u32,
+    active_contacts: u32,
     joints: u32,
     blocks: u32,
     /// Islands with no joint come first, so that no region of theirs waits for a batch of blocks to fill. Those with a limp block
@@ -53,28 +53,30 @@ impl Regions {
     ) {
         self.weigh(problem, islands, joints);
         let Regions { of, count, weights, order, spread } = self;
-        let fair_share = (problem.links.len() / (2 * threads)) as u32;
-        let most = if threads > 1 { fair_share.max(LINKS_A_REGION) } else { u32::MAX };
+        let fair_share = (problem.active_contacts.len() / (2 * threads)) as u32;
+        let most = if threads > 1 { fair_share.max(CONTACTS_A_REGION) } else { u32::MAX };
 
         of.clear();
         of.resize(weights.len(), 0);
         let (mut load, mut blocks) = (0, 0);
-        let all = problem.links.len() as u32 + problem.joints.len() as u32 * LINKS_A_JOINT;
-        let heaviest = (all / threads as u32).max(LINKS_A_REGION);
+        let all =
+            problem.active_contacts.len() as u32 + problem.joints.len() as u32 * CONTACTS_A_JOINT;
+        let heaviest = (all / threads as u32).max(CONTACTS_A_REGION);
         *count = 1;
-        for &(_, root) in order.iter().filter(|it| weights[it.1 as usize].links <= most) {
+        for &(_, root) in order.iter().filter(|it| weights[it.1 as usize].active_contacts <= most) {
             let own = &weights[root as usize];
             // Blocks are solved eight at a time, so a region waits for a full batch.
-            if load >= LINKS_A_REGION && blocks % WIDTH as u32 == 0 || load >= heaviest {
+            if load >= CONTACTS_A_REGION && blocks % WIDTH as u32 == 0 || load >= heaviest {
                 (*count, load, blocks) = (*count + 1, 0, 0);
             }
-            (load, blocks) = (load + own.links + own.joints * LINKS_A_JOINT, blocks + own.blocks);
+            (load, blocks) =
+                (load + own.active_contacts + own.joints * CONTACTS_A_JOINT, blocks + own.blocks);
             of[root as usize] = *count - 1;
         }
         spread.clear();
         for slot in 0..weights.len() {
             let root = islands.of(slot);
-            if weights[root].links > most {
+            if weights[root].active_contacts > most {
                 spread.push((Fx::ZERO, slot as u32));
             }
             of[slot] = of[root];
@@ -107,7 +109,10 @@ impl Regions {
         let Regions { weights, order, .. } = self;
         weights.clear();
         weights.resize(problem.state.awake.len(), Weight::default());
-        problem.links.iter().for_each(|link| weights[islands.of(link.slots.1 as usize)].links += 1);
+        problem
+            .active_contacts
+            .iter()
+            .for_each(|active| weights[islands.of(active.slots.1 as usize)].active_contacts += 1);
         let mut has_limp = false;
         for (slot, count, is_limp) in joints.blocks() {
             let own = &mut weights[islands.of(slot as usize)];
@@ -124,7 +129,8 @@ impl Regions {
         }
         order.clear();
         order.reserve(weights.len());
-        let constrained = weights.iter().zip(0..).filter(|it| it.0.links + it.0.joints > 0);
+        let constrained =
+            weights.iter().zip(0..).filter(|it| it.0.active_contacts + it.0.joints > 0);
         order.extend(constrained.map(|(own, root)| (own.rank, root)));
         order.sort_unstable();
     }
@@ -138,9 +144,9 @@ impl Regions {
         self.of[slot as usize] as usize
     }
 
-    /// The region that holds both of a link's bodies, or else one past the last.
+    /// The region that holds both of an active contact's bodies, or else one past the last.
     #[inline]
-    pub fn of_link(&self, (a, b): (Option<u32>, u32)) -> u32 {
+    pub fn of_contact(&self, (a, b): (Option<u32>, u32)) -> u32 {
         let region = self.of[b as usize];
         if a.is_none_or(|a| self.of[a as usize] == region) { region } else { self.count }
     }

@@ -8,7 +8,7 @@ use super::joints::Joints;
 use super::row::Sides;
 use crate::contact::{COEFFICIENT_BITS, MOVEMENT_BITS};
 use crate::joint::reduced_mass;
-use crate::step::Link;
+use crate::step::ActiveContact;
 use crate::tuning::{CONTACT_FREQUENCY, JOINTED_CONTACT, STALL_ACCELERATION};
 use ninepin_fixed::lanes::{Integers, Lanes, Mask, Pack, Q, V3, WIDTH};
 use ninepin_fixed::narrow::{UNIT, from_fx, to_fx};
@@ -64,19 +64,21 @@ struct Depths {
 impl Depths {
     /// A motor may press a contact until it is crushed, or is a quarter of the way through. But it may always press as
     /// deep as 4 times the weight would, or a lift would stall under a heavy load that it can raise.
-    fn new(link: &Link, problem: &Problem, joints: &Joints) -> Depths {
+    fn new(active: &ActiveContact, problem: &Problem, joints: &Joints) -> Depths {
         let ([a, b], contact) = (
-            [link.a, link.b].map(|it| &problem.index[it]),
-            &problem.state.contacts[link.contact as usize],
+            [active.a, active.b].map(|it| &problem.index[it]),
+            &problem.state.contacts[active.contact as usize],
         );
         let (gravity, normal) = (
             problem.state.gravity_at(b.frame.centre),
             a.frame.basis.turn_fx(contact.normal.to_fx()),
         );
+        let travels = [a, b].map(|body| body.frame.travel.dot(normal));
+        let yielded = travels[0].min(travels[1]).max(-travels[0].max(travels[1]));
         let (a, b) = (&a.traits, &b.traits);
         let upright = gravity.dot(normal).abs() * 4;
         // Friction may turn a loose body's weight sideways.
-        let (frequency, thinnest, weight) = match link.slots.0 {
+        let (frequency, thinnest, weight) = match active.slots.0 {
             Some(_) => (
                 CONTACT_FREQUENCY,
                 a.inner_radius.min(b.inner_radius),
@@ -84,17 +86,20 @@ impl Depths {
             ),
             None => (JOINTED_CONTACT.0, b.inner_radius, upright),
         };
-        let frequency = frequency * (1 << problem.pace.doublings().max(0));
+        let times = 1 << problem.pace.doublings().max(0);
+        let frequency = frequency * times;
         let (omega, kilograms) = (Fx::PI * 2 * frequency, reduced_mass([a.kilograms, b.kilograms]));
         let under = |acceleration: Fx| {
-            (joints.island_mass(link.slots.1) * (acceleration / omega))
+            (joints.island_mass(active.slots.1) * (acceleration / omega))
                 .div_up_to(kilograms, fx!(100000) * omega)
                 / omega
         };
         let (quarter, crushed) =
-            (thinnest / 2, under(STALL_ACCELERATION[usize::from(link.slots.0.is_none())]));
+            (thinnest / 2, under(STALL_ACCELERATION[usize::from(active.slots.0.is_none())]));
         let (weighed, thickest) = (under(weight), (a.inner_radius + b.inner_radius) / 2);
-        let greatest = crushed.min(quarter.max(weighed.min(thickest)));
+        // A load that was pressed at a coarser pace, and is getting away, has some ticks to come out in which its motor need not stop.
+        let easing = (-contact.least_gap() / 2).min(crushed * (times * times - 1)).min(yielded / 8);
+        let greatest = crushed.max(easing).min(quarter.max(weighed.min(thickest)));
         Depths { quarter, crushed, greatest, is_overloaded: weighed > thickest }
     }
 }
@@ -125,15 +130,16 @@ impl<L: Lanes> ContactBatch<L> {
         for (lane, &member) in
             members.iter().enumerate().take(WIDTH).filter(|it| is_loaded.0.as_slice()[it.0] != 0)
         {
-            let link = &problem.links[member as usize];
-            if link.slots.0.is_none() {
+            let active = &problem.active_contacts[member as usize];
+            if active.slots.0.is_none() {
                 continue;
             }
             let speed = to_fx(load.get(lane), SPEED_BITS - u32::from(self.scales[lane]))
                 / to_fx(mass.get(lane), COEFFICIENT_BITS);
             let depth = speed * to_fx(constants.contact.compliance, 30);
             if depth > SHALLOW {
-                let Depths { quarter, crushed, greatest, .. } = Depths::new(link, problem, joints);
+                let Depths { quarter, crushed, greatest, .. } =
+                    Depths::new(active, problem, joints);
                 let share =
                     (quarter / (depth * 2)).max(greatest / crushed.max(Fx::ULP)).min(Fx::ONE);
                 let give = share * to_fx(UNIT - constants.contact.stiffness, 30);
@@ -147,12 +153,13 @@ impl<L: Lanes> ContactBatch<L> {
     pub fn prepare_stops(&mut self, members: &[u32], problem: &Problem, joints: &Joints) {
         self.driven_lanes = [0; 2];
         for (lane, &member) in members.iter().enumerate().take(WIDTH) {
-            let link = &problem.links[member as usize];
-            if link.slots.0.into_iter().chain([link.slots.1]).any(|slot| joints.is_driven(slot)) {
-                let is_early = link.slots.0.is_some_and(|a| joints.has_joints(a))
-                    && joints.has_joints(link.slots.1);
+            let active = &problem.active_contacts[member as usize];
+            if active.slots.0.into_iter().chain([active.slots.1]).any(|slot| joints.is_driven(slot))
+            {
+                let is_early = active.slots.0.is_some_and(|a| joints.has_joints(a))
+                    && joints.has_joints(active.slots.1);
                 self.driven_lanes[usize::from(is_early)] |= 1 << lane;
-                let depths = Depths::new(link, problem, joints);
+                let depths = Depths::new(active, problem, joints);
                 self.is_overloaded.set(lane, depths.is_overloaded);
                 let depth = from_fx(depths.greatest, MOVEMENT_BITS);
                 self.greatest_depth.set(lane, depth >> self.scales[lane]);

@@ -7,7 +7,7 @@
 //! v h ≤ r / 4 for a body with joints          v h ≤ ρ / 2 if a motor drives it against a loose one
 //! ```
 
-use super::{JointLink, Link};
+use super::{ActiveContact, ActiveJoint};
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::solver::Pace;
@@ -28,7 +28,7 @@ pub(super) enum Joined {
 impl Joined {
     /// What one joint makes of its dynamic bodies.
     #[inline]
-    pub fn by(joint: &JointLink) -> Joined {
+    pub fn by(joint: &ActiveJoint) -> Joined {
         match joint.slots {
             _ if !joint.running.is_empty() => Joined::ToAMotor,
             [Some(_), Some(_)] => Joined::ToDynamicBodies,
@@ -39,12 +39,17 @@ impl Joined {
 
 /// `joined` has an entry for each awake body.
 #[inline]
-pub(super) fn pace_for(link: &Link, joined: &[Joined], state: &State, index: &Index) -> Pace {
-    let ends = [link.slots.0, Some(link.slots.1)].map(|slot| Some(joined[slot? as usize]));
+pub(super) fn pace_for(
+    active: &ActiveContact,
+    joined: &[Joined],
+    state: &State,
+    index: &Index,
+) -> Pace {
+    let ends = [active.slots.0, Some(active.slots.1)].map(|slot| Some(joined[slot? as usize]));
     if ends[0].max(ends[1]) == Some(Joined::Not) {
         return Pace::USUAL;
     }
-    let [a, b] = [link.a, link.b].map(|it| &index[it]);
+    let [a, b] = [active.a, active.b].map(|it| &index[it]);
     let (mut room, mut surge) = (Fx::MAX, Fx::ZERO);
     for (side, own) in [a, b].into_iter().enumerate() {
         if ends[side] > Some(Joined::Not) {
@@ -58,7 +63,7 @@ pub(super) fn pace_for(link: &Link, joined: &[Joined], state: &State, index: &In
         }
     }
     // These are all lengths that are gone in a tick.
-    let (a, b, contact) = (&a.frame, &b.frame, &state.contacts[link.contact as usize]);
+    let (a, b, contact) = (&a.frame, &b.frame, &state.contacts[active.contact as usize]);
     let (travel, usual) = (a.travel - b.travel, room * Pace::USUAL.substeps());
     if travel.length_bound() + a.swing + b.swing <= usual {
         return Pace::USUAL;

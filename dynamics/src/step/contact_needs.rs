@@ -8,7 +8,7 @@ use super::blows::Joined;
 use super::pace::Effort;
 use super::slices::{Care, Slicing, Stirring, slices_for};
 use super::stiffness::{self, Blow, Extent, HOPELESS};
-use super::{Islands, Link};
+use super::{ActiveContact, Islands};
 use crate::contact::{Contact, Couple};
 use crate::index::Index;
 use crate::snapshot::State;
@@ -39,12 +39,12 @@ pub(super) struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    fn contact_of(&self, link: &Link) -> (Couple<'_>, &Contact) {
-        let couple = Couple { a: &self.index[link.a], b: &self.index[link.b] };
-        (couple, &self.state.contacts[link.contact as usize])
+    fn contact_of(&self, active: &ActiveContact) -> (Couple<'_>, &Contact) {
+        let couple = Couple { a: &self.index[active.a], b: &self.index[active.b] };
+        (couple, &self.state.contacts[active.contact as usize])
     }
 
-    fn joined(&self, Link { slots: (a, b), .. }: &Link) -> [Joined; 2] {
+    fn joined(&self, ActiveContact { slots: (a, b), .. }: &ActiveContact) -> [Joined; 2] {
         let of = |slot: Option<u32>| self.joined.get(slot? as usize).copied();
         [*a, Some(*b)].map(|slot| of(slot).unwrap_or_default())
     }
@@ -91,8 +91,8 @@ impl Tally {
     }
 
     /// A ragdoll is flesh, which gives, and it loses energy in any case. So its contacts with itself and the ground ask for nothing.
-    fn excuses(&self, link: &Link, [a, b]: [Joined; 2]) -> bool {
-        self.has_cone && b != Joined::Not && (a != Joined::Not || link.slots.0.is_none())
+    fn excuses(&self, active: &ActiveContact, [a, b]: [Joined; 2]) -> bool {
+        self.has_cone && b != Joined::Not && (a != Joined::Not || active.slots.0.is_none())
     }
 
     /// Brings its haste up to date, and raises an effort to what it needs.
@@ -143,14 +143,14 @@ impl ContactNeeds {
     pub fn raise(
         &mut self,
         scene: Scene,
-        links: &mut [Link],
+        active_contacts: &mut [ActiveContact],
         joints: impl Iterator<Item = (u32, bool)>,
         efforts: &mut [Effort],
     ) {
-        if links.is_empty() {
+        if active_contacts.is_empty() {
             return;
         }
-        self.count(scene, links);
+        self.count(scene, active_contacts);
         for (slot, has_cone) in joints {
             if let Some((_, tally)) = self.tallies.get_mut(self.places[slot as usize] as usize) {
                 (tally.joints, tally.has_cone) = (tally.joints + 1, tally.has_cone || has_cone);
@@ -158,11 +158,11 @@ impl ContactNeeds {
         }
         self.measure(scene);
         if self.tallies.iter().any(|it| it.1.is_in_doubt) {
-            self.weigh_loads(scene, links);
-            self.find_pinches(scene, links);
+            self.weigh_loads(scene, active_contacts);
+            self.find_pinches(scene, active_contacts);
         }
         if self.tallies.iter().any(|it| it.1.is_stirred) {
-            self.count_slices(scene, links);
+            self.count_slices(scene, active_contacts);
         }
         let mut is_hasty = false;
         for (first, tally) in &mut self.tallies {
@@ -173,21 +173,21 @@ impl ContactNeeds {
                 is_hasty |= tally.haste > 0;
             }
         }
-        for link in links.iter_mut().take_while(|_| is_hasty) {
-            link.burden.haste = self.tally_of(link).haste;
+        for active in active_contacts.iter_mut().take_while(|_| is_hasty) {
+            active.burden.haste = self.tally_of(active).haste;
         }
     }
 
-    fn tally_of(&mut self, link: &Link) -> &mut Tally {
-        &mut self.tallies[self.places[link.slots.1 as usize] as usize].1
+    fn tally_of(&mut self, active: &ActiveContact) -> &mut Tally {
+        &mut self.tallies[self.places[active.slots.1 as usize] as usize].1
     }
 
-    fn count(&mut self, Scene { state, islands, .. }: Scene, links: &[Link]) {
+    fn count(&mut self, Scene { state, islands, .. }: Scene, active_contacts: &[ActiveContact]) {
         let ContactNeeds { tallies, places, .. } = self;
         tallies.clear();
         places.clear();
         places.resize(state.awake.len(), NO_TALLY);
-        for &Link { slots, burden, stirring, .. } in links {
+        for &ActiveContact { slots, burden, stirring, .. } in active_contacts {
             let first = islands.of(slots.1 as usize);
             if places[first] == NO_TALLY {
                 places[first] = tallies.len() as u32;
@@ -230,24 +230,25 @@ impl ContactNeeds {
     }
 
     /// Finds each island's excess from its loads, and the blows that may pinch.
-    fn weigh_loads(&mut self, scene: Scene, links: &[Link]) {
+    fn weigh_loads(&mut self, scene: Scene, active_contacts: &[ActiveContact]) {
         self.blows.clear();
-        for link in links {
-            let tally = self.tally_of(link);
-            if !tally.is_in_doubt || tally.excuses(link, scene.joined(link)) {
+        for active in active_contacts {
+            let tally = self.tally_of(active);
+            if !tally.is_in_doubt || tally.excuses(active, scene.joined(active)) {
                 continue;
             }
-            let ((couple, contact), extent) = (scene.contact_of(link), &tally.extent);
+            let ((couple, contact), extent) = (scene.contact_of(active), &tally.extent);
             if contact.warm.give > 0 {
                 tally.excess = tally.excess.max(stiffness::excess_of_load(couple, contact, extent));
-            } else if link.burden.is_untried && (link.slots.0.is_some() || tally.joints > 0) {
+            } else if active.burden.is_untried && (active.slots.0.is_some() || tally.joints > 0) {
                 tally.excess = tally.excess.max(stiffness::excess_untried(couple, contact, extent));
-            } else if link.burden.may_pinch
-                && let Some((slot, blow)) = stiffness::blow(couple, (contact, &link.drift), extent)
+            } else if active.burden.may_pinch
+                && let Some((slot, blow)) =
+                    stiffness::blow(couple, (contact, &active.drift), extent)
             {
                 // A joint is behind a ram or a foot, but a wheel has its suspension.
                 let struck = &scene.index[scene.index.lined_up[slot as usize]].traits;
-                let is_wheel = link.slots.0.is_none() && struck.is_round;
+                let is_wheel = active.slots.0.is_none() && struck.is_round;
                 if scene.joined.get(slot as usize) > Some(&Joined::Not)
                     && !is_wheel
                     && !tally.has_cone
@@ -263,12 +264,14 @@ impl ContactNeeds {
     }
 
     /// A blow on a body that has something behind it needs a finer pace, and is an impact.
-    fn find_pinches(&mut self, scene: Scene, links: &[Link]) {
-        for link in &links[..if self.blows.is_empty() { 0 } else { links.len() }] {
-            let sides = link.slots.0.map(|a| (a, 1)).into_iter().chain([(link.slots.1, -1)]);
+    fn find_pinches(&mut self, scene: Scene, active_contacts: &[ActiveContact]) {
+        for active in
+            &active_contacts[..if self.blows.is_empty() { 0 } else { active_contacts.len() }]
+        {
+            let sides = active.slots.0.map(|a| (a, 1)).into_iter().chain([(active.slots.1, -1)]);
             for (slot, sign) in sides {
                 let (Blow { by, way, excess, is_hard }, (couple, contact)) =
-                    (self.blows[slot as usize], scene.contact_of(link));
+                    (self.blows[slot as usize], scene.contact_of(active));
                 let normal = || couple.a.frame.basis.turn(contact.normal.0);
                 let is_firm = contact.warm.give > 0 || contact.mix.bounce == 0;
                 if (is_hard || excess > Fx::ONE)
@@ -276,7 +279,7 @@ impl ContactNeeds {
                     && !contact.ids().contains(&by)
                     && project(normal(), way) * sign > fx!(0.5)
                 {
-                    let tally = self.tally_of(link);
+                    let tally = self.tally_of(active);
                     tally.excess = tally.excess.max(excess);
                     tally.slicing.slices |=
                         i32::from(is_hard && tally.joints == 0 && Care::of(tally.size).is_close);
@@ -285,21 +288,22 @@ impl ContactNeeds {
         }
     }
 
-    fn count_slices(&mut self, scene: Scene, links: &[Link]) {
-        for link in links.iter().filter(|link| link.stirring != Stirring::default()) {
-            let (tally, joined) = (self.tally_of(link), scene.joined(link));
+    fn count_slices(&mut self, scene: Scene, active_contacts: &[ActiveContact]) {
+        for active in active_contacts.iter().filter(|active| active.stirring != Stirring::default())
+        {
+            let (tally, joined) = (self.tally_of(active), scene.joined(active));
             let can_slice = tally.weight() * 2 <= SLICES_TO_SPARE;
-            let may_turn = link.stirring.may_turn && can_slice && !tally.excuses(link, joined);
-            let may_bounce = link.stirring.bounce() > Fx::ZERO;
+            let may_turn = active.stirring.may_turn && can_slice && !tally.excuses(active, joined);
+            let may_bounce = active.stirring.bounce() > Fx::ZERO;
             if may_turn || may_bounce && (can_slice || tally.slicing.slices == 0) {
                 let ((couple, contact), (down, gravity)) =
-                    (scene.contact_of(link), tally.extent.down);
+                    (scene.contact_of(active), tally.extent.down);
                 let (mut stirring, island) =
-                    (link.stirring, (down * gravity, &Care::of(tally.size)));
+                    (active.stirring, (down * gravity, &Care::of(tally.size)));
                 stirring.may_turn = may_turn;
                 tally.slicing.add(slices_for(
                     couple,
-                    (contact, &link.drift),
+                    (contact, &active.drift),
                     stirring,
                     joined,
                     island,

@@ -17,7 +17,7 @@ const PAIRS_FOR_THREADS: usize = 600;
 
 /// A contact with points, as this tick sees it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
+pub(crate) struct ActiveContact {
     /// Its place in the state's list.
     pub contact: u32,
     pub a: ProxyId,
@@ -29,8 +29,8 @@ pub(crate) struct Link {
     pub stirring: Stirring,
     /// Whether an impact has put its bodies back along their paths, so that their overlap is not real.
     pub is_rewound: bool,
-    /// Its place in the list of specials, if it has more to it than its materials.
-    pub special: Option<u32>,
+    /// Its place in the list of overrides, if it has more to it than its materials.
+    pub contact_override: Option<u32>,
     /// Set by the solver: it pushed, and the bodies touched, at some time in the tick.
     pub pressed: bool,
     pub touched: bool,
@@ -38,10 +38,15 @@ pub(crate) struct Link {
     pub close: bool,
 }
 
-impl Link {
+impl ActiveContact {
     #[inline]
-    pub(super) fn new(contact: u32, [a, b]: [ProxyId; 2], couple: Couple, drift: Drift) -> Link {
-        Link {
+    pub(super) fn new(
+        contact: u32,
+        [a, b]: [ProxyId; 2],
+        couple: Couple,
+        drift: Drift,
+    ) -> ActiveContact {
+        ActiveContact {
             contact,
             a,
             b,
@@ -50,7 +55,7 @@ impl Link {
             burden: Burden::default(),
             stirring: Stirring::default(),
             is_rewound: false,
-            special: None,
+            contact_override: None,
             pressed: false,
             touched: false,
             close: false,
@@ -66,7 +71,7 @@ pub(super) struct Run {
     stretches: Vec<Stretch>,
     made: Vec<Contact>,
     /// Their places count from the run's first contact.
-    links: Vec<Link>,
+    active_contacts: Vec<ActiveContact>,
     /// These two are as in the [`Scratch`], and are only for the journal.
     ids: Vec<[BodyId; 2]>,
     neighbours: Vec<(u32, u32)>,
@@ -85,9 +90,9 @@ impl World {
     /// Walks the near pairs and the old contacts together, both in order. The list is rewritten in
     /// place for as long as the new one fits behind the reader, which in a settled pile is always.
     pub(super) fn update_contacts(&mut self) {
-        let (index, Scratch { runs, links, ahead, findings, neighbours, .. }) =
+        let (index, Scratch { runs, active_contacts, ahead, findings, neighbours, .. }) =
             (&*self.index, &mut *self.scratch);
-        links.clear();
+        active_contacts.clear();
         findings.pairs.clear();
         neighbours.clear();
         if index.pairs.is_empty() && self.state.contacts.is_empty() {
@@ -111,11 +116,9 @@ impl World {
                 });
                 for run in &runs[..pairs.len().div_ceil(length)] {
                     let first = (list.written + list.ahead.len()) as u32;
-                    links.extend(
-                        run.links
-                            .iter()
-                            .map(|link| Link { contact: first + link.contact, ..*link }),
-                    );
+                    active_contacts.extend(run.active_contacts.iter().map(|active| {
+                        ActiveContact { contact: first + active.contact, ..*active }
+                    }));
                     findings.pairs.extend_from_slice(&run.ids);
                     neighbours.extend_from_slice(&run.neighbours);
                     list.take(run);
@@ -176,12 +179,13 @@ impl Rewriter<'_> {
 impl Run {
     /// The pairs' old contacts are past `from`.
     fn look_at(&mut self, pairs: &[NearPair], index: &Index, contacts: &[Contact], from: usize) {
-        let Run { narrow, stretches, made, links, ids, neighbours, is_for_journal, read } = self;
+        let Run { narrow, stretches, made, active_contacts, ids, neighbours, is_for_journal, read } =
+            self;
         ids.clear();
         neighbours.clear();
         stretches.clear();
         made.clear();
-        links.clear();
+        active_contacts.clear();
         *read = from + contacts[from..].partition_point(|contact| contact.ids() < pairs[0].ids);
         let mut count = 0;
         for pair in pairs {
@@ -209,23 +213,23 @@ impl Run {
             let drift = couple.refresh(&contacts[old.clone()], true, narrow, made);
             let [one, other] = pair.proxies;
             let proxies = if couple.a.id == pair.ids[0] { [one, other] } else { [other, one] };
-            let link = Link::new(0, proxies, couple, drift.unwrap_or_default());
+            let active = ActiveContact::new(0, proxies, couple, drift.unwrap_or_default());
             for contact in
                 if drift.is_some() { &contacts[old.clone()] } else { &made[first_made..] }
             {
                 if contact.count > 0 {
-                    links.push(Link {
+                    active_contacts.push(ActiveContact {
                         contact: count,
                         burden: Burden::of(couple, contact, old.is_empty()),
                         stirring: Stirring::of(couple, contact.mix.bounce),
-                        ..link
+                        ..active
                     });
                 }
                 count += 1;
             }
             if *is_for_journal {
                 ids.resize(count as usize, pair.ids);
-                neighbours.extend(link.slots.0.map(|a| (a, link.slots.1)));
+                neighbours.extend(active.slots.0.map(|a| (a, active.slots.1)));
             }
             match (stretches.last_mut(), drift) {
                 (Some(Stretch::Old(last)), Some(_)) if last.end == old.start => last.end = old.end,

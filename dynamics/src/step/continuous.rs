@@ -2,11 +2,11 @@
 //!
 //! Contacts already look ahead along the velocity that a body has at the start of a tick. This
 //! catches what they cannot: speed gained in the solve, and turning. It follows each convex piece
-//! along its stride, and cuts the stride short where the piece would sink by half its own thickness.
+//! along its path, and cuts that short where the piece would sink by half its own thickness.
 //! So sliding and rolling are left alone, and the next tick's contact pushes the body back out on
 //! the side that it came from.
 
-use super::Stride;
+use super::PoseDelta;
 use super::blows::Joined;
 use super::reuse::Findings;
 use crate::body::Traits;
@@ -46,10 +46,10 @@ struct Path<'a> {
 
 impl<'a> Path<'a> {
     /// A body that was rewound turns steadily, and goes straight on from its last blow.
-    fn new(proxy: &'a Proxy, stride: Option<&Stride>, origin: Vec3, blow: LastBlow) -> Path<'a> {
+    fn new(proxy: &'a Proxy, delta: Option<&PoseDelta>, origin: Vec3, blow: LastBlow) -> Path<'a> {
         let (centre, rotation) = (proxy.frame.centre - origin, proxy.frame.pose.rotation);
         let still = Path { proxy, centre, rotation, travel: Vec3::ZERO, turn: Vec3::ZERO };
-        match stride {
+        match delta {
             None => still,
             Some(it) if blow.share == Fx::ZERO => {
                 Path { travel: it.travel, turn: it.steady_turn(proxy), ..still }
@@ -110,33 +110,32 @@ impl World {
         self.sweep(Some(last_blows));
     }
 
-    /// Every body reads the others' strides as the solver left them, so order does not matter.
+    /// Every body reads the others' pose deltas as the solver left them, so order does not matter.
     fn sweep(&mut self, slice: Option<&[LastBlow]>) {
         let mut cut = std::mem::take(&mut self.scratch.cut);
         let mut findings = std::mem::take(&mut self.scratch.findings);
-        let (index, strides) = (&*self.index, &self.scratch.strides);
-        let fast = index.lined_up.iter().zip(strides).enumerate().filter_map(
-            |(slot, (&proxy, stride))| {
-                let (traits, stride) = (&index[proxy].traits, stride.as_ref()?);
+        let (index, deltas) = (&*self.index, &self.scratch.deltas);
+        let fast =
+            index.lined_up.iter().zip(deltas).enumerate().filter_map(|(slot, (&proxy, delta))| {
+                let (traits, delta) = (&index[proxy].traits, delta.as_ref()?);
                 let furthest =
-                    stride.travel.length_bound() + stride.turn.length_bound() * traits.rim();
+                    delta.travel.length_bound() + delta.turn.length_bound() * traits.rim();
                 let is_fast =
                     furthest * 2 > traits.inner_radius && traits.is_dynamic() && !traits.sensor;
                 Some((
                     slot,
                     is_fast
-                        .then(|| self.cut_short(&index[proxy], stride, slice, &mut findings))??,
+                        .then(|| self.cut_short(&index[proxy], delta, slice, &mut findings))??,
                 ))
-            },
-        );
+            });
         cut.extend(fast);
-        for (slot, stride) in cut.drain(..) {
+        for (slot, delta) in cut.drain(..) {
             let planned =
-                self.scratch.strides[slot].replace(stride).map_or(Vec3::ZERO, |it| it.travel);
+                self.scratch.deltas[slot].replace(delta).map_or(Vec3::ZERO, |it| it.travel);
             // It has not fallen as far as it was going to, so it gives back the speed of that fall.
             let proxy = &self.index[self.index.lined_up[slot]];
             let gravity = self.state.gravity_at(proxy.frame.centre) * proxy.traits.gravity_factor;
-            let unspent = (gravity * 2).wide_dot(planned - stride.travel).max(Wide::ZERO);
+            let unspent = (gravity * 2).wide_dot(planned - delta.travel).max(Wide::ZERO);
             let velocity = &mut self.state.awake.write()[slot].velocity;
             *velocity = velocity.clamp_length((velocity.wide_dot(*velocity) - unspent).sqrt());
         }
@@ -146,10 +145,10 @@ impl World {
     fn cut_short(
         &self,
         own: &Proxy,
-        stride: &Stride,
+        delta: &PoseDelta,
         slice: Option<&[LastBlow]>,
         findings: &mut Findings,
-    ) -> Option<Stride> {
+    ) -> Option<PoseDelta> {
         let struck_at = |body: &Proxy| {
             let blow = slice.filter(|_| body.awake).and_then(|it| it.get(body.slot as usize));
             blow.copied().unwrap_or_default()
@@ -160,13 +159,13 @@ impl World {
         };
         let is_wanted = |other: &Proxy| match slice {
             Some(_) => !is_left_out(other),
-            None => !stride.is_sliced || is_left_out(other),
+            None => !delta.is_sliced || is_left_out(other),
         };
         let (index, origin) = (&*self.index, own.frame.centre);
         let LastBlow { share: since, travel: struck_after } = struck_at(own);
         // Most have nothing near, which the ball that they cover shows with little work.
         let covered = Aabb::around(origin + struck_after, Vec3::splat(own.traits.reach))
-            .swept(stride.travel - struck_after);
+            .swept(delta.travel - struck_after);
         let Findings { looks, seen, .. } = findings;
         let (mut is_alone, look) = (true, looks.len());
         looks.push(Look { body: own.id, bounds: covered, with_dynamic: own.traits.continuous });
@@ -176,7 +175,7 @@ impl World {
         if is_alone {
             return None;
         }
-        let mut path = Path::new(own, Some(stride), origin, struck_at(own)).after(since);
+        let mut path = Path::new(own, Some(delta), origin, struck_at(own)).after(since);
         let mut is_cut = false;
         // What moves comes first, since it may shove the body toward another, or toward what does not.
         let (mut bounds, mut shover) = (None, None);
@@ -200,11 +199,11 @@ impl World {
                 }
                 seen.push([own.id, other.id]);
                 // One that is not being stepped has a slot in another list. Then this is done again.
-                let stride = self.scratch.strides.get(other.slot as usize).filter(|_| moves);
+                let delta = self.scratch.deltas.get(other.slot as usize).filter(|_| moves);
                 let from =
                     (struck_at(other).share - since).max(Fx::ZERO) / (Fx::ONE - since).max(Fx::ULP);
                 let other =
-                    Path::new(other, stride.and_then(Option::as_ref), origin, struck_at(other))
+                    Path::new(other, delta.and_then(Option::as_ref), origin, struck_at(other))
                         .after(since);
                 let impact = self.impact(&other, &path, from).map(|impact| (impact, other));
                 first = first
@@ -224,7 +223,7 @@ impl World {
         }
         is_cut.then(|| {
             let rotation = path.pose(Fx::ONE).rotation;
-            Stride { travel: path.centre + path.travel, turn: path.turn, rotation, ..*stride }
+            PoseDelta { travel: path.centre + path.travel, turn: path.turn, rotation, ..*delta }
         })
     }
 

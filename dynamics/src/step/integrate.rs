@@ -9,7 +9,7 @@ use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
 /// How a body moves in a tick.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stride {
+pub(crate) struct PoseDelta {
     /// Of its centre.
     pub travel: Vec3,
     /// The sum of its spin over the tick.
@@ -22,8 +22,8 @@ pub(crate) struct Stride {
     pub is_sliced: bool,
 }
 
-impl Stride {
-    /// The stride of a body that turns freely at a `mean` spin, and ends with `spin`. `rate` is one over its time.
+impl PoseDelta {
+    /// The pose delta of a body that turns freely at a `mean` spin, and ends with `spin`. `rate` is one over its time.
     #[inline]
     pub fn free(
         traits: &Traits,
@@ -31,16 +31,16 @@ impl Stride {
         travel: Vec3,
         [mean, spin]: [Vec3; 2],
         rate: i32,
-    ) -> Stride {
+    ) -> PoseDelta {
         let turn = mean / rate;
         let (rotation, own_spin) = match traits.tumble(from, mean, rate) {
             Some((turned, own)) => (from * turned, Some(own + from.inverse() * (spin - mean))),
             None => (Quat::from_rotation_vector(turn) * from, None),
         };
-        Stride { travel, turn, rotation, own_spin, is_sliced: false }
+        PoseDelta { travel, turn, rotation, own_spin, is_sliced: false }
     }
 
-    /// Takes a body from its frame to the stride's end.
+    /// Takes a body from its frame to the pose delta's end.
     #[inline]
     pub fn move_body(&self, motion: &mut Motion, Proxy { traits, frame, .. }: &Proxy) {
         motion.pose.rotation = self.rotation;
@@ -84,23 +84,23 @@ impl World {
         }
     }
 
-    /// Gives a stride to each body that the solver did not. `rate` is one over its time.
+    /// Gives a pose delta to each body that the solver did not. `rate` is one over its time.
     #[inline]
     pub(super) fn fly(&mut self, rate: i32) {
         if self.state.awake.is_empty() {
             return;
         }
-        let (state, strides) = (&mut self.state, &mut self.scratch.strides);
+        let (state, deltas) = (&mut self.state, &mut self.scratch.deltas);
         let mut awake = std::mem::take(state.awake.write());
-        for ((motion, stride), &proxy) in awake.iter_mut().zip(strides).zip(&self.index.lined_up) {
-            if stride.is_none() {
+        for ((motion, delta), &proxy) in awake.iter_mut().zip(deltas).zip(&self.index.lined_up) {
+            if delta.is_none() {
                 let (proxy, push) = (&self.index[proxy], state.pushes.get(&motion.id));
                 // Taken midway, so that an orbit does not gain energy.
                 let gravity = match state.zones.is_empty() {
                     true => state.gravity,
                     false => state.gravity_at(proxy.frame.centre + motion.velocity / (2 * rate)),
                 };
-                *stride = Some(fly(
+                *delta = Some(fly(
                     motion,
                     &proxy.traits,
                     gravity,
@@ -119,26 +119,25 @@ impl World {
         if self.state.awake.is_empty() {
             return;
         }
-        let (index, strides, awake) =
-            (&*self.index, &self.scratch.strides, self.state.awake.write());
+        let (index, deltas, awake) = (&*self.index, &self.scratch.deltas, self.state.awake.write());
         let crew = self.crew.for_work(awake.len(), BODIES_FOR_THREADS);
         let length = crew.run_length(awake.len());
         let runs =
-            awake.chunks_mut(length).zip(strides.chunks(length).zip(index.lined_up.chunks(length)));
+            awake.chunks_mut(length).zip(deltas.chunks(length).zip(index.lined_up.chunks(length)));
         crew.lead(|| {
-            crew.each(runs, |(awake, (strides, proxies))| {
-                for ((motion, stride), &proxy) in
-                    awake.iter_mut().zip(strides.iter().flatten()).zip(proxies)
+            crew.each(runs, |(awake, (deltas, proxies))| {
+                for ((motion, delta), &proxy) in
+                    awake.iter_mut().zip(deltas.iter().flatten()).zip(proxies)
                 {
-                    stride.move_body(motion, &index[proxy]);
-                    motion.count_stillness(stride, &index[proxy]);
+                    delta.move_body(motion, &index[proxy]);
+                    motion.count_stillness(delta, &index[proxy]);
                 }
             });
         });
     }
 }
 
-/// The stride of a body that touches nothing: an exact piece of its parabola.
+/// The pose delta of a body that touches nothing: an exact piece of its parabola.
 #[inline]
 fn fly(
     motion: &mut Motion,
@@ -146,7 +145,7 @@ fn fly(
     gravity: Vec3,
     [push, twist]: [Vec3; 2],
     rate: i32,
-) -> Stride {
+) -> PoseDelta {
     let (velocity, spin) = (motion.velocity, motion.spin);
     if traits.is_dynamic() {
         motion.velocity += (gravity * traits.gravity_factor + push) / rate;
@@ -157,7 +156,7 @@ fn fly(
         limit_speed(motion, traits);
     }
     let (travel, mean) = ((velocity + motion.velocity) / (2 * rate), (spin + motion.spin) / 2);
-    Stride::free(traits, motion.pose.rotation, travel, [mean, motion.spin], rate)
+    PoseDelta::free(traits, motion.pose.rotation, travel, [mean, motion.spin], rate)
 }
 
 #[inline]

@@ -20,7 +20,7 @@ const MOST_COMPARED: usize = 16;
 
 /// A joint with an awake dynamic body. Its strain has the same place in the state's list.
 #[derive(Clone, Debug)]
-pub(crate) struct JointLink {
+pub(crate) struct ActiveJoint {
     pub spec: Page<JointSpec>,
     /// `None` for the world.
     pub proxies: [Option<ProxyId>; 2],
@@ -45,7 +45,7 @@ pub(crate) struct Blueprint {
     is_breakable: bool,
 }
 
-impl Deref for JointLink {
+impl Deref for ActiveJoint {
     type Target = Blueprint;
     #[inline]
     fn deref(&self) -> &Blueprint {
@@ -63,14 +63,14 @@ pub(super) struct Listed {
     has_breakable: bool,
 }
 
-impl JointLink {
+impl ActiveJoint {
     fn new(
         id: JointId,
         spec: &Page<JointSpec>,
         slots: [Option<u32>; 2],
         (state, index): (&State, &Index),
-        earlier: &[JointLink],
-    ) -> JointLink {
+        earlier: &[ActiveJoint],
+    ) -> ActiveJoint {
         let ends = |spec: &JointSpec| spec.bodies.map(|body| index.find(body?));
         let traits_of =
             |proxies: [Option<ProxyId>; 2]| proxies.map(|proxy| Some(&*index[proxy?].traits));
@@ -89,9 +89,9 @@ impl JointLink {
             plan,
         };
         let twin = earlier.iter().rev().take(MOST_COMPARED).find(|it| *it.blueprint == blueprint);
-        JointLink {
+        ActiveJoint {
             carriers: mounts.map_or([None; 2], |mounts| mounts.map(|mount| ends(mount)[0])),
-            blueprint: twin.map_or_else(|| Arc::new(blueprint), |link| link.blueprint.clone()),
+            blueprint: twin.map_or_else(|| Arc::new(blueprint), |active| active.blueprint.clone()),
             traits: proxies.map(|proxy| Some(index[proxy?].traits.clone())),
             spec: spec.clone(),
             id,
@@ -100,7 +100,7 @@ impl JointLink {
         }
     }
 
-    /// As a contact's link has them: the second is always there.
+    /// As an active contact has them: the second is always there.
     #[inline]
     pub fn slots(&self) -> (Option<u32>, u32) {
         match self.slots {
@@ -109,8 +109,8 @@ impl JointLink {
         }
     }
 
-    pub fn in_slots(&self, slots: [Option<u32>; 2]) -> JointLink {
-        JointLink { slots, ..self.clone() }
+    pub fn in_slots(&self, slots: [Option<u32>; 2]) -> ActiveJoint {
+        ActiveJoint { slots, ..self.clone() }
     }
 
     /// A speed that it may give its dynamic bodies within a tick.
@@ -170,9 +170,14 @@ impl World {
         if self.state.joints.is_empty() {
             return;
         }
-        let (state, links) = (&mut self.state, &self.scratch.joints);
-        if !state.strains.iter().map(|strain| strain.id).eq(links.iter().map(|link| link.id)) {
-            let ids = Vec::from_iter(links.iter().map(|link| link.id));
+        let (state, active_contacts) = (&mut self.state, &self.scratch.joints);
+        if !state
+            .strains
+            .iter()
+            .map(|strain| strain.id)
+            .eq(active_contacts.iter().map(|active| active.id))
+        {
+            let ids = Vec::from_iter(active_contacts.iter().map(|active| active.id));
             let old = std::mem::take(state.strains.write());
             let strain_of = |id: &JointId| match old.binary_search_by_key(id, |strain| strain.id) {
                 Ok(place) => old[place].clone(),
@@ -215,7 +220,7 @@ impl World {
         ids.dedup();
 
         let mut old = std::mem::take(&mut self.scratch.joints).into_iter().peekable();
-        let (mut links, mut pulls_a_sleeper) = (Vec::with_capacity(ids.len()), false);
+        let (mut active_contacts, mut pulls_a_sleeper) = (Vec::with_capacity(ids.len()), false);
         for id in ids {
             let Some(spec) = state.joints.get(id.0).map(|joint| &joint.spec) else { continue };
             let proxies = spec.bodies.map(|body| index.find(body?));
@@ -226,21 +231,21 @@ impl World {
             if has_a_sleeper || moving.iter().all(Option::is_none) {
                 continue;
             }
-            while old.next_if(|link| link.id < id).is_some() {}
-            let known = old.next_if(|link| link.id == id).filter(|link| {
-                let is_same = |k: usize| match (&link.traits[k], sides[k]) {
+            while old.next_if(|active| active.id < id).is_some() {}
+            let known = old.next_if(|active| active.id == id).filter(|active| {
+                let is_same = |k: usize| match (&active.traits[k], sides[k]) {
                     (Some(traits), Some(side)) => traits.is_shared_with(&side.traits),
                     (traits, side) => traits.is_none() && side.is_none(),
                 };
                 spec.def.coupling.is_none()
-                    && link.spec.is_shared_with(spec)
+                    && active.spec.is_shared_with(spec)
                     && is_same(0)
                     && is_same(1)
             });
             let slots = moving.map(|side| Some(side?.slot));
-            links.push(match known {
-                Some(link) => JointLink { proxies, slots, ..link },
-                None => JointLink::new(id, spec, slots, (state, index), &links),
+            active_contacts.push(match known {
+                Some(active) => ActiveJoint { proxies, slots, ..active },
+                None => ActiveJoint::new(id, spec, slots, (state, index), &active_contacts),
             });
         }
         // A kinematic body pulls as well, and may have started off since sleepers were last woken.
@@ -251,10 +256,10 @@ impl World {
         pulls_a_sleeper |= pulled.any(|other| index[other].is_sleeper());
         self.scratch.joints_listed = Listed {
             from: (!pulls_a_sleeper).then(|| (state.joints.clone(), index.version)),
-            has_running: links.iter().any(|link| !link.running.is_empty()),
-            has_breakable: links.iter().any(|link| link.is_breakable),
+            has_running: active_contacts.iter().any(|active| !active.running.is_empty()),
+            has_breakable: active_contacts.iter().any(|active| active.is_breakable),
         };
-        self.scratch.joints = links;
+        self.scratch.joints = active_contacts;
     }
 
     /// Removes the joints that bore too much, but for those of bodies that woke for nothing.
@@ -263,12 +268,12 @@ impl World {
             return;
         }
         let solved = self.scratch.joints.iter().zip(self.state.strains.iter());
-        let breakable = solved.filter(|(link, _)| link.is_breakable);
-        let broken = breakable.filter(|(link, strain)| {
+        let breakable = solved.filter(|(active, _)| active.is_breakable);
+        let broken = breakable.filter(|(active, strain)| {
             let is_unstruck =
                 |body: &BodyId| unstruck.iter().any(|group| group.binary_search(body).is_ok());
             self.joint(strain.id).is_ok_and(|joint| joint.is_overloaded())
-                && !link.spec.bodies.iter().flatten().any(is_unstruck)
+                && !active.spec.bodies.iter().flatten().any(is_unstruck)
         });
         for joint in Vec::from_iter(broken.map(|(_, strain)| strain.id)) {
             self.remove_joint(joint).ok();

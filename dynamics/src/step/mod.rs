@@ -7,6 +7,7 @@ mod continuous;
 mod integrate;
 mod islands;
 mod joints;
+mod overrides;
 mod pace;
 mod rebounds;
 mod report;
@@ -14,20 +15,19 @@ mod reuse;
 mod sense;
 mod settle;
 mod slices;
-mod specials;
 mod stiffness;
 mod stillness;
 mod strike;
 mod surge;
 mod whirl;
 
-pub(crate) use contacts::Link;
-pub(crate) use integrate::{Stride, limit_speed};
+pub(crate) use contacts::ActiveContact;
+pub(crate) use integrate::{PoseDelta, limit_speed};
 pub(crate) use islands::Islands;
-pub(crate) use joints::JointLink;
+pub(crate) use joints::ActiveJoint;
+pub use overrides::ContactEdit;
+pub(crate) use overrides::ContactOverride;
 pub(crate) use reuse::Journal;
-pub use specials::ContactEdit;
-pub(crate) use specials::Special;
 
 use crate::World;
 use crate::contact::Contact;
@@ -44,13 +44,13 @@ type Editor<'a> = &'a dyn Fn(&mut ContactEdit);
 pub(crate) struct Scratch {
     pub narrow: NarrowPhase,
     /// The contacts that have points, in order.
-    links: Vec<Link>,
+    active_contacts: Vec<ActiveContact>,
     /// For the journal, the slots of each two dynamic bodies that have a contact, with points or not.
     neighbours: Vec<(u32, u32)>,
-    specials: Vec<Special>,
+    overrides: Vec<ContactOverride>,
     /// The pairs with a contact that game logic has disabled, in order.
     disabled: Vec<[crate::BodyId; 2]>,
-    joints: Vec<JointLink>,
+    joints: Vec<ActiveJoint>,
     /// For each awake body, unless there are none of those.
     joined: Vec<blows::Joined>,
     /// What the joints were listed from.
@@ -62,9 +62,9 @@ pub(crate) struct Scratch {
     /// For each island, whether it must stay awake.
     restless: Vec<bool>,
     /// For each awake body, how it moves. The solver leaves `None` for one that is free.
-    strides: Vec<Option<Stride>>,
-    /// The strides that sweeping has cut short, by slot.
-    cut: Vec<(usize, Stride)>,
+    deltas: Vec<Option<PoseDelta>>,
+    /// The pose deltas that sweeping has cut short, by slot.
+    cut: Vec<(usize, PoseDelta)>,
     /// Each sensor with each body that is in it.
     pairs: Vec<[crate::BodyId; 2]>,
     findings: reuse::Findings,
@@ -134,7 +134,7 @@ impl World {
             self.redo(redo, first, &mut edit);
         } else {
             self.update_contacts();
-            self.find_specials(|contact| {
+            self.find_overrides(|contact| {
                 first.inspect(|first| first(contact));
                 edit(contact);
             });
@@ -163,7 +163,7 @@ impl World {
         after: Watcher,
     ) {
         if redo.is_none() {
-            self.find_strides(after);
+            self.find_pose_deltas(after);
             self.integrate();
             self.note_findings();
             after("integrate", self);
@@ -180,7 +180,7 @@ impl World {
         after("sleep", self);
     }
 
-    fn find_strides(&mut self, after: Watcher) {
+    fn find_pose_deltas(&mut self, after: Watcher) {
         self.scratch.findings.looks.clear();
         self.scratch.findings.seen.clear();
         self.damp();

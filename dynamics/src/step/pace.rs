@@ -3,7 +3,7 @@
 use super::blows::{self, Joined};
 use super::contact_needs::{ContactNeeds, Scene};
 use super::whirl::{Asked, keep_usual_pace};
-use super::{JointLink, Link, Scratch};
+use super::{ActiveContact, ActiveJoint, Scratch};
 use crate::World;
 use crate::crew::BODIES_FOR_THREADS;
 use crate::joint::Strain;
@@ -15,7 +15,7 @@ use ninepin_fixed::narrow::Each;
 const MOST_JOINTS_TO_SPARE: u32 = 128;
 
 /// Fewer contacts than this, or a third as many joints, are solved sooner than a thread wakes.
-const LINKS_FOR_THREADS: usize = 600;
+const CONTACTS_FOR_THREADS: usize = 600;
 
 /// How much work an island takes in a tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,8 +36,8 @@ impl Effort {
 
 #[derive(Debug, Default)]
 pub(super) struct Aside {
-    links: Shelf<Link>,
-    joints: Shelf<JointLink>,
+    active_contacts: Shelf<ActiveContact>,
+    joints: Shelf<ActiveJoint>,
     strains: Shelf<Strain>,
     /// One for each joint.
     requests: Vec<Request>,
@@ -53,7 +53,7 @@ pub(super) struct Aside {
 impl Aside {
     /// The least effort that any constraint has, of those over `done`.
     fn effort_after(&self, done: Option<Effort>) -> Option<Effort> {
-        let all = self.links.efforts.iter().chain(&self.joints.efforts);
+        let all = self.active_contacts.efforts.iter().chain(&self.joints.efforts);
         all.copied().filter(|&effort| Some(effort) > done).min()
     }
 }
@@ -61,7 +61,7 @@ impl Aside {
 /// All that choosing paces reads of a joint. It is small, so the passes over these stay in the cache.
 #[derive(Clone, Copy, Debug, Default)]
 struct Request {
-    /// As [`JointLink::slots`] gives them.
+    /// As [`ActiveJoint::slots`] gives them.
     slots: (Option<u32>, u32),
     asked: Asked,
     closing: Option<Pace>,
@@ -156,23 +156,25 @@ impl Need {
 
 impl World {
     pub(super) fn solve(&mut self) {
-        self.scratch.strides.clear();
-        self.scratch.strides.resize(self.state.awake.len(), None);
+        self.scratch.deltas.clear();
+        self.scratch.deltas.resize(self.state.awake.len(), None);
         self.scratch.sliced_pairs.clear();
         if !self.find_efforts() {
             return self.solve_with(Effort::default());
         }
-        let Scratch { links, joints, aside, .. } = &mut *self.scratch;
+        let Scratch { active_contacts, joints, aside, .. } = &mut *self.scratch;
         let effort_of = |(_, slot): (Option<u32>, u32)| aside.efforts[slot as usize];
-        aside.links.fill(links, |links, k| effort_of(links[k].slots));
+        aside
+            .active_contacts
+            .fill(active_contacts, |active_contacts, k| effort_of(active_contacts[k].slots));
         aside.joints.fill(joints, |_, k| effort_of(aside.requests[k].slots));
         aside.strains.fill(self.state.strains.write(), |_, k| {
             aside.joints.efforts.get(k).copied().unwrap_or_default()
         });
         let mut done = None;
         while let Some(effort) = self.scratch.aside.effort_after(done) {
-            let Scratch { links, joints, aside, .. } = &mut *self.scratch;
-            aside.links.lend(links, effort);
+            let Scratch { active_contacts, joints, aside, .. } = &mut *self.scratch;
+            aside.active_contacts.lend(active_contacts, effort);
             aside.joints.lend(joints, effort);
             aside.strains.lend(self.state.strains.write(), effort);
             if effort.slices > 0 {
@@ -181,30 +183,40 @@ impl World {
                 self.solve_with(effort)
             }
 
-            let Scratch { links, joints, aside, .. } = &mut *self.scratch;
-            aside.links.take_back(links, effort);
+            let Scratch { active_contacts, joints, aside, .. } = &mut *self.scratch;
+            aside.active_contacts.take_back(active_contacts, effort);
             aside.joints.take_back(joints, effort);
             aside.strains.take_back(self.state.strains.write(), effort);
             done = Some(effort);
         }
-        let Scratch { links, joints, aside, .. } = &mut *self.scratch;
-        std::mem::swap(links, &mut aside.links.items);
+        let Scratch { active_contacts, joints, aside, .. } = &mut *self.scratch;
+        std::mem::swap(active_contacts, &mut aside.active_contacts.items);
         std::mem::swap(joints, &mut aside.joints.items);
         std::mem::swap(self.state.strains.write(), &mut aside.strains.items);
     }
 
-    /// Runs the solver on the scratch's links and joints, for a tick or for one slice.
+    /// Runs the solver on the scratch's active contacts and joints, for a tick or for one slice.
     pub(super) fn solve_with(&mut self, Effort { pace, joints_pace, slices }: Effort) {
         // A contact's impulses are kept as of a usual substep, so an island can change its pace on any tick.
         let times = 1 << pace.doublings().max(0);
         self.scale_impulses(|impulse| impulse / times);
-        let Scratch { links, specials, joints, strides, islands, solver, .. } = &mut *self.scratch;
-        if !links.is_empty() || !joints.is_empty() {
-            let crew = self.crew.for_work(links.len() + 3 * joints.len(), LINKS_FOR_THREADS);
+        let Scratch { active_contacts, overrides, joints, deltas, islands, solver, .. } =
+            &mut *self.scratch;
+        if !active_contacts.is_empty() || !joints.is_empty() {
+            let crew =
+                self.crew.for_work(active_contacts.len() + 3 * joints.len(), CONTACTS_FOR_THREADS);
             let (state, index, slices) = (&mut self.state, &*self.index, slices.max(1));
-            let problem =
-                Problem { state, index, links, specials, joints, pace, joints_pace, slices };
-            crew.lead(|| solver.solve((self.simd, crew), problem, islands, strides));
+            let problem = Problem {
+                state,
+                index,
+                active_contacts,
+                overrides,
+                joints,
+                pace,
+                joints_pace,
+                slices,
+            };
+            crew.lead(|| solver.solve((self.simd, crew), problem, islands, deltas));
         }
         self.scale_impulses(|it| it.saturating_mul(times).clamp(-MAX_IMPULSE, MAX_IMPULSE));
     }
@@ -214,20 +226,24 @@ impl World {
         self.ask_joints();
         self.list_needs();
         let count = self.state.awake.len();
-        let Scratch { links, islands, aside, joined, .. } = &mut *self.scratch;
+        let Scratch { active_contacts, islands, aside, joined, .. } = &mut *self.scratch;
         let Aside { requests, needs, degrees, efforts, calm, contact_needs, .. } = aside;
-        if links.is_empty() && requests.is_empty() {
+        if active_contacts.is_empty() && requests.is_empty() {
             return false;
         }
-        let pairs =
-            || links.iter().map(|link| link.slots).chain(requests.iter().map(|it| it.slots));
+        let pairs = || {
+            active_contacts
+                .iter()
+                .map(|active| active.slots)
+                .chain(requests.iter().map(|it| it.slots))
+        };
         islands.build(count, pairs().filter_map(|(a, b)| Some((a?, b))));
         efforts.clear();
         if !needs.is_empty() {
             for &Request { slots, has_cone, .. } in requests.iter() {
                 needs[slots.1 as usize].add(Need { joints: 1, has_cone, ..Need::default() });
             }
-            links.iter().for_each(|link| needs[link.slots.1 as usize].touches = true);
+            active_contacts.iter().for_each(|active| needs[active.slots.1 as usize].touches = true);
             for slot in (0..count).filter(|&slot| islands.of(slot) != slot) {
                 let own = needs[slot];
                 needs[islands.of(slot)].add(own);
@@ -244,7 +260,7 @@ impl World {
         }
         let joints = requests.iter().map(|it| (it.slots.1, it.has_cone));
         let scene = Scene { state: &self.state, index: &self.index, islands, joined };
-        contact_needs.raise(scene, links, joints, efforts);
+        contact_needs.raise(scene, active_contacts, joints, efforts);
         (0..count).for_each(|slot| efforts[slot] = efforts[islands.of(slot)]);
         // A pace that changed with each swing and each blow would pump the swing up or down.
         for (k, request) in
@@ -269,7 +285,7 @@ impl World {
             return;
         }
         let (index, awake) = (&*self.index, &*self.state.awake);
-        let ask = |joint: &JointLink, strain: &mut Strain| {
+        let ask = |joint: &ActiveJoint, strain: &mut Strain| {
             let motions = [0, 1].each(|k| {
                 let kinematic = || {
                     joint.proxies[k].map(|it| &index[it]).filter(|it| it.awake).map(|it| it.slot)
@@ -300,7 +316,7 @@ impl World {
     /// It leaves no needs if there is no net, and nothing asks for more than the usual pace. It also notes what each body is joined to.
     fn list_needs(&mut self) {
         let (index, awake) = (&*self.index, &*self.state.awake);
-        let Scratch { links, joined, aside: Aside { requests, needs, calm, .. }, .. } =
+        let Scratch { active_contacts, joined, aside: Aside { requests, needs, calm, .. }, .. } =
             &mut *self.scratch;
         needs.clear();
         needs.reserve(if requests.is_empty() { 0 } else { awake.len() });
@@ -330,17 +346,17 @@ impl World {
                 joined[slot as usize] = joined[slot as usize].max(own);
             }
         }
-        for link in links.iter() {
-            let pace = blows::pace_for(link, joined, &self.state, index);
+        for active in active_contacts.iter() {
+            let pace = blows::pace_for(active, joined, &self.state, index);
             if pace > Pace::USUAL {
-                ask(link.slots.1 as usize, Need { paces: [pace; 3], ..Need::default() });
+                ask(active.slots.1 as usize, Need { paces: [pace; 3], ..Need::default() });
             }
         }
     }
 
     fn scale_impulses(&mut self, scale: impl Fn(i32) -> i32) {
-        for link in self.scratch.links.iter().filter(|_| scale(2) != 2) {
-            let warm = &mut self.state.contacts.write()[link.contact as usize].warm;
+        for active in self.scratch.active_contacts.iter().filter(|_| scale(2) != 2) {
+            let warm = &mut self.state.contacts.write()[active.contact as usize].warm;
             let impulses = warm.pushes.iter_mut().chain(&mut warm.frictions).chain(&mut warm.rolls);
             impulses.for_each(|impulse| *impulse = scale(*impulse));
         }

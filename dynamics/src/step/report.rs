@@ -46,29 +46,32 @@ impl World {
 
     /// Lists in order the reported pairs that are close, and their contacts that pressed.
     pub(super) fn list_presses(&mut self) {
-        let (index, Scratch { links, specials, findings, .. }) = (&*self.index, &mut *self.scratch);
+        let (index, Scratch { active_contacts, overrides, findings, .. }) =
+            (&*self.index, &mut *self.scratch);
         let Findings { close, presses, .. } = findings;
         close.clear();
         presses.clear();
-        if specials.is_empty() {
+        if overrides.is_empty() {
             return;
         }
-        for (link, special) in
-            links.iter().filter_map(|link| Some((link, &specials[link.special? as usize])))
+        for (active, contact_override) in active_contacts
+            .iter()
+            .filter_map(|active| Some((active, &overrides[active.contact_override? as usize])))
         {
-            let couple = Couple { a: &index[link.a], b: &index[link.b] };
-            let contact = &self.state.contacts[link.contact as usize];
+            let couple = Couple { a: &index[active.a], b: &index[active.b] };
+            let contact = &self.state.contacts[active.contact as usize];
             let Some(least) =
                 [couple.a, couple.b].iter().filter_map(|it| it.traits.reports_from).min()
             else {
                 continue;
             };
-            close.extend(link.close.then_some(contact.ids()));
-            if link.touched {
-                let mass = couple.b.traits.kilograms * (Fx::ONE - to_fx(special.mix.share_a, 30));
+            close.extend(active.close.then_some(contact.ids()));
+            if active.touched {
+                let mass =
+                    couple.b.traits.kilograms * (Fx::ONE - to_fx(contact_override.mix.share_a, 30));
                 let (impulse, (at, normal)) = (
-                    special.impulse.wide_mul(mass),
-                    special.place.unwrap_or_else(|| couple.place_of(contact)),
+                    contact_override.impulse.wide_mul(mass),
+                    contact_override.place.unwrap_or_else(|| couple.place_of(contact)),
                 );
                 let normal = if contact.a < contact.b { normal } else { -normal };
                 presses.push(Press { bodies: contact.ids(), impulse, at, normal, least });

@@ -22,11 +22,11 @@ impl World {
         let is_still =
             |slot: usize| awake[slot].still_ticks >= tuning::STILL_TICKS && is_dynamic(slot);
         if computed.any(is_still) {
-            let Scratch { islands, links, joints, specials, restless, reused, .. } =
+            let Scratch { islands, active_contacts, joints, overrides, restless, reused, .. } =
                 &mut *self.scratch;
-            let close = || links.iter().filter(|link| link.close);
+            let close = || active_contacts.iter().filter(|active| active.close);
             let pairs =
-                close().map(|link| link.slots).chain(joints.iter().map(|joint| joint.slots()));
+                close().map(|active| active.slots).chain(joints.iter().map(|joint| joint.slots()));
             islands.build(awake.len(), pairs.filter_map(|(a, b)| Some((a?, b))));
 
             restless.clear();
@@ -35,13 +35,15 @@ impl World {
                 .filter(|&slot| !(is_computed(reused, slot) && is_still(slot)))
                 .for_each(|slot| restless[islands.of(slot)] = true);
             // What a kinematic body, a belt or a motor moves is not at rest, however slowly it goes.
-            let carried = close().filter(|link| {
-                link.slots.0.is_none() && index[link.a].awake
-                    || link.special.is_some_and(|k| specials[k as usize].belt != Vec3::ZERO)
+            let carried = close().filter(|active| {
+                active.slots.0.is_none() && index[active.a].awake
+                    || active
+                        .contact_override
+                        .is_some_and(|k| overrides[k as usize].belt != Vec3::ZERO)
             });
             let driven =
                 joints.iter().filter(|joint| joint.is_driven(index)).map(|joint| joint.slots());
-            for (_, slot) in carried.map(|link| link.slots).chain(driven) {
+            for (_, slot) in carried.map(|active| active.slots).chain(driven) {
                 restless[islands.of(slot as usize)] = true;
             }
 

@@ -7,7 +7,7 @@
 //! creep ← creep + (v - creep) / 16
 //! ```
 
-use super::Stride;
+use super::PoseDelta;
 use crate::body::Motion;
 use crate::index::Proxy;
 use crate::tuning::{STILL_ACCELERATION, STILL_CREEP, STILL_SPEED, TICK_RATE};
@@ -19,9 +19,13 @@ const CREEP_BITS: u32 = 20;
 const FILTER_TICKS: i32 = 16;
 
 impl Motion {
-    /// Counts one more still tick, or starts again. The proxy has the frame that the stride began in.
+    /// Counts one more still tick, or starts again. The proxy has the frame that the pose delta began in.
     #[inline]
-    pub(super) fn count_stillness(&mut self, stride: &Stride, Proxy { traits, frame, .. }: &Proxy) {
+    pub(super) fn count_stillness(
+        &mut self,
+        delta: &PoseDelta,
+        Proxy { traits, frame, .. }: &Proxy,
+    ) {
         let is_under = |limit: Fx, linear: Vec3, angular: Vec3| {
             is_shorter(linear, limit) && is_shorter(angular * traits.reach, limit)
         };
@@ -36,8 +40,8 @@ impl Motion {
         // Pushing out of an overlap moves a body without giving it speed, so both count.
         let is_still = traits.can_sleep
             && is_under(STILL_SPEED, self.velocity, self.spin)
-            && is_under(STILL_SPEED / TICK_RATE, stride.travel, stride.turn)
-            && (is_steady(self) || self.creeps_little([stride.travel, stride.turn * traits.reach]));
+            && is_under(STILL_SPEED / TICK_RATE, delta.travel, delta.turn)
+            && (is_steady(self) || self.creeps_little([delta.travel, delta.turn * traits.reach]));
         match is_still {
             true => self.still_ticks = self.still_ticks.saturating_add(1),
             false => (self.still_ticks, self.creep) = Default::default(),

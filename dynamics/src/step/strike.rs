@@ -104,8 +104,8 @@ impl World {
         }
         let heap_of = |proxy: &Proxy| strikes.woken.get(&proxy.id).map(|woken| woken.heap);
         let mut strikers = vec![None; strikes.heaps];
-        for link in self.scratch.links.iter().filter(|link| link.touched) {
-            let (a, b) = (&self.index[link.a], &self.index[link.b]);
+        for active in self.scratch.active_contacts.iter().filter(|active| active.touched) {
+            let (a, b) = (&self.index[active.a], &self.index[active.b]);
             for (own, other) in [(a, b), (b, a)] {
                 if let Some(heap) =
                     heap_of(own).filter(|&heap| other.awake && heap_of(other) != Some(heap))

@@ -3,7 +3,7 @@
 //! A body's contacts are sought along the velocity that it begins a tick with. A motor can give a flipper all of its speed
 //! within that tick, and it would then be inside the ball before they had a contact.
 
-use super::JointLink;
+use super::ActiveJoint;
 use crate::index::{Index, Proxy, ProxyId};
 use crate::joint::JointSpec;
 use crate::snapshot::State;
@@ -68,26 +68,27 @@ impl World {
             return;
         }
         for place in 0..self.scratch.joints.len() {
-            let link = &self.scratch.joints[place];
-            for running in &link.running {
+            let active = &self.scratch.joints[place];
+            for running in &active.running {
                 let lacking = match running.aim {
                     Aim::Speed { speed, axis } => {
-                        (speed - link.speed(running.dof, axis, &self.state, &self.index)).abs()
+                        (speed - active.speed(running.dof, axis, &self.state, &self.index)).abs()
                     }
                     Aim::Place { target, snap } => {
-                        let now = self.joint(link.id).map_or(target, |it| it.position(running.dof));
+                        let now =
+                            self.joint(active.id).map_or(target, |it| it.position(running.dof));
                         (target - now).abs().min(MAX_SPIN_MARGIN) * snap
                     }
                 };
                 for side in (0..2).filter(|_| lacking > LEAST_LACKING) {
-                    link.fling(side, running, lacking, &self.state, &mut self.index);
+                    active.fling(side, running, lacking, &self.state, &mut self.index);
                 }
             }
         }
     }
 }
 
-impl JointLink {
+impl ActiveJoint {
     /// How fast it moves in one way.
     #[inline]
     fn speed(&self, dof: Dof, axis: Vec3, state: &State, index: &Index) -> Fx {

@@ -306,3 +306,23 @@ fn tumbling_bouncy_bodies_of_every_shape_never_gain_energy() {
     }
     sweep.finish();
 }
+
+#[test]
+fn a_box_that_lands_on_an_edge_falls_flat_without_going_sideways() {
+    let mut sweep = Sweep::default();
+    for (size, speed, phase, (tilt, e)) in
+        cases([(0.05, 0.0), (0.3, 0.0), (0.6, 0.1)]).filter(|it| (0.5..9.0).contains(&it.1))
+    {
+        let rotation = Quat::from_axis_angle(Vec3::X, n(tilt));
+        let height = size / 2.0 * (f64::sin(tilt) + f64::cos(tilt)) + speed * (1.0 + phase) / 60.0;
+        let def = cube(size).mass(fx!(1)).material(Material::new(fx!(0.5), fx!(0.6), n(e)));
+        let def = def.pose(Pose::new(v(0.0, height, 0.0), rotation));
+        let (mut world, [_, id]) = world_of([floor(), def.velocity(v(0.0, -speed, -0.1 * speed))]);
+        for _ in 0..60 {
+            run(&mut world, 1);
+            let case = format!("{size} m, {speed} m/s, {phase}, {tilt}, {e}");
+            sweep.at_most("sideways", velocity(&world, id)[0].abs() / speed, 0.02, &case);
+        }
+    }
+    sweep.finish();
+}

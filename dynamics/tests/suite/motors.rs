@@ -107,6 +107,19 @@ fn a_light_lift_raises_a_heavy_load_at_its_motors_speed() {
 }
 
 #[test]
+fn a_slow_ram_with_twice_the_force_that_it_needs_slides_a_heavy_crate() {
+    for (size, mass) in [(0.15, 100.0), (0.15, 300.0), (0.02, 100.0)] {
+        let ram = cube(size).mass(Fx::ONE).at(v(-size / 2.0, 0.3, 0.0));
+        let (mut world, [ram, load, _]) =
+            world_of([ram, cube(1.0).mass(n(mass)).at(vec3!(0.5, 0.5, 0)), floor()]);
+        let motor = Motor::new(fx!(0.1)).max_force(n(mass * 10.0));
+        world.add_joint(None, ram, JointDef::slider(Vec3::ZERO, Vec3::X).motor(motor)).unwrap();
+        run(&mut world, 120);
+        assert_near(place(&world, load)[0] - 0.5, 0.2, 0.01);
+    }
+}
+
+#[test]
 fn a_light_ram_slides_a_heavy_crate() {
     for (size, mass) in [(0.05, 100.0), (0.05, 1000.0), (0.5, 1000.0), (0.02, 30.0)] {
         let ram = cube(size).mass(Fx::ONE).at(v(-size / 2.0, 0.3, 0.0));

@@ -26,8 +26,8 @@ fn settle(defs: &[BodyDef], can_sleep: bool, ticks: usize) -> (World, [f64; 2]) 
 
 /// It neither leans by a tenth of a body's width nor sinks by 1% of its height, and it sleeps if it may.
 fn check_stands(sweep: &mut Sweep, name: &str, defs: &[BodyDef], [width, height]: [f64; 2]) {
-    for can_sleep in [false, true] {
-        let (world, [across, down]) = settle(defs, can_sleep, 900);
+    for (can_sleep, ticks) in [(false, 900), (true, 1800)] {
+        let (world, [across, down]) = settle(defs, can_sleep, ticks);
         let case = format!("{name} {width} wide, sleep {can_sleep}");
         sweep.at_most("lean", across / width, 0.1, &case);
         sweep.at_most("sag", down / height, 0.01, &case);

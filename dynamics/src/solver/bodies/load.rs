@@ -10,7 +10,7 @@ use crate::index::Proxy;
 use crate::solver::Problem;
 use crate::solver::formats::{SPEED_BITS, scale_for};
 use crate::solver::regions::Regions;
-use crate::step::{Islands, Link};
+use crate::step::{ActiveContact, Islands};
 use crate::tuning::{PUSH_OUT_SPEED, TICK_RATE};
 use crate::{Locks, limits};
 use ninepin_fixed::lanes::{Pack, WIDTH};
@@ -32,7 +32,7 @@ pub struct Seating {
 /// What a body's row and its island's scale are chosen from.
 #[derive(Clone, Copy, Debug, Default)]
 struct Entrant {
-    /// Whether it has a link or a joint, and whether it has a link.
+    /// Whether it has a contact or a joint, and whether it has a contact.
     is_solved: bool,
     touches: bool,
     locks: Locks,
@@ -49,10 +49,10 @@ enum Seat {
     Carrier { place: u32 },
 }
 
-/// A kinematic body stands in each of its links as a weightless body at the other's centre.
+/// A kinematic body stands in each of its active contacts as a weightless body at the other's centre.
 #[derive(Clone, Copy, Debug)]
 struct Carrier {
-    link: usize,
+    active: usize,
     velocity: Vec3,
     spin: Vec3,
 }
@@ -71,11 +71,14 @@ fn toward_zero(bits: i64, down: u32) -> i64 {
     bits.signum() * (bits.abs() >> down)
 }
 
-/// If a link has a [`Carrier`], its velocity, its spin, and the speed that the spin may give a point.
+/// If an active contact has a [`Carrier`], its velocity, its spin, and the speed that the spin may give a point.
 #[inline]
-fn carrier(link: &Link, Problem { state, index, .. }: &Problem) -> Option<(Vec3, Vec3, Fx)> {
-    let (a, b) = (&index[link.a], &index[link.b]);
-    let motion = (link.slots.0.is_none() && a.awake).then(|| &state.awake[a.slot as usize])?;
+fn carrier(
+    active: &ActiveContact,
+    Problem { state, index, .. }: &Problem,
+) -> Option<(Vec3, Vec3, Fx)> {
+    let (a, b) = (&index[active.a], &index[active.b]);
+    let motion = (active.slots.0.is_none() && a.awake).then(|| &state.awake[a.slot as usize])?;
     let velocity = motion.velocity + motion.spin.cross(b.frame.centre - a.frame.centre);
     let rim = motion.spin.length_bound() * b.traits.reach.max(Fx::ONE / b.traits.agility * 8);
     Some((velocity.clamp_length(limits::SPEED.max * 4), motion.spin, rim))
@@ -107,14 +110,14 @@ impl Bodies {
         refill(extremes, problem.state.awake.len(), (Fx::ZERO, Fx::ZERO));
         refill(&mut self.ends, regions.count(), 1);
         carriers.clear();
-        for (place, link) in problem.links.iter().enumerate() {
-            let (a, b) = link.slots;
+        for (place, active) in problem.active_contacts.iter().enumerate() {
+            let (a, b) = active.slots;
             for slot in [a.unwrap_or(b), b] {
                 let entrant = &mut entrants[slot as usize];
                 (entrant.is_solved, entrant.touches) = (true, true);
             }
-            if let Some((velocity, spin, rim)) = carrier(link, problem) {
-                carriers.push(Carrier { link: place, velocity, spin });
+            if let Some((velocity, spin, rim)) = carrier(active, problem) {
+                carriers.push(Carrier { active: place, velocity, spin });
                 let fastest = &mut extremes[islands.of(b as usize)].0;
                 *fastest = (*fastest).max(velocity.length_bound() + rim);
                 self.ends[regions.of(b)] += 1;
@@ -194,11 +197,14 @@ impl Bodies {
         }
         locked.sort_unstable_by_key(|locked| locked.0);
         sides.clear();
-        sides.extend(problem.links.iter().map(|&Link { slots: (a, b), .. }| {
-            [a.map_or(STILL, |a| rows[a as usize]), rows[b as usize]]
-        }));
-        for (&Carrier { link, .. }, place) in carriers.iter().zip(0..) {
-            sides[link][0] = add(problem.links[link].slots.1, Seat::Carrier { place });
+        sides.extend(problem.active_contacts.iter().map(
+            |&ActiveContact { slots: (a, b), .. }| {
+                [a.map_or(STILL, |a| rows[a as usize]), rows[b as usize]]
+            },
+        ));
+        for (&Carrier { active, .. }, place) in carriers.iter().zip(0..) {
+            sides[active][0] =
+                add(problem.active_contacts[active].slots.1, Seat::Carrier { place });
         }
 
         let count = count as usize;

@@ -8,7 +8,7 @@ use crate::body::{InverseInertia, Motion};
 use crate::contact::MOVEMENT_BITS;
 use crate::crew::Crew;
 use crate::index::Proxy;
-use crate::step::Stride;
+use crate::step::PoseDelta;
 use ninepin_fixed::lanes::{Integers, Lanes, Pack, V3, WIDTH};
 use ninepin_fixed::narrow::{Each, Turn, shift_down};
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
@@ -43,7 +43,7 @@ pub struct Bodies {
 /// What stays the same through a tick.
 #[derive(Debug, Default)]
 pub struct Fixed {
-    /// The row of each awake body. One with no link has none.
+    /// The row of each awake body. One with no active contact has none.
     pub rows: Vec<u32>,
     /// What gravity and forces add in one substep.
     falls: Vec<Pack>,
@@ -51,7 +51,7 @@ pub struct Fixed {
     pub scales: Vec<u8>,
     /// The rows with locked axes, in order, each with a mask of its free ones.
     locked: Vec<(u32, Pack)>,
-    /// The rows of each link's two sides.
+    /// The rows of each active contact's two sides.
     pub sides: Vec<[u32; 2]>,
 }
 
@@ -150,7 +150,7 @@ impl Bodies {
 
     /// How far a row has moved and turned.
     #[inline]
-    fn stride(&self, row: u32) -> (Vec3, Vec3) {
+    fn delta(&self, row: u32) -> (Vec3, Vec3) {
         let (travel, turn) = self.halves(row, self.sums[row as usize]);
         (self.pace.in_a_substep(travel), self.pace.in_a_substep(turn))
     }
@@ -162,18 +162,18 @@ impl Bodies {
         (Vec3::new(x, y, z), Vec3::new(u, v, w))
     }
 
-    /// Writes the new velocity and the stride of each body that has a joint or was pushed. Any other is left to fly, which is exact.
-    pub fn store(&mut self, crew: &Crew, problem: Problem, strides: &mut [Option<Stride>]) {
+    /// Writes the new velocity and the pose delta of each body that has a joint or was pushed. Any other is left to fly, which is exact.
+    pub fn store(&mut self, crew: &Crew, problem: Problem, deltas: &mut [Option<PoseDelta>]) {
         self.find_held(&problem);
         let (this, index, rate) = (&*self, problem.index, problem.rate());
         let awake = problem.state.awake.write();
         let run = crew.run_length(awake.len());
-        let runs = awake.chunks_mut(run).zip(strides.chunks_mut(run));
-        crew.each(runs.zip((0..).step_by(run)), |((awake, strides), first)| {
-            for ((motion, stride), slot) in awake.iter_mut().zip(strides).zip(first..) {
+        let runs = awake.chunks_mut(run).zip(deltas.chunks_mut(run));
+        crew.each(runs.zip((0..).step_by(run)), |((awake, deltas), first)| {
+            for ((motion, delta), slot) in awake.iter_mut().zip(deltas).zip(first..) {
                 if this.is_held[slot] {
                     let proxy = &index[index.lined_up[slot]];
-                    *stride = Some(this.store_one(this.fixed.rows[slot], motion, proxy, rate));
+                    *delta = Some(this.store_one(this.fixed.rows[slot], motion, proxy, rate));
                 }
             }
         });
@@ -182,30 +182,40 @@ impl Bodies {
     fn find_held(&mut self, problem: &Problem) {
         self.is_held.clear();
         self.is_held.resize(problem.state.awake.len(), false);
-        let pressed = problem.links.iter().filter(|link| link.pressed).map(|link| link.slots);
+        let pressed = problem
+            .active_contacts
+            .iter()
+            .filter(|active| active.pressed)
+            .map(|active| active.slots);
         for (a, b) in pressed.chain(problem.joints.iter().map(|joint| joint.slots())) {
             (self.is_held[a.unwrap_or(b) as usize], self.is_held[b as usize]) = (true, true);
         }
     }
 
     #[inline]
-    fn store_one(&self, row: u32, motion: &mut Motion, proxy: &Proxy, rate: i32) -> Stride {
+    fn store_one(&self, row: u32, motion: &mut Motion, proxy: &Proxy, rate: i32) -> PoseDelta {
         (motion.velocity, motion.spin) = self.motion(row);
-        let ((travel, turn), from) = (self.stride(row), motion.pose.rotation);
+        let ((travel, turn), from) = (self.delta(row), motion.pose.rotation);
         let (rotation, own_spin) = match self.turns.get(row as usize) {
             Some(&Pack([x, y, z, w, ..])) if [x, y, z, w] != [0; 4] => {
                 (Turn([x, y, z, w]).to_fx(), None)
             }
             // Over one substep, the contacts' kick and a free tumble make a symplectic step.
             _ if rate == self.pace.substep_rate() => {
-                return Stride::free(&proxy.traits, from, travel, [turn * rate, motion.spin], rate);
+                return PoseDelta::free(
+                    &proxy.traits,
+                    from,
+                    travel,
+                    [turn * rate, motion.spin],
+                    rate,
+                );
             }
             _ => {
                 let tumble = proxy.traits.tumble(from, motion.spin, rate);
                 (rotation_after(proxy, turn), tumble.map(|(_, spin)| spin))
             }
         };
-        Stride { travel, turn, rotation, own_spin, is_sliced: false }
+        PoseDelta { travel, turn, rotation, own_spin, is_sliced: false }
     }
 }
 

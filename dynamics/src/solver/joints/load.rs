@@ -14,7 +14,7 @@ use crate::joint::Strain;
 use crate::solver::Problem;
 use crate::solver::bodies::{Fixed, Rows};
 use crate::solver::formats::{Constants, Ratio, SPEED_BITS};
-use crate::step::JointLink;
+use crate::step::ActiveJoint;
 use ninepin_fixed::lanes::{Integers, Mask, Pack, Q, Scaled, ScaledBits, V3, WIDTH};
 use ninepin_fixed::narrow::{Each, I3, Turn, UNIT};
 use ninepin_fixed::{Fx, Vec3, fx, outlined};
@@ -45,7 +45,7 @@ pub struct Load<'a, 'p> {
 /// One lane's joint.
 #[derive(Clone, Copy)]
 struct Origin<'a> {
-    link: &'a JointLink,
+    active: &'a ActiveJoint,
     strain: &'a Strain,
     locks_of: Option<u8>,
 }
@@ -57,15 +57,16 @@ impl<'a> Load<'a, '_> {
         for &block in blocks {
             let sources = &graph.sources[graph.blocks[block as usize].sources.clone()];
             for &source in sources {
-                let Origin { link, strain, .. } = self.origin(source);
+                let Origin { active, strain, .. } = self.origin(source);
                 sum ^= strain.twist.to_bits() ^ strain.impulses.len() as i64;
                 // Only a joint with a fixed end is likely to have a plan of its own, and a body that no other joint has.
-                let is_anchored = link.slots.contains(&None);
-                for proxy in link.proxies[usize::from(!is_anchored)..].iter().flatten() {
+                let is_anchored = active.slots.contains(&None);
+                for proxy in active.proxies[usize::from(!is_anchored)..].iter().flatten() {
                     let Proxy { frame, slot, .. } = &self.problem.index[*proxy];
                     sum ^= frame.centre.x.to_bits() ^ i64::from(frame.turn.0[0]) ^ i64::from(*slot);
                 }
-                sum ^= if is_anchored { link.plan.sample() } else { link.plan.demand.to_bits() };
+                sum ^=
+                    if is_anchored { active.plan.sample() } else { active.plan.demand.to_bits() };
             }
         }
         std::hint::black_box(sum);
@@ -74,23 +75,23 @@ impl<'a> Load<'a, '_> {
     #[inline]
     fn origin(&self, Source { joint, locks_of }: Source) -> Origin<'a> {
         let (Problem { state, joints, .. }, joint) = (self.problem, joint as usize);
-        Origin { link: &joints[joint], strain: &state.strains[joint], locks_of }
+        Origin { active: &joints[joint], strain: &state.strains[joint], locks_of }
     }
 
     /// The body on one side of one of a joint's gauges.
     #[inline]
     fn end(
         &self,
-        Origin { link, locks_of, .. }: Origin,
+        Origin { active, locks_of, .. }: Origin,
         gauge: &GaugeLayout,
         side: usize,
     ) -> Option<&'a Proxy> {
         let proxy = match (locks_of, side) {
             (Some(_), 0) => None,
-            (Some(own), _) => link.proxies[usize::from(own)],
-            (None, 0) if gauge.is_weighted => link.carriers[gauge.place],
-            (None, _) if gauge.is_weighted => link.proxies[gauge.place],
-            (None, _) => link.proxies[side],
+            (Some(own), _) => active.proxies[usize::from(own)],
+            (None, 0) if gauge.is_weighted => active.carriers[gauge.place],
+            (None, _) if gauge.is_weighted => active.proxies[gauge.place],
+            (None, _) => active.proxies[side],
         };
         proxy.map(|it| &self.problem.index[it])
     }
@@ -139,8 +140,8 @@ impl<L: Integers> Batch<L> {
             }
             for (brace, own) in self.braces.iter_mut().zip(&layout.braced) {
                 for (lane, sources) in sources.iter().enumerate() {
-                    let Origin { link, .. } = load.origin(sources[layout.gauges[own.gauge].edge]);
-                    brace.mass.set(lane, link.plan.reduced_mass);
+                    let Origin { active, .. } = load.origin(sources[layout.gauges[own.gauge].edge]);
+                    brace.mass.set(lane, active.plan.reduced_mass);
                 }
             }
             self.begin(loop_mass, load.constants, solver);
@@ -248,10 +249,10 @@ impl<L: Integers> Batch<L> {
             }
         }
         let [mut rotations, mut levers, mut places] = [Packs::default(); 3];
-        for (lane, &Origin { link, strain, locks_of }) in origins.iter().enumerate() {
+        for (lane, &Origin { active, strain, locks_of }) in origins.iter().enumerate() {
             let made;
             let mut plan =
-                if locks_of.is_some() { &NO_GAUGE } else { &link.plan.gauges[own.place] };
+                if locks_of.is_some() { &NO_GAUGE } else { &active.plan.gauges[own.place] };
             let mut centres =
                 [0, 1].each(|side| ends[side][lane].map_or(Vec3::ZERO, |it| it.frame.centre));
             if own.bodies[0].max(own.bodies[1]) >= layout.dynamic {
@@ -269,7 +270,7 @@ impl<L: Integers> Batch<L> {
             let bits = SPAN_BITS as i32 - unit;
             let [I3([x, y, z]), I3([u, v, w])] =
                 if unit == 0 { plan.offsets } else { plan.levers.each(|it| in_steps(it, bits)) };
-            let ScaledBits { mantissa, exponent } = link.plan.inverse_mass;
+            let ScaledBits { mantissa, exponent } = active.plan.inverse_mass;
             levers[lane] = Pack([x, y, z, u, v, w, mantissa, exponent]);
             rotations[lane] = of_quads(plan.rotations[0].0, plan.rotations[1].0);
             let (I3([x, y, z]), turns) =
@@ -294,7 +295,7 @@ impl<L: Integers> Batch<L> {
         if let Some(cone) = own.cone {
             let mut openings = Packs::default();
             for (pack, origin) in openings.iter_mut().zip(origins) {
-                pack.0[..5].copy_from_slice(&origin.link.plan.cone);
+                pack.0[..5].copy_from_slice(&origin.active.plan.cone);
             }
             self.cones[cone].openings.copy_from_slice(&columns(&openings)[..5]);
         }
@@ -307,7 +308,7 @@ impl<L: Integers> Batch<L> {
         let geometry = edge.shape.geometry;
         let mut radius = Scaled::zero();
         for (lane, origin) in origins.iter().enumerate() {
-            radius.set(lane, origin.link.plan.radius);
+            radius.set(lane, origin.active.plan.radius);
         }
         let mut packs = Packs::default();
         for (k, place) in edge.rows.clone().enumerate() {
@@ -322,8 +323,8 @@ impl<L: Integers> Batch<L> {
             // A twist is measured from where the tick finds it.
             let is_twist = matches!(geometry, Geometry::Gear | Geometry::Rack)
                 || own.coordinate == Coordinate::Twist;
-            for (pack, Origin { link, strain, .. }) in packs.iter_mut().zip(origins) {
-                let plan = &link.plan.rows[k];
+            for (pack, Origin { active, strain, .. }) in packs.iter_mut().zip(origins) {
+                let plan = &active.plan.rows[k];
                 let from_base = |end: Fx| {
                     ScaledBits::new(end.to_bits().saturating_sub(strain.twist.to_bits()), -32)
                 };
@@ -336,7 +337,7 @@ impl<L: Integers> Batch<L> {
             (bounds.upper, bounds.most_impulse, bounds.drive) = (upper, most_impulse, speed);
             if own.law == Law::Spring {
                 for (pack, origin) in packs.iter_mut().zip(origins) {
-                    let plan = &origin.link.plan.rows[k];
+                    let plan = &origin.active.plan.rows[k];
                     *pack = of_scaled([plan.stiffness, plan.damping, plan.mass, ScaledBits::ZERO]);
                 }
                 [bounds.drive, bounds.carry, bounds.target, _] = scaled(&packs);

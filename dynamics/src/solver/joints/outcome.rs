@@ -7,7 +7,7 @@ use super::opening::pace_to_close;
 use super::plan::Geometry;
 use super::stiffness::name_of_pull;
 use crate::crew::Crew;
-use crate::joint::{Strain, Warm};
+use crate::joint::{Strain, WarmStart};
 use crate::solver::Pace;
 use crate::solver::bodies::Rows;
 use ninepin_fixed::lanes::{Integers, Scaled, ScaledBits, WIDTH};
@@ -30,7 +30,7 @@ struct Reaction {
 #[derive(Debug, Default)]
 pub struct Outcomes {
     reactions: Vec<Reaction>,
-    impulses: Vec<Warm>,
+    impulses: Vec<WarmStart>,
 }
 
 impl Outcomes {
@@ -42,7 +42,7 @@ impl Outcomes {
     #[inline]
     fn remember(&mut self, row: u8, ScaledBits { mantissa, exponent }: ScaledBits) {
         if let (Ok(exponent), true) = (exponent.try_into(), mantissa != 0) {
-            self.impulses.push(Warm { row, exponent, mantissa });
+            self.impulses.push(WarmStart { row, exponent, mantissa });
         }
     }
 }

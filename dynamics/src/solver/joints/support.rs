@@ -202,20 +202,25 @@ impl<L: Integers> Batch<L> {
         has_changed
     }
 
-    /// Ends a substep. A row that is held at its greatest force stays there.
+    /// Ends a substep. A motor that a support took to its greatest force tracks its speed again, or the other rows would not balance it.
     #[inline(always)]
     pub fn forget_supports(&mut self) {
         if !std::mem::take(&mut self.was_supported) {
             return;
         }
         self.taken.clear();
+        self.is_factored = false;
         for (row, own) in self.rows.iter_mut().zip(&self.layout.rows) {
-            let is_solved = match own.bounded {
-                Some(place) => self.bounds[place].is_solved(),
-                None => !Mask::none(),
-            };
             let lasting = row.impulse - row.helped;
-            row.impulse = lasting.or_else(is_solved & row.helped.abs().is_positive(), row.impulse);
+            let mut forgets = row.helped.abs().is_positive();
+            if let Some(bounds) = own.bounded.map(|place| &mut self.bounds[place]) {
+                if own.has_drive {
+                    let is_eased = forgets & lasting.abs().below(bounds.most_impulse);
+                    bounds.is_tracking = bounds.is_tracking | is_eased & !bounds.is_at_limit();
+                }
+                forgets = forgets & bounds.is_solved();
+            }
+            row.impulse = lasting.or_else(forgets, row.impulse);
             row.helped = Scaled::zero();
         }
     }

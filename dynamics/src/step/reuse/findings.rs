@@ -2,8 +2,8 @@
 
 use crate::step::Scratch;
 use crate::step::continuous::Look;
+use crate::step::overrides::Edited;
 use crate::step::report::Press;
-use crate::step::specials::Edited;
 use crate::{BodyId, World};
 
 #[derive(Debug, Default)]

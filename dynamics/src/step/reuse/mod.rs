@@ -19,7 +19,7 @@ pub(super) use findings::Findings;
 pub(super) use journal::Before;
 pub(crate) use journal::Journal;
 
-use super::specials::Edited;
+use super::overrides::Edited;
 use super::strike::Strikes;
 use super::{ContactEdit, Editor, Scratch};
 use crate::snapshot::State;
@@ -110,9 +110,9 @@ impl World {
                 self.begin_share(redo, &whole);
             }
             let Redo { old, bench } = &mut *redo;
-            self.find_specials_again(&bench.edits);
-            self.find_strides(&mut |_, _| {});
-            // A sweep needs the stride of each body that it looks at.
+            self.find_overrides_again(&bench.edits);
+            self.find_pose_deltas(&mut |_, _| {});
+            // A sweep needs the pose delta of each body that it looks at.
             has_grown = false;
             for &[_, seen] in &self.scratch.findings.seen {
                 has_grown |= bench.suspects.mark(old, seen);

@@ -9,7 +9,7 @@ use crate::contact::Contact;
 use crate::index::{Frame, Index, NearPair, ProxyId};
 use crate::joint::Strain;
 use crate::snapshot::State;
-use crate::step::{JointLink, Scratch};
+use crate::step::{ActiveJoint, Scratch};
 use crate::{BodyId, World};
 use ninepin_fixed::state::Page;
 use std::mem::swap;
@@ -27,7 +27,7 @@ pub(super) struct Share {
     /// These three change places with the whole world's.
     lined_up: Vec<ProxyId>,
     pairs: Vec<NearPair>,
-    joints: Vec<JointLink>,
+    joints: Vec<ActiveJoint>,
 }
 
 /// Finds the items of a list in id order, for ids that only go up.
@@ -170,7 +170,7 @@ impl World {
 
         let mut strains = Vec::new();
         share.joints.clear();
-        let is_computed = |joint: &JointLink| share.kept[joint.slots().1 as usize].is_none();
+        let is_computed = |joint: &ActiveJoint| share.kept[joint.slots().1 as usize].is_none();
         for (joint, strain) in joints.iter().zip(&*whole.strains).filter(|it| is_computed(it.0)) {
             let slots = joint.slots.map(|it| it.map(|it| index[index.lined_up[it as usize]].slot));
             strains.push(strain.clone());
@@ -185,15 +185,18 @@ impl World {
         swap(joints, &mut share.joints);
     }
 
-    /// Undoes that, and gives the share's state. Its links stay, with the whole world's slots.
+    /// Undoes that, and gives the share's state. Its active contacts stay, with the whole world's slots.
     pub(super) fn widen(&mut self, share: &mut Share, whole: State) -> State {
-        let (index, Scratch { joints, links, .. }) = (&mut *self.index, &mut *self.scratch);
+        let (index, Scratch { joints, active_contacts, .. }) =
+            (&mut *self.index, &mut *self.scratch);
         swap(&mut index.lined_up, &mut share.lined_up);
         swap(&mut index.pairs, &mut share.pairs);
         swap(joints, &mut share.joints);
         share.lined_up.iter().zip(&share.slots).for_each(|(&it, &slot)| index[it].slot = slot);
         let slot_of = |slot: u32| share.slots[slot as usize];
-        links.iter_mut().for_each(|it| it.slots = (it.slots.0.map(slot_of), slot_of(it.slots.1)));
+        active_contacts
+            .iter_mut()
+            .for_each(|it| it.slots = (it.slots.0.map(slot_of), slot_of(it.slots.1)));
         std::mem::replace(&mut self.state, whole)
     }
 }

@@ -39,7 +39,7 @@ impl Suspects {
         if was.gravity != state.gravity || *was.zones != *state.zones {
             return false;
         }
-        // Only the solver's own links show whether a blow landed on those that woke. And how far a bounce is followed
+        // Only the solver's own active contacts show whether a blow landed on those that woke. And how far a bounce is followed
         // depends on bodies that it may never meet.
         let unsure = old.upset.iter().chain(&old.before.altered).copied().chain(unsure);
         self.mark_each(old, unsure);

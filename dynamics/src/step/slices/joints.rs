@@ -8,7 +8,7 @@ use super::paths::Path;
 use crate::Dof;
 use crate::index::Index;
 use crate::joint::{Angles, reduced_mass};
-use crate::step::JointLink;
+use crate::step::ActiveJoint;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
 /// A way that is this near to its limit is at it, in metres or radians.
@@ -18,7 +18,7 @@ const BOUNDLESS: Fx = fx!(1000000);
 
 /// `movers` gives each end's place among those of `impulses`, and `twist` is the joint's as the slice began.
 pub(super) fn add_rows(
-    (joint, twist): (&JointLink, Fx),
+    (joint, twist): (&ActiveJoint, Fx),
     movers: [Option<usize>; 2],
     (index, paths, time): (&Index, &[Path], Fx),
     impulses: &mut Impulses,

@@ -18,7 +18,7 @@ pub(super) use need::{Slicing, Stirring, slices_for};
 use super::blows::Joined;
 use super::continuous::LastBlow;
 use super::pace::Effort;
-use super::{Islands, Link, Scratch, Special, Stride};
+use super::{ActiveContact, ContactOverride, Islands, PoseDelta, Scratch};
 use crate::World;
 use crate::body::Motion;
 use crate::index::{Frame, ProxyId};
@@ -48,18 +48,22 @@ pub(super) struct Slices {
 struct Lists {
     awake: Vec<Motion>,
     lined_up: Vec<ProxyId>,
-    links: Vec<Link>,
-    specials: Vec<Special>,
-    strides: Vec<Option<Stride>>,
+    active_contacts: Vec<ActiveContact>,
+    overrides: Vec<ContactOverride>,
+    deltas: Vec<Option<PoseDelta>>,
     joined: Vec<Joined>,
     islands: Islands,
 }
 
 impl World {
-    /// Gives a stride to each body of the islands that have this effort. The scratch holds just their links and joints.
+    /// Gives a pose delta to each body of the islands that have this effort. The scratch holds just their active contacts and joints.
     pub(super) fn step_in_slices(&mut self, effort: Effort) {
         let mut slices = self.scratch.slices.take().unwrap_or_default();
-        slices.pairs.gather(&self.state.contacts, &self.scratch.links, &self.scratch.specials);
+        slices.pairs.gather(
+            &self.state.contacts,
+            &self.scratch.active_contacts,
+            &self.scratch.overrides,
+        );
         self.scratch.sliced_pairs.extend(slices.pairs.ids());
         self.scratch.sliced_pairs.sort_unstable();
         self.narrow_to_islands(&mut slices);
@@ -76,8 +80,8 @@ impl World {
             self.end_slice(&mut slices);
         }
         self.widen_from_islands(&mut slices, effort.slices);
-        let Scratch { links, specials, .. } = &mut *self.scratch;
-        slices.pairs.hand_back(self.state.contacts.write(), links, specials);
+        let Scratch { active_contacts, overrides, .. } = &mut *self.scratch;
+        slices.pairs.hand_back(self.state.contacts.write(), active_contacts, overrides);
         self.scratch.slices = Some(slices);
     }
 
@@ -85,7 +89,7 @@ impl World {
     fn narrow_to_islands(&mut self, slices: &mut Slices) {
         let Slices { slots, frames, turns, reactions, aside, .. } = slices;
         let (index, scratch) = (&mut *self.index, &mut *self.scratch);
-        let touching = scratch.links.iter().flat_map(|link| [link.a, link.b]);
+        let touching = scratch.active_contacts.iter().flat_map(|active| [active.a, active.b]);
         let joined = scratch.joints.iter().flat_map(|it| [it.proxies, it.carriers]).flatten();
         slots.clear();
         let bodies = touching.chain(joined.flatten()).map(|proxy| &index[proxy]);
@@ -110,7 +114,7 @@ impl World {
         self.swap_lists(aside);
     }
 
-    /// Undoes that, and gives each dynamic body the stride and the velocity that the slices left it with.
+    /// Undoes that, and gives each dynamic body the pose delta and the velocity that the slices left it with.
     fn widen_from_islands(&mut self, slices: &mut Slices, count: i32) {
         let Slices { slots, frames, turns, reactions, aside, .. } = slices;
         self.swap_lists(aside);
@@ -127,7 +131,7 @@ impl World {
             if proxy.traits.is_dynamic() {
                 let motion = &mut self.state.awake.write()[slot as usize];
                 (motion.velocity, motion.spin) = (ended.velocity, ended.spin);
-                self.scratch.strides[slot as usize] = Some(Stride {
+                self.scratch.deltas[slot as usize] = Some(PoseDelta {
                     travel: ended.pose * proxy.traits.centre - proxy.frame.centre,
                     turn: turns[k],
                     rotation: ended.pose.rotation,
@@ -139,12 +143,13 @@ impl World {
     }
 
     fn swap_lists(&mut self, aside: &mut Lists) {
-        let Scratch { links, specials, strides, joined, islands, .. } = &mut *self.scratch;
+        let Scratch { active_contacts, overrides, deltas, joined, islands, .. } =
+            &mut *self.scratch;
         swap(self.state.awake.write(), &mut aside.awake);
         swap(&mut self.index.lined_up, &mut aside.lined_up);
-        swap(links, &mut aside.links);
-        swap(specials, &mut aside.specials);
-        swap(strides, &mut aside.strides);
+        swap(active_contacts, &mut aside.active_contacts);
+        swap(overrides, &mut aside.overrides);
+        swap(deltas, &mut aside.deltas);
         swap(joined, &mut aside.joined);
         swap(islands, &mut aside.islands);
     }
@@ -159,32 +164,31 @@ impl World {
     }
 
     fn solve_slice(&mut self, pairs: &mut Pairs, effort: Effort) {
-        let Scratch { links, specials, strides, .. } = &mut *self.scratch;
-        refill(strides, self.state.awake.iter().map(|_| None));
-        pairs.lend(&self.index, self.state.contacts.write(), links, specials);
+        let Scratch { active_contacts, overrides, deltas, .. } = &mut *self.scratch;
+        refill(deltas, self.state.awake.iter().map(|_| None));
+        pairs.lend(&self.index, self.state.contacts.write(), active_contacts, overrides);
         self.solve_with(effort);
-        let Scratch { links, specials, .. } = &*self.scratch;
-        pairs.take_back(&self.index, self.state.contacts.write(), links, specials);
+        let Scratch { active_contacts, overrides, .. } = &*self.scratch;
+        pairs.take_back(&self.index, self.state.contacts.write(), active_contacts, overrides);
     }
 
     /// A body that was rewound turns steadily, as its impacts took it to. A tumble would not bring it back to where it was struck.
     fn turn_as_struck(&mut self, last_blows: &[LastBlow]) {
         for slot in (0..last_blows.len()).filter(|&slot| last_blows[slot].share > Fx::ZERO) {
-            let stride = self.scratch.strides[slot].as_mut();
-            if let Some(stride) = stride.filter(|it| it.own_spin.is_some()) {
+            let delta = self.scratch.deltas[slot].as_mut();
+            if let Some(delta) = delta.filter(|it| it.own_spin.is_some()) {
                 let from = self.state.awake[slot].pose.rotation;
-                (stride.rotation, stride.own_spin) =
-                    (Quat::from_rotation_vector(stride.turn) * from, None);
+                (delta.rotation, delta.own_spin) =
+                    (Quat::from_rotation_vector(delta.turn) * from, None);
             }
         }
     }
 
     fn end_slice(&mut self, Slices { turns, reactions, .. }: &mut Slices) {
-        let (index, strides) = (&*self.index, self.scratch.strides.iter().flatten());
-        for (slot, (motion, stride)) in self.state.awake.write().iter_mut().zip(strides).enumerate()
-        {
-            stride.move_body(motion, &index[index.lined_up[slot]]);
-            turns[slot] += stride.turn;
+        let (index, deltas) = (&*self.index, self.scratch.deltas.iter().flatten());
+        for (slot, (motion, delta)) in self.state.awake.write().iter_mut().zip(deltas).enumerate() {
+            delta.move_body(motion, &index[index.lined_up[slot]]);
+            turns[slot] += delta.turn;
         }
         for (sums, strain) in reactions.iter_mut().zip(self.state.strains.iter()) {
             *sums = [sums[0] + strain.force, sums[1] + strain.torque];

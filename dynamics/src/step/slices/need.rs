@@ -25,7 +25,7 @@ const MOST_PADDLE_TURN: Fx = fx!(0.0125);
 /// A body that turns by less than this in a tick does not rock.
 const LEAST_TURN: Fx = fx!(0.00005);
 /// A body that lands on several points at once by this far in a tick has an impact. The passes alone would send it off askew.
-const SLAM: Fx = fx!(0.025);
+const SLAM: Fx = fx!(0.005);
 /// An impact on a body with joints takes this many, since it is followed along straight lines.
 const SLICES_FOR_JOINTS: i32 = 4;
 
@@ -110,7 +110,7 @@ pub(in crate::step) fn slices_for(
     // One that lies on the ground is not landing, and one in the air falls by half of `fall` in the tick.
     let lands = (closing > fall / 4 + LEAST_REBOUND / TICK_RATE || gap > fall / 4)
         && (closing + fall) * (TICK_RATE * TICK_RATE) > contact.load()
-        && closing + fall + TOUCHING > gap;
+        && closing + closing / 16 + fall + TOUCHING > gap;
     let mut need = Slicing::default();
     let bounces = lands && care.bounces((closing + fall) * TICK_RATE, stirring.bounce());
     if bounces || a.frame.rebound.max(b.frame.rebound) > Fx::ZERO {

@@ -7,7 +7,7 @@ use crate::BodyId;
 use crate::contact::{Contact, Couple, Drift, Mix};
 use crate::index::{Index, ProxyId};
 use crate::step::stiffness::Burden;
-use crate::step::{Link, Special};
+use crate::step::{ActiveContact, ContactOverride};
 use ninepin_collide::contact::NarrowPhase;
 use ninepin_fixed::narrow::Dir;
 use ninepin_fixed::{Fx, Vec3};
@@ -18,9 +18,9 @@ use std::ops::Range;
 pub(super) struct Pair {
     ids: [BodyId; 2],
     pub proxies: [ProxyId; 2],
-    /// Its contacts and its links among the whole tick's, and those contacts' `rulings`.
+    /// Its contacts and its active ones among the whole tick's, and those contacts' `rulings`.
     first_contacts: Range<usize>,
-    first_links: Range<usize>,
+    first_actives: Range<usize>,
     rulings: Range<usize>,
     burden: Burden,
     /// Its contacts now.
@@ -54,7 +54,7 @@ impl Pair {
 #[derive(Clone, Copy, Debug)]
 enum Ruling {
     Plain,
-    Special(Special),
+    ContactOverride(ContactOverride),
     Disabled,
 }
 
@@ -69,23 +69,33 @@ pub(in crate::step) struct Pairs {
 }
 
 impl Pairs {
-    pub fn gather(&mut self, contacts: &[Contact], links: &[Link], specials: &[Special]) {
+    pub fn gather(
+        &mut self,
+        contacts: &[Contact],
+        active_contacts: &[ActiveContact],
+        overrides: &[ContactOverride],
+    ) {
         self.all.clear();
         self.contacts.clear();
         self.rulings.clear();
-        let mut first_link = 0;
-        for own in links.chunk_by(|one, next| (one.a, one.b) == (next.a, next.b)) {
-            let (Link { a, b, burden, drift, .. }, some) = (own[0], own[0].contact as usize);
+        let mut first_active = 0;
+        for own in active_contacts.chunk_by(|one, next| (one.a, one.b) == (next.a, next.b)) {
+            let (ActiveContact { a, b, burden, drift, .. }, some) =
+                (own[0], own[0].contact as usize);
             let ids = contacts[some].ids();
             let is_own = |it: &&Contact| it.ids() == ids;
             let first_contacts = some - contacts[..some].iter().rev().take_while(is_own).count()
                 ..some + contacts[some..].iter().take_while(is_own).count();
             let (first_ruling, first_contact) = (self.rulings.len(), self.contacts.len());
-            if own.len() < first_contacts.len() || own.iter().any(|it| it.special.is_some()) {
+            if own.len() < first_contacts.len()
+                || own.iter().any(|it| it.contact_override.is_some())
+            {
                 self.rulings.extend(first_contacts.clone().map(|place| {
-                    let link = own.iter().find(|link| link.contact as usize == place);
-                    let ruling = match link.map(|link| link.special) {
-                        Some(Some(special)) => Ruling::Special(specials[special as usize]),
+                    let active = own.iter().find(|active| active.contact as usize == place);
+                    let ruling = match active.map(|active| active.contact_override) {
+                        Some(Some(contact_override)) => {
+                            Ruling::ContactOverride(overrides[contact_override as usize])
+                        }
                         Some(None) => Ruling::Plain,
                         None => Ruling::Disabled,
                     };
@@ -97,7 +107,7 @@ impl Pairs {
                 ids,
                 proxies: [a, b],
                 first_contacts,
-                first_links: first_link..first_link + own.len(),
+                first_actives: first_active..first_active + own.len(),
                 rulings: first_ruling..self.rulings.len(),
                 burden,
                 contacts: first_contact..self.contacts.len(),
@@ -108,7 +118,7 @@ impl Pairs {
                 impulse: Fx::ZERO,
                 hardest: None,
             });
-            first_link += own.len();
+            first_active += own.len();
         }
     }
 
@@ -120,7 +130,9 @@ impl Pairs {
     pub(super) fn surface(&self, pair: &Pair, contact: &Contact) -> Option<(Mix, Vec3)> {
         match self.ruling(pair, contact) {
             Ruling::Plain => Some((contact.mix, Vec3::ZERO)),
-            Ruling::Special(special) => Some((special.mix, special.belt)),
+            Ruling::ContactOverride(contact_override) => {
+                Some((contact_override.mix, contact_override.belt))
+            }
             Ruling::Disabled => None,
         }
     }
@@ -182,27 +194,28 @@ impl Pairs {
         &mut self,
         index: &Index,
         contacts: &mut Vec<Contact>,
-        links: &mut Vec<Link>,
-        specials: &mut Vec<Special>,
+        active_contacts: &mut Vec<ActiveContact>,
+        overrides: &mut Vec<ContactOverride>,
     ) {
-        links.clear();
-        specials.clear();
+        active_contacts.clear();
+        overrides.clear();
         for pair in &self.all {
             for place in pair.contacts.clone().filter(|&place| self.contacts[place].count > 0) {
-                let special = match self.ruling(pair, &self.contacts[place]) {
+                let contact_override = match self.ruling(pair, &self.contacts[place]) {
                     Ruling::Disabled => continue,
                     Ruling::Plain => None,
-                    Ruling::Special(special) => {
-                        specials.push(special);
-                        Some(specials.len() as u32 - 1)
+                    Ruling::ContactOverride(contact_override) => {
+                        overrides.push(contact_override);
+                        Some(overrides.len() as u32 - 1)
                     }
                 };
-                let link = Link::new(place as u32, pair.proxies, pair.couple(index), pair.drift);
-                links.push(Link {
-                    special,
+                let active =
+                    ActiveContact::new(place as u32, pair.proxies, pair.couple(index), pair.drift);
+                active_contacts.push(ActiveContact {
+                    contact_override,
                     burden: pair.burden,
                     is_rewound: pair.is_rewound,
-                    ..link
+                    ..active
                 });
             }
         }
@@ -214,40 +227,45 @@ impl Pairs {
         &mut self,
         index: &Index,
         contacts: &mut Vec<Contact>,
-        mut links: &[Link],
-        specials: &[Special],
+        mut active_contacts: &[ActiveContact],
+        overrides: &[ContactOverride],
     ) {
         swap(contacts, &mut self.contacts);
         for pair in &mut self.all {
             let own;
-            let count = links.iter().take_while(|it| [it.a, it.b] == pair.proxies).count();
-            (own, links) = links.split_at(count);
-            pair.is_close = own.iter().any(|link| link.close) && !pair.is_rewound;
-            for link in own.iter().filter(|link| link.touched) {
-                let impulse = link.special.map_or(Fx::ZERO, |it| specials[it as usize].impulse);
-                let (couple, contact) = (pair.couple(index), &self.contacts[link.contact as usize]);
+            let count =
+                active_contacts.iter().take_while(|it| [it.a, it.b] == pair.proxies).count();
+            (own, active_contacts) = active_contacts.split_at(count);
+            pair.is_close = own.iter().any(|active| active.close) && !pair.is_rewound;
+            for active in own.iter().filter(|active| active.touched) {
+                let impulse =
+                    active.contact_override.map_or(Fx::ZERO, |it| overrides[it as usize].impulse);
+                let (couple, contact) =
+                    (pair.couple(index), &self.contacts[active.contact as usize]);
                 pair.press(impulse, || couple.place_of(contact));
             }
         }
     }
 
-    /// Gives the whole tick's contacts, links and specials their outcomes.
+    /// Gives the whole tick's contacts, active contacts and overrides their outcomes.
     pub fn hand_back(
         &self,
         contacts: &mut [Contact],
-        links: &mut [Link],
-        specials: &mut [Special],
+        active_contacts: &mut [ActiveContact],
+        overrides: &mut [ContactOverride],
     ) {
         for pair in &self.all {
             let own = &mut contacts[pair.first_contacts.clone()];
             Contact::warm_from(own, &self.contacts[pair.contacts.clone()]);
             own.iter_mut().for_each(|contact| contact.warm.haste = pair.burden.haste);
             let mut impulse = pair.impulse;
-            for link in &mut links[pair.first_links.clone()] {
-                (link.touched, link.close) = (pair.is_touched, pair.is_close);
-                if let Some(special) = link.special.map(|it| &mut specials[it as usize]) {
-                    special.impulse = std::mem::take(&mut impulse);
-                    special.place = pair.hardest.map(|hardest| hardest.1);
+            for active in &mut active_contacts[pair.first_actives.clone()] {
+                (active.touched, active.close) = (pair.is_touched, pair.is_close);
+                if let Some(contact_override) =
+                    active.contact_override.map(|it| &mut overrides[it as usize])
+                {
+                    contact_override.impulse = std::mem::take(&mut impulse);
+                    contact_override.place = pair.hardest.map(|hardest| hardest.1);
                 }
             }
         }

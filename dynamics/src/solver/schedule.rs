@@ -39,7 +39,7 @@ pub enum Task {
 
 /// The contacts of one region, or those that cross between regions.
 #[derive(Debug, Default)]
-pub struct Shift {
+pub struct RegionBatches {
     /// Its batches, whose type depends on the back end.
     batches: Option<Box<dyn Any + Send + Sync>>,
     /// Where each colour's batches begin.
@@ -53,9 +53,9 @@ pub struct Shift {
 
 /// Tasks wait here until something needs all the regions to have done them.
 #[derive(Debug, Default)]
-pub struct Shifts {
+pub struct Schedule {
     /// One for each region, then one for the crossings, and then any that are spare.
-    all: Vec<Shift>,
+    all: Vec<RegionBatches>,
     regions: usize,
     waiting: Vec<(Task, Range<usize>)>,
     /// Batches for regions that do all their tasks in one go. Each takes the last one's, still in the cache.
@@ -64,7 +64,7 @@ pub struct Shifts {
 
 /// What every region reads.
 #[derive(Clone, Copy)]
-pub struct Site<'a, 'p> {
+pub struct SolverContext<'a, 'p> {
     pub simd: Simd,
     pub crew: &'a Crew,
     pub problem: &'a Problem<'p>,
@@ -73,34 +73,35 @@ pub struct Site<'a, 'p> {
     pub constants: &'a Constants,
 }
 
-impl Shifts {
+impl Schedule {
     pub fn begin(&mut self, regions: usize) {
         self.regions = regions;
-        self.all.resize_with(self.all.len().max(regions + 1), Shift::default);
+        self.all.resize_with(self.all.len().max(regions + 1), RegionBatches::default);
         self.all[regions].outcomes.clear();
         let crossings = &mut self.all[regions];
         (crossings.is_borne, crossings.is_driven) = (false, false);
     }
 
-    /// Keeps how each joint and each contact came out. Each thread has a run of the links, with their contacts.
+    /// Keeps how each joint and each contact came out. Each thread has a run of the active contacts, with the state's own.
     pub fn keep(&self, crew: &Crew, problem: &mut Problem) {
         let outcomes =
-            || self.all[..=self.regions].iter().flat_map(|shift| shift.outcomes.chunks(128));
-        if !problem.specials.is_empty() {
-            outcomes()
-                .flatten()
-                .for_each(|outcome| outcome.tell_special(problem.links, problem.specials));
+            || self.all[..=self.regions].iter().flat_map(|region| region.outcomes.chunks(128));
+        if !problem.overrides.is_empty() {
+            outcomes().flatten().for_each(|outcome| {
+                outcome.tell_override(problem.active_contacts, problem.overrides)
+            });
         }
         if !problem.joints.is_empty() {
-            let reactions = self.all[..self.regions].iter().map(|shift| &shift.reactions);
+            let reactions = self.all[..self.regions].iter().map(|region| &region.reactions);
             joints::keep(crew, reactions, problem.state.strains.write());
         }
         let (mut rest, mut first) = (&mut problem.state.contacts.write()[..], [0, 0]);
-        let length = problem.links.len().div_ceil(crew.size()).max(1);
-        let runs = problem.links.chunks_mut(length).map_while(|links| {
-            let end = [first[0] + links.len() as u32, links.last()?.contact + 1];
+        let length = problem.active_contacts.len().div_ceil(crew.size()).max(1);
+        let runs = problem.active_contacts.chunks_mut(length).map_while(|active_contacts| {
+            let end =
+                [first[0] + active_contacts.len() as u32, active_contacts.last()?.contact + 1];
             let contacts = rest.split_off_mut(..(end[1] - first[1]) as usize)?;
-            Some(Kept { first: std::mem::replace(&mut first, end), links, contacts })
+            Some(Kept { first: std::mem::replace(&mut first, end), active_contacts, contacts })
         });
         crew.each(runs, |mut run| {
             for outcomes in outcomes() {
@@ -112,9 +113,9 @@ impl Shifts {
 
     /// Has every region do a task, now or later. The contacts that cross between regions do it once
     /// the regions have got as far.
-    pub fn order(&mut self, task: Task, bodies: &mut Bodies, site: Site) {
-        let (crossings, count) = (self.regions, site.colours.count());
-        let crosses = |colour: &usize| site.colours.batches(crossings, *colour).len() > 0;
+    pub fn order(&mut self, task: Task, bodies: &mut Bodies, context: SolverContext) {
+        let (crossings, count) = (self.regions, context.colours.count());
+        let crosses = |colour: &usize| context.colours.batches(crossings, *colour).len() > 0;
         let mut done = 0;
         match task {
             Task::Accelerate | Task::Hold | Task::Advance | Task::Joints(_) => {}
@@ -126,12 +127,12 @@ impl Shifts {
             | Task::OfferLoads
             | Task::PassOnBoosts => {
                 if (0..count).any(|colour| crosses(&colour)) {
-                    return self.cross(task, 0..count, bodies, site);
+                    return self.cross(task, 0..count, bodies, context);
                 }
             }
             _ => {
                 for colour in (0..count).filter(crosses) {
-                    self.cross(task, done..colour + 1, bodies, site);
+                    self.cross(task, done..colour + 1, bodies, context);
                     done = colour + 1;
                 }
             }
@@ -139,47 +140,53 @@ impl Shifts {
         self.waiting.push((task, done..count));
     }
 
-    fn cross(&mut self, task: Task, colours: Range<usize>, bodies: &mut Bodies, site: Site) {
+    fn cross(
+        &mut self,
+        task: Task,
+        colours: Range<usize>,
+        bodies: &mut Bodies,
+        context: SolverContext,
+    ) {
         self.waiting.push((task, colours.clone()));
-        self.catch_up(bodies, site);
+        self.catch_up(bodies, context);
         let ((rows, fixed), class) = (bodies.all_rows(), self.regions);
-        site.simd.run(Work {
-            shift: &mut self.all[class],
+        context.simd.run(Work {
+            region: &mut self.all[class],
             class,
             tasks: &[(task, colours)],
             rows,
             fixed,
-            site,
+            context,
         });
     }
 
     /// Has the regions do all that is waiting.
-    pub fn catch_up(&mut self, bodies: &mut Bodies, site: Site) {
+    pub fn catch_up(&mut self, bodies: &mut Bodies, context: SolverContext) {
         if self.waiting.is_empty() {
             return;
         }
         let ((rows, fixed), tasks) = (bodies.rows_by_region(), &self.waiting[..]);
         let is_whole =
             [Task::Prepare, Task::Finish].iter().all(|task| tasks.iter().any(|it| it.0 == *task));
-        site.crew.each(self.all.iter_mut().zip(rows).enumerate(), |(class, (shift, rows))| {
+        context.crew.each(self.all.iter_mut().zip(rows).enumerate(), |(class, (region, rows))| {
             let spare = || self.spare.lock().ok().filter(|_| is_whole);
             if let Some(mut spare) = spare() {
-                shift.batches = spare.pop().or(shift.batches.take());
+                region.batches = spare.pop().or(region.batches.take());
             }
-            site.simd.run(Work { shift, class, tasks, rows, fixed, site });
-            spare().iter_mut().for_each(|spare| spare.extend(shift.batches.take()));
+            context.simd.run(Work { region, class, tasks, rows, fixed, context });
+            spare().iter_mut().for_each(|spare| spare.extend(region.batches.take()));
         });
         self.waiting.clear();
     }
 }
 
 struct Work<'a, 'p> {
-    shift: &'a mut Shift,
+    region: &'a mut RegionBatches,
     class: usize,
     tasks: &'a [(Task, Range<usize>)],
     rows: Rows<'a>,
     fixed: &'a Fixed,
-    site: Site<'a, 'p>,
+    context: SolverContext<'a, 'p>,
 }
 
 impl Kernel for Work<'_, '_> {
@@ -187,9 +194,9 @@ impl Kernel for Work<'_, '_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Work { shift, class, tasks, mut rows, fixed, site } = self;
-        let Site { problem, colours, joints, constants, .. } = site;
-        let reused = shift
+        let Work { region, class, tasks, mut rows, fixed, context } = self;
+        let SolverContext { problem, colours, joints, constants, .. } = context;
+        let reused = region
             .batches
             .take()
             .and_then(|it| it.downcast::<(Vec<ContactBatch<L>>, Batches<L>)>().ok());
@@ -198,26 +205,28 @@ impl Kernel for Work<'_, '_> {
         let members = || (0..colours.count()).flat_map(|colour| colours.batches(class, colour));
         for (task, range) in tasks {
             if *task == Task::Prepare {
-                shift.starts.clear();
-                shift.starts.push(0);
+                region.starts.clear();
+                region.starts.push(0);
                 for colour in 0..colours.count() {
-                    shift.starts.push(shift.starts[colour] + colours.batches(class, colour).len());
+                    region
+                        .starts
+                        .push(region.starts[colour] + colours.batches(class, colour).len());
                 }
-                let count = shift.starts[colours.count()];
+                let count = region.starts[colours.count()];
                 if all.len() < count {
                     all.reserve_exact(count + count / 8 - all.len());
                     all.resize(all.capacity(), ContactBatch::empty());
                 }
-                (shift.is_borne, shift.is_driven) = (false, false);
+                (region.is_borne, region.is_driven) = (false, false);
             }
-            let batches = &mut all[shift.starts[range.start]..shift.starts[range.end]];
+            let batches = &mut all[region.starts[range.start]..region.starts[range.end]];
             match *task {
                 Task::Accelerate => rows.accelerate::<L>(),
                 Task::Hold => rows.hold::<L>(),
                 Task::Advance => rows.advance(constants),
                 Task::Joints(task) => {
                     let load = Load { problem, joints, fixed, constants };
-                    of_joints.work(task, (class, load), &mut rows, &mut shift.reactions);
+                    of_joints.work(task, (class, load), &mut rows, &mut region.reactions);
                 }
                 Task::Prepare => {
                     let mut ahead = members();
@@ -225,7 +234,7 @@ impl Kernel for Work<'_, '_> {
                         if k % FETCHED_BATCHES == 0 {
                             for &member in ahead.by_ref().take(FETCHED_BATCHES).flatten() {
                                 problem.state.contacts
-                                    [problem.links[member as usize].contact as usize]
+                                    [problem.active_contacts[member as usize].contact as usize]
                                     .fetch();
                             }
                         }
@@ -234,8 +243,8 @@ impl Kernel for Work<'_, '_> {
                             batch.find_bearers(members, problem, joints);
                             batch.stiffen_what_is_borne(members, (problem, joints), constants);
                             batch.prepare_stops(members, problem, joints);
-                            shift.is_borne |= (batch.bearers[0] | batch.bearers[1]).any();
-                            shift.is_driven |= batch.driven_lanes != [0; 2];
+                            region.is_borne |= (batch.bearers[0] | batch.bearers[1]).any();
+                            region.is_driven |= batch.driven_lanes != [0; 2];
                         }
                     }
                 }
@@ -249,7 +258,7 @@ impl Kernel for Work<'_, '_> {
                         batch.push(&mut rows);
                     }
                 }
-                Task::OfferLoads | Task::PassOnBoosts if !shift.is_borne => {}
+                Task::OfferLoads | Task::PassOnBoosts if !region.is_borne => {}
                 Task::OfferLoads => {
                     for batch in batches {
                         batch.offer_loads(&mut rows);
@@ -271,13 +280,13 @@ impl Kernel for Work<'_, '_> {
                     }
                 }
                 Task::Finish => {
-                    shift.outcomes.clear();
+                    region.outcomes.clear();
                     for (batch, members) in batches.iter().zip(members()) {
-                        batch.finish(members, (problem.rate(), constants), &mut shift.outcomes);
+                        batch.finish(members, (problem.rate(), constants), &mut region.outcomes);
                     }
                 }
             }
         }
-        shift.batches = Some(both);
+        region.batches = Some(both);
     }
 }

@@ -11,7 +11,7 @@ use ninepin_fixed::{Fx, Vec3};
 
 /// What a contact is for one tick.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Special {
+pub(crate) struct ContactOverride {
     pub mix: Mix,
     /// How fast B's surface runs past A's, apart from the bodies' own motion.
     pub belt: Vec3,
@@ -152,8 +152,8 @@ impl Couple<'_> {
 
 impl World {
     /// With what game logic has asked for already.
-    pub(super) fn find_specials_again(&mut self, edits: &[Edited]) {
-        self.find_specials(|contact| {
+    pub(super) fn find_overrides_again(&mut self, edits: &[Edited]) {
+        self.find_overrides(|contact| {
             if !edits.is_empty()
                 && let Ok(place) = edits.binary_search_by_key(&contact.key(), Edited::key)
             {
@@ -162,18 +162,18 @@ impl World {
         });
     }
 
-    pub(super) fn find_specials(&mut self, mut edit: impl FnMut(&mut ContactEdit)) {
-        let (state, index, Scratch { links, specials, disabled, findings, .. }) =
+    pub(super) fn find_overrides(&mut self, mut edit: impl FnMut(&mut ContactEdit)) {
+        let (state, index, Scratch { active_contacts, overrides, disabled, findings, .. }) =
             (&self.state, &*self.index, &mut *self.scratch);
-        specials.clear();
+        overrides.clear();
         disabled.clear();
         findings.edits.clear();
-        links.retain_mut(|link| {
+        active_contacts.retain_mut(|active| {
             let (couple, contact) = (
-                Couple { a: &index[link.a], b: &index[link.b] },
-                &state.contacts[link.contact as usize],
+                Couple { a: &index[active.a], b: &index[active.b] },
+                &state.contacts[active.contact as usize],
             );
-            let earlier = &state.contacts[..link.contact as usize];
+            let earlier = &state.contacts[..active.contact as usize];
             let mut shown = ContactEdit { state, index, earlier, contact, asked: Asked::default() };
             edit(&mut shown);
             shown.note(&mut findings.edits);
@@ -186,14 +186,14 @@ impl World {
                 let [of_a, of_b] = [couple.a, couple.b]
                     .map(|it| it.frame.basis.turn_fx(it.traits.surface_velocity));
                 let mix = material.map_or(contact.mix, |material| couple.mix(&material));
-                link.special = Some(specials.len() as u32);
-                specials.push(Special {
+                active.contact_override = Some(overrides.len() as u32);
+                overrides.push(ContactOverride {
                     mix,
                     belt: belt.unwrap_or(of_b - of_a),
                     impulse: Fx::ZERO,
                     place: None,
                 });
-                link.stirring = Stirring::of(couple, mix.bounce);
+                active.stirring = Stirring::of(couple, mix.bounce);
             }
             disabled.extend(is_disabled.then_some(contact.ids()));
             !is_disabled
