@@ -1,7 +1,8 @@
 //! Small things, beside Rapier once that is tuned until it is as right.
 //!
 //! Rapier is given twice the substeps again and again, with contacts that are stiffer in proportion. At each count it is tried
-//! with several ways of sharing them among steps, and with several length units. Its time is that of the quickest to be as right.
+//! with several ways of sharing them among steps, and with several length units. Its time is that of the quickest to overlap
+//! as little as we do. It is not held to our energy, since no tuning keeps that.
 
 use crate::engines::Engine;
 use crate::engines::ninepin::{Ninepin, vector};
@@ -16,9 +17,9 @@ use std::time::Instant;
 
 const TICKS: usize = 300;
 /// Rapier is tried with at most this many substeps in a tick.
-const MOST_SUBSTEPS: usize = 512;
-/// These errors are as good as none.
-const TOLERANCE: Errors = Errors { overlap: 2.0, energy: 1.0 };
+const MOST_SUBSTEPS: usize = 64;
+/// An overlap of this percentage is as good as none.
+const SLIGHT_OVERLAP: f64 = 2.0;
 
 pub struct Trial {
     scene: Scene,
@@ -69,7 +70,9 @@ impl fmt::Display for Tuning {
 
 /// A floor with four walls round it, which are so far apart on the inside.
 fn tray([length, width]: [f64; 2], height: f64) -> Scene {
-    let mut scene = Scene::on_ground();
+    let mut scene = Scene { floor: -0.1, density: Some(1200.0), ..Scene::default() };
+    let floor = scene.form(Form::Box([length + 0.2, 0.1, width + 0.2]));
+    scene.add(floor, [0.0, -0.05, 0.0], Kind::Still);
     let walls = [
         ([0.1, height, width + 0.2], [length / 2.0 + 0.05, 0.0]),
         ([length + 0.2, height, 0.1], [0.0, width / 2.0 + 0.05]),
@@ -170,24 +173,18 @@ impl Trial {
         self.run(engine, |it| (0..steps).for_each(|_| it.0.step()), speeds)
     }
 
-    /// Rapier's quickest run that is as right as ours. If there is none, the one that is nearest to it.
+    /// Rapier's quickest run that overlaps as little as ours. If there is none, the one that is nearest to it.
     pub fn in_tuned_rapier(&self, ours: &Run) -> (Tuning, Run) {
-        let shortfall = |Run { errors, .. }: &Run| {
-            let overlap = errors.overlap / ours.errors.overlap.max(TOLERANCE.overlap);
-            overlap.max(errors.energy / ours.errors.energy.max(TOLERANCE.energy)).max(1.0)
-        };
+        let shortfall =
+            |run: &Run| (run.errors.overlap / ours.errors.overlap.max(SLIGHT_OVERLAP)).max(1.0);
         let (mut runs, mut all) = (Vec::new(), 4);
         while all <= MOST_SUBSTEPS && runs.iter().all(|(_, run)| shortfall(run) > 1.0) {
-            let shares = (0..).map(|k| 1 << k).take_while(|steps| steps * 4 <= all);
+            let mut shares = vec![1, (all / 8).max(1), all / 4];
+            shares.dedup();
             for steps in shares {
-                for length_unit in [1.0, self.size * 5.0, self.size] {
+                for length_unit in [16.0, 2.0].map(|sizes| self.size * sizes) {
                     let tuning = Tuning { steps, substeps: all / steps, length_unit };
                     runs.push((tuning, self.in_rapier(tuning)));
-                    eprintln!(
-                        "DBG {tuning} {} {:.3}",
-                        runs.last().unwrap().1,
-                        runs.last().unwrap().1.time
-                    );
                 }
             }
             all *= 2;

@@ -184,7 +184,9 @@ impl Shape {
                 let ((pose, child), first) =
                     (&compound.children[index as usize], compound.materials[index as usize]);
                 let near = near.at_pose(Pose::IDENTITY.relative_to(*pose));
-                child.search(&near, &|bounds| is_sought(&bounds.at_pose(*pose)), &mut |piece| {
+                // The tree has already asked about the bounds of a child that is one piece.
+                let wanted = |bounds: &Aabb| child.is_convex() || is_sought(&bounds.at_pose(*pose));
+                child.search(&near, &wanted, &mut |piece| {
                     found(Piece {
                         index,
                         material: first.saturating_add(piece.material),

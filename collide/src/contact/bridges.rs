@@ -6,7 +6,7 @@
 
 use super::convex::{Convex, Core, Feature};
 use super::sweep::Sweep;
-use ninepin_fixed::narrow::{Dir, I3, UNIT};
+use ninepin_fixed::narrow::{Dir, I3, UNIT, from_fx};
 use ninepin_fixed::{Fx, Vec3};
 
 /// A normal within 0.6° of a side's is square to it.
@@ -15,6 +15,8 @@ const SQUARE: i32 = UNIT - UNIT / 20_000;
 const LEVEL: i32 = 32;
 /// Among loose bodies, a hull with more faces than this is taken to roll, which spares a heap of rocks the search.
 const FEW_FACES: usize = 16;
+/// The fraction bits of a turn, which is at most 34 radians.
+const TURN_BITS: u32 = 22;
 
 /// How B moves in a tick, however little, if it may be sliding or lying on a flat side.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +35,8 @@ impl Sweep {
         let Some(Slide { travel, turn, most_tilt, is_on_ground }) = self.slide else {
             return false;
         };
-        let lip = self.overlap * 3 / 2;
+        let (lip, apart) = (self.overlap * 3 / 2, b.middle() - a.middle());
+        let (turn, most_tilt) = (I3::from_fx(turn, TURN_BITS), from_fx(most_tilt, TURN_BITS));
         let clears = |up: Dir| {
             let clearance = |up: Dir, of_a: I3| {
                 up.along(b.support(-up) - of_a) - a.radius - b.radius - self.closing(up, UNIT)
@@ -43,9 +46,15 @@ impl Sweep {
                 let up = level_with(a, up);
                 up.cos(normal) < SQUARE && clearance(up, a.support(up)) >= -lip
             };
-            up.cos(normal) < SQUARE
-                && clearance(up, a.middle()) >= -lip - length_bound(a.middle() - b.at) / LEVEL
-                && turn.cross(up.to_fx()).length_bound() < most_tilt
+            // This is quicker, and allows for that slope.
+            let top_may_be_under = || {
+                let (top, bottom) = (a.support(up), b.support(-up));
+                clearance(up, top) >= -lip - length_bound(top - bottom) / LEVEL
+            };
+            up.along(apart) > -lip - length_bound(apart) / LEVEL
+                && up.cos(normal) < SQUARE
+                && length_bound(up.cross(turn)) < most_tilt
+                && top_may_be_under()
                 && is_under()
         };
         let either = |up: Dir| clears(up) || clears(-up);

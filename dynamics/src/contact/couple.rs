@@ -9,6 +9,8 @@ use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
 /// In radians a tick. A pair that turns faster than this is never slow.
 const MOST_SHARED_TURN: Fx = fx!(0.05);
+/// The same. A side that tilts by less than this is level.
+const LEAST_TILT: Fx = fx!(0.004);
 
 /// Two bodies in the roles that a contact gives them.
 #[derive(Clone, Copy)]
@@ -70,7 +72,7 @@ impl<'a> Couple<'a> {
             narrow::to_fx(half_turn[0].abs().max(half_turn[1].abs()).max(half_turn[2].abs()), 29);
         let is_small =
             moved.largest_component() + angle * self.b.traits.reach <= self.reuse_distance();
-        (is_small && self.is_slow()).then(|| Drift {
+        is_small.then(|| Drift {
             moved: I3::from_fx(moved, MOVEMENT_BITS),
             turned: half_turn.rescaled(29, MOVEMENT_BITS),
         })
@@ -95,24 +97,29 @@ impl<'a> Couple<'a> {
             travel,
             margin,
             overlap,
-            slide: self.slide(overlap),
+            slide: self.slide(overlap, Some(travel).filter(|_| !is_slow)),
         }
     }
 
     /// B's travel and its turn as A sees them. Among loose bodies at rest an edge may well bear a load, so those have none.
+    /// Nor do two of a size that tumble in a heap.
     #[inline]
-    fn slide(&self, overlap: Fx) -> Option<Slide> {
+    fn slide(&self, overlap: Fx, known_travel: Option<Vec3>) -> Option<Slide> {
         let (a, b) = (&self.a.frame, &self.b.frame);
         let travel = b.travel - a.travel;
         let is_sliding = || travel.largest_component() > tuning::STILL_SPEED / tuning::TICK_RATE;
+        let is_floor = || {
+            a.turning.largest_component() < LEAST_TILT
+                || self.a.traits.reach > self.b.traits.reach * 2
+        };
         let is_on_ground = !self.a.traits.is_dynamic();
-        (is_on_ground || is_sliding()).then(|| Slide {
-            travel: a.basis.turn_back_fx(travel),
+        (is_on_ground || is_sliding() && is_floor()).then(|| Slide {
+            travel: known_travel.unwrap_or_else(|| a.basis.turn_back_fx(travel)),
             turn: a.basis.turn_back_fx(b.turning - a.turning),
             is_on_ground,
             // A small body rocks by as much as it is sunk, as its support shifts.
             most_tilt: (overlap * 2 * narrow::to_fx(self.b.traits.thinness, 16))
-                .clamp(fx!(0.004), fx!(0.03)),
+                .clamp(LEAST_TILT, fx!(0.03)),
         })
     }
 
@@ -176,7 +183,7 @@ impl<'a> Couple<'a> {
     }
 
     /// If the pair's `old` contacts will do and may be kept, how far it has drifted from them. Otherwise it makes new ones.
-    #[inline]
+    #[inline(always)]
     pub fn refresh(
         &self,
         old: &[Contact],
@@ -184,11 +191,11 @@ impl<'a> Couple<'a> {
         narrow: &mut NarrowPhase,
         made: &mut Vec<Contact>,
     ) -> Option<Drift> {
-        let now = self.standing();
-        let known = old.first().filter(|contact| may_keep && contact.a == self.a.id);
+        let (now, is_slow) = (self.standing(), self.is_slow());
+        let known = old.first().filter(|contact| may_keep && is_slow && contact.a == self.a.id);
         let drift = known.and_then(|contact| self.drift(&now, contact.made_at.as_ref()?));
         if drift.is_none() {
-            self.make_contacts(&now, old, narrow, made);
+            self.make_contacts((&now, is_slow), old, narrow, made);
         }
         drift
     }
@@ -196,12 +203,11 @@ impl<'a> Couple<'a> {
     /// Makes the pair's contacts afresh, warmed by the `old` ones.
     fn make_contacts(
         &self,
-        now: &Standing,
+        (now, is_slow): (&Standing, bool),
         old: &[Contact],
         narrow: &mut NarrowPhase,
         made: &mut Vec<Contact>,
     ) {
-        let is_slow = self.is_slow();
         let pair = self.pair(is_slow);
         let empty = Contact {
             a: self.a.id,

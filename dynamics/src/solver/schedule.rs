@@ -223,7 +223,7 @@ impl Kernel for Work<'_, '_> {
             match *task {
                 Task::Accelerate => rows.accelerate::<L>(),
                 Task::Hold => rows.hold::<L>(),
-                Task::Advance => rows.advance(constants),
+                Task::Advance => rows.advance::<L>(constants),
                 Task::Joints(task) => {
                     let load = Load { problem, joints, fixed, constants };
                     of_joints.work(task, (class, load), &mut rows, &mut region.reactions);

@@ -17,8 +17,11 @@ use crate::tuning::{MOST_SLICES, SLICES_TO_SPARE, SUBSTEPS_TO_SPARE};
 use ninepin_fixed::narrow::project;
 use ninepin_fixed::{Fx, Vec3, fx};
 
-/// The most that an island's contacts may give on average, as a share of their bodies' thickness.
-const MOST_MEAN_STRAIN: Fx = fx!(0.015);
+/// The most that an island's contacts may give on average, as a share of their bodies' thickness. The second is for a mean that is
+/// weighted by strain, since in a heap a few chains of contacts bear most of the load.
+const MOST_MEAN_STRAINS: [Fx; 2] = [fx!(0.015), fx!(0.02)];
+/// The most that a ragdoll's contact with the ground may give. A foot that sank to its middle would be pushed out under a mesh.
+const MOST_STRAIN_OF_FLESH: Fx = fx!(0.35);
 /// An island keeps a doubling until it could bear this many times its loads without it. Softer contacts let a stack drop a
 /// little, and that nearly doubles its loads for a moment.
 const OVERSHOOT: Fx = fx!(2.5);
@@ -63,7 +66,8 @@ struct Tally {
     is_stirred: bool,
     haste: u8,
     worst_strain: u32,
-    strains: u64,
+    /// The sum of its contacts' strains, and of their squares.
+    strains: [u64; 2],
     extent: Extent,
     is_in_doubt: bool,
     excess: Fx,
@@ -90,15 +94,18 @@ impl Tally {
         (SLICES_TO_SPARE / self.weight()).clamp(1, MOST_SLICES as u32)
     }
 
-    /// A ragdoll is flesh, which gives, and it loses energy in any case. So its contacts with itself and the ground ask for nothing.
+    /// A ragdoll is flesh, which gives, and it loses energy in any case. So its contacts with itself and the ground ask for little.
     fn excuses(&self, active: &ActiveContact, [a, b]: [Joined; 2]) -> bool {
         self.has_cone && b != Joined::Not && (a != Joined::Not || active.slots.0.is_none())
     }
 
     /// Brings its haste up to date, and raises an effort to what it needs.
     fn settle(&mut self, effort: &mut Effort) {
-        let mean = Fx::from_bits(((self.strains / u64::from(self.contacts)) as i64) << 16);
-        let typical = if self.has_cone { Fx::ZERO } else { mean / MOST_MEAN_STRAIN };
+        let ([sum, squares], as_fx) =
+            (self.strains, |bits: u64| Fx::from_bits((bits as i64) << 16));
+        let [plain, weighted] = [sum / u64::from(self.contacts), squares / sum.max(1)].map(as_fx);
+        let typical = (plain / MOST_MEAN_STRAINS[0]).max(weighted / MOST_MEAN_STRAINS[1]);
+        let typical = if self.has_cone { Fx::ZERO } else { typical };
         let haste_for = |worst: Fx, overshoot: Fx| {
             let pace = pace_for(worst * overshoot).min(self.affordable_pace());
             pace.max(pace_for(typical * overshoot)).doublings() as u8 * HASTE_TICKS
@@ -136,6 +143,8 @@ pub(super) struct ContactNeeds {
 }
 
 const NO_TALLY: u32 = u32::MAX;
+/// The same, for an island of several bodies.
+const HAS_COMPANY: u32 = u32::MAX - 1;
 
 impl ContactNeeds {
     /// Raises the effort of each island that needs it, at its first body, and gives its contacts their haste.
@@ -147,10 +156,10 @@ impl ContactNeeds {
         joints: impl Iterator<Item = (u32, bool)>,
         efforts: &mut [Effort],
     ) {
-        if active_contacts.is_empty() {
+        self.count(scene, active_contacts);
+        if self.tallies.is_empty() {
             return;
         }
-        self.count(scene, active_contacts);
         for (slot, has_cone) in joints {
             if let Some((_, tally)) = self.tallies.get_mut(self.places[slot as usize] as usize) {
                 (tally.joints, tally.has_cone) = (tally.joints + 1, tally.has_cone || has_cone);
@@ -174,28 +183,38 @@ impl ContactNeeds {
             }
         }
         for active in active_contacts.iter_mut().take_while(|_| is_hasty) {
-            active.burden.haste = self.tally_of(active).haste;
+            active.burden.haste = self.tally_of(active).map_or(0, |tally| tally.haste);
         }
     }
 
-    fn tally_of(&mut self, active: &ActiveContact) -> &mut Tally {
-        &mut self.tallies[self.places[active.slots.1 as usize] as usize].1
+    fn tally_of(&mut self, active: &ActiveContact) -> Option<&mut Tally> {
+        Some(&mut self.tallies.get_mut(self.places[active.slots.1 as usize] as usize)?.1)
     }
 
-    fn count(&mut self, Scene { state, islands, .. }: Scene, active_contacts: &[ActiveContact]) {
-        let ContactNeeds { tallies, places, .. } = self;
+    /// A body that lies alone and at ease, as most props do, gets no tally.
+    fn count(&mut self, scene: Scene, active_contacts: &[ActiveContact]) {
+        let (ContactNeeds { tallies, places, .. }, Scene { state, index, islands, .. }) =
+            (self, scene);
         tallies.clear();
         places.clear();
         places.resize(state.awake.len(), NO_TALLY);
-        for &ActiveContact { slots, burden, stirring, .. } in active_contacts {
+        for slot in (0..places.len()).filter(|&slot| islands.of(slot) != slot) {
+            places[islands.of(slot)] = HAS_COMPANY;
+        }
+        for &ActiveContact { slots, burden, stirring, b, .. } in active_contacts {
             let first = islands.of(slots.1 as usize);
-            if places[first] == NO_TALLY {
+            let is_at_ease = || stirring == Stirring::default() && burden.is_easy_alone(&index[b]);
+            if places[first] == NO_TALLY && is_at_ease() {
+                continue;
+            }
+            if places[first] >= HAS_COMPANY {
                 places[first] = tallies.len() as u32;
                 tallies.push((first as u32, Tally::default()));
             }
             let tally = &mut tallies[places[first] as usize].1;
             tally.contacts += 1;
-            tally.strains += u64::from(burden.strain);
+            let strain = u64::from(burden.lasting_strain().min(1 << 20));
+            tally.strains = [tally.strains[0] + strain, tally.strains[1] + strain * strain];
             tally.worst_strain = tally.worst_strain.max(burden.strain);
             tally.is_unsure |= burden.may_pinch || burden.is_untried;
             tally.is_stirred |= stirring != Stirring::default();
@@ -223,7 +242,7 @@ impl ContactNeeds {
             }
         }
         for (_, tally) in self.tallies.iter_mut().filter(|it| it.1.is_in_doubt) {
-            let strain = Fx::from_bits(i64::from(tally.worst_strain) << 16).min(Fx::ONE);
+            let strain = stiffness::strain_of(tally.worst_strain);
             let strain = if tally.haste > 0 { strain * OVERSHOOT } else { strain };
             tally.is_in_doubt = tally.is_unsure || tally.extent.is_in_doubt(strain);
         }
@@ -233,8 +252,15 @@ impl ContactNeeds {
     fn weigh_loads(&mut self, scene: Scene, active_contacts: &[ActiveContact]) {
         self.blows.clear();
         for active in active_contacts {
-            let tally = self.tally_of(active);
-            if !tally.is_in_doubt || tally.excuses(active, scene.joined(active)) {
+            let Some(tally) = self.tally_of(active) else { continue };
+            if !tally.is_in_doubt {
+                continue;
+            }
+            if tally.excuses(active, scene.joined(active)) {
+                let strain = stiffness::strain_of(active.burden.strain);
+                if active.slots.0.is_none() {
+                    tally.excess = tally.excess.max(strain / MOST_STRAIN_OF_FLESH);
+                }
                 continue;
             }
             let ((couple, contact), extent) = (scene.contact_of(active), &tally.extent);
@@ -279,7 +305,7 @@ impl ContactNeeds {
                     && !contact.ids().contains(&by)
                     && project(normal(), way) * sign > fx!(0.5)
                 {
-                    let tally = self.tally_of(active);
+                    let Some(tally) = self.tally_of(active) else { continue };
                     tally.excess = tally.excess.max(excess);
                     tally.slicing.slices |=
                         i32::from(is_hard && tally.joints == 0 && Care::of(tally.size).is_close);
@@ -291,7 +317,9 @@ impl ContactNeeds {
     fn count_slices(&mut self, scene: Scene, active_contacts: &[ActiveContact]) {
         for active in active_contacts.iter().filter(|active| active.stirring != Stirring::default())
         {
-            let (tally, joined) = (self.tally_of(active), scene.joined(active));
+            let (Some(tally), joined) = (self.tally_of(active), scene.joined(active)) else {
+                continue;
+            };
             let can_slice = tally.weight() * 2 <= SLICES_TO_SPARE;
             let may_turn = active.stirring.may_turn && can_slice && !tally.excuses(active, joined);
             let may_bounce = active.stirring.bounce() > Fx::ZERO;

@@ -44,6 +44,8 @@ pub(super) const HOPELESS: Fx = fx!(100000);
 pub(crate) struct Burden {
     /// How far it would give at the usual pace, over the least thickness of its bodies, in Q16.
     pub strain: u32,
+    /// Whether B is on the move.
+    is_moving: bool,
     pub may_pinch: bool,
     /// Whether its bodies touch as they first meet, as those of a new stack do. Its load is then yet to be found.
     pub is_untried: bool,
@@ -68,10 +70,26 @@ impl Burden {
         };
         Burden {
             strain: ((i64::from(warm.give) * thinness) >> ARM_BITS).min(u32::MAX.into()) as u32,
+            is_moving: b.frame.travel.largest_component() > MOVING.0 / TICK_RATE,
             may_pinch,
             is_untried: is_new && contact.least_gap() < TOUCH_GAP,
             haste: warm.haste,
         }
+    }
+
+    /// Its strain as a heap counts it. One that is tumbling gets the leeway of [`MOVING`], since its loads soon shift.
+    #[inline]
+    pub fn lasting_strain(&self) -> u32 {
+        if self.is_moving { self.strain / MOVING.1 as u32 } else { self.strain }
+    }
+
+    /// Whether it would ask for nothing, if this body were all of its island.
+    #[inline]
+    pub fn is_easy_alone(&self, Proxy { traits, .. }: &Proxy) -> bool {
+        !self.may_pinch
+            && !self.is_untried
+            && self.haste == 0
+            && !is_in_doubt(strain_of(self.strain), traits.reach * 2, traits.thinness)
     }
 }
 
@@ -108,10 +126,21 @@ impl Extent {
 
     /// Whether a contact with this strain could be crushed or buckle, if it were on the thinnest body and bore them all.
     pub fn is_in_doubt(&self, strain: Fx) -> bool {
-        let slenderness = (self.height() * to_fx(self.thinness, 16)).min(fx!(10000));
-        strain > MOST_STRAIN
-            || strain * 2 * slenderness * (slenderness / 3).max(Fx::ONE) > MOST_BUCKLING
+        is_in_doubt(strain, self.height(), self.thinness)
     }
+}
+
+/// A [`Burden::strain`] as a number, up to 1.
+#[inline]
+pub(super) fn strain_of(bits: u32) -> Fx {
+    Fx::from_bits(i64::from(bits) << 16).min(Fx::ONE)
+}
+
+#[inline]
+fn is_in_doubt(strain: Fx, height: Fx, thinness: i32) -> bool {
+    let slenderness = (height * to_fx(thinness, 16)).min(fx!(10000));
+    strain > MOST_STRAIN
+        || strain * 2 * slenderness * (slenderness / 3).max(Fx::ONE) > MOST_BUCKLING
 }
 
 /// The lighter body's mass over the pair's.

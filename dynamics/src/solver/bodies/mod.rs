@@ -3,13 +3,13 @@
 mod load;
 
 use super::Problem;
-use super::formats::{Constants, Pace, SPEED_BITS};
+use super::formats::{Constants, Pace, Ratio, SPEED_BITS};
 use crate::body::{InverseInertia, Motion};
 use crate::contact::MOVEMENT_BITS;
 use crate::crew::Crew;
 use crate::index::Proxy;
 use crate::step::PoseDelta;
-use ninepin_fixed::lanes::{Integers, Lanes, Pack, V3, WIDTH};
+use ninepin_fixed::lanes::{Integers, Lanes, Pack, Q, V3, WIDTH};
 use ninepin_fixed::narrow::{Each, Turn, shift_down};
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
 
@@ -256,15 +256,21 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    pub fn advance(&mut self, constants: &Constants) {
-        // A movement is rounded from the whole sum, or a slow body would never move at a fine pace.
+    pub fn advance<L: Lanes>(&mut self, constants: &Constants) {
+        let share = Ratio::<L>::splat(Fx::ONE / constants.substep_rate);
         let substep = (1 << (32 + MOVEMENT_BITS - SPEED_BITS)) / i64::from(constants.substep_rate);
         for ((velocity, movement), sum) in
             self.velocities.iter().zip(&mut *self.movements).zip(&mut *self.sums)
         {
             for k in 0..6 {
                 sum[k] += i64::from(velocity.0[k]);
-                movement.0[k] = shift_down(sum[k] * substep, 32) as i32;
+            }
+            if constants.pace <= Pace::USUAL {
+                let moved = (Q::<L, SPEED_BITS>(L::load(velocity)) * share).round();
+                *movement = (Q::<L, MOVEMENT_BITS>(L::load(movement)) + moved).0.store();
+            } else {
+                // It is rounded from the whole sum, or a slow body would never move.
+                (0..6).for_each(|k| movement.0[k] = shift_down(sum[k] * substep, 32) as i32);
             }
         }
     }
