@@ -184,7 +184,7 @@ impl Shape {
                 let ((pose, child), first) =
                     (&compound.children[index as usize], compound.materials[index as usize]);
                 let near = near.at_pose(Pose::IDENTITY.relative_to(*pose));
-                // The tree has already asked about the bounds of a child that is one piece.
+                // For a child that is one piece, what the tree has asked is near enough.
                 let wanted = |bounds: &Aabb| child.is_convex() || is_sought(&bounds.at_pose(*pose));
                 child.search(&near, &wanted, &mut |piece| {
                     found(Piece {

@@ -63,9 +63,7 @@ impl Kernel for Relax<'_> {
         let most = Q::<L, 0>::from_bits(self.longest_step);
         for (links, pulled) in self.plan.links.iter().zip(self.pulled) {
             let (way, error, stretching) = measure::<L>(self.rows, links);
-            let [gain, damping] =
-                [Q::<L, 30>(L::load(&links.numbers[0])), Q(L::load(&links.numbers[1]))];
-            let pull = (error * gain + stretching * damping).round().within(most);
+            let pull = pull_of(links, error, stretching).within(most);
             *pulled = L::load(pulled).add(pull.0).store();
             draw_together(self.rows, links, way.times(pull));
         }
@@ -73,12 +71,19 @@ impl Kernel for Relax<'_> {
             keep_volumes::<L>(self.rows, cells);
         }
         for leashes in &self.plan.leashes {
-            let (way, error, _) = measure::<L>(self.rows, leashes);
+            let (way, error, stretching) = measure::<L>(self.rows, leashes);
             if error.is_positive().any() {
-                draw_together(self.rows, leashes, way.times(error.max(Q::zero()).min(most)));
+                let pull = pull_of(leashes, error, stretching).only(error.is_positive());
+                draw_together(self.rows, leashes, way.times(pull.max(Q::zero()).min(most)));
             }
         }
     }
+}
+
+#[inline(always)]
+fn pull_of<L: Lanes>(links: &Bundle<2>, error: Q<L, 0>, stretching: Q<L, 0>) -> Q<L, 0> {
+    let [gain, damping] = [Q::<L, 30>(L::load(&links.numbers[0])), Q(L::load(&links.numbers[1]))];
+    (error * gain + stretching * damping).round()
 }
 
 /// The rows of some particles less those of others, as columns.

@@ -83,8 +83,9 @@ impl Plan {
         if fabric.kind == Kind::Cloth && fabric.stiffness.or(fabric.strength).is_none() {
             plan.leashes = plan.bundle(plan.leash_rows());
         }
-        let compliance =
-            plan.compliance(Role::Stretch).map_or(0, |it| from_fx((it / BULK).min(fx!(500)), 16));
+        let compliance = plan
+            .compliance(Role::Stretch, substeps)
+            .map_or(0, |it| from_fx((it / BULK).min(fx!(500)), 16));
         let row = |it: &Cell| Row {
             particles: it.corners,
             length: it.size,
@@ -101,23 +102,36 @@ impl Plan {
     }
 
     /// XPBD's α / h², for particles of unit mass. With `None` there is no spring at all.
-    fn compliance(&self, role: Role) -> Option<Fx> {
-        let rate = Fx::from(TICK_RATE * self.substeps);
+    fn compliance(&self, role: Role, substeps: i32) -> Option<Fx> {
+        let rate = Fx::from(TICK_RATE * substeps);
         match self.fabric.springiness(role, self.is_firm.len()) {
             Some(springiness) => (springiness > fx!(0.01)).then(|| rate * rate / springiness),
             None => Some(Fx::ZERO),
         }
     }
 
+    /// A link's shares g and d at the fabric's own substeps, as they are at k times as many. One pass makes even a rigid link a damped
+    /// spring. These keep it as stiff as it was, since a stiffer one would fling whatever had stretched it.
+    ///
+    /// ```text
+    /// g' = g / k²          d' = (g + d) / k - g', or for a rigid link, which resists all stretching, g + d - g'
+    /// ```
+    fn shares(&self, [gain, damping]: [Fx; 2], is_rigid: bool) -> [i32; 2] {
+        let times = self.substeps / self.fabric.substeps as i32;
+        let (finer, both) = (gain / (times * times), gain + damping);
+        [finer, if is_rigid { both } else { both / times } - finer].map(|it| from_fx(it, 30))
+    }
+
     fn link_rows(&self, role: Role) -> Vec<Row<2>> {
-        let Some(compliance) = self.compliance(role) else { return Vec::new() };
-        let rate = TICK_RATE * self.substeps;
+        let usual = self.fabric.substeps as i32;
+        let Some(compliance) = self.compliance(role, usual) else { return Vec::new() };
+        let rate = TICK_RATE * usual;
         let time = if self.fabric.kind == Kind::Rope { DAMPING_TIME / 4 } else { DAMPING_TIME };
         let damping = if compliance == Fx::ZERO { Fx::ZERO } else { time * rate };
         let numbers = [1, 2].map(|free| {
             // In one pass, half of the links see the others' pull as stretching. This keeps to Hooke's law on the whole.
             let whole = ((Fx::ONE + damping) * free).max(compliance + damping * free / 2);
-            [Fx::ONE, damping].map(|it| from_fx(it / whole, 30))
+            self.shares([Fx::ONE, damping].map(|it| it / whole), compliance == Fx::ZERO)
         });
         let rows = (0..).zip(&self.fabric.links).filter(|(_, link)| link.role == role).filter_map(
             |(source, link)| {
@@ -152,7 +166,7 @@ impl Plan {
                 rows.extend(is_needed.then_some(Row {
                     particles: [pin, particle],
                     length,
-                    numbers: [1 << 30, 0],
+                    numbers: self.shares([Fx::ONE, Fx::ZERO], true),
                     source: 0,
                 }));
             }

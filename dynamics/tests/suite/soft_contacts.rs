@@ -44,6 +44,8 @@ fn a_net_stops_whatever_is_thrown_at_it_however_small_or_fast() {
                 case % SHAPES
             );
             sweep.at_most("how far through", place(&world, shot)[2] / side, 0.2, &label);
+            let kept = world.body(shot).unwrap().velocity().length() / (way * n(speed)).length();
+            sweep.at_most("speed kept", kept.to_f64(), 1.0, &label);
         }
     }
     sweep.finish();
