@@ -38,7 +38,7 @@ const REBUILT: &str = "agility around axes bits bvh digest faces_at inertia inne
     soup starts state step thinness value";
 
 fn state() -> MatchState<Stock> {
-    let mut game: Match = Match::load(&format!("{WORLD}{WET_AND_SOFT}")).unwrap();
+    let mut game: Match = Match::load(format!("{WORLD}{WET_AND_SOFT}")).unwrap();
     let script =
         Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, action = 'hands' }, { tick = 73, aim = [3, 2, 1] }]", &game)
             .unwrap();

@@ -262,9 +262,7 @@ impl<'a> Rows<'a> {
         for ((velocity, movement), sum) in
             self.velocities.iter().zip(&mut *self.movements).zip(&mut *self.sums)
         {
-            for k in 0..6 {
-                sum[k] += i64::from(velocity.0[k]);
-            }
+            (0..6).for_each(|k| sum[k] += i64::from(velocity.0[k]));
             if constants.pace <= Pace::USUAL {
                 let moved = (Q::<L, SPEED_BITS>(L::load(velocity)) * share).round();
                 *movement = (Q::<L, MOVEMENT_BITS>(L::load(movement)) + moved).0.store();

@@ -43,11 +43,13 @@ pub(super) enum Law {
     Bounded(Fx, Fx),
 }
 
+/// A dynamic body's part in a row: its mover, its half of the Jacobian, and what a unit of impulse does to it.
+type Side = (usize, [Vec3; 2], [Vec3; 2]);
+
 #[derive(Clone, Copy, Debug)]
 struct Row {
     law: Law,
-    /// For each side that is dynamic: its mover, its half of the Jacobian, and what a unit of impulse does to it.
-    sides: [Option<(usize, [Vec3; 2], [Vec3; 2])>; 2],
+    sides: [Option<Side>; 2],
     kilograms: Fx,
     /// The speed that a unit of impulse gives it, and one over that.
     lightness: Fx,
