@@ -68,6 +68,27 @@ impl Shape {
         }
     }
 
+    /// The furthest corner, point of a rim or point of a capsule's end along a unit direction. Other shapes have none.
+    #[doc(hidden)]
+    pub fn corner_along(&self, direction: Vec3) -> Option<Vec3> {
+        let signed = |half: Fx, way: Fx| if way < Fx::ZERO { -half } else { half };
+        let end = |half: Fx| Vec3::Y * signed(half, direction.y);
+        match *self.geometry() {
+            Geometry::Box { size: Vec3 { x, y, z } } => Some(
+                Vec3::new(signed(x, direction.x), signed(y, direction.y), signed(z, direction.z))
+                    / 2,
+            ),
+            Geometry::Capsule { radius, height } => {
+                Some(end(half_core(radius, height)) + direction * radius)
+            }
+            Geometry::Cylinder { radius, height } => {
+                Some(end(height / 2) + direction.level().normalized()? * radius)
+            }
+            Geometry::Hull(ref hull) => hull.corners().max_by_key(|corner| corner.dot(direction)),
+            _ => None,
+        }
+    }
+
     /// How far any point of the shape lies from `centre`, or a little more.
     #[doc(hidden)]
     pub fn reach_from(&self, centre: Vec3) -> Fx {

@@ -3,7 +3,7 @@
 use super::{COEFFICIENT_BITS, Contact, Drift, MOVEMENT_BITS, Mix, Standing};
 use crate::index::Proxy;
 use crate::{Material, PairRule, tuning};
-use ninepin_collide::contact::{ARM_BITS, Manifold, NarrowPhase, Pair, Slide};
+use ninepin_collide::contact::{ARM_BITS, MAX_POINTS, Manifold, NarrowPhase, Pair, Slide};
 use ninepin_fixed::narrow::{self, Dir, I3, fraction};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
@@ -227,10 +227,11 @@ impl<'a> Couple<'a> {
         let old = || old.iter().filter(|contact| contact.count > 0 && contact.a == empty.a);
         let first = made.len();
         let is_uniform = self.a.traits.materials.is_empty() && self.b.traits.materials.is_empty();
-        for manifold in manifolds.iter().filter(|manifold| self.pushes_along(manifold.normal)) {
-            let known = old().next().filter(|_| is_uniform).map(|contact| contact.mix);
+        let known = old().next().filter(|_| is_uniform).map(|contact| contact.mix);
+        let contact_of = |manifold: &Manifold| {
             let mix = known.unwrap_or_else(|| self.mix(&self.material(manifold.materials)));
-            let mut contact = Contact { mix, ..empty };
+            let mut contact = empty;
+            contact.mix = mix;
             contact.take_points(manifold, self.reuse_distance());
             if self.a.traits.is_dynamic() {
                 let travelled = pair.travel * narrow::to_fx(manifold.time, 30);
@@ -239,7 +240,24 @@ impl<'a> Couple<'a> {
                 let gap = manifold.normal.to_fx() * gap_then.max(Fx::ZERO);
                 contact.apart = arm_bits(now.offset + travelled - gap);
             }
-            made.push(contact);
+            contact
+        };
+        made.extend(manifolds.iter().filter(|it| self.pushes_along(it.normal)).map(contact_of));
+        // A body passes what it bridges or would only graze. But if that bore it and nothing else does, it would drop for a tick.
+        let is_lost = |old: &Contact, new: &[Contact]| {
+            old.warm.pushes != [0; MAX_POINTS] && !new.iter().any(|new| new.is_like(old.normal))
+        };
+        let may_pass = || !self.a.traits.shape.is_convex() || !is_slow && self.b.traits.is_round;
+        if old().any(|old| is_lost(old, &made[first..])) && may_pass() {
+            let still = Pair { travel: Vec3::ZERO, slide: None, ..pair };
+            for manifold in narrow.collide(&self.a.traits.shape, &self.b.traits.shape, &still) {
+                let bore =
+                    |old: &Contact| old.is_like(manifold.normal) && is_lost(old, &made[first..]);
+                if manifold.least_gap() < 0 && self.pushes_along(manifold.normal) && old().any(bore)
+                {
+                    made.push(contact_of(manifold));
+                }
+            }
         }
         Contact::pass_on(old(), &mut made[first..]);
         if made.len() == first {
@@ -289,8 +307,9 @@ impl<'a> Couple<'a> {
         let [friction, grip, bounce, rolling_resistance] =
             [material.friction, material.grip, material.bounce, material.rolling_resistance]
                 .map(|value| narrow::shift_down(value.to_bits(), 32 - COEFFICIENT_BITS) as i32);
+        // Exactly half of an odd impulse would always round up, and that would drive a pile of like balls across the floor.
         let share_a = if a.is_dynamic() {
-            fraction(b.kilograms.to_bits(), (a.kilograms + b.kilograms).to_bits())
+            (fraction(b.kilograms.to_bits(), (a.kilograms + b.kilograms).to_bits()) - 1).max(0)
         } else {
             0
         };

@@ -168,12 +168,17 @@ impl Contact {
         }
     }
 
-    /// Has each old contact of a pair pass what it knew to the new one most like it, within 25°.
+    /// Whether its normal is within 25° of this one.
+    fn is_like(&self, normal: Dir) -> bool {
+        self.normal.cos(normal) > UNIT / 10 * 9
+    }
+
+    /// Has each old contact of a pair pass what it knew to the new one that is most like it.
     fn pass_on<'a>(old: impl Iterator<Item = &'a Contact>, new: &mut [Contact]) {
         for old in old.filter(|it| it.count > 0) {
             let heirs = new.iter_mut().filter(|new| new.count > 0);
             let heir = heirs.max_by_key(|new| new.normal.cos(old.normal));
-            if let Some(heir) = heir.filter(|heir| heir.normal.cos(old.normal) > UNIT / 10 * 9) {
+            if let Some(heir) = heir.filter(|heir| heir.is_like(old.normal)) {
                 heir.inherit(old);
             }
         }

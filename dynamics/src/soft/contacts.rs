@@ -127,6 +127,7 @@ impl<'a> Finder<'a> {
             let Some((contact, gap)) = self.at_facet(facet, places, travels, MARGIN) else {
                 continue;
             };
+            self.at_corners(facet, places, contact.normal, reach(), found);
             if own.iter().all(|it| gap + BULGE < it.gaps[rank]) {
                 for particle in facet.into_iter().filter(|_| rank == 0) {
                     let least = &mut nearness[usize::from(particle)].gaps[1];
@@ -157,7 +158,11 @@ impl<'a> Finder<'a> {
                     steps.map(|it| it - passing),
                     spread + swing + BULGE,
                 );
-                contact.into_iter().for_each(|it| found(it.0));
+                if let Some((contact, _)) = contact {
+                    let within = spread + swing + (steps[0] - passing).length_bound() + BULGE;
+                    self.at_corners(facet, places, contact.normal, within, found);
+                    found(contact);
+                }
             }
         }
     }
@@ -246,6 +251,36 @@ impl<'a> Finder<'a> {
         let (normal, on_body) =
             (self.basis.turn_fx(normal), self.pose.at + self.basis.turn_fx(on_body));
         Some((self.contact((facet, weights), blend(places, weights), (normal, gap), on_body), gap))
+    }
+
+    /// Gives a contact for each corner of a small loose body that is `within` a gap of a face, on the side that `normal` comes from.
+    /// On one point a card would tip, and slide through edge first.
+    fn at_corners(
+        &self,
+        facet: Facet,
+        places: [Vec3; 3],
+        normal: Vec3,
+        within: Fx,
+        found: &mut dyn FnMut(Contact),
+    ) {
+        let traits = &self.partner.traits;
+        let is_small = traits.is_dynamic() && traits.reach < self.fabric.spacing;
+        let side = places[1] - places[0];
+        let face = is_small.then(|| side.cross(places[2] - places[0]).normalized()).flatten();
+        let Some(face) = face.filter(|face| face.dot(normal).abs() > fx!(0.7)) else { return };
+        let normal = if face.dot(normal) < Fx::ZERO { -face } else { face };
+        let (along, mut last) = (side.normalized().unwrap_or_default() / 8, None);
+        for lean in [along, normal.cross(along), -along, -normal.cross(along)] {
+            let corner = self.shape.corner_along(self.basis.turn_back_fx(normal + lean));
+            let Some(corner) = corner.filter(|&it| last.replace(it) != Some(it)) else { continue };
+            let on_body = self.pose.at + self.basis.turn_fx(corner);
+            let weights = weights_at(places, on_body);
+            let at = blend(places, weights);
+            let gap = normal.dot(at - on_body) - self.fabric.radius / 2;
+            if gap <= within && weights.iter().all(|&weight| weight > Fx::ZERO) {
+                found(self.contact((facet, weights), at, (normal, gap), on_body));
+            }
+        }
     }
 
     fn contact(

@@ -1,5 +1,6 @@
 //! The rigid bodies that a soft body meets or is held by, through one tick.
 
+use super::fabric::Fabric;
 use crate::body::{Motion, Traits};
 use crate::step::limit_speed;
 use crate::tuning::{STILL_SPEED, TICK_RATE};
@@ -56,6 +57,8 @@ pub(super) struct Partner {
     pub core: Option<Shape>,
     /// Whether it is in the soft body's way as the tick begins.
     pub is_coming: bool,
+    /// How many substeps its load needs.
+    pub load_substeps: i32,
     /// What the rigid step did to it, and how much its travel in a tick grew.
     delta: Shift,
     gain: Vec3,
@@ -107,6 +110,7 @@ impl Partner {
             briskness: 0,
             core: None,
             is_coming: false,
+            load_substeps: 0,
             delta: [poses[1] * traits.centre - poses[0] * traits.centre, turn],
             gain: (body.velocity() - was.velocity) / TICK_RATE,
             path: Default::default(),
@@ -126,8 +130,13 @@ impl Partner {
         self.is_awake || self.delta != Shift::default()
     }
 
-    pub fn bear(&mut self, load: &Load) {
+    /// In a substep of length h, a force F draws a particle of mass m by F h² / m. That must be well under a cell, or the load slips through.
+    pub fn bear(&mut self, load: &Load, fabric: &Fabric, particles: usize) {
         self.preload = load.steady;
+        let force =
+            load.last[0].length().max(load.steady[0].length()).wide_mul(self.traits.kilograms);
+        let drawn = force.div_up_to(fabric.mass, fx!(100000)) * particles as i32;
+        self.load_substeps = (drawn.sqrt() / (fabric.spacing / 4).sqrt() / TICK_RATE).floor();
     }
 
     /// From its centre to a place, as the tick began.
@@ -147,12 +156,18 @@ impl Partner {
 
     /// If it is small for how far it goes past a soft body that travels so far, finds the substeps in which it would cross a third of a cell,
     /// and turn by a fifth of a radian.
-    pub fn find_briskness(&mut self, travel: Vec3, spacing: Fx) {
+    pub fn find_briskness(&mut self, travel: Vec3, fabric: &Fabric) {
+        let spacing = fabric.spacing;
         let (traits, turn) = (&self.traits, self.delta[1].length_bound());
         let passing = (self.delta[0] - travel).length_bound() + turn * traits.rim();
-        let is_brisk = traits.inner_radius > Fx::ZERO
-            && passing * 2 > traits.reach.max(spacing.min(traits.inner_radius));
-        if is_brisk {
+        let is_quick = passing * 2 > traits.reach.max(spacing.min(traits.inner_radius));
+        // A point's path bends from its tangent by r θ² / 2, which may be all that a thin body and a thin cloth have.
+        let whirls = turn * turn * traits.rim() * 4 > fabric.radius / 2 + traits.inner_radius;
+        // A heavy one stretches the cells, and the cloth may then snap back past it.
+        let is_unsteady = self.delta[0].length_bound() + self.gain.length_bound() * 8 > fx!(0.003);
+        let is_heavy = self.load_substeps > fabric.substeps as i32 && traits.kilograms / 4 > fabric.mass;
+        let plunges = is_heavy && is_unsteady;
+        if traits.inner_radius > Fx::ZERO && (is_quick || whirls || plunges) {
             self.briskness = (passing * 3 / spacing).floor().max((turn * 5).floor()).max(1);
             let needs_core = traits.is_dynamic() && !traits.shape.is_sphere();
             let centre = needs_core.then(|| traits.shape.way_out(traits.centre, Fx::ZERO));

@@ -165,11 +165,17 @@ impl World {
             Vec::from_iter(ids.into_iter().filter_map(|id| Partner::new(self, id, before, origin)));
         found.clear();
         for (index, partner) in partners.iter_mut().enumerate() {
+            let load = record.loads.iter().find(|it| it.body == partner.id);
+            if let Some(load) =
+                load.filter(|it| before.binary_search_by_key(&it.body, |it| it.id).is_ok())
+            {
+                partner.bear(load, &record.fabric, record.particles.len());
+            }
             let first = found.len();
             if near.binary_search(&partner.id).is_ok() {
                 let finder = Finder::new(&record.fabric, (index, partner), partner.poses[0]);
                 finder.for_a_tick((&record.particles, origin), nearest, &mut |it| found.push(it));
-                partner.find_briskness(travel, record.fabric.spacing);
+                partner.find_briskness(travel, &record.fabric);
                 partner.is_coming = found.len() > first;
             }
             let is_fast = |it: &Contact| {
@@ -184,12 +190,6 @@ impl World {
                 partner.is_awake |= partner.traits.is_dynamic();
             }
             found.truncate(if partner.briskness > 0 { first } else { found.len() });
-            let load = record.loads.iter().find(|it| it.body == partner.id);
-            if let Some(load) =
-                load.filter(|it| before.binary_search_by_key(&it.body, |it| it.id).is_ok())
-            {
-                partner.bear(load);
-            }
         }
         partners
     }
@@ -351,12 +351,13 @@ impl World {
     }
 }
 
-/// A soft body doubles its substeps until each brisk body that is coming has those that it needs, as far as it can afford to.
+/// A soft body doubles its substeps until each brisk or heavy body that it meets has those that it needs, as far as it can afford to.
 fn substeps_for(fabric: &Fabric, particles: usize, partners: &[Partner]) -> i32 {
     // A heavy one pulls it taut, and its links then snatch it back further in each substep.
     let heft = |it: &Partner| Wide::from(it.traits.kilograms).div_up_to(fabric.mass / 8, fx!(16));
     let needs = partners.iter().filter(|it| it.is_coming);
-    let needed = needs.map(|it| it.briskness * heft(it).floor().max(1)).max().unwrap_or(0);
+    let needed = needs.map(|it| it.load_substeps.max(it.briskness * heft(it).floor().max(1)));
+    let needed = needed.max().unwrap_or(0);
     let (most, mut substeps) = (
         (PARTICLE_SUBSTEPS_TO_SPARE / particles as i32).min(MOST_SUBSTEPS),
         fabric.substeps as i32,

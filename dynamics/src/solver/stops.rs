@@ -97,8 +97,8 @@ impl Depths {
         let (quarter, crushed) =
             (thinnest / 2, under(STALL_ACCELERATION[usize::from(active.slots.0.is_none())]));
         let (weighed, thickest) = (under(weight), (a.inner_radius + b.inner_radius) / 2);
-        // A load that was pressed at a coarser pace, and is getting away, has some ticks to come out in which its motor need not stop.
-        let easing = (-contact.least_gap() / 2).min(crushed * (times * times - 1)).min(yielded / 8);
+        // A load that is getting away is not jammed, so it may be pressed as deep as at the usual pace.
+        let easing = (crushed * (times * times)).min(yielded / 8);
         let greatest = crushed.max(easing).min(quarter.max(weighed.min(thickest)));
         Depths { quarter, crushed, greatest, is_overloaded: weighed > thickest }
     }

@@ -85,6 +85,30 @@ fn a_piston_pushes_a_crate_to_a_wall_and_no_further() {
 }
 
 #[test]
+fn a_heavy_press_stalls_on_a_light_crate() {
+    for (size, ratio, speed) in [
+        (0.05, 100.0, 0.3),
+        (0.5, 1.0, 0.3),
+        (0.5, 100.0, 0.02),
+        (0.5, 100.0, 0.3),
+        (5.0, 100.0, 2.0),
+    ] {
+        let (mass, at) = (160.0 * size * size * size, |y: f64| Vec3::Y * n(y));
+        let press = BodyDef::dynamic(block(2.0 * size, size, 2.0 * size)).mass(n(mass * ratio));
+        let (mut world, [press, ..]) = world_of([
+            press.at(at(1.5 * size + speed * 0.1)),
+            cube(size).mass(n(mass)).at(at(size / 2.0)),
+            floor(),
+        ]);
+        let rail = JointDef::slider(Vec3::ZERO, -Vec3::Y).motor(Motor::new(n(speed)));
+        world.add_joint(None, press, rail).unwrap();
+        run(&mut world, 120);
+        let given = 1.5 - place(&world, press)[1] / size;
+        assert!((0.0..0.02).contains(&given), "{ratio} on {size} m at {speed}: {given:.3}");
+    }
+}
+
+#[test]
 fn a_light_lift_raises_a_heavy_load_at_its_motors_speed() {
     let loose = [1.0, 50.0, 300.0].map(|ratio| (ratio, false));
     for (ratio, is_welded) in loose.into_iter().chain([(1e3, true), (1e7, true)]) {

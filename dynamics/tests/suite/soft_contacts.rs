@@ -78,6 +78,24 @@ fn a_marble_rests_in_a_cell_of_a_hammock_and_a_cloth_rests_on_a_spike() {
 }
 
 #[test]
+fn a_sheet_holds_a_ball_of_a_hundred_times_its_mass_and_a_card() {
+    let (level, mut random) = (Quat::from_axis_angle(Vec3::X, Fx::PI / 2), Random::new(2));
+    let card = BodyDef::dynamic(block(0.06, 0.001, 0.09)).mass(fx!(0.002));
+    let loads = [(ball(0.06).mass(fx!(7)), 0.02), (ball(0.25).mass(fx!(80)), 0.02), (card, 0.005)];
+    for (case, (load, radius)) in loads.iter().flat_map(|it| [it; 4]).enumerate() {
+        let at = any_vector(&mut random, 0.4).level() + Vec3::Y * n(0.6);
+        let (mut world, [load]) = world_of([load.clone().at(at)]);
+        world.set_simd(Simd::best());
+        let sheet = SoftDef::cloth([fx!(2); 2], [12; 2]).unwrap().radius(n(*radius));
+        let sheet =
+            (0..169).filter(|k| k % 13 % 12 == 0 || k / 13 % 12 == 0).fold(sheet, SoftDef::pin);
+        world.add_soft(sheet.pose(Pose::new(Vec3::ZERO, level))).unwrap();
+        run(&mut world, 120);
+        assert!(place(&world, load)[1] > -1.0, "case {case}: {:?}", place(&world, load));
+    }
+}
+
+#[test]
 fn a_rope_stops_a_thin_bar_between_its_particles_and_hangs_over_one() {
     for speed in [1.0, 10.0, 40.0] {
         let bar = BodyDef::dynamic(block(0.01, 2.0, 0.01))

@@ -108,6 +108,36 @@ fn towers_of_crossed_planks_and_pyramids_stand_at_every_size() {
 }
 
 #[test]
+fn piles_of_rough_balls_and_logs_stay_where_they_are() {
+    let mut sweep = Sweep::default();
+    let (rough, lying) =
+        (Material::new(fx!(1), fx!(1), Fx::ZERO), Quat::from_axis_angle(Vec3::X, Fx::PI / 2));
+    for size in SIZES {
+        let (radius, mass) = (size / 2.0, n(4000.0 * size.powi(3)));
+        let at = |x: f64, y: f64, z: f64| v(x * size, radius + y * size, z * size);
+        let balls = [
+            at(0.58, 0.0, 0.0),
+            at(-0.29, 0.0, 0.5023),
+            at(-0.29, 0.0, -0.5023),
+            at(0.0, 0.8147, 0.0),
+        ];
+        let balls = balls.map(|at| ball(radius).at(at));
+        let log = BodyDef::dynamic(Shape::cylinder(n(radius), n(size * 3.0)).unwrap());
+        let logs = [at(-0.501, 0.0, 0.0), at(0.501, 0.0, 0.0), at(0.0, 0.8655, 0.0)];
+        let logs = logs.map(|at| log.clone().pose(Pose::new(at, lying)));
+        for (name, defs) in [("balls", &balls[..]), ("logs", &logs[..])] {
+            let defs = Vec::from_iter(defs.iter().map(|it| it.clone().mass(mass).material(rough)));
+            let (world, [across, down]) = settle(&defs, true, 600);
+            let case = format!("{name} of {size} m");
+            sweep.at_most("roll", across / size, 0.05, &case);
+            sweep.at_most("sag", down / size, 0.01, &case);
+            sweep.at_most("awake", world.awake_bodies().count() as f64, 0.0, &case);
+        }
+    }
+    sweep.finish();
+}
+
+#[test]
 fn a_round_arch_stands_if_it_is_thick_enough_and_falls_if_it_is_not() {
     let mut sweep = Sweep::default();
     // A semicircle needs a thickness of 0.107 of its radius (Milankovitch, 1907).

@@ -249,6 +249,24 @@ fn weighted_round_things_rock_on_any_ground_and_gain_no_energy() {
     sweep.finish();
 }
 
+/// Without its contact for a tick, it would fall at 0.16 m/s.
+#[test]
+fn a_ball_that_rocks_on_a_log_never_loses_its_footing() {
+    let lying = Quat::from_axis_angle(Vec3::X, Fx::PI / 2);
+    for radius in [0.01, 0.1, 1.0] {
+        let log = BodyDef::fixed(Shape::cylinder(n(radius * 6.0), n(radius * 30.0)).unwrap());
+        let rocker = ball(radius).mass(fx!(1)).centre_of_mass(v(0.0, -0.6 * radius, 0.0));
+        let (mut world, [_, id]) = world_of([
+            log.pose(Pose::new(v(0.0, -7.0 * radius, 0.0), lying)),
+            rocker.pose(Pose::new(Vec3::ZERO, about_z(0.1))),
+        ]);
+        for tick in 0..600 {
+            run(&mut world, 1);
+            assert!(velocity(&world, id)[1].abs() < 0.05, "{radius} m at tick {tick}");
+        }
+    }
+}
+
 #[test]
 fn a_plank_rocks_on_a_log_or_a_ball_and_gains_no_energy() {
     let mut sweep = Sweep::default();

@@ -13,6 +13,7 @@
 
 use super::batch::Batch;
 use super::body::Body;
+use super::plan::Law;
 use super::row::Pass;
 use crate::solver::bodies::{Rows, Twist};
 use crate::solver::stops::{NO_STOP, Stop};
@@ -101,16 +102,22 @@ impl<L: Integers> Batch<L> {
                 (sum, squares) = (sum + row.scratch, squares + row.scratch * row.scratch);
             }
             // Where motors cause little of it, as in a hard landing, it is not theirs to mend.
-            let is_slowed = is_over & overrun.shifted(L::splat(-2)).below(sum);
-            let scale = overrun * squares.reciprocal();
+            let is_theirs = is_over & overrun.shifted(L::splat(-2)).below(sum);
+            let (scale, mut is_any_slowed) = (overrun * squares.reciprocal(), is_theirs);
             for (bounds, &place) in self.bounds.iter_mut().zip(&layout.bounded) {
+                // Far in, most of the overrun is the haste to get out, beside which a slow motor would never count.
+                let is_slowed = match layout.rows[place].law {
+                    Law::Range => is_theirs | is_far_in & self.rows[place].scratch.is_positive(),
+                    _ => is_theirs,
+                };
+                is_any_slowed = is_any_slowed | is_slowed;
                 // One that is far in already backs out, at up to its own speed. Any other holds its ground.
                 let most = Scaled::splat(fx!(2)).or_else(is_far_in, Scaled::splat(Fx::ONE));
                 let share = (self.rows[place].scratch * scale).min(most);
                 bounds.target =
                     (bounds.target - bounds.target * share).or_else(is_slowed, bounds.target);
             }
-            is_slowed
+            is_any_slowed
         })
     }
 
