@@ -165,7 +165,8 @@ impl Partner {
         let whirls = turn * turn * traits.rim() * 4 > fabric.radius / 2 + traits.inner_radius;
         // A heavy one stretches the cells, and the cloth may then snap back past it.
         let is_unsteady = self.delta[0].length_bound() + self.gain.length_bound() * 8 > fx!(0.003);
-        let is_heavy = self.load_substeps > fabric.substeps as i32 && traits.kilograms / 4 > fabric.mass;
+        let is_heavy =
+            self.load_substeps > fabric.substeps as i32 && traits.kilograms / 4 > fabric.mass;
         let plunges = is_heavy && is_unsteady;
         if traits.inner_radius > Fx::ZERO && (is_quick || whirls || plunges) {
             self.briskness = (passing * 3 / spacing).floor().max((turn * 5).floor()).max(1);

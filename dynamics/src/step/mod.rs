@@ -20,6 +20,7 @@ mod stillness;
 mod strike;
 mod surge;
 mod whirl;
+mod wobble;
 
 pub(crate) use contacts::ActiveContact;
 pub(crate) use integrate::{PoseDelta, limit_speed};
@@ -74,6 +75,7 @@ pub(crate) struct Scratch {
     islands: Islands,
     aside: pace::Aside,
     rebounds: rebounds::Rebounds,
+    wobblers: Vec<wobble::Wobbler>,
     slices: Option<Box<slices::Slices>>,
     /// The pairs that have been followed in slices, in order.
     sliced_pairs: Vec<[crate::BodyId; 2]>,
@@ -184,7 +186,9 @@ impl World {
         self.scratch.findings.looks.clear();
         self.scratch.findings.seen.clear();
         self.damp();
+        self.list_wobblers();
         self.solve();
+        self.take_back_gains();
         after("solve", self);
 
         self.fly(TICK_RATE);

@@ -51,6 +51,11 @@ pub(super) struct Aside {
 }
 
 impl Aside {
+    /// That of a body with a contact, in the last solve.
+    pub fn pace_of(&self, slot: usize) -> Pace {
+        self.efforts[slot].pace
+    }
+
     /// The least effort that any constraint has, of those over `done`.
     fn effort_after(&self, done: Option<Effort>) -> Option<Effort> {
         let all = self.active_contacts.efforts.iter().chain(&self.joints.efforts);

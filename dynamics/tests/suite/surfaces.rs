@@ -339,7 +339,7 @@ fn balls_and_cylinders_roll_over_flush_tiles_with_no_hop() {
     ];
     for (which, ground) in grounds.iter().enumerate() {
         for (radius, speed) in
-            [(0.03, 2.0), (0.1, 0.2), (0.1, 3.1), (0.1, 10.0), (0.1, 18.3), (0.3, 7.7)]
+            [(0.03, 2.0), (0.1, 0.2), (0.1, 3.1), (0.1, 10.0), (0.1, 18.3), (0.3, 7.7), (0.3, 9.55)]
         {
             for roller in [lying_cylinder(radius), ball(radius).at(v(0.0, radius, 0.3))] {
                 let (mut world, [id]) = world_of([roller.velocity(v(speed, 0.0, 0.0)).spin(v(

@@ -302,7 +302,7 @@ fn a_plank_rocks_on_a_log_or_a_ball_and_gains_no_energy() {
 #[test]
 fn coins_and_capsules_that_roll_and_wobble_gain_no_energy() {
     let (mut sweep, mut random) = (Sweep::default(), Random::new(5));
-    for case in 0..100 {
+    for case in 0..170 {
         let (size, tilt) = (SIZES[case % 5].max(0.02), random.between(fx!(0.1), fx!(1.5)).to_f64());
         let shape = match case / 5 % 3 {
             0 => Shape::cylinder(n(size / 2.0), n(size / 12.0)),
@@ -314,15 +314,19 @@ fn coins_and_capsules_that_roll_and_wobble_gain_no_energy() {
         let spin = any_vector(&mut random, 3.0 * (G / size).sqrt());
         let def =
             BodyDef::dynamic(shape).mass(fx!(1)).pose(Pose::new(-lever, about_z(tilt))).spin(spin);
-        let (mut world, _) = world_of([floor(), def.velocity(lever.cross(spin))]);
+        let (mut world, [_, id]) = world_of([floor(), def.velocity(lever.cross(spin))]);
         world.set_simd(Simd::best());
         let (first, mut least) = (total_energy(&world), f64::MAX);
         for _ in 0..900 {
             run(&mut world, 1);
-            least = least.min(total_energy(&world));
+            // Its height counts from where it would be with no overlap, which a contact holds as a spring does.
+            let body = world.body(id).unwrap();
+            let lowest = body.shape().extent_along(body.pose().rotation.inverse() * -Vec3::Y);
+            let sunk = G * (lowest - body.pose().at.y).to_f64().max(0.0);
+            least = least.min(total_energy(&world) + sunk);
             sweep.at_most(
                 "gain",
-                (stepped_energy(&world) - least) / first,
+                (stepped_energy(&world) + sunk - least) / first,
                 0.01,
                 &format!("case {case}, {size} m"),
             );

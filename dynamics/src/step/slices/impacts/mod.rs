@@ -30,6 +30,8 @@ pub(super) const TOUCHING: Fx = fx!(0.00002);
 const LOADED: Fx = fx!(0.5);
 /// A contact is trusted over a turn of this many radians.
 const MOST_TURN: Fx = fx!(0.4);
+/// A blow is glancing if the bodies pass this many times as fast as they close.
+const GLANCING: i32 = 4;
 /// Making a pair's contacts takes as long as solving this many rows.
 const ROWS_A_LOOK: usize = 20;
 
@@ -224,18 +226,28 @@ impl Impacts {
     /// Takes a pair to when it was foreseen to land.
     fn arrive(&mut self, world: &mut World, pairs: &mut Pairs, place: usize, time: Fx) {
         self.look(world, pairs, place, [time, time]);
-        match self.first_landing(world, pairs, place, time) {
+        let landing = self.first_landing(world, pairs, place, time);
+        let pair = &pairs.all[place];
+        let [a, b] = self.paths_of(&world.index, pair).map(|it| it.velocity_at(Vec3::ZERO, time));
+        let is_round = world.index[pair.proxies[1]].traits.is_round;
+        // A lip shows only to a body that looks ahead, and what rolls meets one at a glancing angle.
+        if landing.is_none_or(|(_, speed)| is_round && speed * GLANCING < (b - a).length_bound()) {
+            self.look(world, pairs, place, [time, self.seconds]);
+            let ahead = self.first_landing(world, pairs, place, time);
+            if landing.zip(ahead).is_none_or(|(now, ahead)| ahead.1 * 2 < now.1) {
+                // What only seems to land at once lands too softly.
+                if ahead.is_none_or(|it| it.0 > Fx::ZERO) {
+                    self.foresee(world, pairs, place, time);
+                }
+                return;
+            }
+            self.look(world, pairs, place, [time, time]);
+        }
+        match landing {
             Some((wait, speed)) if wait == Fx::ZERO => {
                 self.strike(world, pairs, place, (time, speed))
             }
-            Some(_) => self.foresee(world, pairs, place, time),
-            None => {
-                self.look(world, pairs, place, [time, self.seconds]);
-                // What only seems to land at once is a lip, or lands too softly.
-                if self.first_landing(world, pairs, place, time).is_none_or(|it| it.0 > Fx::ZERO) {
-                    self.foresee(world, pairs, place, time);
-                }
-            }
+            _ => self.foresee(world, pairs, place, time),
         }
     }
 }
