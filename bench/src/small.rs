@@ -1,14 +1,14 @@
 //! Small things, beside Rapier once that is tuned until it is as right.
 //!
 //! Rapier is given twice the substeps again and again, with contacts that are stiffer in proportion. At each count it is tried
-//! with several ways of sharing them among steps, and with several length units. Its time is that of the quickest to overlap
+//! with several ways of sharing them among steps, and with the scene scaled to several sizes. Its time is that of the quickest to overlap
 //! as little as we do. It is not held to our energy, since no tuning keeps that.
 
 use crate::engines::Engine;
 use crate::engines::ninepin::{Ninepin, vector};
 use crate::engines::rapier::Rapier;
 use crate::quality;
-use crate::scenes::{Form, Kind, Scene};
+use crate::scenes::{Body, Form, Kind, Scene};
 use ninepin_dynamics::Material;
 use ninepin_fixed::{Fx, Vec3};
 use rapier3d::prelude::Vector;
@@ -64,7 +64,7 @@ pub struct Tuning {
 impl fmt::Display for Tuning {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Tuning { steps, substeps, length_unit } = self;
-        write!(out, "{steps} steps of {substeps} substeps, in units of {length_unit:.2} m")
+        write!(out, "{steps} × {substeps} substeps, in units of {length_unit:.2} m")
     }
 }
 
@@ -150,16 +150,35 @@ impl Trial {
         self.run(engine, |it| it.0.step(), speeds)
     }
 
+    fn scaled(&self, times: f64) -> Trial {
+        let form = |form: &Form| match *form {
+            Form::Box(sides) => Form::Box(sides.map(|side| side * times)),
+            Form::Ball(radius) => Form::Ball(radius * times),
+            _ => unreachable!("these trials have only boxes and balls"),
+        };
+        let body = |body: &Body| Body { at: body.at.map(|c| c * times), ..*body };
+        let scene = Scene {
+            forms: self.scene.forms.iter().map(form).collect(),
+            bodies: self.scene.bodies.iter().map(body).collect(),
+            floor: self.scene.floor * times,
+            density: self.scene.density,
+            ..Scene::default()
+        };
+        Trial { scene, size: self.size * times, cue: self.cue.map(|speed| speed * times) }
+    }
+
     fn in_rapier(&self, Tuning { steps, substeps, length_unit }: Tuning) -> Run {
-        let mut engine = Rapier::new(&self.scene);
+        // The scene itself is scaled, since Rapier's own length unit leaves out some of its tolerances.
+        let trial = self.scaled(1.0 / length_unit);
+        let mut engine = Rapier::new(&trial.scene);
         let (world, finer) = (&mut engine.0, (steps * substeps / 4) as f32);
+        world.gravity /= length_unit as f32;
         let parameters = &mut world.integration_parameters;
         parameters.dt /= steps as f32;
         parameters.num_solver_iterations = substeps;
-        parameters.length_unit = length_unit as f32;
         parameters.contact_softness.natural_frequency *= finer;
         parameters.static_contact_softness.natural_frequency *= finer;
-        if let Some(cue) = self.cue {
+        if let Some(cue) = trial.cue {
             for (_, collider) in world.colliders.iter_mut() {
                 collider.set_friction(0.0);
                 collider.set_restitution(1.0);
@@ -170,7 +189,7 @@ impl Trial {
         let speeds = |it: &Rapier| {
             it.0.bodies.iter().map(|(_, body)| f64::from(body.linvel().length_squared())).sum()
         };
-        self.run(engine, |it| (0..steps).for_each(|_| it.0.step()), speeds)
+        trial.run(engine, |it| (0..steps).for_each(|_| it.0.step()), speeds)
     }
 
     /// Rapier's quickest run that overlaps as little as ours. If there is none, the one that is nearest to it.
@@ -182,7 +201,7 @@ impl Trial {
             let mut shares = vec![1, (all / 8).max(1), all / 4];
             shares.dedup();
             for steps in shares {
-                for length_unit in [16.0, 2.0].map(|sizes| self.size * sizes) {
+                for length_unit in [16.0, 2.0, 1.0].map(|sizes| self.size * sizes) {
                     let tuning = Tuning { steps, substeps: all / steps, length_unit };
                     runs.push((tuning, self.in_rapier(tuning)));
                 }
