@@ -313,13 +313,26 @@ impl<'a> Finder<'a> {
 }
 
 /// Whether the ways out from a facet's corners show that no point of it is much nearer than they are. A convex body is all behind
-/// the plane at its nearest point to each.
+/// the plane at its nearest point to each. So with ways out n, and c = Δn · Δx along each side, the middle is nearer by at most
+///
+/// ```text
+/// max(max c / 4, Σ c / 8)
+/// ```
+#[inline]
 fn is_flat_under(
     places: [Vec3; 3],
     nearest: [Option<(Vec3, Fx)>; 3],
     is_convex: bool,
     radius: Fx,
 ) -> bool {
+    if let (true, [Some((a, _)), Some((b, _)), Some((c, _))]) = (is_convex, nearest) {
+        let [x, y, z] = places;
+        let bends = [(a - b).dot(x - y), (b - c).dot(y - z), (c - a).dot(z - x)];
+        if bends[0].max(bends[1]).max(bends[2]).max((bends[0] + bends[1] + bends[2]) / 2) <= radius
+        {
+            return true;
+        }
+    }
     let Some((k, (way, least))) =
         (0..3).filter_map(|k| Some((k, nearest[k]?))).min_by_key(|it| it.1.1)
     else {

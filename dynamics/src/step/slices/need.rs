@@ -141,7 +141,11 @@ pub(in crate::step) fn slices_for(
             need.for_tumbling = need.for_tumbling.max(count(MOST_TURN));
         }
         let is_wheel = joined[side] != Joined::Not && own.traits.is_spindle();
-        need.rocks |= turn > LEAST_TURN && !is_wheel && !is_flat && rocks_on(own, other);
+        // A crate that a being shoves from the side does not balance on that being.
+        let is_beside =
+            !own.traits.is_lopsided() && gravity.dot(normal).abs() * 4 < gravity.length_bound();
+        need.rocks |=
+            turn > LEAST_TURN && !is_wheel && !is_flat && !is_beside && rocks_on(own, other);
     }
     need
 }
