@@ -141,9 +141,10 @@ pub(in crate::step) fn slices_for(
             need.for_tumbling = need.for_tumbling.max(count(MOST_TURN));
         }
         let is_wheel = joined[side] != Joined::Not && own.traits.is_spindle();
-        // A crate that a being shoves from the side does not balance on that being.
-        let is_beside =
-            !own.traits.is_lopsided() && gravity.dot(normal).abs() * 4 < gravity.length_bound();
+        // A pile that a being shoves from the side does not balance on that being, and is not worth the cost.
+        let is_beside = !care.is_close
+            && !own.traits.is_lopsided()
+            && gravity.dot(normal).abs() * 4 < gravity.length_bound();
         need.rocks |=
             turn > LEAST_TURN && !is_wheel && !is_flat && !is_beside && rocks_on(own, other);
     }
