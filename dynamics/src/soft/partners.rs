@@ -176,22 +176,27 @@ impl Partner {
         }
     }
 
+    /// How far it had gone in this tick, so many substeps ago.
+    #[inline]
+    fn shift(&self, ago: usize) -> Shift {
+        each(|k| self.path[ago][k] + self.off[ago][k])
+    }
+
     /// Where it was as the last substep began.
     pub fn last_pose(&self) -> Pose {
-        let ([travel, turn], first) = (each(|k| self.path[1][k] + self.off[1][k]), self.poses[0]);
+        let ([travel, turn], first) = (self.shift(1), self.poses[0]);
         let rotation = Quat::from_rotation_vector(turn) * first.rotation;
         Pose::new(first * self.traits.centre + travel - rotation * self.traits.centre, rotation)
     }
 
     /// How far its turning moved its surface in that substep.
     pub fn last_swing(&self) -> Fx {
-        let turn = self.path[0][1] - self.path[1][1] + self.off[0][1] - self.off[1][1];
-        turn.length_bound() * self.traits.rim()
+        (self.shift(0)[1] - self.shift(1)[1]).length_bound() * self.traits.rim()
     }
 
     /// As [`Partner::moved`], a substep ago.
     pub fn moved_before(&self, arm: Vec3) -> Vec3 {
-        at_arm(each(|k| self.path[1][k] + self.off[1][k]), arm)
+        at_arm(self.shift(1), arm)
     }
 
     /// Takes it to this share of the tick, with so many substeps in a second.
@@ -209,13 +214,14 @@ impl Partner {
     /// How far a point of it has moved in this tick. It turns along the tangent, which keeps a wheel's rim where it is.
     #[inline]
     pub fn moved(&self, arm: Vec3) -> Vec3 {
-        at_arm(each(|k| self.path[0][k] + self.off[0][k]), arm)
+        at_arm(self.shift(0), arm)
     }
 
     /// The same in this substep.
     #[inline]
     pub fn step(&self, arm: Vec3) -> Vec3 {
-        at_arm(each(|k| self.path[0][k] - self.path[1][k] + self.off[0][k] - self.off[1][k]), arm)
+        let [now, before] = [self.shift(0), self.shift(1)];
+        at_arm(each(|k| now[k] - before[k]), arm)
     }
 
     /// Where a point of it is, and its arm. `arms` is that before the rigid step and after.
