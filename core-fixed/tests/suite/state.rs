@@ -150,6 +150,12 @@ fn a_page_stands_in_its_parent_as_its_blake3_hash() {
 }
 
 #[test]
+fn a_list_of_items_that_take_no_bytes_cannot_be_endless() {
+    assert_eq!(from_bytes(&to_bytes(&vec![(); 1000])), Ok(vec![(); 1000]));
+    assert!(from_bytes::<Vec<()>>(&to_bytes(&u64::MAX)).is_err());
+}
+
+#[test]
 fn derived_data_is_not_saved_cloned_or_hashed() {
     let mut cache = Derived::<Vec<u8>>::default();
     let empty = Digest::of(&cache);

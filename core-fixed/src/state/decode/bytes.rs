@@ -3,6 +3,9 @@
 use super::{Fault, Group, Names, Read, Source, Variant, Width};
 use serde::{Deserialize, de::DeserializeOwned, de::Error};
 
+/// Most items of a list take at least a byte. This many may take none, as `()` does, so a forged length cannot hang a reader.
+const EMPTY_ITEMS: usize = 65_536;
+
 /// Bytes that are not a value of the type that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -10,7 +13,7 @@ pub struct DecodeError(pub(in crate::state) &'static str);
 
 /// Reads what [`to_bytes`](crate::state::to_bytes) wrote.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
-    let mut source = Bytes { rest: bytes, has_ended: false };
+    let mut source = Bytes { rest: bytes, has_ended: false, items_left: bytes.len() + EMPTY_ITEMS };
     match super::read(&mut source) {
         Ok(value) if source.rest.is_empty() => Ok(value),
         Ok(_) => Err(DecodeError("bytes are left over")),
@@ -24,6 +27,8 @@ struct Bytes<'a> {
     rest: &'a [u8],
     /// Whether a value has needed more than there is.
     has_ended: bool,
+    /// How many more items all its lists and maps may have.
+    items_left: usize,
 }
 
 impl<'a> Bytes<'a> {
@@ -34,6 +39,16 @@ impl<'a> Bytes<'a> {
             Fault::custom(error)
         })?;
         Ok(value)
+    }
+
+    fn take_length(&mut self) -> Read<usize> {
+        let length = self.take()?;
+        self.has_ended = length > self.items_left;
+        self.items_left = self
+            .items_left
+            .checked_sub(length)
+            .ok_or_else(|| Fault::custom("a list is too long"))?;
+        Ok(length)
     }
 }
 
@@ -95,8 +110,8 @@ impl<'a> Source<'a> for Bytes<'a> {
 
     fn open(&mut self, group: Group) -> Read<usize> {
         Ok(match group {
-            Group::List => self.take()?,
-            Group::Map => self.take::<usize>()?.saturating_mul(2),
+            Group::List => self.take_length()?,
+            Group::Map => self.take_length()?.saturating_mul(2),
             Group::Tuple(length) => length,
             Group::Struct(all) => all.len(),
         })
