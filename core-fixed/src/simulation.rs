@@ -26,7 +26,7 @@ pub struct Identity {
 
 impl Identity {
     /// Raised whenever a change to the engine alters a result, as any change to a golden hash shows.
-    pub const ENGINE_REVISION: u32 = 14;
+    pub const ENGINE_REVISION: u32 = 15;
 
     /// A game's identity on this build of the engine.
     pub fn new(game: &str, game_revision: u32) -> Identity {
@@ -124,6 +124,12 @@ pub trait Simulation: Sized {
     /// an earlier revision's snapshot that has no [`Simulation::world_id`].
     fn could_share_world_with(&self, _state: &Self::State) -> bool {
         true
+    }
+
+    /// Moves the fields of an earlier revision's state to where this revision keeps them, before they are
+    /// [migrated](Fields::migrate). A field that has only been added, removed or renamed needs no moving.
+    fn upgrade(fields: Fields) -> Fields {
+        fields
     }
 
     /// How many steps have been taken.

@@ -101,8 +101,8 @@ impl<S: Simulation> SavedMatch<S> {
         let (origin, (head, body)) = (chunks.decode(ORIGIN)?, chunks.expect(STATE)?);
         if theirs != ours {
             let (inputs, state): (Fields, Fields) = chunks.decode(FIELDS)?;
-            let both =
-                TickInputs::from_fields(&inputs).and_then(|inputs| Ok((inputs, state.migrate()?)));
+            let both = TickInputs::from_fields(&inputs)
+                .and_then(|inputs| Ok((inputs, S::upgrade(state).migrate()?)));
             let (inputs, state) =
                 both.map_err(|why| Error::Migration { theirs: theirs.clone(), why })?;
             return Ok(SavedMatch {

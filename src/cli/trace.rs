@@ -2,9 +2,9 @@
 
 use super::Failure;
 use crate::replay::Track;
+use crate::rulebook::Traced as Member;
 use crate::state::TickHash;
-use crate::{Answer, AnyMatch, Car, Fx, Pose, Scene, Simulation, Vec3};
-use serde::Serialize;
+use crate::{AnyMatch, Fx, Pose, Simulation, Vec3};
 use std::io::{self, BufWriter, Read, Seek, Stdout, Write};
 
 /// One tick of a match, as it is simulated or as a track has it.
@@ -83,25 +83,13 @@ impl Traced for AnyMatch {
     fn write_members(&self, out: &mut impl Write) -> io::Result<()> {
         out.write_all(br#""parts":{"#)?;
         for (index, part) in self.scene().parts().enumerate() {
-            let (motion, mode) =
-                ((part.velocity(), part.spin()), part.being().map(|being| being.mode()));
-            write_part(out, (index, part.name()), part.pose(), motion, part.is_asleep(), mode)?;
-            part.car().map_or(Ok(()), |car| write_car(out, car))?;
-            if let Some(creature) = part.creature() {
-                write!(out, r#","gait":{}"#, serde_json::to_string(&creature.gait())?)?;
-            }
-            if let Some(soft) = part.soft() {
-                let places = Vec::from_iter(soft.particles().iter().map(|it| it.at.to_array()));
-                write!(out, r#","particles":{}"#, serde_json::to_string(&places)?)?;
-            }
+            let motion = (part.velocity(), part.spin());
+            write_part(out, (index, part.name()), part.pose(), motion, part.is_asleep())?;
+            write_more(out, part.traced())?;
             out.write_all(b"}")?;
         }
-        for (index, (name, answer)) in self.scene().answers().enumerate() {
-            out.write_all(if index == 0 { br#"},"queries":{"# } else { b"," })?;
-            serde_json::to_writer(&mut *out, name)?;
-            write_answer(out, self.scene(), answer)?;
-        }
-        out.write_all(b"}")
+        out.write_all(b"}")?;
+        write_more(out, self.scene().traced())
     }
 }
 
@@ -126,15 +114,15 @@ impl<R: Read + Seek> Traced for Track<R> {
     fn write_members(&self, out: &mut impl Write) -> io::Result<()> {
         out.write_all(br#""source":"track","parts":{"#)?;
         for (index, thing) in self.things().filter(|thing| !thing.is_scenery()).enumerate() {
-            let mode = Some(thing.mode()).filter(|mode| !mode.is_empty());
             write_part(
                 out,
                 (index, thing.name()),
                 thing.pose(),
                 thing.motion(),
                 thing.is_asleep(),
-                mode,
             )?;
+            let mode = Some(thing.mode()).filter(|mode| !mode.is_empty());
+            write_more(out, mode.map(|mode| ("mode", Member::of(mode.to_owned()))).into_iter())?;
             out.write_all(b"}")?;
         }
         out.write_all(b"}")
@@ -148,7 +136,6 @@ fn write_part(
     pose: Pose,
     (velocity, spin): (Vec3, Vec3),
     is_asleep: bool,
-    mode: Option<impl Serialize>,
 ) -> io::Result<()> {
     out.write_all(if index == 0 { b"" } else { b"," })?;
     serde_json::to_writer(&mut *out, name)?;
@@ -157,41 +144,43 @@ fn write_part(
     write_numbers(out, "rotation", &pose.rotation.to_array())?;
     write_numbers(out, "velocity", &velocity.to_array())?;
     write_numbers(out, "spin", &spin.to_array())?;
-    write!(out, r#""asleep":{is_asleep}"#)?;
-    if let Some(mode) = mode {
-        write!(out, r#","mode":{}"#, serde_json::to_string(&mode)?)?;
+    write!(out, r#""asleep":{is_asleep}"#)
+}
+
+/// Adds members to an object that is open, and has some already.
+fn write_more(
+    out: &mut impl Write,
+    members: impl Iterator<Item = (&'static str, Member)>,
+) -> io::Result<()> {
+    for (key, value) in members {
+        write!(out, ",{}:", serde_json::to_string(key)?)?;
+        write_value(out, &value)?;
     }
     Ok(())
 }
 
-fn write_car(out: &mut impl Write, car: Car) -> io::Result<()> {
-    let (throttle, steer, brake) = (car.throttle(), car.steer(), car.pedals().brake);
-    let (gear, rpm, torque) = (car.gear(), car.rpm(), car.torque());
-    write!(out, r#","car":{{"throttle":{throttle},"steer":{steer},"brake":{brake},"#)?;
-    write!(out, r#""gear":{gear},"rpm":{rpm},"torque":{torque}}}"#)
-}
-
-fn write_answer(out: &mut impl Write, scene: &Scene, answer: &Answer) -> io::Result<()> {
-    write!(out, r#":{{"found":{},"hits":["#, answer.found)?;
-    for (index, &body) in answer.bodies.iter().enumerate() {
-        out.write_all(if index == 0 { b"{" } else { b",{" })?;
-        if let Some(hit) = answer.hits.get(index) {
-            write!(out, r#""distance":{},"piece":{},"#, hit.distance, hit.piece)?;
-            write_numbers(out, "at", &hit.at.to_array())?;
-            write_numbers(out, "normal", &hit.normal.to_array())?;
+fn write_value(out: &mut impl Write, value: &Member) -> io::Result<()> {
+    let comma = |index: usize| if index == 0 { "" } else { "," };
+    match value {
+        Member::Number(number) => write!(out, "{number}"),
+        Member::List(items) => {
+            out.write_all(b"[")?;
+            for (index, item) in items.iter().enumerate() {
+                write!(out, "{}", comma(index))?;
+                write_value(out, item)?;
+            }
+            out.write_all(b"]")
         }
-        let part = scene.part_of(body).map(|part| part.name());
-        write!(out, r#""part":{}}}"#, serde_json::to_string(&part)?)?;
+        Member::Object(members) => {
+            out.write_all(b"{")?;
+            for (index, (key, member)) in members.iter().enumerate() {
+                write!(out, "{}{}:", comma(index), serde_json::to_string(key)?)?;
+                write_value(out, member)?;
+            }
+            out.write_all(b"}")
+        }
+        Member::Other(other) => Ok(serde_json::to_writer(out, other)?),
     }
-    for (index, hit) in answer.softs.iter().enumerate() {
-        out.write_all(if index + answer.bodies.len() == 0 { b"{" } else { b",{" })?;
-        write!(out, r#""distance":{},"#, hit.distance)?;
-        write_numbers(out, "at", &hit.at.to_array())?;
-        write_numbers(out, "normal", &hit.normal.to_array())?;
-        let part = scene.softs().find(|it| it.1.id() == hit.soft).map(|it| it.0.name());
-        write!(out, r#""part":{}}}"#, serde_json::to_string(&part)?)?;
-    }
-    out.write_all(b"]}")
 }
 
 fn write_numbers(out: &mut impl Write, key: &str, numbers: &[Fx]) -> io::Result<()> {

@@ -30,12 +30,11 @@ softs = true
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 /// A being's controls never have an `action`. A creature has no `other`, `queue` or `search` here, since one search is
 /// larger than all the rest; `worlds/tests/suite/creatures.rs` takes those through their bytes.
-const CROSS_CHECKED: [&str; 7] =
-    ["action", "group", "members", "other", "queue", "search", "users"];
+const CROSS_CHECKED: [&str; 6] = ["action", "group", "other", "queue", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
 const REBUILT: &str = "agility around axes bits bvh digest faces_at inertia inner_radius inverse is_plain is_round \
     items kept kilograms len lopsided lopsidedness margin matrix may_rock missing_bits moments nimbleness nodes principal reuse_distance root roots samples \
-    soup starts state step thinness value";
+    soup starts step thinness value";
 
 fn state() -> MatchState<Stock> {
     let mut game: Match = Match::load(format!("{WORLD}{WET_AND_SOFT}")).unwrap();

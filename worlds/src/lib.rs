@@ -1,5 +1,5 @@
-//! Named parts on top of rigid bodies, the built-in rules that act on them, the TOML files that
-//! describe them, and the [`Game`] trait for rules of your own. A [`Match`] joins them into a
+//! A [`Scene`] of named parts on top of rigid bodies, the [`Rule`]s that act on it, the TOML files that
+//! describe both, and the [`Game`] trait for game logic. A [`Match`] joins them into a
 //! `Simulation`. It imports `ninepin-fixed`, `ninepin-collide` and `ninepin-dynamics`.
 //!
 //! ```
@@ -25,82 +25,46 @@
 
 #![deny(clippy::float_arithmetic)]
 
+// The stock game names this crate as any other game does.
+extern crate self as ninepin_worlds;
+
 pub mod file;
 
-mod actions;
-mod any_game;
-mod areas;
-mod assets;
-mod beings;
-mod bot;
-mod budget;
-mod cars;
-mod compiled_once;
-mod conditions;
-mod controls;
-mod domains;
-mod drill;
-mod error;
-mod event;
-mod flags;
 mod game;
-mod gates;
-mod glides;
-mod gravity;
-mod joints;
-mod land;
-mod layers;
-mod leap;
-mod lines;
-mod load;
-mod looks;
-mod matches;
-mod materials;
-mod motion;
-mod orbits;
-mod parts;
-mod platforms;
-mod players;
-mod props;
-mod queries;
-mod roaming;
-mod same_world;
+mod rule;
 mod scene;
-mod script;
-mod sea;
-mod seats;
-mod softs;
-mod solids;
+mod standard;
+#[path = "../stock/mod.rs"]
 mod stock;
-mod throwing;
-mod track;
-mod wind;
 
-pub use actions::{Action, ActionId};
 #[doc(hidden)]
-pub use any_game::{AnyEvent, AnyGame, AnyInput, AnyMatch, GameType};
-pub use assets::{Asset, Model};
-pub use beings::{Being, Clip, GetUp, Mode, Recovery};
-pub use cars::{Car, CarMut, CarPoint, Ground, Pedals, Ride, Vehicle, Wheel};
-#[doc(hidden)]
-pub use compiled_once::use_every_format;
-pub use controls::{Axis, Controls, Heading, PlayerInput};
-pub use domains::Domain;
-pub use error::Error;
-pub use event::{Event, MatchEvent};
-pub use game::{Game, KeyBinding, ShippedWorld, Step, Touch};
-pub use glides::Glide;
-pub use looks::{Colour, Look};
-pub use matches::{Match, MatchState};
-pub use motion::Motion;
-pub use orbits::{AimEnd, AimLine, StepPlan};
-pub use parts::{Named, Part, PartId, PartKey};
+pub use game::{AnyEvent, AnyGame, AnyInput, AnyMatch, GameType, use_every_format};
+pub use game::{Game, KeyBinding, Match, MatchState, Script, ShippedWorld, Step};
+pub use rule::{Aim, Rule};
+pub use rules::actions::Action;
+pub use rules::beings::{Being, GetUp, Mode};
+pub use rules::cars::{Car, CarMut, CarPoint, Ground, Pedals, Ride, Vehicle, Wheel};
+pub use rules::domains::Domain;
+pub use rules::glides::Glide;
+pub use rules::motion::Motion;
+pub use rules::orbits::{AimEnd, AimLine, StepPlan};
+pub use rules::props::PropMode;
+pub use rules::queries::Answer;
+pub use rules::roaming::{Creature, Gait};
+pub use rules::sea::Sea;
+pub use rules::throwing::Throw;
+pub use scene::{
+    ActionId, Asset, Axis, Clip, Colour, Controls, Error, Event, Heading, Look, MatchEvent, Model,
+    Named, Part, PartId, PartKey, PlayerInput, Recovery, RuleEvent, RuleList, Scene, Touch,
+};
+pub use standard::{rules, specs};
+pub use stock::{Stock, StockEvent, StockSpec};
 
-pub use props::PropMode;
-pub use queries::Answer;
-pub use roaming::{Creature, Gait};
-pub use scene::Scene;
-pub use script::Script;
-pub use sea::Sea;
-pub use stock::{Stock, StockEvent};
-pub use throwing::{Aim, Throw};
+/// What a [`Rule`] is handed, and the questions that the scene puts to it.
+pub mod rulebook {
+    pub use crate::rule::{Act, Actor, Change, Data, Inputs, Mover, Traced, When};
+    pub use crate::scene::{
+        Appearance, Build, Condition, Counter, IsHidden, OwnerOfSoft, Reader, RealmOf, Subject,
+        Tally, Test, Thing, Tracking,
+    };
+}

@@ -19,7 +19,7 @@ pub use derived::Derived;
 pub use digest::{Digest, TickHash, to_bytes};
 pub use fields::{Fields, MigrationError, dropped_by_later_revisions};
 #[doc(hidden)]
-pub use fields::{Node, Nodes, Value, is_migrating};
+pub use fields::{Node, Nodes, Rearranged, Value, is_migrating};
 pub use map::{Key, PagedMap};
 pub use page::Page;
 #[doc(hidden)]

@@ -3,55 +3,8 @@
 use crate::common::Folder;
 use ninepin::{Game, Stock};
 use serde_json::Value;
-use std::collections::BTreeSet;
+
 use std::path::Path;
-
-/// Our patterns are all a choice of words, with each letter in either case.
-fn is_among(word: &str, pattern: &str) -> bool {
-    let letter =
-        |c: char| if c == '_' { c.into() } else { format!("[{c}{}]", c.to_ascii_uppercase()) };
-    let word = String::from_iter(word.to_lowercase().chars().map(letter));
-    pattern.strip_prefix("^(").unwrap().strip_suffix(")$").unwrap().split('|').any(|it| it == word)
-}
-
-/// As much of JSON Schema as ours uses.
-fn fits(value: &Value, schema: &Value, root: &Value) -> Result<(), String> {
-    let all = |key: &str| schema[key].as_array().into_iter().flatten();
-    if let Some(path) = schema["$ref"].as_str() {
-        return fits(value, root.pointer(&path[1..]).unwrap_or_else(|| panic!("{path}")), root);
-    }
-    all("allOf").try_for_each(|it| fits(value, it, root))?;
-    let tries = all("anyOf").map(|it| fits(value, it, root));
-    tries
-        .min_by_key(|it| it.as_ref().err().map(|why| -(why.matches('.').count() as i32)))
-        .unwrap_or(Ok(()))?;
-    let kind = match value {
-        Value::Object(_) => "object",
-        Value::Array(_) => "array",
-        Value::String(_) => "string",
-        Value::Bool(_) => "boolean",
-        _ => "number",
-    };
-    let is_of_kind =
-        schema["type"].is_null() || schema["type"] == kind || all("type").any(|it| it == kind);
-    if *schema == false
-        || !is_of_kind
-        || schema["pattern"]
-            .as_str()
-            .zip(value.as_str())
-            .is_some_and(|(words, it)| !is_among(it, words))
-        || schema["enum"].is_array() && all("enum").all(|it| it != value)
-    {
-        return Err(" does not fit".into());
-    }
-    for (key, value) in
-        value.as_object().into_iter().flatten().filter(|_| !schema["type"].is_null())
-    {
-        let schema = schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]);
-        fits(value, schema, root).map_err(|why| format!(".{key}{why}"))?;
-    }
-    value.as_array().into_iter().flatten().try_for_each(|it| fits(it, &schema["items"], root))
-}
 
 fn files_under(folder: &str, ending: &str) -> Vec<String> {
     let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().unwrap();
@@ -68,7 +21,13 @@ fn files_under(folder: &str, ending: &str) -> Vec<String> {
 #[test]
 fn the_schema_takes_every_world_here_and_refuses_a_misspelling() {
     let schema: Value = serde_json::from_str(&Folder::new().ok("schema").out).unwrap();
-    let check = |text: &str| fits(&toml::from_str(text).unwrap(), &schema, &schema);
+    // The validator first checks the schema itself, against that of its draft.
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("urn:world", schema).unwrap();
+    let world = compiler.compile("urn:world", &mut schemas).unwrap();
+    let check = |text: &str| {
+        schemas.validate(&toml::from_str(text).unwrap(), world).map_err(|why| format!("{why:#}"))
+    };
     let worlds =
         ["worlds/shipped", "worlds/tests/suite/cars", "tests/determinism", "tests/formats"]
             .map(|it| files_under(it, ".toml"))
@@ -78,28 +37,12 @@ fn the_schema_takes_every_world_here_and_refuses_a_misspelling() {
     );
     assert!(worlds.len() > Stock::WORLDS.len() + 4);
     worlds.into_iter().for_each(|text| check(text).unwrap());
-    assert_eq!(check("part.a.body.mas = 1").unwrap_err(), ".part.a.body.mas does not fit");
+    Stock::WORLDS.iter().for_each(|world| check(world.text).unwrap());
+    let why = check("part.a.body.mas = 1").unwrap_err();
+    assert!(why.contains("/part/a/body") && why.contains("'mas'"), "{why}");
+    assert!(check("part.a.area.mass = 1").is_err() && check("action.a.take.speed = 1").is_err());
     check("part.a = { color = 1, solid.shape = 'Box', body.center_of_mass = [0, 0, 0] }").unwrap();
     assert!(check("part.a.solid.shape = 'cube'").is_err() && check("part.a.at = 3").is_err());
-}
-
-#[test]
-fn the_schema_has_every_key_that_a_reader_asks_for() {
-    let schema = Folder::new().ok("schema").out;
-    let sources = files_under("worlds/src", ".rs").concat();
-    let asked = [".or(\"", ".require(\"", ".optional(\"", ".table(\"", "fields.get(\""]
-        .iter()
-        .flat_map(|call| sources.split(call).skip(1));
-    let keys = BTreeSet::from_iter(asked.map(|rest| rest.split('"').next().unwrap()));
-    let missing = Vec::from_iter(
-        keys.iter().copied().filter(|key| !schema.contains(&format!("\"{key}\": {{"))),
-    );
-    assert!(keys.len() > 200);
-    // These are an inputs file's, and the stock game's.
-    assert_eq!(
-        missing.join(" "),
-        "aim input jump name player propel ring_outs run sit team tick walk"
-    );
 }
 
 #[test]

@@ -3,8 +3,10 @@
 
 use crate::common::Folder;
 use ninepin::replay::{SavedFields, SavedMatch};
+use ninepin::state::{Fields, Node};
 use ninepin::{Match, Simulation};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 fn kept(name: &str) -> PathBuf {
@@ -121,13 +123,112 @@ fn each_snapshot_loads_into_its_world_as_it_was_and_plays_on_with_its_inputs() {
     }
 }
 
+/// The fields of format 1's scene that rules now keep.
+const LEFT_BEHIND: [&str; 30] = [
+    "players",
+    "beings",
+    "motions",
+    "wind",
+    "roaming",
+    "softs",
+    "seats",
+    "cars",
+    "zones",
+    "orbits",
+    "domains",
+    "areas",
+    "gates",
+    "flags",
+    "glides",
+    "props",
+    "pushes",
+    "answers",
+    "sea",
+    "swell",
+    "actions",
+    "prop_sets",
+    "queries",
+    "vehicles",
+    "gravity_constant",
+    "sight",
+    "roles",
+    "prop_set",
+    "throw",
+    "effects",
+];
+
+/// Every number and every text in a value, or with `is_taken` false, in those of its fields.
+fn gather(node: Node, is_taken: bool, found: &mut Vec<String>) {
+    use ninepin::state::Value::*;
+    match node.value() {
+        // A condition's tests have become words. Those are compared with the world's own, in the next test.
+        Field("when" | "offered", _) => {}
+        Field(name, inner) => gather(inner, is_taken || LEFT_BEHIND.contains(&name), found),
+        Some(inner) | Newtype(_, inner) | Variant(_, inner) => gather(inner, is_taken, found),
+        List(items) | Map(items) | Struct(items) => {
+            items.for_each(|item| gather(item, is_taken, found))
+        }
+        Unit | None => {}
+        plain => found.extend(is_taken.then(|| format!("{plain:?}"))),
+    }
+}
+
+/// Those that were a rule's in a stored state, and are in no rule's now.
+fn values_lost_in_moving(stored: &Fields, moved: &Fields) -> Vec<String> {
+    let (mut lost, mut kept) = (Vec::new(), Vec::new());
+    gather(stored.root().at("scene").unwrap(), false, &mut lost);
+    gather(moved.root().at("rules").unwrap(), true, &mut kept);
+    let mut counts = BTreeMap::<String, i32>::new();
+    kept.into_iter().for_each(|value| *counts.entry(value).or_default() += 1);
+    lost.retain(|value| {
+        counts.get_mut(value).is_none_or(|left| std::mem::replace(left, *left - 1) <= 0)
+    });
+    lost
+}
+
+#[test]
+fn each_snapshot_has_the_designs_the_effects_and_the_conditions_that_its_world_has_today() {
+    for name in all(".snapshot") {
+        let text =
+            std::fs::read(kept(&format!("{}.toml", name.split_once('.').unwrap().0))).unwrap();
+        let (game, _) = ninepin::import::load_world::<ninepin::Stock>(&text, &kept("")).unwrap();
+        let saved = SavedMatch::<Match>::read(
+            std::fs::File::open(kept(&format!("{name}.snapshot"))).unwrap(),
+        );
+        let [fresh, loaded] = [&game.save(), &saved.unwrap().state].map(<Match>::fields_of);
+        let mut found = ninepin::check::differences(&fresh, &loaded);
+        found.retain(|it| {
+            ["].roles", "].effects", ".when", ".offered"].iter().any(|word| it.path.contains(word))
+        });
+        // A stored state has an entry for each design and each action, though it be empty, and those of format 1 have a `whip` of their own.
+        found.retain(|it| {
+            !(&*it.a == "absent" && it.path.matches('[').count() <= 3)
+                && !it.path.ends_with(".whip")
+        });
+        assert!(found.is_empty(), "{name}: {found:?}");
+    }
+}
+
 #[test]
 fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
     for name in all(".snapshot") {
         let bytes = std::fs::read(kept(&format!("{name}.snapshot"))).unwrap();
         let stored = SavedFields::read(&bytes[..]).unwrap().state;
         let loaded = <Match>::fields_of(&SavedMatch::<Match>::read(&bytes[..]).unwrap().state);
-        let mut lost = ninepin::check::differences(&stored, &loaded);
+        let moved = <Match>::upgrade(stored.clone());
+        assert_eq!(values_lost_in_moving(&stored, &moved), [""; 0], "{name}");
+        let mut lost = ninepin::check::differences(&moved, &loaded);
+        // The move leaves the old copy of what is now a rule's behind, and a migration passes over that.
+        let is_a_rules = |path: &str| {
+            path.starts_with("scene.") && LEFT_BEHIND.contains(&path.rsplit('.').next().unwrap())
+        };
+        lost.retain(|it| {
+            &*it.b != "absent"
+                || !is_a_rules(&it.path) && !it.path.starts_with("rules[\"actions\"]")
+        });
+        // The order of fields is no part of a value, and the test above compares the conditions.
+        lost.retain(|it| !it.a.contains(" before ") && (&*it.a, &*it.b) != ("{}", "()"));
+        lost.retain(|it| !it.path.ends_with(".offered") && !it.path.ends_with(".when"));
         lost.retain(|it| {
             !["contacts[", "impulses", "effort", "haste", "closing"]
                 .iter()

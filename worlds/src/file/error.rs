@@ -75,7 +75,8 @@ impl FileError {
         self.0.offset
     }
 
-    pub(crate) fn mendable(mut self) -> FileError {
+    /// Marks a fault that a copy could mend, by adding a key or by its scale. It is then no fault in a design.
+    pub fn mendable(mut self) -> FileError {
         self.0.mendable = true;
         self
     }

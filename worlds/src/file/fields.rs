@@ -5,6 +5,7 @@ use super::tree::{NodeId, Tree};
 use super::{FileError, Value, normalized, quoted};
 use smallvec::{SmallVec, smallvec};
 use std::fmt::Display;
+use std::sync::LazyLock;
 
 /// The keys of a table. A copy's table lies over its design's, and the uppermost value counts.
 ///
@@ -26,6 +27,12 @@ impl<'a> Fields<'a> {
         Fields { tree, name, offset, has_names: false, tables: smallvec![table] }
     }
 
+    /// A table with no keys, which gives every default.
+    pub fn empty() -> Fields<'static> {
+        static TREE: LazyLock<Tree<'static>> = LazyLock::new(|| Tree::new(""));
+        Fields::new(&TREE, NodeId::ROOT, "the file")
+    }
+
     /// These fields, lying over `under`.
     pub(crate) fn over(mut self, under: &Fields<'a>) -> Fields<'a> {
         self.tables.extend_from_slice(&under.tables);
@@ -44,12 +51,15 @@ impl<'a> Fields<'a> {
 
     /// Refuses any key but these, and names the nearest of them.
     pub fn only(self, keys: &[&str]) -> Result<Fields<'a>, FileError> {
-        self.check_keys(&[keys]).map(|()| self)
+        self.check_keys(&|key| keys.contains(&key), &|| keys.to_vec()).map(|()| self)
     }
 
-    pub(crate) fn check_keys(&self, lists: &[&[&str]]) -> Result<(), FileError> {
-        let (tree, valid) = (self.tree, || lists.iter().flat_map(|keys| keys.iter().copied()));
-        let is_valid = |key: &str| lists.iter().any(|keys| keys.contains(&key));
+    pub(crate) fn check_keys<'k>(
+        &self,
+        is_valid: &dyn Fn(&str) -> bool,
+        valid: &dyn Fn() -> Vec<&'k str>,
+    ) -> Result<(), FileError> {
+        let tree = self.tree;
         let is_at_fault = |&(table, entry): &(NodeId, NodeId)| {
             let is_respelled = |other| is_valid(other) && tree.find(table, other).is_none();
             !is_valid(tree.key(entry)) && !other_spelling(tree.key(entry)).is_some_and(is_respelled)
@@ -69,21 +79,6 @@ impl<'a> Fields<'a> {
             None => FileError::at(offset, format!("unknown key {} in {name}", quoted(key)))
                 .suggest(key, valid()),
         })
-    }
-
-    /// Refuses any key but the `common` ones and those that `kinds` has for the table's `kind`. With
-    /// no `kind`, it looks for a misspelt key before it asks for one.
-    pub(crate) fn check_keys_of_kind(
-        &self,
-        what: &str,
-        kinds: &[(&str, [&[&str]; 2])],
-        common: &[&str],
-    ) -> Result<(), FileError> {
-        if self.get("kind").is_none() {
-            self.check_keys(&Vec::from_iter(kinds.iter().flat_map(|kind| kind.1).chain([common])))?;
-        }
-        let [own, more] = self.require("kind")?.word(what, kinds.iter().copied())?;
-        self.check_keys(&[common, own, more])
     }
 
     /// Every value under a key, uppermost first.
@@ -120,7 +115,11 @@ impl<'a> Fields<'a> {
 
     /// The value under a key that must be there.
     pub fn require(&self, key: &str) -> Result<Value<'a>, FileError> {
-        self.get(key).ok_or_else(|| self.error(format!("it needs the key `{key}`")).mendable())
+        self.get(key).ok_or_else(|| self.missing(key))
+    }
+
+    pub(super) fn missing(&self, key: &str) -> FileError {
+        self.error(format!("it needs the key `{key}`")).mendable()
     }
 
     /// Reads a key that may be missing.
@@ -149,7 +148,8 @@ impl<'a> Fields<'a> {
     pub fn table(&self, key: &str) -> Result<Fields<'a>, FileError> {
         let mut tables = self.stack(key).map(|value| value.table());
         let Some(top) = tables.next() else { return Ok(self.emptied()) };
-        tables.try_fold(top?, |merged, under| Ok(merged.over(&under?)))
+        // A table replaces a value of another form, as it does a design's `being = true`.
+        Ok(tables.map_while(Result::ok).fold(top?, |merged, under| merged.over(&under)))
     }
 
     /// The same, for a table whose keys are the user's own names.

@@ -60,3 +60,14 @@ fn with_advice(error: FileError, text: &str) -> FileError {
     });
     advice.into_iter().fold(error, FileError::with_help)
 }
+
+/// The newest format of world files and inputs files.
+const FORMAT: u32 = 1;
+
+pub(crate) fn check_format(file: &Fields) -> Result<(), FileError> {
+    let check = |format: &super::Value| match format.count(1_000_000)? {
+        FORMAT => Ok(()),
+        other => Err(format.error(format!("this build reads format {FORMAT}, not {other}"))),
+    };
+    file.or("format", (), check)
+}

@@ -1,5 +1,6 @@
 //! One value in a file.
 
+use super::kinds::TurnSpec;
 use super::tree::{Data, NodeId, Tree};
 use super::units::{Fault, parse_wide};
 use super::{Fields, FileError, Unit, is_same_name, quoted};
@@ -224,11 +225,6 @@ impl<'a> Value<'a> {
         self.between(Unit::Length, Fx::ZERO, fx!(10000))
     }
 
-    /// A stick's travel, from -1 to 1.
-    pub fn axis(&self) -> Result<crate::Axis, FileError> {
-        self.between(Unit::Plain, -Fx::ONE, Fx::ONE).map(crate::Axis::new)
-    }
-
     /// `[from, to]`, two lengths in order.
     pub(crate) fn range(&self) -> Result<[Fx; 2], FileError> {
         let [from, to] = self.numbers(Unit::Length)?;
@@ -319,9 +315,8 @@ impl<'a> Value<'a> {
         if !self.is_table() {
             return Ok(Quat::from_axis_angle(Vec3::Y, self.number(Unit::Angle)?));
         }
-        let fields = self.table()?.only(&["angle", "about"])?;
-        let axis = fields.or("about", Vec3::Y, Value::direction)?;
-        Ok(Quat::from_axis_angle(axis, fields.require("angle")?.number(Unit::Angle)?))
+        let turn = TurnSpec::read(self.table()?)?;
+        Ok(Quat::from_axis_angle(turn.about().get()?, turn.angle().get()?))
     }
 
     /// A table.

@@ -9,6 +9,7 @@ mod common;
 mod creatures;
 mod effects;
 mod files;
+mod layout;
 mod looks;
 mod machinery;
 mod motion;

@@ -231,7 +231,7 @@ fn faults_in_a_file_are_named() {
     for (text, cause) in [
         (
             "part.a = { gravity_body = {}, solid = { shape = 'sphere', radius = 1 } }",
-            "masses alone",
+            "moved by that alone",
         ),
         ("part.a.gravity_body.velocity = [2e5, 0, 0]", "100 km/s"),
         ("part.a.wormhole.to = 'b'", "no part"),

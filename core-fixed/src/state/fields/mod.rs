@@ -2,10 +2,12 @@
 
 mod node;
 mod reader;
+mod rearranged;
 mod writer;
 
 pub use node::{Node, Nodes, Value};
 pub use reader::{MigrationError, dropped_by_later_revisions, is_migrating};
+pub use rearranged::Rearranged;
 
 use super::{DecodeError, digest::Pass};
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,141 @@
+//! Walking, running, turning, jumping and falling.
+
+use super::State;
+use super::knocks::jostle;
+use super::landing::take_landing;
+use super::limp::{fall_limp, is_lost, set_down_whole};
+use super::propelling::{Element, bear_up, is_beached};
+use super::view::Being;
+use crate::rules::sea::sea_over;
+use crate::scene::{
+    Axis, Controls, Error, Event, Heading, Recovery, Scene, heading_of, turn_toward,
+};
+use ninepin_dynamics::{Intent, Moved};
+use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+
+pub(super) const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
+
+/// What a being asks of its legs for one tick.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wish {
+    pub velocity: Vec3,
+    /// How fast it would rise, swimming or flying.
+    pub climb: Fx,
+    /// In radians.
+    pub turn: Fx,
+    /// Whether the speed that it has turns with it.
+    pub steers: bool,
+    pub jump: bool,
+}
+
+impl State {
+    /// Where it is asked to go, in its own frame. It is at most 1 long.
+    pub(super) fn propel(&self, controls: &Controls) -> Vec3 {
+        let across = controls.strafe.value() * i32::from(self.rules.strafe);
+        let stick = Vec3::new(across, Fx::ZERO, controls.walk.value());
+        (stick + controls.propel.map(|axis| axis.value()).into()).clamp_length(Fx::ONE)
+    }
+
+    pub(super) fn wish(&self, controls: &Controls) -> Wish {
+        let (rules, facing) = (&self.rules, self.character.pose().rotation);
+        let turn = match controls.heading.filter(|_| rules.strafe) {
+            Some(heading) => {
+                Some(turn_toward(facing, heading.direction())).filter(|it| it.abs() > fx!(0.000001))
+            }
+            None => Some(controls.turn.value() * rules.turn_speed / TICK_RATE),
+        };
+        let (turn, speed) = (turn.unwrap_or_default(), rules.speed_in(self.element, controls.run));
+        let own = self.propel(controls) * speed;
+        let velocity =
+            self.level(facing * Quat::from_rotation_vector(Vec3::Y * turn) * own.level());
+        Wish { velocity, climb: own.y, turn, steers: !rules.strafe, jump: controls.jump }
+    }
+
+    pub(super) fn forward(&self) -> Vec3 {
+        self.character.pose().rotation * Vec3::Z
+    }
+
+    fn is_falling_too_fast(&self) -> bool {
+        // A jump in a lift that is going down is no fall.
+        let sinking = self.up().dot(self.character.floor_velocity()).min(Fx::ZERO);
+        let fall = sinking - self.up().dot(self.character.momentum());
+        self.character.floor().is_none() && self.rules.limp_speed.is_some_and(|limit| fall > limit)
+    }
+}
+
+/// Moves a being through one tick on its own feet.
+pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<Moved, Error> {
+    let (rules, is_grounded) = (being.rules.clone(), being.character.is_grounded());
+    let (before, is_afloat) = (being.character.pose(), being.element != Element::Ground);
+    let (feet, has_grip) = (before.at, is_grounded || is_afloat);
+    let (up, gravity) = scene.up_at(feet, being.up());
+    let ramp = if has_grip { rules.acceleration } else { rules.air_control } / TICK_RATE;
+    if up != being.up() {
+        let tip = Quat::from_rotation_vector(being.up().cross(up));
+        [being.pace, being.shoved] =
+            [being.pace, being.shoved].map(|it| tip * it).map(|it| it - up * up.dot(it));
+    }
+    if has_grip && wish.steers && wish.turn != Fx::ZERO {
+        being.pace = Quat::from_rotation_vector(up * wish.turn) * being.pace;
+    }
+    being.pace += (wish.velocity - being.pace).clamp_length(ramp);
+    if has_grip {
+        being.shoved -= being.shoved.clamp_length(ramp);
+    }
+    if is_grounded && wish.jump && being.element != Element::Water {
+        being.character.launch(up * rules.jump_speed)?;
+        scene.tell(being.part, |part| Event::Jumped { part });
+    } else if is_grounded && is_afloat {
+        being.character.launch(Vec3::ZERO)?;
+    }
+
+    let mut intent = Intent::walking((being.pace + being.shoved).clamp_length(fx!(200)));
+    (intent.turn, intent.up) = (wish.turn, up);
+    (intent.medium.gravity, intent.medium.max_fall) = (gravity, rules.max_fall);
+    intent.medium.water = sea_over(scene, feet, rules.body.height).filter(|_| !rules.swims());
+    bear_up(scene, being, &wish, &mut intent.medium);
+    let moved = being.character.step(&mut scene.physics, &intent)?;
+    if is_beached(scene, being) {
+        let back = Pose { at: feet, ..being.character.pose() };
+        being.character.teleport(&mut scene.physics, back, Vec3::ZERO)?;
+    }
+
+    if let Some(landing) = moved.landing().filter(|_| !is_afloat) {
+        being.pace += landing.skid;
+        if !rules.strafe {
+            being.pace = being.level(being.forward() * being.forward().dot(being.pace));
+        }
+        take_landing(scene, being, landing.speed, None);
+    }
+    if has_grip || being.character.is_grounded() {
+        being.speed = being.forward().dot(being.pace);
+    }
+    jostle(scene, being, &moved);
+    if is_afloat {
+        return Ok(moved);
+    }
+    if being.is_falling_too_fast() {
+        fall_limp(scene, being, Vec3::ZERO)?;
+    } else if being.character.floor().is_none() && is_lost(scene, feet, &rules) {
+        set_down_whole(scene, being, Recovery::Lost)?;
+    }
+    Ok(moved)
+}
+
+impl Controls {
+    /// Sets `walk`, and `turn` or `heading`, to take a being straight toward a place, as a bot would. Gives how
+    /// far that is across the ground.
+    pub fn walk_toward(&mut self, being: &Being, place: Vec3) -> Fx {
+        let offset = being.state.level(place - being.feet());
+        let (distance, turn) = (offset.length(), turn_toward(being.part().pose().rotation, offset));
+        if being.state.rules.strafe && being.up() == Vec3::Y {
+            (self.heading, self.walk) =
+                (Some(Heading::new(heading_of(offset))), Axis::new(distance));
+        } else {
+            // Near its goal it turns on the spot, or it would circle that.
+            let is_facing = turn.abs() < fx!(0.5).min(distance / 4);
+            (self.turn, self.walk) = (Axis::new(turn * 8), Axis::new(i32::from(is_facing).into()));
+        }
+        distance
+    }
+}

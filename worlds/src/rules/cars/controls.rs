@@ -1,0 +1,112 @@
+//! Driving: the pedals, the steering and the gear lever.
+
+use super::vehicle::Vehicle;
+use super::{Cars, State};
+use crate::scene::{Axis, Controls, Error, PartId, PartKey, Scene};
+use ninepin_fixed::Fx;
+use std::fmt::Debug;
+
+/// A car's controls. Each keeps its number to its range, and lasts until it is set again.
+///
+/// A player who drives the car sets them all at the start of each step.
+#[derive(Debug)]
+pub struct CarMut<'s> {
+    scene: &'s mut Scene,
+    id: PartId,
+}
+
+impl CarMut<'_> {
+    /// The one pedal of an arcade car, from -1 to 1. An [automatic](Vehicle::automatic) brakes with it while it
+    /// rolls the other way, and then goes that way. Any other car takes it as its throttle.
+    pub fn pedal(&mut self, value: Fx) -> &mut Self {
+        self.change(|car, _| car.pedal = Some(value.clamp(-Fx::ONE, Fx::ONE)))
+    }
+
+    /// The throttle itself, from -1 to 1. It lets go of the pedal. Under 0 it drives a direct drive
+    /// backward, and brakes any other.
+    pub fn throttle(&mut self, value: Fx) -> &mut Self {
+        self.change(|car, _| (car.pedal, car.throttle) = (None, value.clamp(-Fx::ONE, Fx::ONE)))
+    }
+
+    /// From -1 to 1. Positive turns left.
+    pub fn steer(&mut self, value: Fx) -> &mut Self {
+        self.change(|car, _| car.steer = value.clamp(-Fx::ONE, Fx::ONE))
+    }
+
+    /// From 0 to 1.
+    pub fn brake(&mut self, value: Fx) -> &mut Self {
+        self.change(|car, _| car.brake = value.clamp(Fx::ZERO, Fx::ONE))
+    }
+
+    /// Moves the gear lever by 1 or -1. An automatic's has reverse, neutral and drive, and a direct drive has none.
+    pub fn shift(&mut self, by: i32) -> &mut Self {
+        self.change(|car, vehicle| {
+            let Some(gearbox) = vehicle.engine.gearbox() else { return };
+            let top = if vehicle.automatic() { 1 } else { gearbox.top_gear() };
+            let lever = car.gear.min(top);
+            let moved = lever.saturating_add(by.signum()).min(top).max(-1);
+            if moved != lever {
+                (car.gear, car.shifting) = (moved, gearbox.shift_ticks);
+            }
+        })
+    }
+
+    fn change(&mut self, change: impl FnOnce(&mut State, &Vehicle)) -> &mut Self {
+        let Ok(car) = self.scene.car(self.id) else { return self };
+        let mut state = car.state.clone();
+        change(&mut state, car.vehicle());
+        if state != *car.state {
+            self.scene.rule_mut::<Cars>().all.insert(self.id.0, state);
+            self.scene.wake(self.id).ok();
+        }
+        self
+    }
+}
+
+impl State {
+    /// Turns the one pedal into a throttle and a gear. `speed` is along the car's heading.
+    pub(super) fn work_pedal(&mut self, vehicle: &Vehicle, speed: Fx) {
+        let Some(pedal) = self.pedal else { return };
+        let way = if pedal < Fx::ZERO { -1 } else { 1 };
+        if !vehicle.automatic() || pedal == Fx::ZERO {
+            self.throttle = pedal;
+        } else if speed * -way >= vehicle.pedal_stop {
+            self.throttle = -pedal.abs();
+        } else {
+            self.throttle = pedal.abs();
+            if self.gear.signum() != way {
+                (self.gear, self.shifting) = (way, 0);
+            }
+        }
+    }
+}
+
+impl Scene {
+    /// A car's controls, by its part.
+    pub fn car_mut(&mut self, car: impl PartKey) -> Result<CarMut<'_>, Error> {
+        let id = self.car(car)?.part().id();
+        Ok(CarMut { scene: self, id })
+    }
+}
+
+/// Passes a being's controls on to the car that it drives, if it drives one.
+pub(crate) fn pass_controls(scene: &mut Scene, being: PartId, controls: &Controls) {
+    let driven = scene.being(being).ok().and_then(|it| it.driving());
+    let Some(id) = driven.map(|car| car.part().id()) else { return };
+    let mut car = CarMut { scene: scene, id };
+    car.change(|car, _| car.driver = Some(being));
+    match controls.throttle == Axis::default() {
+        true => car.pedal(controls.pedal.value()),
+        false => car.throttle(controls.throttle.value()),
+    };
+    car.steer(controls.steer.value()).brake(controls.brake.value()).shift(controls.shift.into());
+}
+
+/// A car whose driver has left it puts its brake on.
+pub(super) fn park_if_left(scene: &mut Scene, id: PartId) {
+    let is_left = |car: super::Car| car.state.driver.is_some() && car.driver().is_none();
+    if scene.car(id).is_ok_and(is_left) {
+        let mut car = CarMut { scene: scene, id };
+        car.change(|car, _| car.driver = None).throttle(Fx::ZERO).steer(Fx::ZERO).brake(Fx::ONE);
+    }
+}

@@ -1,0 +1,97 @@
+//! A vehicle's `axles`.
+
+use super::strength;
+use crate::file::{Fields, FileError, Key, Keys, kinds};
+use crate::rules::cars::keys::{
+    AxleSpec, BumpStopSpec, CoilSpec, DamperSpec, VehicleSpec, WheelSpec,
+};
+use crate::rules::cars::vehicle::{Axle, Suspension, Tyre};
+use ninepin_fixed::{Fx, fx};
+
+const MAX_AXLES: usize = 32;
+
+/// What an axle leaves out is as on the one before it.
+pub(super) fn read_axles(vehicle: &Keys<VehicleSpec>) -> Result<Vec<Axle>, FileError> {
+    let list = vehicle.axles().require()?;
+    match list.list()?.len() {
+        0 => return Err(list.error("there are none, so it has no wheels to stand on")),
+        1..=MAX_AXLES => {}
+        _ => return Err(list.error("this is past the limit on a vehicle's axles, 32")),
+    }
+    let (mut axles, mut before) = (Vec::<Axle>::new(), None);
+    for item in list.list()? {
+        let own = AxleSpec::read(item.table()?)?;
+        let (at, fields) = (
+            own.at().require()?,
+            AxleSpec::of(&before.iter().fold(Fields::clone(&own), Fields::over)),
+        );
+        fields.wheel().require()?;
+        let axle = Axle {
+            at: own.at().get()?,
+            track: fields.track().get()?,
+            mount: fields.mount().get()?,
+            tyre: read_tyre(&WheelSpec::read(fields.wheel().table()?)?)?,
+            suspension: read_suspension(&fields)?,
+            driven: fields.driven().get()?,
+            steered: fields.steered().get()?,
+        };
+        if axles.iter().any(|other| (other.at - axle.at).abs() < fx!(0.01)) {
+            return Err(at.error("another axle is there already"));
+        }
+        axles.push(axle);
+        before = Some(Fields::clone(&fields));
+    }
+    Ok(axles)
+}
+
+fn read_tyre(keys: &Keys<WheelSpec>) -> Result<Tyre, FileError> {
+    let radius = keys.radius().get()?;
+    Ok(Tyre {
+        radius,
+        width: keys.width().or(radius * 3 / 4)?,
+        mass: keys.mass().get()?,
+        friction: keys.friction().get()?,
+        rolling_resistance: keys.rolling_resistance().get()?,
+    })
+}
+
+fn read_suspension(axle: &Keys<AxleSpec>) -> Result<Suspension, FileError> {
+    axle.spring().require()?;
+    let spring = CoilSpec::read(axle.spring().table()?)?;
+    let damper = DamperSpec::read(axle.damper().table()?)?;
+    let stop = BumpStopSpec::read(axle.bump_stop().table()?)?;
+    let within = |key: Key<kinds::Distance>, usual: Fx, (name, most): (&str, Fx)| match (
+        key.value(),
+        key.or(usual)?,
+    ) {
+        (Some(value), length) if length > most => {
+            Err(value.error(format!("{length} m is beyond the spring's `{name}`, {most} m")))
+        }
+        (_, length) => Ok(length),
+    };
+    let stiffness = strength(spring.stiffness(), None)?;
+    if stiffness < Fx::ONE {
+        return Err(spring.stiffness().error("under 1 N/m it holds nothing up"));
+    }
+    let length = spring.length().get()?;
+    let travel = within(spring.travel(), length, ("length", length))?;
+    let sag = within(spring.sag(), travel / 3, ("travel", travel))?;
+    let stop_length = within(stop.length(), Fx::ZERO, ("travel", travel))?;
+    if sag + stop_length > travel {
+        let why =
+            "with the spring's `sag` it is beyond its `travel`, so the car would rest on its stops";
+        return Err(stop.length().error(why));
+    }
+    let bump = strength(damper.bump(), Some(stiffness / 16))?;
+    Ok(Suspension {
+        rebound: strength(damper.rebound(), Some(bump))?,
+        stop_stiffness: strength(stop.stiffness(), Some(stiffness * 2))?,
+        anti_roll: strength(axle.anti_roll(), None)?,
+        stiffness,
+        length,
+        travel,
+        sag,
+        bump,
+        stop_length,
+    })
+}

@@ -1,0 +1,81 @@
+//! A car against the beings in its way. Their capsules do not yield, so physics never has the two meet.
+
+use super::running::car_ids;
+use super::view::Car;
+use crate::rules::beings::{Beings, Doing, State, fall_limp, realm_of, with_being};
+use crate::scene::{Event, PartId, Scene};
+use ninepin_collide::{Separation, Shape};
+use ninepin_fixed::{Fx, Vec3, fx};
+
+/// A being's health is this much damage.
+const FULL_HEALTH: i32 = 100;
+/// One that is knocked down goes up by this share of the car's speed.
+const TOSS: Fx = fx!(0.25);
+/// One that is in a slow car's way gives way at this speed more than the car's, in m/s.
+const GIVING_WAY: Fx = fx!(1);
+
+pub(crate) fn hit_beings(scene: &mut Scene) {
+    for id in car_ids(scene) {
+        let Some(car) = scene.car(id).ok().filter(|car| car.part().body().is_some()) else {
+            continue;
+        };
+        let reached =
+            scene.rule::<Beings>().iter().filter_map(|it| Some((it.part, reach(scene, &car, it)?)));
+        for (being, gap) in Vec::from_iter(reached) {
+            meet_being(scene, id, being, gap);
+        }
+    }
+}
+
+/// Where the body's box reaches a being that is on its feet.
+fn reach(scene: &Scene, car: &Car, being: &State) -> Option<Separation> {
+    let (pose, size, feet) = (car.part().pose(), car.vehicle().size(), being.character.pose());
+    let is_far =
+        (feet.at - pose.at).largest_component() > size.length_bound() + being.rules.body.height;
+    if is_far
+        || realm_of(scene, being) != car.part().body()?.realm()
+        || matches!(being.doing, Doing::Limp(_))
+        || being.is_in_car()
+    {
+        return None;
+    }
+    let capsule = scene.physics.body(being.character.body()).ok()?.shape();
+    let gap = Shape::cuboid(size).ok()?.separation(capsule, feet.relative_to(pose), Fx::ZERO)?;
+    Some(gap.placed(pose))
+}
+
+fn meet_being(scene: &mut Scene, id: PartId, being: PartId, gap: Separation) -> Option<()> {
+    let (car, state) = (scene.car(id).ok()?, scene.rule::<Beings>().get(being)?);
+    let (pose, velocity) = (car.part().pose(), car.part().velocity());
+    let (speed, point) = (velocity.length(), gap.points[1]);
+    let is_inside = gap.distance <= -state.rules.body.radius;
+    let is_toward = velocity.dot(gap.normal) > speed / 100;
+    let rule = car.vehicle().hit.filter(|rule| speed >= rule.speed && (is_toward || is_inside));
+    let outward = state.level(state.character.pose().at - pose.at).normalized();
+    let way = state
+        .level(gap.normal)
+        .normalized()
+        .filter(|_| state.up().dot(gap.normal).abs() < fx!(0.7));
+    let way = way.or(outward).unwrap_or(Vec3::X);
+    let closing = car.part().body()?.velocity_at(point).dot(way).max(Fx::ZERO);
+
+    if let Some(rule) = rule {
+        let (damage, dir) = (rule.damage * speed, velocity.normalized()?);
+        scene.tell_of([being, id], |part, by| Event::Hit {
+            part,
+            by,
+            what: "body",
+            point,
+            dir,
+            speed,
+            damage,
+        });
+        scene.set_health(being, scene.being(being).ok()?.health() - damage / FULL_HEALTH).ok()?;
+        if rule.knocks_down {
+            let thrown = velocity + scene.being(being).ok()?.up() * (speed * TOSS);
+            return with_being(scene, being, |scene, being| fall_limp(scene, being, thrown)).ok();
+        }
+    }
+    scene.rule_mut::<Beings>().get_mut(being)?.give_way(way, closing + GIVING_WAY);
+    Some(())
+}

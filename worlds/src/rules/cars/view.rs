@@ -1,0 +1,209 @@
+//! Reading a car.
+
+use super::vehicle::Vehicle;
+use super::{Cars, State};
+use crate::rules::beings::Being;
+use crate::scene::{Error, Part, PartId, PartKey, Scene};
+use ninepin_dynamics::Dof;
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use std::fmt::Debug;
+
+/// A car as it is now.
+#[derive(Clone, Copy, Debug)]
+pub struct Car<'s> {
+    part: Part<'s>,
+    vehicle: &'s Vehicle,
+    pub(super) state: &'s State,
+}
+
+/// What a car's lamps show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pedals {
+    /// How hard it brakes, from 0 to 1.
+    pub brake: Fx,
+    /// Whether it drives backward.
+    pub reverse: bool,
+}
+
+/// One of a car's wheels as it is now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Wheel {
+    /// Its part, whose axle is its z.
+    pub part: PartId,
+    /// How far it is over where it rests, in metres.
+    pub rise: Fx,
+    /// How fast that grows.
+    pub rising: Fx,
+    /// How far it is steered to the left, in radians.
+    pub angle: Fx,
+    /// How fast it rolls forward, in rad/s.
+    pub spin: Fx,
+    /// What its suspension pushes it down with, in newtons.
+    pub load: Fx,
+}
+
+impl State {
+    pub(super) fn pedals(&self, vehicle: &Vehicle) -> Pedals {
+        match vehicle.engine.gearbox() {
+            Some(_) => Pedals { brake: self.brake.max(-self.throttle), reverse: self.gear < 0 },
+            None => Pedals { brake: self.brake, reverse: self.throttle < Fx::ZERO },
+        }
+    }
+}
+
+impl Scene {
+    /// Reads a car, by its part.
+    pub fn car(&self, key: impl PartKey) -> Result<Car<'_>, Error> {
+        let part = self.part(key)?;
+        part.car().ok_or_else(|| Error::no_such("car", part.name()))
+    }
+
+    /// Every car, in the order of their parts.
+    pub fn cars(&self) -> impl Iterator<Item = Car<'_>> {
+        self.rule::<Cars>().all.iter().filter_map(|(id, _)| self.car(PartId(id)).ok())
+    }
+}
+
+impl<'s> Part<'s> {
+    /// The car whose chassis this part is, if it is one.
+    pub fn car(&self) -> Option<Car<'s>> {
+        let state = self.scene.rule::<Cars>().all.get(self.id().0)?;
+        let vehicle: &Vehicle = self.scene.rule::<Cars>().vehicles.get(state.vehicle as usize)?;
+        (state.joints.len() == vehicle.axles.len() * 2).then_some(Car {
+            part: *self,
+            vehicle,
+            state,
+        })
+    }
+
+    /// Whether it is one of a car's wheels.
+    pub fn is_wheel(&self) -> bool {
+        self.as_wheel().is_some()
+    }
+
+    /// The car that it is a wheel of, and which wheel.
+    pub(crate) fn as_wheel(&self) -> Option<(Car<'s>, usize)> {
+        let car = self.parent()?.car()?;
+        Some((car, car.state.wheels().position(|wheel| wheel == self.id())?))
+    }
+}
+
+impl<'s> Being<'s> {
+    /// Whether it is in a car, or is getting in or out.
+    pub fn is_in_car(&self) -> bool {
+        self.state.is_in_car()
+    }
+
+    /// The car in whose driver's seat it sits.
+    pub fn driving(&self) -> Option<Car<'s>> {
+        self.seat().filter(|_| self.state.is_at_the_wheel())?.car()
+    }
+}
+
+impl<'s> Car<'s> {
+    /// Its chassis, whose forward is +x and whose left is -z.
+    pub fn part(&self) -> Part<'s> {
+        self.part
+    }
+
+    /// What it is made from.
+    pub fn vehicle(&self) -> &'s Vehicle {
+        self.vehicle
+    }
+
+    /// The being in its driver's seat.
+    pub fn driver(&self) -> Option<Being<'s>> {
+        let is_own = |car: Car| car.part.id() == self.part.id();
+        self.part.scene.beings().find(|being| being.driving().is_some_and(is_own))
+    }
+
+    /// Along its heading, and negative backward.
+    pub fn speed(&self) -> Fx {
+        self.part.velocity().dot(self.part.pose().rotation * Vec3::X)
+    }
+
+    /// Whether it is all but still, and leans more than 30° or has a wheel that bears nothing.
+    pub fn is_stranded(&self) -> bool {
+        let (Pose { at, rotation }, scene) = (self.part.pose(), self.part.scene);
+        let leans = scene.up_at(at, Vec3::Y).0.dot(rotation * Vec3::Y) < fx!(0.866);
+        self.part.speed() < Fx::ONE && (leans || self.wheels().any(|wheel| wheel.load < Fx::ONE))
+    }
+
+    /// The one pedal, unless the throttle has been set since.
+    pub fn pedal(&self) -> Option<Fx> {
+        self.state.pedal
+    }
+
+    /// As it was set, or as the pedal has it.
+    pub fn throttle(&self) -> Fx {
+        self.state.throttle
+    }
+
+    /// From -1 to 1. Positive is left.
+    pub fn steer(&self) -> Fx {
+        self.state.steer
+    }
+
+    /// How far the driver's wheel is turned to the left, in radians.
+    pub fn steering_wheel(&self) -> Fx {
+        self.state.steer * self.vehicle.steering.lock
+    }
+
+    /// As it was set. [`Car::pedals`] has how hard it brakes in all.
+    pub fn brake(&self) -> Fx {
+        self.state.brake
+    }
+
+    /// -1 in reverse, 0 in neutral, and forward from 1. A direct drive's is 0.
+    pub fn gear(&self) -> i32 {
+        self.state.gear
+    }
+
+    /// Its engine's. A direct drive's is that of its driven wheels.
+    pub fn rpm(&self) -> Fx {
+        self.state.rpm
+    }
+
+    /// What its engine gives, in N·m. It is negative while it coasts.
+    pub fn torque(&self) -> Fx {
+        self.state.torque
+    }
+
+    /// How hard it brakes, and whether it drives backward.
+    pub fn pedals(&self) -> Pedals {
+        self.state.pedals(self.vehicle)
+    }
+
+    /// One of its vehicle's points, in the world.
+    pub fn point(&self, name: &str) -> Option<Pose> {
+        self.vehicle.point(name).map(|point| self.part.pose() * Pose::new(point.at, point.turn))
+    }
+
+    /// Those that are on it, axle by axle and the left first.
+    pub fn wheels(&self) -> impl Iterator<Item = Wheel> + use<'s> {
+        let car = *self;
+        (0..self.state.joints.len()).filter_map(move |k| car.wheel(k))
+    }
+
+    pub(super) fn wheel(&self, k: usize) -> Option<Wheel> {
+        let (scene, part) = (self.part.scene, self.state.wheels().nth(k)?);
+        let joint = scene.physics.joint((*self.state.joints.get(k)?)?).ok()?;
+        let (chassis, body) = (self.part.body()?, scene.part(part).ok()?.body()?);
+        let [mount, hub] = joint.frames();
+        let (up, axle) = (mount.rotation * Vec3::Y, hub.rotation * Vec3::X);
+        Some(Wheel {
+            part,
+            rise: up.dot(hub.at - mount.at),
+            rising: up.dot(body.velocity() - chassis.velocity_at(hub.at)),
+            angle: joint.position(Dof::STEERING),
+            spin: axle.dot(body.spin() - chassis.spin()),
+            load: -up.dot(joint.force().round()),
+        })
+    }
+
+    pub(crate) fn place_of_vehicle(&self) -> usize {
+        self.state.vehicle as usize
+    }
+}

@@ -1,0 +1,114 @@
+//! Rocking and steady spin. Every phase is zero as a loop begins, so a loop closes on itself and never jolts.
+
+use super::file::read_offset;
+use super::keys::{MotionSpec, SwaySpec};
+use crate::file::{FileError, Keys, Unit, Value};
+use crate::scene::phase;
+use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+use serde::{Deserialize, Serialize};
+use std::fmt::Debug;
+
+const MAX_SWAYS: usize = 16;
+/// A spin is held as the whole ticks that up to this many turns take, so one of whole turns a minute closes exactly.
+const MOST_TURNS: i32 = 3600;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rock {
+    pub period: u32,
+    /// In the part's own frame.
+    pivot: Vec3,
+    sways: Vec<Sway>,
+}
+
+/// Its tilt, as a rotation vector, and its travel are in the parent's frame.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Sway {
+    tilt: Vec3,
+    travel: Vec3,
+    cycles: u32,
+    /// It goes out and back on one side only.
+    is_gust: bool,
+}
+
+impl Rock {
+    pub fn read(motion: &Keys<MotionSpec>, [outer, own]: [Fx; 2]) -> Result<Rock, FileError> {
+        let (list, period) = (motion.rock().require()?, motion.period().get()?);
+        let sway = |value: &Value| {
+            let fields = SwaySpec::read(value.table()?)?;
+            fields.cycles().value().map(|it| it.count(period / 6)).transpose()?;
+            Ok(Sway {
+                tilt: fields.about().get()? * fields.angle().get()?,
+                travel: fields
+                    .travel()
+                    .value()
+                    .map_or(Ok(Vec3::ZERO), |it| read_offset(&it, outer))?,
+                cycles: fields.cycles().get()?,
+                is_gust: fields.gust().get()?,
+            })
+        };
+        if list.one_or_more().len() > MAX_SWAYS {
+            return Err(list.error("this is past the limit on the terms of a rocking, 16"));
+        }
+        let sways = list.one_or_more().iter().map(sway).collect::<Result<_, FileError>>()?;
+        Ok(Rock {
+            period,
+            pivot: motion.pivot().value().map_or(Ok(Vec3::ZERO), |it| read_offset(&it, own))?,
+            sways,
+        })
+    }
+
+    pub fn pose(&self, base: Pose, ticks: u64) -> Pose {
+        let [mut tilt, mut travel] = [Vec3::ZERO; 2];
+        for sway in &self.sways {
+            let (sin, cos) = phase(ticks, sway.cycles.into(), self.period.into()).sin_cos();
+            let share = if sway.is_gust { (Fx::ONE - cos) / 2 } else { sin };
+            (tilt, travel) = (tilt + sway.tilt * share, travel + sway.travel * share);
+        }
+        let rotation = if tilt == Vec3::ZERO {
+            base.rotation
+        } else {
+            Quat::from_rotation_vector(tilt) * base.rotation
+        };
+        Pose::new(base.at + base.rotation * self.pivot - rotation * self.pivot + travel, rotation)
+    }
+}
+
+/// About an axis of the part's own.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Spin {
+    axis: Vec3,
+    turns: u32,
+    ticks: u64,
+}
+
+impl Spin {
+    pub fn read(value: &Value) -> Result<Spin, FileError> {
+        let spin = if value.is_list() {
+            value.vector(Unit::Spin)?
+        } else {
+            Vec3::Y * value.number(Unit::Spin)?
+        };
+        let rate = spin.map(|c| c.clamp(fx!(-1000), fx!(1000))).length();
+        let axis = spin.normalized().filter(|_| (fx!(0.001)..=fx!(120)).contains(&rate));
+        let axis = axis.ok_or_else(|| {
+            value.error("this is past the limit on a steady spin, 0.001 to 120 rad/s")
+        })?;
+        let period = Fx::PI * (2 * TICKS_PER_SECOND as i32) / rate;
+        let ticks = |turns: i32| (period * turns + fx!(0.5)).floor();
+        // Within what rounding has done to the rate, the fewest turns are the best.
+        let rounding = Fx::ULP * 8 * (Fx::ONE + period + period / rate);
+        let error = |&turns: &i32| (Fx::from(ticks(turns)) / turns - period).abs().max(rounding);
+        let exact = (1..=MOST_TURNS).find(|turns| error(turns) == rounding);
+        let turns = exact.or_else(|| (1..=MOST_TURNS).min_by_key(error)).unwrap_or(1);
+        Ok(Spin { axis, turns: turns as u32, ticks: ticks(turns) as u64 })
+    }
+
+    /// One turn, to the nearest tick.
+    pub fn period(&self) -> u64 {
+        self.ticks.saturating_add((self.turns / 2).into()) / u64::from(self.turns.max(1))
+    }
+
+    pub fn turn(&self, ticks: u64) -> Quat {
+        Quat::from_axis_angle(self.axis, phase(ticks, self.turns.into(), self.ticks))
+    }
+}

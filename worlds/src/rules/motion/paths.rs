@@ -1,0 +1,237 @@
+//! Flight and wandering, along closed Catmull-Rom splines.
+
+use super::file::read_offset;
+use super::keys::{FlightSpec, OfFacing, WanderSpec};
+use crate::file::{Fields, FileError, Keys};
+use crate::scene::{heading_of, share_of, yaw};
+use ninepin_dynamics::limits;
+use ninepin_fixed::{Fx, Pose, Quat, Random, TICKS_PER_SECOND, Vec3, fx};
+use serde::{Deserialize, Serialize};
+use std::fmt::Debug;
+
+const RATE: i32 = TICKS_PER_SECOND as i32;
+const MAX_POINTS: usize = 4096;
+/// A bank follows the turn over this many ticks each way, since a spline's curvature jumps at its points.
+const BANK_TICKS: u64 = 20;
+
+fn scaled(fields: &Fields, length: Fx, scale: Fx) -> Result<Fx, FileError> {
+    limits::DISTANCE.check(length * scale).map_err(|error| fields.error(error).mendable())
+}
+
+/// The tick at which each leg ends. The last leads back to the first point.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Legs(Vec<u32>);
+
+impl Legs {
+    fn new(lengths: impl Iterator<Item = Fx>, speed: Fx) -> Legs {
+        let mut end = 0_u32;
+        Legs(Vec::from_iter(lengths.map(|length| {
+            end =
+                end.saturating_add(
+                    (length * RATE / speed + fx!(0.5)).floor().clamp(1, 500_000) as u32
+                );
+            end
+        })))
+    }
+
+    fn period(&self) -> u64 {
+        self.0.last().map_or(1, |&end| end.max(1).into())
+    }
+
+    fn ticks(&self, leg: usize) -> u32 {
+        let end = |leg: Option<usize>| leg.and_then(|leg| self.0.get(leg).copied()).unwrap_or(0);
+        end(Some(leg)).saturating_sub(end(leg.checked_sub(1))).clamp(1, 500_000)
+    }
+
+    /// The leg that it is on, and how far along.
+    fn find(&self, ticks: u64) -> (usize, Fx) {
+        let ticks = (ticks % self.period()) as u32;
+        let leg = self.0.partition_point(|&end| end <= ticks);
+        let left = self.0.get(leg).map_or(0, |end| end.saturating_sub(ticks));
+        (leg, Fx::ONE - share_of(left, self.ticks(leg)))
+    }
+
+    /// Its place and its velocity. `knot` gives each point, and the velocity there if that is set.
+    fn follow(&self, ticks: u64, knot: &dyn Fn(usize) -> (Vec3, Option<Vec3>)) -> (Vec3, Vec3) {
+        let (count, (leg, s)) = (self.0.len().max(1), self.find(ticks));
+        let span = self.ticks(leg) as i32;
+        let [(from, start), (to, end)] = [leg, leg + 1].map(|k| {
+            let (before, k, after) = ((k + count - 1) % count, k % count, (k + 1) % count);
+            let through = || {
+                (knot(after).0 - knot(before).0) * RATE
+                    / (self.ticks(before) + self.ticks(k)) as i32
+            };
+            (knot(k).0, knot(k).1.unwrap_or_else(through) * span / RATE)
+        });
+        let (square, cube) = ((to - from) * 3 - start * 2 - end, start + end - (to - from) * 2);
+        (
+            from + (start + (square + cube * s) * s) * s,
+            (start + (square * 2 + cube * s * 3) * s) * RATE / span,
+        )
+    }
+}
+
+fn round(points: &[Vec3]) -> impl Iterator<Item = Fx> {
+    points.iter().zip(points.iter().cycle().skip(1)).map(|(&from, &to)| (to - from).length())
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Flight {
+    /// From the first, which is where the part is.
+    points: Vec<Vec3>,
+    legs: Legs,
+    speed: Fx,
+    bank: Fx,
+    facing: Fx,
+    landing: Option<Landing>,
+}
+
+/// The second point and the last are then upwind and downwind of the first.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Landing {
+    ticks: u32,
+    run: Fx,
+    flare: Fx,
+}
+
+impl Flight {
+    pub fn read(fields: &Keys<FlightSpec>, scale: Fx) -> Result<Flight, FileError> {
+        let (list, speed) = (fields.through().require()?, fields.speed().get()?);
+        if !(2..=MAX_POINTS).contains(&list.list()?.len()) {
+            return Err(list.error("a flight goes through 2 to 4,096 places"));
+        }
+        let mut points = list
+            .list()?
+            .map(|it| read_offset(&it, scale))
+            .collect::<Result<Vec<_>, FileError>>()?;
+        let (run, flare) =
+            (scaled(fields, fields.approach().get()?, scale)?, fields.flare().get()?);
+        let landing = fields.perch().optional()?.map(|ticks| Landing { ticks, run, flare });
+        let lengths = if landing.is_some() {
+            // It gains and loses its speed evenly along the run, which so takes twice as long.
+            let [out, back] =
+                [points[0], points[points.len() - 1]].map(|it| it.length().max(run) + run / 2);
+            let lengths = Vec::from_iter(
+                [run * 2, out]
+                    .into_iter()
+                    .chain(round(&points).take(points.len() - 1))
+                    .chain([back, run * 2]),
+            );
+            points = [&[Vec3::ZERO; 2], &points[..], &[Vec3::ZERO]].concat();
+            lengths
+        } else {
+            points.insert(0, Vec3::ZERO);
+            round(&points).collect()
+        };
+        let (legs, bank) = (Legs::new(lengths.into_iter(), speed), fields.bank().get()?);
+        Ok(Flight {
+            points,
+            legs,
+            speed,
+            bank,
+            facing: OfFacing::of(fields).facing().get()?,
+            landing,
+        })
+    }
+
+    pub fn period(&self) -> u64 {
+        self.legs.period() + self.landing.map_or(0, |it| it.ticks.into())
+    }
+
+    /// From its first point. `upwind` is the heading that the wind comes from.
+    pub fn pose(&self, ticks: u64, upwind: &dyn Fn() -> Fx) -> Pose {
+        let (last, upwind) =
+            (self.points.len().saturating_sub(1), self.landing.map_or(Fx::ZERO, |_| upwind()));
+        let Some(ticks) =
+            (ticks % self.period()).checked_sub(self.landing.map_or(0, |it| it.ticks.into()))
+        else {
+            return Pose::new(Vec3::ZERO, yaw(upwind - self.facing));
+        };
+        let (ahead, rise) = (yaw(upwind) * Vec3::Z, Vec3::Y / 3);
+        let knot = |k: usize| match self.landing {
+            Some(_) if k == 0 => (Vec3::ZERO, Some(Vec3::ZERO)),
+            Some(it) if k == 1 => ((ahead + rise) * it.run, Some((ahead + rise) * self.speed)),
+            Some(it) if k == last => ((rise - ahead) * it.run, Some((ahead - rise) * self.speed)),
+            _ => (self.points.get(k).copied().unwrap_or_default(), None),
+        };
+        let ((at, velocity), (leg, share)) =
+            (self.legs.follow(ticks, &knot), self.legs.find(ticks));
+        let by_perch = self.landing.filter(|_| leg == 0 || leg == last);
+        let heading = if by_perch.is_some() { upwind } else { heading_of(velocity) };
+        let aloft = by_perch.map_or(Fx::ONE, |_| if leg == 0 { share } else { Fx::ONE - share });
+        let flare = by_perch
+            .filter(|_| leg == last)
+            .map_or(Fx::ZERO, |it| it.flare * (share * Fx::PI).sin());
+        let pitch = velocity.y.atan2(velocity.level().length()) * aloft + flare;
+
+        let around = [ticks + BANK_TICKS, ticks + self.legs.period() * BANK_TICKS - BANK_TICKS];
+        let [after, before] = around.map(|ticks| self.legs.follow(ticks, &knot).1);
+        let sideways =
+            (yaw(heading) * Vec3::X).dot(after - before) * RATE / (2 * BANK_TICKS as i32);
+        let bank = sideways.atan2(fx!(9.81)).min(self.bank).max(-self.bank) * aloft;
+        let attitude =
+            Quat::from_axis_angle(Vec3::X, -pitch) * Quat::from_axis_angle(Vec3::Z, -bank);
+        Pose::new(at, yaw(heading) * attitude * yaw(-self.facing))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Wander {
+    radius: Fx,
+    speed: Fx,
+    lobes: Fx,
+    steps: u32,
+    seed: Option<u32>,
+    pub facing: Fx,
+    pub on_land: bool,
+    /// These two are made when a part takes it up.
+    points: Vec<Vec3>,
+    legs: Legs,
+}
+
+impl Wander {
+    pub fn read(fields: &Keys<WanderSpec>, scale: Fx) -> Result<Wander, FileError> {
+        fields.check_only("leaders")?;
+        Ok(Wander {
+            radius: scaled(fields, fields.radius().get()?, scale)?,
+            speed: fields.speed().get()?,
+            lobes: fields.lobes().get()?,
+            steps: fields.steps().get()?,
+            seed: fields.seed().optional()?,
+            facing: OfFacing::of(fields).facing().get()?,
+            on_land: fields.on_land().get()?,
+            points: Vec::new(),
+            legs: Legs::default(),
+        })
+    }
+
+    /// With lobes and a starting place of its own, so that a herd is out of step.
+    pub fn seeded(&self, seed: u32) -> Wander {
+        let (mut random, steps) =
+            (Random::new(self.seed.unwrap_or(seed).into()), self.steps.clamp(8, 256) as i32);
+        let [start, two, three] = [(); 3].map(|()| random.between(Fx::ZERO, Fx::PI * 2));
+        let points = Vec::from_iter((0..steps).map(|k| {
+            let angle = start + Fx::PI * 2 * k / steps;
+            let lobes = (angle * 2 + two).sin() * fx!(0.6) + (angle * 3 + three).sin() * fx!(0.4);
+            yaw(angle) * Vec3::Z * (self.radius * (Fx::ONE + lobes * self.lobes))
+        }));
+        Wander {
+            legs: Legs::new(round(&points), self.speed.max(fx!(0.05))),
+            points,
+            ..self.clone()
+        }
+    }
+
+    pub fn period(&self) -> u64 {
+        self.legs.period()
+    }
+
+    /// From the loop's centre, for one who is `trail` steps behind.
+    pub fn pose(&self, ticks: u64, trail: Fx, facing: Fx) -> Pose {
+        let share = (trail / self.steps.clamp(8, 256) as i32).to_bits() as u32;
+        let lag = (self.period() * u64::from(share)) >> 32;
+        let knot = |k: usize| (self.points.get(k).copied().unwrap_or_default(), None);
+        let (at, velocity) = self.legs.follow(ticks % self.period() + self.period() - lag, &knot);
+        Pose::new(at, yaw(heading_of(velocity) - facing))
+    }
+}

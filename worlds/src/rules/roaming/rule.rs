@@ -1,0 +1,95 @@
+//! How creatures take part in a scene.
+
+use super::file::Settings;
+use super::keys::{OfPart, RoamSpec};
+use super::minds::think;
+use super::planner::{heed_rebuilding, plan_journeys, survey_ranges};
+use super::{Roaming, end_roaming, resettle_creature, start_roaming};
+use crate::file::{Fields, FileError, KeyInfo};
+use crate::rule::{Change, Inputs, Rule, Traced};
+use crate::rules::motion::{IsGuided, MotionReplaced, Motions, move_along_path};
+use crate::scene::{Build, Error, Part, PartId, Reader, Scene, Tally, Thing};
+use ninepin_fixed::Random;
+use ninepin_fixed::state::Page;
+use std::any::Any;
+
+impl Rule for Roaming {
+    type Role = Page<Settings>;
+    type Effect = ();
+
+    const NAME: &'static str = "roaming";
+    const NEEDS: &'static [&'static str] = &[Motions::NAME];
+    const PART_KEYS: &'static [KeyInfo] = OfPart::KEYS;
+
+    fn count_part(_: &Fields, _: &Fields) -> Result<Tally, FileError> {
+        Ok(Tally::of(Thing::Mover, 1))
+    }
+
+    fn shape_part(_: &Scene, reader: &Reader, build: &mut Build) -> Result<(), FileError> {
+        move_along_path(&OfPart::of(&reader.fields).roam().require()?, &reader.fields, build)
+    }
+
+    fn read_role(scene: &Scene, reader: &mut Reader) -> Result<Option<Page<Settings>>, FileError> {
+        let keys = RoamSpec::read(OfPart::of(&reader.fields).roam().table()?)?;
+        Ok(Some(Page::new(Settings::read(&keys, reader.scale(), reader.names(scene))?)))
+    }
+
+    fn named_parts(role: &mut Page<Settings>) -> Vec<&mut PartId> {
+        if role.leader.is_some() { role.write().leader.iter_mut().collect() } else { Vec::new() }
+    }
+
+    fn give(scene: &mut Scene, part: PartId, role: &Page<Settings>) -> Result<(), Error> {
+        scene.part(part)?.check_may_move()?;
+        if scene.tick() > 0 && !scene.rules_in_use().any(|name| name == Self::NAME) {
+            // It has missed the match's seed.
+            scene.rule_mut::<Roaming>().random = Random::new(scene.random().next_u64());
+        }
+        end_roaming(scene, part);
+        start_roaming(scene, part, role.clone())
+    }
+
+    fn loaded(scene: &mut Scene, _: &mut Reader) -> Result<(), FileError> {
+        survey_ranges(scene);
+        Ok(())
+    }
+
+    fn take_inputs(scene: &mut Scene, inputs: &Inputs) {
+        if let Some(seed) =
+            inputs.seed.filter(|_| scene.rules_in_use().any(|name| name == Self::NAME))
+        {
+            scene.rule_mut::<Roaming>().random = Random::new(seed.rotate_left(32) ^ 1);
+        }
+    }
+
+    fn move_parts(scene: &mut Scene) {
+        if !scene.rule::<Roaming>().creatures.is_empty() {
+            heed_rebuilding(scene);
+            think(scene);
+            plan_journeys(scene);
+        }
+    }
+
+    fn notice(scene: &mut Scene, part: PartId, change: Change) {
+        match change {
+            Change::Placing(pose) => resettle_creature(scene, part, pose),
+            Change::Removing => end_roaming(scene, part),
+            _ => {}
+        }
+    }
+
+    fn answer(scene: &Scene, question: &mut dyn Any) {
+        if let Some(IsGuided { part, is_guided }) = question.downcast_mut() {
+            *is_guided |= scene.creature(*part).is_ok();
+        }
+    }
+
+    fn react(scene: &mut Scene, message: &mut dyn Any) {
+        if let Some(&mut MotionReplaced(part)) = message.downcast_mut() {
+            end_roaming(scene, part);
+        }
+    }
+
+    fn trace_part(part: &Part) -> Option<(&'static str, Traced)> {
+        Some(("gait", Traced::of(part.creature()?.gait())))
+    }
+}

@@ -1,0 +1,98 @@
+//! The other files that a world names, and the setup that carries them along with it.
+//!
+//! They are turned into fixed point once, where the world is loaded. Peers and replays get that
+//! result, and never open a file.
+
+use crate::file::{FileError, Value, decomposed, normalized, quoted};
+use ninepin_fixed::Vec3;
+use ninepin_fixed::state::{from_bytes, to_bytes};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+/// No text begins with these bytes.
+const MAGIC: &[u8] = b"\xff9PINWORLD1";
+
+/// The triangles of a model file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Model {
+    /// In metres, with up along +y.
+    pub vertices: Vec<Vec3>,
+    /// Each is three places in the list of vertices.
+    pub triangles: Vec<[u32; 3]>,
+    /// For each triangle, its place in the list of names.
+    pub materials: Vec<u8>,
+    /// The names of the file's materials.
+    pub material_names: Vec<String>,
+}
+
+/// What a file that a world names holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Asset {
+    /// A model.
+    Model(Model),
+    /// A picture of heights.
+    Heights {
+        /// How many are in a row.
+        columns: u32,
+        /// Row by row, from 0 to 65,535.
+        samples: Vec<u16>,
+    },
+    /// A TOML file with a `solid`, as `ninepin import` writes.
+    Solid(Vec<u8>),
+}
+
+pub(crate) type Open<'a> = &'a mut dyn FnMut(&str) -> Result<Asset, String>;
+
+pub(crate) struct Assets<'a> {
+    known: BTreeMap<String, Asset>,
+    open: Open<'a>,
+}
+
+impl<'a> Assets<'a> {
+    /// Takes a setup apart into the world's own file and those that came with it.
+    pub fn unpack<'s>(
+        setup: &'s [u8],
+        open: Open<'a>,
+    ) -> Result<(Cow<'s, [u8]>, Assets<'a>), FileError> {
+        let (text, known) = match setup.strip_prefix(MAGIC) {
+            Some(packed) => from_bytes::<(Vec<u8>, _)>(packed)
+                .map(|(text, known)| (text.into(), known))
+                .map_err(|why| FileError::new(format!("the packed world cannot be read: {why}")))?,
+            None => (setup.into(), BTreeMap::default()),
+        };
+        Ok((text, Assets { known, open }))
+    }
+
+    /// A world that names no file is its own setup.
+    pub fn pack(self, text: Vec<u8>) -> Vec<u8> {
+        if self.known.is_empty() { text } else { [MAGIC, &to_bytes(&(text, self.known))].concat() }
+    }
+}
+
+/// The other files of a world that is being read.
+pub(crate) trait Files {
+    /// The one that a value names.
+    fn get(&mut self, name: &Value) -> Result<&Asset, FileError>;
+}
+
+impl Files for Assets<'_> {
+    fn get(&mut self, name: &Value) -> Result<&Asset, FileError> {
+        let written = name.text_as_written()?;
+        if !self.known.contains_key(&*written) {
+            let mut asset = (self.open)(&written);
+            // The file's own name may have its accents stored the other way.
+            for other in [normalized(&written), decomposed(&written)] {
+                if asset.is_err() && other != written {
+                    asset = (self.open)(&other).or(asset);
+                }
+            }
+            let asset = asset.map_err(|why| name.error(format!("{}: {why}", quoted(&written))))?;
+            self.known.insert(written.to_string(), asset);
+        }
+        Ok(&self.known[&*written])
+    }
+}

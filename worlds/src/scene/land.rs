@@ -1,0 +1,154 @@
+//! The land.
+
+use super::Scene;
+use super::assets::{Asset, Files};
+use super::budget::{Tally, Thing};
+use super::keys::LandSpec;
+use super::layers::LayerNames;
+use super::materials::Materials;
+use crate::file::{Fields, FileError, Keys, Unit, Value};
+use ninepin_collide::{Ray, Shape};
+use ninepin_dynamics::{Body, BodyDef, BodyId, Hit, Material, World};
+use ninepin_fixed::{Fx, Vec3, fx};
+use serde::{Deserialize, Serialize};
+use std::fmt::Debug;
+
+/// The heightfield that a world stands on.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Land(BodyId);
+
+impl Land {
+    pub fn name_id(&self, fields: &mut ninepin_fixed::state::Fields) {
+        fields.name(&self.0, "land");
+    }
+
+    /// Reads `[land]`, and adds it to the physics world.
+    pub fn read(
+        land: &Value,
+        materials: &Materials,
+        assets: &mut dyn Files,
+        physics: &mut World,
+    ) -> Result<Land, FileError> {
+        let fields = LandSpec::read(land.table()?)?;
+        let ([x, z], cell) = (fields.origin().get()?, fields.cell().get()?);
+        let (columns, heights) = read_heights(&fields, assets)?;
+        let rows = heights.len() / columns.max(1);
+        let mut shape =
+            Shape::heightfield(cell, columns, heights).map_err(|error| land.error(error))?;
+
+        if let Some(list) = fields.holes().value() {
+            let mut holes = vec![false; (columns - 1) * (rows - 1)];
+            for hole in list.list()? {
+                let [column, row] = hole.exactly("numbers, a column and a row")?;
+                let (column, row) =
+                    (column.count(columns as u32 - 2)?, row.count(rows as u32 - 2)?);
+                holes[row as usize * (columns - 1) + column as usize] = true;
+            }
+            shape = shape.with_holes(holes).map_err(|error| list.error(error))?;
+        }
+        let own = materials.over(&fields, Material::STANDARD)?;
+        let mut listed = Vec::new();
+        if fields.cell_materials().is_given() || fields.materials().is_given() {
+            let cells = fields.cell_materials().require()?;
+            listed = materials.list(&fields.materials().require()?)?;
+            let (across, numbers) =
+                read_rows(&cells, |it| Ok(it.count(listed.len().max(1) as u32 - 1)? as u8))?;
+            if across != columns - 1 {
+                return Err(
+                    cells.error(format!("a row needs {} numbers, one for each cell", columns - 1))
+                );
+            }
+            shape = shape.with_materials(numbers).map_err(|error| cells.error(error))?;
+        }
+        let def =
+            BodyDef::fixed(shape).at(Vec3::new(x, Fx::ZERO, z)).material(own).materials(listed);
+        physics.add(def.layers(LayerNames::LAND)).map(Land).map_err(|error| land.error(error))
+    }
+}
+
+/// What `[land]` would take.
+pub(crate) fn count_land(land: &Fields, assets: &mut dyn Files) -> Result<Tally, FileError> {
+    let cells = match land.get("heights") {
+        Some(name) if name.as_text().is_some() => match assets.get(&name)? {
+            Asset::Heights { samples, .. } => samples.len() as u64,
+            _ => 0,
+        },
+        rows => rows.map_or(0, |rows| rows.size()),
+    };
+    Ok(Tally::of(Thing::GridCell, cells))
+}
+
+fn read_heights(
+    fields: &Keys<LandSpec>,
+    assets: &mut dyn Files,
+) -> Result<(usize, Vec<Fx>), FileError> {
+    let heights = fields.heights().require()?;
+    if heights.text().is_err() {
+        return match fields.range().value() {
+            Some(range) => Err(range.error("only heights from a picture have a range")),
+            None => read_rows(&heights, |height| height.number(Unit::Length)),
+        };
+    }
+    let [low, high] = fields.range().get()?;
+    let Asset::Heights { columns, samples } = assets.get(&heights)? else {
+        return Err(heights.error("it must be a PNG file, or rows of numbers"));
+    };
+    let height = |&sample: &u16| low + (high - low) * i32::from(sample) / i32::from(u16::MAX);
+    Ok((*columns as usize, samples.iter().map(height).collect()))
+}
+
+fn read_rows<T>(
+    rows: &Value,
+    read: impl Fn(&Value) -> Result<T, FileError>,
+) -> Result<(usize, Vec<T>), FileError> {
+    let (mut columns, mut heights) = (None, Vec::new());
+    for row in rows.list()? {
+        let items = row.list()?;
+        let (length, first) = (items.len(), *columns.get_or_insert(items.len()));
+        if length != first {
+            return Err(
+                row.error(format!("this row has {length} heights, but the first has {first}"))
+            );
+        }
+        for height in items {
+            heights.push(read(&height)?);
+        }
+    }
+    Ok((columns.unwrap_or(0), heights))
+}
+
+impl Scene {
+    /// The land's body, if the world has land.
+    pub fn land(&self) -> Option<Body<'_>> {
+        self.physics.body(self.state.setting.land?.0).ok()
+    }
+
+    /// The land's height over a place. `None` past its edge, or with no land.
+    pub fn land_height(&self, x: Fx, z: Fx) -> Option<Fx> {
+        let land = self.land()?;
+        let origin = land.pose().at;
+        land.shape().height_at(x - origin.x, z - origin.z).map(|height| origin.y + height)
+    }
+
+    /// The land's height for a file's `on_land`.
+    pub(crate) fn land_under(&self, place: Vec3, on_land: &Value) -> Result<Fx, FileError> {
+        let height = self.land_height(place.x, place.z);
+        height.ok_or_else(|| {
+            on_land.error(format!("there is no land at x = {}, z = {}", place.x, place.z))
+        })
+    }
+
+    /// The height of the land, or of the walkable top of a solid that is at most `rise` over a place.
+    pub(crate) fn ground_under(&self, place: Vec3, rise: Fx) -> Option<Fx> {
+        let down = Ray::new(place + Vec3::Y * rise, -Vec3::Y, Fx::MAX);
+        let is_walkable =
+            |hit: &Hit| self.physics.body(hit.body).is_ok_and(|it| it.is_walkable(hit.piece));
+        let solid =
+            self.physics.cast_ray_all(down, LayerNames::SOLID.on).into_iter().find(is_walkable);
+        // A ray that starts inside a wall finds no top.
+        let top = solid.map(|hit| if hit.distance > Fx::ZERO { hit.at.y } else { place.y });
+        // Under this much land, a top is the floor of a room.
+        let is_ground = |land: &Fx| top.is_none_or(|_| *land < place.y + fx!(2));
+        top.max(self.land_height(place.x, place.z).filter(is_ground))
+    }
+}

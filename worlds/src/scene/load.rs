@@ -1,0 +1,96 @@
+//! A world file, from its top table down.
+
+use super::Scene;
+use super::assets::Files;
+use super::budget::check_budget;
+use super::joints::file::{read_joints, read_pairs};
+use super::keys::WorldSpec;
+use super::land::Land;
+use super::layers::LayerNames;
+use super::materials::Materials;
+use super::parts::file::Loader;
+use super::reader::Reader;
+use super::solids::Solids;
+use super::start::Start;
+use crate::file::{Fields, FileError, Keys, Spec, check_format};
+use ninepin_fixed::Fx;
+
+impl Scene {
+    /// `scene` is an empty one, with its list of rules.
+    pub(crate) fn read(
+        mut scene: Scene,
+        file: &Fields,
+        assets: &mut dyn Files,
+    ) -> Result<Scene, FileError> {
+        let (list, world) = (scene.list, WorldSpec::of(file));
+        list.check()?;
+        check_format(file)?;
+        file.check_declared(&list.keys_for(WorldSpec::INFO))?;
+        check_budget(file, list, assets)?;
+        let materials = Materials::read(&world.material().entries()?)?;
+        scene.read_setting(&world, &materials, assets)?;
+
+        let mut loader = Loader::new(file, list, Solids::new(&materials, assets))?;
+        let with_keys = Vec::from_iter(list.iter().filter(|rule| file.has_any(rule.world_keys)));
+        for rule in &with_keys {
+            (rule.read_world)(&mut scene, &mut Reader::of_world(file, &mut loader.solids))?;
+        }
+        let entries = loader.add_parts(file, &mut scene)?;
+        scene.state.setting.write().bottom = scene.lowest_point();
+        read_joints(&world.joint().table()?, &mut scene)?;
+        read_pairs(&world, &mut scene, &materials)?;
+        for rule in &with_keys {
+            (rule.read_references)(&mut scene, &mut Reader::of_world(file, &mut loader.solids))?;
+        }
+
+        let roles = loader.read_roles(&entries, &scene)?;
+        scene
+            .give_all(&roles)
+            .map_err(|(part, error)| entries[part.0 as usize].fields.error(error))?;
+        scene.state.setting.write().designs = loader.designs(&mut scene)?;
+        scene.state.setting.write().tags = Some(scene.all_tags());
+        for rule in scene.now_in_use().into_iter().rev() {
+            (rule.loaded)(&mut scene, &mut Reader::of_world(file, &mut loader.solids))?;
+        }
+        scene.looks = loader.looks.into();
+        Ok(scene)
+    }
+
+    fn read_setting(
+        &mut self,
+        world: &Keys<WorldSpec>,
+        materials: &Materials,
+        assets: &mut dyn Files,
+    ) -> Result<(), FileError> {
+        if let Some(gravity) = world.gravity().optional()? {
+            self.physics.set_gravity(gravity).map_err(|error| world.gravity().error(error))?;
+        }
+        let setting = self.state.setting.write();
+        setting.layers = LayerNames::read(&world.layers().table()?)?;
+        if let Some(land) = world.land().value() {
+            setting.land = Some(Land::read(&land, materials, assets, &mut self.physics)?);
+        }
+        let start = Start::read(world.start().table()?, self)?;
+        let recover_at =
+            world.recover_at().value().map(|it| Start::read_pose(&it, self)).transpose()?;
+        let setting = self.state.setting.write();
+        (setting.start, setting.recover_at) = (start, recover_at);
+        Ok(())
+    }
+
+    fn all_tags(&self) -> Vec<String> {
+        let of_designs = self.state.setting.designs.values().flatten().flat_map(|it| &*it.tags);
+        let mut tags = Vec::from_iter(self.parts().flat_map(|part| part.tags()).chain(of_designs));
+        tags.sort_unstable();
+        tags.dedup();
+        tags.into_iter().cloned().collect()
+    }
+
+    fn lowest_point(&self) -> Fx {
+        let setting = &self.state.setting;
+        let bodies = self.physics.bodies().map(|body| body.shape().bounds(body.pose()).min.y);
+        bodies
+            .chain(setting.recover_at.map(|pose| pose.at.y))
+            .fold(setting.start.pose().at.y, Ord::min)
+    }
+}

@@ -1,0 +1,72 @@
+//! Where players start.
+
+use super::Scene;
+use super::keys::StartSpec;
+use crate::file::{Fields, FileError, Value};
+use ninepin_dynamics::limits;
+use ninepin_fixed::{Fx, Player, Pose, Quat, Vec3};
+use serde::{Deserialize, Serialize};
+use std::fmt::Debug;
+
+/// Players start in rows of this many.
+const ROW: i32 = 8;
+
+/// The `[start]` table, or `recover_at`.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Start {
+    at: Vec3,
+    heading: Fx,
+}
+
+impl Start {
+    pub fn read(table: Fields, scene: &Scene) -> Result<Start, FileError> {
+        let keys = StartSpec::read(table)?;
+        let mut at = keys.at().get()?;
+        if keys.on_land().get()? {
+            at.y += scene.land_under(at, &keys.on_land().require()?)?;
+        }
+        let at = limits::check_place(at).map_err(|error| keys.error(error))?;
+        Ok(Start { at, heading: keys.heading().get()? })
+    }
+
+    /// A bare place, or a table like `[start]`.
+    pub fn read_pose(value: &Value, scene: &Scene) -> Result<Pose, FileError> {
+        match value.is_table() {
+            true => Start::read(value.table()?, scene).map(|start| start.pose()),
+            false => value.place().map(Pose::at),
+        }
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.at, Quat::from_axis_angle(Vec3::Y, self.heading))
+    }
+
+    /// Player 0 stands at the start, the next seven to either side in turn, and the rest behind.
+    pub fn place_of(&self, player: Player, spacing: Fx) -> Vec3 {
+        let (row, place) = (i32::from(player.seat()) / ROW, i32::from(player.seat()) % ROW);
+        let across = if place % 2 == 0 { place / 2 } else { -(place + 1) / 2 };
+        self.pose() * ((Vec3::X * across - Vec3::Z * row) * spacing)
+    }
+}
+
+impl Scene {
+    /// Where player 0 starts.
+    pub fn start(&self) -> Pose {
+        self.state.setting.start.pose()
+    }
+
+    /// Where another player starts, if they stand so far apart.
+    pub fn start_of(&self, player: Player, spacing: Fx) -> Vec3 {
+        self.state.setting.start.place_of(player, spacing)
+    }
+
+    /// Where the world has a being set down whole, if it says.
+    pub fn recover_at(&self) -> Option<Pose> {
+        self.state.setting.recover_at
+    }
+
+    /// The height of the lowest thing in the world file.
+    pub fn bottom(&self) -> Fx {
+        self.state.setting.bottom
+    }
+}
