@@ -52,6 +52,14 @@ struct Readme;
 struct Networking;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/architecture.md")]
+struct Architecture;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/world-files.md")]
+struct WorldFiles;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/games.md")]
 struct Games;
 

@@ -5,6 +5,7 @@ mod late;
 mod mechanisms;
 mod quality;
 mod rollback;
+mod rules;
 mod scenes;
 mod small;
 mod systems;
@@ -23,7 +24,7 @@ struct Options {
     #[arg(long, default_value_t = 300)]
     ticks: usize,
     /// Run only these
-    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["small", "mechanisms", "rollback", "late", "props", "systems", "scaling", "threads"])))]
+    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["small", "mechanisms", "rollback", "late", "props", "systems", "rules", "scaling", "threads"])))]
     only: Vec<String>,
     #[arg(long, hide = true)]
     worker: Option<String>,
@@ -79,6 +80,7 @@ fn main() {
     let props =
         is_wanted("props").then(|| [true, false].map(|reuse| late::props_within(8.0, reuse)));
     targets.extend(is_wanted("systems").then(targets::of_systems).into_iter().flatten());
+    targets.extend(is_wanted("rules").then(targets::of_rules).into_iter().flatten());
     targets.extend(is_wanted("scaling").then(|| targets::of_scaling(ticks)).into_iter().flatten());
     targets.extend(is_wanted("threads").then(|| targets::of_threads(ticks)).into_iter().flatten());
 

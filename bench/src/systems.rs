@@ -1,4 +1,4 @@
-//! What creatures, swaying parts and cloth cost, beside boxes that are awake.
+//! What creatures and cloth cost, beside boxes that are awake.
 
 use crate::late::world_file;
 use crate::rollback::{race, time};
@@ -6,10 +6,10 @@ use crate::{median, scenes};
 use ninepin_fixed::{Random, Simulation, TickInputs};
 use ninepin_worlds::Match;
 
-const TURNS: usize = 120;
+pub const TURNS: usize = 120;
 
 /// Gives each step's milliseconds, after some that are not timed.
-fn steps(world: &str, untimed: usize) -> impl FnMut() -> f64 + use<> {
+pub fn steps(world: &str, untimed: usize) -> impl FnMut() -> f64 + use<> {
     let mut game: Match = Match::load(world).expect("this program wrote it");
     let mut step = move || time(|| game.step(&TickInputs::default()));
     (0..untimed).for_each(|_| _ = step());
@@ -17,7 +17,7 @@ fn steps(world: &str, untimed: usize) -> impl FnMut() -> f64 + use<> {
 }
 
 /// In piles of 10.
-fn boxes(count: u32) -> String {
+pub fn boxes(count: u32) -> String {
     world_file(&scenes::piles(4, count / 10)) + "\n"
 }
 
@@ -69,16 +69,6 @@ pub fn worst_tick() -> [f64; 2] {
         least.iter_mut().for_each(|it| *it = it.min(step()));
     }
     [least.iter().copied().fold(0.0, f64::max), median(&mut least)]
-}
-
-/// 200 boxes with 10,000 swaying parts that have no solid, and without them.
-pub fn swaying() -> [f64; 2] {
-    let trees =
-        (0..10_000).map(|k| format!("part.tree{k} = {{ copy = 'tree', at = [{k}, 0, -9] }}\n"));
-    let world = boxes(200)
-        + "design.tree.motion = { period = 6, rock.angle = 0.05 }\n"
-        + &String::from_iter(trees);
-    race(steps(&world, 60), steps(&boxes(200), 60), TURNS)
 }
 
 /// A cloth of 32 × 32 particles, and 500 boxes. It flies from one edge, or lies over a ball; and the wind keeps it awake.

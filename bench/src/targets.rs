@@ -1,7 +1,7 @@
 //! The ratios that Ninepin is held to.
 
 use crate::worker::{self, Job, Outcome};
-use crate::{SceneRun, late, mechanisms, rollback, small, systems};
+use crate::{SceneRun, late, mechanisms, rollback, rules, small, systems};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -93,14 +93,25 @@ pub fn of_systems() -> Vec<Target> {
     vec![
         of_pair("200 creatures over 200 boxes", systems::creatures(), "ms", 1.0),
         of_pair("Their worst tick over their median", systems::worst_tick(), "ms", 5.0),
+        of_pair("A 32 × 32 cloth in the wind, over 500 boxes", systems::cloth(false), "ms", 1.0),
+        of_pair("The same over a ball", systems::cloth(true), "ms", 1.0),
+    ]
+}
+
+pub fn of_rules() -> Vec<Target> {
+    use rules::Space::{Area, Gate, Zone};
+    vec![
+        of_pair("1,000 moving areas with a tag, over 100", rules::tenfold(Area), "ms", 12.0),
+        of_pair("1,000 moving gates over 100", rules::tenfold(Gate), "ms", 12.0),
+        of_pair("1,000 moving capture zones over 100", rules::tenfold(Zone), "ms", 12.0),
+        of_pair("200 boxes and no rule, over the bare physics", rules::no_rule(), "ms", 1.05),
         of_pair(
             "200 boxes with 10,000 swaying parts, over those alone",
-            systems::swaying(),
+            rules::swaying(false),
             "ms",
             1.05,
         ),
-        of_pair("A 32 × 32 cloth in the wind, over 500 boxes", systems::cloth(false), "ms", 1.0),
-        of_pair("The same over a ball", systems::cloth(true), "ms", 1.0),
+        of_pair("The same if the parts have solids", rules::swaying(true), "ms", 1.05),
     ]
 }
 

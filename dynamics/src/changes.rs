@@ -34,6 +34,7 @@ impl World {
         self.state.bodies.insert(id.0, Record { traits: key, tag, rest });
         self.index.update(&self.state, id);
         self.note_rebuilding(id);
+        self.rouse_about(id);
         if traits.sensor || traits.kind != BodyKind::Static {
             self.mark_unsensed(id);
         }
@@ -162,6 +163,7 @@ impl World {
             self.wake_touching(id);
             self.wake_jointed(id);
         }
+        self.rouse_about(id);
         self.mark_unsensed(id);
         Ok(())
     }
@@ -199,6 +201,7 @@ impl World {
     /// Adds one unit in the last place to a body's x and changes nothing else, for desync drills.
     #[doc(hidden)]
     pub fn nudge(&mut self, id: BodyId) {
+        self.rouse(id);
         let pose = match self.state.slot(id) {
             Ok(slot) => Some(&mut self.state.awake.write()[slot].pose),
             Err(_) => self

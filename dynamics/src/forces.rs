@@ -110,7 +110,8 @@ impl World {
         let near = self.index.within(&bounds, &|it| it.traits.is_dynamic() && filter.admits(it));
         let blows = Vec::from_iter(near.into_iter().filter_map(|proxy| {
             let proxy = &self.index[proxy];
-            let nearest = proxy.closest_point(at, radius).filter(|it| it.distance < radius)?;
+            let nearest =
+                self.seen(proxy).closest_point(at, radius).filter(|it| it.distance < radius)?;
             let (way, place) = match nearest.distance > Fx::ZERO {
                 true => (-nearest.normal, nearest.points[0]),
                 false => ((proxy.frame.centre - at).normalized().unwrap_or(Vec3::Y), at),
@@ -124,7 +125,7 @@ impl World {
     }
 
     /// Wakes a body, and works out its response.
-    fn rouse(
+    fn wake_to_push(
         &mut self,
         id: BodyId,
         push: WideVec3,
@@ -147,7 +148,7 @@ impl World {
         at: Option<Vec3>,
         torque: WideVec3,
     ) -> Result<(), Error> {
-        let added = self.rouse(id, force, at, torque, TICK_RATE)?;
+        let added = self.wake_to_push(id, force, at, torque, TICK_RATE)?;
         self.accelerate(id, added);
         Ok(())
     }
@@ -165,7 +166,7 @@ impl World {
         at: Option<Vec3>,
         angular: WideVec3,
     ) -> Result<(), Error> {
-        let [linear, angular] = self.rouse(id, impulse, at, angular, 1)?;
+        let [linear, angular] = self.wake_to_push(id, impulse, at, angular, 1)?;
         let body = self.body(id)?;
         let (velocity, spin) =
             body.traits.locks.hold(body.velocity() + linear, body.spin() + angular);

@@ -84,6 +84,8 @@ pub(crate) struct Proxy {
     kept_from: Option<SmallVec<[BodyId; FEW_TIES]>>,
     pub frame: Frame,
     pub awake: bool,
+    /// If so, its bounds hold all of its swing, and its pose is the one that it last had in a step.
+    pub is_dormant: bool,
     is_bouncy: bool,
     /// Where an awake body's motion is. [`Index::line_up`] sets it.
     pub slot: u32,
@@ -102,6 +104,7 @@ impl Marks {
     const CHANGED: u8 = 1;
     const AWAKE: u8 = 2;
     const SLEEPER: u8 = 4;
+    const DORMANT: u8 = 8;
 
     #[inline]
     fn has(self, mark: u8) -> bool {
@@ -190,6 +193,8 @@ pub(crate) struct Index {
     pub pairs: Vec<NearPair>,
     /// Whether a dynamic body that is asleep may be in one of those.
     pub has_pair_with_sleeper: bool,
+    /// The same of a dormant one.
+    pub has_pair_with_dormant: bool,
     /// The new ones, on their way in.
     found: Vec<NearPair>,
     /// The same, from each run of the changed proxies.
@@ -270,8 +275,14 @@ impl Index {
         }
         let has_bouncy_tie = self[proxy].ties.iter().any(|(_, tie)| tie.bounce() > Some(Fx::ZERO));
         self.set_bouncy(proxy, traits.bounce > Fx::ZERO || has_bouncy_tie);
+        let dormant =
+            state.swaying.rocking_of(id).and_then(|it| Some((it, state.bodies.get(id.0)?.rest?)));
+        self[proxy].is_dormant = dormant.is_some();
         self.set_awake(proxy, !body.at_rest);
-        self.place(proxy, &body.motion);
+        let Some((rocking, rest)) = dormant else { return self.place(proxy, &body.motion) };
+        let frame = Frame::unbounded(traits, rest.pose, Vec3::ZERO, Vec3::ZERO);
+        self[proxy].frame = Frame { bounds: rocking.bounds(traits), ..frame };
+        self.replant(proxy);
     }
 
     fn set_bouncy(&mut self, proxy: ProxyId, is_bouncy: bool) {
@@ -281,7 +292,8 @@ impl Index {
 
     fn set_awake(&mut self, proxy: ProxyId, awake: bool) {
         self[proxy].awake = awake;
-        let asleep = if self[proxy].is_sleeper() { Marks::SLEEPER } else { 0 };
+        let asleep = Marks::SLEEPER * u8::from(self[proxy].is_sleeper())
+            + Marks::DORMANT * u8::from(self[proxy].is_dormant);
         let marks = &mut self.marks[proxy.0 as usize];
         marks.0 = marks.0 & Marks::CHANGED | if awake { Marks::AWAKE } else { asleep };
     }
@@ -489,6 +501,7 @@ impl Index {
         finds.iter_mut().for_each(|own| found.append(own));
         found.iter().for_each(|pair| _ = note(pair));
         self.has_pair_with_sleeper = of_all.has(Marks::SLEEPER);
+        self.has_pair_with_dormant = of_all.has(Marks::DORMANT);
         changed.drain(..).for_each(|proxy| marks[proxy.0 as usize].0 &= !Marks::CHANGED);
         found.sort_unstable_by_key(|pair| pair.ids);
         // Merged from the back, in place.
@@ -511,6 +524,7 @@ impl Index {
             kept_from: Some(SmallVec::new()),
             frame: Frame::default(),
             awake: false,
+            is_dormant: false,
             is_bouncy: false,
             slot: 0,
             cells: Cells::default(),

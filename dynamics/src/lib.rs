@@ -44,6 +44,7 @@ mod soft;
 mod solver;
 mod sort;
 mod step;
+mod swaying;
 mod ties;
 mod tuning;
 mod water;
@@ -63,6 +64,8 @@ pub use query::{Filter, Hit};
 pub use snapshot::Snapshot;
 pub use soft::{Particle, Soft, SoftDef, SoftHit, SoftId};
 pub use step::ContactEdit;
+#[doc(hidden)]
+pub use swaying::{Rock, Rocking, Sway, phase};
 pub use ties::PairRule;
 #[doc(hidden)]
 pub use water::Buoyancy;

@@ -87,10 +87,17 @@ impl Hit {
     }
 }
 
-impl Proxy {
+/// A body where a query meets it.
+pub(crate) struct Seen<'w> {
+    id: BodyId,
+    shape: &'w Shape,
+    pose: Pose,
+}
+
+impl Seen<'_> {
     fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        let hit = self.traits.shape.cast_ray(&ray.relative_to(self.frame.pose))?;
-        let normal = self.frame.pose.rotation * hit.normal;
+        let hit = self.shape.cast_ray(&ray.relative_to(self.pose))?;
+        let normal = self.pose.rotation * hit.normal;
         Some(Hit {
             body: self.id,
             distance: hit.distance,
@@ -101,8 +108,8 @@ impl Proxy {
     }
 
     fn cast_shape(&self, shape: &Shape, from: Pose, travel: Vec3) -> Option<Hit> {
-        let pose = self.frame.pose;
-        let hit = self.traits.shape.cast_shape(
+        let pose = self.pose;
+        let hit = self.shape.cast_shape(
             shape,
             from.relative_to(pose),
             pose.rotation.inverse() * travel,
@@ -112,18 +119,12 @@ impl Proxy {
     }
 
     fn separation(&self, shape: &Shape, pose: Pose, within: Fx) -> Option<Separation> {
-        let found =
-            self.traits.shape.separation(shape, pose.relative_to(self.frame.pose), within)?;
-        Some(found.placed(self.frame.pose))
+        let found = self.shape.separation(shape, pose.relative_to(self.pose), within)?;
+        Some(found.placed(self.pose))
     }
 
     pub(crate) fn closest_point(&self, place: Vec3, within: Fx) -> Option<Separation> {
-        Some(
-            self.traits
-                .shape
-                .closest_point(self.frame.pose.to_local(place), within)?
-                .placed(self.frame.pose),
-        )
+        Some(self.shape.closest_point(self.pose.to_local(place), within)?.placed(self.pose))
     }
 }
 
@@ -139,12 +140,23 @@ fn by_distance(mut hits: Vec<Hit>) -> Vec<Hit> {
 impl World {
     /// The first body that a ray meets.
     pub fn cast_ray(&self, ray: Ray, filter: impl Into<Filter>) -> Option<Hit> {
+        self.cast_ray_where(ray, filter.into(), |_| true)
+    }
+
+    /// The same, passing over the hits that are not wanted.
+    #[doc(hidden)]
+    pub fn cast_ray_where(
+        &self,
+        ray: Ray,
+        filter: Filter,
+        is_wanted: impl Fn(&Hit) -> bool,
+    ) -> Option<Hit> {
         let mut first: Option<Hit> = None;
-        self.along(&ray, &filter.into(), |proxy| {
+        self.along(&ray, &filter, |proxy| {
             // Each body meets the whole ray, so that its answer does not depend on the tree's order.
             first = first
                 .into_iter()
-                .chain(proxy.cast_ray(&ray))
+                .chain(proxy.cast_ray(&ray).filter(&is_wanted))
                 .min_by_key(|hit| (hit.distance, hit.body));
             first.map_or(ray.reach(), |first| first.distance)
         });
@@ -278,8 +290,16 @@ impl World {
     /// The dynamic bodies whose bounds overlap these, in id order.
     #[doc(hidden)]
     pub fn dynamic_bodies_near(&self, bounds: Aabb) -> impl Iterator<Item = BodyId> {
-        let near = self.near(bounds, Filter::ALL.with_sensors());
-        near.filter(|proxy| proxy.traits.is_dynamic()).map(|proxy| proxy.id)
+        let all = Filter::ALL.with_sensors();
+        let near = self.index.within(&bounds, &|it| it.traits.is_dynamic() && all.admits(it));
+        near.into_iter().map(|proxy| self.index[proxy].id)
+    }
+
+    /// Where a body lay, if the last step woke it with a blow. That is no part of the state, so ask before any restore.
+    #[doc(hidden)]
+    pub fn struck_from(&self, id: BodyId) -> Option<Pose> {
+        let struck = &self.scratch.struck;
+        struck.binary_search_by_key(&id, |it| it.0).ok().map(|place| struck[place].1)
     }
 
     /// Whether a body has any joint.
@@ -298,23 +318,28 @@ impl World {
     }
 
     /// `visit` returns how much of the ray still matters.
-    fn along(&self, ray: &Ray, filter: &Filter, mut visit: impl FnMut(&Proxy) -> Fx) {
+    fn along(&self, ray: &Ray, filter: &Filter, mut visit: impl FnMut(Seen) -> Fx) {
         let mut reach = ray.reach();
         for tree in &self.index.trees {
             tree.cast_ray(&ray.with_reach(reach), |item| {
                 if filter.admits(self.index.item(item)) {
-                    reach = visit(self.index.item(item));
+                    reach = visit(self.seen(self.index.item(item)));
                 }
                 reach
             });
         }
     }
 
-    fn near(&self, bounds: Aabb, filter: Filter) -> impl Iterator<Item = &Proxy> {
+    #[inline]
+    pub(crate) fn seen<'w>(&self, proxy: &'w Proxy) -> Seen<'w> {
+        Seen { id: proxy.id, shape: &proxy.traits.shape, pose: self.pose_of(proxy) }
+    }
+
+    fn near(&self, bounds: Aabb, filter: Filter) -> impl Iterator<Item = Seen<'_>> {
         self.index
             .within(&bounds, &|proxy| filter.admits(proxy))
             .into_iter()
-            .map(|proxy| &self.index[proxy])
+            .map(|proxy| self.seen(&self.index[proxy]))
     }
 
     fn swept(

@@ -26,6 +26,7 @@ impl State {
 impl World {
     /// Wakes a dynamic body and every body asleep with it. If it is awake, it counts as not still.
     pub fn wake(&mut self, id: BodyId) -> Result<(), Error> {
+        self.rouse(id);
         if self.body(id)?.traits.is_dynamic() {
             match self.state.slot(id) {
                 Ok(slot) => self.state.awake.write()[slot].still_ticks = 0,

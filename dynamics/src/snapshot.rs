@@ -63,6 +63,8 @@ pub(crate) struct State {
     /// Where static bodies have come, gone or changed since that was last asked. With `None`, nobody asks.
     #[serde(default)]
     pub rebuilt: Option<Vec<ninepin_collide::Aabb>>,
+    #[serde(default)]
+    pub swaying: crate::swaying::Swaying,
 }
 
 /// Bodies that fell asleep together, with the contacts that will be theirs when they wake.
@@ -118,6 +120,7 @@ impl Default for State {
             softs: Default::default(),
             water: Default::default(),
             rebuilt: None,
+            swaying: Default::default(),
         }
     }
 }
@@ -138,16 +141,13 @@ impl State {
 
     pub fn body(&self, id: BodyId) -> Option<Body<'_>> {
         let record = self.bodies.get(id.0)?;
+        let traits = self.traits.get(record.traits)?;
         let motion = match record.rest {
+            Some(_) if self.swaying.rocking_of(id).is_some() => self.swaying.motion(id, traits)?,
             Some(rest) => Motion::at_rest(id, rest.pose),
             None => self.awake[self.slot(id).ok()?],
         };
-        Some(Body {
-            traits: self.traits.get(record.traits)?,
-            motion,
-            tag: record.tag,
-            at_rest: record.rest.is_some(),
-        })
+        Some(Body { traits, motion, tag: record.tag, at_rest: record.rest.is_some() })
     }
 
     /// Whether a decoded state is one that a world could have been in.
@@ -181,6 +181,9 @@ impl State {
         };
         limits::GRAVITY.check_length(self.gravity).is_ok()
             && self.zones.iter().all(|zone| zone.check().is_ok())
+            && self.swaying.is_sound(|id| {
+                Some((self.traits_of(id)?.kind, self.bodies.get(id.0)?.rest.is_some()))
+            })
             && self.traits.is_used_by(self.bodies.iter().map(|(_, record)| record.traits))
             && self
                 .bodies

@@ -91,6 +91,7 @@ impl World {
     /// A pair that has a contact is woken and loses it, since that was made under the old tie.
     pub(crate) fn change_tie(&mut self, a: BodyId, b: BodyId, change: impl FnOnce(&mut Tie)) {
         let ids = [a.min(b), a.max(b)];
+        ids.into_iter().for_each(|id| self.rouse(id));
         let group_of =
             |id: BodyId| self.state.groups.get(self.state.bodies.get(id.0)?.rest?.group?.0);
         if [a, b]

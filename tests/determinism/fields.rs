@@ -59,6 +59,8 @@ fn state() -> MatchState<Stock> {
     scene.drive("driver", Controls::default()).unwrap();
     scene.spawn_as("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
+    scene.stop_motion("cradle").unwrap();
+    scene.queue_motion("cow", &scene.motion("graze").unwrap()).unwrap();
     scene.set_pose("sheet", Pose::at(vec3!(0, 10, -9))).unwrap();
     let ball = scene.body_of("ball").unwrap();
     let hoist = JointDef::pulley(vec3!(0, 9, 0), [vec3!(0, 30, 0); 2], vec3!(0, 9, 0), fx!(2));

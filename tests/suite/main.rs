@@ -4,6 +4,7 @@ mod any_game;
 mod checker;
 mod commands;
 mod common;
+mod key_tables;
 #[cfg(feature = "net")]
 mod network;
 mod replays;

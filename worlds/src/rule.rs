@@ -246,6 +246,10 @@ pub enum Change {
     Added,
     /// It is about to be moved or set going, so whatever holds it out of physics must let go.
     Releasing,
+    /// Its body is about to be set going or lifted, so a rule that has borrowed that must hand it back.
+    Reclaiming,
+    /// It is about to be put somewhere else at once, with all that it carries, and not by way of anything between.
+    Jumping,
     /// It is about to be put at a pose.
     Placing(Pose),
     /// It has been put there.
@@ -270,8 +274,16 @@ pub enum Change {
 
 impl Change {
     pub(crate) fn is_yet_to_come(self) -> bool {
-        use Change::{Placing, Releasing, Removing, Resetting, Stowing};
-        matches!(self, Releasing | Placing(_) | Stowing | Resetting | Removing)
+        !matches!(
+            self,
+            Change::Added
+                | Change::Placed
+                | Change::Shifted
+                | Change::VelocitySet
+                | Change::Lifted
+                | Change::SetDown
+                | Change::Stowed
+        )
     }
 }
 

@@ -6,7 +6,7 @@ mod ring;
 
 pub(crate) use bot::play_as_bot;
 
-use ninepin_fixed::{Fx, Vec3, fx};
+use ninepin_fixed::{Fx, fx};
 use ninepin_worlds::file::{Fields, FileError, kinds::Flag};
 use ninepin_worlds::{Error, Event, Game, Named, PartId, Scene, ShippedWorld, Step};
 use serde::{Deserialize, Serialize};
@@ -137,8 +137,9 @@ impl Game for Stock {
             }
         }
         for pin in step.scene.awake_parts_tagged("pin") {
-            let up = pin.pose().rotation * (pin.home().rotation.inverse() * Vec3::Y);
-            if up.y < UPRIGHT && self.down.insert(pin.id()) {
+            let (pose, home) = (pin.pose(), pin.home());
+            let axis = pose.rotation * (home.rotation.inverse() * step.scene.up(home.at));
+            if axis.dot(step.scene.up(pose.at)) < UPRIGHT && self.down.insert(pin.id()) {
                 self.knocked_down = self.knocked_down.saturating_add(1);
                 step.events.push(StockEvent::KnockedDown { part: pin.named() });
             }

@@ -297,6 +297,11 @@ impl BodyDef {
     }
 
     #[doc(hidden)]
+    pub fn own_layers(&self) -> Layers {
+        self.spec.layers
+    }
+
+    #[doc(hidden)]
     pub fn own_material(&self) -> Material {
         self.spec.material
     }

@@ -309,6 +309,13 @@ impl Character {
 
     /// The body goes on with the floor through the world's next step, so that it does not bar what else rides there.
     fn bring_body(&self, world: &mut World) -> Result<(), Error> {
+        let reach = self.def.height
+            + self.def.radius
+            + self.def.snap_down
+            + self.velocity.length_bound() / 30;
+        world.rouse_within(|_| {
+            Some(ninepin_collide::Aabb::around(self.pose.at, Vec3::splat(reach)))
+        });
         let body = world.body(self.body)?;
         let (pose, velocity) = (body.pose(), body.velocity());
         if pose != self.pose {

@@ -197,3 +197,16 @@ impl World {
 fn in_range(pose: Pose) -> Pose {
     Pose { at: crate::query::in_range(pose.at), ..pose }
 }
+
+impl World {
+    /// For each soft body, all that it may come to in a step.
+    pub(crate) fn soft_bounds(&self) -> impl Iterator<Item = Aabb> {
+        let all = self.state.softs.all.iter();
+        all.map(|(_, it)| {
+            it.rest
+                .as_ref()
+                .map_or_else(|| it.bounds(), |rest| rest.bounds)
+                .grown(it.fabric.radius + Fx::ONE)
+        })
+    }
+}

@@ -81,6 +81,8 @@ pub(crate) struct Scratch {
     sliced_pairs: Vec<[crate::BodyId; 2]>,
     solver: Solver,
     pub soft: crate::soft::Workshop,
+    /// The sleepers that the last step struck, in order, each with where it lay.
+    pub struck: Vec<(crate::BodyId, ninepin_fixed::Pose)>,
 }
 
 impl World {
@@ -121,6 +123,8 @@ impl World {
         };
         self.events.clear();
         self.scratch.narrow.simd = self.simd;
+        self.scratch.struck.clear();
+        self.rouse_what_is_neared();
         let awake_before = self.load_bodies_with_softs();
         self.wake_what_is_pulled();
         self.list_joints();

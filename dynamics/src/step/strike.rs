@@ -121,6 +121,7 @@ impl World {
         for (&body, woken) in &strikes.woken {
             match (strikers[woken.heap], self.state.slot(body)) {
                 (Some((_, striker)), _) => {
+                    self.scratch.struck.push((body, woken.rest.pose));
                     self.events.push(Event::Struck { body, by: woken.by.unwrap_or(striker) })
                 }
                 (None, Ok(slot)) => {

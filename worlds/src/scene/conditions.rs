@@ -60,6 +60,12 @@ pub struct Test {
     is_of_me: bool,
 }
 
+/// A question: who rides this part?
+pub(crate) struct Riders {
+    pub part: PartId,
+    pub riders: SmallVec<[PartId; 4]>,
+}
+
 /// The scene's own.
 const TESTS: &[(&str, Subject)] = &[("asleep", Subject::Part), ("occupied", Subject::Part)];
 
@@ -130,16 +136,23 @@ impl Condition {
         !self.0.iter().any(is_of_me) && self.holds(scene, None)
     }
 
-    /// Whether it holds, with a part as "me".
+    /// Whether it holds, with a part as "me". A test of me holds too if it does for anybody who rides that part.
     pub fn holds(&self, scene: &Scene, me: Option<Part>) -> bool {
+        let riders = me
+            .map(|me| scene.ask(Riders { part: me.id(), riders: SmallVec::new() }).riders)
+            .unwrap_or_default();
+        let riders = || riders.iter().filter_map(|&id| scene.part(id).ok());
         let mut stack = SmallVec::<[bool; 32]>::new();
 
         for op in &self.0 {
             let mut pop = || stack.pop().unwrap_or(false);
             let result = match op {
                 Op::Constant(flag) => *flag,
-                Op::Tagged(tag) => me.is_some_and(|me| me.has_tag(tag)),
-                Op::Test(test) => scene.holds(test, me),
+                Op::Tagged(tag) => me.into_iter().chain(riders()).any(|me| me.has_tag(tag)),
+                Op::Test(test) => {
+                    scene.holds(test, me)
+                        || test.is_of_me && riders().any(|it| scene.holds(test, Some(it)))
+                }
                 Op::Not => !pop(),
                 Op::And => pop() & pop(),
                 Op::Or => pop() | pop(),

@@ -24,7 +24,7 @@ pub enum Error {
     NotHeld { part: String, holder: String, why: &'static str },
     #[error("the part {} is inside another, and must be taken out first", quoted(.0))]
     IsStowed(String),
-    #[error("the part {} is moved by physics or a glide, so it cannot have a motion", quoted(.0))]
+    #[error("the part {} is moved by physics or by another rule, so it cannot have this motion", quoted(.0))]
     MovesOtherwise(String),
     #[error("the part {} is not inside another", quoted(.0))]
     IsLoose(String),

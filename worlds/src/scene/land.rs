@@ -7,9 +7,9 @@ use super::keys::LandSpec;
 use super::layers::LayerNames;
 use super::materials::Materials;
 use crate::file::{Fields, FileError, Keys, Unit, Value};
-use ninepin_collide::{Ray, Shape};
-use ninepin_dynamics::{Body, BodyDef, BodyId, Hit, Material, World};
-use ninepin_fixed::{Fx, Vec3, fx};
+use ninepin_collide::Shape;
+use ninepin_dynamics::{Body, BodyDef, BodyId, Material, World};
+use ninepin_fixed::{Fx, Vec3};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -136,19 +136,5 @@ impl Scene {
         height.ok_or_else(|| {
             on_land.error(format!("there is no land at x = {}, z = {}", place.x, place.z))
         })
-    }
-
-    /// The height of the land, or of the walkable top of a solid that is at most `rise` over a place.
-    pub(crate) fn ground_under(&self, place: Vec3, rise: Fx) -> Option<Fx> {
-        let down = Ray::new(place + Vec3::Y * rise, -Vec3::Y, Fx::MAX);
-        let is_walkable =
-            |hit: &Hit| self.physics.body(hit.body).is_ok_and(|it| it.is_walkable(hit.piece));
-        let solid =
-            self.physics.cast_ray_all(down, LayerNames::SOLID.on).into_iter().find(is_walkable);
-        // A ray that starts inside a wall finds no top.
-        let top = solid.map(|hit| if hit.distance > Fx::ZERO { hit.at.y } else { place.y });
-        // Under this much land, a top is the floor of a room.
-        let is_ground = |land: &Fx| top.is_none_or(|_| *land < place.y + fx!(2));
-        top.max(self.land_height(place.x, place.z).filter(is_ground))
     }
 }

@@ -21,6 +21,8 @@ const RAGDOLLS: u64 = 1 << 4;
 const ROUGH: u64 = 1 << 5;
 /// Cars are on this one as well. They stop beings, but beings do not stop them.
 const CARS: u64 = 1 << 6;
+/// Platforms are on this one as well, so that they bear beings whatever else they are on.
+const DECKS: u64 = 1 << 7;
 /// The bits below are the engine's.
 const FIRST_OWN_BIT: usize = 8;
 const BUILT_IN: &[&str] = &["ground", "solids", "beings"];
@@ -38,7 +40,27 @@ impl LayerNames {
     pub const CAR: Layers = Layers { on: NO_LAYER | CARS, meets: !BEINGS };
     pub const BARRIERS: u64 = CARS;
     /// What stops an eye's ray and bears a foot.
-    pub const SCENERY: u64 = GROUND | SOLIDS;
+    pub const SCENERY: u64 = GROUND | SOLIDS | DECKS;
+    /// The same, but for the land.
+    pub const BUILT: u64 = SOLIDS | DECKS;
+
+    /// Those of a platform that would have had some others. A car bears beings as it is.
+    pub const fn deck(layers: Layers) -> Layers {
+        match layers.on & CARS {
+            0 => Layers { on: layers.on | DECKS, meets: layers.meets | BEINGS | RAGDOLLS | ROUGH },
+            _ => layers,
+        }
+    }
+
+    /// A body that was made with the physics world's own defaults is on every layer, and is no deck.
+    pub const fn is_deck(layers: Layers) -> bool {
+        layers.on & DECKS != 0 && layers.on != u64::MAX
+    }
+
+    /// Whether these are those of a being's capsule.
+    pub const fn is_being(layers: Layers) -> bool {
+        layers.on == BEINGS
+    }
 
     /// Those of a being on its feet.
     pub const fn being(collides: bool) -> Layers {

@@ -8,12 +8,14 @@ use super::keys::WorldSpec;
 use super::land::Land;
 use super::layers::LayerNames;
 use super::materials::Materials;
+use super::parts::PartId;
 use super::parts::file::Loader;
 use super::reader::Reader;
 use super::solids::Solids;
 use super::start::Start;
 use crate::file::{Fields, FileError, Keys, Spec, check_format};
-use ninepin_fixed::Fx;
+use ninepin_collide::Aabb;
+use ninepin_fixed::{Pose, Vec3};
 
 impl Scene {
     /// `scene` is an empty one, with its list of rules.
@@ -36,7 +38,9 @@ impl Scene {
             (rule.read_world)(&mut scene, &mut Reader::of_world(file, &mut loader.solids))?;
         }
         let entries = loader.add_parts(file, &mut scene)?;
-        scene.state.setting.write().bottom = scene.lowest_point();
+        let extent = scene.extent();
+        let setting = scene.state.setting.write();
+        (setting.bottom, setting.extent) = (extent.min.y, Some(extent));
         read_joints(&world.joint().table()?, &mut scene)?;
         read_pairs(&world, &mut scene, &materials)?;
         for rule in &with_keys {
@@ -47,6 +51,8 @@ impl Scene {
         scene
             .give_all(&roles)
             .map_err(|(part, error)| entries[part.0 as usize].fields.error(error))?;
+        scene.anchor_homes();
+        (0..entries.len() as u32).for_each(|id| scene.begin_aboard(PartId(id)));
         scene.state.setting.write().designs = loader.designs(&mut scene)?;
         scene.state.setting.write().tags = Some(scene.all_tags());
         for rule in scene.now_in_use().into_iter().rev() {
@@ -86,11 +92,10 @@ impl Scene {
         tags.into_iter().cloned().collect()
     }
 
-    fn lowest_point(&self) -> Fx {
-        let setting = &self.state.setting;
-        let bodies = self.physics.bodies().map(|body| body.shape().bounds(body.pose()).min.y);
-        bodies
-            .chain(setting.recover_at.map(|pose| pose.at.y))
-            .fold(setting.start.pose().at.y, Ord::min)
+    fn extent(&self) -> Aabb {
+        let (setting, point) =
+            (&self.state.setting, |pose: Pose| Aabb::around(pose.at, Vec3::ZERO));
+        let bodies = self.physics.bodies().map(|body| body.shape().bounds(body.pose()));
+        bodies.chain(setting.recover_at.map(point)).fold(point(setting.start.pose()), Aabb::union)
     }
 }

@@ -7,6 +7,7 @@ mod conditions;
 mod controls;
 mod error;
 mod event;
+mod floors;
 pub(crate) mod joints;
 pub(crate) mod keys;
 mod land;
@@ -16,6 +17,7 @@ mod lines;
 mod load;
 mod looks;
 mod materials;
+mod overlaps;
 mod parts;
 mod reader;
 mod rules;
@@ -30,16 +32,20 @@ mod up;
 pub(crate) use assets::Assets;
 pub use assets::{Asset, Model};
 pub use budget::{Counter, Tally, Thing};
+pub(crate) use conditions::Riders;
 pub use conditions::{Condition, Subject, Test};
 pub use controls::{ActionId, Axis, Controls, Heading, PlayerInput};
 pub use error::Error;
 pub use event::{Clip, Event, MatchEvent, OwnerOfSoft, Recovery, RuleEvent};
+pub use floors::Anchor;
+pub(crate) use floors::with_floor;
 pub(crate) use joints::file::{units, usual_drive, ways};
 pub(crate) use keys::{ActionSpec, BodySpec, PartSpec, WorldSpec};
 pub(crate) use layers::LayerNames;
 pub(crate) use leap::Leap;
 pub(crate) use looks::Shapes;
 pub use looks::{Colour, IsHidden, Look};
+pub(crate) use overlaps::{bounds_between, find_overlaps, nearest_share};
 pub(crate) use parts::designs::expand;
 pub(crate) use parts::file::MAX_NESTING;
 pub(crate) use parts::names::Names;
@@ -54,13 +60,14 @@ pub use solids::keys::Solidity;
 pub(crate) use solids::{Item, Solid};
 pub(crate) use start::Start;
 pub use step::Touch;
-pub(crate) use timing::{phase, share_of, smoothstep};
+pub(crate) use timing::{share_of, smoothstep};
 pub use track::{Appearance, Tracking};
-pub(crate) use up::{heading_of, turn_toward, upright, yaw};
+pub(crate) use up::{depth_under, heading_of, tilt_between, tilt_to, turn_toward, yaw};
 
 use joints::Joints;
 use land::Land;
 use looks::Looks;
+use ninepin_collide::Aabb;
 use ninepin_dynamics::{Snapshot, World};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Random};
@@ -121,6 +128,14 @@ pub(crate) struct Setting {
 
     pub start: Start,
     pub recover_at: Option<Pose>,
+    /// The floors that those two go with.
+    #[serde(default)]
+    pub start_on: Option<Anchor>,
+    #[serde(default)]
+    pub recover_on: Option<Anchor>,
+    /// The bounds of all that is in the file, if they are known.
+    #[serde(default)]
+    pub extent: Option<Aabb>,
     /// The height of the lowest thing in the file. With no sea, a being is lost by how far it is under this.
     pub bottom: Fx,
 

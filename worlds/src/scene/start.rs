@@ -1,6 +1,7 @@
 //! Where players start.
 
 use super::Scene;
+use super::floors::with_floor;
 use super::keys::StartSpec;
 use crate::file::{Fields, FileError, Value};
 use ninepin_dynamics::limits;
@@ -40,33 +41,42 @@ impl Start {
     pub fn pose(&self) -> Pose {
         Pose::new(self.at, Quat::from_axis_angle(Vec3::Y, self.heading))
     }
-
-    /// Player 0 stands at the start, the next seven to either side in turn, and the rest behind.
-    pub fn place_of(&self, player: Player, spacing: Fx) -> Vec3 {
-        let (row, place) = (i32::from(player.seat()) / ROW, i32::from(player.seat()) % ROW);
-        let across = if place % 2 == 0 { place / 2 } else { -(place + 1) / 2 };
-        self.pose() * ((Vec3::X * across - Vec3::Z * row) * spacing)
-    }
 }
 
 impl Scene {
-    /// Where player 0 starts.
+    /// Where player 0 starts. It goes with the floor that it is on.
     pub fn start(&self) -> Pose {
+        with_floor(self, self.state.setting.start_on.as_ref(), self.start_as_loaded())
+    }
+
+    /// The same before any floor has moved.
+    pub(crate) fn start_as_loaded(&self) -> Pose {
         self.state.setting.start.pose()
     }
 
-    /// Where another player starts, if they stand so far apart.
+    /// Where a player starts, if they stand so far apart. Player 0 stands at the start, the next seven to either side in
+    /// turn, and the rest behind.
     pub fn start_of(&self, player: Player, spacing: Fx) -> Vec3 {
-        self.state.setting.start.place_of(player, spacing)
+        let (row, place) = (i32::from(player.seat()) / ROW, i32::from(player.seat()) % ROW);
+        let across = if place % 2 == 0 { place / 2 } else { -(place + 1) / 2 };
+        self.upright(self.start()) * ((Vec3::X * across - Vec3::Z * row) * spacing)
     }
 
     /// Where the world has a being set down whole, if it says.
     pub fn recover_at(&self) -> Option<Pose> {
-        self.state.setting.recover_at
+        Some(with_floor(
+            self,
+            self.state.setting.recover_on.as_ref(),
+            self.state.setting.recover_at?,
+        ))
     }
 
-    /// The height of the lowest thing in the world file.
-    pub fn bottom(&self) -> Fx {
-        self.state.setting.bottom
+    /// How far a place is under the lowest thing in the world file, along the up of that place.
+    pub fn depth_under_all(&self, place: Vec3) -> Fx {
+        let (setting, up) = (&self.state.setting, self.up(place));
+        match setting.extent.filter(|_| up != Vec3::Y) {
+            Some(all) => up.dot(all.centre() - place) - up.map(Fx::abs).dot(all.size() / 2),
+            None => setting.bottom - place.y,
+        }
     }
 }

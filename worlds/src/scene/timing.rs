@@ -1,4 +1,4 @@
-//! Shares and phases of a time in ticks.
+//! Shares of a time in ticks.
 
 use ninepin_fixed::{Fx, fx};
 
@@ -15,12 +15,4 @@ pub(crate) fn share_of(ticks: u32, whole: u32) -> Fx {
 pub(crate) fn smoothstep(share: Fx) -> Fx {
     let share = share.clamp(Fx::ZERO, Fx::ONE);
     share * share * (fx!(3) - share * 2)
-}
-
-/// The angle that something has come to, which goes round so many times in a period.
-pub(crate) fn phase(ticks: u64, times: u64, period: u64) -> Fx {
-    let period = u128::from(period.max(1));
-    Fx::from_bits((((u128::from(ticks) * u128::from(times) % period) << 32) / period) as i64)
-        * Fx::PI
-        * 2
 }

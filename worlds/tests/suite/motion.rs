@@ -124,14 +124,6 @@ fn a_spinning_solid_carries_a_crate_and_a_still_one_can_be_set_going() {
     run(&mut game, 240);
     assert_near(axis(&game, "table", Vec3::Z), [0.0, 0.0, 1.0], 0.02);
     assert_near(pose(&game, "table").to_local(at(&game, "crate")), floats(was), 0.01);
-    let turn = game.scene().motion("turn").unwrap();
-    assert!(
-        game.scene_mut()
-            .start_motion("crate", &turn)
-            .unwrap_err()
-            .to_string()
-            .contains("moved by physics")
-    );
 }
 
 #[test]

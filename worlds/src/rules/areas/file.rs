@@ -1,7 +1,8 @@
 //! A part's `area`.
 
 use super::keys::{AreaShape, AreaSpec, Sensed};
-use super::{Senses, Settings, Space};
+use super::space::Space;
+use super::{Senses, Settings};
 use crate::file::kinds::Either;
 use crate::file::{FileError, Keys};
 use crate::scene::Names;

@@ -1,18 +1,21 @@
-//! Areas: spaces that move with their parts, and tell who is inside. The test is of one point: a being's
+//! Areas: spaces that move with their parts, and tell who is inside. The test is of the path of one point: a being's
 //! feet, or another part's origin.
 
 mod file;
 pub(crate) mod keys;
 mod rule;
+mod sensing;
+mod space;
 
-use crate::rules::beings::{Beings, visitor};
-use crate::scene::{Error, Event, MAX_NESTING, Part, PartId, PartKey, Place, Scene};
+use crate::rules::beings::visitor;
+use crate::rules::sea::Pool;
+use crate::scene::{Error, Event, Part, PartId, PartKey, Place, Scene};
 use ninepin_collide::{Aabb, FAR, Shape};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::state::{Page, PagedMap};
-use ninepin_fixed::{Fx, Pose, Vec3};
+use ninepin_fixed::{Pose, Vec3};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use space::Space;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
@@ -26,6 +29,11 @@ pub struct Areas {
     senses_things: bool,
     /// If so, the parts that were made or moved in ways that physics does not know of, since the last look.
     stirred: Page<BTreeSet<PartId>>,
+    /// The tags that any has sensed, and the parts that have one of them.
+    #[serde(default)]
+    tags: Page<BTreeSet<String>>,
+    #[serde(default)]
+    tagged: Page<BTreeSet<PartId>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,37 +65,6 @@ struct Senses {
     visitors: bool,
     props: bool,
     tag: Option<String>,
-}
-
-/// What lies within some bounds, and perhaps within a radius of a point or of the y axis.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Space {
-    /// In the part's frame. The rest is from here.
-    at: Vec3,
-    bounds: [Vec3; 2],
-    radius: Option<Fx>,
-    is_sphere: bool,
-}
-
-/// Each with where it is.
-type Candidates = SmallVec<[(PartId, Vec3); 64]>;
-
-impl Space {
-    fn contains(&self, frame: Pose, place: Vec3) -> bool {
-        let (own, [min, max]) = (frame.to_local(place) - self.at, self.bounds);
-        let out = if self.is_sphere { own } else { Vec3 { y: Fx::ZERO, ..own } };
-        Aabb { min, max }.contains(&Aabb { min: own, max: own })
-            && self.radius.is_none_or(|radius| out.wide_dot(out) <= radius.wide_mul(radius))
-    }
-
-    fn bounds(&self, frame: Pose) -> Aabb {
-        let radius = self.radius.unwrap_or(FAR).clamp(Fx::ZERO, FAR);
-        let round = Vec3 { y: if self.is_sphere { radius } else { FAR }, ..Vec3::splat(radius) };
-        let [min, max] = self.bounds.map(|corner| corner.greatest(-round).least(round));
-        let centre = (frame * self.at).map(|c| c.clamp(-FAR, FAR));
-        let Aabb { min, max } = Aabb { min, max }.at_pose(Pose::new(centre, frame.rotation));
-        Aabb { min: min.greatest(Vec3::splat(-FAR)), max: max.least(Vec3::splat(FAR)) }
-    }
 }
 
 impl Settings {
@@ -170,6 +147,19 @@ fn has_setting(scene: &Scene, place: Vec3, is_set: fn(&Settings) -> bool) -> boo
     zones.any(|&id| scene.part(id).is_ok_and(|part| part.area_contains(place)))
 }
 
+/// The deepest water of the `underwater` areas that a place is in.
+fn pool_at(scene: &Scene, place: Vec3) -> Option<Pool> {
+    let Areas { zones, all, .. } = scene.rule::<Areas>();
+    let pools = zones.iter().filter_map(|&id| {
+        let (rules, part) = (&all.get(id.0)?.rules, scene.part(id).ok()?);
+        (rules.underwater && part.area_contains(place)).then(|| Pool {
+            depth: rules.space.depth(part.pose(), place, scene.up(place)),
+            flow: part.velocity_at(place),
+        })
+    });
+    pools.max_by_key(|pool| pool.depth)
+}
+
 /// One with no end is drawn to 100 m from where it is measured.
 pub(crate) fn outline_areas(scene: &Scene, line: &mut dyn FnMut([Vec3; 2])) {
     for (id, Area { rules, .. }) in scene.rule::<Areas>().all.iter() {
@@ -224,90 +214,11 @@ pub(crate) fn leave_areas(scene: &mut Scene, part: PartId) {
         let leaving = area.inside.iter().filter(|&&inside| inside == part || id == part.0);
         leaving.for_each(|&inside| set_inside(scene, PartId(id), inside, false));
     }
+    if scene.rule::<Areas>().tagged.contains(&part) {
+        scene.rule_mut::<Areas>().tagged.write().remove(&part);
+    }
     if scene.rule_mut::<Areas>().all.remove(part.0).is_some() {
         scene.rule_mut::<Areas>().zones.write().remove(&part);
-    }
-}
-
-pub(crate) fn sense_areas(scene: &mut Scene) {
-    if scene.rule::<Areas>().all.is_empty() {
-        return;
-    }
-    let beings = Candidates::from_iter(scene.beings().map(|it| (it.part().id(), it.feet())));
-    let things = moved_things(scene);
-    for (id, area) in scene.rule::<Areas>().all.clone().iter() {
-        let (id, rules) = (PartId(id), &area.rules);
-        let Ok(frame) = scene.part(id).map(|part| part.pose()) else { continue };
-        let was_occupied = !area.inside.is_empty();
-        look(scene, id, frame, &beings);
-        if rules.senses.has_things() {
-            look(scene, id, frame, &things);
-            if area.looked_from != Some(frame) {
-                look(scene, id, frame, &things_about(scene, area, frame));
-                scene
-                    .rule_mut::<Areas>()
-                    .all
-                    .get_mut(id.0)
-                    .into_iter()
-                    .for_each(|it| it.looked_from = Some(frame));
-            }
-        }
-        count_held(scene, id, was_occupied);
-    }
-}
-
-/// All that may have moved since the last look, with what they carry.
-fn moved_things(scene: &mut Scene) -> Candidates {
-    if !scene.rule::<Areas>().senses_things {
-        return Candidates::new();
-    }
-    let stopped = scene.events.iter().filter_map(|event| match event {
-        Event::CameToRest { part } => Some(part.id()),
-        _ => None,
-    });
-    let moved = scene.awake_parts().map(|part| part.id()).chain(stopped);
-    let beings = scene.rule::<Beings>().iter().map(|being| being.part);
-    let mut pending = SmallVec::<[_; 64]>::from_iter(
-        moved.chain(beings).chain(scene.rule::<Areas>().stirred.iter().copied()),
-    );
-    let mut found = Candidates::new();
-    // A state may have been decoded from anything, and its parts may be their own children.
-    for _ in 0..pending.len() * MAX_NESTING + scene.records().count() {
-        let Some(id) = pending.pop() else { break };
-        let Ok(part) = scene.part(id) else { continue };
-        found.extend(part.being().is_none().then(|| (id, part.pose().at)));
-        let is_carried = |id: &&PartId| {
-            scene.part(**id).is_ok_and(|it| matches!(it.record.place, Place::Carried))
-        };
-        pending.extend(part.record.children.iter().filter(is_carried).copied());
-    }
-    if !scene.rule::<Areas>().stirred.is_empty() {
-        scene.rule_mut::<Areas>().stirred.write().clear();
-    }
-    found.sort_unstable();
-    found
-}
-
-/// All that an area may have gained or lost by moving.
-fn things_about(scene: &Scene, area: &Area, frame: Pose) -> Candidates {
-    let near = scene.physics.dynamic_bodies_near(area.rules.space.bounds(frame));
-    let mut parts = Vec::from_iter(near.filter_map(|body| scene.part_of(body)));
-    parts.extend(area.inside.iter().filter_map(|&id| scene.part(id).ok()));
-    if let Some(tag) = &area.rules.senses.tag {
-        parts.extend(scene.parts().filter(|part| part.has_tag(tag)));
-    }
-    parts.sort_by_key(Part::id);
-    parts.iter().map(|part| (part.id(), part.pose().at)).collect()
-}
-
-fn look(scene: &mut Scene, id: PartId, frame: Pose, candidates: &Candidates) {
-    for &(part, place) in candidates.iter().filter(|it| it.0 != id) {
-        let Some(Area { rules, inside, .. }) = scene.rule::<Areas>().all.get(id.0) else { return };
-        let is_inside = rules.space.contains(frame, place)
-            && scene.part(part).is_ok_and(|it| rules.senses.admits(&it));
-        if is_inside != inside.contains(&part) {
-            set_inside(scene, id, part, is_inside);
-        }
     }
 }
 
@@ -325,21 +236,6 @@ fn set_inside(scene: &mut Scene, id: PartId, by: PartId, is_inside: bool) {
             .iter()
             .chain(named.is_empty().then_some(&id))
             .for_each(|&part| _ = scene.wake_region(part));
-    }
-}
-
-fn count_held(scene: &mut Scene, id: PartId, was_occupied: bool) {
-    let tick = scene.tick();
-    let Some(area) = scene.rule::<Areas>().all.get(id.0).filter(|area| !area.inside.is_empty())
-    else {
-        return;
-    };
-    let (since, held) = (if was_occupied { area.since } else { tick }, area.rules.held);
-    if !was_occupied {
-        scene.rule_mut::<Areas>().all.get_mut(id.0).into_iter().for_each(|area| area.since = tick);
-    }
-    if held.is_some_and(|held| tick.wrapping_sub(since) == u64::from(held)) {
-        scene.tell(id, |part| Event::Held { part });
     }
 }
 

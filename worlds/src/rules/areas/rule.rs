@@ -2,13 +2,11 @@
 
 use super::file::read_area;
 use super::keys::{AreaSpec, OfPart};
-use super::{
-    Areas, Settings, add_area, has_setting, leave_areas, outline_areas, sense_areas, stir,
-};
+use super::sensing::{begin_watch, note_departure, note_tags, sense_areas};
+use super::{Areas, Settings, add_area, has_setting, leave_areas, outline_areas, pool_at, stir};
 use crate::file::{FileError, KeyInfo};
 use crate::rule::{Change, Rule};
-use crate::rules::motion::TaggedMoved;
-use crate::rules::sea::Surroundings;
+use crate::rules::sea::{PoolAt, Surroundings};
 use crate::scene::{Error, Part, PartId, Reader, Scene, Subject, Test};
 use ninepin_dynamics::{Line, LineKind};
 use ninepin_fixed::state::Page;
@@ -37,13 +35,24 @@ impl Rule for Areas {
         Ok(())
     }
 
+    fn before_physics(scene: &mut Scene) {
+        begin_watch(scene);
+    }
+
     fn after_physics(scene: &mut Scene) {
         sense_areas(scene);
     }
 
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
         match change {
-            Change::Added | Change::Shifted => stir(scene, part),
+            Change::Added => {
+                note_tags(scene, part);
+                stir(scene, part);
+            }
+            Change::Shifted => stir(scene, part),
+            Change::Placing(_) | Change::Jumping => {
+                note_departure(scene, part, change == Change::Jumping)
+            }
             Change::Removing => leave_areas(scene, part),
             _ => {}
         }
@@ -53,12 +62,8 @@ impl Rule for Areas {
         if let Some(Surroundings { place, is_sheltered, is_underwater }) = question.downcast_mut() {
             *is_sheltered |= has_setting(scene, *place, |rules| rules.sheltered);
             *is_underwater |= has_setting(scene, *place, |rules| rules.underwater);
-        }
-    }
-
-    fn react(scene: &mut Scene, message: &mut dyn Any) {
-        if let Some(&mut TaggedMoved(part)) = message.downcast_mut() {
-            stir(scene, part);
+        } else if let Some(PoolAt(place, pool)) = question.downcast_mut() {
+            *pool = pool_at(scene, *place).or(*pool);
         }
     }
 

@@ -7,7 +7,8 @@ use super::ragdoll::CHEST;
 use super::sitting::unseat;
 use super::view::{Being, Mode};
 use super::{Beings, Doing, Driven, with_being};
-use crate::scene::{Controls, Error, Leap, PartId, PartKey, Recovery, Scene};
+use crate::rule::Change;
+use crate::scene::{Controls, Error, Leap, PartId, PartKey, Recovery, Scene, depth_under};
 use ninepin_dynamics::limits;
 use ninepin_fixed::{Fx, Pose, Vec3, WideVec3, fx};
 
@@ -96,6 +97,7 @@ pub(crate) fn place_being(scene: &mut Scene, part: PartId, leap: Leap) -> Result
     let with_it = view.limbs().chain(view.carrying()).filter_map(|it| it.body().map(|it| it.id()));
     let (with_it, is_limp) = (Vec::from_iter(with_it), view.mode() == Mode::Limp);
     let (own, feet) = (view.state.character.pose(), scene.upright(leap.to));
+    scene.notify(part, Change::Jumping);
     with_being(scene, part, |scene, being| {
         let was_borne =
             being.character.floor().is_some() || matches!(being.doing, Doing::Sitting(_));
@@ -120,9 +122,8 @@ pub(crate) fn place_being(scene: &mut Scene, part: PartId, leap: Leap) -> Result
 impl Being<'_> {
     /// The pose to stand on a place: its own, or for a ragdoll, one under its pelvis and level with its lowest point.
     pub(crate) fn base(&self) -> Pose {
-        let lows =
-            self.limbs().filter_map(|it| it.body()).map(|it| it.shape().bounds(it.pose()).min.y);
-        let own = self.state.character.pose();
-        lows.min().map_or(own, |y| Pose { at: Vec3 { y, ..self.pelvis() }, ..own })
+        let (own, pelvis, up) = (self.state.character.pose(), self.pelvis(), self.up());
+        let depths = self.limbs().filter_map(|it| it.body()).map(|it| depth_under(&it, pelvis, up));
+        depths.max().map_or(own, |depth| Pose { at: pelvis - up * depth, ..own })
     }
 }

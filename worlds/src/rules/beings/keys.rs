@@ -96,7 +96,7 @@ keys! {
         /// A faster fall goes limp, and with `false` none does. From a floor that is going down, it counts from that floor's speed.
         limp_speed: OrFalse<Speed>[0, 200] = fx!(5),
         /// A ragdoll's landing speed is divided by this.
-        whip: Plain[0.1, 10] = fx!(1.1),
+        whip: Plain[0.1, 10] = Fx::ONE,
     }
 }
 

@@ -31,7 +31,7 @@ impl State {
 
     /// Has it go at least this fast along a level way on this tick, if it is on its own feet.
     pub fn give_way(&mut self, way: Vec3, speed: Fx) {
-        if !matches!(self.doing, Doing::Limp(_)) && self.character.floor_velocity() == Vec3::ZERO {
+        if !matches!(self.doing, Doing::Limp(_)) {
             let slowing = self.rules.acceleration / TICK_RATE;
             self.shoved += self.short_of(way, speed + slowing);
         }

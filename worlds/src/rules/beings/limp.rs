@@ -2,17 +2,19 @@
 
 use super::carrying::let_go;
 use super::landing::take_landing;
+use super::propelling::water_for;
 use super::ragdoll::{CHEST, FEET, HEAD, LIMBS, PELVIS, make_ragdoll, ragdoll, rub_joints};
 use super::settings::Settings;
 use super::sitting::unseat;
 use super::walking::{TICK_RATE, Wish, walk};
-use super::{Doing, State, standing_pose};
+use super::{Doing, State, go_with_floor, standing_pose};
+use crate::rule::Change;
 use crate::rules::sea::sea_over;
 use crate::scene::{
-    Clip, Error, Event, LayerNames, PartId, Recovery, Scene, share_of, turn_toward,
+    Clip, Error, Event, LayerNames, PartId, Recovery, Scene, depth_under, share_of, turn_toward,
 };
 use ninepin_collide::Ray;
-use ninepin_dynamics::{Body, Filter, Hit, Layers};
+use ninepin_dynamics::{Body, BodyKind, Filter, Hit, Layers};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
@@ -22,8 +24,7 @@ use std::fmt::Debug;
 const UPRIGHT: Fx = fx!(0.7071);
 /// A fall that slows faster than this, in m/s², has met something. Gravity and friction do not reach it.
 const JOLT: Fx = fx!(20);
-/// A landing whips no limb to more than this times the centre's speed before it. More than that is an earlier blow, or one from below.
-const MOST_WHIP: Fx = fx!(1.5);
+
 /// Room to stand is sought on this many rings, a radius apart, at this many places on each.
 const RINGS: (i32, i32) = (8, 12);
 
@@ -37,8 +38,9 @@ pub(crate) struct Limp {
     floor: Vec3,
     /// How fast its centre fell before the jolt that is stopping it, if one is.
     rush: Fx,
-    /// Its centre's speed then, and the greatest of any of its bodies since. They are zero once that jolt has been a landing.
-    peaks: [Fx; 2],
+    /// How fast it then came to the ground. It is zero once that jolt has been a landing.
+    #[serde(default)]
+    touchdown: Fx,
     /// The speed of its hardest landing.
     worst: Fx,
 }
@@ -81,33 +83,37 @@ impl Limp {
         self.rush = fx!(-1000);
     }
 
-    /// Follows its fall, and gives the speed of a landing if this tick ends one.
+    /// Follows its fall, and gives the speed of a landing if this tick ends one. `ground` is under its pelvis.
     fn feel(
         &mut self,
         limbs: &[Body; LIMBS],
-        (floor, up): (Vec3, Vec3),
+        (floor, ground): (Vec3, Option<Vec3>),
+        (up, gravity): (Vec3, Fx),
         rules: &Settings,
     ) -> Option<Fx> {
         if up.dot(std::mem::replace(&mut self.floor, floor) - floor).abs() > rules.soft_landing {
             self.forget_fall();
         }
         let momentum = limbs.iter().fold(Vec3::ZERO, |sum, it| sum + it.velocity() * it.mass());
-        let velocity = momentum / rules.body.mass - floor;
-        let fall = -up.dot(velocity);
-        let fastest =
-            limbs.iter().map(|limb| (limb.velocity() - floor).length()).max().unwrap_or_default();
+        let fall = -up.dot(momentum / rules.body.mass - floor);
         self.rush -= JOLT / TICK_RATE;
         if fall >= self.rush {
-            (self.rush, self.peaks) = (fall, [velocity.length(), fastest]);
+            // It meets the ground within the next tick, if at all, at √(v² + 2 g gap).
+            let gaps = ground
+                .iter()
+                .flat_map(|&ground| limbs.iter().map(move |it| -depth_under(it, ground, up)));
+            let gap = gaps.min().unwrap_or_default().min(fall / TICK_RATE);
+            let speed = (fall.wide_mul(fall) + (gravity * 2).wide_mul(gap.max(Fx::ZERO))).sqrt();
+            // Its feet touch first, and the rest falls on while its legs fold. That adds nothing to the landing.
+            let is_down = ground.is_some() && gap <= Fx::ZERO && self.touchdown > fall * 4 / 5;
+            (self.rush, self.touchdown) = (fall, if is_down { self.touchdown } else { speed });
         }
-        let peak = self.peaks[1].max(fastest).min(self.peaks[0] * MOST_WHIP);
-        self.peaks[1] = peak;
         // Legs that buckle take a fall in two jolts, so a third of it is enough.
         let has_landed = self.rush > rules.soft_landing && fall * 3 < self.rush * 2;
         has_landed.then(|| {
-            // The rest of this jolt is the same landing, however it whips the limbs.
-            (self.rush, self.peaks) = (fall, [Fx::ZERO; 2]);
-            peak / rules.whip
+            // The rest of this jolt is the same landing.
+            self.rush = fall;
+            std::mem::take(&mut self.touchdown) / rules.whip
         })
     }
 }
@@ -119,9 +125,16 @@ pub(crate) fn fall_limp(scene: &mut Scene, being: &mut State, more: Vec3) -> Res
     let_go(scene, being);
     unseat(scene, being);
     let floor = being.character.floor_velocity();
-    let (rush, peaks) = (being.up().dot(floor - velocity), [(velocity - floor).length(); 2]);
-    being.doing =
-        Doing::Limp(Limp { pelvis, ticks: 0, still_ticks: 0, floor, rush, peaks, worst: Fx::ZERO });
+    let rush = being.up().dot(floor - velocity);
+    being.doing = Doing::Limp(Limp {
+        pelvis,
+        ticks: 0,
+        still_ticks: 0,
+        floor,
+        rush,
+        touchdown: rush,
+        worst: Fx::ZERO,
+    });
     being.halt();
     being.crouch = None;
     scene.tell(being.part, |part| Event::WentLimp { part });
@@ -149,9 +162,10 @@ pub(super) fn go_on_lying(
         let turning = (limb.spin() - spin).length() * limb.reach() / 2;
         (limb.velocity() - velocity).length() + turning < rules.still_speed
     });
-    let is_under = |at: Vec3, least: Fx| sea_over(scene, at, Fx::ZERO).is_some_and(|it| it > least);
+    let water_over = |at: Vec3, above: Fx| water_for(scene, &rules, at, above);
+    let is_under = |at: Vec3, least: Fx| water_over(at, Fx::ZERO).is_some_and(|it| it > least);
     let deep = if rules.swims() { rules.draught() } else { rules.body.wade };
-    let depth = sea_over(scene, pelvis, rules.body.radius);
+    let depth = water_over(pelvis, rules.body.radius);
     let is_bed_under = |least: Fx| ground.is_none_or(|bed| is_under(bed.at, least));
     let is_afloat =
         depth.is_some_and(|it| it < rules.body.radius * 2) && is_bed_under(rules.body.radius);
@@ -161,7 +175,8 @@ pub(super) fn go_on_lying(
     limp.still_ticks = if is_still || is_afloat { limp.still_ticks.saturating_add(1) } else { 0 };
     if let Some(speed) = limp.feel(
         &limbs,
-        (floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), being.up()),
+        (floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), ground.map(|hit| hit.at)),
+        scene.up_at(pelvis, being.up()),
         &rules,
     ) {
         take_landing(scene, being, speed, Some(limp.worst));
@@ -292,12 +307,29 @@ fn drop_ragdoll(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
     Ok(())
 }
 
+/// Whether a place is far under the sea, or else under everything. A floor that has moved there is still a floor.
 pub(crate) fn is_lost(scene: &Scene, place: Vec3, rules: &Settings) -> bool {
-    let level = scene.sea().map_or(scene.bottom(), |sea| sea.level);
-    place.y < level - rules.lost_depth && !scene.is_sheltered(place)
+    let depth = match scene.sea().filter(|_| scene.up(place) == Vec3::Y) {
+        Some(sea) => sea.level - place.y,
+        None => scene.depth_under_all(place),
+    };
+    let is_borne = || {
+        scene
+            .floor_under(place + scene.up(place), rules.lost_depth)
+            .is_some_and(|it| it.kind() == BodyKind::Kinematic)
+    };
+    depth > rules.lost_depth && !scene.is_sheltered(place) && !is_borne()
 }
 
-/// Sets a being down where the world says, or else where it began.
+/// Where a being is set down whole: where the world says, or else where it began.
+pub(super) fn refuge(scene: &Scene, being: &State) -> Result<Pose, Error> {
+    Ok(standing_pose(
+        scene,
+        scene.recover_at().unwrap_or(scene.part(being.part)?.home()),
+        &being.rules,
+    ))
+}
+
 pub(super) fn set_down_whole(
     scene: &mut Scene,
     being: &mut State,
@@ -308,14 +340,11 @@ pub(super) fn set_down_whole(
     unseat(scene, being);
     being.halt();
     (being.doing, being.health, being.crouch) = (Doing::Free, Fx::ONE, None);
-    let home = scene.part(being.part)?.home();
-    let pose = standing_pose(scene, scene.recover_at().unwrap_or(home), &being.rules);
+    let pose = refuge(scene, being)?;
+    scene.notify(being.part, Change::Jumping);
     being.character.teleport(&mut scene.physics, pose, Vec3::ZERO)?;
     being.character.settle(&mut scene.physics)?;
-    scene.send(SetDownWhole(being.part));
+    go_with_floor(scene, being)?;
     scene.tell(being.part, |part| Event::Recovered { part, cause });
     Ok(())
 }
-
-/// A message: a being has been set down elsewhere, and has not come by way of anything between.
-pub(crate) struct SetDownWhole(pub PartId);

@@ -20,7 +20,7 @@ pub(crate) use carrying::take_from_hands;
 pub use carrying::{Grab, Hurl};
 pub use knocks::Shove;
 pub use limp::GetUp;
-pub(crate) use limp::{SetDownWhole, fall_limp, is_lost, realm_of};
+pub(crate) use limp::{fall_limp, is_lost, realm_of};
 pub(crate) use players::visitor;
 pub use settings::Settings;
 pub(crate) use sitting::{DOORS, SitPoint, Sitter, Sitting, Stage, ToSeats};
@@ -164,18 +164,26 @@ pub(crate) fn give_life(
     let (Ok(place) | Err(place)) = scene.rule::<Beings>().place_of(part);
 
     scene.rule_mut::<Beings>().all.write().insert(place, being);
+    scene.anchor_home(part);
     scene.send(BeingMade(part));
     Ok(())
 }
 
-/// A pose made upright, and brought up out of the land unless it is in a room there.
+/// A pose made upright, and brought up out of the ground unless it is in a room there.
 fn standing_pose(scene: &Scene, pose: Pose, rules: &Settings) -> Pose {
-    let is_plumb = scene.physics.zone_gravity_at(pose.at).is_none();
-    let ground = is_plumb.then(|| scene.ground_under(pose.at, rules.body.step_up)).flatten();
-    scene.upright(Pose {
-        at: Vec3 { y: ground.map_or(pose.at.y, |y| y.max(pose.at.y)), ..pose.at },
-        ..pose
-    })
+    let is_higher = |ground: &Vec3| scene.up(pose.at).dot(*ground - pose.at) > Fx::ZERO;
+    let ground = scene.ground_under(pose.at, rules.body.step_up).filter(is_higher);
+    scene.upright(Pose { at: ground.unwrap_or(pose.at), ..pose })
+}
+
+/// Has a being that has been put down go with its floor, though it be a little over that.
+fn go_with_floor(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
+    let (pose, floor) = (being.character.pose(), scene.part(being.part)?.floor_velocity());
+    if floor != being.character.momentum() && floor != Vec3::ZERO {
+        being.character.teleport(&mut scene.physics, pose, floor.clamp_length(fx!(199)))?;
+        being.character.settle(&mut scene.physics)?;
+    }
+    Ok(())
 }
 
 /// Lets go of a being whose part is about to be removed.

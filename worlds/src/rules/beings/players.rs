@@ -1,7 +1,7 @@
 //! Players joining and leaving. Each has a being.
 
 use super::settings::usual_settings;
-use super::{Beings, give_life};
+use super::{Beings, give_life, go_with_floor, with_being};
 use crate::rule::Inputs;
 use crate::rules::sea::sea_over;
 use crate::scene::{Blueprint, Error, Event, PartId, PartKey, Scene};
@@ -74,11 +74,13 @@ fn admit(scene: &mut Scene, player: Player, profile: Profile) -> Result<(), Erro
     let (mut pose, body) = (start, settings.body);
     let beside = scene.start_of(player, Fx::ONE.max(body.radius * 3));
     let ground = |at: Vec3| {
-        let found = Vec3 { y: scene.ground_under(at, body.step_up)?, ..at };
+        let found = scene.ground_under(at, body.step_up)?;
         sea_over(scene, found, Fx::ZERO).is_none_or(|depth| depth <= body.wade).then_some(found)
     };
     // From a start in the air all fall. From one on the ground all stand, where there is ground for them.
-    pose.at = match ground(start.at).filter(|found| start.at.y - found.y <= body.snap_down) {
+    pose.at = match ground(start.at)
+        .filter(|found| scene.up(start.at).dot(start.at - *found) <= body.snap_down)
+    {
         Some(first) => ground(beside).unwrap_or(first),
         None => beside,
     };
@@ -88,5 +90,6 @@ fn admit(scene: &mut Scene, player: Player, profile: Profile) -> Result<(), Erro
         .players
         .insert(player, Visitor { part, profile: Page::new(profile), active: true });
     scene.tell(part, |part| Event::Joined { part, player });
-    give_life(scene, part, settings)
+    give_life(scene, part, settings)?;
+    with_being(scene, part, go_with_floor)
 }

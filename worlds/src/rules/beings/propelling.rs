@@ -46,13 +46,27 @@ impl Settings {
     }
 }
 
+/// How far over a place the water's surface is, if that is at most `above` under it. To a swimmer an `underwater` area is
+/// water too.
+pub(super) fn water_for(scene: &Scene, rules: &Settings, place: Vec3, above: Fx) -> Option<Fx> {
+    sea_over(scene, place, above)
+        .max(rules.swims().then(|| scene.pool_at(place)).flatten().map(|pool| pool.depth))
+}
+
+/// Whether a being would be out of its depth in the sea at a place, and can neither swim nor fly.
+pub(super) fn is_barred(scene: &Scene, rules: &Settings, feet: Vec3) -> bool {
+    rules.water_speed.max(rules.flight_speed) == Fx::ZERO
+        && sea_over(scene, feet, Fx::ZERO)
+            .is_some_and(|depth| depth > rules.body.height.max(rules.body.wade))
+}
+
 /// `rises` is whether it asks to go up.
 pub(super) fn element_of(scene: &Scene, being: &State, rises: bool) -> Element {
     let rules = &being.rules;
     if !rules.swims() && rules.flight_speed == Fx::ZERO {
         return Element::Ground;
     }
-    let depth = sea_over(scene, being.character.pose().at, Fx::ZERO).unwrap_or_default();
+    let depth = water_for(scene, rules, being.character.pose().at, Fx::ZERO).unwrap_or_default();
     let slack = rules.body.height / 10 * i32::from(being.element == Element::Water);
     match () {
         _ if rules.swims() && depth > rules.draught() - slack => Element::Water,
@@ -68,7 +82,8 @@ pub(super) fn bear_up(scene: &Scene, being: &State, wish: &Wish, medium: &mut Me
     let (rules, mut climb) = (&being.rules, wish.climb);
     // At this rate it comes to a surface as fast as it can without passing it.
     let toward = |depth: Fx, wanted: Fx| (depth - wanted).clamp(fx!(-1000), fx!(1000)) * DRAG / 4;
-    match (being.element, sea_over(scene, being.character.pose().at, fx!(1000))) {
+    let feet = being.character.pose().at;
+    match (being.element, water_for(scene, rules, feet, fx!(1000))) {
         (Element::Ground, _) => return,
         (Element::Water, Some(depth)) if rules.flight_speed == Fx::ZERO => {
             climb = climb.min(toward(depth, rules.draught()));
@@ -79,7 +94,9 @@ pub(super) fn bear_up(scene: &Scene, being: &State, wish: &Wish, medium: &mut Me
         _ => {}
     }
     (medium.gravity, medium.drag, medium.max_fall) = (Fx::ZERO, DRAG, fx!(200));
-    medium.flow = being.up() * climb.clamp(fx!(-199), fx!(199));
+    let pool = (being.element == Element::Water).then(|| scene.pool_at(feet)).flatten();
+    medium.flow =
+        (being.up() * climb + pool.map_or(Vec3::ZERO, |pool| pool.flow)).clamp_length(fx!(199));
 }
 
 /// Whether a being that cannot walk has swum to where it would have to.
@@ -87,7 +104,7 @@ pub(super) fn is_beached(scene: &Scene, being: &State) -> bool {
     being.element == Element::Water
         && being.rules.walk_speed.max(being.rules.flight_speed) == Fx::ZERO
         && being.character.is_grounded()
-        && sea_over(scene, being.character.pose().at, Fx::ZERO).unwrap_or_default()
+        && water_for(scene, &being.rules, being.character.pose().at, Fx::ZERO).unwrap_or_default()
             < being.rules.draught()
 }
 

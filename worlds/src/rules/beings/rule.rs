@@ -8,7 +8,7 @@ use super::players::admit_players;
 use super::ragdoll::part_ragdolls;
 use super::settings::{Settings, usual_settings};
 use super::view::Mode;
-use super::{Beings, Deed, forget_being, give_life, move_beings};
+use super::{Beings, Deed, forget_being, give_life, go_with_floor, move_beings, with_being};
 use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Act, Actor, Change, Inputs, Mover, Rule, Traced};
 use crate::scene::{
@@ -82,6 +82,10 @@ impl Rule for Beings {
     fn give(scene: &mut Scene, part: PartId, role: &Page<Settings>) -> Result<(), Error> {
         scene.part(part)?.check_is_bare("being")?;
         give_life(scene, part, role.clone())
+    }
+
+    fn settle(scene: &mut Scene, part: PartId, _: &Page<Settings>) -> Result<(), Error> {
+        with_being(scene, part, go_with_floor)
     }
 
     fn read_effects(_: &Scene, reader: &mut Reader) -> Result<Vec<Deed>, FileError> {

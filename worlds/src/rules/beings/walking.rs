@@ -3,8 +3,8 @@
 use super::State;
 use super::knocks::jostle;
 use super::landing::take_landing;
-use super::limp::{fall_limp, is_lost, set_down_whole};
-use super::propelling::{Element, bear_up, is_beached};
+use super::limp::{fall_limp, is_lost, refuge, set_down_whole};
+use super::propelling::{Element, bear_up, is_barred, is_beached};
 use super::view::Being;
 use crate::rules::sea::sea_over;
 use crate::scene::{
@@ -68,6 +68,8 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
     let (rules, is_grounded) = (being.rules.clone(), being.character.is_grounded());
     let (before, is_afloat) = (being.character.pose(), being.element != Element::Ground);
     let (feet, has_grip) = (before.at, is_grounded || is_afloat);
+    let is_sunk = is_barred(scene, &rules, feet);
+    let wish = if is_sunk { Wish { turn: wish.turn, ..Wish::default() } } else { wish };
     let (up, gravity) = scene.up_at(feet, being.up());
     let ramp = if has_grip { rules.acceleration } else { rules.air_control } / TICK_RATE;
     if up != being.up() {
@@ -118,8 +120,18 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
         fall_limp(scene, being, Vec3::ZERO)?;
     } else if being.character.floor().is_none() && is_lost(scene, feet, &rules) {
         set_down_whole(scene, being, Recovery::Lost)?;
+    } else if is_sunk
+        && is_grounded
+        && !is_barred(scene, &rules, bed_under(scene, refuge(scene, being)?.at))
+    {
+        set_down_whole(scene, being, Recovery::Sunk)?;
     }
     Ok(moved)
+}
+
+/// Where a being that is set down at a place comes to stand.
+fn bed_under(scene: &Scene, place: Vec3) -> Vec3 {
+    scene.ground_under(place, fx!(0.01)).unwrap_or(place)
 }
 
 impl Controls {

@@ -36,6 +36,7 @@ fn reach(scene: &Scene, car: &Car, being: &State) -> Option<Separation> {
         || realm_of(scene, being) != car.part().body()?.realm()
         || matches!(being.doing, Doing::Limp(_))
         || being.is_in_car()
+        || being.character.floor() == Some(car.part().body()?.id())
     {
         return None;
     }
@@ -46,7 +47,8 @@ fn reach(scene: &Scene, car: &Car, being: &State) -> Option<Separation> {
 
 fn meet_being(scene: &mut Scene, id: PartId, being: PartId, gap: Separation) -> Option<()> {
     let (car, state) = (scene.car(id).ok()?, scene.rule::<Beings>().get(being)?);
-    let (pose, velocity) = (car.part().pose(), car.part().velocity());
+    let (chassis, floor) = (car.part().body()?, state.character.floor_velocity());
+    let (pose, velocity) = (chassis.pose(), chassis.velocity() - floor);
     let (speed, point) = (velocity.length(), gap.points[1]);
     let is_inside = gap.distance <= -state.rules.body.radius;
     let is_toward = velocity.dot(gap.normal) > speed / 100;
@@ -57,7 +59,7 @@ fn meet_being(scene: &mut Scene, id: PartId, being: PartId, gap: Separation) -> 
         .normalized()
         .filter(|_| state.up().dot(gap.normal).abs() < fx!(0.7));
     let way = way.or(outward).unwrap_or(Vec3::X);
-    let closing = car.part().body()?.velocity_at(point).dot(way).max(Fx::ZERO);
+    let closing = (chassis.velocity_at(point) - floor).dot(way).max(Fx::ZERO);
 
     if let Some(rule) = rule {
         let (damage, dir) = (rule.damage * speed, velocity.normalized()?);

@@ -60,6 +60,9 @@ pub(crate) struct State {
     shifting: u32,
     rpm: Fx,
     torque: Fx,
+    /// The velocity of the floor that it was last on.
+    #[serde(default)]
+    floor: Vec3,
 }
 
 impl State {
@@ -89,10 +92,13 @@ impl Scene {
         family.push(chassis);
         self.check_room_for(&family)?;
         let id = self.add_spawned(family.split_off(family.len() - 1))?;
-        make_car(self, id, CarStart { vehicle: place as u32, ..CarStart::default() }).map(|()| id)
+        make_car(self, id, CarStart { vehicle: place as u32, ..CarStart::default() })?;
+        self.anchor_home(id);
+        self.begin_aboard(id);
+        Ok(id)
     }
 
-    /// Sets a car on its wheels where it is, at rest and facing as it did.
+    /// Sets a car on its wheels where it is, at rest on its floor and facing as it did.
     pub fn right_car(&mut self, car: impl PartKey) -> Result<(), Error> {
         let car = self.car(car)?;
         let (id, Pose { at, rotation }) = (car.part().id(), car.part().pose());
@@ -102,7 +108,9 @@ impl Scene {
         let lifted = at + up * (car.vehicle().standing() + fx!(0.2));
         self.set_pose(id, Pose::new(lifted, rotation.unwrap_or_default()))?;
         self.physics.set_motion(self.body_of(id)?, Vec3::ZERO, Vec3::ZERO)?;
-        roll_wheels(self, id);
+        if !self.board(id) {
+            roll_wheels(self, id);
+        }
         Ok(())
     }
 }
@@ -137,6 +145,7 @@ pub(crate) fn make_car(scene: &mut Scene, id: PartId, start: CarStart) -> Result
         shifting: 0,
         rpm: gearbox.map_or(Fx::ZERO, |it| it.idle_rpm),
         torque: Fx::ZERO,
+        floor: Vec3::ZERO,
         first_wheel,
         pedal,
         throttle,
@@ -157,11 +166,13 @@ pub(crate) fn make_car(scene: &mut Scene, id: PartId, start: CarStart) -> Result
 
 /// Gives a car's wheels the motion of its chassis, rolling. For another part it does nothing.
 pub(crate) fn roll_wheels(scene: &mut Scene, id: PartId) {
+    let floor = note_floor(scene, id);
     for wheel in wheels_of(scene, id) {
         let [chassis, wheel] = [id, wheel].map(|it| scene.part(it).ok().and_then(|it| it.body()));
         let Some((chassis, wheel)) = chassis.zip(wheel) else { continue };
         let (velocity, rotation) = (chassis.velocity_at(wheel.centre()), chassis.pose().rotation);
-        let rolling = rotation * -Vec3::Z * (velocity.dot(rotation * Vec3::X) / wheel.reach());
+        let rolling =
+            rotation * -Vec3::Z * ((velocity - floor).dot(rotation * Vec3::X) / wheel.reach());
         // One that this would take past the limit on speed keeps the motion that it has.
         scene.physics.set_motion(wheel.id(), velocity, chassis.spin() + rolling).ok();
     }
@@ -192,4 +203,18 @@ pub(crate) fn fit_wheels(scene: &mut Scene, id: PartId) -> Result<(), Error> {
 /// The parts of a car's wheels. Another part has none.
 pub(crate) fn wheels_of(scene: &Scene, id: PartId) -> impl Iterator<Item = PartId> + use<> {
     scene.rule::<Cars>().all.get(id.0).map(State::wheels).into_iter().flatten()
+}
+
+/// Looks at the floor under a car, and gives its velocity. In the air a car goes by the last that it was on.
+fn note_floor(scene: &mut Scene, id: PartId) -> Vec3 {
+    let Ok(car) = scene.car(id) else { return Vec3::ZERO };
+    let (was, chassis) = (car.state.floor, car.part());
+    let now = chassis
+        .floor()
+        .zip(chassis.body())
+        .map_or(was, |(floor, body)| floor.velocity_at(body.centre()));
+    if now != was {
+        scene.rule_mut::<Cars>().all.get_mut(id.0).into_iter().for_each(|car| car.floor = now);
+    }
+    now
 }

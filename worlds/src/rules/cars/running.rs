@@ -1,10 +1,10 @@
 //! What a car asks of its joints on each tick.
 
-use super::Cars;
 use super::controls::park_if_left;
 use super::engine::Going;
 use super::vehicle::{Steering, Suspension};
 use super::view::{Car, Wheel};
+use super::{Cars, note_floor};
 use crate::scene::{PartId, Scene};
 use ninepin_dynamics::{Dof, Spring, limits};
 use ninepin_fixed::{Fx, TICKS_PER_SECOND, Vec3, fx};
@@ -51,7 +51,7 @@ impl Car<'_> {
 
     /// The air's drag on it, which is at most what would stop it in a tick.
     fn air_drag(&self) -> Vec3 {
-        let (velocity, body) = (self.part().velocity(), self.vehicle().body);
+        let (velocity, body) = (self.velocity(), self.vehicle().body);
         velocity * -(HALF_AIR * body.air_drag * velocity.length()).min(body.mass * TICK_RATE)
     }
 }
@@ -63,6 +63,7 @@ pub(crate) fn run_cars(scene: &mut Scene) {
             car.part().is_asleep() && car.state.pedal.unwrap_or(car.state.throttle) == Fx::ZERO
         };
         if !scene.car(id).is_ok_and(is_idle) {
+            note_floor(scene, id);
             run_car(scene, id);
         }
     }

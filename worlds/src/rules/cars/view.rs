@@ -119,16 +119,22 @@ impl<'s> Car<'s> {
         self.part.scene.beings().find(|being| being.driving().is_some_and(is_own))
     }
 
-    /// Along its heading, and negative backward.
+    /// Its velocity against its floor.
+    pub(super) fn velocity(&self) -> Vec3 {
+        if self.part.is_asleep() { Vec3::ZERO } else { self.part.velocity() - self.state.floor }
+    }
+
+    /// Against its floor and along its heading, and negative backward.
     pub fn speed(&self) -> Fx {
-        self.part.velocity().dot(self.part.pose().rotation * Vec3::X)
+        self.velocity().dot(self.part.pose().rotation * Vec3::X)
     }
 
     /// Whether it is all but still, and leans more than 30° or has a wheel that bears nothing.
     pub fn is_stranded(&self) -> bool {
         let (Pose { at, rotation }, scene) = (self.part.pose(), self.part.scene);
         let leans = scene.up_at(at, Vec3::Y).0.dot(rotation * Vec3::Y) < fx!(0.866);
-        self.part.speed() < Fx::ONE && (leans || self.wheels().any(|wheel| wheel.load < Fx::ONE))
+        self.velocity().length() < Fx::ONE
+            && (leans || self.wheels().any(|wheel| wheel.load < Fx::ONE))
     }
 
     /// The one pedal, unless the throttle has been set since.

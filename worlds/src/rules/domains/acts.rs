@@ -196,9 +196,16 @@ pub(crate) fn spill(scene: &mut Scene, id: PartId) -> Result<(), Error> {
     let outermost =
         thing.holders().take_while(|it| it.0.is_stowed()).last().map_or(holder, |it| it.1);
     let (pose, room) = (outermost.way_out(&thing), holder.room().map(|room| room.id()));
+    let velocity = outermost
+        .being()
+        .map_or_else(|| outermost.velocity_at(pose.at), |it| it.character().floor_velocity());
+    let is_set_going = thing.is_stowed() && thing.solid().is_some() && velocity != Vec3::ZERO;
     leave_holder(scene, id);
     room.into_iter().for_each(|room| enter(scene, id, room));
     scene.unstow(id, pose)?;
+    if is_set_going {
+        scene.set_velocity(id, velocity.clamp_length(fx!(199))).ok();
+    }
     change_realms(scene, id, MAX_NESTING)
 }
 

@@ -5,7 +5,7 @@ pub(crate) mod keys;
 
 use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Actor, Aim, Rule};
-use crate::scene::{Counter, Error, PartId, Reader, Scene, usual_drive};
+use crate::scene::{Counter, Error, LayerNames, PartId, Reader, Scene, usual_drive};
 use file::read_all;
 use keys::OfAction;
 use ninepin_collide::{Ray, Shape};
@@ -103,7 +103,10 @@ pub(super) fn carry_out(
             scene.physics.change(scene.body_of(part)?, |def| {
                 let def = kind.into_iter().fold(def, |def, kind| def.with_kind(kind));
                 let def = shape.iter().fold(def, |def, shape| def.with_shape(shape.clone()));
-                layers.into_iter().fold(def, |def, layers| def.layers(layers))
+                let is_deck = LayerNames::is_deck(def.own_layers());
+                layers.into_iter().fold(def, |def, it| {
+                    def.layers(if is_deck { LayerNames::deck(it) } else { it })
+                })
             })?;
         }
         Effect::Teleport { part, at, rotation } => {

@@ -1,18 +1,15 @@
 //! How gates take part in a scene.
 
+use super::crossing::{Approaches, cross_gates, note_approaches};
 use super::file::read_gate;
 use super::keys::{GateSpec, OfPart};
 use super::slot::{open_and_close_slots, set_slot};
-use super::{
-    Approaches, Gate, Gates, Settings, cross_gates, forget_gate, note_approaches, outline_gates,
-};
+use super::{Gate, Gates, Settings, forget_gate, outline_gates};
 use crate::file::{FileError, KeyInfo};
 use crate::rule::{Change, Rule};
-use crate::rules::beings::SetDownWhole;
 use crate::scene::{Error, PartId, Reader, Scene};
 use ninepin_dynamics::{Line, LineKind};
 use ninepin_fixed::state::Page;
-use std::any::Any;
 
 impl Rule for Gates {
     type Role = Page<Settings>;
@@ -64,14 +61,14 @@ impl Rule for Gates {
     }
 
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
-        if change == Change::Removing {
-            forget_gate(scene, part);
-        }
-    }
-
-    fn react(scene: &mut Scene, message: &mut dyn Any) {
-        if let Some(&mut SetDownWhole(part)) = message.downcast_mut() {
-            scene.aside_mut::<Approaches>().forget(part);
+        match change {
+            Change::Removing => forget_gate(scene, part),
+            Change::Jumping
+                if scene.aside::<Approaches>().is_some_and(Approaches::is_under_way) =>
+            {
+                scene.aside_mut::<Approaches>().jumps.push(part)
+            }
+            _ => {}
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{Gate, Gates, pane_of};
 use crate::scene::{Error, MAX_NESTING, PartId, Scene};
 use ninepin_collide::Aabb;
-use ninepin_dynamics::BodyDef;
+use ninepin_dynamics::{BodyDef, BodyKind};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use serde::{Deserialize, Serialize};
@@ -40,10 +40,16 @@ fn wants_slot(scene: &Scene, id: PartId, gate: &Gate, slot: Slot) -> Option<bool
     };
     let for_somebody = || {
         scene.beings().any(|being| {
+            // What it rides goes in ahead of it, and comes out behind.
+            let ride = being
+                .ride()
+                .and_then(|seat| seat.carrier().body())
+                .filter(|it| it.kind() == BodyKind::Dynamic);
+            let around = ride.map_or(Fx::ZERO, |it| it.reach() * 2);
             let is_in = gate.cut_in.is_some()
-                && is_within(being.pelvis(), being.character().def().radius / 2);
+                && is_within(being.pelvis(), being.character().def().radius / 2 + around);
             is_in
-                || is_within(being.pelvis(), WELCOME)
+                || is_within(being.pelvis(), WELCOME + around)
                     && gate.rules.when.holds(scene, Some(being.part()))
         })
     };

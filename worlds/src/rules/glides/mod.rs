@@ -7,7 +7,8 @@ pub(crate) use keys::GlideSpec;
 use crate::file::{FileError, Keys};
 use crate::rule::{Change, Mover, Rule};
 use crate::scene::{
-    Error, Event, Part, PartId, PartKey, Scene, Subject, Test, Tracking, smoothstep,
+    Anchor, Error, Event, Part, PartId, PartKey, Scene, Subject, Test, Tracking, smoothstep,
+    with_floor,
 };
 use ninepin_dynamics::limits;
 use ninepin_fixed::state::PagedMap;
@@ -55,20 +56,25 @@ struct Underway {
     to: Pose,
     began: u64,
     glide: Glide,
+    /// The floors that its two ends go with.
+    #[serde(default)]
+    floors: [Option<Anchor>; 2],
 }
 
 impl Underway {
-    /// `None` once it is over.
-    fn pose_at(&self, tick: u64) -> Option<Pose> {
-        let (gone, whole) = (tick.wrapping_sub(self.began), u64::from(self.glide.ticks));
-        let time = Fx::from_bits(
-            (Some(gone).filter(|&gone| gone < whole)? << 32).div_euclid(whole) as i64,
-        );
-        let share = smoothstep(time);
-        let arch = Vec3::Y * (self.glide.lift * (Fx::PI * share).sin());
-        let at = self.from.at + (self.to.at - self.from.at) * share + arch;
+    /// Its pose now, and whether it is over.
+    fn pose(&self, scene: &Scene) -> (Pose, bool) {
+        let (gone, whole) = (scene.tick().wrapping_sub(self.began), u64::from(self.glide.ticks));
+        let [from, to] = [(self.from, &self.floors[0]), (self.to, &self.floors[1])]
+            .map(|(end, floor)| with_floor(scene, floor.as_ref(), end));
+        if gone >= whole {
+            return (to, true);
+        }
+        let share = smoothstep(Fx::from_bits((gone << 32).div_euclid(whole) as i64));
+        let at = from.at + (to.at - from.at) * share;
+        let at = at + scene.up(at) * (self.glide.lift * (Fx::PI * share).sin());
         let at = at.map(|c| c.clamp(-limits::DISTANCE.max, limits::DISTANCE.max));
-        Some(Pose::new(at, self.from.rotation.slerp(self.to.rotation, share)))
+        (Pose::new(at, from.rotation.slerp(to.rotation, share)), false)
     }
 }
 
@@ -81,23 +87,27 @@ impl Part<'_> {
 
 impl Scene {
     /// Starts a part gliding to a pose. Until it arrives it passes through all and pushes nothing;
-    /// then its body is made again there, asleep.
+    /// then its body is made again there, still. A dynamic body that glides to a floor which moves goes with that floor.
     pub fn glide(&mut self, part: impl PartKey, to: Pose, glide: Glide) -> Result<(), Error> {
         self.require::<Glides>()?;
         let part = self.part(part)?;
         let (named, from) = (part.no_being()?.not_stowed()?.named(), part.pose());
         limits::check_place(to.at)?;
+        let home_floor =
+            part.home_floor().filter(|_| to == part.home()).map(|floor| Anchor::to(&floor));
+        let floors = [part.anchor_at(from), home_floor.or_else(|| part.anchor_at(to))];
+        self.notify(named.id(), Change::Reclaiming);
         self.lift(named.id());
-        let underway = Underway { from, to, began: self.tick(), glide };
+        let underway = Underway { from, to, began: self.tick(), glide, floors };
         self.rule_mut::<Glides>().all.insert(named.id().0, underway);
         self.events.push(Event::GlideStarted { part: named });
         Ok(())
     }
 
-    /// Ends a part's glide where it is. Its body is made again there, with no speed, asleep.
+    /// Ends a part's glide where it is. Its body is made again there, still on its floor.
     pub fn stop_glide(&mut self, part: impl PartKey) -> Result<(), Error> {
         let id = self.part(part)?.id();
-        if forget(self, id) { self.set_down(id) } else { Ok(()) }
+        if forget(self, id) { self.set_down_still(id) } else { Ok(()) }
     }
 }
 
@@ -106,9 +116,9 @@ pub(crate) fn advance_glides(scene: &mut Scene) {
         return;
     }
     for (id, underway) in scene.rule::<Glides>().all.clone().iter() {
-        let (id, pose) = (PartId(id), underway.pose_at(scene.tick()));
-        scene.move_family(id, pose.unwrap_or(underway.to));
-        if pose.is_none() && scene.stop_glide(id).is_ok() {
+        let (id, (pose, is_over)) = (PartId(id), underway.pose(scene));
+        scene.move_family(id, pose);
+        if is_over && scene.stop_glide(id).is_ok() {
             let part = scene.part(id).map(|part| part.named());
             scene.events.extend(part.map(|part| Event::GlideEnded { part }));
         }
@@ -133,7 +143,7 @@ impl Rule for Glides {
 
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
         match change {
-            Change::Releasing => _ = scene.stop_glide(part),
+            Change::Releasing if forget(scene, part) => _ = scene.set_down(part),
             Change::Stowing | Change::Resetting | Change::Removing => _ = forget(scene, part),
             _ => {}
         }

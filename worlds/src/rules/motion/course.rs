@@ -1,13 +1,15 @@
 //! The kinds of motion, and the pose that each gives.
 
-use super::Motions;
-use super::cycles::{Rock, Spin};
+use super::cycles::Spin;
 use super::keyframes::{Keyframes, then};
-use super::paths::{Flight, Wander};
+use super::paths::Flight;
+use super::wander::Wander;
 use crate::rule::When;
 use crate::rules::wind::Wind;
-use crate::scene::{Part, PartId, heading_of, share_of, yaw};
-use ninepin_fixed::{Fx, Pose, Vec3};
+use crate::scene::{Part, PartId, heading_of, share_of, tilt_to, yaw};
+use ninepin_dynamics::Rock;
+use ninepin_fixed::state::Page;
+use ninepin_fixed::{Fx, Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -20,6 +22,9 @@ pub(crate) enum Course {
     Spin(Spin),
     Vane {
         facing: Fx,
+        /// The turn that takes +y to up in the parent's frame, if that is needed.
+        #[serde(default)]
+        tilt: Option<Quat>,
     },
     Flight(Flight),
     Wander(Wander),
@@ -38,33 +43,25 @@ impl Part<'_> {
         parent.map_or(Pose::IDENTITY, |parent| parent.pose_at(When { is_nested: true, ..when }))
     }
 
-    /// The heading that the wind comes from, in the parent's frame.
-    fn upwind(&self, when: When) -> Fx {
+    /// The heading that the wind comes from, in the parent's frame with some tilt.
+    fn upwind(&self, tilt: Option<Quat>, when: When) -> Fx {
         heading_of(
-            self.frame(when).rotation.inverse() * self.scene.rule::<Wind>().upwind(when.tick),
+            tilted(tilt.map(Quat::inverse), self.frame(when).rotation.inverse())
+                * self.scene.rule::<Wind>().upwind(when.tick),
         )
     }
 
-    fn wander(&self, wander: &Wander, centre: Vec3, own: Pose, when: When) -> Pose {
-        let (local, frame) = (Pose { at: centre + own.at, ..own }, self.frame(when));
-        let at = frame * local.at;
-        let land = wander.on_land.then(|| self.scene.land_height(at.x, at.z)).flatten();
-        land.map_or(local, |y| Pose { at: frame.to_local(Vec3 { y, ..at }), ..local })
+    /// The turn in its parent's frame that takes +y to up at a place there, unless the world's up is simply +y.
+    fn tilt_at(&self, local: Vec3) -> Option<Quat> {
+        let frame = self.frame(When::at(self.scene.tick()));
+        let (at, up) = (frame * local, self.scene.up(frame * local));
+        (up != Vec3::Y || self.scene.physics.zone_gravity_at(at).is_some())
+            .then(|| tilt_to(frame.rotation.inverse() * up))
     }
+}
 
-    fn follow(&self, leader: PartId, trail: Fx, facing: Fx, when: When) -> Option<Pose> {
-        let (leader, running) =
-            (self.scene.part(leader).ok()?, self.scene.rule::<Motions>().all.get(leader.0)?);
-        let Course::Wander(wander) = &*running.course else { return None };
-        let pose = leader.wander(
-            wander,
-            running.base.at,
-            wander.pose(running.clock(when.tick), trail, facing),
-            when,
-        );
-        let [theirs, own] = [leader, *self].map(|it| it.frame(when));
-        Some(if theirs == own { pose } else { (theirs * pose).relative_to(own) })
-    }
+fn tilted(tilt: Option<Quat>, rotation: Quat) -> Quat {
+    tilt.map_or(rotation, |tilt| tilt * rotation)
 }
 
 /// The two stops of a journey that a tick lies between, and how far.
@@ -99,13 +96,19 @@ impl Course {
             Course::Keyframes(it) => then(base, it.at(ticks)),
             Course::Rock(it) => it.pose(base, ticks),
             Course::Spin(it) => Pose { rotation: base.rotation * it.turn(ticks), ..base },
-            Course::Vane { facing } => Pose::new(base.at, yaw(part.upwind(when) - *facing)),
-            Course::Flight(it) => then(Pose::at(base.at), it.pose(ticks, &|| part.upwind(when))),
-            Course::Wander(it) => {
-                part.wander(it, base.at, it.pose(ticks, Fx::ZERO, it.facing), when)
+            &Course::Vane { facing, tilt } => {
+                Pose::new(base.at, tilted(tilt, yaw(part.upwind(tilt, when) - facing)))
             }
+            Course::Flight(it) => {
+                let own = it.pose(ticks, &|| part.upwind(it.tilt, when));
+                Pose::new(
+                    base.at + it.tilt.map_or(own.at, |tilt| tilt * own.at),
+                    tilted(it.tilt, own.rotation),
+                )
+            }
+            Course::Wander(it) => part.wander(it, base.at, ticks, when),
             &Course::Follow { leader, trail, facing } => {
-                part.follow(leader, trail, facing, when).unwrap_or(base)
+                part.follow((leader, trail, facing), base, ticks, when).unwrap_or(base)
             }
             Course::Journey(stops) => {
                 between(stops, ticks).map_or(base, |(from, to, share)| match from == to {
@@ -130,4 +133,29 @@ impl Course {
         let guess = Pose { rotation, ..local };
         Pose { at: local.at + (local.at - self.pose(guess, ticks, part, when).at), rotation }
     }
+}
+
+/// A course as a part takes it up at `from`, and its base. After another of its kind, a rocking keeps that one's pose at
+/// rest, and a wander keeps its centre.
+pub(super) fn take_up(
+    course: &Page<Course>,
+    part: &Part,
+    from: Pose,
+    last: Option<(&Course, Pose)>,
+) -> (Page<Course>, Pose) {
+    let base = match (&**course, last) {
+        (Course::Rock(_), Some((Course::Rock(_), base)))
+        | (Course::Wander(_), Some((Course::Wander(_), base))) => base,
+        _ => from,
+    };
+    let tilt = || part.tilt_at(base.at);
+    let own = match &**course {
+        Course::Wander(it) => {
+            Some(Course::Wander(it.seeded(part.id().0).setting_off(from, base.at, tilt())))
+        }
+        Course::Flight(it) => tilt().map(|tilt| Course::Flight(it.tilted(tilt))),
+        &Course::Vane { facing, .. } => Some(Course::Vane { facing, tilt: tilt() }),
+        _ => None,
+    };
+    (own.map_or_else(|| course.clone(), Page::new), base)
 }

@@ -3,8 +3,8 @@
 use super::file::read_offset;
 use super::keys::{MotionSpec, SwaySpec};
 use crate::file::{FileError, Keys, Unit, Value};
-use crate::scene::phase;
-use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_dynamics::{Rock, Sway, phase};
+use ninepin_fixed::{Fx, Quat, TICKS_PER_SECOND, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -12,65 +12,30 @@ const MAX_SWAYS: usize = 16;
 /// A spin is held as the whole ticks that up to this many turns take, so one of whole turns a minute closes exactly.
 const MOST_TURNS: i32 = 3600;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Rock {
-    pub period: u32,
-    /// In the part's own frame.
-    pivot: Vec3,
-    sways: Vec<Sway>,
-}
-
-/// Its tilt, as a rotation vector, and its travel are in the parent's frame.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Sway {
-    tilt: Vec3,
-    travel: Vec3,
-    cycles: u32,
-    /// It goes out and back on one side only.
-    is_gust: bool,
-}
-
-impl Rock {
-    pub fn read(motion: &Keys<MotionSpec>, [outer, own]: [Fx; 2]) -> Result<Rock, FileError> {
-        let (list, period) = (motion.rock().require()?, motion.period().get()?);
-        let sway = |value: &Value| {
-            let fields = SwaySpec::read(value.table()?)?;
-            fields.cycles().value().map(|it| it.count(period / 6)).transpose()?;
-            Ok(Sway {
-                tilt: fields.about().get()? * fields.angle().get()?,
-                travel: fields
-                    .travel()
-                    .value()
-                    .map_or(Ok(Vec3::ZERO), |it| read_offset(&it, outer))?,
-                cycles: fields.cycles().get()?,
-                is_gust: fields.gust().get()?,
-            })
-        };
-        if list.one_or_more().len() > MAX_SWAYS {
-            return Err(list.error("this is past the limit on the terms of a rocking, 16"));
-        }
-        let sways = list.one_or_more().iter().map(sway).collect::<Result<_, FileError>>()?;
-        Ok(Rock {
-            period,
-            pivot: motion.pivot().value().map_or(Ok(Vec3::ZERO), |it| read_offset(&it, own))?,
-            sways,
+pub(super) fn read_rock(
+    motion: &Keys<MotionSpec>,
+    [outer, own]: [Fx; 2],
+) -> Result<Rock, FileError> {
+    let (list, period) = (motion.rock().require()?, motion.period().get()?);
+    let sway = |value: &Value| {
+        let fields = SwaySpec::read(value.table()?)?;
+        fields.cycles().value().map(|it| it.count(period / 6)).transpose()?;
+        Ok(Sway {
+            tilt: fields.about().get()? * fields.angle().get()?,
+            travel: fields.travel().value().map_or(Ok(Vec3::ZERO), |it| read_offset(&it, outer))?,
+            cycles: fields.cycles().get()?,
+            is_gust: fields.gust().get()?,
         })
+    };
+    if list.one_or_more().len() > MAX_SWAYS {
+        return Err(list.error("this is past the limit on the terms of a rocking, 16"));
     }
-
-    pub fn pose(&self, base: Pose, ticks: u64) -> Pose {
-        let [mut tilt, mut travel] = [Vec3::ZERO; 2];
-        for sway in &self.sways {
-            let (sin, cos) = phase(ticks, sway.cycles.into(), self.period.into()).sin_cos();
-            let share = if sway.is_gust { (Fx::ONE - cos) / 2 } else { sin };
-            (tilt, travel) = (tilt + sway.tilt * share, travel + sway.travel * share);
-        }
-        let rotation = if tilt == Vec3::ZERO {
-            base.rotation
-        } else {
-            Quat::from_rotation_vector(tilt) * base.rotation
-        };
-        Pose::new(base.at + base.rotation * self.pivot - rotation * self.pivot + travel, rotation)
-    }
+    let sways = list.one_or_more().iter().map(sway).collect::<Result<_, FileError>>()?;
+    Ok(Rock {
+        period,
+        pivot: motion.pivot().value().map_or(Ok(Vec3::ZERO), |it| read_offset(&it, own))?,
+        sways,
+    })
 }
 
 /// About an axis of the part's own.

@@ -1,10 +1,11 @@
 //! A `motion` table, and an action's `start`, `suspend` and `resume`.
 
 use super::course::Course;
-use super::cycles::{Rock, Spin};
+use super::cycles::{Spin, read_rock};
 use super::keyframes::Keyframes;
 use super::keys::{FlightSpec, MotionSpec, OfAction, OfFacing, VaneSpec, WanderSpec};
-use super::paths::{Flight, Wander};
+use super::paths::Flight;
+use super::wander::Wander;
 use super::{Motion, Motions};
 use crate::file::{Document, Fields, FileError, Keys, Spec, Value, is_same_name};
 use crate::scene::{BodySpec, Build, Error, Names, PartId, PartSpec, Scene};
@@ -44,12 +45,13 @@ impl Motion {
         let (table, scale) = (|| fields.table(kind.key()), scales[0]);
         let course = match kind.key() {
             "keyframes" => Course::Keyframes(Keyframes::read(fields, scales[0])?),
-            "rock" => Course::Rock(Rock::read(fields, scales)?),
+            "rock" => Course::Rock(read_rock(fields, scales)?),
             "spin" => Course::Spin(Spin::read(&kind)?),
-            "vane" if kind.flag() == Ok(true) => Course::Vane { facing: Fx::ZERO },
-            "vane" => {
-                Course::Vane { facing: OfFacing::of(&*VaneSpec::read(table()?)?).facing().get()? }
-            }
+            "vane" if kind.flag() == Ok(true) => Course::Vane { facing: Fx::ZERO, tilt: None },
+            "vane" => Course::Vane {
+                facing: OfFacing::of(&*VaneSpec::read(table()?)?).facing().get()?,
+                tilt: None,
+            },
             "fly" => Course::Flight(Flight::read(&FlightSpec::read(table()?)?, scale)?),
             _ => {
                 let wander = WanderSpec::read(table()?)?;

@@ -150,7 +150,7 @@ keys! {
         /// How many points the spline has.
         #[only(leaders)]
         steps: Count[8, 256] = 24,
-        /// Chooses the lobes, and where it joins the loop. By default it is the part's id.
+        /// Chooses the lobes, and where on the loop a file's part begins. By default it is the part's id.
         #[only(leaders)]
         seed: Count[0, 1000000000],
         /// Whether it keeps to the height of the land.

@@ -9,15 +9,17 @@ pub(crate) mod keys;
 mod paths;
 mod pushing;
 mod rule;
+mod swaying;
+mod wander;
 
 pub(crate) use course::{Course, between};
 pub use file::Cue;
 pub(crate) use file::move_along_path;
 pub use keyframes::Repeat;
-pub(crate) use pushing::TaggedMoved;
 
 use crate::rule::{Mover, When};
 use crate::scene::{Error, Part, PartId, PartKey, Place, Scene};
+use course::take_up;
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::Pose;
 use ninepin_fixed::state::{Page, PagedMap};
@@ -25,6 +27,7 @@ use pushing::{catch_up, file_motion};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt::Debug;
+use swaying::rouse;
 
 /// A way for a part to move, from [`Scene::motion`] or [`Scene::parse_motion`]. It is cheap to clone, and a game's
 /// state may hold one.
@@ -40,7 +43,7 @@ pub struct Motion {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Motions {
     pub(crate) all: PagedMap<Running, PartId>,
-    /// Those that have a body under them, and those that have a tag.
+    /// Those that have a body under them which is not dormant, and those that have a tag.
     solid: Page<BTreeSet<PartId>>,
     tagged: Page<BTreeSet<PartId>>,
     /// The world's own, in name order.
@@ -69,6 +72,12 @@ pub(crate) struct Running {
     pub held: Option<u64>,
     /// What takes over when its clock comes to a boundary.
     next: Option<(u64, Page<Course>)>,
+    /// The base of that, if it is not where the boundary finds the part.
+    #[serde(default)]
+    next_base: Option<Pose>,
+    /// The course that was stopped, if this is still, with its base and what its clock read.
+    #[serde(default)]
+    stopped: Option<(Page<Course>, Pose, u64)>,
 }
 
 impl Running {
@@ -79,11 +88,20 @@ impl Running {
     /// The course in force, its base, and how far it has got.
     fn stage(&self, part: &Part, when: When) -> (&Page<Course>, Pose, u64) {
         match (&self.next, self.clock(when.tick)) {
-            (Some((from, next)), clock) if clock >= *from => {
-                (next, self.course.pose(self.base, *from, part, when), clock - from)
-            }
+            (Some((from, next)), clock) if clock >= *from => (
+                next,
+                self.next_base.unwrap_or_else(|| self.course.pose(self.base, *from, part, when)),
+                clock - from,
+            ),
             (_, clock) => (&self.course, self.base, clock),
         }
+    }
+
+    /// The same, or if that has been stopped, those that it had then.
+    fn last_course(&self, part: &Part, when: When) -> (&Course, Pose, u64) {
+        let stopped = self.stopped.as_ref().map(|(course, base, clock)| (course, *base, *clock));
+        let (course, base, ticks) = stopped.unwrap_or_else(|| self.stage(part, when));
+        (course, base, ticks)
     }
 
     /// Whether it has come to its end, or is suspended.
@@ -98,6 +116,11 @@ impl Motions {
     /// The parts that have one, in id order.
     pub fn moving_parts(&self) -> impl Iterator<Item = PartId> {
         self.all.iter().map(|(id, _)| PartId(id))
+    }
+
+    /// Those with a tag, or that carry a part with one.
+    pub(crate) fn tagged_parts(&self) -> impl Iterator<Item = PartId> {
+        self.tagged.iter().copied()
     }
 
     fn forget(&mut self, part: PartId) {
@@ -142,13 +165,17 @@ impl<'s> Part<'s> {
     }
 
     pub(crate) fn check_may_move(&self) -> Result<(), Error> {
-        let is_dynamic = self.body().is_some_and(|it| it.kind() == BodyKind::Dynamic);
-        let is_taken = is_dynamic || self.is_steered();
-        if is_taken {
-            Err(Error::MovesOtherwise(self.name().into()))
-        } else {
-            self.no_being()?.not_stowed().map(drop)
+        if self.is_steered() || self.movers().any(|mover| mover == Mover::Attached) {
+            return Err(Error::MovesOtherwise(self.name().into()));
         }
+        self.no_being()?.not_stowed().map(drop)
+    }
+
+    /// Whether a motion has taken its dynamic body out of physics.
+    fn is_borrowed(&self) -> bool {
+        matches!(&self.record.place, Place::Lifted { body, .. } if body.kind() == BodyKind::Dynamic)
+            && self.has_motion()
+            && !self.is_steered()
     }
 
     fn local_pose(&self) -> Pose {
@@ -171,6 +198,8 @@ impl<'s> Part<'s> {
                 began: tick.saturating_sub(ticks),
                 held: running.held.map(|_| ticks),
                 next: None,
+                next_base: None,
+                stopped: None,
             },
             false => running.clone(),
         })
@@ -179,24 +208,24 @@ impl<'s> Part<'s> {
 
 impl Scene {
     /// Has a part move from where it is now, in place of any motion or roaming that it had. A still solid becomes kinematic.
+    /// A dynamic body is out of physics until the motion ends or is stopped, and is then made again where that left it, still.
     pub fn start_motion(&mut self, part: impl PartKey, motion: &Motion) -> Result<(), Error> {
         self.require::<Motions>()?;
-        let part = self.part(part)?;
+        let (part, tick) = (self.part(part)?, self.tick());
         part.check_may_move()?;
-        let (id, course) = (part.id(), motion.course_for(part.id()));
-        let (round, is_only) = course.round();
-        let mark = if motion.is_in_step && !is_only {
-            self.tick().checked_next_multiple_of(round)
-        } else {
-            None
+        let (id, (round, is_only)) = (part.id(), motion.course.round());
+        let is_rocking = |course: &Course| matches!(course, Course::Rock(_));
+        let goes_on = is_rocking(&motion.course)
+            && part.settled_motion().is_some_and(|it| is_rocking(&it.course) && it.began < tick);
+        let delay = u64::from(motion.delay);
+        let began = match motion.is_in_step && !is_only {
+            // It takes up the round that is under way, so it does not stand and wait.
+            true if goes_on && tick >= delay => tick - (tick - delay) % round,
+            true => tick.checked_next_multiple_of(round).unwrap_or(tick).saturating_add(delay),
+            false => tick.saturating_add(delay),
         };
         self.send(MotionReplaced(id));
-        set_course(
-            self,
-            id,
-            course,
-            mark.unwrap_or(self.tick()).saturating_add(motion.delay.into()),
-        )
+        set_course(self, id, motion.course.clone(), began)
     }
 
     /// The same once the round that it is in has ended, so that a loop never jolts. It takes the place of any that was waiting.
@@ -212,21 +241,31 @@ impl Scene {
         let (clock, (round, is_only)) = (running.clock(tick), running.course.round());
         let boundary =
             if is_only { Some(round.max(clock)) } else { clock.checked_next_multiple_of(round) };
-        running.next = boundary.map(|boundary| (boundary, motion.course_for(id)));
+        let Some(boundary) = boundary else { return Ok(()) };
+        let from = running.course.pose(running.base, boundary, &part, When::at(tick));
+        let (course, base) =
+            take_up(&motion.course, &part, from, Some((&running.course, running.base)));
+        (running.next, running.next_base) =
+            (Some((boundary, course)), Some(base).filter(|&base| base != from));
+        rouse(self, id);
         self.rule_mut::<Motions>().all.insert(id.0, running);
         Ok(())
     }
 
-    /// Ends a part's motion or its roaming, and leaves it where it is.
+    /// Ends a part's motion or its roaming, and leaves it where it is. A dynamic body is handed back to physics.
     pub fn stop_motion(&mut self, part: impl PartKey) -> Result<(), Error> {
         let id = moving_part(self, part)?;
         self.send(MotionReplaced(id));
-        set_course(self, id, Page::new(Course::Still), self.tick())
+        match self.part(id)?.body_def_kind() {
+            Some(BodyKind::Dynamic) => hand_back(self, id),
+            _ => set_course(self, id, Page::new(Course::Still), self.tick()),
+        }
     }
 
     /// Holds a moving or a roaming part where it is. Twice is the same as once.
     pub fn suspend_motion(&mut self, part: impl PartKey) -> Result<(), Error> {
         let (id, tick) = (moving_part(self, part)?, self.tick());
+        rouse(self, id);
         self.rule_mut::<Motions>()
             .all
             .get_mut(id.0)
@@ -258,19 +297,33 @@ pub(crate) fn set_course(
     course: Page<Course>,
     began: u64,
 ) -> Result<(), Error> {
-    let part = scene.part(id)?;
-    let (base, is_new) = (part.local_pose(), !part.has_motion());
-    let is_freed = matches!(part.record.place, Place::Free(_)) && part.parent().is_some();
-    if let Some(body) = part.body().filter(|it| it.kind() == BodyKind::Static) {
-        scene.physics.set_kind(body.id(), BodyKind::Kinematic)?;
+    rouse(scene, id);
+    let kind = scene.part(id)?.body().map(|body| (body.id(), body.kind()));
+    match kind {
+        Some((body, BodyKind::Static)) => {
+            scene.physics.set_kind(body, BodyKind::Kinematic)?;
+            scene.anchor_homes_on(id);
+        }
+        Some((_, BodyKind::Dynamic)) => {
+            // Any motion that it had before it became dynamic has no hold on it.
+            scene.rule_mut::<Motions>().forget(id);
+            scene.lift(id);
+        }
+        _ => {}
     }
-    if is_freed {
+    let (part, when) = (scene.part(id)?, When::at(scene.tick()));
+    let (last, is_new) = (part.running().map(|it| it.last_course(&part, when)), !part.has_motion());
+    let (course, base) =
+        take_up(&course, &part, part.local_pose(), last.map(|(course, base, _)| (course, base)));
+    let stopped = last.filter(|last| {
+        matches!((&*course, last.0), (Course::Still, Course::Rock(_) | Course::Wander(_)))
+    });
+    let stopped = stopped.map(|(course, base, clock)| (Page::new(course.clone()), base, clock));
+    if matches!(part.record.place, Place::Free(_)) && part.parent().is_some() {
         scene.records_mut().set_place(id, Place::Carried);
     }
-    scene
-        .rule_mut::<Motions>()
-        .all
-        .insert(id.0, Running { course, base, began, held: None, next: None });
+    let running = Running { course, base, began, held: None, next: None, next_base: None, stopped };
+    scene.rule_mut::<Motions>().all.insert(id.0, running);
     if is_new {
         file_motion(scene, id);
     }
@@ -278,6 +331,13 @@ pub(crate) fn set_course(
         catch_up(scene, id);
     }
     Ok(())
+}
+
+/// Ends the motion of a dynamic body, which is made again where it is.
+fn hand_back(scene: &mut Scene, id: PartId) -> Result<(), Error> {
+    let is_borrowed = scene.part(id)?.is_borrowed();
+    scene.rule_mut::<Motions>().forget(id);
+    if is_borrowed { scene.set_down_still(id) } else { Ok(()) }
 }
 
 /// Has a part's motion go on from a pose that it has been put at.
@@ -289,14 +349,10 @@ pub(crate) fn rebase_motion(scene: &mut Scene, id: PartId, pose: Pose) {
     let local = part.parent().map_or(pose, |parent| pose.relative_to(parent.pose()));
     let base =
         running.course.base_for(local, running.clock(scene.tick()), &part, When::at(scene.tick()));
-    scene.rule_mut::<Motions>().all.insert(id.0, Running { base, ..running });
-}
-
-impl Motion {
-    fn course_for(&self, part: PartId) -> Page<Course> {
-        match &*self.course {
-            Course::Wander(wander) => Page::new(Course::Wander(wander.seeded(part.0))),
-            _ => self.course.clone(),
-        }
-    }
+    let next_base = running.next_base.map(|it| base * it.relative_to(running.base));
+    rouse(scene, id);
+    scene
+        .rule_mut::<Motions>()
+        .all
+        .insert(id.0, Running { base, next_base, stopped: None, ..running });
 }

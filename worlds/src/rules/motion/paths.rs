@@ -1,29 +1,29 @@
-//! Flight and wandering, along closed Catmull-Rom splines.
+//! Closed Catmull-Rom splines, and flight along one.
 
 use super::file::read_offset;
-use super::keys::{FlightSpec, OfFacing, WanderSpec};
+use super::keys::{FlightSpec, OfFacing};
 use crate::file::{Fields, FileError, Keys};
 use crate::scene::{heading_of, share_of, yaw};
 use ninepin_dynamics::limits;
-use ninepin_fixed::{Fx, Pose, Quat, Random, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
-const RATE: i32 = TICKS_PER_SECOND as i32;
+pub(super) const RATE: i32 = TICKS_PER_SECOND as i32;
 const MAX_POINTS: usize = 4096;
 /// A bank follows the turn over this many ticks each way, since a spline's curvature jumps at its points.
 const BANK_TICKS: u64 = 20;
 
-fn scaled(fields: &Fields, length: Fx, scale: Fx) -> Result<Fx, FileError> {
+pub(super) fn scaled(fields: &Fields, length: Fx, scale: Fx) -> Result<Fx, FileError> {
     limits::DISTANCE.check(length * scale).map_err(|error| fields.error(error).mendable())
 }
 
 /// The tick at which each leg ends. The last leads back to the first point.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Legs(Vec<u32>);
+pub(super) struct Legs(Vec<u32>);
 
 impl Legs {
-    fn new(lengths: impl Iterator<Item = Fx>, speed: Fx) -> Legs {
+    pub(super) fn new(lengths: impl Iterator<Item = Fx>, speed: Fx) -> Legs {
         let mut end = 0_u32;
         Legs(Vec::from_iter(lengths.map(|length| {
             end =
@@ -34,7 +34,7 @@ impl Legs {
         })))
     }
 
-    fn period(&self) -> u64 {
+    pub(super) fn period(&self) -> u64 {
         self.0.last().map_or(1, |&end| end.max(1).into())
     }
 
@@ -52,7 +52,11 @@ impl Legs {
     }
 
     /// Its place and its velocity. `knot` gives each point, and the velocity there if that is set.
-    fn follow(&self, ticks: u64, knot: &dyn Fn(usize) -> (Vec3, Option<Vec3>)) -> (Vec3, Vec3) {
+    pub(super) fn follow(
+        &self,
+        ticks: u64,
+        knot: &dyn Fn(usize) -> (Vec3, Option<Vec3>),
+    ) -> (Vec3, Vec3) {
         let (count, (leg, s)) = (self.0.len().max(1), self.find(ticks));
         let span = self.ticks(leg) as i32;
         let [(from, start), (to, end)] = [leg, leg + 1].map(|k| {
@@ -71,7 +75,7 @@ impl Legs {
     }
 }
 
-fn round(points: &[Vec3]) -> impl Iterator<Item = Fx> {
+pub(super) fn round(points: &[Vec3]) -> impl Iterator<Item = Fx> {
     points.iter().zip(points.iter().cycle().skip(1)).map(|(&from, &to)| (to - from).length())
 }
 
@@ -84,6 +88,9 @@ pub(crate) struct Flight {
     bank: Fx,
     facing: Fx,
     landing: Option<Landing>,
+    /// The turn from the frame that its points are in to the parent's, if up is not +y.
+    #[serde(default)]
+    pub tilt: Option<Quat>,
 }
 
 /// The second point and the last are then upwind and downwind of the first.
@@ -131,11 +138,21 @@ impl Flight {
             bank,
             facing: OfFacing::of(fields).facing().get()?,
             landing,
+            tilt: None,
         })
     }
 
     pub fn period(&self) -> u64 {
         self.legs.period() + self.landing.map_or(0, |it| it.ticks.into())
+    }
+
+    /// The same flight, for a place where this turn takes +y to up.
+    pub fn tilted(&self, tilt: Quat) -> Flight {
+        Flight {
+            points: self.points.iter().map(|&it| tilt.inverse() * it).collect(),
+            tilt: Some(tilt),
+            ..self.clone()
+        }
     }
 
     /// From its first point. `upwind` is the heading that the wind comes from.
@@ -172,66 +189,5 @@ impl Flight {
         let attitude =
             Quat::from_axis_angle(Vec3::X, -pitch) * Quat::from_axis_angle(Vec3::Z, -bank);
         Pose::new(at, yaw(heading) * attitude * yaw(-self.facing))
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Wander {
-    radius: Fx,
-    speed: Fx,
-    lobes: Fx,
-    steps: u32,
-    seed: Option<u32>,
-    pub facing: Fx,
-    pub on_land: bool,
-    /// These two are made when a part takes it up.
-    points: Vec<Vec3>,
-    legs: Legs,
-}
-
-impl Wander {
-    pub fn read(fields: &Keys<WanderSpec>, scale: Fx) -> Result<Wander, FileError> {
-        fields.check_only("leaders")?;
-        Ok(Wander {
-            radius: scaled(fields, fields.radius().get()?, scale)?,
-            speed: fields.speed().get()?,
-            lobes: fields.lobes().get()?,
-            steps: fields.steps().get()?,
-            seed: fields.seed().optional()?,
-            facing: OfFacing::of(fields).facing().get()?,
-            on_land: fields.on_land().get()?,
-            points: Vec::new(),
-            legs: Legs::default(),
-        })
-    }
-
-    /// With lobes and a starting place of its own, so that a herd is out of step.
-    pub fn seeded(&self, seed: u32) -> Wander {
-        let (mut random, steps) =
-            (Random::new(self.seed.unwrap_or(seed).into()), self.steps.clamp(8, 256) as i32);
-        let [start, two, three] = [(); 3].map(|()| random.between(Fx::ZERO, Fx::PI * 2));
-        let points = Vec::from_iter((0..steps).map(|k| {
-            let angle = start + Fx::PI * 2 * k / steps;
-            let lobes = (angle * 2 + two).sin() * fx!(0.6) + (angle * 3 + three).sin() * fx!(0.4);
-            yaw(angle) * Vec3::Z * (self.radius * (Fx::ONE + lobes * self.lobes))
-        }));
-        Wander {
-            legs: Legs::new(round(&points), self.speed.max(fx!(0.05))),
-            points,
-            ..self.clone()
-        }
-    }
-
-    pub fn period(&self) -> u64 {
-        self.legs.period()
-    }
-
-    /// From the loop's centre, for one who is `trail` steps behind.
-    pub fn pose(&self, ticks: u64, trail: Fx, facing: Fx) -> Pose {
-        let share = (trail / self.steps.clamp(8, 256) as i32).to_bits() as u32;
-        let lag = (self.period() * u64::from(share)) >> 32;
-        let knot = |k: usize| (self.points.get(k).copied().unwrap_or_default(), None);
-        let (at, velocity) = self.legs.follow(ticks % self.period() + self.period() - lag, &knot);
-        Pose::new(at, yaw(heading_of(velocity) - facing))
     }
 }

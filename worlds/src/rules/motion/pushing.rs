@@ -1,10 +1,15 @@
 //! Moving parts that have bodies. Physics must be told of those on every tick, so that they push and carry.
 
-use super::Motions;
+use super::swaying::{let_sway, rouse, take_up_roused};
+use super::{Motions, hand_back};
 use crate::rule::When;
 use crate::scene::{MAX_NESTING, Part, PartId, Place, Scene};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::{Pose, Vec3};
+use smallvec::SmallVec;
+
+/// A solid that rocks looks once in this many ticks whether it is alone again.
+const DOZE: u64 = 32;
 
 /// What a moving part does to each of its family.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +46,7 @@ pub(crate) fn file_motion(scene: &mut Scene, id: PartId) {
         is_solid |= matches!(part.record.place, Place::Body(_) | Place::Lifted { .. });
         is_tagged |= !part.tags().is_empty();
         pending.extend(&part.record.children);
+        rouse(scene, part.id());
     }
     let motions = scene.rule_mut::<Motions>();
     for (set, is_in) in [(&mut motions.solid, is_solid), (&mut motions.tagged, is_tagged)] {
@@ -56,10 +62,16 @@ pub(crate) fn set_motions_off(scene: &mut Scene) {
 
 pub(crate) fn end_motions(scene: &mut Scene) {
     each_motion(scene, scene.tick(), Pass::Arrive);
-    scene.rule::<Motions>().tagged.clone().iter().for_each(|&id| _ = scene.send(TaggedMoved(id)));
+    let tick = scene.tick();
+    let is_due = |id: &&PartId| tick.wrapping_add(id.0.into()).is_multiple_of(DOZE);
+    let due = SmallVec::<[_; 16]>::from_iter(
+        scene.rule::<Motions>().solid.iter().filter(is_due).copied(),
+    );
+    due.into_iter().for_each(|id| _ = let_sway(scene, id));
 }
 
 fn each_motion(scene: &mut Scene, tick: u64, pass: Pass) {
+    take_up_roused(scene);
     for &id in scene.rule::<Motions>().solid.clone().iter() {
         if scene.part(id).is_ok_and(|part| !part.is_moved_from_above() && !part.is_steered()) {
             pass_on(scene, id, tick, pass);
@@ -72,7 +84,28 @@ pub(crate) fn catch_up(scene: &mut Scene, id: PartId) {
     pass_on(scene, id, scene.tick(), Pass::Arrive);
 }
 
+/// Gives the bodies of a part that has just begun to move their velocities, so that what is put on them goes along.
+pub(super) fn set_off(scene: &mut Scene, id: PartId) {
+    if scene.rule::<Motions>().solid.contains(&id)
+        && scene.part(id).is_ok_and(|it| !it.is_moved_from_above())
+    {
+        pass_on(scene, id, scene.tick().wrapping_add(1), Pass::SetOff);
+    }
+}
+
+/// Moves a part whose dynamic body it has borrowed, and hands that back if the motion is over.
+fn carry_borrowed(scene: &mut Scene, id: PartId) -> Option<()> {
+    let (part, tick) = (scene.part(id).ok().filter(Part::is_borrowed)?, scene.tick());
+    let (running, local) = (part.running()?, part.pose_by_motion(When::at(tick))?);
+    let is_over = running.held.is_none() && running.is_at_rest(tick);
+    scene.pose_locally(id, local);
+    is_over.then(|| _ = hand_back(scene, id))
+}
+
 fn pass_on(scene: &mut Scene, id: PartId, tick: u64, pass: Pass) {
+    if pass == Pass::Arrive && carry_borrowed(scene, id).is_some() {
+        return;
+    }
     let parent = scene.part(id).ok().and_then(|part| part.parent());
     follow(scene, id, parent.map_or(Pose::IDENTITY, |it| it.pose()), (tick, pass), MAX_NESTING);
 }
@@ -112,6 +145,3 @@ fn follow(
     }
     Some(())
 }
-
-/// A message: a part that has a tag under it has been moved by its motion.
-pub(crate) struct TaggedMoved(pub PartId);

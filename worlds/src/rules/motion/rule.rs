@@ -2,8 +2,10 @@
 
 use super::file::{Cue, move_along_path, read_cues, read_motion_name, read_motions};
 use super::keys::{OfAction, OfPart, OfWorld};
-use super::pushing::{end_motions, file_motion, set_motions_off};
-use super::{Motion, Motions, rebase_motion};
+use super::pushing::{end_motions, file_motion, set_motions_off, set_off};
+use super::swaying::{let_sway, rouse};
+use super::wander::begin_on_loops;
+use super::{Motion, Motions, hand_back, rebase_motion};
 use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Actor, Change, Mover, Rule, When};
 use crate::scene::{
@@ -54,6 +56,17 @@ impl Rule for Motions {
         scene.start_motion(part, role)
     }
 
+    fn settle(scene: &mut Scene, part: PartId, _: &Motion) -> Result<(), Error> {
+        set_off(scene, part);
+        Ok(())
+    }
+
+    fn loaded(scene: &mut Scene, _: &mut Reader) -> Result<(), FileError> {
+        begin_on_loops(scene);
+        scene.rule::<Motions>().solid.clone().iter().for_each(|&id| _ = let_sway(scene, id));
+        Ok(())
+    }
+
     fn read_effects(scene: &Scene, reader: &mut Reader) -> Result<Vec<Cue>, FileError> {
         read_cues(&OfAction::of(&reader.fields), scene)
     }
@@ -78,6 +91,21 @@ impl Rule for Motions {
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
         match change {
             Change::Placing(pose) => rebase_motion(scene, part, pose),
+            Change::Reclaiming | Change::Resetting
+                if scene.part(part).is_ok_and(|it| it.is_borrowed()) =>
+            {
+                _ = hand_back(scene, part)
+            }
+            Change::Shifted => {
+                let children = scene
+                    .part(part)
+                    .into_iter()
+                    .flat_map(|it| it.children())
+                    .filter(Part::has_motion);
+                Vec::from_iter(children.map(|it| it.id()))
+                    .into_iter()
+                    .for_each(|id| rouse(scene, id));
+            }
             Change::Stowed => {
                 let above = std::iter::successors(scene.part(part).ok(), Part::parent)
                     .skip(1)

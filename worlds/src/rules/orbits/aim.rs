@@ -1,7 +1,7 @@
 //! The aim line: where a gravity body would go.
 
 use super::launch::{check_speed, gravity_body};
-use super::sky::{End, Flight, Sky};
+use super::sky::{End, Flight, Sky, Span};
 use crate::scene::{Error, PartId, PartKey, Scene};
 use ninepin_dynamics::limits;
 use ninepin_fixed::Vec3;
@@ -10,7 +10,7 @@ use std::fmt::Debug;
 /// Ten minutes of flight.
 const MOST_STEPS: u32 = 72_000;
 
-/// A flight that has not happened. If no mass, mouth or zone moves, a launch follows it to the bit.
+/// A flight that has not happened. If no mass, mouth or zone moves, a launch follows it to the bit. Those that do move are taken to keep their velocities.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AimLine {
@@ -45,12 +45,14 @@ impl Scene {
     ) -> Result<AimLine, Error> {
         let (part, flier) = gravity_body(self, body)?;
         let (from, velocity) = (limits::check_place(from)?, check_speed(velocity)?);
-        let (sky, mut flight) = (Sky::of(self), Flight::of(part, flier, from, velocity));
+        let (mut sky, mut flight) =
+            (Sky::of(self, Span::Ahead), Flight::of(part, flier, from, velocity));
         let mut line = AimLine { points: vec![from], jumps: Vec::new(), end: AimEnd::Open };
         for _ in 0..steps.min(MOST_STEPS).min(flier.lifetime.unwrap_or(u32::MAX)) {
             sky.pull(&mut flight);
             let was = sky.advance(&mut flight);
-            let checked = sky.check(&mut flight, was);
+            sky.drift(|_| None);
+            let checked = sky.check(&mut flight, was, 0..sky.zone_bounds().len());
             line.jumps.extend(checked.jump.map(|_| line.points.len()));
             line.points.push(flight.at);
             line.end = match checked.end {

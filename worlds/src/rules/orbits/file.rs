@@ -88,5 +88,6 @@ fn read_gravity_body(keys: &Keys<GravityBodySpec>) -> Result<Body, FileError> {
         pool: pool.map(Into::into),
         age: 0,
         launcher: None,
+        lies_on: None,
     })
 }

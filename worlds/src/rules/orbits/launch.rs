@@ -44,10 +44,10 @@ impl Launch {
 
     /// Where it starts, and its velocity.
     fn toward(&self, scene: &Scene, aim: Vec3) -> Result<(Vec3, Vec3), Error> {
-        let from = scene.part(self.from)?.pose().at;
-        let offset = if self.is_level { (aim - from).level() } else { aim - from };
+        let (tee, from) = scene.part(self.from).map(|it| (it, it.pose().at))?;
+        let offset = if self.is_level { scene.level(aim - from, from) } else { aim - from };
         let speed = offset.length().max(self.speeds[0]).min(self.speeds[1]);
-        Ok((from, offset.normalized().unwrap_or(Vec3::X) * speed))
+        Ok((from, tee.velocity_at(from) + offset.normalized().unwrap_or(Vec3::X) * speed))
     }
 }
 

@@ -1,9 +1,10 @@
 //! How orbits take part in a scene.
 
+use super::Orbits;
 use super::file::Roles;
+use super::flying::{fly_through_tick, forget_origins, note_sky};
 use super::keys::{OfAction, OfPart, OfWorld};
 use super::launch::{Launch, launch_by};
-use super::{Orbits, STEPS_IN_A_TICK};
 use crate::file::{FileError, KeyInfo};
 use crate::rule::{Act, Actor, Change, Mover, Rule};
 use crate::scene::{Build, Error, IsHidden, MAX_NESTING, Part, PartId, Reader, Scene, Tracking};
@@ -57,14 +58,29 @@ impl Rule for Orbits {
         launch_by(scene, by.part, effect)
     }
 
+    fn before_physics(scene: &mut Scene) {
+        note_sky(scene);
+    }
+
     fn move_parts(scene: &mut Scene) {
-        let flown = scene.step_orbits(STEPS_IN_A_TICK);
-        scene.events.extend(flown);
+        fly_through_tick(scene);
     }
 
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
-        if change == Change::Removing {
-            scene.rule_mut::<Orbits>().forget(part);
+        match change {
+            Change::Removing => scene.rule_mut::<Orbits>().forget(part),
+            Change::Jumping => forget_origins(scene, part),
+            Change::Releasing | Change::Reclaiming | Change::Resetting | Change::Stowing
+                if scene.rule::<Orbits>().bodies.get(part.0).is_some() =>
+            {
+                scene
+                    .rule_mut::<Orbits>()
+                    .bodies
+                    .get_mut(part.0)
+                    .into_iter()
+                    .for_each(|body| body.lies_on = None);
+            }
+            _ => {}
         }
     }
 

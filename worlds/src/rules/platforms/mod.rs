@@ -5,10 +5,10 @@ pub(crate) mod keys;
 
 use crate::file::{FileError, KeyInfo, Keys};
 use crate::rule::Rule;
-use crate::scene::{Build, Reader, Scene};
+use crate::scene::{Build, LayerNames, Reader, Scene};
 use keys::{OfPart, PlatformSpec, RectangleSpec, Side};
 use ninepin_collide::{Aabb, Shape};
-use ninepin_dynamics::BodyKind;
+use ninepin_dynamics::{BodyDef, BodyKind};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
@@ -85,5 +85,10 @@ impl Rule for Platforms {
         }
         build.kind_if_alone = Some(BodyKind::Kinematic);
         Ok(())
+    }
+
+    fn finish_body(_: &Scene, _: &Reader, body: BodyDef) -> Result<BodyDef, FileError> {
+        let layers = LayerNames::deck(body.own_layers());
+        Ok(body.layers(layers))
     }
 }

@@ -7,12 +7,18 @@ use crate::file::{Fields, FileError};
 use crate::rules::glides::{Glide, GlideSpec};
 use crate::scene::{Event, Part, PartId, Scene};
 use keys::PropsSpec;
-use ninepin_fixed::Fx;
+use ninepin_dynamics::Body;
 use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
+
+/// How far a prop may slide, sink and lean on a floor that moves, and be at home.
+const DRIFT: Fx = fx!(0.03);
+const DROP: Fx = fx!(0.25);
+const LEAN: Fx = fx!(0.1);
 
 /// Where a prop is in its round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,12 +63,42 @@ pub(crate) fn read_sets(tables: &Fields) -> Result<Vec<PropSet>, FileError> {
 }
 
 impl PropSet {
-    /// Grass never lets a ball be as still as the engine asks, so props have a looser test. One
-    /// that has fallen off the world counts too, or its set would wait for ever.
-    fn is_still(&self, prop: &Part) -> bool {
-        prop.speed() + self.spin_radius * prop.spin().length() < self.still_speed
-            && !prop.is_carried()
-            || prop.home().at.y - prop.pose().at.y > self.lost_depth
+    /// Grass never lets a ball be as still as the engine asks, so props have a looser test.
+    fn is_slow(&self, prop: &Part, floor: Option<Body>) -> bool {
+        let (velocity, spin) = floor
+            .zip(prop.body())
+            .map_or_else(Default::default, |(it, own)| (it.velocity_at(own.centre()), it.spin()));
+        (prop.velocity() - velocity).length() + self.spin_radius * (prop.spin() - spin).length()
+            < self.still_speed
+    }
+
+    /// One that has fallen off the world counts too, or its set would wait for ever.
+    fn is_still(&self, prop: &Part, has_moving_floor: bool) -> bool {
+        let is_slow =
+            !has_moving_floor && self.is_slow(prop, None) || self.is_slow(prop, prop.floor());
+        is_slow && !prop.is_carried() || self.is_lost(prop)
+    }
+
+    /// With no gravity, any way is down.
+    fn is_lost(&self, prop: &Part) -> bool {
+        let (at, home) = (prop.pose().at, prop.home().at);
+        match prop.scene.up_at(at, Vec3::Y) {
+            (_, pull) if pull == Fx::ZERO => (home - at).length() > self.lost_depth,
+            (up, _) => up.dot(home - at) > self.lost_depth,
+        }
+    }
+
+    /// Physics keeps awake whatever a floor moves, so there a prop is at home until it stirs against that floor.
+    fn rides_at_home(&self, prop: &Part) -> bool {
+        prop.home_floor().is_some_and(|floor| {
+            let (pose, home) = (prop.pose(), prop.home());
+            let (offset, turn) = (pose.at - home.at, pose.rotation * home.rotation.inverse());
+            prop.scene.level(offset, pose.at).length() < DRIFT
+                && offset.length() < DROP
+                && turn.to_rotation_vector().length() < LEAN
+                && self.is_slow(prop, floor.body())
+                && !prop.is_carried()
+        })
     }
 }
 
@@ -84,6 +120,9 @@ struct Round {
     still_ticks: u32,
     /// For how long all have been asleep.
     quiet_ticks: u32,
+    /// Whether all have been stopped, and some of them on a floor that moves. Those count as asleep while they are still.
+    #[serde(default)]
+    is_riding: bool,
 }
 
 impl Props {
@@ -101,15 +140,25 @@ impl Props {
 impl Part<'_> {
     /// Where it is in its round, if it is a prop.
     pub fn prop_mode(&self) -> Option<PropMode> {
-        let is_live = self
-            .scene
-            .rule::<Props>()
-            .is_live(*self.scene.rule::<Props>().members.get(self.id().0)?, self.id());
-        Some(match (self.is_gliding(), is_live || !self.is_asleep()) {
-            (true, _) => PropMode::Gliding,
-            (false, true) => PropMode::Live,
-            (false, false) => PropMode::AtHome,
+        let props = self.scene.rule::<Props>();
+        let set = *props.members.get(self.id().0)?;
+        let is_quiet = || {
+            self.is_asleep()
+                || props.sets.get(set as usize).is_some_and(|it| it.rides_at_home(self))
+        };
+        Some(match () {
+            _ if self.is_gliding() => PropMode::Gliding,
+            _ if !props.is_live(set, self.id()) && is_quiet() => PropMode::AtHome,
+            _ => PropMode::Live,
         })
+    }
+
+    /// Whether it is a prop that would be asleep if its floor were still.
+    fn rests_on_its_floor(&self) -> bool {
+        let props = self.scene.rule::<Props>();
+        let round = props.members.get(self.id().0).and_then(|set| props.rounds.get(set));
+        self.prop_mode() == Some(PropMode::AtHome)
+            || round.is_some_and(|it| it.is_riding && it.live.contains(&self.id()))
     }
 }
 
@@ -119,7 +168,7 @@ pub(crate) fn tend_props(scene: &mut Scene) {
     let mut set_of = members.reader();
     // For each set with an awake prop, whether all of those are still.
     let mut awake = SmallVec::<[_; 16]>::from_elem(None, sets.len());
-    let mut newly_live = Vec::new();
+    let (mut newly_live, mut has_moving_floor) = (Vec::new(), None);
     let stopped = scene.events.iter().filter_map(|event| match event {
         Event::CameToRest { part } => scene.part(part).ok(),
         _ => None,
@@ -127,10 +176,17 @@ pub(crate) fn tend_props(scene: &mut Scene) {
     for prop in scene.awake_parts().chain(stopped).filter(|part| !part.is_gliding()) {
         let Some(&set) = set_of(prop.id().0) else { continue };
         let Some(rules) = sets.get(set as usize) else { continue };
-        if !prop.is_asleep() {
-            *awake[set as usize].get_or_insert(true) &= rules.is_still(&prop);
+        let is_live = scene.rule::<Props>().is_live(set, prop.id());
+        if !is_live && rules.rides_at_home(&prop) {
+            continue;
         }
-        if !scene.rule::<Props>().is_live(set, prop.id()) {
+        if !prop.is_asleep() && awake[set as usize] != Some(false) {
+            awake[set as usize] = Some(rules.is_still(
+                &prop,
+                *has_moving_floor.get_or_insert_with(|| scene.has_moving_floor()),
+            ));
+        }
+        if !is_live {
             newly_live.push((set, prop.id()));
         }
     }
@@ -154,18 +210,29 @@ fn tend_round(
     rules: &PropSet,
     all_still: Option<bool>,
 ) -> bool {
+    round.is_riding &= all_still != Some(false);
+    let all_still = all_still.filter(|_| !round.is_riding);
     let count = |ticks: u32, holds: bool| if holds { ticks.saturating_add(1) } else { 0 };
     round.still_ticks = count(round.still_ticks, all_still == Some(true));
     round.quiet_ticks = count(round.quiet_ticks, all_still.is_none());
 
     if round.still_ticks >= rules.still_ticks.max(1) {
         // Together, since one put to sleep alone would be woken by an awake neighbour.
-        round.live.iter().for_each(|&id| _ = scene.sleep(id));
+        for &id in round.live.iter() {
+            if scene.part(id).is_ok_and(|prop| !prop.is_asleep()) && scene.board(id) {
+                round.is_riding = true;
+                scene.tell(id, |part| Event::CameToRest { part });
+            } else {
+                scene.sleep(id).ok();
+            }
+        }
         round.still_ticks = 0;
     }
     let is_over = round.quiet_ticks >= rules.quiet_ticks.max(1);
     for &id in round.live.iter().filter(|_| is_over) {
-        if let Ok(home) = scene.part(id).map(|prop| prop.home()) {
+        if let Some(home) =
+            scene.part(id).ok().filter(|prop| !prop.has_motion()).map(|prop| prop.home())
+        {
             scene.glide(id, home, rules.glide).ok();
         }
     }

@@ -63,6 +63,10 @@ impl Rule for Props {
         let mode = || scene.part(test.part?).ok()?.prop_mode();
         match &*test.word {
             "at_home" => mode() == Some(PropMode::AtHome),
+            "asleep" => test
+                .part
+                .and_then(|id| scene.part(id).ok())
+                .is_some_and(|it| it.rests_on_its_floor()),
             "live" => mode() == Some(PropMode::Live),
             _ => false,
         }

@@ -2,6 +2,7 @@
 //! forgotten when a still solid in it changes.
 
 use super::Roaming;
+use super::chart::{ChartId, Projection, to_world};
 use crate::scene::{LayerNames, Scene};
 use ninepin_collide::{Aabb, Ray, Shape};
 use ninepin_dynamics::{BodyKind, Hit};
@@ -19,6 +20,8 @@ pub(super) const VOID: i32 = i32::MIN;
 const STEP: Fx = fx!(0.4);
 /// Ground is sought this far over and under the grid's origin.
 const DEPTH: Fx = fx!(5000);
+/// The same on a deck.
+const UNDER_ROOF: Fx = fx!(2);
 /// The work of one cell, and more for each solid in it.
 const WORK: (i32, i32) = (40, 200);
 
@@ -90,28 +93,49 @@ impl Grid {
 }
 
 /// The middle of cell (0, 0). It moves with a scene that is moved, and lies on a corner of the land's cells.
-pub(super) fn grid_origin(scene: &Scene) -> Vec3 {
-    scene.land().map_or(scene.start().at, |land| land.pose().at)
+pub(super) fn grid_origin(scene: &Scene, chart: ChartId) -> Vec3 {
+    if chart.is_some() {
+        return Vec3::ZERO;
+    }
+    scene.land().map_or(scene.start_as_loaded().at, |land| land.pose().at)
 }
 
-pub(super) fn cell_of(scene: &Scene, place: Vec3) -> [i32; 2] {
-    let offset = place - grid_origin(scene);
+pub(super) fn cell_of(scene: &Scene, chart: ChartId, place: Vec3) -> [i32; 2] {
+    let offset = place - grid_origin(scene, chart);
     [offset.x, offset.z].map(|it| (it + fx!(0.5)).floor().clamp(-(1 << 26), 1 << 26))
 }
 
-pub(super) fn forget_grid_in(scene: &mut Scene, bounds: &Aabb) {
-    let cells =
-        [bounds.grown(fx!(0.01)).min, bounds.grown(fx!(0.01)).max].map(|it| cell_of(scene, it));
-    scene.rule_mut::<Roaming>().grid.forget(cells);
+pub(super) fn forget_grid_in(scene: &mut Scene, chart: ChartId, bounds: &Aabb) {
+    let cells = [bounds.grown(fx!(0.01)).min, bounds.grown(fx!(0.01)).max]
+        .map(|it| cell_of(scene, chart, it));
+    scene.rule_mut::<Roaming>().grid_mut(chart).forget(cells);
 }
 
 /// Surveys a tile's next cells until the work is spent.
-pub(super) fn survey(scene: &Scene, place: [i32; 2], tile: &mut Tile, work: &mut i32) {
-    let (origin, solids) = (grid_origin(scene), LayerNames::SOLID.on);
+pub(super) fn survey(
+    scene: &Scene,
+    chart: ChartId,
+    place: [i32; 2],
+    tile: &mut Tile,
+    work: &mut i32,
+) {
+    let (origin, solids) = (grid_origin(scene, chart), LayerNames::BUILT);
+    let projection = Projection::of(scene, chart);
+    // A deck may have a roof, and a ray through a planet would come to its other side.
+    let (deck, depth) = match projection {
+        Some(Projection { floor, radius: Some(radius), .. }) => (floor, radius / 2),
+        Some(Projection { floor: Some(floor), .. }) => (Some(floor), UNDER_ROOF),
+        _ => (None, DEPTH),
+    };
+    let in_world = |place: Vec3| to_world(scene, chart, Pose::at(place));
     // A ray alone would miss a fence or a trunk that stands between two.
     let Ok(plate) = Shape::cuboid(vec3!(1, 0.02, 1)) else { return };
-    let is_still =
-        |hit: &Hit| scene.physics.body(hit.body).is_ok_and(|it| it.kind() == BodyKind::Static);
+    let is_still = |hit: &Hit| {
+        deck.map_or_else(
+            || scene.physics.body(hit.body).is_ok_and(|it| it.kind() == BodyKind::Static),
+            |deck| deck == hit.body,
+        )
+    };
     while *work > 0 && !tile.is_whole() {
         let k = tile.ground.len() as i32;
         let at = origin
@@ -120,17 +144,26 @@ pub(super) fn survey(scene: &Scene, place: [i32; 2], tile: &mut Tile, work: &mut
                 Fx::ZERO,
                 (place[1] * TILE + k / TILE).into(),
             );
-        let hits =
-            scene.physics.cast_ray_all(Ray::new(at + Vec3::Y * DEPTH, -Vec3::Y, DEPTH * 2), solids);
-        let mut tops = hits.iter().rev().filter(|hit| is_still(hit)).map(|hit| hit.at.y);
-        let lowest = scene.land_height(at.x, at.z).or_else(|| tops.next());
+        let Pose { at: top, rotation } = in_world(at + Vec3::Y * depth);
+        let up = rotation * Vec3::Y;
+        // Past two radians round a planet the chart is too far out.
+        let is_charted =
+            projection.and_then(|it| it.radius).is_none_or(|radius| at.length() < radius * 2);
+        let hits = scene.physics.cast_ray_all(Ray::new(top, -up, depth * 2), solids);
+        let mut tops = hits
+            .iter()
+            .rev()
+            .filter(|hit| is_charted && is_still(hit))
+            .map(|hit| at.y + depth - hit.distance);
+        let lowest =
+            scene.land_height(at.x, at.z).filter(|_| chart.is_none()).or_else(|| tops.next());
         let ground =
             lowest.map(|lowest| tops.filter(|&top| top <= lowest + STEP).fold(lowest, Fx::max));
         let over = ground.map_or(Vec::new(), |y| {
             scene.physics.cast_shape_all(
                 &plate,
-                Pose::at(Vec3 { y: y + STEP + fx!(0.011), ..at }),
-                Vec3::Y * 25,
+                in_world(Vec3 { y: y + STEP + fx!(0.011), ..at }),
+                up * 25,
                 solids,
             )
         });

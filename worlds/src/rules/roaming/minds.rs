@@ -33,11 +33,12 @@ impl Creature<'_> {
         let feared = predators.iter().filter(|(it, _)| {
             rules.wary_of.contains(&it.state.rules.kind) && it.part.id() != self.part.id()
         });
-        let noticed = feared.filter(|(it, from)| {
+        let noticed = feared.map(|(it, from)| (it, self.sees(it, *from))).filter(|(it, from)| {
             let share = match it.gait() {
                 Gait::Charging => NOTICED[2],
                 Gait::Walking
-                    if (it.state.destination - *from).level().dot(at - *from) > Fx::ZERO =>
+                    if (self.sees(it, it.state.destination) - *from).level().dot(at - *from)
+                        > Fx::ZERO =>
                 {
                     NOTICED[1]
                 }
@@ -47,7 +48,7 @@ impl Creature<'_> {
         });
         noticed
             .min_by_key(|(_, from)| (at - *from).wide_dot(at - *from))
-            .map(|(it, from)| (it.part.id(), *from))
+            .map(|(it, from)| (it.part.id(), from))
     }
 
     fn think(&self, tick: u64, predators: &[(Creature, Vec3)]) -> Option<Thought> {
@@ -63,8 +64,9 @@ impl Creature<'_> {
             return Some(Thought::Alarmed(predator, at));
         }
         let is_in_reach = || {
-            self.prey()
-                .is_some_and(|prey| is_within(prey.place() - self.place(), self.lying_up(&prey)))
+            self.prey().is_some_and(|prey| {
+                is_within(self.sees(&prey, prey.place()) - self.place(), self.lying_up(&prey))
+            })
         };
         match state.doing {
             Doing::Resting { until } | Doing::Stuck { until } => {
@@ -152,7 +154,7 @@ fn nearest_prey(scene: &Scene, hunter: &Creature) -> Option<(PartId, Vec3)> {
         rules.hunts.contains(&it.state.rules.kind) && it.part.id() != hunter.part.id()
     });
     let in_range = prey
-        .map(|it| (it.part.id(), it.place()))
+        .map(|it| (it.part.id(), hunter.sees(&it, it.place())))
         .filter(|it| is_within(it.1 - hunter.state.centre, rules.radius + rules.leg[1]));
     in_range.min_by_key(|(_, at)| (*at - from).wide_dot(*at - from))
 }
@@ -202,8 +204,10 @@ fn follow_leader(scene: &mut Scene, id: PartId) -> Option<()> {
     let leader = scene.creature(creature.state.rules.leader.filter(|&it| it != id)?).ok()?;
     let is_going = leader.state.doing == Doing::Going && leader.part.running()?.held.is_none();
     (is_going || scene.tick().saturating_sub(leader.state.still_since) < LOYALTY).then_some(())?;
-    let (goal, apart) =
-        (leader.state.destination, leader.state.rules.clear + creature.state.rules.clear + Fx::ONE);
+    let (goal, apart) = (
+        creature.sees(&leader, leader.state.destination),
+        leader.state.rules.clear + creature.state.rules.clear + Fx::ONE,
+    );
     if is_within(goal - creature.place(), apart + fx!(6)) {
         scene.rule_mut::<Roaming>().creatures.get_mut(id.0)?.doing =
             Doing::Resting { until: scene.tick().saturating_add(60) };
@@ -218,7 +222,7 @@ fn follow_leader(scene: &mut Scene, id: PartId) -> Option<()> {
 /// It wishes for a place that is mostly ahead, in its range, and away from where it has lately stopped.
 pub(super) fn go_own_way(scene: &mut Scene, id: PartId) -> Option<()> {
     let creature = scene.creature(id).ok()?;
-    let (state, pose) = (creature.state.clone(), creature.part.pose());
+    let (state, pose) = (creature.state.clone(), creature.pose());
     let (rules, random) = (&state.rules, &mut scene.rule_mut::<Roaming>().random);
     let heading = heading_of(pose.rotation * Vec3::Z) + rules.facing;
     let wishes = [1, 1, 1, 2, 3, 3].map(|spread| {

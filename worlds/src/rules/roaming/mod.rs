@@ -1,5 +1,6 @@
 //! Creatures that roam a landscape. Each journey is a motion, so between choices a creature costs almost nothing.
 
+mod chart;
 mod file;
 mod flood;
 mod grid;
@@ -15,7 +16,9 @@ pub use file::Settings;
 
 use crate::rules::motion::{Course, Motions, between, set_course};
 use crate::scene::{Error, Part, PartId, PartKey, Scene};
+use chart::{Chart, ChartId, choose_chart, to_chart, to_world};
 use file::Kind;
+use grid::Grid;
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Pose, Random, Vec3};
 use planner::{cancel_order, heed_rebuilding};
@@ -29,7 +32,10 @@ pub struct Roaming {
     creatures: PagedMap<State, PartId>,
     /// The kinds that any has been wary of.
     feared: Page<BTreeSet<Kind>>,
-    grid: grid::Grid,
+    grid: Grid,
+    /// Those of the decks and the planets that any has roamed on.
+    #[serde(default)]
+    charts: Vec<Chart>,
     queue: Page<Vec<Order>>,
     search: Option<Box<search::Search>>,
     /// Apart from the game's, so that neither changes what the other draws.
@@ -39,6 +45,9 @@ pub struct Roaming {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct State {
     rules: Page<Settings>,
+    /// Its places are all on this.
+    #[serde(default)]
+    chart: ChartId,
     /// That of its range.
     centre: Vec3,
     doing: Doing,
@@ -139,22 +148,36 @@ impl<'s> Creature<'s> {
 
     /// Where its journey ends, or else where it is.
     pub fn destination(&self) -> Vec3 {
-        self.state.destination
+        to_world(self.part.scene, self.state.chart, Pose::at(self.state.destination)).at
     }
 
-    /// It spares working out how it lies.
+    /// On its chart.
+    fn pose(&self) -> Pose {
+        to_chart(self.part.scene, self.state.chart, self.part.pose())
+    }
+
+    /// A place on another's chart, as it is on this one's.
+    fn sees(&self, other: &Creature, place: Vec3) -> Vec3 {
+        let (scene, own, theirs) = (self.part.scene, self.state.chart, other.state.chart);
+        if own == theirs {
+            place
+        } else {
+            to_chart(scene, own, to_world(scene, theirs, Pose::at(place))).at
+        }
+    }
+
+    /// Where that is. It spares working out how it lies.
     fn place(&self) -> Vec3 {
-        let on_journey =
-            self.part.running().filter(|_| self.part.record.parent.is_none()).and_then(|it| {
-                match &*it.course {
-                    Course::Journey(stops) => between(stops, it.clock(self.part.scene.tick())),
-                    _ => None,
-                }
+        let on_journey = self
+            .part
+            .running()
+            .filter(|_| self.part.record.parent.is_none() && self.state.chart.is_none())
+            .and_then(|it| match &*it.course {
+                Course::Journey(stops) => between(stops, it.clock(self.part.scene.tick())),
+                _ => None,
             });
-        on_journey.map_or_else(
-            || self.part.pose().at,
-            |(from, to, share)| from.at + (to.at - from.at) * share,
-        )
+        on_journey
+            .map_or_else(|| self.pose().at, |(from, to, share)| from.at + (to.at - from.at) * share)
     }
 }
 
@@ -191,7 +214,9 @@ pub(crate) fn start_roaming(
     id: PartId,
     rules: Page<Settings>,
 ) -> Result<(), Error> {
-    let (at, tick) = (scene.part(id)?.pose().at, scene.tick());
+    let (pose, tick) = (scene.part(id)?.pose(), scene.tick());
+    let chart = choose_chart(scene, id, pose.at);
+    let at = to_chart(scene, chart, pose).at;
     set_course(scene, id, Page::new(Course::Still), tick)?;
     heed_rebuilding(scene);
     scene.rule_mut::<Roaming>().feared.write().extend(&rules.wary_of);
@@ -202,6 +227,7 @@ pub(crate) fn start_roaming(
     };
     let state = State {
         rules,
+        chart,
         centre: at,
         doing,
         gait: Gait::Resting,
@@ -229,12 +255,14 @@ pub(crate) fn end_roaming(scene: &mut Scene, id: PartId) {
 pub(crate) fn resettle_creature(scene: &mut Scene, id: PartId, pose: Pose) {
     if scene.rule::<Roaming>().creatures.get(id.0).is_some() {
         rest(scene, id, 1);
+        let chart = choose_chart(scene, id, pose.at);
+        let at = to_chart(scene, chart, pose).at;
         scene
             .rule_mut::<Roaming>()
             .creatures
             .get_mut(id.0)
             .into_iter()
-            .for_each(|it| (it.centre, it.destination) = (pose.at, pose.at));
+            .for_each(|it| (it.chart, it.centre, it.destination) = (chart, at, at));
     }
 }
 

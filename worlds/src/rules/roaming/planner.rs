@@ -1,5 +1,6 @@
 //! The queue of creatures that want a journey, and what comes of each search.
 
+use super::chart::{ChartId, bounds_on, to_chart, to_world};
 use super::grid::{TILE, Tile, cell_of, forget_grid_in, survey, tile_of};
 use super::minds::go_own_way;
 use super::search::{Outcome, Search};
@@ -26,7 +27,7 @@ fn comes_near(bounds: &Aabb, place: Vec3, clear: Fx) -> bool {
 
 impl Part<'_> {
     /// Whether what is left of its journey comes near some bounds.
-    fn will_pass(&self, bounds: &Aabb, clear: Fx) -> bool {
+    fn will_pass(&self, chart: ChartId, bounds: &Aabb, clear: Fx) -> bool {
         let Some((running, Course::Journey(stops))) = self.running().map(|it| (it, &*it.course))
         else {
             return false;
@@ -35,10 +36,13 @@ impl Part<'_> {
             running.clock(self.scene.tick()),
             self.parent().map_or(Pose::IDENTITY, |it| it.pose()),
         );
-        stops
-            .iter()
-            .filter(|it| u64::from(it.0) > clock)
-            .any(|it| comes_near(bounds, frame * it.1.at, clear + Fx::ONE))
+        stops.iter().filter(|it| u64::from(it.0) > clock).any(|it| {
+            comes_near(
+                bounds,
+                to_chart(self.scene, chart, Pose::at(frame * it.1.at)).at,
+                clear + Fx::ONE,
+            )
+        })
     }
 }
 
@@ -48,18 +52,19 @@ pub(crate) fn survey_ranges(scene: &mut Scene) {
         heed_rebuilding(scene);
     }
     for (_, creature) in scene.rule::<Roaming>().creatures.clone().iter() {
+        let chart = creature.chart;
         let reach =
             Vec3::splat((creature.rules.radius + creature.rules.leg[1]).min((32 * TILE).into()));
         let [low, high] = [creature.centre - reach, creature.centre + reach]
-            .map(|it| tile_of(cell_of(scene, it)));
+            .map(|it| tile_of(cell_of(scene, chart, it)));
         for place in (low[1]..=high[1]).flat_map(|z| (low[0]..=high[0]).map(move |x| [x, z])) {
-            if scene.rule::<Roaming>().grid.len() >= MOST_AT_ONCE {
+            if scene.rule::<Roaming>().grid(chart).len() >= MOST_AT_ONCE {
                 return;
             }
-            if scene.rule::<Roaming>().grid.get(place).is_none() {
+            if scene.rule::<Roaming>().grid(chart).get(place).is_none() {
                 let (mut tile, mut work) = (Tile::default(), i32::MAX);
-                survey(scene, place, &mut tile, &mut work);
-                scene.rule_mut::<Roaming>().grid.insert(place, tile);
+                survey(scene, chart, place, &mut tile, &mut work);
+                scene.rule_mut::<Roaming>().grid_mut(chart).insert(place, tile);
             }
         }
     }
@@ -67,17 +72,32 @@ pub(crate) fn survey_ranges(scene: &mut Scene) {
 
 /// Forgets the grid where still solids have changed, and stops those who were going there.
 pub(super) fn heed_rebuilding(scene: &mut Scene) {
-    for bounds in scene.physics.take_rebuilt() {
-        forget_grid_in(scene, &bounds);
+    let charts =
+        [None].into_iter().chain((0..scene.rule::<Roaming>().charts.len() as u32).map(Some));
+    let changes = scene
+        .physics
+        .take_rebuilt()
+        .into_iter()
+        .flat_map(|bounds| charts.clone().map(move |chart| (chart, bounds)));
+    for (chart, bounds) in changes {
+        let Some(bounds) = bounds_on(scene, chart, bounds) else { continue };
+        forget_grid_in(scene, chart, &bounds);
         let flat = |it: Aabb| Aabb { min: it.min.level(), max: it.max.level() };
-        let window = scene.rule::<Roaming>().search.as_ref().and_then(|it| it.bounds(scene));
+        let window = scene
+            .rule::<Roaming>()
+            .search
+            .as_ref()
+            .filter(|it| it.chart == chart)
+            .and_then(|it| it.bounds(scene));
         if window.is_some_and(|it| flat(it).overlaps(&flat(bounds)))
             && let Some(search) = &mut scene.rule_mut::<Roaming>().search
         {
             search.changed = Some(search.changed.map_or(bounds, |it| it.union(bounds)));
         }
         let going = scene.creatures().filter(|it| {
-            it.state.doing == Doing::Going && it.part.will_pass(&bounds, it.state.rules.clear)
+            it.state.doing == Doing::Going
+                && it.state.chart == chart
+                && it.part.will_pass(chart, &bounds, it.state.rules.clear)
         });
         Vec::from_iter(going.map(|it| it.part.id())).into_iter().for_each(|id| rest(scene, id, 0));
     }
@@ -100,9 +120,12 @@ pub(super) fn cancel_order(scene: &mut Scene, id: PartId) {
     if roaming.queue.iter().any(|it| it.part == id) {
         roaming.queue.write().retain(|it| it.part != id);
     }
-    if let Some(bounds) = roaming.search.take_if(|it| it.order.part == id).and_then(|it| it.changed)
+    if let Some((chart, bounds)) = roaming
+        .search
+        .take_if(|it| it.order.part == id)
+        .and_then(|it| Some((it.chart, it.changed?)))
     {
-        forget_grid_in(scene, &bounds);
+        forget_grid_in(scene, chart, &bounds);
     }
 }
 
@@ -118,14 +141,14 @@ pub(super) fn plan_journeys(scene: &mut Scene) {
             scene.rule_mut::<Roaming>().search.take().or_else(|| next_search(scene, &mut work))
     {
         let Ok(creature) = scene.creature(search.order.part) else { continue };
-        let (rules, from) = (creature.state.rules.clone(), creature.part.pose().at);
+        let (rules, from) = (creature.state.rules.clone(), creature.pose().at);
         let outcome = search.go_on(scene, &rules, from, &mut work);
         if let Outcome::Unfinished = outcome {
             scene.rule_mut::<Roaming>().search = Some(search);
             return;
         }
         // A tile that it surveyed may be older than the change.
-        search.changed.iter().for_each(|bounds| forget_grid_in(scene, bounds));
+        search.changed.iter().for_each(|bounds| forget_grid_in(scene, search.chart, bounds));
         let is_crossed = |pose: &Pose| {
             search.changed.is_some_and(|it| comes_near(&it, pose.at, rules.clear + Fx::ONE))
         };
@@ -144,13 +167,7 @@ fn next_search(scene: &mut Scene, work: &mut i32) -> Option<Box<Search>> {
     let order = scene.rule_mut::<Roaming>().queue.write().remove(0);
     let creature = scene.creature(order.part).ok()?;
     *work -= 200;
-    Some(Box::new(Search::new(
-        scene,
-        order,
-        &creature.state.rules,
-        creature.part.pose().at,
-        creature.state.centre,
-    )))
+    Some(Box::new(Search::new(order, &creature)))
 }
 
 /// It first turns where it stands.
@@ -166,7 +183,7 @@ fn set_out(scene: &mut Scene, order: Order, poses: &[Pose]) -> Option<()> {
     };
     let poses_here = [now]
         .into_iter()
-        .chain(poses.iter().copied())
+        .chain(poses.iter().map(|&it| to_world(scene, creature.state.chart, it)))
         .map(|it| parent.map_or(it, |parent| it.relative_to(parent)));
     let stops =
         route::time(poses_here, speed, rules.turn_speed * if order.gait.runs() { 4 } else { 1 });

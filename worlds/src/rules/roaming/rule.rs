@@ -9,6 +9,7 @@ use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Change, Inputs, Rule, Traced};
 use crate::rules::motion::{IsGuided, MotionReplaced, Motions, move_along_path};
 use crate::scene::{Build, Error, Part, PartId, Reader, Scene, Tally, Thing};
+use ninepin_dynamics::BodyKind;
 use ninepin_fixed::Random;
 use ninepin_fixed::state::Page;
 use std::any::Any;
@@ -39,7 +40,11 @@ impl Rule for Roaming {
     }
 
     fn give(scene: &mut Scene, part: PartId, role: &Page<Settings>) -> Result<(), Error> {
-        scene.part(part)?.check_may_move()?;
+        let creature = scene.part(part)?;
+        creature.check_may_move()?;
+        if creature.body_def_kind() == Some(BodyKind::Dynamic) {
+            return Err(Error::MovesOtherwise(creature.name().into()));
+        }
         if scene.tick() > 0 && !scene.rules_in_use().any(|name| name == Self::NAME) {
             // It has missed the match's seed.
             scene.rule_mut::<Roaming>().random = Random::new(scene.random().next_u64());

@@ -1,10 +1,11 @@
 //! Planning one journey, a little on each tick. The budget is counted in work, of which a unit is about ten simple steps.
 
+use super::chart::ChartId;
 use super::file::Settings;
 use super::flood::{Flood, Wish};
 use super::grid::{TILE, Tile, cell_of, grid_origin, survey, tile_of};
 use super::window::{FINE, Point, Window, steepest};
-use super::{Gait, Order, Roaming, route};
+use super::{Creature, Gait, Order, Roaming, State, route};
 use crate::scene::Scene;
 use ninepin_collide::Aabb;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
@@ -20,6 +21,8 @@ pub(super) const INNER_RANGE: Fx = fx!(0.9);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Search {
     pub order: Order,
+    #[serde(default)]
+    pub chart: ChartId,
     window: Window,
     wish: Wish,
     stage: Stage,
@@ -52,13 +55,14 @@ enum Stage {
 pub(super) enum Outcome {
     Unfinished,
     Failed,
-    /// In the world's frame.
+    /// On its chart.
     Found(Vec<Pose>),
 }
 
 impl Search {
-    /// `centre` is that of its range.
-    pub fn new(scene: &Scene, order: Order, rules: &Settings, from: Vec3, centre: Vec3) -> Search {
+    pub fn new(order: Order, creature: &Creature) -> Search {
+        let (scene, from) = (creature.part.scene, creature.pose().at);
+        let &State { ref rules, chart, centre, .. } = creature.state;
         let (reach, least) = match (order.goal, order.gait) {
             (None, _) => (rules.leg[1].max(fx!(16)), ANYWHERE),
             (Some(_), Gait::Walking) if order.is_own_way => {
@@ -69,9 +73,13 @@ impl Search {
                 if gait == Gait::Fleeing { ANYWHERE } else { Fx::ZERO },
             ),
         };
-        let sea = scene.sea().map(|sea| sea.level - grid_origin(scene).y);
-        let window = Window::new(cell_of(scene, from), reach, rules, sea, order.goal.is_none());
-        let point = |place| route::fine(place - first_cell(scene, &window));
+        let sea = scene
+            .sea()
+            .filter(|_| chart.is_none())
+            .map(|sea| sea.level - grid_origin(scene, chart).y);
+        let window =
+            Window::new(cell_of(scene, chart, from), reach, rules, sea, order.goal.is_none());
+        let point = |place| route::fine(place - first_cell(scene, chart, &window));
         let range = (rules.radius * INNER_RANGE)
             .max((from - centre).level().length() - Fx::ONE)
             .min(fx!(1000000));
@@ -86,6 +94,7 @@ impl Search {
         };
         Search {
             order,
+            chart,
             window,
             wish,
             stage: Stage::Gather { done: 0, tile: Tile::default() },
@@ -95,7 +104,7 @@ impl Search {
 
     /// On the level, from its first cell to its last.
     pub fn bounds(&self, scene: &Scene) -> Option<Aabb> {
-        let min = self.window.is_sound().then(|| first_cell(scene, &self.window))?;
+        let min = self.window.is_sound().then(|| first_cell(scene, self.chart, &self.window))?;
         Some(Aabb { min, max: min + Vec3::splat(self.window.side().into()) }.grown(TILE.into()))
     }
 
@@ -119,7 +128,7 @@ impl Search {
             return Outcome::Failed;
         }
         let (window, at_first) = (&mut self.window, *work);
-        let (origin, side) = (first_cell(scene, window), window.side());
+        let (origin, side) = (first_cell(scene, self.chart, window), window.side());
         while *work > 0 {
             match &mut self.stage {
                 Stage::Gather { done, tile } => {
@@ -129,14 +138,18 @@ impl Search {
                         [low[0] + i32::from(*done) % across, low[1] + i32::from(*done) / across];
                     if place[1] > high[1] {
                         self.stage = Stage::Measure { done: 0 };
-                    } else if let Some(known) = scene.rule::<Roaming>().grid.get(place) {
+                    } else if let Some(known) = scene.rule::<Roaming>().grid(self.chart).get(place)
+                    {
                         window.take_in(place, known, rules.size.y);
                         (*done, *work) = (*done + 1, *work - TILE * TILE / 3);
                     } else {
-                        survey(scene, place, tile, work);
+                        survey(scene, self.chart, place, tile, work);
                         if tile.is_whole() {
                             window.take_in(place, tile, rules.size.y);
-                            scene.rule_mut::<Roaming>().grid.insert(place, std::mem::take(tile));
+                            scene
+                                .rule_mut::<Roaming>()
+                                .grid_mut(self.chart)
+                                .insert(place, std::mem::take(tile));
                             *done += 1;
                         }
                     }
@@ -198,7 +211,7 @@ impl Search {
     }
 }
 
-fn first_cell(scene: &Scene, window: &Window) -> Vec3 {
+fn first_cell(scene: &Scene, chart: ChartId, window: &Window) -> Vec3 {
     let [x, z] = window.corners()[0];
-    grid_origin(scene) + Vec3::new(x.into(), Fx::ZERO, z.into())
+    grid_origin(scene, chart) + Vec3::new(x.into(), Fx::ZERO, z.into())
 }

@@ -42,6 +42,19 @@ pub struct Surroundings {
     pub is_underwater: bool,
 }
 
+/// Water other than the sea, at some place in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Pool {
+    /// How far up its surface is.
+    pub depth: Fx,
+    /// Its velocity.
+    pub flow: Vec3,
+}
+
+/// A question: is a place in a pool?
+#[derive(Clone, Copy, Debug)]
+pub struct PoolAt(pub Vec3, pub Option<Pool>);
+
 /// How the sea moves.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Swell {
@@ -66,6 +79,11 @@ impl Scene {
     pub fn is_underwater(&self, place: Vec3) -> bool {
         sea_over(self, place, Fx::ZERO).is_some_and(|depth| depth > Fx::ZERO)
             || surroundings(self, place).is_underwater
+    }
+
+    /// The water of the deepest `underwater` area that a place is in.
+    pub fn pool_at(&self, place: Vec3) -> Option<Pool> {
+        self.ask(PoolAt(place, None)).1
     }
 
     /// Its waves, and the place that they are measured from.

@@ -3,6 +3,7 @@
 mod cab;
 mod file;
 pub(crate) mod keys;
+mod riders;
 mod rocking;
 mod rule;
 
@@ -16,6 +17,7 @@ use cab::{get_out, shut_door};
 use ninepin_dynamics::{BodyKind, PairRule};
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Fx, Pose, TICKS_PER_SECOND, Vec3, fx};
+use riders::keep_on_seat;
 use rocking::seat_at_rest;
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
@@ -134,8 +136,12 @@ fn throws_off(scene: &Scene, seat: PartId, sit: Pose, rules: &Settings) -> bool 
     let carrier = scene.part(seat).map(|seat| seat.carrier()).ok();
     let prop = carrier.filter(|it| it.body().is_some_and(|body| body.kind() == BodyKind::Dynamic));
     let (up, _) = scene.up_at(sit.at, sit.rotation * Vec3::Y);
-    let is_falling =
-        |prop: Part| rules.limp_speed.is_some_and(|limit| -up.dot(prop.velocity()) > limit);
+    let is_falling = |prop: Part| {
+        rules.limp_speed.is_some_and(|limit| {
+            -up.dot(prop.velocity()) > limit
+                && up.dot(prop.floor_velocity() - prop.velocity()) > limit
+        })
+    };
     prop.is_some_and(|prop| {
         up.dot(sit.rotation * Vec3::Y) < LEVEL_ENOUGH || is_falling(prop) || prop.is_carried()
     }) || is_lost(scene, sit.at, rules)
@@ -178,11 +184,7 @@ pub(crate) fn go_on_sitting(
         return approach(scene, being, sitter, frame, spot);
     };
 
-    let pose = scene.upright(frame * sitter.feet(being, local, spot));
-    let carrier = scene.part(sitter.seat)?.carrier().body();
-    let velocity =
-        carrier.map_or(Vec3::ZERO, |body| body.velocity_at(pose.at).clamp_length(fx!(200)));
-    being.character.teleport(&mut scene.physics, pose, velocity)?;
+    keep_on_seat(scene, being, &sitter)?;
     if gives_up || matches!(sitter.stage, Stage::Rising(_)) {
         (sitter.stage, sitter.ticks) = (Stage::Rising(local), sitter.ticks.saturating_sub(1));
     } else if sitter.ticks < rules.sit_for {

@@ -2,12 +2,13 @@
 
 use super::file::read_seat;
 use super::keys::{OfPart, SeatSpec};
+use super::riders::bring_riders;
 use super::rocking::rock_seats;
 use super::{Seat, Seats, find_seat, go_on_sitting, leave_seat, outline_seats, spot_of};
 use crate::file::{Fields, FileError, KeyInfo, Value};
 use crate::rule::{Change, Rule};
 use crate::rules::beings::{Beings, SitPoint, Sitting, ToSeats};
-use crate::scene::{Error, PartId, Reader, Scene, Tally, Thing};
+use crate::scene::{Error, PartId, Reader, Riders, Scene, Tally, Thing};
 use ninepin_dynamics::{BodyKind, Line, LineKind};
 use ninepin_fixed::state::Page;
 use std::any::Any;
@@ -42,6 +43,9 @@ impl Rule for Seats {
     }
 
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
+        if matches!(change, Change::Jumping | Change::Placed) {
+            bring_riders(scene, part, change);
+        }
         let has_seat = || scene.rule::<Seats>().all.get(part.0).is_some();
         if matches!(change, Change::Placing(_) | Change::Removing) && has_seat() {
             let seats = scene.rule_mut::<Seats>();
@@ -56,6 +60,14 @@ impl Rule for Seats {
         if let Some(SitPoint(sitter, point)) = question.downcast_mut() {
             let seat = scene.part(sitter.seat).ok().zip(spot_of(scene, sitter));
             *point = seat.map(|(seat, spot)| seat.pose() * spot.sit.at);
+        } else if let Some(Riders { part, riders }) = question.downcast_mut() {
+            riders.extend(
+                scene
+                    .part(*part)
+                    .into_iter()
+                    .flat_map(|part| part.riders())
+                    .map(|it| it.part().id()),
+            );
         }
     }
 

@@ -3,10 +3,10 @@
 pub(crate) mod keys;
 
 use crate::file::{FileError, KeyInfo};
-use crate::rule::{Actor, Aim, Rule};
+use crate::rule::{Actor, Aim, Change, Rule};
 use crate::rules::beings::take_from_hands;
 use crate::rules::domains::bring_beside;
-use crate::scene::{Error, Event, LayerNames, PartId, PartKey, Place, Reader, Scene};
+use crate::scene::{Error, Event, LayerNames, PartId, PartKey, Place, Reader, Scene, tilt_to};
 use keys::OfAction;
 use ninepin_collide::{Ray, Shape};
 use ninepin_dynamics::{BodyKind, limits};
@@ -56,13 +56,13 @@ impl Throw {
     }
 
     /// The spin with which a body would roll along `way`, within the limits.
-    fn rolling_spin(&self, shape: &Shape, depth: Fx, way: Vec3) -> Vec3 {
+    fn rolling_spin(&self, shape: &Shape, depth: Fx, way: Vec3, up: Vec3) -> Vec3 {
         let radius = Some(shape.rolling_radius()).filter(|&radius| radius > Fx::ZERO);
         let size = shape.local_bounds().size();
         let reach = if shape.is_sphere() { size.x / 2 } else { size.length() };
         let most = fx!(1000).min(fx!(199.999) / reach);
         let rate = (self.speed / radius.unwrap_or(depth).max(NO_WAY)).min(most);
-        Vec3::Y.cross(way).normalized().map_or(Vec3::ZERO, |across| across * rate)
+        up.cross(way).normalized().map_or(Vec3::ZERO, |across| across * rate)
     }
 }
 
@@ -72,7 +72,7 @@ pub struct Throws;
 
 impl Scene {
     /// Takes a part from whatever has it, such as a glide, a being's hands or a closed container, and sets it going
-    /// from `from` toward the aim. It stays in the physical domain that it is in.
+    /// from `from` toward the aim, against the floor there. It stays in the physical domain that it is in.
     pub fn throw(
         &mut self,
         part: impl PartKey,
@@ -97,20 +97,29 @@ pub(crate) fn throw_beside(
     let (part, shape) = (scene.part(id)?, shape_to_throw(scene, id)?);
     let (named, rotation) = (part.named(), part.pose().rotation);
 
-    let level = |way: Vec3| if throw.flat { Vec3 { y: Fx::ZERO, ..way } } else { way };
-    let toward = Some(level(aimed_place(scene, aim, throw) - from));
-    let way = toward.filter(|way| way.length() > NO_WAY).unwrap_or(level(throw.otherwise));
-    let way = way.normalized().unwrap_or(Vec3::Z);
-
+    let level = |way: Vec3, at: Vec3| if throw.flat { scene.level(way, at) } else { way };
+    let toward = Some(level(aimed_place(scene, aim, throw) - from, from));
+    let way = toward.filter(|way| way.length() > NO_WAY).unwrap_or(level(throw.otherwise, from));
+    let mut way = way.normalized().unwrap_or(tilt_to(scene.up(from)) * Vec3::Z);
     let mut at = from + way * throw.ahead;
-    let depth = shape.extent_along(rotation.inverse() * -Vec3::Y);
+    let up = scene.up(at);
+    let depth = shape.extent_along(rotation.inverse() * -up);
     if throw.flat {
-        at.y = scene.ground_under(at, RISE).unwrap_or(from.y) + CLEARANCE + depth;
+        at = scene.ground_under(at, RISE).unwrap_or(at) + up * (CLEARANCE + depth);
+        way = level(way, at).normalized().filter(|_| up != Vec3::Y).unwrap_or(way);
     }
-    let spin = if throw.rolling { throw.rolling_spin(&shape, depth, way) } else { Vec3::ZERO };
+    let spin = if throw.rolling { throw.rolling_spin(&shape, depth, way, up) } else { Vec3::ZERO };
+    let floor = match scene.being(thrower) {
+        Ok(being) => being.character().floor_velocity(),
+        Err(_) => scene
+            .floor_under(from + up * RISE, RISE * 4)
+            .map_or(Vec3::ZERO, |it| it.velocity_at(at)),
+    };
     let velocity = way * limits::SPEED.check(throw.speed)?.min(fx!(200));
-
+    let velocity =
+        if floor == Vec3::ZERO { velocity } else { (floor + velocity).clamp_length(fx!(200)) };
     limits::check_place(at)?;
+    scene.notify(id, Change::Reclaiming);
     take_from_hands(scene, id);
     bring_beside(scene, id, thrower)?;
     scene.set_pose(id, Pose::new(at, rotation))?;

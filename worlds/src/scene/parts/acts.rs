@@ -39,7 +39,12 @@ impl Scene {
                 record.design = Some((design.clone(), place));
             }
         }
-        self.give_roles_of(&design, first).map(|()| first)
+        self.give_roles_of(&design, first)?;
+        for id in (first.0..first.0 + count).map(PartId) {
+            self.anchor_home(id);
+            self.begin_aboard(id);
+        }
+        Ok(first)
     }
 
     /// Refuses parts that are too many, or whose names or places will not do.
@@ -101,8 +106,16 @@ impl Scene {
                 None if parent.is_some() => Place::Carried,
                 None => Place::Free(pose),
             };
-            let record =
-                Record { name: name.into(), place, home, parent, children, tags, design: None };
+            let record = Record {
+                name: name.into(),
+                place,
+                home,
+                home_on: None,
+                parent,
+                children,
+                tags,
+                design: None,
+            };
             self.state.parts.records.insert(id_of(index).0, record);
         }
         Ok(())
@@ -147,11 +160,12 @@ impl Scene {
         let id = self.part(part)?.not_stowed()?.id();
         limits::check_place(pose.at)?;
         self.notify(id, Change::Releasing);
+        self.notify(id, Change::Jumping);
         self.move_family(id, pose);
         Ok(())
     }
 
-    /// Brings a part to its home at once, where a body is still and asleep.
+    /// Brings a part to its home at once, where a body is still: asleep, or going with its floor.
     pub fn reset(&mut self, part: impl PartKey) -> Result<(), Error> {
         let part = self.part(part)?;
         let (id, home) = (part.id(), part.home());
@@ -159,12 +173,13 @@ impl Scene {
             return outcome;
         }
         self.notify(id, Change::Resetting);
+        self.notify(id, Change::Jumping);
         self.lift(id);
         self.move_family(id, home);
-        self.set_down(id)
+        self.set_down_still(id)
     }
 
-    /// Sets the velocity of a part's body, and wakes it. It ends any glide, and a car's wheels roll along.
+    /// Sets the velocity of a part's body, and wakes it. It takes the body back from a glide or a motion, and a car's wheels roll along.
     pub fn set_velocity(&mut self, part: impl PartKey, velocity: Vec3) -> Result<(), Error> {
         let id = self.part(part)?.id();
         if let Some(outcome) = self.intercepted(id, Act::SetVelocity(velocity)) {
@@ -172,6 +187,7 @@ impl Scene {
         }
         self.moving_body(id)?;
         limits::SPEED.check_length(velocity)?;
+        self.notify(id, Change::Reclaiming);
         self.notify(id, Change::Releasing);
         self.physics.set_motion(self.body_of(id)?, velocity, self.part(id)?.spin())?;
         self.notify(id, Change::VelocitySet);
@@ -234,6 +250,26 @@ impl Scene {
             self.notify(id, Change::SetDown);
         }
         Ok(())
+    }
+
+    /// The same, but on a floor that moves it goes with that.
+    pub fn set_down_still(&mut self, id: PartId) -> Result<(), Error> {
+        self.set_down(id)?;
+        self.board(id);
+        Ok(())
+    }
+
+    /// Puts a part under another, or under none, where it is.
+    pub(crate) fn reparent(&mut self, id: PartId, parent: Option<PartId>) {
+        let Ok(part) = self.part(id) else { return };
+        let (pose, is_bare) =
+            (part.pose(), matches!(part.record.place, Place::Free(_) | Place::Carried));
+        let parent = parent.and_then(|it| Some((it, pose.relative_to(self.part(it).ok()?.pose()))));
+        self.state.parts.disown(id);
+        parent.into_iter().for_each(|(parent, local)| self.state.parts.adopt(parent, id, local));
+        if is_bare {
+            self.state.parts.set_place(id, parent.map_or(Place::Free(pose), |_| Place::Carried));
+        }
     }
 
     /// Moves a part, and the still bodies under it, as a rule does from tick to tick. Other children follow it or go

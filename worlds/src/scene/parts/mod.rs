@@ -13,6 +13,7 @@ pub(super) mod view;
 
 use super::Scene;
 use super::error::Error;
+use super::floors::Anchor;
 use crate::file::find_by_name;
 use ninepin_dynamics::{Body, BodyDef, BodyId};
 use ninepin_fixed::state::{Page, PagedMap};
@@ -127,6 +128,9 @@ pub(crate) struct Record {
     pub name: Arc<str>,
     pub place: Place,
     pub home: Pose,
+    /// The floor that its home goes with.
+    #[serde(default)]
+    pub home_on: Option<Box<Anchor>>,
     /// The parent, and this part's pose in its frame.
     pub parent: Option<(PartId, Pose)>,
     pub children: Vec<PartId>,
@@ -210,6 +214,13 @@ impl Parts {
         if let Some(record) = self.records.get_mut(id.0) {
             record.place = place;
         }
+    }
+
+    pub fn anchor_home(&mut self, id: PartId, anchor: Anchor) {
+        self.records
+            .get_mut(id.0)
+            .into_iter()
+            .for_each(|record| record.home_on = Some(anchor.into()));
     }
 
     pub fn next_id(&self) -> u32 {

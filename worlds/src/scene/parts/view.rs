@@ -6,6 +6,7 @@ use crate::file::is_same_name;
 use crate::rule::{Mover, When};
 use crate::scene::Scene;
 use crate::scene::error::Error;
+use crate::scene::floors::with_floor;
 use ninepin_collide::Shape;
 use ninepin_dynamics::{Body, BodyId, BodyKind, Material};
 use ninepin_fixed::{Fx, Pose, TICKS_PER_SECOND, Vec3};
@@ -173,11 +174,21 @@ impl<'s> Part<'s> {
             (part, local) = (parent, Some(local.map_or(pose, |inner| pose * inner)));
         }
         let pose = match part.record.place {
-            Place::Lifted { pose, .. } => pose,
+            Place::Lifted { pose, .. } => part.lifted_pose(when).unwrap_or(pose),
             Place::Free(pose) => part.moved_pose(when).unwrap_or(pose),
-            _ => part.body().map_or(part.home(), |body| body.pose()),
+            _ => part.body().map_or(part.record.home, |body| body.pose()),
         };
         local.map_or(pose, |local| pose * local)
+    }
+
+    /// Where a path that has taken its body out of physics has it on another tick.
+    fn lifted_pose(&self, when: When) -> Option<Pose> {
+        let local = (when.tick != self.scene.tick() && self.steering().is_none())
+            .then(|| self.moved_pose(when))??;
+        let parent = self.parent().filter(|_| !when.is_nested);
+        Some(
+            parent.map_or(local, |parent| parent.pose_at(When { is_nested: true, ..when }) * local),
+        )
     }
 
     /// Its poses now and on the next tick, if a motion that physics knows nothing of moves it.
@@ -191,9 +202,9 @@ impl<'s> Part<'s> {
             .then(|| [tick, tick.saturating_add(1)].map(|tick| self.pose_at(When::at(tick))))
     }
 
-    /// Where a reset brings it.
+    /// Where a reset brings it. That of a dynamic body or a being goes with the floor that it is on.
     pub fn home(&self) -> Pose {
-        self.record.home
+        with_floor(self.scene, self.record.home_on.as_deref(), self.record.home)
     }
 
     /// The velocity of its centre of mass, or of its origin if a body carries it. Zero asleep.
@@ -228,7 +239,11 @@ impl<'s> Part<'s> {
         if self.stride().is_some_and(|[from, to]| from != to) {
             return false;
         }
-        let by_physics = || self.carrier().body().is_none_or(|body| body.is_asleep());
+        let by_physics = || {
+            self.carrier()
+                .body()
+                .is_none_or(|body| body.is_asleep() && !self.scene.physics.is_swaying(body.id()))
+        };
         self.steering().map_or_else(by_physics, |(_, is_asleep)| is_asleep)
     }
 
@@ -284,6 +299,11 @@ impl<'s> Part<'s> {
         let is_carried = |it: &&Part| matches!(it.record.place, Place::Carried | Place::Stowed(_));
         std::iter::successors(Some(*self), move |it| Some(it).filter(is_carried)?.parent())
             .take(MAX_NESTING + 1)
+    }
+
+    /// Whether it is some part, or is carried by that.
+    pub(crate) fn goes_with(&self, other: PartId) -> bool {
+        self.carriers().any(|it| it.id == other)
     }
 
     /// The part that owns this one's pose.

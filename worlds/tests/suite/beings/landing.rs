@@ -64,24 +64,32 @@ fn a_fall_faster_than_5_goes_limp_and_keeps_its_speed() {
 }
 
 #[test]
-fn a_ragdoll_lands_at_its_peak_speed_over_1_1_and_pays_once() {
-    for height in [3.0, 8.0, 20.0] {
+fn a_ragdoll_lands_at_the_speed_of_its_drop_and_pays_once() {
+    for height in [1.6, 2.4, 2.6, 4.9, 5.3, 8.0, 13.37, 20.0, 28.5, 30.0] {
         let mut walk = Walk::on_floor(&format!("start.at = [0, {height}, 0]"));
-        let mut peak = 0.0_f64;
-        while walk.told("hard_landing").len() + walk.told("landed").len() == 0 {
-            peak = walk.run(1).me().limbs().map(|limb| limb.speed().to_f64()).fold(peak, f64::max);
-            assert!(walk.game.tick() < 200);
-        }
-        let speed = walk.events.last().unwrap().1["speed"].as_f64().unwrap();
-        near(speed, peak / 1.1, 1e-6);
-        near(speed, (2.0 * G * height).sqrt(), speed / 5.0);
-        walk.until_mode(Mode::GettingUp);
-        let worst = walk
-            .told("hard_landing")
-            .iter()
-            .map(|it| it["speed"].as_f64().unwrap())
-            .fold(0.0, f64::max);
-        near(walk.me().health().to_f64(), 1.0 - ((worst - 10.0) / 14.0).max(0.0), 1e-6);
+        walk.run(240);
+        let speed = (2.0 * G * height).sqrt();
+        near(
+            walk.figure(if height > 2.5 { "hard_landing" } else { "landed" }, "speed"),
+            speed,
+            speed / 100.0,
+        );
+        near(walk.me().health().to_f64(), 1.0 - ((speed - 10.0) / 14.0).clamp(0.0, 1.0), 0.01);
+        assert_eq!(
+            [walk.me().health() < Fx::ONE, walk.me().health() == Fx::ZERO],
+            [height > 5.0, height > 29.0]
+        );
+    }
+}
+
+#[test]
+fn one_who_walks_off_a_tower_lands_at_the_speed_of_its_height() {
+    for (height, runs) in [(2.7, false), (2.7, true), (6.0, true), (25.0, false), (25.0, true)] {
+        let tower = block("tower", [-1.0, 0.0, -9.0], [1.0, height, 1.0]);
+        let mut walk = Walk::on_floor(&format!("{tower}start.at = [0, {height}, 0]"));
+        walk.controls.run = runs;
+        let speed = (2.0 * G * height).sqrt();
+        near(walk.go(1.0).run(240).figure("hard_landing", "speed"), speed, speed / 100.0);
     }
 }
 
@@ -121,5 +129,5 @@ fn a_ragdolls_landing_is_against_its_floor() {
         landings.fold(0.0, f64::max)
     };
     near(speed(0.0, [20.0, 0.0, 0.0]), speed(0.0, [0.0; 3]), 1.0);
-    near(speed(20.0, [0.0, 15.0, 0.0]), (15.0 * 15.0 + 2.0 * G * 20.0).sqrt() / 1.1, 3.0);
+    near(speed(20.0, [0.0, 15.0, 0.0]), (15.0 * 15.0 + 2.0 * G * 20.0).sqrt(), 0.5);
 }

@@ -99,3 +99,27 @@ fn a_flier_takes_off_is_stopped_by_a_roof_and_lands() {
     walk.propel([0.0, -1.0, 0.0]).until_mode(Mode::Standing);
     near(walk.feet()[1], 0.0, 0.03);
 }
+
+#[test]
+fn one_with_no_water_speed_cannot_walk_the_bed_of_a_deep_sea() {
+    let mut walk = Walk::on_floor("sea.level = 3");
+    walk.controls.run = true;
+    walk.go(1.0).run(120).controls.jump = true;
+    assert_near(walk.run(20).me().feet(), [0.0; 3], 1e-6);
+    assert!(walk.told("recovered").is_empty());
+
+    let shore = block("shore", [20.0, 0.0, -5.0], [30.0, 4.0, 5.0]);
+    let mut walk = Walk::on_floor(&format!("sea.level = 3\nrecover_at = [25, 4, 0]\n{shore}"));
+    assert_near(walk.run(60).me().feet(), [25.0, 4.0, 0.0], 1e-3);
+    assert_eq!(Vec::from_iter(walk.told("recovered").iter().map(|it| &it["cause"])), ["sunk"]);
+}
+
+#[test]
+fn a_swimmer_has_its_water_speed_in_an_underwater_area_and_walks_again_outside() {
+    let tank = "part.tank.area = { shape = 'box', z = [-1, 12], below = 5, underwater = true }";
+    let mut walk = Walk::on_floor(&format!("beings.water_speed = 2\n{tank}"));
+    assert_near(walk.propel([0.0, 0.0, 1.0]).pace(), [0.0, 0.0, 2.0], 0.01);
+    assert_eq!(walk.me().mode(), Mode::Swimming);
+    assert_near(walk.run(200).pace(), [0.0, 0.0, 1.8], 0.01);
+    assert_eq!(walk.me().mode(), Mode::Standing);
+}
