@@ -27,6 +27,36 @@ at = [30, 1, -30]
 softs = true
 ";
 
+/// What is on a floor that can move, or under another up, and solids that are dormant.
+const ABOARD: &str = "
+[part.deck]
+at = [0, 0.01, -4]
+platform.stand_on = { x = [-0.3, 0.3], z = [-0.3, 0.3] }
+[part.raft]
+at = [20, 3.5, 0]
+platform.stand_on = { x = [-2, 2], z = [-2, 2] }
+part.goat.roam = { radius = 5, leg = 3, pause = 99 }
+part.cradle.motion = 'sway'
+part.cow.motion.wander = { radius = 2, steps = 8 }
+[part.oak]
+at = [0, 40, 40]
+solid = { shape = 'sphere', radius = 1 }
+motion = 'sway'
+[part.elm]
+at = [40, 10.6, 0]
+solid = { shape = 'sphere', radius = 1 }
+motion = 'sway'
+[part.vane]
+at = [0, 199, 0]
+motion = 'point'
+[part.pebble]
+at = [0, 90.5, 0]
+gravity_body.release_on_contact = false
+[part.boulder]
+at = [0, 90, 0]
+gravity_mass = { mass = 0, radius = 1 }
+";
+
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 /// A being's controls never have an `action`. A creature has no `other`, `queue` or `search` here, since one search is
 /// larger than all the rest; `worlds/tests/suite/creatures.rs` takes those through their bytes.
@@ -37,7 +67,7 @@ const REBUILT: &str = "agility around axes bits bvh digest faces_at inertia inne
     soup starts step thinness value";
 
 fn state() -> MatchState<Stock> {
-    let mut game: Match = Match::load(format!("{WORLD}{WET_AND_SOFT}")).unwrap();
+    let mut game: Match = Match::load(format!("{WORLD}{WET_AND_SOFT}{ABOARD}")).unwrap();
     let script =
         Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, action = 'hands' }, { tick = 73, aim = [3, 2, 1] }]", &game)
             .unwrap();
@@ -59,8 +89,9 @@ fn state() -> MatchState<Stock> {
     scene.drive("driver", Controls::default()).unwrap();
     scene.spawn_as("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
-    scene.stop_motion("cradle").unwrap();
-    scene.queue_motion("cow", &scene.motion("graze").unwrap()).unwrap();
+    scene.stop_motion("raft.cradle").unwrap();
+    let graze = scene.parse_motion("wander = { radius = 2, steps = 8 }").unwrap();
+    scene.queue_motion("raft.cow", &graze).unwrap();
     scene.set_pose("sheet", Pose::at(vec3!(0, 10, -9))).unwrap();
     let ball = scene.body_of("ball").unwrap();
     let hoist = JointDef::pulley(vec3!(0, 9, 0), [vec3!(0, 30, 0); 2], vec3!(0, 9, 0), fx!(2));

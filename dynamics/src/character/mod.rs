@@ -168,6 +168,14 @@ impl Character {
         ridden.pose
     }
 
+    /// Puts it there at once, as after its floor has been teleported.
+    #[doc(hidden)]
+    pub fn catch_up_with_floor(&mut self, world: &mut World) -> Result<(), Error> {
+        self.check(world)?;
+        self.ride(world);
+        self.bring_body(world)
+    }
+
     /// How it moved in its last step, with its floor.
     pub fn velocity(&self) -> Vec3 {
         self.velocity

@@ -163,6 +163,8 @@ fn gather(node: Node, is_taken: bool, found: &mut Vec<String>) {
     match node.value() {
         // A condition's tests have become words. Those are compared with the world's own, in the next test.
         Field("when" | "offered", _) => {}
+        // A landing no longer goes by the peak speeds of limbs.
+        Field("peaks", _) => {}
         Field(name, inner) => gather(inner, is_taken || LEFT_BEHIND.contains(&name), found),
         Some(inner) | Newtype(_, inner) | Variant(_, inner) => gather(inner, is_taken, found),
         List(items) | Map(items) | Struct(items) => {
@@ -216,7 +218,7 @@ fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
         let stored = SavedFields::read(&bytes[..]).unwrap().state;
         let loaded = <Match>::fields_of(&SavedMatch::<Match>::read(&bytes[..]).unwrap().state);
         let moved = <Match>::upgrade(stored.clone());
-        assert_eq!(values_lost_in_moving(&stored, &moved), [""; 0], "{name}");
+        assert_eq!(values_lost_in_moving(&stored, &loaded), [""; 0], "{name}");
         let mut lost = ninepin::check::differences(&moved, &loaded);
         // The move leaves the old copy of what is now a rule's behind, and a migration passes over that.
         let is_a_rules = |path: &str| {
@@ -228,16 +230,16 @@ fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
         });
         // The order of fields is no part of a value, and the test above compares the conditions.
         lost.retain(|it| !it.a.contains(" before ") && (&*it.a, &*it.b) != ("{}", "()"));
-        lost.retain(|it| !it.path.ends_with(".offered") && !it.path.ends_with(".when"));
+        lost.retain(|it| ![".offered", ".when", ".peaks"].iter().any(|end| it.path.ends_with(end)));
         lost.retain(|it| {
             !["contacts[", "impulses", "effort", "haste", "closing"]
                 .iter()
                 .any(|cache| it.path.contains(cache))
         });
-        // A field that the release did not have has lost nothing, so long as it is empty.
+        // A field that the release did not have has lost nothing, so long as it is empty, as a rotation is with no turn.
         let is_empty =
             |value: &str| !value.contains("true") && !value.contains(|c| ('1'..='9').contains(&c));
-        lost.retain(|it| &*it.a != "absent" || !is_empty(&it.b));
+        lost.retain(|it| &*it.a != "absent" || !is_empty(&it.b.replace("w: 1}", "}")));
         assert!(lost.is_empty(), "{name}: {lost:?}");
     }
 }

@@ -70,6 +70,7 @@ impl Places {
         {
             match name {
                 "" => state.extend(members_of(node).map(|(name, node)| (name, self.moved(node)))),
+                "all" | "rounds" => state.push((name, self.moved(unwrapped(node)))),
                 _ => state.push((name, self.moved(node))),
             }
         }
@@ -201,4 +202,12 @@ fn members_of(node: Node<'_>) -> impl Iterator<Item = (&str, Node<'_>)> {
     items_of(Some(node)).filter_map(|item| {
         if let Value::Field(name, value) = item.value() { Some((name, value)) } else { None }
     })
+}
+
+/// What was inside a rule's own newtype.
+fn unwrapped(node: Node<'_>) -> Node<'_> {
+    match node.value() {
+        Value::Newtype("Beings" | "Flags" | "Glides" | "Props", inner) => inner,
+        _ => node,
+    }
 }

@@ -20,6 +20,9 @@ const PILE: Fx = fx!(100);
 /// A loose body is a floor to what it outweighs this many times.
 const HEAVIER: i32 = 10;
 
+/// One that outweighs it this many times, and reaches this far, is a ship to it, and takes its home along.
+const SHIP: (i32, Fx) = (100, fx!(2));
+
 /// A floor, and where that was when some place on it was noted.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Anchor {
@@ -126,7 +129,8 @@ impl Scene {
     /// The same of every home, once the world has loaded.
     pub(crate) fn anchor_homes(&mut self) {
         let may_move = |body: Body, part: &Part| {
-            body.kind() != BodyKind::Static && (is_firm(&body) || !part.record.children.is_empty())
+            body.kind() != BodyKind::Static
+                && (is_firm(&body) || !part.record.children.is_empty() || body.reach() >= SHIP.1)
         };
         if self.parts().any(|part| part.body().is_some_and(|body| may_move(body, &part))) {
             self.anchor_homes_where(|_| true, |_| true);
@@ -226,8 +230,12 @@ impl<'s> Part<'s> {
         let is_loose = self.body_def_kind() == Some(BodyKind::Dynamic)
             && self.movers().all(|it| it != Mover::Attached);
         let parent = self.parent().and_then(|parent| parent.carrier().body()).map(|body| body.id());
+        let mass = self.body().map(|body| body.mass()).filter(|&mass| mass > Fx::ZERO);
+        let is_ship = |body: &Body| {
+            body.reach() >= SHIP.1 && mass.is_some_and(|own| body.mass() / SHIP.0 >= own)
+        };
         let floor = (is_loose || self.is_character())
-            .then(|| self.floor_at(pose, |body| Some(body.id()) == parent))??;
+            .then(|| self.floor_at(pose, |body| Some(body.id()) == parent || is_ship(body)))??;
         self.scene.anchor_to(floor)
     }
 
@@ -243,6 +251,10 @@ impl<'s> Part<'s> {
         let (depth, floor) = scene.first_under(from, near + PILE, others.clone(), |it| {
             meets(it) && (is_firm(it) || bears(it))
         })?;
-        (depth <= near || scene.first_under(from, near, others, meets).is_some()).then_some(floor)
+        let is_parent = || {
+            self.parent().and_then(|it| it.carrier().body()).is_some_and(|it| it.id() == floor.id())
+        };
+        (depth <= near || is_parent() || scene.first_under(from, near, others, meets).is_some())
+            .then_some(floor)
     }
 }

@@ -33,7 +33,7 @@ keys! {
         layers[name]: LayerSpec,
         /// Where player 0 stands. The others stand beside and behind, a metre apart.
         start: StartSpec,
-        /// Where a being is set down whole. By default that is where it began.
+        /// Where a being is set down whole, as a place or as a table like `start`. By default that is where it began.
         recover_at: Or<Point, StartSpec>,
         /// The game's own keys.
         game: Any,

@@ -71,6 +71,11 @@ impl Scene {
         ))
     }
 
+    /// The same before any floor has moved.
+    pub(crate) fn recover_at_as_loaded(&self) -> Option<Pose> {
+        self.state.setting.recover_at
+    }
+
     /// How far a place is under the lowest thing in the world file, along the up of that place.
     pub fn depth_under_all(&self, place: Vec3) -> Fx {
         let (setting, up) = (&self.state.setting, self.up(place));

@@ -4,6 +4,7 @@ mod acts;
 mod beings;
 mod bowling;
 mod budget;
+mod builders;
 mod cars;
 mod common;
 mod creatures;

@@ -281,3 +281,118 @@ fn a_home_goes_with_a_table_that_begins_to_move_and_a_sleeper_hangs_over_a_deck(
     assert_near(part(&game, "crate").home().at, [5.0, 0.5, 0.0], 1e-6);
     assert_eq!([game.scene().start().at, at(&game, "lamp")], [v(5.0, 0.0, 0.0), v(0.0, 2.5, 20.0)]);
 }
+
+#[test]
+fn an_area_and_a_gate_on_a_fast_wheel_meet_a_still_ball_on_every_turn() {
+    for turns in [1, 3, 5, 9] {
+        let mut game = load(&format!(
+            "{}part.wheel = {{ at = [8, 0, 0], motion.spin = '{} rpm' }}
+            part.a = {{ parent = 'wheel', at = [8, 0, 0], area = {{ shape = 'sphere', radius = 0.05, tag = 'ball' }} }}
+            part.g = {{ parent = 'wheel', at = [8, 0, 0], rotation = '180 deg', gate = {{ edges = {{ x = [-0.05, 0.05], y = [-1, 1] }}, props = true, world = 'moon' }} }}
+            part.h = {{ parent = 'wheel', at = [8, 0, 0], gate = {{ edges = {{ x = [-0.05, 0.05], y = [-1, 1] }}, props = true, world = 'moon' }} }}",
+            ball(0.0),
+            turns * 60
+        ));
+        let events = play(&mut game, "", 120);
+        assert_eq!(
+            ["entered a", "departed h", "departed g"].map(|it| ticks_of(&events, it).len()),
+            [turns * 2, turns * 2, 0]
+        );
+    }
+}
+
+#[test]
+fn a_path_through_a_gate_ends_at_the_pane_and_goes_on_from_the_exit() {
+    let area = |name: &str, x: f64, y: f64| {
+        format!(
+            "part.{name} = {{ at = [{x}, {y}, 0], area = {{ shape = 'sphere', radius = 0.1, tag = 'ball' }} }}\n"
+        )
+    };
+    let areas = [
+        area("before", 4.5, 0.0),
+        area("behind", 5.5, 0.0),
+        area("short", 4.5, 9.0),
+        area("out", 5.5, 9.0),
+    ]
+    .concat();
+    let gate = "part.g = { at = [5, 0, 0], rotation = '90 deg', gate = { edges = { x = [-1, 1], y = [-1, 1] }, props = true, shift = [0, 9, 0] } }";
+    let events = play(&mut load(&format!("{}{areas}{gate}", ball(120.0))), "", 9);
+    let entered = events.iter().filter_map(|it| it.1.strip_prefix("entered "));
+    assert_eq!(Vec::from_iter(entered), ["before ball", "out ball"]);
+}
+
+#[test]
+fn one_who_stands_on_a_deck_that_is_teleported_passes_nothing_between() {
+    let mut game = load(
+        "part.deck.platform.stand_on = { x = [-2, 2], z = [-2, 2] }
+        part.a = { at = [0, 0, 10], area = { shape = 'sphere', radius = 1 }, gate = { edges = { x = [-2, 2], y = [0, 3] }, shift = [9, 0, 0] } }",
+    );
+    play(&mut game, STAND, 9);
+    game.scene_mut().set_pose("deck", Pose::at(Vec3::Z * 20)).unwrap();
+    assert_eq!(play(&mut game, STAND, 9), []);
+    assert_near(at(&game, "player0"), [0.0, 0.0, 20.0], 1e-6);
+}
+
+#[test]
+fn an_untouched_prop_stays_at_home_on_a_drifting_hull_and_from_over_a_deck() {
+    let hull = "sea = { level = 0, current = [1.5, 0, 0] }
+        part.ship = { at = [0, -0.5, 0], solid = { shape = 'box', size = [6, 1, 6] }, body = { mass = 35000, awake = true } }";
+    let deck = "part.ship = { platform.stand_on = { x = [-3, 3], z = [-3, 3] }, motion.keyframes = [{ move = [60, 9, 0], over = 60 }] }";
+    for (ship, height) in [(hull, 0.2), (deck, 0.22), (deck, 0.3), (deck, 1.2)] {
+        let mut game = load(&format!(
+            "props.all = {{}}\n{ship}
+            part.box = {{ prop = 'all', at = [1, {height}, 0], solid = {{ shape = 'box', size = [0.4, 0.4, 0.4] }}, body = {{ mass = 5, awake = true }} }}"
+        ));
+        assert!(
+            ticks_of(&play(&mut game, "", 1800), "glide_started").len() <= 1,
+            "{ship} {height}"
+        );
+        assert_near(
+            part(&game, "ship").pose().to_local(at(&game, "box")).level(),
+            [1.0, 0.0, 0.0],
+            0.1,
+        );
+    }
+}
+
+#[test]
+fn on_a_rising_deck_a_fall_goes_limp_a_swimmer_rises_and_a_flier_keeps_up() {
+    let on_deck = |more: &str, script: &str| {
+        let mut game = load(&format!(
+            "part.deck = {{ platform.stand_on = {{ x = [-9, 9], z = [-9, 9] }}, motion.keyframes = [{{ move = [300, 360, 0], over = 60 }}] }}\n{more}"
+        ));
+        let events = play(&mut game, script, 300);
+        (ticks_of(&events, "went_limp").len(), at(&game, "player0") - at(&game, "deck"))
+    };
+    let tower = "start.at = [0, 6, 0]\npart.tower = { parent = 'deck', at = [0, 3, 0], solid = { shape = 'box', size = [1, 6, 1] } }";
+    assert_eq!(on_deck(tower, "input = [{ tick = 0, walk = 1 }]").0, 1);
+    let pool = "beings.water_speed = 2\npart.pool = { parent = 'deck', area = { shape = 'box', y = [0, 6], underwater = true } }";
+    assert_near(
+        on_deck(pool, "input = [{ tick = 0, propel = [0, 1, 0] }]").1,
+        [0.0, 6.0 - 0.7 * 1.8, 0.0],
+        0.15,
+    );
+    let flight = "input = [{ tick = 0, propel = [0, 1, 0] }, { tick = 120, propel = [0, 0, 0] }]";
+    assert_near(on_deck("beings.flight_speed = 3", flight).1, [0.0, 6.0, 0.0], 0.15);
+}
+
+#[test]
+fn a_creature_and_a_borrowed_prop_go_with_a_floor_that_begins_to_move() {
+    let mut game = load(
+        "props.all.quiet_for = 1
+        motion.sail.keyframes = [{ move = [200, 0, 0], over = 40, ease = true }]
+        motion.slide.keyframes = [{ move = [0, 0, 1], over = 3 }]
+        part.ship = { at = [0, -0.5, 0], solid = { shape = 'box', size = [30, 1, 30] } }
+        part.goat.roam = { radius = 6, leg = [3, 5], pause = 1 }
+        part.box = { prop = 'all', at = [9, 0.2, 9], solid = { shape = 'box', size = [0.4, 0.4, 0.4] }, body = {} }
+        action.sail.start = { part = 'ship', motion = 'sail' }
+        action.slide.start = { part = 'box', motion = 'slide' }",
+    );
+    let script = "input = [{ tick = 100, action = 'sail' }, { tick = 900, action = 'slide' }]";
+    let aboard = |game: &Match, name: &str| at(game, name) - at(game, "ship");
+    play(&mut game, script, 1090);
+    assert_near(aboard(&game, "box"), [9.0, 0.7, 10.0], 0.03);
+    assert_eq!(ticks_of(&play(&mut game, script, 400), "glide_ended box").len(), 1);
+    assert_near(aboard(&game, "box"), [9.0, 0.7, 9.0], 0.03);
+    assert!(aboard(&game, "goat").length() < n(7.0));
+}

@@ -54,7 +54,7 @@ keys! {
         /// The level of its top.
         #[only(box, cylinder)]
         below: Length,
-        /// What it senses. Visitors are players' beings, and props are dynamic bodies. With no `tag`, it senses beings by default.
+        /// What it senses: `beings`, `visitors`, `props`, or a list of those. Visitors are players' beings, and props are dynamic bodies. With no `tag`, it senses beings by default.
         senses: OneOrMore<Sensed>,
         /// It senses the parts that have this tag.
         tag: Text,

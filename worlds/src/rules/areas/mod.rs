@@ -7,6 +7,8 @@ mod rule;
 mod sensing;
 mod space;
 
+pub(crate) use sensing::time_jumps;
+
 use crate::rules::beings::visitor;
 use crate::rules::sea::Pool;
 use crate::scene::{Error, Event, Part, PartId, PartKey, Place, Scene};

@@ -1,12 +1,15 @@
 //! Who enters and who leaves. An area tests each path in its own frame, so it misses nothing, whichever of the two moves.
 
+use super::space::Space;
 use super::{Area, Areas, Settings, set_inside};
 use crate::rules::beings::Beings;
 use crate::rules::motion::Motions;
-use crate::scene::{Event, MAX_NESTING, Part, PartId, Place, Scene, bounds_between, find_overlaps};
+use crate::scene::{
+    Event, MAX_NESTING, Part, PartId, Place, Scene, Sweep, bounds_between, find_overlaps,
+};
 use ninepin_collide::Aabb;
 use ninepin_dynamics::BodyKind;
-use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3};
 use std::collections::BTreeSet;
 
 /// What a step notes before physics, and works with after it. None of it lasts, but for the room in its lists.
@@ -17,20 +20,22 @@ pub(super) struct Watch {
     frames: Vec<(PartId, Pose)>,
     /// Where parts were, each with its place in this list as it was written.
     origins: Vec<(PartId, usize, Vec3)>,
-    /// The parts that have jumped, each with where it left from.
-    jumps: Vec<(PartId, Vec3)>,
-    sweeps: Vec<Sweep>,
+    jumps: Vec<Jump>,
+    sweeps: Vec<(PartId, Sweep)>,
     paths: Vec<Path>,
     bounds: [Vec<Aabb>; 2],
     pairs: Vec<(usize, usize)>,
 }
 
-/// An area through one step.
+/// A part has been put elsewhere within the step.
 #[derive(Clone, Copy)]
-struct Sweep {
-    id: PartId,
-    from: Pose,
-    to: Pose,
+struct Jump {
+    part: PartId,
+    /// Where it had come to.
+    left: Vec3,
+    /// The share of its way there at which it really left, and how the rest of that way is turned, if it goes on.
+    share: Fx,
+    turn: Option<Quat>,
 }
 
 /// A part through one step.
@@ -39,8 +44,11 @@ struct Path {
     /// Whether it is no being, and its id. Events are in this order.
     key: (bool, PartId),
     from: Vec3,
-    /// Where it jumped from, or else where it is.
+    /// Where it would be with no jump, and the share of the way there that it went.
     until: Vec3,
+    share: Fx,
+    /// Where it came out of a jump, and where it is.
+    out: Vec3,
     to: Vec3,
 }
 
@@ -135,7 +143,9 @@ pub(super) fn note_departure(scene: &mut Scene, id: PartId, is_jump: bool) {
     }
     let mut watch = std::mem::take(scene.aside_mut::<Watch>());
     match scene.part(id) {
-        Ok(part) if is_jump => watch.jumps.push((id, part.pose().at)),
+        Ok(part) if is_jump => {
+            watch.jumps.push(Jump { part: id, left: part.pose().at, share: Fx::ONE, turn: None })
+        }
         Ok(part) if scene.rule::<Areas>().senses_things => {
             visit_family(part, MAX_NESTING, &mut |it| watch.note_origin(&it))
         }
@@ -144,13 +154,35 @@ pub(super) fn note_departure(scene: &mut Scene, id: PartId, is_jump: bool) {
     *scene.aside_mut() = watch;
 }
 
+/// Says of the jumps that some parts have just made that they came at a share of the step, and how their ways went on.
+pub(crate) fn time_jumps(scene: &mut Scene, parts: &[PartId], share: Fx, turn: Option<Quat>) {
+    if scene.aside::<Watch>().is_some_and(|watch| watch.is_on) {
+        let jumps =
+            scene.aside_mut::<Watch>().jumps.iter_mut().filter(|it| parts.contains(&it.part));
+        jumps.for_each(|it| (it.share, it.turn) = (share, turn));
+    }
+}
+
+impl Path {
+    fn crosses(&self, space: &Space, sweep: Sweep) -> bool {
+        let cut = |([from, to], [first, last]): ([Vec3; 2], [Fx; 2])| match last <= self.share {
+            true => Some([from, to]),
+            false => (first < self.share)
+                .then(|| [from, from + (to - from) * ((self.share - first) / (last - first))]),
+        };
+        sweep.pieces([self.from, self.until]).map_while(cut).any(|piece| space.is_crossed(piece))
+            || self.out != self.to
+                && space.is_crossed([self.out, self.to].map(|it| sweep.to.to_local(it)))
+    }
+}
+
 impl Watch {
     fn note_origin(&mut self, part: &Part) {
         self.origins.push((part.id(), self.origins.len(), part.pose().at));
     }
 
-    fn jump_of(&self, part: &Part) -> Option<(PartId, Vec3)> {
-        self.jumps.iter().find(|jump| part.goes_with(jump.0)).copied()
+    fn jump_of(&self, part: &Part) -> Option<Jump> {
+        self.jumps.iter().find(|jump| part.goes_with(jump.part)).copied()
     }
 
     fn add_path(&mut self, part: &Part) {
@@ -162,12 +194,13 @@ impl Watch {
             Some(part.scene.physics.struck_from(body.id())? * body.pose().to_local(to))
         };
         let from = noted.map(|it| it.2).or_else(struck);
-        let (from, until) = match (from, self.jump_of(part)) {
-            (Some(from), None) => (from, to),
-            (Some(from), Some((own, until))) if own == id => (from, until),
-            _ => (to, to),
+        let (from, until, share, turn) = match (from, self.jump_of(part)) {
+            (from, None) => (from.unwrap_or(to), to, Fx::ONE, None),
+            (Some(from), Some(jump)) if jump.part == id => (from, jump.left, jump.share, jump.turn),
+            _ => (to, to, Fx::ZERO, None),
         };
-        self.paths.push(Path { key: (part.being().is_none(), id), from, until, to });
+        let out = turn.map_or(to, |turn| to - turn * (until - from) * (Fx::ONE - share));
+        self.paths.push(Path { key: (part.being().is_none(), id), from, until, share, out, to });
     }
 
     /// Lists the areas, and adds a path for all that lies still where one of them has moved.
@@ -182,10 +215,8 @@ impl Watch {
                 .ok()
                 .filter(|_| self.jump_of(&part).is_none());
             let from = noted.map_or(to, |place| self.frames[place].1);
-            let bounds = space.bounds(to);
-            let bounds =
-                if from == to { bounds } else { bounds.union(space.bounds(from)) }.grown(SLACK);
-            self.sweeps.push(Sweep { id, from, to });
+            let bounds = Sweep { from, to }.bounds(|pose| space.bounds(pose));
+            self.sweeps.push((id, Sweep { from, to }));
             self.bounds[0].push(bounds);
             if senses.has_things() && (area.looked_from != Some(to) || from != to) {
                 has_tag_moved |= senses.tag.is_some();
@@ -210,16 +241,12 @@ impl Watch {
         self.paths.sort_unstable_by_key(|path| path.key);
         self.paths.dedup_by_key(|path| path.key);
         let bounds =
-            |it: &Path| bounds_between(it.from, it.until).union(bounds_between(it.to, it.to));
+            |it: &Path| bounds_between(it.from, it.until).union(bounds_between(it.out, it.to));
         self.bounds[1].extend(self.paths.iter().map(bounds));
         find_overlaps(&self.bounds[0], &self.bounds[1], &mut self.pairs);
-        for (k, sweep) in self.sweeps.iter().enumerate() {
-            let inside = scene
-                .rule::<Areas>()
-                .all
-                .get(sweep.id.0)
-                .into_iter()
-                .flat_map(|area| area.inside.iter());
+        for (k, (id, _)) in self.sweeps.iter().enumerate() {
+            let inside =
+                scene.rule::<Areas>().all.get(id.0).into_iter().flat_map(|area| area.inside.iter());
             let keys = inside.flat_map(|&id| [(false, id), (true, id)]);
             let paths =
                 keys.filter_map(|key| self.paths.binary_search_by_key(&key, |path| path.key).ok());
@@ -229,9 +256,6 @@ impl Watch {
         self.pairs.dedup();
     }
 }
-
-/// Bounds have this much to spare, for rounding.
-const SLACK: Fx = fx!(0.01);
 
 pub(super) fn sense_areas(scene: &mut Scene) {
     let mut watch = std::mem::take(scene.aside_mut::<Watch>());
@@ -270,9 +294,10 @@ pub(super) fn sense_areas(scene: &mut Scene) {
 
 fn look<'p>(
     scene: &mut Scene,
-    &Sweep { id, from, to }: &Sweep,
+    &(id, sweep): &(PartId, Sweep),
     paths: impl Iterator<Item = &'p Path>,
 ) {
+    let to = sweep.to;
     let area = scene.rule::<Areas>().all.get(id.0);
     let was_occupied = area.is_some_and(|area| !area.inside.is_empty());
     if area.is_some_and(|area| area.rules.senses.has_things() && area.looked_from != Some(to)) {
@@ -290,10 +315,7 @@ fn look<'p>(
         let is_inside = is_sensed && rules.space.contains(to, path.to);
         if is_inside != inside.contains(&part) {
             set_inside(scene, id, part, is_inside);
-        } else if is_sensed
-            && !is_inside
-            && rules.space.is_crossed([from.to_local(path.from), to.to_local(path.until)])
-        {
+        } else if is_sensed && !is_inside && path.crosses(&rules.space, sweep) {
             set_inside(scene, id, part, true);
             set_inside(scene, id, part, false);
         }

@@ -2,8 +2,9 @@
 
 use super::carrying::{let_go, take_up};
 use super::knocks::knock;
-use super::limp::{fall_limp, set_down_whole};
+use super::limp::fall_limp;
 use super::ragdoll::CHEST;
+use super::recovery::set_down_whole;
 use super::sitting::unseat;
 use super::view::{Being, Mode};
 use super::{Beings, Doing, Driven, with_being};
@@ -11,6 +12,7 @@ use crate::rule::Change;
 use crate::scene::{Controls, Error, Leap, PartId, PartKey, Recovery, Scene, depth_under};
 use ninepin_dynamics::limits;
 use ninepin_fixed::{Fx, Pose, Vec3, WideVec3, fx};
+use smallvec::SmallVec;
 
 impl Scene {
     /// Sets a being's controls. Held ones last until they are set again, and for a player until the next step.
@@ -125,5 +127,24 @@ impl Being<'_> {
         let (own, pelvis, up) = (self.state.character.pose(), self.pelvis(), self.up());
         let depths = self.limbs().filter_map(|it| it.body()).map(|it| depth_under(&it, pelvis, up));
         depths.max().map_or(own, |depth| Pose { at: pelvis - up * depth, ..own })
+    }
+}
+
+/// Has those who stand on a part jump with it, or be put where it has been.
+pub(super) fn bring_standers(scene: &mut Scene, part: PartId, change: Change) {
+    let is_on_it = |being: &Being| {
+        being.floor().is_some_and(|floor| floor.id() == part && floor.being().is_none())
+    };
+    for id in
+        SmallVec::<[_; 8]>::from_iter(scene.beings().filter(is_on_it).map(|it| it.part().id()))
+    {
+        match change {
+            Change::Jumping => scene.notify(id, change),
+            _ => {
+                _ = with_being(scene, id, |scene, being| {
+                    Ok(being.character.catch_up_with_floor(&mut scene.physics)?)
+                })
+            }
+        }
     }
 }

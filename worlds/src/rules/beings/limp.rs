@@ -1,20 +1,20 @@
-//! Going limp, lying still, getting up, and being set down whole.
+//! Going limp, lying still, and getting up.
 
 use super::carrying::let_go;
 use super::landing::take_landing;
-use super::propelling::water_for;
+use super::propelling::{float_in_pool, water_for};
 use super::ragdoll::{CHEST, FEET, HEAD, LIMBS, PELVIS, make_ragdoll, ragdoll, rub_joints};
+use super::recovery::{is_lost, set_down_whole};
 use super::settings::Settings;
 use super::sitting::unseat;
 use super::walking::{TICK_RATE, Wish, walk};
-use super::{Doing, State, go_with_floor, standing_pose};
-use crate::rule::Change;
+use super::{Doing, State};
 use crate::rules::sea::sea_over;
 use crate::scene::{
     Clip, Error, Event, LayerNames, PartId, Recovery, Scene, depth_under, share_of, turn_toward,
 };
 use ninepin_collide::Ray;
-use ninepin_dynamics::{Body, BodyKind, Filter, Hit, Layers};
+use ninepin_dynamics::{Body, Filter, Hit, Layers};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
@@ -149,6 +149,9 @@ pub(super) fn go_on_lying(
 ) -> Result<(), Error> {
     let rules = being.rules.clone();
     rub_joints(scene, limp.pelvis, &rules);
+    if rules.swims() && float_in_pool(scene, limp.pelvis) {
+        limp.forget_fall();
+    }
     let Some(limbs) = ragdoll(scene, limp.pelvis) else {
         return set_down_whole(scene, being, Recovery::Lost);
     };
@@ -296,7 +299,7 @@ pub(super) fn go_on_rising(
 }
 
 /// Takes away a being's ragdoll if it has one, and gives it back its capsule.
-fn drop_ragdoll(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
+pub(super) fn drop_ragdoll(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
     if let Doing::Limp(Limp { pelvis, .. }) = being.doing {
         being.doing = Doing::Free;
         for limb in (0..LIMBS as u32).map(|index| PartId(pelvis.0.wrapping_add(index))) {
@@ -304,47 +307,5 @@ fn drop_ragdoll(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
         }
         scene.physics.set_layers(being.character.body(), being.rules.body.layers)?;
     }
-    Ok(())
-}
-
-/// Whether a place is far under the sea, or else under everything. A floor that has moved there is still a floor.
-pub(crate) fn is_lost(scene: &Scene, place: Vec3, rules: &Settings) -> bool {
-    let depth = match scene.sea().filter(|_| scene.up(place) == Vec3::Y) {
-        Some(sea) => sea.level - place.y,
-        None => scene.depth_under_all(place),
-    };
-    let is_borne = || {
-        scene
-            .floor_under(place + scene.up(place), rules.lost_depth)
-            .is_some_and(|it| it.kind() == BodyKind::Kinematic)
-    };
-    depth > rules.lost_depth && !scene.is_sheltered(place) && !is_borne()
-}
-
-/// Where a being is set down whole: where the world says, or else where it began.
-pub(super) fn refuge(scene: &Scene, being: &State) -> Result<Pose, Error> {
-    Ok(standing_pose(
-        scene,
-        scene.recover_at().unwrap_or(scene.part(being.part)?.home()),
-        &being.rules,
-    ))
-}
-
-pub(super) fn set_down_whole(
-    scene: &mut Scene,
-    being: &mut State,
-    cause: Recovery,
-) -> Result<(), Error> {
-    drop_ragdoll(scene, being)?;
-    let_go(scene, being);
-    unseat(scene, being);
-    being.halt();
-    (being.doing, being.health, being.crouch) = (Doing::Free, Fx::ONE, None);
-    let pose = refuge(scene, being)?;
-    scene.notify(being.part, Change::Jumping);
-    being.character.teleport(&mut scene.physics, pose, Vec3::ZERO)?;
-    being.character.settle(&mut scene.physics)?;
-    go_with_floor(scene, being)?;
-    scene.tell(being.part, |part| Event::Recovered { part, cause });
     Ok(())
 }

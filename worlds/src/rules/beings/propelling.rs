@@ -1,13 +1,15 @@
 //! Swimming and flying: where a being is, and what its `propel` does there.
 
 use super::State;
+use super::ragdoll::ragdoll;
 use super::settings::Settings;
-use super::walking::Wish;
-use crate::rules::sea::sea_over;
-use crate::scene::Scene;
+use super::walking::{TICK_RATE, Wish};
+use crate::rules::sea::{Pool, sea_over};
+use crate::scene::{PartId, Scene};
 use ninepin_dynamics::Medium;
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use std::fmt::Debug;
 
 /// A being swims with this share of its height under water, and is on its feet again with a tenth less.
@@ -49,8 +51,38 @@ impl Settings {
 /// How far over a place the water's surface is, if that is at most `above` under it. To a swimmer an `underwater` area is
 /// water too.
 pub(super) fn water_for(scene: &Scene, rules: &Settings, place: Vec3, above: Fx) -> Option<Fx> {
-    sea_over(scene, place, above)
-        .max(rules.swims().then(|| scene.pool_at(place)).flatten().map(|pool| pool.depth))
+    sea_over(scene, place, above).max(pool_for(scene, rules, place).map(|pool| pool.depth))
+}
+
+/// The pool that a swimmer is in. It is sought at the knees, since the feet may be level with its bottom.
+fn pool_for(scene: &Scene, rules: &Settings, feet: Vec3) -> Option<Pool> {
+    let knees = rules.swims().then_some(rules.body.height / 4)?;
+    scene
+        .pool_at(feet + scene.up(feet) * knees)
+        .map(|pool| Pool { depth: pool.depth + knees, ..pool })
+}
+
+/// Has a pool bear the limbs of a ragdoll that are in it, and slow them. Tells whether any is.
+pub(super) fn float_in_pool(scene: &mut Scene, pelvis: PartId) -> bool {
+    let wet = ragdoll(scene, pelvis).into_iter().flatten().filter_map(|limb| {
+        let (pool, gravity) =
+            (scene.pool_at(limb.centre())?, scene.physics.gravity_at(limb.centre()));
+        let change = ((pool.flow - limb.velocity()) * DRAG - gravity) / TICK_RATE;
+        Some((limb.id(), change.wide_mul(limb.mass())))
+    });
+    let impulses = SmallVec::<[_; 16]>::from_iter(wet);
+    impulses.iter().for_each(|&(limb, impulse)| _ = scene.physics.apply_impulse(limb, impulse));
+    !impulses.is_empty()
+}
+
+/// The velocity of what a being swims or flies in. The air goes with the floor that it took off from, while it is over one.
+fn flow_about(scene: &Scene, being: &State) -> Vec3 {
+    let feet = being.character.pose().at;
+    match being.element {
+        Element::Water => pool_for(scene, &being.rules, feet).map_or(Vec3::ZERO, |pool| pool.flow),
+        _ if being.character.floor_velocity() == Vec3::ZERO => Vec3::ZERO,
+        _ => being.velocity_below(scene).unwrap_or_default(),
+    }
 }
 
 /// Whether a being would be out of its depth in the sea at a place, and can neither swim nor fly.
@@ -94,9 +126,7 @@ pub(super) fn bear_up(scene: &Scene, being: &State, wish: &Wish, medium: &mut Me
         _ => {}
     }
     (medium.gravity, medium.drag, medium.max_fall) = (Fx::ZERO, DRAG, fx!(200));
-    let pool = (being.element == Element::Water).then(|| scene.pool_at(feet)).flatten();
-    medium.flow =
-        (being.up() * climb + pool.map_or(Vec3::ZERO, |pool| pool.flow)).clamp_length(fx!(199));
+    medium.flow = (being.up() * climb + flow_about(scene, being)).clamp_length(fx!(199));
 }
 
 /// Whether a being that cannot walk has swum to where it would have to.
@@ -109,6 +139,14 @@ pub(super) fn is_beached(scene: &Scene, being: &State) -> bool {
 }
 
 impl State {
+    /// That of the floor under it, if there is one within 100 m.
+    pub(super) fn velocity_below(&self, scene: &Scene) -> Option<Vec3> {
+        let feet = self.character.pose().at;
+        scene
+            .floor_under(feet + self.up() * self.rules.body.step_up, fx!(100))
+            .map(|floor| floor.velocity_at(feet))
+    }
+
     pub fn up(&self) -> Vec3 {
         self.character.up()
     }

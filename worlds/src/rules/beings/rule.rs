@@ -1,6 +1,6 @@
 //! How beings take part in a scene.
 
-use super::acts::place_being;
+use super::acts::{bring_standers, place_being};
 use super::carrying::{Grab, Hurl, grab_ahead, hold_loads, hurl};
 use super::keys::{OfAction, OfPart, OfWorld};
 use super::knocks::{Shove, shove_ahead};
@@ -146,8 +146,12 @@ impl Rule for Beings {
     }
 
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
-        if change == Change::Removing {
-            forget_being(scene, part);
+        match change {
+            Change::Removing => forget_being(scene, part),
+            Change::Jumping | Change::Placed if scene.body_of(part).is_ok() => {
+                bring_standers(scene, part, change)
+            }
+            _ => {}
         }
     }
 

@@ -3,8 +3,9 @@
 use super::State;
 use super::knocks::jostle;
 use super::landing::take_landing;
-use super::limp::{fall_limp, is_lost, refuge, set_down_whole};
+use super::limp::fall_limp;
 use super::propelling::{Element, bear_up, is_barred, is_beached};
+use super::recovery::{is_lost, refuge, set_down_whole};
 use super::view::Being;
 use crate::rules::sea::sea_over;
 use crate::scene::{
@@ -55,11 +56,17 @@ impl State {
         self.character.pose().rotation * Vec3::Z
     }
 
-    fn is_falling_too_fast(&self) -> bool {
-        // A jump in a lift that is going down is no fall.
-        let sinking = self.up().dot(self.character.floor_velocity()).min(Fx::ZERO);
-        let fall = sinking - self.up().dot(self.character.momentum());
-        self.character.floor().is_none() && self.rules.limp_speed.is_some_and(|limit| fall > limit)
+    fn is_falling_too_fast(&self, scene: &Scene) -> bool {
+        // A jump in a lift that is going down is no fall. From one that is going up, it matters what is below.
+        let floor = || match self.up().dot(self.character.floor_velocity()) {
+            rise if rise > Fx::ZERO => {
+                rise.min(self.up().dot(self.velocity_below(scene).unwrap_or_default()))
+            }
+            rise => rise,
+        };
+        let fall = || floor() - self.up().dot(self.character.momentum());
+        self.character.floor().is_none()
+            && self.rules.limp_speed.is_some_and(|limit| fall() > limit)
     }
 }
 
@@ -116,7 +123,7 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
     if is_afloat {
         return Ok(moved);
     }
-    if being.is_falling_too_fast() {
+    if being.is_falling_too_fast(scene) {
         fall_limp(scene, being, Vec3::ZERO)?;
     } else if being.character.floor().is_none() && is_lost(scene, feet, &rules) {
         set_down_whole(scene, being, Recovery::Lost)?;

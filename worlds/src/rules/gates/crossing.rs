@@ -3,15 +3,16 @@
 
 use super::{Destination, Gate, Gates, Settings, pane_of};
 use crate::rule::Change;
+use crate::rules::areas::time_jumps;
 use crate::rules::beings::place_being;
 use crate::rules::cars::wheels_of;
 use crate::scene::{
-    Error, Event, Leap, Part, PartId, Scene, bounds_between, depth_under, find_overlaps,
+    Error, Event, Leap, Part, PartId, Scene, Sweep, bounds_between, depth_under, find_overlaps,
     tilt_between, yaw,
 };
 use ninepin_collide::Aabb;
 use ninepin_dynamics::BodyKind;
-use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Vec3};
 use std::fmt::Debug;
 
 /// What a step notes before physics, and works with after it. None of it lasts, but for the room in its lists.
@@ -88,9 +89,8 @@ impl Approaches {
             let now = pane.map_or(before, |pane| pane.pose());
             let [x, y] = rules.map_or_else(Default::default, |rules| rules.edges);
             let opening =
-                bounds_between(Vec3::new(x[0], y[0], Fx::ZERO), Vec3::new(x[1], y[1], Fx::ZERO))
-                    .grown(fx!(0.01));
-            let bounds = opening.at_pose(before).union(opening.at_pose(now));
+                bounds_between(Vec3::new(x[0], y[0], Fx::ZERO), Vec3::new(x[1], y[1], Fx::ZERO));
+            let bounds = Sweep { from: before, to: now }.bounds(|pose| opening.at_pose(pose));
             self.gates[k].1[1] = now;
             self.bounds[0].push(bounds);
             if now != before && rules.is_some_and(|rules| rules.takes_props) {
@@ -112,7 +112,7 @@ pub(super) fn cross_gates(scene: &mut Scene) {
     }
     let mut it = std::mem::take(scene.aside_mut::<Approaches>());
     it.find_pairs(scene);
-    let mut crossings = Vec::<(PartId, PartId)>::new();
+    let mut crossings = Vec::<(PartId, PartId, Fx)>::new();
     for &(gate, path) in &it.pairs {
         let ((gate, [before, now]), (id, [from, to])) = (it.gates[gate], it.paths[path]);
         let (Some(Gate { rules, .. }), Ok(passer)) =
@@ -120,18 +120,21 @@ pub(super) fn cross_gates(scene: &mut Scene) {
         else {
             continue;
         };
-        let (from, to) = (before.to_local(from), now.to_local(to));
-        if rules.is_crossed(from, to)
-            && admits(scene, rules, &passer, now.rotation * (to - from))
+        let through = |(ends, [first, last]): ([Vec3; 2], [Fx; 2])| {
+            Some((ends[1] - ends[0], first + (last - first) * rules.crossing(ends)?))
+        };
+        let mut pieces = Sweep { from: before, to: now }.pieces([from, to]);
+        if let Some((travel, share)) = pieces.find_map(through)
+            && admits(scene, rules, &passer, now.rotation * travel)
             && crossings.iter().all(|crossing| crossing.1 != id)
         {
-            crossings.push((gate, id));
+            crossings.push((gate, id, share));
         }
     }
     it.gates.clear();
     *scene.aside_mut() = it;
     // One that would come out past the limit on distance stays behind.
-    crossings.into_iter().for_each(|(gate, passer)| _ = send(scene, gate, passer));
+    crossings.into_iter().for_each(|(gate, passer, share)| _ = send(scene, gate, passer, share));
 }
 
 /// The point by which a part crosses: a being's eyes, or a prop's centre.
@@ -160,7 +163,8 @@ fn is_tied(scene: &Scene, part: &Part) -> bool {
     scene.physics.is_jointed(body) && part.car().is_none_or(|car| count() > car.wheels().count())
 }
 
-fn send(scene: &mut Scene, gate: PartId, id: PartId) -> Result<(), Error> {
+/// It has crossed at a share of the step.
+fn send(scene: &mut Scene, gate: PartId, id: PartId, share: Fx) -> Result<(), Error> {
     let Some(rules) = scene.rule::<Gates>().all.get(gate.0).map(|gate| gate.rules.clone()) else {
         return Ok(());
     };
@@ -198,6 +202,9 @@ fn send(scene: &mut Scene, gate: PartId, id: PartId) -> Result<(), Error> {
         }
     };
     let leap = Leap { from, to, leaving, arriving, stops: rules.stops };
+    let riders = passer.riders().map(|it| it.part().id());
+    let all = Vec::from_iter(riders.chain([id]).chain(wheels_of(scene, id)));
+    let goes_on = matches!(rules.destination, Destination::Place { .. });
     match prop {
         Some(_) => {
             for part in [id].into_iter().chain(wheels_of(scene, id)) {
@@ -210,6 +217,7 @@ fn send(scene: &mut Scene, gate: PartId, id: PartId) -> Result<(), Error> {
         }
         None => place_being(scene, id, leap)?,
     }
+    time_jumps(scene, &all, share, goes_on.then(|| to.rotation * from.rotation.inverse()));
     scene.tell_of([gate, id], |part, by| Event::Crossed { part, by });
     Ok(())
 }

@@ -66,12 +66,13 @@ impl Settings {
         self.when.parts().chain(&mut self.pane).chain(arrival).chain(slotted)
     }
 
-    /// Whether a way between two places in the pane's frame goes through.
-    fn is_crossed(&self, from: Vec3, to: Vec3) -> bool {
-        from.z < Fx::ZERO && to.z >= Fx::ZERO && {
-            let at = from + (to - from) * (from.z / (from.z - to.z));
-            (0..2).all(|axis| (self.edges[axis][0]..=self.edges[axis][1]).contains(&at[axis]))
-        }
+    /// If a way between two places in the pane's frame goes through, the share of it at which it does.
+    fn crossing(&self, [from, to]: [Vec3; 2]) -> Option<Fx> {
+        let share = (from.z < Fx::ZERO && to.z >= Fx::ZERO).then(|| from.z / (from.z - to.z))?;
+        let at = from + (to - from) * share;
+        (0..2)
+            .all(|axis| (self.edges[axis][0]..=self.edges[axis][1]).contains(&at[axis]))
+            .then_some(share)
     }
 }
 

@@ -32,6 +32,9 @@ pub(crate) enum Course {
         leader: PartId,
         trail: Fx,
         facing: Fx,
+        /// Whether it sets off from its base, or is in the footsteps from the first.
+        #[serde(default)]
+        leads_in: bool,
     },
     /// Poses in the parent's frame, each with its tick.
     Journey(Vec<(u32, Pose)>),
@@ -107,9 +110,9 @@ impl Course {
                 )
             }
             Course::Wander(it) => part.wander(it, base.at, ticks, when),
-            &Course::Follow { leader, trail, facing } => {
-                part.follow((leader, trail, facing), base, ticks, when).unwrap_or(base)
-            }
+            &Course::Follow { leader, trail, facing, leads_in } => part
+                .follow((leader, trail, facing), leads_in.then_some(base), ticks, when)
+                .unwrap_or(base),
             Course::Journey(stops) => {
                 between(stops, ticks).map_or(base, |(from, to, share)| match from == to {
                     true => from,

@@ -79,6 +79,7 @@ fn read_follower(fields: &Keys<WanderSpec>, leader: PartId) -> Result<Course, Fi
     fields.check_only("followers")?;
     Ok(Course::Follow {
         leader,
+        leads_in: true,
         trail: fields.trail().get()?,
         facing: OfFacing::of(fields).facing().get()?,
     })

@@ -9,6 +9,7 @@ pub(crate) mod keys;
 mod paths;
 mod pushing;
 mod rule;
+mod starting;
 mod swaying;
 mod wander;
 
@@ -16,18 +17,20 @@ pub(crate) use course::{Course, between};
 pub use file::Cue;
 pub(crate) use file::move_along_path;
 pub use keyframes::Repeat;
+pub(crate) use starting::set_course;
 
 use crate::rule::{Mover, When};
-use crate::scene::{Error, Part, PartId, PartKey, Place, Scene};
+use crate::scene::{Anchor, Error, Part, PartId, PartKey, Place, Scene, with_floor};
 use course::take_up;
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::Pose;
 use ninepin_fixed::state::{Page, PagedMap};
-use pushing::{catch_up, file_motion};
 use serde::{Deserialize, Serialize};
+use starting::hand_back;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 use swaying::rouse;
+use wander::restart_followers;
 
 /// A way for a part to move, from [`Scene::motion`] or [`Scene::parse_motion`]. It is cheap to clone, and a game's
 /// state may hold one.
@@ -54,6 +57,10 @@ pub struct Motions {
 #[derive(Clone, Copy, Debug)]
 pub struct MotionReplaced(pub PartId);
 
+/// A message: a still solid has been given a motion.
+#[derive(Clone, Copy, Debug)]
+pub struct MadeKinematic(pub PartId);
+
 /// A question: does a rule choose this part's motions, one after another?
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
@@ -78,6 +85,9 @@ pub(crate) struct Running {
     /// The course that was stopped, if this is still, with its base and what its clock read.
     #[serde(default)]
     stopped: Option<(Page<Course>, Pose, u64)>,
+    /// The floor that a borrowed body with no parent goes with.
+    #[serde(default)]
+    floor: Option<Anchor>,
 }
 
 impl Running {
@@ -155,8 +165,9 @@ impl<'s> Part<'s> {
 
     /// Where its motion has it, in its parent's frame.
     fn pose_by_motion(&self, when: When) -> Option<Pose> {
-        let (course, base, ticks) = self.running()?.stage(self, when);
-        Some(course.pose(base, ticks, self, when))
+        let running = self.running()?;
+        let (course, base, ticks) = running.stage(self, when);
+        Some(with_floor(self.scene, running.floor.as_ref(), course.pose(base, ticks, self, when)))
     }
 
     /// Whether another rule moves it from tick to tick, as a glide does.
@@ -169,6 +180,11 @@ impl<'s> Part<'s> {
             return Err(Error::MovesOtherwise(self.name().into()));
         }
         self.no_being()?.not_stowed().map(drop)
+    }
+
+    /// One to the floor that it would be on at a pose, if it has a dynamic body and no parent to give it a frame.
+    fn floor_for(&self, pose: Pose) -> Option<Anchor> {
+        self.parent().is_none().then(|| self.anchor_at(pose))?
     }
 
     /// Whether a motion has taken its dynamic body out of physics.
@@ -200,6 +216,7 @@ impl<'s> Part<'s> {
                 next: None,
                 next_base: None,
                 stopped: None,
+                floor: running.floor,
             },
             false => running.clone(),
         })
@@ -224,6 +241,9 @@ impl Scene {
             true => tick.checked_next_multiple_of(round).unwrap_or(tick).saturating_add(delay),
             false => tick.saturating_add(delay),
         };
+        if part.wanders() || tick > 0 && matches!(*motion.course, Course::Wander(_)) {
+            restart_followers(self, id);
+        }
         self.send(MotionReplaced(id));
         set_course(self, id, motion.course.clone(), began)
     }
@@ -289,70 +309,4 @@ impl Scene {
 fn moving_part(scene: &Scene, part: impl PartKey) -> Result<PartId, Error> {
     let part = scene.part(part)?;
     part.running().map(|_| part.id()).ok_or_else(|| Error::no_such("moving part", part.name()))
-}
-
-pub(crate) fn set_course(
-    scene: &mut Scene,
-    id: PartId,
-    course: Page<Course>,
-    began: u64,
-) -> Result<(), Error> {
-    rouse(scene, id);
-    let kind = scene.part(id)?.body().map(|body| (body.id(), body.kind()));
-    match kind {
-        Some((body, BodyKind::Static)) => {
-            scene.physics.set_kind(body, BodyKind::Kinematic)?;
-            scene.anchor_homes_on(id);
-        }
-        Some((_, BodyKind::Dynamic)) => {
-            // Any motion that it had before it became dynamic has no hold on it.
-            scene.rule_mut::<Motions>().forget(id);
-            scene.lift(id);
-        }
-        _ => {}
-    }
-    let (part, when) = (scene.part(id)?, When::at(scene.tick()));
-    let (last, is_new) = (part.running().map(|it| it.last_course(&part, when)), !part.has_motion());
-    let (course, base) =
-        take_up(&course, &part, part.local_pose(), last.map(|(course, base, _)| (course, base)));
-    let stopped = last.filter(|last| {
-        matches!((&*course, last.0), (Course::Still, Course::Rock(_) | Course::Wander(_)))
-    });
-    let stopped = stopped.map(|(course, base, clock)| (Page::new(course.clone()), base, clock));
-    if matches!(part.record.place, Place::Free(_)) && part.parent().is_some() {
-        scene.records_mut().set_place(id, Place::Carried);
-    }
-    let running = Running { course, base, began, held: None, next: None, next_base: None, stopped };
-    scene.rule_mut::<Motions>().all.insert(id.0, running);
-    if is_new {
-        file_motion(scene, id);
-    }
-    if scene.rule::<Motions>().solid.contains(&id) {
-        catch_up(scene, id);
-    }
-    Ok(())
-}
-
-/// Ends the motion of a dynamic body, which is made again where it is.
-fn hand_back(scene: &mut Scene, id: PartId) -> Result<(), Error> {
-    let is_borrowed = scene.part(id)?.is_borrowed();
-    scene.rule_mut::<Motions>().forget(id);
-    if is_borrowed { scene.set_down_still(id) } else { Ok(()) }
-}
-
-/// Has a part's motion go on from a pose that it has been put at.
-pub(crate) fn rebase_motion(scene: &mut Scene, id: PartId, pose: Pose) {
-    let Some((part, running)) = scene.part(id).ok().and_then(|it| Some((it, it.settled_motion()?)))
-    else {
-        return;
-    };
-    let local = part.parent().map_or(pose, |parent| pose.relative_to(parent.pose()));
-    let base =
-        running.course.base_for(local, running.clock(scene.tick()), &part, When::at(scene.tick()));
-    let next_base = running.next_base.map(|it| base * it.relative_to(running.base));
-    rouse(scene, id);
-    scene
-        .rule_mut::<Motions>()
-        .all
-        .insert(id.0, Running { base, next_base, stopped: None, ..running });
 }

@@ -1,7 +1,8 @@
 //! Moving parts that have bodies. Physics must be told of those on every tick, so that they push and carry.
 
+use super::Motions;
+use super::starting::hand_back;
 use super::swaying::{let_sway, rouse, take_up_roused};
-use super::{Motions, hand_back};
 use crate::rule::When;
 use crate::scene::{MAX_NESTING, Part, PartId, Place, Scene};
 use ninepin_dynamics::BodyKind;

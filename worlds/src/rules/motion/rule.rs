@@ -3,9 +3,10 @@
 use super::file::{Cue, move_along_path, read_cues, read_motion_name, read_motions};
 use super::keys::{OfAction, OfPart, OfWorld};
 use super::pushing::{end_motions, file_motion, set_motions_off, set_off};
+use super::starting::{hand_back, rebase_motion};
 use super::swaying::{let_sway, rouse};
 use super::wander::begin_on_loops;
-use super::{Motion, Motions, hand_back, rebase_motion};
+use super::{Motion, Motions};
 use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Actor, Change, Mover, Rule, When};
 use crate::scene::{

@@ -164,6 +164,13 @@ impl LeadIn {
 }
 
 impl Part<'_> {
+    /// Whether it wanders, or did until it was stopped.
+    pub(super) fn wanders(&self) -> bool {
+        self.running().is_some_and(|it| {
+            matches!(it.last_course(self, When::at(self.scene.tick())).0, Course::Wander(_))
+        })
+    }
+
     /// Where a wander about `centre` has it.
     pub(super) fn wander(&self, wander: &Wander, centre: Vec3, ticks: u64, when: When) -> Pose {
         self.tread(
@@ -178,7 +185,7 @@ impl Part<'_> {
     pub(super) fn follow(
         &self,
         (leader, trail, facing): (PartId, Fx, Fx),
-        base: Pose,
+        base: Option<Pose>,
         ticks: u64,
         when: When,
     ) -> Option<Pose> {
@@ -188,9 +195,10 @@ impl Part<'_> {
             return None;
         };
         let [theirs, own] = [leader, *self].map(|it| it.frame(when));
-        let from = (own * base).relative_to(theirs * wander.frame(centre.at));
-        let lead_in =
-            LeadIn::new(from, wander.path(clock.saturating_sub(ticks), trail).0, wander.speed);
+        let lead_in = base.map_or_else(LeadIn::default, |base| {
+            let from = (own * base).relative_to(theirs * wander.frame(centre.at));
+            LeadIn::new(from, wander.path(clock.saturating_sub(ticks), trail).0, wander.speed)
+        });
         let pose = lead_in.pose(lead_in.bend(wander.path(clock, trail), ticks), facing, ticks);
         let pose = leader.tread(wander, centre.at, pose, when);
         Some(if theirs == own { pose } else { (theirs * pose).relative_to(own) })
@@ -224,24 +232,50 @@ impl Part<'_> {
 
 /// A file's wanderers have been nowhere before, so they begin on their loops, and their followers in their footsteps.
 pub(super) fn begin_on_loops(scene: &mut Scene) {
-    let all = scene.rule::<Motions>().all.clone();
-    for (id, running) in all.iter() {
-        if let Course::Wander(it) = &*running.course {
-            let course =
-                Course::Wander(Wander { phase: 0, lead_in: LeadIn::default(), ..it.clone() });
-            scene
-                .rule_mut::<Motions>()
-                .all
-                .insert(id, Running { course: Page::new(course), ..running.clone() });
-        }
-    }
-    for (id, running) in all.iter() {
-        let (Course::Follow { .. }, Ok(part)) = (&*running.course, scene.part(PartId(id))) else {
-            continue;
+    let mut placed = Vec::new();
+    for (id, running) in scene.rule::<Motions>().all.clone().iter() {
+        let course = match &*running.course {
+            Course::Wander(it) => {
+                Course::Wander(Wander { phase: 0, lead_in: LeadIn::default(), ..it.clone() })
+            }
+            &Course::Follow { leader, trail, facing, .. }
+                if scene.part(leader).is_ok_and(|it| it.wanders()) =>
+            {
+                Course::Follow { leader, trail, facing, leads_in: false }
+            }
+            _ => continue,
         };
-        let base = running.course.pose(running.base, u64::MAX, &part, When::at(0));
-        scene.rule_mut::<Motions>().all.insert(id, Running { base, ..running.clone() });
+        scene
+            .rule_mut::<Motions>()
+            .all
+            .insert(id, Running { course: Page::new(course), ..running.clone() });
+        placed.push(PartId(id));
     }
-    let is_a_walk = |it: &Running| matches!(*it.course, Course::Wander(_) | Course::Follow { .. });
-    all.iter().filter(|it| is_a_walk(it.1)).for_each(|(id, _)| catch_up(scene, PartId(id)));
+    placed.into_iter().for_each(|id| catch_up(scene, id));
+}
+
+/// Has a part's followers set off afresh from where they are, as that is about to take another course.
+pub(super) fn restart_followers(scene: &mut Scene, id: PartId) {
+    let restarted = scene.rule::<Motions>().all.iter().filter_map(|(own, running)| {
+        let &Course::Follow { leader, trail, facing, .. } = &*running.course else { return None };
+        let base = scene
+            .part(PartId(own))
+            .ok()
+            .filter(|_| leader == id && running.next.is_none())?
+            .local_pose();
+        let course = Page::new(Course::Follow { leader, trail, facing, leads_in: true });
+        Some((
+            own,
+            Running {
+                course,
+                base,
+                began: scene.tick(),
+                held: running.held.map(|_| 0),
+                ..running.clone()
+            },
+        ))
+    });
+    Vec::from_iter(restarted)
+        .into_iter()
+        .for_each(|(own, running)| scene.rule_mut::<Motions>().all.insert(own, running));
 }

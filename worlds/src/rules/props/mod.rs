@@ -5,6 +5,7 @@ mod rule;
 
 use crate::file::{Fields, FileError};
 use crate::rules::glides::{Glide, GlideSpec};
+use crate::rules::motion::Motions;
 use crate::scene::{Event, Part, PartId, Scene};
 use keys::PropsSpec;
 use ninepin_dynamics::Body;
@@ -15,9 +16,10 @@ use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
-/// How far a prop may slide, sink and lean on a floor that moves, and be at home.
+/// How far a prop may slide, rise, sink and lean on a floor that moves, and be at home.
 const DRIFT: Fx = fx!(0.03);
-const DROP: Fx = fx!(0.25);
+const RISE: Fx = fx!(0.1);
+const DROP: Fx = fx!(3);
 const LEAN: Fx = fx!(0.1);
 
 /// Where a prop is in its round.
@@ -93,10 +95,12 @@ impl PropSet {
         prop.home_floor().is_some_and(|floor| {
             let (pose, home) = (prop.pose(), prop.home());
             let (offset, turn) = (pose.at - home.at, pose.rotation * home.rotation.inverse());
-            prop.scene.level(offset, pose.at).length() < DRIFT
-                && offset.length() < DROP
+            let level = |vector: Vec3| prop.scene.level(vector, pose.at).length();
+            // Its home may be a little over the floor, and it drops from there.
+            level(offset) < DRIFT
+                && (-DROP..RISE).contains(&prop.scene.up(pose.at).dot(offset))
                 && turn.to_rotation_vector().length() < LEAN
-                && self.is_slow(prop, floor.body())
+                && level(prop.velocity() - floor.velocity_at(pose.at)) < self.still_speed
                 && !prop.is_carried()
         })
     }
@@ -210,6 +214,10 @@ fn tend_round(
     rules: &PropSet,
     all_still: Option<bool>,
 ) -> bool {
+    let is_moved = |&id: &PartId| scene.part(id).is_ok_and(|prop| prop.has_motion());
+    let has_borrowed =
+        scene.rule::<Motions>().moving_parts().next().is_some() && round.live.iter().any(is_moved);
+    let all_still = if has_borrowed { Some(false) } else { all_still };
     round.is_riding &= all_still != Some(false);
     let all_still = all_still.filter(|_| !round.is_riding);
     let count = |ticks: u32, holds: bool| if holds { ticks.saturating_add(1) } else { 0 };
@@ -230,9 +238,7 @@ fn tend_round(
     }
     let is_over = round.quiet_ticks >= rules.quiet_ticks.max(1);
     for &id in round.live.iter().filter(|_| is_over) {
-        if let Some(home) =
-            scene.part(id).ok().filter(|prop| !prop.has_motion()).map(|prop| prop.home())
-        {
+        if let Ok(home) = scene.part(id).map(|prop| prop.home()) {
             scene.glide(id, home, rules.glide).ok();
         }
     }

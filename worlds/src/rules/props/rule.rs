@@ -5,9 +5,11 @@ use super::{PropMode, Props, read_sets, tend_props};
 use crate::file::{FileError, KeyInfo};
 use crate::rule::{Change, Rule};
 use crate::rules::glides::Glides;
+use crate::rules::motion::MotionReplaced;
 use crate::scene::{Error, Part, PartId, Reader, Scene, Subject, Test};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::state::Page;
+use std::any::Any;
 
 impl Rule for Props {
     type Role = u32;
@@ -56,6 +58,15 @@ impl Rule for Props {
             if change == Change::Removing {
                 props.members.remove(part.0);
             }
+        }
+    }
+
+    /// One that a motion has moved is live.
+    fn react(scene: &mut Scene, message: &mut dyn Any) {
+        if let Some(&mut MotionReplaced(part)) = message.downcast_mut()
+            && let Some(&set) = scene.rule::<Props>().members.get(part.0)
+        {
+            scene.rule_mut::<Props>().rounds.entry(set).or_default().live.write().insert(part);
         }
     }
 

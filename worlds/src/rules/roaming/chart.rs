@@ -100,7 +100,7 @@ impl Roaming {
 }
 
 /// The deck that a part would stand on at a place.
-fn deck_under(part: &Part, at: Vec3) -> Option<PartId> {
+pub(super) fn deck_under(part: &Part, at: Vec3) -> Option<PartId> {
     let (scene, up) = (part.scene, part.scene.up(at));
     let is_floor = |hit: &Hit| {
         hit.distance > Fx::ZERO

@@ -1,5 +1,6 @@
 //! How creatures take part in a scene.
 
+use super::chart::deck_under;
 use super::file::Settings;
 use super::keys::{OfPart, RoamSpec};
 use super::minds::think;
@@ -7,7 +8,7 @@ use super::planner::{heed_rebuilding, plan_journeys, survey_ranges};
 use super::{Roaming, end_roaming, resettle_creature, start_roaming};
 use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Change, Inputs, Rule, Traced};
-use crate::rules::motion::{IsGuided, MotionReplaced, Motions, move_along_path};
+use crate::rules::motion::{IsGuided, MadeKinematic, MotionReplaced, Motions, move_along_path};
 use crate::scene::{Build, Error, Part, PartId, Reader, Scene, Tally, Thing};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::Random;
@@ -91,6 +92,14 @@ impl Rule for Roaming {
     fn react(scene: &mut Scene, message: &mut dyn Any) {
         if let Some(&mut MotionReplaced(part)) = message.downcast_mut() {
             end_roaming(scene, part);
+        } else if let Some(&mut MadeKinematic(floor)) = message.downcast_mut() {
+            let aboard = scene
+                .creatures()
+                .map(|it| (it.part(), it.part().pose()))
+                .filter(|(part, pose)| deck_under(part, pose.at) == Some(floor));
+            Vec::from_iter(aboard.map(|(part, pose)| (part.id(), pose)))
+                .into_iter()
+                .for_each(|(id, pose)| scene.move_family(id, pose));
         }
     }
 

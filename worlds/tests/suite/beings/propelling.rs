@@ -123,3 +123,13 @@ fn a_swimmer_has_its_water_speed_in_an_underwater_area_and_walks_again_outside()
     assert_near(walk.run(200).pace(), [0.0, 0.0, 1.8], 0.01);
     assert_eq!(walk.me().mode(), Mode::Standing);
 }
+
+#[test]
+fn an_underwater_area_breaks_a_swimmers_fall() {
+    let tank = "part.tank.area = { shape = 'box', below = 6, underwater = true }";
+    let mut walk =
+        Walk::on_floor(&format!("start.at = [0, 12, 0]\nbeings.water_speed = 2\n{tank}"));
+    walk.until_mode(Mode::Limp);
+    walk.until_mode(Mode::Swimming);
+    assert_eq!(walk.me().health(), Fx::ONE);
+}
