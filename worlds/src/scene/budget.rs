@@ -105,7 +105,7 @@ impl AddAssign for Tally {
     }
 }
 
-/// The count of a world so far, for [`Rule::count_world`].
+/// The count of a world so far, for [`Rule::count_world`](crate::Rule::count_world).
 pub struct Counter<'r> {
     total: Tally,
     solids: SolidCounter<'r>,

@@ -41,17 +41,17 @@ pub enum Subject {
     Part,
     /// Me and a part, as in `porch.has_me`.
     MeAndPart,
-    /// One of the [names](Rule::names) of this sort, as a query is in `beam.found`.
+    /// One of the [names](crate::Rule::names) of this sort, as a query is in `beam.found`.
     Named(&'static str),
     /// The same, which is written as the name alone, as a flag is. The word is only what its tests go by.
     NamedAlone(&'static str),
 }
 
-/// One test in a condition, for [`Rule::holds`].
+/// One test in a condition, for [`Rule::holds`](crate::Rule::holds).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Test {
-    /// Its word, as [`Rule::TESTS`] has it.
+    /// Its word, as [`Rule::TESTS`](crate::Rule::TESTS) has it.
     pub word: String,
     /// The part that it names, if its subject has one.
     pub part: Option<PartId>,

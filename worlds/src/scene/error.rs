@@ -55,7 +55,7 @@ pub enum Error {
         quoted(part)
     )]
     HasOtherRole { part: String, key: &'static str },
-    /// Keys that a part was [given](Scene::give) are at fault.
+    /// Keys that a part was [given](crate::Scene::give) are at fault.
     #[error("{0}")]
     BadKeys(String),
     /// A rule's own reason.

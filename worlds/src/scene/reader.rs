@@ -63,12 +63,12 @@ impl<'r, 'a> Reader<'r, 'a> {
     }
 
     /// The part that a value names. It is sought under this part, then under each whose table holds it, and then in the
-    /// world. A role must [list](Rule::named_parts) it.
+    /// world. A role must [list](crate::Rule::named_parts) it.
     pub fn part(&self, scene: &Scene, name: &Value) -> Result<PartId, FileError> {
         self.names(scene).read(name)
     }
 
-    /// Reads a condition. A role must [list](Rule::named_parts) the parts that it names.
+    /// Reads a condition. A role must [list](crate::Rule::named_parts) the parts that it names.
     pub fn condition(&self, scene: &Scene, value: &Value) -> Result<Condition, FileError> {
         Condition::read(value, self.names(scene))
     }
@@ -91,7 +91,7 @@ impl<'r, 'a> Reader<'r, 'a> {
     }
 }
 
-/// What the rules [make of a part's body](Rule::shape_part).
+/// What the rules [make of a part's body](crate::Rule::shape_part).
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Build {
@@ -103,7 +103,7 @@ pub struct Build {
     pub standing: Fx,
     /// How it is drawn if it has no look of its own.
     pub look: Option<Look>,
-    /// A rule makes it a [`Mover::Character`], so neither it nor what it carries may have a solid.
+    /// A rule makes it a [`Mover::Character`](crate::rulebook::Mover::Character), so neither it nor what it carries may have a solid.
     pub is_character: bool,
     pub(super) shapes: Vec<Item>,
     pub(super) moved_by: Option<String>,

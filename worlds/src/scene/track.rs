@@ -14,7 +14,7 @@ use std::fmt::Debug;
 /// No part has this id.
 pub(super) const LAND: u32 = u32::MAX;
 
-/// What a rule is handed to [tell a track](Rule::track) of what has changed.
+/// What a rule is handed to [tell a track](crate::Rule::track) of what has changed.
 #[non_exhaustive]
 pub struct Tracking<'t> {
     /// Add each part that may have moved. All that is under it is looked at too.

@@ -107,7 +107,7 @@ fn every_motion_gives_a_body_back_when_it_is_stopped_or_the_body_is_wanted() {
         "wander.radius = 3",
         "fly.through = [[5, 3, 0], [0, 3, 5]]",
     ];
-    let ends: [fn(&mut Scene) -> Result<(), Error>; 5] = [
+    let ends: [SceneCall; 5] = [
         |scene| scene.stop_motion("a"),
         |scene| scene.set_velocity("a", Vec3::Y),
         |scene| scene.throw("a", Vec3::Y * 9, Aim::Place(Vec3::ZERO), &Throw::at_speed(Fx::ONE)),

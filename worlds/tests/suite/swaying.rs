@@ -79,7 +79,7 @@ fn it_is_dormant_again_once_it_is_alone_and_all_of_that_rolls_back() {
 
 #[test]
 fn it_heeds_each_change_to_its_motion_and_to_its_parent() {
-    let changes: [fn(&mut Scene) -> Result<(), Error>; 6] = [
+    let changes: [SceneCall; 6] = [
         |scene| scene.suspend_motion("tree"),
         |scene| scene.stop_motion("tree"),
         |scene| scene.queue_motion("tree", &scene.motion("turn")?),

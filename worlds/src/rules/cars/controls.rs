@@ -93,7 +93,7 @@ impl Scene {
 pub(crate) fn pass_controls(scene: &mut Scene, being: PartId, controls: &Controls) {
     let driven = scene.being(being).ok().and_then(|it| it.driving());
     let Some(id) = driven.map(|car| car.part().id()) else { return };
-    let mut car = CarMut { scene: scene, id };
+    let mut car = CarMut { scene, id };
     car.change(|car, _| car.driver = Some(being));
     match controls.throttle == Axis::default() {
         true => car.pedal(controls.pedal.value()),
@@ -106,7 +106,7 @@ pub(crate) fn pass_controls(scene: &mut Scene, being: PartId, controls: &Control
 pub(super) fn park_if_left(scene: &mut Scene, id: PartId) {
     let is_left = |car: super::Car| car.state.driver.is_some() && car.driver().is_none();
     if scene.car(id).is_ok_and(is_left) {
-        let mut car = CarMut { scene: scene, id };
+        let mut car = CarMut { scene, id };
         car.change(|car, _| car.driver = None).throttle(Fx::ZERO).steer(Fx::ZERO).brake(Fx::ONE);
     }
 }

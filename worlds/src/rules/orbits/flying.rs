@@ -38,7 +38,7 @@ impl Going<'_> {
 impl Scene {
     /// Flies the gravity bodies for one frame of some steps of 1/120 s, and tells what came of it: every jump, then
     /// every contact, then every arrival. Each tick does this with 2. Call it yourself only in place of
-    /// stepping the match, with a [`StepPlan`].
+    /// stepping the match, with a [`StepPlan`](crate::StepPlan).
     pub fn step_orbits(&mut self, steps: u32) -> Vec<Event> {
         self.fly_orbits(steps, Span::Still)
     }

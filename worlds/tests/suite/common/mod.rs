@@ -7,6 +7,8 @@ pub use ninepin_fixed::state::{from_bytes, to_bytes};
 pub use ninepin_fixed::*;
 pub use ninepin_worlds::{file::FileError, *};
 
+pub type SceneCall = fn(&mut Scene) -> Result<(), Error>;
+
 pub const BOWLING: &str = Stock::WORLDS[0].text;
 
 pub const FLOOR: &str = r#"
