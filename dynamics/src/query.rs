@@ -288,7 +288,6 @@ impl World {
     }
 
     /// The dynamic bodies whose bounds overlap these, in id order.
-    #[doc(hidden)]
     pub fn dynamic_bodies_near(&self, bounds: Aabb) -> impl Iterator<Item = BodyId> {
         let all = Filter::ALL.with_sensors();
         let near = self.index.within(&bounds, &|it| it.traits.is_dynamic() && all.admits(it));

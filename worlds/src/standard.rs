@@ -1,6 +1,6 @@
 //! The one ordered list of the standard rules. A new rule needs its folder, and a line in each of the three lists here.
 
-use crate::scene::RuleList;
+use crate::scene::{RuleList, RuleType};
 
 /// The standard rules, each with its state, its keys and what it reads and does.
 #[path = "rules"]
@@ -28,30 +28,41 @@ pub mod rules {
     pub mod wind;
 }
 
+/// Each rule is a static, so that its code is compiled here and not again in every game.
+macro_rules! list {
+    ($($rule:ty,)*) => {
+        RuleList::EMPTY$(.with_type({
+            static RULE: RuleType = RuleType::of::<$rule>();
+            &RULE
+        }))*
+    };
+}
+
 impl RuleList {
     /// The standard rules. Each may use those before it, and no others. Within a stage they run in this order.
-    pub const STANDARD: RuleList = RuleList::EMPTY
-        .with::<rules::wind::Wind>()
-        .with::<rules::sea::Waters>()
-        .with::<rules::gravity::Gravity>()
-        .with::<rules::flags::Flags>()
-        .with::<rules::softs::Softs>()
-        .with::<rules::platforms::Platforms>()
-        .with::<rules::motion::Motions>()
-        .with::<rules::roaming::Roaming>()
-        .with::<rules::glides::Glides>()
-        .with::<rules::beings::Beings>()
-        .with::<rules::actions::Actions>()
-        .with::<rules::effects::Effects>()
-        .with::<rules::orbits::Orbits>()
-        .with::<rules::seats::Seats>()
-        .with::<rules::cars::Cars>()
-        .with::<rules::domains::Domains>()
-        .with::<rules::throwing::Throws>()
-        .with::<rules::areas::Areas>()
-        .with::<rules::gates::Gates>()
-        .with::<rules::props::Props>()
-        .with::<rules::queries::Queries>();
+    pub const STANDARD: RuleList = list![
+        rules::wind::Wind,
+        rules::sea::Waters,
+        rules::gravity::Gravity,
+        rules::flags::Flags,
+        rules::softs::Softs,
+        rules::platforms::Platforms,
+        rules::motion::Motions,
+        rules::roaming::Roaming,
+        rules::glides::Glides,
+        rules::beings::Beings,
+        rules::actions::Actions,
+        rules::effects::Effects,
+        rules::orbits::Orbits,
+        rules::seats::Seats,
+        rules::cars::Cars,
+        rules::domains::Domains,
+        rules::throwing::Throws,
+        rules::areas::Areas,
+        rules::gates::Gates,
+        rules::props::Props,
+        rules::queries::Queries,
+    ];
 }
 
 /// The builders of every table in a world file: `use ninepin::specs::*`.

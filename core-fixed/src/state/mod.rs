@@ -14,6 +14,8 @@ mod page;
 mod split;
 mod varints;
 
+#[doc(hidden)]
+pub use decode::Direct;
 pub use decode::{DecodeError, from_bytes};
 pub use derived::Derived;
 pub use digest::{Digest, TickHash, to_bytes};

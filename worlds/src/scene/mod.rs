@@ -56,6 +56,7 @@ pub(crate) use parts::{Blueprint, Place, check_name};
 pub use parts::{Named, PartId, PartKey};
 pub use reader::{Build, Reader};
 pub use rules::list::RuleList;
+pub(crate) use rules::list::RuleType;
 pub(crate) use rules::states::RuleStates;
 pub use solids::keys::Solidity;
 pub(crate) use solids::{Item, Solid};

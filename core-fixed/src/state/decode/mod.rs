@@ -4,8 +4,10 @@
 //! what is generic here is thin.
 
 mod bytes;
+mod direct;
 
 pub use bytes::{DecodeError, from_bytes};
+pub use direct::Direct;
 
 use serde::de::value::{BorrowedStrDeserializer, U64Deserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
@@ -194,6 +196,7 @@ impl<'a> Deserializer<'a> for &mut Reader<'a, '_> {
     }
 
     fn deserialize_unit_struct<V: Visitor<'a>>(self, _: &str, visitor: V) -> Read<V::Value> {
+        direct::serve(self.0)?;
         visitor.visit_unit()
     }
 

@@ -16,6 +16,7 @@ use crate::scene::reader::{Build, Reader};
 use crate::scene::track::Tracking;
 use ninepin_dynamics::{BodyDef, Line};
 use ninepin_fixed::Pose;
+use ninepin_fixed::state::{Direct, Page};
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -33,13 +34,17 @@ impl RuleList {
     pub const EMPTY: RuleList = RuleList([None; MAX_RULES]);
 
     /// The same list with one more rule at its end. A list of over 64 does not compile.
-    pub const fn with<R: Rule>(mut self) -> RuleList {
+    pub const fn with<R: Rule>(self) -> RuleList {
+        self.with_type(const { &RuleType::of::<R>() })
+    }
+
+    pub(crate) const fn with_type(mut self, rule: &'static RuleType) -> RuleList {
         let mut place = 0;
         while self.0[place].is_some() {
             place += 1;
             assert!(place < MAX_RULES, "this is past the limit on a game's rules, 64");
         }
-        self.0[place] = Some(const { &RuleType::of::<R>() });
+        self.0[place] = Some(rule);
         self
     }
 
@@ -111,8 +116,6 @@ type Member = Option<(&'static str, Traced)>;
 type Stage = fn(&mut Scene);
 /// A rule's state at an earlier tick, if it was in use, and that tick.
 type Since<'s> = Option<(Option<&'s dyn AnyState>, u64)>;
-type StateReader =
-    fn(&mut dyn erased_serde::Deserializer) -> erased_serde::Result<Arc<dyn AnyState>>;
 
 /// One rule's [`Rule::Role`].
 pub(crate) type AnyRole = Box<dyn Any>;
@@ -127,7 +130,8 @@ pub(crate) struct RuleType {
     pub tests: &'static [(&'static str, Subject)],
     pub effect_rank: u8,
     pub id: fn() -> TypeId,
-    pub deserialize: StateReader,
+    pub new: fn() -> Arc<dyn AnyState>,
+    pub deserialize: Direct<Arc<dyn AnyState>>,
 
     pub count_world: fn(&Fields, &mut Counter) -> Read<()>,
     pub count_part: fn(&Fields, &Fields) -> Read<Tally>,
@@ -183,7 +187,7 @@ fn roles_of_copy<R: Rule>(scene: &Scene, design: &str, first: PartId) -> Vec<(Pa
 }
 
 impl RuleType {
-    const fn of<R: Rule>() -> RuleType {
+    pub const fn of<R: Rule>() -> RuleType {
         RuleType {
             name: R::NAME,
             needs: R::NEEDS,
@@ -193,7 +197,11 @@ impl RuleType {
             tests: R::TESTS,
             effect_rank: R::EFFECT_RANK,
             id: TypeId::of::<R>,
-            deserialize: |from| Ok(Arc::new(erased_serde::deserialize::<Kept<R>>(from)?)),
+            new: || {
+                Kept { state: R::default(), roles: Page::default(), effects: Page::default() }
+                    .into()
+            },
+            deserialize: Direct::of::<Kept<R>>(),
 
             count_world: R::count_world,
             count_part: R::count_part,

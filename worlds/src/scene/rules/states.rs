@@ -43,6 +43,12 @@ impl<R: Rule> AnyState for Kept<R> {
     }
 }
 
+impl<R: Rule> From<Kept<R>> for Arc<dyn AnyState> {
+    fn from(kept: Kept<R>) -> Self {
+        Arc::new(kept)
+    }
+}
+
 /// In the order of the game's list. A clone shares each state until one side changes it.
 #[derive(Clone, Default)]
 pub(crate) struct RuleStates(Vec<InUse>);
@@ -73,22 +79,14 @@ impl RuleStates {
 
     /// Brings the rule into use if it is not. `None` if the list does not have it.
     pub fn find_mut<R: Rule>(&mut self, list: &RuleList) -> Option<&mut Kept<R>> {
-        let new = || -> Arc<dyn AnyState> {
-            Arc::new(Kept { state: R::default(), roles: Page::default(), effects: Page::default() })
-        };
-        self.by_id_mut(TypeId::of::<R>(), list, new)?.downcast_mut()
+        self.by_id_mut(TypeId::of::<R>(), list)?.downcast_mut()
     }
 
-    fn by_id_mut(
-        &mut self,
-        id: TypeId,
-        list: &RuleList,
-        new: fn() -> Arc<dyn AnyState>,
-    ) -> Option<&mut dyn Any> {
+    fn by_id_mut(&mut self, id: TypeId, list: &RuleList) -> Option<&mut dyn Any> {
         let index = self.0.iter().position(|it| it.id == id).or_else(|| {
             let (place, rule) = list.iter().enumerate().find(|(_, rule)| (rule.id)() == id)?;
             let index = self.0.partition_point(|it| it.place < place);
-            self.0.insert(index, InUse { rule, state: new(), id, place });
+            self.0.insert(index, InUse { rule, state: (rule.new)(), id, place });
             Some(index)
         })?;
         let state = &mut self.0[index].state;
@@ -188,7 +186,6 @@ impl<'de> serde::de::DeserializeSeed<'de> for &RuleType {
     type Value = Arc<dyn AnyState>;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
-        (self.deserialize)(&mut <dyn erased_serde::Deserializer>::erase(from))
-            .map_err(serde::de::Error::custom)
+        self.deserialize.read(from)
     }
 }
