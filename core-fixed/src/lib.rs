@@ -15,6 +15,8 @@
 pub mod lanes;
 #[doc(hidden)]
 pub mod narrow;
+#[doc(hidden)]
+pub mod sort;
 pub mod state;
 pub mod track;
 

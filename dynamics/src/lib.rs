@@ -42,7 +42,6 @@ mod sleep;
 mod snapshot;
 mod soft;
 mod solver;
-mod sort;
 mod step;
 mod swaying;
 mod ties;

@@ -67,9 +67,9 @@ for (const [game, folder] of [
   });
 }
 
-test("the module is at most 2.25 MB gzipped", () => {
+test("the module is at most 2.05 MB gzipped", () => {
   const module = readFileSync(join(built("packages"), "bindings/engine_bg.wasm"));
-  expect(gzipSync(module).length).toBeLessThanOrEqual(2_250_000);
+  expect(gzipSync(module).length).toBeLessThanOrEqual(2_050_000);
 });
 
 test("a ball falls as physics has it, and poses and rays find it", async () => {

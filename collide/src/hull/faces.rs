@@ -57,7 +57,7 @@ fn outline(points: &[I3], mut corners: Vec<u16>, normal: Dir) -> Vec<u16> {
         let point = points[usize::from(corner)];
         (i64::from(across.along(point)), i64::from(up.along(point)))
     };
-    corners.sort_by_key(|&corner| (flat(corner), corner));
+    corners.sort_unstable_by_key(|&corner| (flat(corner), corner));
     corners.dedup();
     let chain = |corners: &mut dyn Iterator<Item = &u16>| {
         let mut kept: Vec<u16> = Vec::new();

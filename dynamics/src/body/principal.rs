@@ -1,8 +1,8 @@
 //! A body's principal axes, about which its inertia is diagonal.
 
-use crate::sort::sort_by_rank;
 use ninepin_fixed::lanes::{Scaled, ScaledBits, Single};
 use ninepin_fixed::narrow::{Turn, from_fx};
+use ninepin_fixed::sort::sort_by_rank;
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3, fx};
 
 /// Each sweep of Jacobi's method squares what is left off the diagonal.

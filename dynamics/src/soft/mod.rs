@@ -24,6 +24,7 @@ pub(crate) use step::Workshop;
 use crate::{BodyId, Error, World, limits};
 use fabric::{Fabric, Hold, Kind, Role};
 use ninepin_collide::Aabb;
+use ninepin_fixed::sort::sort_by_rank;
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Fx, Pose, Vec3, WideVec3, fx};
 use partners::Load;
@@ -307,9 +308,7 @@ impl World {
         let (gain, count) = (Vec3::from(impulse.to_array().map(gain)), soft.particles().len());
         let sharers = ((gain.length() * count as i32 / MOST_KICK).floor() as usize + 1).min(count);
         let mut order = Vec::from_iter(0..count);
-        crate::sort::sort_by_rank(&mut order, |&k| {
-            [(soft.particles()[k].at - at).length().to_bits() as u64, 0]
-        });
+        sort_by_rank(&mut order, |&k| [(soft.particles()[k].at - at).length().to_bits() as u64, 0]);
         let particles = self.wake_soft(id)?.particles.write();
         for &k in &order[..sharers] {
             let velocity = particles[k].velocity + gain * count as i32 / sharers as i32;

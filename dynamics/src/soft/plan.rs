@@ -4,6 +4,7 @@ use super::fabric::{Cell, Fabric, Kind, Role};
 use crate::tuning::TICK_RATE;
 use ninepin_fixed::lanes::{Pack, WIDTH};
 use ninepin_fixed::narrow::from_fx;
+use ninepin_fixed::sort::sort_by_rank;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, fx};
 use std::collections::BTreeSet;
@@ -184,7 +185,7 @@ impl Plan {
             moved().for_each(|it| taken[it] |= 1 << colour);
             (colour, row)
         }));
-        crate::sort::sort_by_rank(&mut rows, |it| [it.0 as u64, 0]);
+        sort_by_rank(&mut rows, |it| [it.0 as u64, 0]);
         let bundle = |rows: &[(u32, Row<N>)]| {
             let row = |lane: usize| &rows.get(lane).unwrap_or(&rows[0]).1;
             let pack =

@@ -4,6 +4,7 @@ use super::fabric::six_volumes;
 use super::{Record, SoftId};
 use crate::{BodyId, Event, Filter, World};
 use ninepin_collide::{Aabb, FAR, Piece, Ray, Shape};
+use ninepin_fixed::sort::{rank_of, sort_by_rank};
 use ninepin_fixed::{Fx, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -155,7 +156,7 @@ impl World {
             let (distance, at, normal) = record.nearest(&bounds, origin, measure)?;
             Some(SoftHit { soft: SoftId(id), distance, at, normal })
         }));
-        crate::sort::sort_by_rank(&mut hits, |hit| [hit.distance.to_bits() as u64 ^ 1 << 63, 0]);
+        sort_by_rank(&mut hits, |hit| [rank_of(hit.distance), 0]);
         hits
     }
 

@@ -3,6 +3,7 @@
 use super::SoftDef;
 use super::fabric::{Cell, Fabric, Kind, Link, Role, as_number, six_volumes};
 use crate::{Error, Layers, limits};
+use ninepin_fixed::sort::sort_by_rank;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
 /// The five tetrahedra of a cube, by its corners, whose bits are x, y and z. Its neighbours take the mirror image.
@@ -197,7 +198,7 @@ impl SoftDef {
             face.sort_unstable();
             face
         };
-        crate::sort::sort_by_rank(&mut faces, |face| {
+        sort_by_rank(&mut faces, |face| {
             [key(face).into_iter().fold(0, |rank, it| rank << 16 | u64::from(it)), 0]
         });
         let lone = faces.chunk_by(|a, b| key(a) == key(b)).filter(|alike| alike.len() == 1);

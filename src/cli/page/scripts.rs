@@ -62,15 +62,26 @@ pub(super) fn build_page(sources: &Path, out: &Path) -> Result<(), String> {
 }
 
 /// Takes out the functions' names, which are a quarter of a module, and tidies the code with passes that take only seconds.
+/// Sorting by name first puts the copies of each generic function side by side, where they compress well.
 pub(super) fn strip_module(sources: &Path, module: &Path) -> Result<(), String> {
     let arguments = [
         &*module.to_string_lossy(),
+        "--reorder-functions-by-name",
         "--strip-debug",
-        "--duplicate-function-elimination",
+        "--optimize-level=3",
         "--remove-unused-module-elements",
+        "--code-folding",
+        "--remove-unused-brs",
+        "--merge-blocks",
         "--coalesce-locals",
         "--reorder-locals",
         "--vacuum",
+        "--rse",
+        "--vacuum",
+        "--remove-unused-brs",
+        "--merge-blocks",
+        "--remove-unused-names",
+        "--duplicate-function-elimination",
         "--output",
     ];
     run(sources, "binaryen/bin/wasm-opt", &arguments, module)

@@ -202,10 +202,8 @@ fn each_snapshot_has_the_designs_the_effects_and_the_conditions_that_its_world_h
         found.retain(|it| {
             ["].roles", "].effects", ".when", ".offered"].iter().any(|word| it.path.contains(word))
         });
-        // A stored state has an entry for each design and each action, though it be empty, and those of format 1 have a `whip` of their own.
-        found.retain(|it| {
-            !(it.path.ends_with(".whip") || &*it.a == "absent" && it.path.matches('[').count() <= 3)
-        });
+        // The beings of format 1 have a `whip` of their own.
+        found.retain(|it| !it.path.ends_with(".whip"));
         assert!(found.is_empty(), "{name}: {found:?}");
     }
 }

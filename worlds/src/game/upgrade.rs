@@ -92,12 +92,12 @@ impl Places {
 
     fn roles_in<'a>(&self, scene: Node<'a>) -> Rearranged<'a> {
         let role = |(place, part): (u128, Node<'a>)| {
-            Some([Unsigned(place), self.moved(part.at(self.role?)?.inner()?)])
+            Some(List(vec![Unsigned(place), self.moved(part.at(self.role?)?.inner()?)]))
         };
         let design = |[name, family]: [Node<'a>; 2]| {
-            [Kept(name), Map((0..).zip(items_of(Some(family))).filter_map(role).collect())]
+            keyed(Kept(name), (0..).zip(items_of(Some(family))).filter_map(role).collect())
         };
-        Map(entries_of(scene.at("setting.designs")).map(design).collect())
+        List(entries_of(scene.at("setting.designs")).filter_map(design).collect())
     }
 
     fn effects_in<'a>(&self, scene: Node<'a>) -> Rearranged<'a> {
@@ -114,15 +114,20 @@ impl Places {
                     ("cue", cue) => variant_of(cue),
                     other => Some(other),
                 });
-            [Unsigned(id), List(throw.into_iter().chain(others).filter_map(own).collect())]
+            keyed(Unsigned(id), throw.into_iter().chain(others).filter_map(own).collect())
         };
-        Map((0..).zip(items_of(scene.at("setting.actions"))).map(action).collect())
+        List((0..).zip(items_of(scene.at("setting.actions"))).filter_map(action).collect())
     }
 
     /// Only gates and actions have conditions in them.
     fn moved<'a>(&self, node: Node<'a>) -> Rearranged<'a> {
         if ["gates", "actions"].contains(&self.rule) { with_conditions(node) } else { Kept(node) }
     }
+}
+
+/// A rule's roles in one design or its effects in one action, if it has any.
+fn keyed<'a>(key: Rearranged<'a>, items: Vec<Rearranged<'a>>) -> Option<Rearranged<'a>> {
+    (!items.is_empty()).then(|| List(vec![key, List(items)]))
 }
 
 /// A value in which each `when` and each `offered` has its tests by their words.

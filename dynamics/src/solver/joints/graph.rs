@@ -7,8 +7,8 @@
 use super::layout::{Edge, FIXED, Layout, Softness};
 use super::plan::Shape;
 use super::strands::Strands;
-use crate::sort::sort_by_rank;
 use crate::step::Islands;
+use ninepin_fixed::sort::sort_by_rank;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;

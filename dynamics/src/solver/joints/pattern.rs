@@ -3,7 +3,7 @@
 //! Joints are eliminated by least degree. For a tree that is leaves first, and nothing fills in, so the cost is linear
 //! in the number of joints.
 
-use crate::sort::sort_by_rank;
+use ninepin_fixed::sort::sort_by_rank;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;

@@ -4,7 +4,7 @@
 //! so they fill the lanes.
 
 use super::layout::Edge;
-use crate::sort::sort_by_rank;
+use ninepin_fixed::sort::sort_by_rank;
 
 /// Only so many of a body's joints are looked at, which bounds the work at a hub.
 const MOST_LOOKED_AT: usize = 12;

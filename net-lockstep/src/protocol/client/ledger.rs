@@ -2,6 +2,7 @@
 
 use super::{ClientEvent, GameEvent, Output, Status};
 use ninepin_fixed::Simulation;
+use ninepin_fixed::sort::sort_by_rank;
 use std::collections::VecDeque;
 
 /// An event that a rollback moves by up to this many ticks is still the same event.
@@ -54,7 +55,7 @@ impl<S: Simulation> Default for Ledger<S> {
 impl<S: Simulation> Ledger<S> {
     pub fn doubt(&mut self, events: impl Iterator<Item = Told<S::Event>>) {
         self.doubted.extend(events);
-        self.doubted.make_contiguous().sort_by_key(|told| told.tick);
+        sort_by_rank(self.doubted.make_contiguous(), |told| [told.tick, 0]);
     }
 
     pub fn recognise(&mut self, tick: u64, event: &S::Event) -> Told<S::Event> {

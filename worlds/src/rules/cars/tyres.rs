@@ -69,7 +69,7 @@ pub(super) fn feel_ground(scene: &mut Scene, grounds: &[Ground]) -> Tyres {
         }
     }
     drags.into_iter().for_each(|(wheel, force)| _ = scene.physics.apply_force(wheel, force));
-    tyres.sort_by_key(|tyre| tyre.0);
+    tyres.sort_unstable();
     Tyres(tyres)
 }
 

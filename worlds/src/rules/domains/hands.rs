@@ -7,6 +7,7 @@ use crate::rules::beings::{Being, realm_of};
 use crate::scene::{Error, LayerNames, Part, PartId, PartKey, Scene};
 use ninepin_collide::{Aabb, Ray};
 use ninepin_dynamics::Filter;
+use ninepin_fixed::sort::{rank_of, sort_by_rank};
 use ninepin_fixed::{Fx, Vec3};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
@@ -150,6 +151,6 @@ fn in_reach<'s>(
             part.solid().is_some() && scene.physics.cast_ray_any(Ray::between(from, to), scenery);
         (!is_hidden && scene.realm_around(part.id()) == realm).then_some((distance, part.id()))
     }));
-    near.sort_unstable();
+    sort_by_rank(&mut near, |&(distance, id)| [rank_of(distance), id.0.into()]);
     near.into_iter().filter_map(|(_, id)| scene.part(id).ok()).collect()
 }

@@ -2,6 +2,7 @@
 
 use crate::scene::{Part, PartId, Scene};
 use ninepin_collide::Aabb;
+use ninepin_fixed::sort::{rank_of, sort_by_rank};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 
 /// Bounds may be this much out and still fit, since a quarter turn is not exact.
@@ -31,7 +32,7 @@ pub(super) fn find_room(holder: &Part, inside: Aabb, thing: &Part) -> Option<Pos
             Vec3 { y: max.y, ..*min },
         ]);
     }
-    corners.sort_by_key(|corner| [corner.y, corner.z, corner.x]);
+    corners.sort_unstable_by_key(|corner| [corner.y, corner.z, corner.x]);
     let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| Quat::from_axis_angle(axis, Fx::PI / 2));
     [Quat::IDENTITY, y, x, z, y * x, y * z].into_iter().find_map(|rotation| {
         let own = bounds_of(thing, Pose::new(Vec3::ZERO, rotation));
@@ -50,7 +51,7 @@ fn cuts_into(a: &Aabb, b: &Aabb) -> bool {
 /// Lets each thing in a container down onto whatever is still under it.
 pub(super) fn settle_contents(scene: &mut Scene, holder: PartId, inside: Aabb) {
     let mut all = scene.part(holder).map(|holder| packed(&holder)).unwrap_or_default();
-    all.sort_by_key(|(id, _, bounds)| (bounds.min.y, *id));
+    sort_by_rank(&mut all, |(id, _, bounds)| [rank_of(bounds.min.y), id.0.into()]);
     for k in 0..all.len() {
         let (id, pose, own) = all[k];
         let shaft = Aabb { min: Vec3 { y: inside.min.y, ..own.min }, ..own };

@@ -9,6 +9,7 @@ use crate::scene::{Build, LayerNames, Reader, Scene};
 use keys::{OfPart, PlatformSpec, RectangleSpec, Side};
 use ninepin_collide::{Aabb, Shape};
 use ninepin_dynamics::{BodyDef, BodyKind};
+use ninepin_fixed::sort::sort_by_rank;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
@@ -36,7 +37,7 @@ fn read_boxes(fields: &Keys<PlatformSpec>, scale: Fx) -> Result<Vec<(Aabb, bool)
         )
     };
     let mut sides = Vec::from_iter(fields.on().or(Vec::new())?.into_iter().map(place_of));
-    sides.sort_unstable();
+    sort_by_rank(&mut sides, |&(axis, is_far)| [axis as u64, is_far.into()]);
     sides.dedup();
     match (fields.on().value(), sides.is_empty(), height > Fx::ZERO) {
         (Some(on), false, false) => return Err(on.error("it needs `walls`, their height")),

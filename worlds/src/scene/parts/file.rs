@@ -166,7 +166,7 @@ impl<'a> Loader<'a> {
         scene: &Scene,
         is_design: bool,
     ) -> Result<Built, FileError> {
-        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        entries.sort_by_cached_key(|entry| entry.name.to_string());
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return Err(pair[1]
                 .fields

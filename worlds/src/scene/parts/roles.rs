@@ -11,6 +11,7 @@ use crate::scene::materials::Materials;
 use crate::scene::reader::Build;
 use crate::scene::rules::list::{AnyRole, RuleType};
 use crate::scene::solids::Solids;
+use ninepin_fixed::sort::sort_by_rank;
 
 /// Roles in the order of the list of rules, each with its rule and its part.
 pub(crate) type Roles = Vec<(&'static RuleType, PartId, AnyRole)>;
@@ -33,8 +34,8 @@ impl<'a> Loader<'a> {
                 roles.extend(role.map(|role| (rule, id, role)));
             }
         }
-        roles.sort_by_cached_key(|(own, ..)| {
-            scene.list.iter().position(|rule| rule.name == own.name)
+        sort_by_rank(&mut roles, |(own, ..)| {
+            [scene.list.iter().take_while(|rule| rule.name != own.name).count() as u64, 0]
         });
         Ok(roles)
     }

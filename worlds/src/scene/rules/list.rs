@@ -1,6 +1,6 @@
 //! A game's list of rules, and each rule with its type erased.
 
-use super::states::{AnyState, Kept, state_or_unused};
+use super::states::{AnyState, Kept, Lists, state_or_unused};
 use crate::file::{Fields, FileError, KeyInfo, Spec, TableInfo};
 use crate::rule::{Act, Actor, Change, Inputs, Mover, Rule, Traced, When};
 use crate::scene::Scene;
@@ -16,7 +16,7 @@ use crate::scene::reader::{Build, Reader};
 use crate::scene::track::Tracking;
 use ninepin_dynamics::{BodyDef, Line};
 use ninepin_fixed::Pose;
-use ninepin_fixed::state::{Direct, Page};
+use ninepin_fixed::state::Direct;
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -177,11 +177,11 @@ fn role_of<R: Rule>(role: &AnyRole) -> &R::Role {
 }
 
 fn roles_of_copy<R: Rule>(scene: &Scene, design: &str, first: PartId) -> Vec<(PartId, AnyRole)> {
-    let roles = scene.rules.find::<R>().and_then(|kept| kept.roles.get(design));
-    let of_copy = |(&place, role): (&u32, &R::Role)| {
+    let roles = scene.rules.find::<R>().map(|kept| kept.roles.get(design));
+    let of_copy = |(place, role): &(u32, R::Role)| {
         let mut role = role.clone();
         R::named_parts(&mut role).into_iter().for_each(|id| id.settle(first));
-        (PartId(first.0.wrapping_add(place)), Box::new(role) as AnyRole)
+        (PartId(first.0.wrapping_add(*place)), Box::new(role) as AnyRole)
     };
     roles.into_iter().flatten().map(of_copy).collect()
 }
@@ -198,8 +198,7 @@ impl RuleType {
             effect_rank: R::EFFECT_RANK,
             id: TypeId::of::<R>,
             new: || {
-                Kept { state: R::default(), roles: Page::default(), effects: Page::default() }
-                    .into()
+                Kept { state: R::default(), roles: Lists::empty(), effects: Lists::empty() }.into()
             },
             deserialize: Direct::of::<Kept<R>>(),
 
@@ -213,8 +212,8 @@ impl RuleType {
                 Ok(R::read_role(scene, reader)?.map(|role| Box::new(role) as AnyRole))
             },
             keep_role: |scene, design, place, role| {
-                let roles = scene.kept_mut::<R>().roles.write().entry(design.into()).or_default();
-                roles.insert(place, role_of::<R>(&role).clone());
+                let role = role_of::<R>(&role).clone();
+                scene.kept_mut::<R>().roles.write().push(design.into(), (place, role));
             },
             roles_of_copy: roles_of_copy::<R>,
             give: |scene, part, role| R::give(scene, part, role_of::<R>(role)),
@@ -222,7 +221,8 @@ impl RuleType {
             loaded: R::loaded,
             keep_effects: |scene, reader, action| {
                 let effects = R::read_effects(scene, reader)?;
-                scene.kept_mut::<R>().effects.write().insert(action.0, effects);
+                let kept = scene.kept_mut::<R>().effects.write();
+                effects.into_iter().for_each(|effect| kept.push(action.0, effect));
                 Ok(())
             },
 

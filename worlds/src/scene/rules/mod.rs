@@ -13,6 +13,7 @@ use super::reader::Reader;
 use crate::file::FileError;
 use crate::rule::{Act, Actor, Change, Mover, Rule, Traced};
 use list::{RuleList, RuleType};
+use ninepin_fixed::sort::sort_by_rank;
 use smallvec::SmallVec;
 use states::{Kept, state_or_unused};
 use std::any::{Any, TypeId};
@@ -78,10 +79,7 @@ impl Scene {
 
     /// The effects that one rule has read for an action.
     pub fn effects<R: Rule>(&self, action: ActionId) -> &[R::Effect] {
-        self.rules
-            .find::<R>()
-            .and_then(|kept| kept.effects.get(&action.0))
-            .map_or(&[], Vec::as_slice)
+        self.rules.find::<R>().map_or(&[], |kept| kept.effects.get(&action.0))
     }
 
     /// Has each rule read its keys in an action's table, and keep the effects.
@@ -97,7 +95,7 @@ impl Scene {
     /// Carries out all of an action's effects.
     pub fn take_effects(&mut self, action: ActionId, by: &Actor) {
         let mut rules = self.now_in_use();
-        rules.sort_by_key(|rule| rule.effect_rank);
+        sort_by_rank(&mut rules, |rule| [rule.effect_rank.into(), 0]);
         rules.into_iter().for_each(|rule| (rule.take_effects)(self, action, by));
     }
 

@@ -3,27 +3,53 @@
 use super::list::{RuleList, RuleType};
 use crate::rule::Rule;
 use crate::scene::step::Touch;
+use ninepin_fixed::sort::sort_by_rank;
 use ninepin_fixed::state::{Page, is_migrating};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::any::{Any, TypeId};
-use std::collections::BTreeMap;
+use std::borrow::Borrow;
 use std::fmt;
 use std::fmt::Debug;
 use std::sync::{Arc, OnceLock};
 
 /// All that a scene keeps for one rule.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Kept<R: Rule> {
     pub state: R,
-    /// By design, and then by a part's place in that family.
-    pub roles: Page<BTreeMap<String, BTreeMap<u32, R::Role>>>,
+    /// By design. Each is with its part's place in that family.
+    pub roles: Page<Lists<String, (u32, R::Role)>>,
     /// By action.
-    pub effects: Page<BTreeMap<u8, Vec<R::Effect>>>,
+    pub effects: Page<Lists<u8, R::Effect>>,
+}
+
+/// Lists in the order of their keys. They are written only as a world loads, and a B-tree would be compiled for each rule.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Lists<K, V>(Vec<(K, Vec<V>)>);
+
+impl<K: Ord, V> Lists<K, V> {
+    pub fn empty() -> Page<Self> {
+        Page::new(Lists(Vec::new()))
+    }
+
+    pub fn get<Q: Ord + ?Sized>(&self, key: &Q) -> &[V]
+    where
+        K: Borrow<Q>,
+    {
+        self.0.binary_search_by(|it| it.0.borrow().cmp(key)).map_or(&[], |index| &self.0[index].1)
+    }
+
+    pub fn push(&mut self, key: K, value: V) {
+        match self.0.binary_search_by(|it| it.0.cmp(&key)) {
+            Ok(index) => self.0[index].1.push(value),
+            Err(index) => self.0.insert(index, (key, vec![value])),
+        }
+    }
 }
 
 /// The [`Kept`] of any rule.
-pub(crate) trait AnyState: Any + Debug + Send + Sync + erased_serde::Serialize {
+pub(crate) trait AnyState: Any + Send + Sync + erased_serde::Serialize {
     fn copy(&self) -> Arc<dyn AnyState>;
     fn touch(&self, touch: Touch);
     fn names(&self) -> Vec<(&'static str, String)>;
@@ -129,9 +155,10 @@ fn unused<R: Rule>() -> &'static R {
     }
 }
 
+/// Only the names, or every program would hold the code that prints each rule's state.
 impl Debug for RuleStates {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_map().entries(self.0.iter().map(|it| (it.rule.name, &it.state))).finish()
+        f.debug_list().entries(self.0.iter().map(|it| it.rule.name)).finish()
     }
 }
 
@@ -177,7 +204,7 @@ impl<'de> serde::de::Visitor<'de> for StatesVisitor<'_> {
                 }
             }
         }
-        all.sort_by_key(|it| it.place);
+        sort_by_rank(&mut all, |it| [it.place as u64, 0]);
         Ok(RuleStates(all))
     }
 }
