@@ -13,7 +13,7 @@ use std::fmt::Debug;
 use std::sync::{Arc, OnceLock};
 
 /// All that a scene keeps for one rule.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Kept<R: Rule> {
     pub state: R,
@@ -24,7 +24,7 @@ pub(crate) struct Kept<R: Rule> {
 }
 
 /// Lists in the order of their keys. They are written only as a world loads, and a B-tree would be compiled for each rule.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Lists<K, V>(Vec<(K, Vec<V>)>);
 
@@ -51,6 +51,7 @@ impl<K: Ord, V> Lists<K, V> {
 /// The [`Kept`] of any rule.
 pub(crate) trait AnyState: Any + Send + Sync + erased_serde::Serialize {
     fn copy(&self) -> Arc<dyn AnyState>;
+    fn shown(&self) -> &dyn Debug;
     fn touch(&self, touch: Touch);
     fn names(&self) -> Vec<(&'static str, String)>;
 }
@@ -58,6 +59,11 @@ pub(crate) trait AnyState: Any + Send + Sync + erased_serde::Serialize {
 impl<R: Rule> AnyState for Kept<R> {
     fn copy(&self) -> Arc<dyn AnyState> {
         Arc::new(self.clone())
+    }
+
+    /// A browser's module prints no state, so it is spared the code for that.
+    fn shown(&self) -> &dyn Debug {
+        if cfg!(all(target_arch = "wasm32", target_os = "unknown")) { &(..) } else { self }
     }
 
     fn touch(&self, touch: Touch) {
@@ -155,10 +161,9 @@ fn unused<R: Rule>() -> &'static R {
     }
 }
 
-/// Only the names, or every program would hold the code that prints each rule's state.
 impl Debug for RuleStates {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|it| it.rule.name)).finish()
+        f.debug_map().entries(self.0.iter().map(|it| (it.rule.name, it.state.shown()))).finish()
     }
 }
 
