@@ -165,6 +165,8 @@ fn gather(node: Node, is_taken: bool, found: &mut Vec<String>) {
         Field("when" | "offered", _) => {}
         // A landing no longer goes by the peak speeds of limbs.
         Field("peaks", _) => {}
+        // A role with nothing set is left out. The next test compares the roles with those of the world.
+        Field("is_outfitted", inner) if matches!(inner.value(), Bool(false)) => {}
         Field(name, inner) => gather(inner, is_taken || LEFT_BEHIND.contains(&name), found),
         Some(inner) | Newtype(_, inner) | Variant(_, inner) => gather(inner, is_taken, found),
         List(items) | Map(items) | Struct(items) => {

@@ -92,7 +92,14 @@ impl Places {
 
     fn roles_in<'a>(&self, scene: Node<'a>) -> Rearranged<'a> {
         let role = |(place, part): (u128, Node<'a>)| {
-            Some(List(vec![Unsigned(place), self.moved(part.at(self.role?)?.inner()?)]))
+            let role = part.at(self.role?)?.inner()?;
+            let is_unset = |(_, field): (&str, Node)| {
+                matches!(field.value(), Value::None | Value::Bool(false))
+            };
+            // Format 1 gave every part a role in these two rules, with nothing set if it had none.
+            let is_blank =
+                ["orbits", "domains"].contains(&self.rule) && members_of(role).all(is_unset);
+            (!is_blank).then(|| List(vec![Unsigned(place), self.moved(role)]))
         };
         let design = |[name, family]: [Node<'a>; 2]| {
             keyed(Kept(name), (0..).zip(items_of(Some(family))).filter_map(role).collect())
