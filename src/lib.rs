@@ -36,9 +36,10 @@ pub mod prelude {
     pub use crate::file::{Fields, FileError, Unit, Value};
     pub use crate::net::{ClientEvent, Session, SessionOptions};
     pub use crate::{
-        Axis, Being, Car, Controls, Error, Event, Fx, Game, Heading, Input, KeyBinding, Match,
-        MatchEvent, Mode, Named, Part, PartId, Player, PlayerInput, Pose, Profile, Quat, Random,
-        Scene, ShippedWorld, Simulation, Step, TickInputs, Vec3, fx, vec3,
+        Axis, Being, Car, Controls, Ease, Error, EulerRot, Event, Fx, Game, Heading, Input,
+        KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartId, Player, PlayerInput,
+        Pose, Profile, Quat, Random, Scene, ShippedWorld, Simulation, Step, TickInputs, Vec2, Vec3,
+        fx, vec2, vec3,
     };
 }
 
@@ -62,6 +63,10 @@ struct WorldFiles;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/games.md")]
 struct Games;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/mathematics.md")]
+struct Mathematics;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/drawing.md")]

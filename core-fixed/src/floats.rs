@@ -2,7 +2,7 @@
 //!
 //! An `f32` is good to a millimetre only within 8 km of the origin. Further out, subtract the camera's place first.
 
-use crate::{Fx, Pose, Quat, Vec3};
+use crate::{Fx, Mat3, Pose, Quat, Vec2, Vec3};
 
 /// A float that is not a number, or is past the range of [`Fx`]; or a rotation that is all zeros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -53,6 +53,11 @@ fn vector(numbers: [Fx; 3]) -> Option<Vec3> {
     Some(numbers.into())
 }
 
+fn pair(numbers: [Fx; 2]) -> Option<Vec2> {
+    Some(numbers.into())
+}
+
+converts!(Vec2, pair, [f32; 2]: [f32; 2], [f64; 2]: [f64; 2]);
 converts!(Vec3, vector, [f32; 3]: [f32; 3], [f64; 3]: [f64; 3]);
 converts!(Quat, Quat::from_array, [f32; 4]: [f32; 4], [f64; 4]: [f64; 4]);
 
@@ -66,11 +71,40 @@ impl From<Pose> for [[f32; 4]; 4] {
     }
 }
 
+/// Each way, between a [`Mat3`] and another type that converts to and from its columns.
+macro_rules! matrices {
+    ($($theirs:ty: $float:ty, $from_columns:expr, $to_columns:expr);+) => {$(
+        impl From<Mat3> for $theirs {
+            fn from(matrix: Mat3) -> $theirs {
+                let columns: [[$float; 3]; 3] = matrix.transposed().rows.map(Into::into);
+                $from_columns(&columns)
+            }
+        }
+
+        impl TryFrom<$theirs> for Mat3 {
+            type Error = BadFloat;
+
+            fn try_from(matrix: $theirs) -> Result<Mat3, BadFloat> {
+                let [x, y, z]: [[$float; 3]; 3] = $to_columns(&matrix);
+                Ok(Mat3::from_cols(x.try_into()?, y.try_into()?, z.try_into()?))
+            }
+        }
+    )+};
+}
+
+matrices!([[f32; 3]; 3]: f32, Clone::clone, Clone::clone; [[f64; 3]; 3]: f64, Clone::clone, Clone::clone);
+
 #[cfg(feature = "mint")]
 mod of_mint {
     use super::*;
-    use mint::{ColumnMatrix4, Point3, Quaternion, Vector3};
+    use mint::{ColumnMatrix3, ColumnMatrix4, Point2, Point3, Quaternion, Vector2, Vector3};
 
+    fn copied<A: Copy, B: From<A>>(value: &A) -> B {
+        (*value).into()
+    }
+
+    matrices!(ColumnMatrix3<f32>: f32, copied, copied; ColumnMatrix3<f64>: f64, copied, copied);
+    converts!(Vec2, pair, Vector2<f32>: [f32; 2], Vector2<f64>: [f64; 2], Point2<f32>: [f32; 2], Point2<f64>: [f64; 2]);
     converts!(Vec3, vector, Vector3<f32>: [f32; 3], Vector3<f64>: [f64; 3], Point3<f32>: [f32; 3], Point3<f64>: [f64; 3]);
     converts!(Quat, Quat::from_array, Quaternion<f32>: [f32; 4], Quaternion<f64>: [f64; 4]);
 
@@ -85,6 +119,11 @@ mod of_mint {
 mod of_glam {
     use super::*;
 
+    matrices!(
+        glam::Mat3: f32, glam::Mat3::from_cols_array_2d, glam::Mat3::to_cols_array_2d;
+        glam::DMat3: f64, glam::DMat3::from_cols_array_2d, glam::DMat3::to_cols_array_2d
+    );
+    converts!(Vec2, pair, glam::Vec2: [f32; 2], glam::DVec2: [f64; 2]);
     converts!(Vec3, vector, glam::Vec3: [f32; 3], glam::Vec3A: [f32; 3], glam::DVec3: [f64; 3]);
 
     macro_rules! rotations {

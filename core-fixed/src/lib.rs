@@ -1,6 +1,6 @@
-//! The ground that the rest of Ninepin stands on: Q32.32 numbers, vectors and rotations, a seeded
-//! random generator, 32-bit SIMD lanes, copy-on-write state with a blake3 hash, and the
-//! [`Simulation`] trait. It imports no other Ninepin crate.
+//! The ground that the rest of Ninepin stands on: Q32.32 numbers, vectors and rotations with the
+//! mathematics that games use, seeded random numbers and noise, 32-bit SIMD lanes, copy-on-write state
+//! with a blake3 hash, and the [`Simulation`] trait. It imports no other Ninepin crate.
 //!
 //! ```
 //! use ninepin_fixed::{Fx, Quat, Vec3, fx, vec3};
@@ -23,6 +23,7 @@ pub mod track;
 mod decimal;
 mod floats;
 mod inputs;
+mod maths;
 mod matrix;
 mod number;
 mod pose;
@@ -39,6 +40,7 @@ mod wide_vector;
 pub use floats::BadFloat;
 pub use inputs::{Input, MAX_INPUT_BYTES, MAX_PLAYERS, Player, TickChanges, TickInputs};
 pub use lanes::Simd;
+pub use maths::{Ease, EulerRot, Noise, Vec2};
 pub use matrix::Mat3;
 pub use number::{Fx, ParseFxError};
 pub use pose::Pose;

@@ -5,7 +5,7 @@ use crate::{Fx, Vec3, Wide};
 use serde::{Deserialize, Serialize};
 use std::ops::{Add, Mul, Sub};
 
-/// A 3 × 3 matrix, for inertia.
+/// A 3 × 3 matrix: an inertia, a rotation, or a transform of the plane. It multiplies column vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mat3 {
     /// The rows, from the top.

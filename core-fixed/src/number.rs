@@ -10,6 +10,10 @@ use std::{fmt, str::FromStr};
 ///
 /// Products and quotients round to nearest, ties away from zero, so `-a * b == -(a * b)`. A result
 /// that does not fit saturates, in every build. So does division by zero, and `0 / 0` is 0.
+///
+/// Errors are given in ulps. One ulp is one step, 2⁻³², at every size of number. A bound of 1 ulp or
+/// more also allows one part in 10¹⁴ of the result, or of the largest place, length or speed that went
+/// into a result of that kind. Below 23,000, that is less than another ulp.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Fx(I32F32);
@@ -76,7 +80,8 @@ impl Fx {
         self.0.to_num()
     }
 
-    /// The greatest whole number that is not above this one.
+    /// The greatest whole number that is not above this one, as an integer. [`Fx::floored`] gives it
+    /// as an `Fx`, as `f64::floor` would.
     #[inline]
     pub const fn floor(self) -> i32 {
         (self.to_bits() >> 32) as i32
@@ -103,11 +108,11 @@ impl Fx {
     #[inline]
     #[doc(hidden)]
     pub fn mul_toward_zero(self, factor: Fx) -> Fx {
-        Fx::saturate(self.wide_mul(factor).to_bits() / (1 << 32))
+        Fx::saturating_from_bits(self.wide_mul(factor).to_bits() / (1 << 32))
     }
 
     #[inline]
-    pub(crate) fn saturate(bits: i128) -> Fx {
+    pub(crate) fn saturating_from_bits(bits: i128) -> Fx {
         match i64::try_from(bits) {
             Ok(bits) if bits != i64::MIN => Fx::from_bits(bits),
             _ => Fx::overflowed(bits < 0),
@@ -172,7 +177,7 @@ impl Mul<i32> for Fx {
     type Output = Fx;
     #[inline]
     fn mul(self, other: i32) -> Fx {
-        Fx::saturate(i128::from(self.to_bits()) * i128::from(other))
+        Fx::saturating_from_bits(i128::from(self.to_bits()) * i128::from(other))
     }
 }
 
@@ -185,7 +190,7 @@ impl Div<i32> for Fx {
         }
         let divisor = u64::from(other.unsigned_abs());
         let size = i128::from((self.to_bits().unsigned_abs() + divisor / 2) / divisor);
-        Fx::saturate(if (self < Fx::ZERO) != (other < 0) { -size } else { size })
+        Fx::saturating_from_bits(if (self < Fx::ZERO) != (other < 0) { -size } else { size })
     }
 }
 

@@ -36,11 +36,12 @@ impl Random {
     }
 
     /// True with the given probability.
+    #[doc(alias = "random_bool", alias = "gen_bool")]
     pub fn chance(&mut self, probability: Fx) -> bool {
         self.between(Fx::ZERO, Fx::ONE) < probability
     }
 
-    fn scaled(&mut self, bound: u64) -> u64 {
+    pub(crate) fn scaled(&mut self, bound: u64) -> u64 {
         ((u128::from(self.next_u64()) * u128::from(bound)) >> 64) as u64
     }
 }

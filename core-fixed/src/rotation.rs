@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use std::ops::Mul;
 
 /// A rotation. `a * b` turns by `b` first, and `a * vector` turns the vector.
+///
+/// It always has unit length. The error of a rotation is that of each of its four components.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Quat {
@@ -48,7 +50,9 @@ impl Quat {
         Quat { x: v.x, y: v.y, z: v.z, w }
     }
 
-    /// A right-handed turn of `angle` radians about `axis`. A zero axis gives no rotation.
+    /// A right-handed turn of `angle` radians about `axis`. A zero axis gives no rotation. It is
+    /// within 2 ulp.
+    #[doc(alias = "angle_axis")]
     pub fn from_axis_angle(axis: Vec3, angle: Fx) -> Quat {
         let (sin, cos) = (angle / 2).sin_cos();
         axis.normalized().map_or(Quat::IDENTITY, |axis| Quat::new(axis * sin, cos))
@@ -130,7 +134,8 @@ impl Quat {
         Quat::new(-self.v(), self.w)
     }
 
-    /// The rotation a `share` of the way to `other`, at an even rate and by the shorter way.
+    /// The rotation a `share` of the way to `other`, at an even rate and by the shorter way. It is
+    /// within 64 ulp for a share from 0 to 1.
     pub fn slerp(self, other: Quat, share: Fx) -> Quat {
         Quat::from_rotation_vector((other * self.inverse()).to_rotation_vector() * share) * self
     }

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use std::ops::{Add, AddAssign, Div, Index, IndexMut, Mul, Neg, Sub, SubAssign};
 
 /// A place or a direction. Up is +y, and the axes are right-handed.
+///
+/// Vectors are ordered by x, then y, then z, so that they can be keys. So `min`, `max` and `clamp` are those of [`Ord`], and
+/// pick a whole vector. For glam's, use [`Vec3::least`], [`Vec3::greatest`] and [`Vec3::clamp_components`].
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -80,11 +83,12 @@ impl Vec3 {
     }
 
     /// The length, rounded to nearest.
+    #[doc(alias = "magnitude")]
     pub fn length(self) -> Fx {
         self.wide_dot(self).sqrt()
     }
 
-    /// The unit vector with this direction, or `None` for the zero vector.
+    /// The unit vector with this direction, within 1 ulp, or `None` for the zero vector.
     pub fn normalized(self) -> Option<Vec3> {
         let largest = self.largest_component().to_bits();
         if largest == 0 {
@@ -105,7 +109,8 @@ impl Vec3 {
         Vec3::new(self.x, Fx::ZERO, self.z)
     }
 
-    /// The vector, shortened to `limit` if it is longer.
+    /// The vector, shortened to `limit` if it is longer. glam's, which takes two bounds, is
+    /// [`Vec3::clamp_length_between`].
     #[inline]
     pub fn clamp_length(self, limit: Fx) -> Vec3 {
         if self.wide_dot(self) <= limit.wide_mul(limit) {
@@ -115,12 +120,14 @@ impl Vec3 {
     }
 
     /// The least of each component.
+    #[doc(alias = "min")]
     #[inline]
     pub fn least(self, other: Vec3) -> Vec3 {
         Vec3::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
     }
 
     /// The greatest of each component.
+    #[doc(alias = "max")]
     #[inline]
     pub fn greatest(self, other: Vec3) -> Vec3 {
         Vec3::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))

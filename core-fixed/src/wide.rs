@@ -42,7 +42,7 @@ impl Wide {
     #[inline]
     pub fn round(self) -> Fx {
         let half = (1 << 31) - i128::from(self.0 < 0);
-        Fx::saturate(self.0.saturating_add(half) >> 32)
+        Fx::saturating_from_bits(self.0.saturating_add(half) >> 32)
     }
 
     /// The nearest float, for drawing and printing.
@@ -64,7 +64,7 @@ impl Wide {
             Err(_) => square.isqrt(),
         };
         // (root + ½)² lies between root² + root and root² + root + 1.
-        Fx::saturate((root + u128::from(square - root * root > root)) as i128)
+        Fx::saturating_from_bits((root + u128::from(square - root * root > root)) as i128)
     }
 
     /// `self / other`, to at least 62 significant bits, for a quotient that fits an [`Fx`].
@@ -81,7 +81,7 @@ impl Wide {
             return if top == 0 { Fx::ZERO } else { Fx::overflowed(negative) };
         }
         let size = ((top + bottom / 2) / bottom).min(1 << 64) as i128;
-        Fx::saturate(if negative { -size } else { size })
+        Fx::saturating_from_bits(if negative { -size } else { size })
     }
 
     #[inline]
