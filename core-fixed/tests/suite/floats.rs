@@ -1,6 +1,6 @@
 //! Conversions to and from floats, with glam as the oracle.
 
-use ninepin_fixed::{Pose, Quat, Vec3, fx, vec3};
+use ninepin_fixed::{Mat3, Pose, Quat, Vec2, Vec3, fx, vec2, vec3};
 
 #[test]
 fn a_pose_moves_a_point_as_glam_and_mint_have_it_do() {
@@ -36,4 +36,22 @@ fn doubles_come_back_to_the_bit_and_what_is_no_number_is_refused() {
         );
     }
     assert!(Quat::try_from([0.0_f32; 4]).is_err());
+}
+
+#[test]
+fn pairs_and_matrices_keep_their_order_in_glam_and_mint() {
+    let pair = vec2!(1.5, -2);
+    assert_eq!(glam::Vec2::from(pair), glam::vec2(1.5, -2.0));
+    assert_eq!(mint::Point2::from(pair), mint::Point2 { x: 1.5_f64, y: -2.0 });
+    assert_eq!(Vec2::try_from(glam::dvec2(1.5, -2.0)), Ok(pair));
+    assert!(Vec2::try_from([0.0, f64::NAN]).is_err());
+
+    let matrix = Mat3::from_translation(pair);
+    let by_glam = glam::Mat3::from_translation(pair.into());
+    let by_mint = mint::ColumnMatrix3::<f32>::from(matrix);
+    assert_eq!(glam::Mat3::from(matrix), by_glam);
+    assert_eq!(<[[f32; 3]; 3]>::from(matrix), by_glam.to_cols_array_2d());
+    assert_eq!(by_mint.z, mint::Vector3 { x: 1.5, y: -2.0, z: 1.0 });
+    assert_eq!([Mat3::try_from(by_glam), Mat3::try_from(by_mint)], [Ok(matrix); 2]);
+    assert!(Mat3::try_from(glam::DMat3::NAN).is_err());
 }

@@ -3,4 +3,5 @@
 mod arithmetic;
 mod floats;
 mod lanes;
+mod maths;
 mod state;
