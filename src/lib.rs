@@ -35,11 +35,12 @@ pub mod web {
 pub mod prelude {
     pub use crate::file::{Fields, FileError, Unit, Value};
     pub use crate::net::{ClientEvent, Session, SessionOptions};
+    pub use crate::physics::{Explosion, JointDef, Ray, Shape};
     pub use crate::{
         Axis, Being, Car, Controls, Ease, Error, EulerRot, Event, Fx, Game, Heading, Input,
-        KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartId, Player, PlayerInput,
-        Pose, Profile, Quat, Random, Scene, ShippedWorld, Simulation, Step, TickInputs, Vec2, Vec3,
-        fx, vec2, vec3,
+        KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartData, PartId, Player,
+        PlayerInput, Pose, Profile, Quat, Random, RuleList, Scene, ShippedWorld, Simulation, Step,
+        TickInputs, TickRate, TimerData, Vec2, Vec3, fx, vec2, vec3,
     };
 }
 

@@ -1,6 +1,7 @@
 //! Runs the same scenes in Ninepin, Rapier and Box3D, and prints their times, memory and quality.
 
 mod engines;
+mod gameplay;
 mod late;
 mod mechanisms;
 mod quality;
@@ -24,7 +25,7 @@ struct Options {
     #[arg(long, default_value_t = 300)]
     ticks: usize,
     /// Run only these
-    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["small", "mechanisms", "rollback", "late", "props", "systems", "rules", "scaling", "threads"])))]
+    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["small", "mechanisms", "rollback", "late", "props", "systems", "rules", "gameplay", "scaling", "threads"])))]
     only: Vec<String>,
     #[arg(long, hide = true)]
     worker: Option<String>,
@@ -81,6 +82,7 @@ fn main() {
         is_wanted("props").then(|| [true, false].map(|reuse| late::props_within(8.0, reuse)));
     targets.extend(is_wanted("systems").then(targets::of_systems).into_iter().flatten());
     targets.extend(is_wanted("rules").then(targets::of_rules).into_iter().flatten());
+    targets.extend(is_wanted("gameplay").then(targets::of_gameplay).into_iter().flatten());
     targets.extend(is_wanted("scaling").then(|| targets::of_scaling(ticks)).into_iter().flatten());
     targets.extend(is_wanted("threads").then(|| targets::of_threads(ticks)).into_iter().flatten());
 

@@ -1,7 +1,7 @@
 //! The ratios that Ninepin is held to.
 
 use crate::worker::{self, Job, Outcome};
-use crate::{SceneRun, late, mechanisms, rollback, rules, small, systems};
+use crate::{SceneRun, gameplay, late, mechanisms, rollback, rules, small, systems};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -187,4 +187,29 @@ fn two_threads((scene, about): (&str, &str), bound: f64, ticks: usize) -> Target
 pub fn of_threads(ticks: usize) -> Vec<Target> {
     let scenes = [("pyramid", "base-100 pyramid"), ("pyramids196", "196 pyramids")];
     scenes.map(|scene| two_threads(scene, 1.5, ticks)).into()
+}
+
+pub fn of_gameplay() -> Vec<Target> {
+    let mut targets = Vec::new();
+    for (scene, about) in crate::scenes::MAIN {
+        for (rate, bound) in [(120, 2.0), (30, 1.0)] {
+            targets.push(of_pair(
+                &format!("{about}, at {rate} Hz over 60"),
+                gameplay::at_rate(scene, rate),
+                "ms",
+                bound,
+            ));
+        }
+    }
+    targets.extend([
+        of_pair("A crater in 2,049 × 2,049 over 129 × 129", gameplay::crater(), "ms", 2.0),
+        of_pair("200 boxes with impulses measured, over without", gameplay::impulses(), "ms", 1.5),
+        of_pair(
+            "A tick and a frame among 100,000 parts at rest, over alone",
+            gameplay::frame(),
+            "ms",
+            2.0,
+        ),
+    ]);
+    targets
 }

@@ -8,18 +8,22 @@ use ninepin::state::Digest;
 use ninepin::track::{self, Tracker};
 use ninepin::{Pose, Simulation};
 
-/// The state that the entities were last brought in line with. With none, they are of some other world.
-pub(crate) struct Mirror<S: Simulation>(Option<S::State>);
+pub(crate) struct Mirror<S: Simulation> {
+    /// The state that the entities were last brought in line with. With none, they are of some other world.
+    seen: Option<S::State>,
+    /// The keys of the things that have come or changed since the entities were last placed.
+    put: Vec<u32>,
+}
 
 impl<S: Simulation> Default for Mirror<S> {
     fn default() -> Self {
-        Mirror(None)
+        Mirror { seen: None, put: Vec::new() }
     }
 }
 
 impl<S: Simulation> Mirror<S> {
     pub fn begin_again(&mut self) {
-        self.0 = None;
+        self.seen = None;
     }
 }
 
@@ -36,6 +40,7 @@ pub(crate) struct Known {
 
 struct Follower<'a, 'w, 's> {
     things: &'a mut Things,
+    put: &'a mut Vec<u32>,
     commands: Commands<'w, 's>,
 }
 
@@ -63,6 +68,7 @@ impl Tracker for Follower<'_, '_, '_> {
             }
         });
         known.pose = now.pose;
+        self.put.push(key);
         // The game may have despawned it.
         let Ok(mut entity) = self.commands.get_entity(known.entity) else { return };
         let figure = now.figure.map(|figure| figure.digest());
@@ -91,9 +97,10 @@ pub(crate) fn follow<S: Simulation + 'static>(
     mut things: ResMut<Things>,
     commands: Commands,
 ) {
-    let mut follower = Follower { things: &mut things, commands };
+    let Mirror { seen, put } = &mut *mirror;
+    let mut follower = Follower { things: &mut things, put, commands };
     let simulation = session.as_ref().and_then(|session| session.simulation());
-    let before = std::mem::replace(&mut mirror.0, simulation.map(Simulation::save));
+    let before = std::mem::replace(seen, simulation.map(Simulation::save));
     if before.is_none() || simulation.is_none() {
         Vec::from_iter(follower.things.0.keys().copied())
             .into_iter()
@@ -104,14 +111,21 @@ pub(crate) fn follow<S: Simulation + 'static>(
     }
 }
 
+/// It costs what has moved, unless the origin has.
 pub(crate) fn place<S: Simulation + 'static>(
     session: Option<NonSendMut<Session<S>>>,
+    mut mirror: NonSendMut<Mirror<S>>,
     (things, origin): (Res<Things>, Res<Origin>),
     mut transforms: Query<&mut Transform>,
 ) {
+    let mut keys = std::mem::take(&mut mirror.put);
     let Some(mut session) = session else { return };
     let frame = session.frame();
-    for (&key, known) in &things.0 {
+    keys.extend(frame.iter().flat_map(|frame| frame.changes()).map(|(key, _)| key));
+    if origin.is_changed() {
+        keys.extend(things.0.keys());
+    }
+    for (key, known) in keys.into_iter().filter_map(|key| Some((key, things.0.get(&key)?))) {
         let pose = frame.and_then(|frame| frame.pose(key)).unwrap_or(known.pose);
         if let Ok(mut transform) = transforms.get_mut(known.entity) {
             let scale = transform.scale;

@@ -27,7 +27,9 @@ impl Compound {
         for (pose, shape) in shapes {
             check_size("a shape's distance from the origin", pose.at.largest_component())?;
             match shape.geometry() {
-                Geometry::Heightfield(_) => return Err(ShapeError::HeightfieldInCompound),
+                Geometry::Heightfield(_) | Geometry::EditedHeightfield(_) => {
+                    return Err(ShapeError::HeightfieldInCompound);
+                }
                 Geometry::Compound(inner) => {
                     children.extend(inner.children.iter().map(|(at, it)| (pose * *at, it.clone())));
                     materials.extend(&inner.materials);

@@ -40,6 +40,8 @@ pub enum ShapeError {
     WrongCount { what: &'static str, expected: usize, found: usize },
     #[error("only a heightfield can have holes")]
     CannotHaveHoles,
+    #[error("only a heightfield can be edited")]
+    CannotBeEdited,
     #[error("only a mesh, a heightfield or a compound can have several materials")]
     CannotHaveMaterials,
     #[error("a slot can be cut only through boxes that lie square to it")]

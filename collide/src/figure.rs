@@ -25,7 +25,9 @@ impl Figure for Shape {
                 vertices: mesh.soup.vertices.clone(),
                 triangles: mesh.soup.triangles.clone(),
             },
-            Geometry::Heightfield(field) => field.form(),
+            Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => {
+                field.form(field.corner_nodes())
+            }
             Geometry::Compound(compound) => {
                 let placed = |(pose, child): &(Pose, Shape)| {
                     Vec::from_iter(child.forms().into_iter().map(|(own, form)| (*pose * own, form)))

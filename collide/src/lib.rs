@@ -38,6 +38,9 @@ mod slot;
 
 pub use aabb::Aabb;
 pub use error::ShapeError;
+pub use heightfield::Cell;
+#[doc(hidden)]
+pub use heightfield::Patch;
 #[doc(hidden)]
 pub use immersion::Immersed;
 pub use mass::MassProperties;

@@ -52,7 +52,9 @@ impl Shape {
                 centred(r.wide_mul(r) * height * Fx::PI, Vec3::new(across, r * r / 2, across))
             }
             Geometry::Compound(ref compound) => compound_properties(&compound.children)?,
-            Geometry::Heightfield(_) | Geometry::Mesh(_) => return None,
+            Geometry::Heightfield(_) | Geometry::EditedHeightfield(_) | Geometry::Mesh(_) => {
+                return None;
+            }
         })
     }
 }

@@ -15,7 +15,7 @@ impl Shape {
                 Aabb::around(Vec3::ZERO, Vec3::new(*radius, *height / 2, *radius))
             }
             Geometry::Hull(hull) => hull.bounds,
-            Geometry::Heightfield(field) => field.bounds,
+            Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => field.bounds,
             Geometry::Mesh(mesh) => mesh.bounds,
             Geometry::Compound(compound) => compound.bounds,
         }
@@ -61,7 +61,7 @@ impl Shape {
                     pose.at.dot(direction) + shape.extent_along(pose.rotation.inverse() * direction)
                 }))
             }
-            Geometry::Box { .. } | Geometry::Heightfield(_) => {
+            Geometry::Box { .. } | Geometry::Heightfield(_) | Geometry::EditedHeightfield(_) => {
                 let bounds = self.local_bounds();
                 bounds.centre().dot(direction) + (bounds.size() / 2).dot(direction.map(Fx::abs))
             }
@@ -108,7 +108,10 @@ impl Shape {
                     .iter()
                     .map(|(pose, shape)| shape.reach_from(pose.to_local(centre))),
             ),
-            Geometry::Box { .. } | Geometry::Heightfield(_) | Geometry::Mesh(_) => {
+            Geometry::Box { .. }
+            | Geometry::Heightfield(_)
+            | Geometry::EditedHeightfield(_)
+            | Geometry::Mesh(_) => {
                 let Aabb { min, max } = self.local_bounds();
                 (centre - min).greatest(max - centre).length()
             }
@@ -129,7 +132,9 @@ impl Shape {
                 .map(|child| child.1.inner_radius())
                 .min()
                 .unwrap_or_default(),
-            Geometry::Heightfield(_) | Geometry::Mesh(_) => Fx::ZERO,
+            Geometry::Heightfield(_) | Geometry::EditedHeightfield(_) | Geometry::Mesh(_) => {
+                Fx::ZERO
+            }
         }
     }
 
@@ -174,7 +179,9 @@ impl Shape {
     pub fn material_count(&self) -> usize {
         let count = |numbers: &[u8]| usize::from(greatest(numbers.iter().copied())) + 1;
         match self.geometry() {
-            Geometry::Heightfield(field) => count(field.materials()),
+            Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => {
+                field.material_count()
+            }
             Geometry::Mesh(mesh) => count(&mesh.soup.materials),
             Geometry::Compound(compound) => {
                 let children = compound.children.iter().zip(&compound.materials);
@@ -189,10 +196,7 @@ impl Shape {
     /// A heightfield's height over a place in its own frame. `None` past its edge, over a hole, and
     /// for other shapes.
     pub fn height_at(&self, x: Fx, z: Fx) -> Option<Fx> {
-        match self.geometry() {
-            Geometry::Heightfield(field) => field.height_at(x, z),
-            _ => None,
-        }
+        self.as_heightfield()?.height_at(x, z)
     }
 }
 

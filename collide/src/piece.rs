@@ -52,17 +52,16 @@ impl Surface<'_> {
 
 #[doc(hidden)]
 impl<'a> Piece<'a> {
-    fn new(form: Form<'a>, index: u32, materials: &[u8]) -> Piece<'a> {
-        let material = materials.get(index as usize).copied().unwrap_or(0);
+    fn new(form: Form<'a>, index: u32, material: u8) -> Piece<'a> {
         Piece { form, pose: Pose::IDENTITY, index, material }
     }
 
     pub fn point(at: Vec3) -> Piece<'a> {
-        Piece::new(Form::Point, 0, &[]).placed(Pose::at(at))
+        Piece::new(Form::Point, 0, 0).placed(Pose::at(at))
     }
 
     pub fn facet(corners: [Vec3; 3], radius: Fx) -> Piece<'a> {
-        Piece::new(Form::Facet(corners, radius), 0, &[])
+        Piece::new(Form::Facet(corners, radius), 0, 0)
     }
 
     /// The same piece once its frame is put at `pose`.
@@ -141,8 +140,8 @@ impl Shape {
     #[inline]
     #[doc(hidden)]
     pub fn is_convex(&self) -> bool {
-        use Geometry::{Compound, Heightfield, Mesh};
-        !matches!(self.geometry(), Heightfield(_) | Mesh(_) | Compound(_))
+        use Geometry::{Compound, EditedHeightfield, Heightfield, Mesh};
+        !matches!(self.geometry(), Heightfield(_) | EditedHeightfield(_) | Mesh(_) | Compound(_))
     }
 
     /// Calls `found` with each piece, in the shape's frame, that may lie in `near`.
@@ -159,26 +158,29 @@ impl Shape {
         found: &mut dyn FnMut(Piece<'a>),
     ) {
         let is_sought = |bounds: &Aabb| bounds.overlaps(near) && wanted(bounds);
-        let mut triangle = |corners, surface, index, materials| {
+        let mut triangle = |corners, surface, index, material| {
             if is_sought(&Aabb::of_triangle(corners)) {
-                found(Piece::new(Form::Triangle(corners, surface), index, materials));
+                found(Piece::new(Form::Triangle(corners, surface), index, material));
             }
         };
         match self.geometry() {
-            Geometry::Heightfield(field) => field.search(near, &is_sought, |cell| {
-                for nodes in Heightfield::triangles(cell) {
-                    let corners = nodes.map(|node| field.vertex(node));
-                    triangle(
-                        corners,
-                        Surface::Field(field, nodes),
-                        field.cell_index(cell),
-                        field.materials(),
-                    );
-                }
-            }),
+            Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => {
+                field.search(near, &is_sought, |cell| {
+                    for nodes in Heightfield::triangles(cell) {
+                        let corners = nodes.map(|node| field.vertex(node));
+                        triangle(
+                            corners,
+                            Surface::Field(field, nodes),
+                            field.cell_index(cell),
+                            field.material_of(cell),
+                        );
+                    }
+                })
+            }
             Geometry::Mesh(mesh) => mesh.bvh.search(near, wanted, |index| {
                 let surface = Surface::Mesh(mesh, mesh.soup.triangles[index as usize]);
-                triangle(mesh.soup.corners(index), surface, index, &mesh.soup.materials);
+                let material = mesh.soup.materials.get(index as usize).copied().unwrap_or(0);
+                triangle(mesh.soup.corners(index), surface, index, material);
             }),
             Geometry::Compound(compound) => compound.bvh.search(near, &is_sought, |index| {
                 let ((pose, child), first) =
@@ -194,7 +196,7 @@ impl Shape {
                     });
                 });
             }),
-            _ if is_sought(&self.local_bounds()) => found(Piece::new(Form::Solid(self), 0, &[])),
+            _ if is_sought(&self.local_bounds()) => found(Piece::new(Form::Solid(self), 0, 0)),
             _ => {}
         }
     }

@@ -110,6 +110,21 @@ impl Shape {
         self.separation_from(&Piece::point(place.map(|c| c.clamp(-FAR, FAR))), within)
     }
 
+    /// The number and the material of its piece that is nearest to a place in its frame, if that is `within` a distance.
+    #[doc(hidden)]
+    pub fn piece_at(&self, place: Vec3, within: Fx) -> Option<(u32, u8)> {
+        if self.is_convex() {
+            return Some((0, 0));
+        }
+        let (point, mut nearest) = (Piece::point(place), None);
+        let distance = self.closest_point(place, within)?.distance.max(Fx::ZERO);
+        self.pieces_in(&Aabb::around(place, Vec3::splat(distance + fx!(0.001))), &mut |piece| {
+            let own = piece.separation(&point).map(|it| (it.distance, piece.index, piece.material));
+            nearest = nearest.into_iter().chain(own).min();
+        });
+        nearest.map(|(_, index, material)| (index, material))
+    }
+
     /// The way out and the distance from its surface to a place, which is negative inside or under the ground.
     /// It is exact and quick for balls and boxes.
     #[doc(hidden)]

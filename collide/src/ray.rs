@@ -248,7 +248,9 @@ impl Shape {
                     |span: &Span| Vec3 { y: Fx::ZERO, ..ray.at(span.enter) }.length() <= radius;
                 slab.filter(on_cap).map(entry).or_else(|| ray.meet_tube(radius, height / 2))
             }
-            Geometry::Heightfield(ref field) => field.cast_ray(ray),
+            Geometry::Heightfield(ref field) | Geometry::EditedHeightfield(ref field) => {
+                field.cast_ray(ray)
+            }
             Geometry::Mesh(ref mesh) => {
                 ray.first_in(&mesh.bvh, |triangle| ray.meet_triangle(mesh.soup.corners(triangle)))
             }

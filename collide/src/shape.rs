@@ -16,14 +16,26 @@ pub struct Shape(Page<Geometry>);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Geometry {
-    Sphere { radius: Fx },
-    Box { size: Vec3 },
-    Capsule { radius: Fx, height: Fx },
-    Cylinder { radius: Fx, height: Fx },
+    Sphere {
+        radius: Fx,
+    },
+    Box {
+        size: Vec3,
+    },
+    Capsule {
+        radius: Fx,
+        height: Fx,
+    },
+    Cylinder {
+        radius: Fx,
+        height: Fx,
+    },
     Hull(Hull),
     Heightfield(Heightfield),
     Mesh(Mesh),
     Compound(Compound),
+    #[serde(with = "crate::heightfield::edits")]
+    EditedHeightfield(Heightfield),
 }
 
 impl Shape {
@@ -112,12 +124,8 @@ impl Shape {
 
     /// A heightfield without the cells that are `true`. Cells are in the order of their heights.
     pub fn with_holes(&self, holes: Vec<bool>) -> Result<Shape, ShapeError> {
-        match self.geometry().clone() {
-            Geometry::Heightfield(field) => {
-                Shape::checked(Geometry::Heightfield(field.with_holes(holes)?))
-            }
-            _ => Err(ShapeError::CannotHaveHoles),
-        }
+        let field = self.as_heightfield().ok_or(ShapeError::CannotHaveHoles)?.flattened()?;
+        Shape::checked(Geometry::Heightfield(field.with_holes(holes)?))
     }
 
     /// The shape with a number for each triangle of a mesh, cell of a heightfield or child of a
@@ -125,7 +133,9 @@ impl Shape {
     /// numbers to the one that the compound gives it.
     pub fn with_materials(&self, materials: Vec<u8>) -> Result<Shape, ShapeError> {
         Shape::checked(match self.geometry().clone() {
-            Geometry::Heightfield(field) => Geometry::Heightfield(field.with_materials(materials)?),
+            Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => {
+                Geometry::Heightfield(field.flattened()?.with_materials(materials)?)
+            }
             Geometry::Compound(compound) => Geometry::Compound(compound.with_materials(materials)?),
             Geometry::Mesh(mut mesh) => {
                 crate::error::check_each("triangles", mesh.soup.triangles.len(), &materials)?;
@@ -136,7 +146,7 @@ impl Shape {
         })
     }
 
-    fn checked(geometry: Geometry) -> Result<Shape, ShapeError> {
+    pub(crate) fn checked(geometry: Geometry) -> Result<Shape, ShapeError> {
         match geometry {
             Geometry::Sphere { radius } => check_length("the diameter", radius * 2)?,
             Geometry::Box { size } => {
@@ -163,6 +173,13 @@ impl Shape {
     #[doc(hidden)]
     pub fn digest(&self) -> Digest {
         self.0.digest()
+    }
+
+    pub(crate) fn as_heightfield(&self) -> Option<&Heightfield> {
+        match self.geometry() {
+            Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => Some(field),
+            _ => None,
+        }
     }
 
     #[inline]

@@ -32,6 +32,7 @@ mod random;
 mod rotation;
 mod saturation;
 mod simulation;
+mod tick_rate;
 mod trig;
 mod vector;
 mod wide;
@@ -51,6 +52,7 @@ pub use saturation::saturations;
 pub use simulation::{
     Identity, MAX_TICK, Options, Reuse, Simulation, StartError, TICKS_PER_SECOND, Watcher,
 };
+pub use tick_rate::{BadTickRate, TickRate};
 pub use vector::Vec3;
 pub use wide::Wide;
 pub use wide_vector::WideVec3;

@@ -2,13 +2,13 @@
 
 use crate::state::{Digest, Fields, TickHash};
 use crate::track::Tracker;
-use crate::{Fx, Input, Pose, Simd, TickInputs};
+use crate::{Fx, Input, Pose, Simd, TickInputs, TickRate};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::fmt;
 
-/// Every simulation steps at this rate.
+/// The default [`TickRate`].
 pub const TICKS_PER_SECOND: u32 = 60;
-/// No match, replay or snapshot goes past this tick, which is 580 years in.
+/// No match, replay or snapshot goes past this tick, which is 580 years in at 60 Hz.
 pub const MAX_TICK: u64 = 1 << 40;
 
 /// Which rules made a state. Two sides compute the same bits only if theirs are equal, and a
@@ -26,7 +26,7 @@ pub struct Identity {
 
 impl Identity {
     /// Raised whenever a change to the engine alters a result, as any change to a golden hash shows.
-    pub const ENGINE_REVISION: u32 = 15;
+    pub const ENGINE_REVISION: u32 = 16;
 
     /// A game's identity on this build of the engine.
     pub fn new(game: &str, game_revision: u32) -> Identity {
@@ -132,6 +132,11 @@ pub trait Simulation: Sized {
         fields
     }
 
+    /// How many steps it takes in a second. That is settled by its setup, and never changes.
+    fn tick_rate(&self) -> TickRate {
+        TickRate::default()
+    }
+
     /// How many steps have been taken.
     fn tick(&self) -> u64;
 
@@ -156,6 +161,12 @@ pub trait Simulation: Sized {
     /// Lists the pose of each thing that is drawn, under a key that stays with it. A networked client
     /// interpolates these, and smooths their corrections.
     fn poses(&self, _list: &mut Vec<(u32, Pose)>) {}
+
+    /// The same for just those things that may differ from another state's, with no pose for one that is gone. With it, a frame
+    /// costs what has moved. Without it, all the poses are listed and compared.
+    fn poses_changed_since(&self, _other: &Self::State) -> Option<Vec<(u32, Option<Pose>)>> {
+        None
+    }
 
     /// Tells a replay's track of each thing that may have changed since an earlier state, or with none of
     /// them all. Without it the track has only events.

@@ -49,11 +49,16 @@ impl World {
     }
 
     fn note_rebuilding(&mut self, id: BodyId) {
-        const MOST: usize = 64;
         let body = self.state.rebuilt.as_ref().and_then(|_| self.state.body(id));
         let body = body.filter(|it| it.kind() == BodyKind::Static && !it.is_sensor());
-        let bounds = body.map(|body| body.shape().bounds(body.pose()));
-        if let (Some(bounds), Some(all)) = (bounds, &mut self.state.rebuilt) {
+        if let Some(bounds) = body.map(|body| body.shape().bounds(body.pose())) {
+            self.note_rebuilt(bounds);
+        }
+    }
+
+    pub(crate) fn note_rebuilt(&mut self, bounds: Aabb) {
+        const MOST: usize = 64;
+        if let Some(all) = &mut self.state.rebuilt {
             let last = (all.len() >= MOST).then(|| all.pop()).flatten();
             all.push(last.map_or(bounds, |last| last.union(bounds)));
         }
@@ -188,14 +193,15 @@ impl World {
         Ok(())
     }
 
-    /// Sets a kinematic body going so that the next step brings it to a pose, pushing what it meets.
+    /// Sets a kinematic body going so that the next tick brings it to a pose, pushing what it meets.
     /// It goes on at that rate until it is told otherwise.
     pub fn move_to(&mut self, id: BodyId, pose: Pose) -> Result<(), Error> {
         limits::check_place(pose.at)?;
         let body = self.body(id)?;
         let turn = (pose.rotation * body.pose().rotation.inverse()).to_rotation_vector();
         let travel = pose * body.traits.centre - body.centre();
-        self.set_motion(id, travel * tuning::TICK_RATE, turn * tuning::TICK_RATE)
+        let rate = self.tick_rate().per_second();
+        self.set_motion(id, travel * rate, turn * rate)
     }
 
     /// Adds one unit in the last place to a body's x and changes nothing else, for desync drills.

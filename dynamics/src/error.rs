@@ -10,6 +10,10 @@ use ninepin_fixed::Fx;
 pub enum Error {
     #[error("{value} is past the limit on {}: {}", limit.name, limit.range)]
     PastLimit { limit: &'static Limit, value: Fx },
+    #[error(transparent)]
+    TickRate(#[from] ninepin_fixed::BadTickRate),
+    #[error(transparent)]
+    Shape(#[from] ninepin_collide::ShapeError),
     #[error("there is no {0} in this world")]
     NoSuchBody(BodyId),
     #[error("this shape is only a surface, so it cannot be a dynamic body")]

@@ -1,11 +1,12 @@
 //! Forces, impulses and explosions.
 
-use crate::body::Motion;
-use crate::step::limit_speed;
-use crate::tuning::TICK_RATE;
+use crate::clock::USUAL_RATE;
+
 use crate::{Body, BodyId, Error, Filter, World, limits};
 use ninepin_collide::Aabb;
+use ninepin_fixed::sort::{rank_of, sort_by_rank};
 use ninepin_fixed::{Fx, Vec3, Wide, WideVec3, fx};
+use std::collections::BTreeSet;
 
 /// Twice the limits on speed and spin: enough to turn the fastest body round. More would only be
 /// clamped.
@@ -25,18 +26,36 @@ pub struct Explosion {
     pub max_speed: Fx,
     /// The bodies that feel it.
     pub filter: Filter,
+    /// Whether it strikes each [`Assembly`](crate::Assembly) once, as a whole, in place of each of its bodies. One that is anchored is still struck
+    /// body by body. It is off at first.
+    pub strikes_assemblies: bool,
 }
 
 impl Explosion {
     /// One that every body feels, with no limit on the speed that it gives.
     pub fn new(at: Vec3, radius: Fx, impulse: impl Into<Wide>) -> Explosion {
-        Explosion { at, radius, impulse: impulse.into(), max_speed: fx!(200), filter: Filter::ALL }
+        Explosion {
+            at,
+            radius,
+            impulse: impulse.into(),
+            max_speed: fx!(200),
+            filter: Filter::ALL,
+            strikes_assemblies: false,
+        }
+    }
+}
+
+impl Explosion {
+    /// The speed that it gives a mass whose nearest point is at a distance from its centre, straight away from that.
+    pub fn speed_given(&self, mass: Fx, distance: Fx) -> Fx {
+        let share = (Fx::ONE - distance.max(Fx::ZERO) / self.radius.max(Fx::ULP)).max(Fx::ZERO);
+        (self.impulse * share).div_up_to(mass, self.max_speed)
     }
 }
 
 pub(crate) fn is_sound([linear, angular]: [Vec3; 2]) -> bool {
-    linear.largest_component() <= MOST_CHANGE[0] * (TICK_RATE + 1)
-        && angular.largest_component() <= MOST_CHANGE[1] * (TICK_RATE + 1)
+    linear.largest_component() <= MOST_CHANGE[0] * (USUAL_RATE + 1)
+        && angular.largest_component() <= MOST_CHANGE[1] * (USUAL_RATE + 1)
 }
 
 impl Body<'_> {
@@ -53,7 +72,7 @@ impl Body<'_> {
 }
 
 impl World {
-    /// Pushes a dynamic body at its centre of mass all through the next step, in newtons.
+    /// Pushes a dynamic body at its centre of mass all through the next tick, in newtons.
     pub fn apply_force(&mut self, id: BodyId, force: impl Into<WideVec3>) -> Result<(), Error> {
         self.push(id, force.into(), None, WideVec3::default())
     }
@@ -68,7 +87,7 @@ impl World {
         self.push(id, force.into(), Some(at), WideVec3::default())
     }
 
-    /// Turns a dynamic body all through the next step, in N·m about the world's axes.
+    /// Turns a dynamic body all through the next tick, in N·m about the world's axes.
     pub fn apply_torque(&mut self, id: BodyId, torque: impl Into<WideVec3>) -> Result<(), Error> {
         self.push(id, WideVec3::default(), None, torque.into())
     }
@@ -100,7 +119,8 @@ impl World {
     /// Strikes each dynamic body in reach at its nearest point, straight away from the centre.
     /// Nothing shelters a body. Returns those that it struck, in id order.
     pub fn explode(&mut self, explosion: &Explosion) -> Result<Vec<BodyId>, Error> {
-        let &Explosion { at, radius, impulse, max_speed, ref filter } = explosion;
+        let &Explosion { at, radius, impulse, max_speed, ref filter, strikes_assemblies } =
+            explosion;
         limits::check_place(at)?;
         limits::SPEED.check(max_speed)?;
         if limits::LENGTH.check(radius)? < Fx::ZERO || impulse < Wide::ZERO {
@@ -108,7 +128,7 @@ impl World {
         }
         let bounds = Aabb::around(at, Vec3::splat(radius));
         let near = self.index.within(&bounds, &|it| it.traits.is_dynamic() && filter.admits(it));
-        let blows = Vec::from_iter(near.into_iter().filter_map(|proxy| {
+        let mut blows = Vec::from_iter(near.into_iter().filter_map(|proxy| {
             let proxy = &self.index[proxy];
             let nearest =
                 self.seen(proxy).closest_point(at, radius).filter(|it| it.distance < radius)?;
@@ -116,12 +136,31 @@ impl World {
                 true => (-nearest.normal, nearest.points[0]),
                 false => ((proxy.frame.centre - at).normalized().unwrap_or(Vec3::Y), at),
             };
-            let share = Fx::ONE - nearest.distance.max(Fx::ZERO) / radius;
-            let speed = (impulse * share).div_up_to(proxy.traits.kilograms, max_speed);
-            Some((proxy.id, (way * speed).wide_mul(proxy.traits.kilograms), place))
+            Some((proxy.id, nearest.distance, way, place))
         }));
-        let strike = |(id, impulse, place)| self.apply_impulse_at(id, impulse, place).map(|()| id);
-        blows.into_iter().map(strike).collect()
+        let mut struck = BTreeSet::new();
+        if strikes_assemblies {
+            // The nearest of each assembly comes first.
+            sort_by_rank(&mut blows, |it| [rank_of(it.1), 0]);
+        }
+        for (id, distance, way, place) in blows {
+            if struck.contains(&id) {
+                continue;
+            }
+            let push = |mass: Fx| (way * explosion.speed_given(mass, distance)).wide_mul(mass);
+            let whole = strikes_assemblies.then(|| self.assembly(id)).transpose()?;
+            match whole.filter(|it| it.bodies().len() > 1 && !it.is_anchored()) {
+                Some(whole) => {
+                    self.kick_assembly(&whole, push(whole.mass()), place);
+                    struck.extend(whole.bodies());
+                }
+                None => {
+                    self.apply_impulse_at(id, push(self.body(id)?.mass()), place)?;
+                    struck.insert(id);
+                }
+            }
+        }
+        Ok(struck.into_iter().collect())
     }
 
     /// Wakes a body, and works out its response.
@@ -148,7 +187,7 @@ impl World {
         at: Option<Vec3>,
         torque: WideVec3,
     ) -> Result<(), Error> {
-        let added = self.wake_to_push(id, force, at, torque, TICK_RATE)?;
+        let added = self.wake_to_push(id, force, at, torque, USUAL_RATE)?;
         self.accelerate(id, added);
         Ok(())
     }
@@ -156,7 +195,7 @@ impl World {
     /// Adds to an awake body's acceleration and angular acceleration in the next step. It may still fall asleep.
     pub(crate) fn accelerate(&mut self, id: BodyId, added: [Vec3; 2]) {
         let sums = self.state.pushes.write().entry(id).or_default();
-        *sums = [0, 1].map(|k| (sums[k] + added[k]).clamp_length(MOST_CHANGE[k] * TICK_RATE));
+        *sums = [0, 1].map(|k| (sums[k] + added[k]).clamp_length(MOST_CHANGE[k] * USUAL_RATE));
     }
 
     fn kick(
@@ -168,14 +207,7 @@ impl World {
     ) -> Result<(), Error> {
         let [linear, angular] = self.wake_to_push(id, impulse, at, angular, 1)?;
         let body = self.body(id)?;
-        let (velocity, spin) =
-            body.traits.locks.hold(body.velocity() + linear, body.spin() + angular);
-        let mut motion = Motion { velocity, spin, ..body.motion };
-        limit_speed(&mut motion, body.traits);
-        if let Ok(slot) = self.state.slot(id) {
-            self.state.awake.write()[slot] = motion;
-        }
-        self.index.update(&self.state, id);
+        self.give_motion(id, body.velocity() + linear, body.spin() + angular);
         Ok(())
     }
 }

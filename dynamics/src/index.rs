@@ -1,6 +1,7 @@
 //! Where every body is, and which pairs are near each other. All of it is derived from the state.
 
 use crate::body::{Motion, Traits};
+use crate::clock::TimeStep;
 use crate::crew::{BODIES_FOR_THREADS, Crew, SEARCHES_FOR_THREADS};
 use crate::snapshot::State;
 use crate::ties::{Tie, Ties};
@@ -36,6 +37,7 @@ pub(crate) struct Frame {
     pub centre: Vec3,
     pub basis: Basis,
     pub turn: Turn,
+    pub time_step: TimeStep,
     /// How far its centre will go in a tick if nothing stops it.
     pub travel: Vec3,
     /// The rotation vector that it will turn by.
@@ -52,11 +54,12 @@ pub(crate) struct Frame {
 
 impl Frame {
     #[inline]
-    fn new(traits: &Traits, motion: &Motion) -> Frame {
-        let [travel, turning] = [motion.velocity, motion.spin].each(|it| it / tuning::TICK_RATE);
+    fn new(traits: &Traits, motion: &Motion, time_step: TimeStep) -> Frame {
+        let [travel, turning] = [motion.velocity, motion.spin].each(|it| time_step.travel(it));
         let mut frame = Frame::unbounded(traits, motion.pose, travel, turning);
         let bounds = traits.shape.placed_bounds(motion.pose.at, &frame.basis).swept(travel);
         frame.bounds = bounds.grown(traits.margin / 2 + frame.swing);
+        frame.time_step = time_step;
         frame
     }
 
@@ -117,8 +120,9 @@ impl Proxy {
     pub fn aim(&mut self, motion: &Motion, seconds: Fx, surge: Fx) {
         let (travel, turning) = (motion.velocity * seconds, motion.spin * seconds);
         let frame = Frame::unbounded(&self.traits, motion.pose, travel, turning);
-        let Frame { rebound, bounds, .. } = self.frame;
-        self.frame = Frame { swing: frame.swing + surge, surge, rebound, bounds, ..frame };
+        let Frame { rebound, bounds, time_step, .. } = self.frame;
+        self.frame =
+            Frame { swing: frame.swing + surge, surge, rebound, bounds, time_step, ..frame };
     }
 
     /// Whether the two can ever push each other.
@@ -212,6 +216,7 @@ pub(crate) struct Index {
     pub widened: Vec<BodyId>,
     /// It goes up whenever an awake body comes, and whenever any goes, wakes or sleeps, or has other traits or ties.
     pub version: u64,
+    time_step: TimeStep,
 }
 
 impl Lookup<ProxyId> for Index {
@@ -246,6 +251,7 @@ impl Index {
 
     /// Brings one body's entry in line with the state, whether it is new, changed or gone.
     pub fn update(&mut self, state: &State, id: BodyId) {
+        self.time_step = state.time_step();
         self.sensors.remove(&id);
         self.fine.remove(&id);
         let Some((body, traits)) = state.body(id).zip(state.traits_of(id)) else {
@@ -281,7 +287,8 @@ impl Index {
         self.set_awake(proxy, !body.at_rest);
         let Some((rocking, rest)) = dormant else { return self.place(proxy, &body.motion) };
         let frame = Frame::unbounded(traits, rest.pose, Vec3::ZERO, Vec3::ZERO);
-        self[proxy].frame = Frame { bounds: rocking.bounds(traits), ..frame };
+        self[proxy].frame =
+            Frame { bounds: rocking.bounds(traits), time_step: self.time_step, ..frame };
         self.replant(proxy);
     }
 
@@ -301,8 +308,9 @@ impl Index {
     /// Follows a body to where it is now.
     #[inline]
     pub fn place(&mut self, proxy: ProxyId, motion: &Motion) {
+        let time_step = self.time_step;
         let entry = &mut self[proxy];
-        entry.frame = Frame::new(&entry.traits, motion);
+        entry.frame = Frame::new(&entry.traits, motion, time_step);
         self.replant(proxy);
     }
 
@@ -310,8 +318,9 @@ impl Index {
     #[inline]
     pub fn place_at(&mut self, proxy: ProxyId, frame: &Frame) {
         // Field by field it is copied in line. Whole, it is large enough to cost a call.
-        let Frame { pose, centre, basis, turn, travel, turning, swing, surge, rebound, bounds } =
-            frame;
+        let Frame {
+            pose, centre, basis, turn, travel, turning, swing, surge, rebound, bounds, ..
+        } = frame;
         let to = &mut self[proxy].frame;
         (to.pose, to.centre, to.basis, to.turn) = (*pose, *centre, *basis, *turn);
         (to.travel, to.turning, to.bounds) = (*travel, *turning, *bounds);
@@ -355,6 +364,7 @@ impl Index {
                 .enumerate()
                 .for_each(|(slot, motion)| self.place(self.lined_up[slot], motion));
         }
+        let time_step = self.time_step;
         let (length, have_strayed) = (crew.run_length(self.proxies.len()), AtomicBool::new(false));
         let (runs, lined_up) =
             (self.proxies.chunks_mut(length).zip((0..).step_by(length)), &self.lined_up);
@@ -362,7 +372,8 @@ impl Index {
             crew.each(runs, |(run, first)| {
                 for (proxy, id) in run.iter_mut().zip(first..) {
                     if lined_up.get(proxy.slot as usize) == Some(&ProxyId(id)) {
-                        proxy.frame = Frame::new(&proxy.traits, &awake[proxy.slot as usize]);
+                        proxy.frame =
+                            Frame::new(&proxy.traits, &awake[proxy.slot as usize], time_step);
                         if proxy.has_strayed() {
                             have_strayed.store(true, Ordering::Relaxed);
                         }

@@ -23,9 +23,11 @@
 
 pub mod limits;
 
+mod assembly;
 mod body;
 mod changes;
 mod character;
+mod clock;
 mod contact;
 mod crew;
 mod error;
@@ -44,11 +46,14 @@ mod soft;
 mod solver;
 mod step;
 mod swaying;
+mod terrain;
 mod ties;
+mod touching;
 mod tuning;
 mod water;
 mod world;
 
+pub use assembly::Assembly;
 pub use body::{Body, BodyDef, BodyId, BodyKind, Locks};
 pub use character::{Bump, Character, CharacterDef, Intent, Landing, Medium, Moved};
 pub use error::Error;
@@ -66,6 +71,7 @@ pub use step::ContactEdit;
 #[doc(hidden)]
 pub use swaying::{Rock, Rocking, Sway, phase};
 pub use ties::PairRule;
+pub use touching::{ContactManifold, ContactPoint, Surface};
 #[doc(hidden)]
 pub use water::Buoyancy;
 pub use water::{Water, Wave};

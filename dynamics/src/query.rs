@@ -140,19 +140,19 @@ fn by_distance(mut hits: Vec<Hit>) -> Vec<Hit> {
 impl World {
     /// The first body that a ray meets.
     pub fn cast_ray(&self, ray: Ray, filter: impl Into<Filter>) -> Option<Hit> {
-        self.cast_ray_where(ray, filter.into(), |_| true)
+        self.cast_ray_where(ray, filter, |_| true)
     }
 
-    /// The same, passing over the hits that are not wanted.
-    #[doc(hidden)]
+    /// The same, passing through each body whose hit is not wanted. `is_wanted` is asked in no set order, and not of every body.
+    #[doc(alias = "predicate")]
     pub fn cast_ray_where(
         &self,
         ray: Ray,
-        filter: Filter,
+        filter: impl Into<Filter>,
         is_wanted: impl Fn(&Hit) -> bool,
     ) -> Option<Hit> {
         let mut first: Option<Hit> = None;
-        self.along(&ray, &filter, |proxy| {
+        self.along(&ray, &filter.into(), |proxy| {
             // Each body meets the whole ray, so that its answer does not depend on the tree's order.
             first = first
                 .into_iter()
@@ -191,7 +191,20 @@ impl World {
         travel: Vec3,
         filter: impl Into<Filter>,
     ) -> Option<Hit> {
-        self.swept(shape, from, travel, filter.into()).min_by_key(|hit| (hit.distance, hit.body))
+        self.cast_shape_where(shape, from, travel, filter, |_| true)
+    }
+
+    /// The same, passing through each body whose hit is not wanted.
+    pub fn cast_shape_where(
+        &self,
+        shape: &Shape,
+        from: Pose,
+        travel: Vec3,
+        filter: impl Into<Filter>,
+        is_wanted: impl Fn(&Hit) -> bool,
+    ) -> Option<Hit> {
+        let hits = self.swept(shape, from, travel, filter.into());
+        hits.filter(is_wanted).min_by_key(|hit| (hit.distance, hit.body))
     }
 
     /// Whether it meets anything.
@@ -252,6 +265,17 @@ impl World {
 
     /// The nearest point of any body, if one is `within` a distance of a place.
     pub fn closest_point(&self, place: Vec3, within: Fx, filter: impl Into<Filter>) -> Option<Hit> {
+        self.closest_point_where(place, within, filter, |_| true)
+    }
+
+    /// The same, of the bodies whose nearest points are wanted.
+    pub fn closest_point_where(
+        &self,
+        place: Vec3,
+        within: Fx,
+        filter: impl Into<Filter>,
+        is_wanted: impl Fn(&Hit) -> bool,
+    ) -> Option<Hit> {
         let (place, within, filter) = (in_range(place), within.clamp(Fx::ZERO, FAR), filter.into());
         // It looks in boxes that double, so a near answer is quick however far it may look.
         let mut reaches = std::iter::successors(Some(within.min(Fx::ONE)), |&reach| {
@@ -261,7 +285,7 @@ impl World {
             let near = self.near(Aabb::around(place, Vec3::splat(reach)), filter.clone());
             let hits =
                 near.filter_map(|it| Some(Hit::nearest(it.id, it.closest_point(place, reach)?)));
-            hits.min_by_key(|hit| (hit.distance, hit.body))
+            hits.filter(&is_wanted).min_by_key(|hit| (hit.distance, hit.body))
         })
     }
 

@@ -1,11 +1,12 @@
 //! The state of a world: all that can change a later result, and nothing else.
 
 use crate::body::{Motion, Record, Traits, TraitsTable};
+use crate::clock::{Clock, TimeStep};
 use crate::contact::Contact;
 use crate::joint::{JointRecord, Strain};
 use crate::ties::Ties;
 use crate::{Body, BodyDef, BodyId, BodyKind, JointId, limits};
-use ninepin_fixed::state::{Page, PagedMap, is_migrating};
+use ninepin_fixed::state::{Page, PagedMap, is_migrating, is_unhashed_default};
 use ninepin_fixed::{Vec3, vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::{BTreeMap, BTreeSet};
@@ -65,6 +66,11 @@ pub(crate) struct State {
     pub rebuilt: Option<Vec<ninepin_collide::Aabb>>,
     #[serde(default)]
     pub swaying: crate::swaying::Swaying,
+    #[serde(default, skip_serializing_if = "is_unhashed_default")]
+    pub clock: Clock,
+    /// What the contacts did in the last tick, if that is measured.
+    #[serde(default, skip_serializing_if = "is_unhashed_default")]
+    pub impulses: crate::touching::Impulses,
 }
 
 /// Bodies that fell asleep together, with the contacts that will be theirs when they wake.
@@ -121,11 +127,18 @@ impl Default for State {
             water: Default::default(),
             rebuilt: None,
             swaying: Default::default(),
+            clock: Clock::default(),
+            impulses: Default::default(),
         }
     }
 }
 
 impl State {
+    #[inline]
+    pub fn time_step(&self) -> TimeStep {
+        self.clock.time_step()
+    }
+
     /// Where an awake body's motion is, or where it would go.
     pub fn slot(&self, id: BodyId) -> Result<usize, usize> {
         let guess = self.awake.first().map_or(0, |first| id.0.wrapping_sub(first.id.0) as usize);
@@ -143,7 +156,9 @@ impl State {
         let record = self.bodies.get(id.0)?;
         let traits = self.traits.get(record.traits)?;
         let motion = match record.rest {
-            Some(_) if self.swaying.rocking_of(id).is_some() => self.swaying.motion(id, traits)?,
+            Some(_) if self.swaying.rocking_of(id).is_some() => {
+                self.swaying.motion(id, traits, self.clock.rate)?
+            }
             Some(rest) => Motion::at_rest(id, rest.pose),
             None => self.awake[self.slot(id).ok()?],
         };
@@ -181,7 +196,7 @@ impl State {
         };
         limits::GRAVITY.check_length(self.gravity).is_ok()
             && self.zones.iter().all(|zone| zone.check().is_ok())
-            && self.swaying.is_sound(|id| {
+            && self.swaying.is_sound(self.clock.rate, |id| {
                 Some((self.traits_of(id)?.kind, self.bodies.get(id.0)?.rest.is_some()))
             })
             && self.traits.is_used_by(self.bodies.iter().map(|(_, record)| record.traits))
@@ -197,6 +212,7 @@ impl State {
             && self.ties.iter().flat_map(|(_, ties)| ties.iter()).all(|(_, tie)| tie.is_sound())
             && self.joints.iter().all(|(_, joint)| joint.spec.check(self).is_ok())
             && self.softs.is_sound()
+            && self.impulses.is_sound()
             && self.pushes.values().all(|push| crate::forces::is_sound(*push))
     }
 }

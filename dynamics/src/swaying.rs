@@ -5,11 +5,12 @@
 //! could touch it enters those bounds. It is then a plain kinematic body, and whoever set it swaying must move it.
 
 use crate::body::{Motion, Rest, Traits};
+use crate::clock::USUAL_RATE;
 use crate::index::Proxy;
-use crate::{Body, BodyId, BodyKind, World, limits, tuning};
+use crate::{Body, BodyId, BodyKind, World, limits};
 use ninepin_collide::Aabb;
 use ninepin_fixed::state::{Page, PagedMap};
-use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, TickRate, Vec3, fx};
 use serde::{Deserialize, Serialize};
 
 /// A dormant body's bounds have this much to spare, for what a blow sends its way within a step.
@@ -87,7 +88,7 @@ pub struct Rocking {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Swaying {
-    /// It counts the steps in which any body is dormant.
+    /// It counts the ticks in which any body is dormant.
     clock: u64,
     /// Each with what the clock read when it became so.
     dormant: PagedMap<(u64, Page<Rocking>), BodyId>,
@@ -111,20 +112,25 @@ impl Swaying {
 
     /// Its pose, and the velocity and the spin that the last step would have brought it there with.
     #[cold]
-    pub fn motion(&self, id: BodyId, traits: &Traits) -> Option<Motion> {
+    pub fn motion(&self, id: BodyId, traits: &Traits, rate: TickRate) -> Option<Motion> {
         let (before, pose) = (self.pose(id, -1)?, self.pose(id, 0)?);
         let turn = (pose.rotation * before.rotation.inverse()).to_rotation_vector();
         let travel = pose * traits.centre - before * traits.centre;
         Some(Motion {
-            velocity: travel * tuning::TICK_RATE,
-            spin: turn * tuning::TICK_RATE,
+            velocity: travel * rate.per_second(),
+            spin: turn * rate.per_second(),
             ..Motion::at_rest(id, pose)
         })
     }
 
-    pub fn is_sound(&self, record_of: impl Fn(BodyId) -> Option<(BodyKind, bool)>) -> bool {
+    pub fn is_sound(
+        &self,
+        rate: TickRate,
+        record_of: impl Fn(BodyId) -> Option<(BodyKind, bool)>,
+    ) -> bool {
         self.dormant.iter().all(|(id, (_, it))| {
-            record_of(BodyId(id)) == Some((BodyKind::Kinematic, true)) && it.is_gentle(Fx::ONE)
+            record_of(BodyId(id)) == Some((BodyKind::Kinematic, true))
+                && it.is_gentle(Fx::ONE, rate)
         })
     }
 }
@@ -139,7 +145,7 @@ impl Rocking {
     }
 
     /// Whether it keeps a body with this reach well inside the limits on place and on speed.
-    fn is_gentle(&self, reach: Fx) -> bool {
+    fn is_gentle(&self, reach: Fx, rate: TickRate) -> bool {
         let Rocking { rock, base, frame, .. } = self;
         let is_small = |it: Vec3| it.largest_component() <= fx!(1000);
         let is_near = |it: Vec3| it.largest_component() <= limits::DISTANCE.max / 4;
@@ -149,8 +155,8 @@ impl Rocking {
             && is_small(rock.pivot)
             && is_near(base.at)
             && is_near(frame.at)
-            // A sine's greatest speed is 2π · swing · cycles / period, and this is under 3 m a tick.
-            && rock.swing(reach.max(Fx::ONE)) * cycles as i32 * 2 <= Fx::from(rock.period.min(1 << 30) as i32)
+            // A sine's greatest speed is 2π · swing · cycles / period, and this is under 190 m/s.
+            && rock.swing(reach.max(Fx::ONE)) * cycles as i32 * 2 <= Fx::from(rock.period.min(1 << 24) as i32 * USUAL_RATE) / rate.per_second()
     }
 }
 
@@ -164,7 +170,7 @@ impl World {
             || traits.sensor
             || !own.ties.is_empty()
             || own.is_dormant
-            || !rocking.is_gentle(traits.reach + traits.centre.length())
+            || !rocking.is_gentle(traits.reach + traits.centre.length(), self.tick_rate())
         {
             return false;
         }
@@ -235,11 +241,38 @@ impl World {
         });
     }
 
-    /// Begins a step, by rousing those that an awake body or a soft one has come near.
+    /// Begins a tick, by rousing those that an awake body or a soft one has come near.
     pub(crate) fn rouse_what_is_neared(&mut self) {
+        if !self.state.swaying.dormant.is_empty() {
+            self.rouse_the_neared();
+            self.state.swaying.clock = self.state.swaying.clock.wrapping_add(1);
+        }
+    }
+
+    /// The same between the two steps of a tick. Those that it rouses are halfway to their next poses.
+    pub(crate) fn rouse_in_mid_tick(&mut self) {
         if self.state.swaying.dormant.is_empty() {
             return;
         }
+        let before = self.state.swaying.clone();
+        self.state.swaying.clock = before.clock.wrapping_sub(1);
+        self.rouse_the_neared();
+        self.state.swaying.clock = before.clock;
+        for id in
+            before.dormant.keys_that_may_differ(&self.state.swaying.dormant).into_iter().map(BodyId)
+        {
+            if let (Ok(slot), Some(next)) = (self.state.slot(id), before.pose(id, 0)) {
+                let pose = &mut self.state.awake.write()[slot].pose;
+                *pose = Pose::new(
+                    (pose.at + next.at) / 2,
+                    pose.rotation.slerp(next.rotation, fx!(0.5)),
+                );
+                self.index.update(&self.state, id);
+            }
+        }
+    }
+
+    fn rouse_the_neared(&mut self) {
         self.index.find_pairs(&self.crew);
         let pairs = self.index.pairs.iter().filter(|_| self.index.has_pair_with_dormant);
         let near = pairs
@@ -249,7 +282,6 @@ impl World {
         for bounds in Vec::from_iter(self.soft_bounds()) {
             self.rouse_within(|_| Some(bounds));
         }
-        self.state.swaying.clock = self.state.swaying.clock.wrapping_add(1);
     }
 
     fn rouse_all(&mut self, mut ids: Vec<BodyId>) {

@@ -1,10 +1,8 @@
 //! The constants that shape the simulation. Changing one changes every hash.
 
-use ninepin_fixed::{Fx, TICKS_PER_SECOND, fx};
+use ninepin_fixed::{Fx, fx};
 
-/// Ticks in a second, as a divisor.
-pub const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
-/// Solver steps in a tick. An island may take half as many, or 2, 4 or 8 times. More multiplies the frequencies below too.
+/// Solver steps in 1/60 s. An island may take half as many, or 2, 4 or 8 times. More multiplies the frequencies below too.
 pub const SUBSTEPS: i32 = 4;
 
 /// How stiff a contact between two dynamic bodies is: an eighth of the substep rate, in Hz.
@@ -94,7 +92,7 @@ pub const STILL_SPEED: Fx = fx!(0.05);
 pub const STILL_ACCELERATION: Fx = fx!(0.003);
 /// It may gain more, as jitter, while its mean speed over about a quarter of a second is under this.
 pub const STILL_CREEP: Fx = fx!(0.001);
-/// Touching bodies sleep once all have been still for this many ticks.
+/// Touching bodies sleep once all have been still for this many sixtieths of a second.
 pub const STILL_TICKS: u8 = 30;
 
 /// How much larger than a body its box in the broad phase is. This one changes no result.

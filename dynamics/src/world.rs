@@ -1,14 +1,15 @@
 //! The world: reading it, saving it and restoring it.
 
+use crate::clock::Clock;
 use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::step::{Journal, Scratch};
 use crate::{Body, BodyId, Error, Event, Snapshot};
 use ninepin_fixed::state::{Derived, Digest, TickHash};
-use ninepin_fixed::{Reuse, Simd, Vec3};
+use ninepin_fixed::{Reuse, Simd, TickRate, Vec3};
 
-/// A set of rigid bodies, stepped 60 times to a simulated second.
+/// A set of rigid bodies, which is stepped a tick at a time.
 #[derive(Debug, Default)]
 pub struct World {
     pub(crate) state: State,
@@ -23,9 +24,22 @@ pub struct World {
 }
 
 impl World {
-    /// An empty world, with gravity of 9.81 m/s² along -y.
+    /// An empty world, with gravity of 9.81 m/s² along -y and 60 ticks in a second.
     pub fn new() -> World {
         World::default()
+    }
+
+    /// The same with 30, 60 or 120 ticks in a second. Whatever is given in seconds stays the same in seconds.
+    pub fn with_tick_rate(ticks_per_second: u32) -> Result<World, Error> {
+        let mut world = World::new();
+        world.state.clock = Clock::new(TickRate::new(ticks_per_second)?);
+        Ok(world)
+    }
+
+    /// How many ticks it takes in a second.
+    #[inline]
+    pub fn tick_rate(&self) -> TickRate {
+        self.state.clock.rate
     }
 
     /// The acceleration of a free body, outside any [zone](World::set_gravity_zones).
@@ -111,16 +125,25 @@ impl World {
         Snapshot { state: self.state.clone(), step: Some(self.journal.step()) }
     }
 
+    /// The shape that a body had in a snapshot.
+    #[doc(hidden)]
+    pub fn shape_in(snapshot: &Snapshot, id: BodyId) -> Option<&ninepin_collide::Shape> {
+        Some(&snapshot.state.traits_of(id)?.spec.shape)
+    }
+
     /// Makes the world what it was when the snapshot was saved, by this world or by another. It
     /// costs what differs between the two.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let before = std::mem::replace(&mut self.state, snapshot.state.clone());
+        if before.clock.rate != self.tick_rate() {
+            self.wipe_derived();
+        }
         let retied = before.ties.keys_that_may_differ(&self.state.ties);
         for id in before.bodies.keys_that_may_differ(&self.state.bodies).into_iter().chain(retied) {
             self.index.update(&self.state, BodyId(id));
         }
         self.follow_awake_bodies();
-        self.journal.go_to(snapshot.step, !self.rolls_back_in_full);
+        self.journal.go_to(snapshot.step, !self.rolls_back_in_full, self.state.time_step());
         self.events.clear();
     }
 

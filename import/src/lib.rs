@@ -51,10 +51,24 @@ pub fn load_world_with_assets<G: Game>(
     folder: &Path,
     assets: &[PathBuf],
 ) -> Result<(Match<G>, Vec<u8>), FileError> {
+    load_world_noting_files(text, folder, assets, &|_| {})
+}
+
+/// The same, with `note` told of each path before it is read, so that those can be watched.
+pub fn load_world_noting_files<G: Game>(
+    text: &[u8],
+    folder: &Path,
+    assets: &[PathBuf],
+    note: &dyn Fn(&Path),
+) -> Result<(Match<G>, Vec<u8>), FileError> {
     let folders = Folders { own: folder, assets, owner: "world" };
     Match::load_with(text, |name| {
         let path = folder.join(name.replace('\\', "/"));
-        open(&path, &|path| folders.read(path)).map_err(|error| error.0)
+        let read = |path: &Path| {
+            note(path);
+            folders.read(path)
+        };
+        open(&path, &read).map_err(|error| error.0)
     })
 }
 

@@ -13,7 +13,7 @@ pub use timings::Timings;
 /// Shapes and rigid bodies, with no parts, players or files.
 pub mod physics {
     pub use ninepin_collide::{
-        Aabb, MassProperties, Ray, RayHit, Separation, Shape, ShapeError, ShapeHit,
+        Aabb, Cell, MassProperties, Ray, RayHit, Separation, Shape, ShapeError, ShapeHit,
     };
     pub use ninepin_dynamics::*;
 }

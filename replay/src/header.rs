@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::chunk::{Chunks, Name, Writer};
 use ninepin_fixed::state::TickHash;
-use ninepin_fixed::{Identity, MAX_TICK, Simulation};
+use ninepin_fixed::{Identity, MAX_TICK, Simulation, TickRate};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
@@ -21,11 +21,18 @@ pub(crate) struct Header {
     /// The first tick in the file.
     pub tick: u64,
     pub hash: TickHash,
+    /// A replay's. It is left out if it is 60.
+    #[serde(default, skip_serializing_if = "is_usual")]
+    pub tick_rate: TickRate,
     /// A snapshot's `Simulation::world_id`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub world: Option<String>,
     #[serde(default, skip_serializing_if = "Metadata::is_empty")]
     pub metadata: Metadata,
+}
+
+fn is_usual(rate: &TickRate) -> bool {
+    *rate == TickRate::default()
 }
 
 impl Header {
@@ -35,6 +42,7 @@ impl Header {
             identity: S::identity(),
             tick,
             hash,
+            tick_rate: TickRate::default(),
             world: None,
             metadata: Metadata::new(),
         }

@@ -3,8 +3,8 @@
 use crate::chunk::MAX_BODY_BYTES;
 use crate::file::{self, Met, ReplayFile};
 use crate::{Damage, Error, Metadata};
-use ninepin_fixed::Identity;
 use ninepin_fixed::state::TickHash;
+use ninepin_fixed::{Identity, TickRate};
 use std::io::{Read, Seek};
 
 /// No more damage than this is listed.
@@ -24,6 +24,8 @@ pub struct Info {
     pub first_tick: u64,
     /// The tick that it ends at.
     pub last_tick: u64,
+    /// How many of those there are in a second.
+    pub tick_rate: TickRate,
     /// The last hash that can be read.
     pub hash: TickHash,
     /// How many seats were ever taken.
@@ -101,6 +103,7 @@ impl Info {
             metadata: file.header.metadata,
             first_tick: file.header.tick,
             last_tick: file.index.last_tick,
+            tick_rate: file.header.tick_rate,
             hash,
             players: seats.count_ones(),
             keyframes: file.index.keyframes.len() as u64,

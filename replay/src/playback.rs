@@ -47,6 +47,11 @@ impl<S: Simulation, R: Read + Seek> Playback<S, R> {
         &self.log
     }
 
+    /// A playhead for its ticks, at its tick rate.
+    pub fn playhead(&self) -> crate::Playhead {
+        crate::Playhead::at_rate(self.log().ticks(), self.simulation().tick_rate())
+    }
+
     /// Takes the next step. It gives `false`, and takes none, at the end of the replay. It does not compare hashes.
     pub fn step(&mut self) -> Result<bool, Error> {
         let goes_on = self.log.advance()?;

@@ -1,6 +1,6 @@
 //! Playing at any speed.
 
-use ninepin_fixed::{Fx, TICKS_PER_SECOND};
+use ninepin_fixed::{Fx, TickRate};
 use std::{ops::RangeInclusive, time::Duration};
 
 /// A moment in a replay, which moves as time passes. Seek a [`Playback`](crate::Playback) or a
@@ -10,12 +10,18 @@ pub struct Playhead {
     ticks: RangeInclusive<u64>,
     /// In ticks, with 32 bits of fraction.
     moment: i128,
+    rate: TickRate,
 }
 
 impl Playhead {
-    /// At the first of some ticks, which it never leaves.
+    /// At the first of some ticks of 60 Hz, which it never leaves. A track's or a playback's own `playhead` has its tick rate.
     pub fn new(ticks: RangeInclusive<u64>) -> Playhead {
-        Playhead { moment: i128::from(*ticks.start()) << 32, ticks }
+        Playhead::at_rate(ticks, TickRate::default())
+    }
+
+    /// The same for ticks of any rate.
+    pub fn at_rate(ticks: RangeInclusive<u64>, rate: TickRate) -> Playhead {
+        Playhead { moment: i128::from(*ticks.start()) << 32, ticks, rate }
     }
 
     /// Moves to a tick.
@@ -28,7 +34,7 @@ impl Playhead {
         let nanoseconds = time.as_nanos().min(1 << 56) as i128;
         self.set(
             self.moment
-                + nanoseconds * i128::from(speed.to_bits()) * i128::from(TICKS_PER_SECOND)
+                + nanoseconds * i128::from(speed.to_bits()) * i128::from(self.rate.per_second())
                     / 1_000_000_000,
         );
         self.tick()

@@ -36,7 +36,9 @@ impl<S: Simulation, W: Write> Recorder<S, W> {
         metadata: Metadata,
     ) -> io::Result<Recorder<S, W>> {
         let (tick, mut writer) = (simulation.tick(), Writer::begin(out, REPLAY)?);
-        Header { metadata, ..Header::new::<S>(tick, simulation.hash()) }.write(&mut writer)?;
+        let tick_rate = simulation.tick_rate();
+        Header { metadata, tick_rate, ..Header::new::<S>(tick, simulation.hash()) }
+            .write(&mut writer)?;
         writer.write(file::SETUP, 0, setup)?;
         let mut recorder = Recorder {
             writer,

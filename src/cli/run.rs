@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 pub(super) struct RunArgs {
     /// A world file, or the name of a shipped world
     world: PathBuf,
-    /// How many steps to take, at 60 to a second
+    /// How many steps to take, at the world's tick rate
     #[arg(long, value_name = "N", value_parser = tick)]
     ticks: u64,
     /// What the players do

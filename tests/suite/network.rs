@@ -281,3 +281,13 @@ fn the_secret_is_on_standard_output_and_nowhere_else() {
     let hello = ninepin::net::protocol::Packet::Message(bytes);
     assert_eq!(format!("{hello:?}"), "Message(16 bytes)");
 }
+
+#[test]
+fn a_match_at_120_hz_lasts_its_seconds_and_its_replay_says_its_rate() {
+    let folder = Folder::new();
+    folder.write("fast.toml", format!("tick_rate = 120\n{}", crate::common::games::DROP));
+    let said = folder.ok("demo fast.toml --seconds 2 --record match --json").json();
+    assert_eq!([&said["ticks"], &said["desyncs"]], [240, 0]);
+    assert_eq!(said["replay_verified"], true);
+    assert_eq!(folder.ok("replay info match --json").json()["tick_rate"], 120);
+}

@@ -10,7 +10,7 @@ use ninepin::{
     fx,
 };
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 const WORLD: &str = r#"
@@ -267,4 +267,69 @@ fn sixteen_players_who_turn_and_aim_each_need_under_8_kb_a_second_up_and_16_down
         );
     }
     network.finish().unwrap();
+}
+
+#[test]
+fn all_agree_at_the_other_tick_rates() {
+    for (seed, rate) in [(1, 30), (2, 120)] {
+        let world = format!("tick_rate = {rate}\n{WORLD}");
+        let play = |game: &Match<Rain>, player, input: &mut PlayerInput, random: &mut Random| {
+            game.game().bot(game.scene(), player, input, random);
+            input.controls.jump = random.chance(fx!(0.01));
+        };
+        let summary = storm(world.as_bytes(), seed, Duration::from_secs(15), play);
+        assert!(summary.unwrap_or_else(|failure| panic!("{failure}")).rollbacks > 0);
+    }
+}
+
+#[test]
+fn a_match_keeps_time_and_predicts_as_long_at_every_tick_rate() {
+    for rate in [30_u32, 60, 120] {
+        let world = format!("tick_rate = {rate}\n{WORLD}");
+        let idle = |_: &Match, _, _: &mut PlayerInput, _: &mut Random| {};
+        let mut network = Network::new(world.as_bytes(), 1, HostOptions::default(), idle).unwrap();
+        network.join(Conditions::new(100, 0, fx!(0)), ClientOptions::default()).unwrap();
+        network.run(Duration::from_secs(5));
+        let before = network.host.simulation().tick();
+        network.run(Duration::from_secs(2));
+        assert!((network.host.simulation().tick() - before).abs_diff(2 * u64::from(rate)) <= 1);
+        network.pause_host(Duration::from_secs(2));
+        network.run(Duration::from_millis(1500));
+        let ahead = network.guests[0].client.stats().predicted_ticks as f64 / f64::from(rate);
+        assert!((ahead - 0.75).abs() < 0.04, "{ahead} s at {rate}");
+    }
+}
+
+#[test]
+fn a_renderer_that_reads_only_changes_draws_what_the_whole_frame_has() {
+    let sleepers =
+        (0..300).map(|k| format!("part.far{k} = {{ copy = 'crate', at = [{}, 0, 99] }}\n", k * 2));
+    let world = WORLD.to_owned() + &String::from_iter(sleepers);
+    let play = |game: &Match<Rain>, player, input: &mut PlayerInput, random: &mut Random| {
+        game.game().bot(game.scene(), player, input, random);
+        input.controls.jump = random.chance(fx!(0.01));
+    };
+    let mut network = Network::new(world.as_bytes(), 3, HostOptions::default(), play).unwrap();
+    for _ in 0..3 {
+        network.join(Conditions::new(120, 30, fx!(0.05)), ClientOptions::default()).unwrap();
+    }
+    let (mut drawn, mut random, mut most) = (BTreeMap::new(), Random::new(1), 0);
+    for _ in 0..900 {
+        network.run(Duration::from_millis(3 + u64::from(random.below(30))));
+        let (now, client) = (network.now(), &mut network.guests[0].client);
+        let present = client.simulation().map_or(0, |game| game.scene().parts().count());
+        // A renderer may take a frame and not read it.
+        let Some(frame) = client.frame(now).filter(|_| !random.chance(fx!(0.1))) else { continue };
+        if frame.is_whole() {
+            drawn.clear();
+        } else {
+            most = most.max(frame.changes().count());
+        }
+        for (key, pose) in frame.changes() {
+            drawn.remove(&key);
+            drawn.extend(pose.map(|pose| (key, pose)));
+        }
+        assert_eq!((&drawn, drawn.len()), (&BTreeMap::from_iter(frame.poses()), present));
+    }
+    assert!((5..100).contains(&most) && network.guests[0].client.stats().rollbacks > 20, "{most}");
 }

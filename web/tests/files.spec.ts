@@ -1,6 +1,6 @@
 /** Worlds, replays and bundles on the page. */
 
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { ROOT } from "./support/built.js";
@@ -260,4 +260,83 @@ test("a player gets into a car and drives it, and its lamps show", async ({ page
   await page.keyboard.up("s");
   await page.keyboard.press("c");
   await expect(figure(page, "gear")).toBeHidden();
+});
+
+test("a world is loaded again when it or its model is saved, and plays on through a mistake", async ({
+  page,
+  ninepin,
+}, info) => {
+  const save = (name: string, content: string): void => {
+    // As many editors do it.
+    writeFileSync(info.outputPath("saving"), content);
+    renameSync(info.outputPath("saving"), info.outputPath(name));
+  };
+  const world = (colour: string): string => `
+    land = { cells = [100, 100], origin = [-50, -50] }
+    part.rock = { at = [0, 0, 6], colour = "${colour}", solid = { shape = "hull", file = "rock.obj" } }`;
+  const model = (size: number): string =>
+    `v -${size} 0 0\nv ${size} 0 0\nv 0 ${size} 1\nv 0 0 2\nf 1 2 3\nf 1 3 4\nf 2 4 3\nf 1 4 2\n`;
+  mkdirSync(info.outputPath(), { recursive: true });
+  save("rock.obj", model(1));
+  save("mine.toml", world("#ff0000"));
+  await page.goto(await ninepin("view", "mine.toml").link());
+  await expect.poll(async () => (await pixels(page)).red).toBeGreaterThan(100);
+
+  save("mine.toml", world("#0000ff"));
+  await expect.poll(async () => (await pixels(page)).red).toBe(0);
+  await expect.poll(() => count(page, "tick")).toBeGreaterThan(30);
+  const small = (await pixels(page)).blue;
+  save("rock.obj", model(3));
+  await expect.poll(async () => (await pixels(page)).blue).toBeGreaterThan(small * 3);
+
+  save("mine.toml", `${world("#ff0000")}\npart.rock.${JSON.stringify(MARKUP)} = `);
+  await expect(page.getByRole("alert")).toContainText(/mine\.toml\D+4/u);
+  const tick = await count(page, "tick");
+  await expect.poll(() => count(page, "tick")).toBeGreaterThan(tick + 30);
+  expect((await pixels(page)).red).toBe(0);
+  await expect(page.locator("#made")).toHaveCount(0);
+
+  save("mine.toml", world("#ff0000"));
+  await expect(page.getByRole("alert")).toBeHidden();
+  await expect.poll(async () => (await pixels(page)).red).toBeGreaterThan(100);
+});
+
+test("a crater is drawn as it is dug, and a replay at 120 Hz keeps its time", async ({
+  page,
+  ninepin,
+}, info) => {
+  mkdirSync(info.outputPath(), { recursive: true });
+  writeFileSync(
+    info.outputPath("dig.toml"),
+    `tick_rate = 120
+    land = { cells = [128, 128], origin = [-64, -64] }
+    part.treasure = { at = [0, -2, 8], colour = "#ff0000", solid = { shape = "sphere", radius = 1.5 } }
+    action.spade = { key = "E", dig = { at = [0, 0, 8], radius = 14, depth = 4 } }`,
+  );
+  writeFileSync(
+    info.outputPath("dig.inputs.toml"),
+    `input = [{ tick = 0 }, { tick = 120, action = "spade" }]`,
+  );
+  await page.goto(await ninepin("view", "dig.toml").link());
+  await expect.poll(() => count(page, "tick")).toBeGreaterThan(60);
+  expect((await pixels(page)).red).toBe(0);
+  await page.keyboard.press("e");
+  await expect.poll(async () => (await pixels(page)).red).toBeGreaterThan(100);
+
+  await ninepin(
+    "run",
+    "dig.toml",
+    "--inputs",
+    "dig.inputs.toml",
+    "--ticks",
+    "240",
+    "--record",
+    "dig.replay",
+  ).ended;
+  await drop(page, { "dig.replay": info.outputPath("dig.replay") });
+  await scrub(page, 180);
+  await expect(page.getByText("0:01.5 of 0:02.0")).toBeVisible();
+  await expect.poll(async () => (await pixels(page)).red).toBeGreaterThan(100);
+  await scrub(page, 60);
+  await expect.poll(async () => (await pixels(page)).red).toBe(0);
 });

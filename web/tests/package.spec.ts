@@ -281,3 +281,25 @@ test("creatures, soft bodies, waves and what is put away can be read", async () 
   expect(island.part("helmet")?.holder).toBe("chest");
   expect(island.changes().added.map((it) => it.name)).not.toContain("helmet");
 });
+
+test("a renderer is told of what has moved, and of the patches of land that are dug", async () => {
+  const { World, POSE_LENGTH } = await loadPackage();
+  const world = World.load(`tick_rate = 120
+    land = { cells = [200, 100], origin = [-20, -20] }
+    action.spade.dig = { at = [80, 0, 0], radius = 4, depth = 2 }
+    ${DROP}`);
+  const ids = (poses: Float64Array): number[] => [...poses].filter((_, k) => k % POSE_LENGTH === 0);
+  const first = world.changes().added;
+  expect([world.tickRate, first.filter((it) => it.role === "land").length]).toEqual([120, 8]);
+  expect(new Set(ids(world.moved()))).toEqual(new Set(first.map((it) => it.id)));
+  world.step();
+  expect(ids(world.moved())).toEqual([world.part("ball")?.id]);
+  expect(ids(world.moved())).toEqual([]);
+
+  world.step([{ action: "spade" }]);
+  const dug = world.changes().added.filter((it) => it.role === "land");
+  const lowest = dug
+    .flatMap((it) => world.figure(it.figure ?? -1))
+    .map(({ form }) => (form.shape === "heights" ? Math.min(...form.heights) : 0));
+  expect(lowest).toEqual([-2]);
+});

@@ -39,7 +39,10 @@ mod stock;
 
 #[doc(hidden)]
 pub use game::{AnyEvent, AnyGame, AnyInput, AnyMatch, GameType, use_every_format};
-pub use game::{Game, KeyBinding, Match, MatchState, Script, ShippedWorld, Step};
+pub use game::{
+    Game, KeyBinding, Match, MatchState, PartData, ReadData, Script, ShippedWorld, Step, TimerData,
+    TimerId,
+};
 pub use rule::{Aim, Rule};
 pub use rules::actions::Action;
 pub use rules::beings::{Being, GetUp, Mode};
@@ -54,8 +57,9 @@ pub use rules::roaming::{Creature, Gait};
 pub use rules::sea::Sea;
 pub use rules::throwing::Throw;
 pub use scene::{
-    ActionId, Asset, Axis, Clip, Colour, Controls, Error, Event, Heading, Look, MatchEvent, Model,
-    Named, Part, PartId, PartKey, PlayerInput, Recovery, RuleEvent, RuleList, Scene, Touch,
+    ActionId, Asset, Axis, Casts, Clip, Colour, Contact, Controls, Error, Event, Heading,
+    JointHandle, JointKey, Look, MatchEvent, Model, Named, Part, PartHit, PartId, PartKey,
+    PlayerInput, Recovery, RuleEvent, RuleList, Scene, Spawnable, Touch, Whole,
 };
 pub use standard::{rules, specs};
 pub use stock::{Stock, StockEvent, StockSpec};

@@ -6,7 +6,7 @@ use ninepin_worlds::{Event, PartId, Recovery, Scene};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// A shove or a throw is to blame for what follows within this many ticks.
+/// A shove or a throw is to blame for what follows within this many sixtieths of a second.
 const BLAME: u64 = 360;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,7 +20,9 @@ pub(super) struct Ring {
 impl Ring {
     pub fn keep_score(&mut self, scene: &Scene, events: &mut Vec<StockEvent>) {
         let tick = scene.tick();
-        self.blamed.retain(|_, blame| tick.saturating_sub(blame.1) <= BLAME);
+        self.blamed.retain(|_, blame| {
+            tick.saturating_sub(blame.1) <= scene.tick_rate().ticks_in_sixtieths(BLAME)
+        });
         for event in scene.events() {
             match event {
                 Event::Joined { player, .. } => _ = self.points.insert(*player, 0),

@@ -44,8 +44,14 @@ pub fn shape(form: &Form) -> (Shape, Quat) {
 
 impl Ninepin {
     pub fn new(scene: &Scene, threads: usize) -> Ninepin {
-        let (mut world, shapes) = (World::new(), Vec::from_iter(scene.forms.iter().map(shape)));
-        world.set_threads(threads);
+        let mut engine = Ninepin::at_rate(scene, 60);
+        engine.0.set_threads(threads);
+        engine
+    }
+
+    pub fn at_rate(scene: &Scene, rate: u32) -> Ninepin {
+        let mut world = World::with_tick_rate(rate).expect(FITS);
+        let shapes = Vec::from_iter(scene.forms.iter().map(shape));
         let ids = Vec::from_iter(scene.bodies.iter().map(|body| {
             let (shape, rotation) = shapes[body.form].clone();
             let def = match body.kind {

@@ -59,7 +59,10 @@ impl<'a> Convex<'a> {
             Geometry::Cylinder { radius, height } => {
                 (Core::Cylinder(grid.length(radius), grid.length(height / 2)), 0)
             }
-            Geometry::Heightfield(_) | Geometry::Mesh(_) | Geometry::Compound(_) => return None,
+            Geometry::Heightfield(_)
+            | Geometry::EditedHeightfield(_)
+            | Geometry::Mesh(_)
+            | Geometry::Compound(_) => return None,
         };
         Some(Convex { core, radius, at: grid.point(origin), basis })
     }

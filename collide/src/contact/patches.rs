@@ -96,6 +96,13 @@ impl Manifold {
                     |arm: I3| -area(a, b, arm).min(area(b, third, arm)).min(area(third, a, arm));
                 kept.push(third);
                 kept.extend(best(sliver, &added));
+            } else if i64::from(second.gap) > least + MILLIMETRE / 2 {
+                // They are in a line whose far end hangs over a hollow, so it would tip without the last point that touches.
+                let reach = |point: &Point| across(point.arm).length();
+                let touching =
+                    self.points.iter().filter(|it| i64::from(it.gap) <= least + MILLIMETRE / 100);
+                let last = touching.max_by_key(|it| reach(it));
+                kept.extend(last.filter(|it| reach(it) > reach(&second) / 4).copied());
             }
         }
         self.points = kept;

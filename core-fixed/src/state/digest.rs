@@ -51,6 +51,12 @@ pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
     Pass::Contents.during(|| Encoder::bytes_of(value))
 }
 
+/// For serde's `skip_serializing_if`. It leaves a field out of the hash while that has its default, so a state that gains
+/// such a field keeps its hashes until the field is used. The field is always in the bytes.
+pub fn is_unhashed_default<T: Default + PartialEq>(field: &T) -> bool {
+    matches!(Pass::current(), Pass::Hash | Pass::FreshHash) && *field == T::default()
+}
+
 /// The blake3 root of a state: the hash of its bytes, with each page standing as its own hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Digest([u8; 32]);

@@ -18,7 +18,7 @@ mod varints;
 pub use decode::Direct;
 pub use decode::{DecodeError, from_bytes};
 pub use derived::Derived;
-pub use digest::{Digest, TickHash, to_bytes};
+pub use digest::{Digest, TickHash, is_unhashed_default, to_bytes};
 pub use fields::{Fields, MigrationError, dropped_by_later_revisions};
 #[doc(hidden)]
 pub use fields::{Node, Nodes, Rearranged, Value, is_migrating};

@@ -139,7 +139,7 @@ impl BodyDef {
         self
     }
 
-    /// The rate `c` at which its speed dies away: each tick multiplies it by 1 / (1 + c / 60).
+    /// The rate `c` at which its speed dies away: each sixtieth of a second multiplies it by 1 / (1 + c / 60).
     pub fn damping(mut self, rate: Fx) -> BodyDef {
         self.spec.damping = rate;
         self

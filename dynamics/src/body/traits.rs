@@ -1,6 +1,7 @@
 //! What stays the same about a body from tick to tick. Bodies that are alike share one copy.
 
 use super::Inertia;
+use crate::clock::USUAL_RATE;
 use crate::{BodyKind, Error, Layers, Locks, Material, limits, tuning};
 use ninepin_collide::Shape;
 use ninepin_fixed::lanes::ScaledBits;
@@ -79,7 +80,7 @@ pub(crate) struct Traits {
     pub thinness: i32,
     pub margin: Fx,
     pub reuse_distance: Fx,
-    /// What damping leaves of its speed and of its spin in one tick.
+    /// What damping leaves of its speed and of its spin in 1/60 s.
     pub kept: [Fx; 2],
     /// Its contacts need nothing but their materials.
     pub is_plain: bool,
@@ -111,8 +112,9 @@ impl TryFrom<Spec> for Traits {
         }
         limits::GRAVITY_FACTOR.check(spec.gravity_factor)?;
         let kept = |rate| {
-            Ok(Fx::from(tuning::TICK_RATE)
-                / (limits::DAMPING.check(rate)? + tuning::TICK_RATE.into()))
+            Ok::<_, Error>(
+                Fx::from(USUAL_RATE) / (limits::DAMPING.check(rate)? + USUAL_RATE.into()),
+            )
         };
         let kept = [kept(spec.damping)?, kept(spec.spin_damping)?];
 

@@ -320,7 +320,7 @@ impl Character {
         let reach = self.def.height
             + self.def.radius
             + self.def.snap_down
-            + self.velocity.length_bound() / 30;
+            + self.velocity.length_bound() / (world.tick_rate().per_second() / 2);
         world.rouse_within(|_| {
             Some(ninepin_collide::Aabb::around(self.pose.at, Vec3::splat(reach)))
         });

@@ -2,7 +2,6 @@
 
 use super::{Bump, Character, Intent};
 use crate::World;
-use crate::tuning::TICK_RATE;
 use ninepin_fixed::{Fx, Vec3, Wide};
 
 impl Character {
@@ -18,7 +17,8 @@ impl Character {
         let lightness =
             Fx::ONE + arm.dot(body.traits.inverse_inertia_at(body.pose().rotation) * arm);
         let impulse = (short / lightness).wide_mul(body.mass());
-        let impulse = impulse.min(Wide::from(self.def.push_force / TICK_RATE)).round();
+        let impulse =
+            impulse.min(Wide::from(self.def.push_force / world.tick_rate().per_second())).round();
         (impulse > Fx::ZERO).then(|| world.apply_impulse_at(bump.body, way * impulse, at).ok())?
     }
 

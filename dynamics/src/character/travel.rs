@@ -6,12 +6,12 @@ use super::planes::{MAX_PLANES, Plane, Planes};
 use super::surroundings::Surroundings;
 use super::{Bump, Character, Footing, Intent, Landing, Moved};
 use crate::World;
-use crate::tuning::TICK_RATE;
+use crate::clock::USUAL_RATE;
 use ninepin_collide::Aabb;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use std::cell::Cell;
 
-/// Enough for a person at the limit on speed. A smaller character that goes as fast takes longer moves.
+/// In 1/60 s. It is enough for a person at the limit on speed. A smaller character that goes as fast takes longer moves.
 const MOST_MOVES: i32 = 64;
 /// How fast a character slips off what is not walkable, in m/s.
 const SLIP_SPEED: Fx = fx!(2);
@@ -29,6 +29,8 @@ pub(super) struct Trip<'w> {
     start: Vec3,
     /// The momentum that it began with.
     first: Vec3,
+    /// Ticks in a second.
+    rate: i32,
 }
 
 impl<'w> Trip<'w> {
@@ -37,7 +39,17 @@ impl<'w> Trip<'w> {
         let least_flatness = character.def.max_slope.cos() - fx!(0.0001);
         let (start, first) = (character.pose.at, character.momentum);
         let (moved, seen) = (Moved::default(), Cell::new(None));
-        Trip { character, moved, seen, world, intent, least_flatness, start, first }
+        Trip {
+            character,
+            moved,
+            seen,
+            world,
+            intent,
+            least_flatness,
+            start,
+            first,
+            rate: world.tick_rate().per_second(),
+        }
     }
 
     pub fn go(&mut self) {
@@ -47,7 +59,7 @@ impl<'w> Trip<'w> {
         let (from, slip) = (self.character.pose.at, self.character.footing.and_then(|it| it.slip));
         let own = slip.map_or(self.intent.walk, |way| way * SLIP_SPEED);
         let belt = self.belt();
-        let (count, each) = self.divided((own + belt) / TICK_RATE);
+        let (count, each) = self.divided((own + belt) / self.rate);
         for _ in 0..count {
             match self.character.footing {
                 Some(footing) => self.walk(each, footing.slope),
@@ -59,7 +71,7 @@ impl<'w> Trip<'w> {
         let Character { pose, up, momentum, footing, .. } = self.character;
         let (gone, slope) = (pose.at - from, footing.map_or(up, |it| it.slope));
         let gone = gone - up * (slope.dot(gone) / slope.dot(up));
-        self.character.velocity = momentum - belt + gone * TICK_RATE;
+        self.character.velocity = momentum - belt + gone * self.rate;
     }
 
     /// The part of its floor's velocity that the floor's pose does not give it.
@@ -71,7 +83,7 @@ impl<'w> Trip<'w> {
 
     fn divided(&self, travel: Vec3) -> (i32, Vec3) {
         let count = (travel.length_bound() * 2 / self.character.def.radius).floor();
-        let count = count.clamp(0, MOST_MOVES - 1) + 1;
+        let count = count.clamp(0, MOST_MOVES * USUAL_RATE / self.rate - 1) + 1;
         (count, travel / count)
     }
 
@@ -148,18 +160,18 @@ impl<'w> Trip<'w> {
     /// Follows an exact piece of its parabola, until it lands.
     fn fall(&mut self) {
         let (Intent { up, medium, .. }, first) = (self.intent, self.first);
-        let mut last = first - up * (medium.gravity / TICK_RATE);
+        let mut last = first - up * (medium.gravity / self.rate);
         if medium.drag > Fx::ZERO {
-            let kept = Fx::from(TICK_RATE) / (medium.drag + TICK_RATE.into());
+            let kept = Fx::from(self.rate) / (medium.drag + self.rate.into());
             last = medium.flow + (last - medium.flow).map(|c| c.mul_toward_zero(kept));
         }
         last += up * (-medium.max_fall - up.dot(last)).max(Fx::ZERO);
         self.character.momentum = last.clamp_length(fx!(200));
 
-        let (count, each) = self.divided((first + self.character.momentum) / (2 * TICK_RATE));
+        let (count, each) = self.divided((first + self.character.momentum) / (2 * self.rate));
         for left in (0..count).rev() {
             let before = self.character;
-            let Some(near) = self.around(&before, each, Fx::from(left) / (count * TICK_RATE))
+            let Some(near) = self.around(&before, each, Fx::from(left) / (count * self.rate))
             else {
                 return;
             };
@@ -199,7 +211,7 @@ impl<'w> Trip<'w> {
         let (Character { up, pose, momentum: floor, .. }, gravity) =
             (self.character, self.intent.medium.gravity);
         let (began, skid) = (up.dot(floor - self.first), last - floor);
-        let drop = up.dot(self.start - pose.at + floor / TICK_RATE).max(Fx::ZERO);
+        let drop = up.dot(self.start - pose.at + floor / self.rate).max(Fx::ZERO);
         let speed = (began.wide_mul(began) + (gravity * 2).wide_mul(drop))
             .sqrt()
             .min(-up.dot(skid))

@@ -7,7 +7,7 @@ use ninepin_collide::contact::{ARM_BITS, MAX_POINTS, Manifold, NarrowPhase, Pair
 use ninepin_fixed::narrow::{self, Dir, I3, fraction};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
-/// In radians a tick. A pair that turns faster than this is never slow.
+/// In radians in 1/60 s. A pair that turns faster than this is never slow.
 const MOST_SHARED_TURN: Fx = fx!(0.05);
 /// The same. A side that tilts by less than this is level.
 const LEAST_TILT: Fx = fx!(0.004);
@@ -49,12 +49,13 @@ impl<'a> Couple<'a> {
     #[inline]
     fn is_slow(&self) -> bool {
         let (a, b) = (&self.a.frame, &self.b.frame);
-        let (travel, limit) = (b.travel - a.travel, self.reuse_distance());
+        let (travel, limit) = (b.travel - a.travel, b.time_step.part_of(self.reuse_distance()));
         // Two that turn together, as on a roundabout, hardly move as A sees it.
         let as_a_sees = || {
             let swing =
                 (b.turning - a.turning).length_bound() * self.b.traits.reach + a.surge + b.surge;
-            let is_gentle = swing <= limit && a.turning.length_bound() < MOST_SHARED_TURN;
+            let is_gentle =
+                swing <= limit && a.turning.length_bound() < b.time_step.part_of(MOST_SHARED_TURN);
             is_gentle
                 && (travel - a.turning.cross(b.centre - a.centre)).largest_component() + swing
                     <= limit
@@ -76,6 +77,14 @@ impl<'a> Couple<'a> {
             moved: I3::from_fx(moved, MOVEMENT_BITS),
             turned: half_turn.rescaled(29, MOVEMENT_BITS),
         })
+    }
+
+    /// The same for a contact that is in use in this tick.
+    pub fn drift_from(&self, contact: &Contact) -> Drift {
+        contact
+            .made_at
+            .and_then(|made_at| self.drift(&self.standing(), &made_at))
+            .unwrap_or_default()
     }
 
     /// The question for the narrow phase, looking ahead over the coming tick.
@@ -107,9 +116,9 @@ impl<'a> Couple<'a> {
     fn slide(&self, overlap: Fx, known_travel: Option<Vec3>) -> Option<Slide> {
         let (a, b) = (&self.a.frame, &self.b.frame);
         let travel = b.travel - a.travel;
-        let is_sliding = || travel.largest_component() > tuning::STILL_SPEED / tuning::TICK_RATE;
+        let is_sliding = || travel.largest_component() > b.time_step.distance(tuning::STILL_SPEED);
         let is_floor = || {
-            a.turning.largest_component() < LEAST_TILT
+            a.turning.largest_component() < b.time_step.part_of(LEAST_TILT)
                 || self.a.traits.reach > self.b.traits.reach * 2
         };
         let is_on_ground = !self.a.traits.is_dynamic();
@@ -198,6 +207,13 @@ impl<'a> Couple<'a> {
             self.make_contacts((&now, is_slow), old, narrow, made);
         }
         drift
+    }
+
+    /// The pair's contacts as it stands, looking no way ahead, with the impulses of the `old` ones.
+    pub fn contacts_now(&self, old: &[Contact], narrow: &mut NarrowPhase) -> Vec<Contact> {
+        let mut made = Vec::new();
+        self.make_contacts((&self.standing(), true), old, narrow, &mut made);
+        made
     }
 
     /// Makes the pair's contacts afresh, warmed by the `old` ones.

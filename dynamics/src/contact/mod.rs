@@ -4,8 +4,9 @@ mod couple;
 
 pub(crate) use couple::Couple;
 
+use crate::clock::USUAL_RATE;
 use crate::solver::SPEED_BITS;
-use crate::tuning::{SUBSTEPS, TICK_RATE};
+use crate::tuning::SUBSTEPS;
 use crate::{BodyId, Material};
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS, Manifold};
 use ninepin_fixed::narrow::Each;
@@ -102,7 +103,7 @@ pub(crate) struct WarmStart {
     pub slips_when_made: [i32; 3],
     /// How far its load would sink it at the usual pace, as an arm.
     pub give: i32,
-    /// For how many more ticks its island keeps a finer pace, to be stiff enough.
+    /// For how many more sixtieths of a second its island keeps a finer pace, to be stiff enough.
     pub haste: u8,
 }
 
@@ -151,9 +152,13 @@ impl Contact {
 
     /// The acceleration that its last push would give the pair's reduced mass.
     pub fn load(&self) -> Fx {
-        let pushes: i64 = self.warm.pushes.iter().map(|&push| i64::from(push)).sum();
-        let speed = Fx::from_bits(pushes << (32 - SPEED_BITS + u32::from(self.warm.scale)));
-        speed.min(fx!(1000000)) * (SUBSTEPS * TICK_RATE)
+        self.acceleration_of(self.warm.pushes.iter().map(|&push| i64::from(push)).sum())
+    }
+
+    /// The same of any of its warm-start impulses.
+    pub fn acceleration_of(&self, impulse: i64) -> Fx {
+        let speed = Fx::from_bits(impulse << (32 - SPEED_BITS + u32::from(self.warm.scale)));
+        speed.min(fx!(1000000)) * (SUBSTEPS * USUAL_RATE)
     }
 
     /// Takes it to other axes.

@@ -30,6 +30,12 @@ impl ninepin_fixed::state::Key for JointId {
     const NAME: &'static str = "JointId";
 }
 
+impl From<JointId> for u32 {
+    fn from(id: JointId) -> u32 {
+        id.0
+    }
+}
+
 impl fmt::Display for JointId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "joint {}", self.0)
@@ -62,7 +68,7 @@ pub(crate) struct Strain {
     /// On the second body, over the last tick.
     pub force: Vec3,
     pub torque: Vec3,
-    /// For how many more ticks it asks for extra substeps, should its island touch nothing.
+    /// For how many more sixtieths of a second it asks for extra substeps, should its island touch nothing.
     #[serde(default)]
     pub haste: u8,
     /// For a joint across a net's strands, the pace that keeps it closed.
@@ -70,7 +76,7 @@ pub(crate) struct Strain {
     pub closing: Closing,
 }
 
-/// The pace that a joint across a net's strands has lately needed, as the ticks until it has fallen to the least. Any other
+/// The pace that a joint across a net's strands has lately needed, as the sixtieths of a second until it has fallen to the least. Any other
 /// joint has zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Closing(u16);
@@ -87,8 +93,11 @@ impl Closing {
 
     /// Takes in what a tick has needed. A new net has yet to take up its load, so it begins at the usual pace.
     #[inline]
-    pub fn follow(&mut self, needed: Option<Pace>) {
-        let kept = self.0.checked_sub(1).unwrap_or(Closing::TICKS[Pace::USUAL.place()]);
+    pub fn follow(&mut self, needed: Option<Pace>, sixtieths: u8) {
+        let kept = match self.0 {
+            0 => Closing::TICKS[Pace::USUAL.place()],
+            left => left - u16::from(sixtieths),
+        };
         self.0 = needed.map_or(0, |pace| kept.max(Closing::TICKS[pace.place()]));
     }
 }
@@ -334,9 +343,15 @@ impl Joint<'_> {
         self.spec.strands(self.frames())
     }
 
-    pub(crate) fn is_overloaded(&self) -> bool {
-        self.force().length() > self.spec.def.break_force
-            || self.torque().length() > self.spec.def.break_torque
+    /// `earlier` is its strain in the step before, if both are halves. Their mean is then taken, so the same blow breaks it at any tick rate.
+    pub(crate) fn is_overloaded(&self, earlier: Option<&Strain>) -> bool {
+        let (mut force, mut torque) = (self.force(), self.torque());
+        if let Some(earlier) = earlier {
+            let (half, own) = (self.reduced_mass() / 2, self.strain.unwrap_or(earlier));
+            force = (own.force + earlier.force).wide_mul(half);
+            torque = (own.torque + earlier.torque).wide_mul(half);
+        }
+        force.length() > self.spec.def.break_force || torque.length() > self.spec.def.break_torque
     }
 
     fn side(&self, k: usize) -> Option<Body<'_>> {

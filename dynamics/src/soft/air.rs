@@ -4,7 +4,6 @@ use super::fabric::{Fabric, Kind, as_number};
 use super::step::MOST_SPEED;
 use super::{Particle, Record, Rest, Softs};
 use crate::World;
-use crate::tuning::TICK_RATE;
 use crate::water::{LEVEL_STEP, MOST_STIFFNESS, Waters};
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 
@@ -19,12 +18,13 @@ pub(super) fn blow(
     faces: &[Option<[u16; 3]>],
     particles: &mut [Particle],
     wind: Vec3,
+    rate: i32,
 ) {
-    let drag = (fabric.drag / TICK_RATE).min(Fx::ONE);
+    let drag = (fabric.drag / rate).min(Fx::ONE);
     if fabric.kind != Kind::Cloth {
         return particles.iter_mut().for_each(|it| it.velocity -= it.velocity * drag);
     }
-    let catch = Wide::from(fabric.measure * PRESSURE / TICK_RATE).div_up_to(fabric.mass, fx!(1000));
+    let catch = Wide::from(fabric.measure * PRESSURE / rate).div_up_to(fabric.mass, fx!(1000));
     // A face keeps nearly its area at rest, which spares a square root.
     let cells = as_number(particles.len() + 1) - as_number(particles.len()).sqrt() * 2;
     let per_area = Wide::from(cells).div_up_to(fabric.measure.max(Fx::ULP), fx!(100000));
@@ -102,8 +102,9 @@ impl World {
             let share = buoyancy
                 * ((water.level - it.at.y).min(thickness) / thickness + fx!(0.5)).min(Fx::ONE);
             let through = it.velocity - water.flow;
-            it.velocity -= gravity * share / TICK_RATE
-                + through * water.slowing(share, through.length_bound(), thickness);
+            it.velocity -= gravity * share / self.tick_rate().per_second()
+                + through
+                    * water.slowing(share, through.length_bound(), thickness, self.tick_rate());
             it.velocity = it.velocity.map(|c| c.clamp(-MOST_SPEED, MOST_SPEED));
             if water.flow != Vec3::ZERO && buoyancy > Fx::ONE {
                 record.still_ticks = 0;

@@ -15,14 +15,13 @@ use super::fabric::Fabric;
 use super::facets::{Facet, blend, weights_at};
 use super::kernel::Rows;
 use super::partners::{Give, Partner};
-use crate::tuning::TICK_RATE;
 use ninepin_collide::{Aabb, Piece, Ray, Shape};
 use ninepin_fixed::narrow::Basis;
 use ninepin_fixed::{Fx, Pose, Vec3, Wide, fx};
 
 /// A contact is made across this gap, beyond what the two may travel.
 pub(super) const MARGIN: Fx = fx!(0.02);
-/// An overlap that is there as a tick begins is undone by no more than this in that tick.
+/// An overlap that is there as a tick begins is undone by no more than this in 1/60 s.
 const PUSH_OUT: Fx = fx!(0.01);
 /// The same for a facet's against a body at rest. Its point shifts from tick to tick, and a harder push would keep a drape flapping.
 const FACET_PUSH_OUT: Fx = fx!(0.00005);
@@ -101,9 +100,10 @@ impl<'a> Finder<'a> {
         found: &mut dyn FnMut(Contact),
     ) {
         let travel = |it: &Particle| self.partner.travel_at(self.partner.arm(it.at - origin));
+        let time_step = self.partner.time_step;
         nearness.clear();
         for (particle, it) in (0..).zip(particles) {
-            let reach = (it.velocity / TICK_RATE).length_bound() + travel(it).length_bound();
+            let reach = time_step.travel(it.velocity).length_bound() + travel(it).length_bound();
             let way_out = self.at_particle(particle, it.at - origin, reach, found);
             // A link gets its contact while that still has a gap, or the contact would come and go.
             let gap = way_out.map_or(Fx::MAX, |it| it.1 - self.fabric.radius * fx!(0.75) + BULGE);
@@ -117,13 +117,14 @@ impl<'a> Finder<'a> {
                 facet.map(|k| nearness[usize::from(k)]),
             );
             let places = corners.map(|it| it.at - origin);
-            let reach = || MARGIN + fastest + corners[0].velocity.length_bound() / TICK_RATE;
+            let reach =
+                || MARGIN + fastest + time_step.distance(corners[0].velocity.length_bound());
             if is_flat_under(places, own.map(|it| it.way_out), is_convex, self.fabric.radius)
                 || !self.fabric.bounds_of(places).grown(reach()).overlaps(&self.bounds)
             {
                 continue;
             }
-            let travels = corners.map(|it| it.velocity / TICK_RATE - travel(it));
+            let travels = corners.map(|it| time_step.travel(it.velocity) - travel(it));
             let Some((contact, gap)) = self.at_facet(facet, places, travels, MARGIN) else {
                 continue;
             };
@@ -298,10 +299,14 @@ impl<'a> Finder<'a> {
             normal,
             height: normal.dot(at - self.partner.moved_before(arm)) - gap,
             overlap: (-gap).max(Fx::ZERO),
-            push_out: if weights == ALONE {
-                PUSH_OUT
-            } else {
-                (self.partner.fastest_travel() + FACET_PUSH_OUT).min(PUSH_OUT)
+            push_out: {
+                let [most, least] =
+                    [PUSH_OUT, FACET_PUSH_OUT].map(|it| self.partner.time_step.part_of(it));
+                if weights == ALONE {
+                    most
+                } else {
+                    (self.partner.fastest_travel() + least).min(most)
+                }
             },
             arm,
             friction: self.friction,

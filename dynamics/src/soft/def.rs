@@ -87,7 +87,7 @@ impl SoftDef {
         self.with(|it| it.drag = drag)
     }
 
-    /// How many it takes in a tick: by default 16 for a rope, and 8 for the rest. More make it firmer.
+    /// How many it takes in 1/60 s: by default 16 for a rope, and 8 for the rest. More make it firmer.
     pub fn substeps(self, substeps: u32) -> SoftDef {
         self.with(|it| it.substeps = substeps)
     }

@@ -111,6 +111,16 @@ impl Softs {
         });
     }
 
+    /// Wakes the sleepers that reach into some bounds.
+    pub fn wake_within(&mut self, bounds: &ninepin_collide::Aabb) {
+        self.wake_those(&|record| {
+            record
+                .rest
+                .as_ref()
+                .is_some_and(|it| it.bounds.grown(record.fabric.radius).overlaps(bounds))
+        });
+    }
+
     fn wake_those(&mut self, is_wanted: &dyn Fn(&Record) -> bool) {
         for id in Vec::from_iter(self.all.iter().filter(|it| is_wanted(it.1)).map(|it| it.0)) {
             self.all.get_mut(id).into_iter().for_each(Record::wake);

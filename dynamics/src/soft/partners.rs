@@ -2,8 +2,9 @@
 
 use super::fabric::Fabric;
 use crate::body::{Motion, Traits};
+use crate::clock::{TimeStep, USUAL_RATE};
 use crate::step::limit_speed;
-use crate::tuning::{STILL_SPEED, TICK_RATE};
+use crate::tuning::STILL_SPEED;
 use crate::{BodyId, World, limits};
 use ninepin_collide::Shape;
 use ninepin_fixed::state::Page;
@@ -46,6 +47,7 @@ fn each(of: impl Fn(usize) -> Vec3) -> Shift {
 pub(super) struct Partner {
     pub id: BodyId,
     pub traits: Page<Traits>,
+    pub time_step: TimeStep,
     /// Before the rigid step and after it, from the grid's origin.
     pub poses: [Pose; 2],
     pub is_awake: bool,
@@ -90,9 +92,10 @@ impl Partner {
     pub fn new(world: &World, id: BodyId, before: &[Motion], origin: Vec3) -> Option<Partner> {
         let (body, traits) = (world.state.body(id)?, world.state.traits_of(id)?.clone());
         let was = before.binary_search_by_key(&id, |it| it.id).ok().map(|slot| before[slot]);
+        let time_step = world.state.time_step();
         // A sleeper that was struck began where it was, which is not known. This is near.
         let was = was.unwrap_or(Motion {
-            pose: Pose { at: body.pose().at - body.velocity() / TICK_RATE, ..body.pose() },
+            pose: Pose { at: body.pose().at - time_step.travel(body.velocity()), ..body.pose() },
             ..body.motion
         });
         let shifted = world.state.softs.shifted.get(&id);
@@ -104,6 +107,7 @@ impl Partner {
         };
         Some(Partner {
             id,
+            time_step,
             poses,
             is_awake: !body.is_asleep() || shifted.is_some(),
             is_used: false,
@@ -112,7 +116,7 @@ impl Partner {
             is_coming: false,
             load_substeps: 0,
             delta: [poses[1] * traits.centre - poses[0] * traits.centre, turn],
-            gain: (body.velocity() - was.velocity) / TICK_RATE,
+            gain: time_step.travel(body.velocity() - was.velocity),
             path: Default::default(),
             off: Default::default(),
             preload: Default::default(),
@@ -136,7 +140,7 @@ impl Partner {
         let force =
             load.last[0].length().max(load.steady[0].length()).wide_mul(self.traits.kilograms);
         let drawn = force.div_up_to(fabric.mass, fx!(100000)) * particles as i32;
-        self.load_substeps = (drawn.sqrt() / (fabric.spacing / 4).sqrt() / TICK_RATE).floor();
+        self.load_substeps = (drawn.sqrt() / (fabric.spacing / 4).sqrt() / USUAL_RATE).floor();
     }
 
     /// From its centre to a place, as the tick began.
@@ -158,13 +162,17 @@ impl Partner {
     /// and turn by a fifth of a radian.
     pub fn find_briskness(&mut self, travel: Vec3, fabric: &Fabric) {
         let spacing = fabric.spacing;
-        let (traits, turn) = (&self.traits, self.delta[1].length_bound());
-        let passing = (self.delta[0] - travel).length_bound() + turn * traits.rim();
+        // These are all for 1/60 s, as counts of substeps are.
+        let parts = self.time_step.parts();
+        let (traits, turn) = (&self.traits, self.delta[1].length_bound() * parts);
+        let passing = (self.delta[0] - travel).length_bound() * parts + turn * traits.rim();
         let is_quick = passing * 2 > traits.reach.max(spacing.min(traits.inner_radius));
         // A point's path bends from its tangent by r θ² / 2, which may be all that a thin body and a thin cloth have.
         let whirls = turn * turn * traits.rim() * 4 > fabric.radius / 2 + traits.inner_radius;
         // A heavy one stretches the cells, and the cloth may then snap back past it.
-        let is_unsteady = self.delta[0].length_bound() + self.gain.length_bound() * 8 > fx!(0.003);
+        let is_unsteady = (self.delta[0].length_bound() + self.gain.length_bound() * 8 * parts)
+            * parts
+            > fx!(0.003);
         let is_heavy =
             self.load_substeps > fabric.substeps as i32 && traits.kilograms / 4 > fabric.mass;
         let plunges = is_heavy && is_unsteady;
@@ -273,7 +281,9 @@ impl Partner {
             world.index.update(&world.state, self.id);
         }
         // A blow lasts one tick, so only the lesser of two ticks' loads counts as steady.
-        let now = each(|k| (kick[k] * TICK_RATE + self.preload[k]).clamp_length(MOST_LOAD[k]));
+        let now = each(|k| {
+            (kick[k] * self.time_step.rate() + self.preload[k]).clamp_length(MOST_LOAD[k])
+        });
         let last = old.map_or_else(Shift::default, |it| it.last);
         let lesser = if last[0].wide_dot(last[0]) < now[0].wide_dot(now[0]) { last } else { now };
         self.is_used.then(|| Load {

@@ -1,7 +1,7 @@
 //! A fabric's constraints, laid out for the lanes. It is derived data.
 
 use super::fabric::{Cell, Fabric, Kind, Role};
-use crate::tuning::TICK_RATE;
+use crate::clock::USUAL_RATE;
 use ninepin_fixed::lanes::{Pack, WIDTH};
 use ninepin_fixed::narrow::from_fx;
 use ninepin_fixed::sort::sort_by_rank;
@@ -48,7 +48,7 @@ pub(super) struct Plan {
     pub is_firm: Vec<bool>,
     /// The fraction bits of places.
     pub bits: u32,
-    /// How many there are in a tick.
+    /// How many there are in 1/60 s.
     pub substeps: i32,
     pub links: Vec<Bundle<2>>,
     /// From a firm particle to each that it is the nearest to: long-range attachments (Kim and others, 2012).
@@ -104,7 +104,7 @@ impl Plan {
 
     /// XPBD's α / h², for particles of unit mass. With `None` there is no spring at all.
     fn compliance(&self, role: Role, substeps: i32) -> Option<Fx> {
-        let rate = Fx::from(TICK_RATE * substeps);
+        let rate = Fx::from(USUAL_RATE * substeps);
         match self.fabric.springiness(role, self.is_firm.len()) {
             Some(springiness) => (springiness > fx!(0.01)).then(|| rate * rate / springiness),
             None => Some(Fx::ZERO),
@@ -126,7 +126,7 @@ impl Plan {
     fn link_rows(&self, role: Role) -> Vec<Row<2>> {
         let usual = self.fabric.substeps as i32;
         let Some(compliance) = self.compliance(role, usual) else { return Vec::new() };
-        let rate = TICK_RATE * usual;
+        let rate = USUAL_RATE * usual;
         let time = if self.fabric.kind == Kind::Rope { DAMPING_TIME / 4 } else { DAMPING_TIME };
         let damping = if compliance == Fx::ZERO { Fx::ZERO } else { time * rate };
         let numbers = [1, 2].map(|free| {

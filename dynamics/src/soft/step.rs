@@ -8,8 +8,9 @@ use super::plan::Plan;
 use super::tethers::{self, End, Tether};
 use super::{Record, Rest, Soft, SoftId, air};
 use crate::body::Motion;
+use crate::clock::{TimeStep, USUAL_RATE};
 use crate::index::Proxy;
-use crate::tuning::{STILL_SPEED, STILL_TICKS, TICK_RATE};
+use crate::tuning::{STILL_SPEED, STILL_TICKS};
 use crate::{BodyId, Event, World, limits};
 use ninepin_collide::Aabb;
 use ninepin_fixed::lanes::Pack;
@@ -23,7 +24,7 @@ use std::collections::BTreeMap;
 pub(super) const MOST_SPEED: Fx = fx!(200);
 /// No particle gets further than this along an axis from the first that is held, or else from the first of all.
 const SPREAD: Fx = fx!(200);
-/// It is still while no particle moves this far in a tick, along any axis.
+/// It is still while no particle moves this far in 1/60 s, along any axis.
 const STILL: Fx = fx!(0.0002);
 /// The most substeps that a blow may call for, and the most of those times the particles.
 const MOST_SUBSTEPS: i32 = 256;
@@ -83,8 +84,9 @@ impl World {
 
     /// The broad phase has each body where it is now, so it would miss one that has gone right through.
     fn list_passers(&self, before: &[Motion], passers: &mut Vec<(BodyId, Aabb)>) {
-        let fast =
-            before.iter().filter(|it| it.velocity.largest_component() > MARGIN * TICK_RATE / 2);
+        let fast = before.iter().filter(|it| {
+            it.velocity.largest_component() > MARGIN * self.state.time_step().rate() / 2
+        });
         let shifted = self.state.softs.shifted.iter().map(|(&id, pose)| (id, pose.at));
         passers.clear();
         for (id, from) in fast.map(|it| (it.id, it.pose.at)).chain(shifted) {
@@ -154,7 +156,7 @@ impl World {
         Workshop { contacts: found, nearest, passers, .. }: &mut Workshop,
     ) -> Vec<Partner> {
         let near = self.bodies_near(&record.fabric, reach, passers);
-        let travel = Soft { id: SoftId(0), record }.velocity() / TICK_RATE;
+        let travel = self.state.time_step().travel(Soft { id: SoftId(0), record }.velocity());
         let holders = Vec::from_iter(record.fabric.holds.iter().filter_map(|it| Some(it.on?.0)));
         let mut ids = Vec::from_iter(
             near.iter().chain(&holders).copied().chain(record.loads.iter().map(|it| it.body)),
@@ -214,7 +216,8 @@ impl World {
             .map(|it| it.velocity.largest_component())
             .max()
             .unwrap_or_default();
-        let reach = record.bounds().grown(fastest / TICK_RATE);
+        let time_step = self.state.time_step();
+        let reach = record.bounds().grown(time_step.distance(fastest));
         let mut partners = self.meet(record, (reach, origin), before, workshop);
 
         let mut is_firm = vec![false; count];
@@ -223,7 +226,8 @@ impl World {
                 hold.on.and_then(|on| self.state.traits_of(on.0)).is_some_and(|it| it.is_dynamic());
             is_firm[usize::from(hold.particle)] = !is_loose;
         }
-        let (bits, substeps) = (grid_bits(reach), substeps_for(&fabric, count, &partners));
+        let (bits, substeps) =
+            (grid_bits(reach), substeps_for(&fabric, count, &partners, time_step));
         if workshop
             .plans
             .get(&id.0)
@@ -232,9 +236,9 @@ impl World {
             workshop.plans.insert(id.0, Plan::new(&fabric, is_firm, (bits, substeps)));
         }
         let Workshop { plans, rows, pulled, contacts, .. } = workshop;
-        let (plan, rate) = (&plans[&id.0], TICK_RATE * substeps);
+        let (plan, rate) = (&plans[&id.0], USUAL_RATE * substeps);
         let particles = record.particles.write();
-        air::blow(&fabric, &plan.faces, particles, self.state.softs.wind);
+        air::blow(&fabric, &plan.faces, particles, self.state.softs.wind, time_step.rate());
 
         rows.clear();
         rows.extend(particles.iter().map(|it| {
@@ -269,9 +273,12 @@ impl World {
                 .iter()
                 .filter_map(|it| it.finish(self, rate, old.iter().find(|load| load.body == it.id))),
         );
-        record.still_ticks =
-            if furthest < STILL { record.still_ticks.saturating_add(1) } else { 0 };
-        for ends in overloaded(&fabric, plan, pulled, &tethers) {
+        record.still_ticks = if furthest < time_step.part_of(STILL) {
+            record.still_ticks.saturating_add(self.state.clock.sixtieths())
+        } else {
+            0
+        };
+        for ends in overloaded(&fabric, plan, pulled, &tethers, time_step) {
             record.fabric.write().tear(ends);
             record.still_ticks = 0;
         }
@@ -296,7 +303,8 @@ impl World {
         let anchors = Vec::from_iter(fabric.holds.iter().map(|hold| End::of(hold, rows, partners)));
         let mut tethers = tethers::list(fabric, &plan.is_firm, &anchors, rows, partners, mass);
         contacts.retain_mut(|it| it.weigh(&partners[it.partner], mass, &plan.is_firm));
-        let rate = TICK_RATE * substeps;
+        let rate = USUAL_RATE * substeps;
+        let substeps = self.state.time_step().share_of(substeps);
         let longest_step = from_fx(MOST_SPEED / rate, plan.bits);
         // Gravity's rounding is carried from one substep to the next.
         let fallen = |steps: i32| I3::from_fx(gravity * steps / (rate * rate), plan.bits);
@@ -352,7 +360,12 @@ impl World {
 }
 
 /// A soft body doubles its substeps until each brisk or heavy body that it meets has those that it needs, as far as it can afford to.
-fn substeps_for(fabric: &Fabric, particles: usize, partners: &[Partner]) -> i32 {
+fn substeps_for(
+    fabric: &Fabric,
+    particles: usize,
+    partners: &[Partner],
+    time_step: TimeStep,
+) -> i32 {
     // A heavy one pulls it taut, and its links then snatch it back further in each substep.
     let heft = |it: &Partner| Wide::from(it.traits.kilograms).div_up_to(fabric.mass / 8, fx!(16));
     let needs = partners.iter().filter(|it| it.is_coming);
@@ -362,7 +375,7 @@ fn substeps_for(fabric: &Fabric, particles: usize, partners: &[Partner]) -> i32 
         (PARTICLE_SUBSTEPS_TO_SPARE / particles as i32).min(MOST_SUBSTEPS),
         fabric.substeps as i32,
     );
-    while substeps < needed && substeps * 2 <= most {
+    while substeps < needed && substeps * 2 <= most || substeps % time_step.parts() != 0 {
         substeps *= 2;
     }
     substeps
@@ -379,7 +392,13 @@ fn grid_bits(reach: Aabb) -> u32 {
 }
 
 /// The links that have borne more than their strength, the worst first.
-fn overloaded(fabric: &Fabric, plan: &Plan, pulled: &[Pack], tethers: &[Tether]) -> Vec<[u16; 2]> {
+fn overloaded(
+    fabric: &Fabric,
+    plan: &Plan,
+    pulled: &[Pack],
+    tethers: &[Tether],
+    time_step: TimeStep,
+) -> Vec<[u16; 2]> {
     let Some(strength) = fabric.strength.filter(|_| fabric.kind != Kind::Solid) else {
         return Vec::new();
     };
@@ -396,7 +415,7 @@ fn overloaded(fabric: &Fabric, plan: &Plan, pulled: &[Pack], tethers: &[Tether])
     }
     // A force moves a mass by F h² / m in each substep.
     let most = Wide::from_bits(
-        Wide::from(strength).to_bits() / i128::from(TICK_RATE * TICK_RATE * plan.substeps),
+        Wide::from(strength).to_bits() / i128::from(USUAL_RATE * time_step.rate() * plan.substeps),
     );
     let mut worst = Vec::from_iter(
         fabric

@@ -3,6 +3,7 @@
 //! An island's scale `s` drops that many fraction bits from speeds and from movement alike, so
 //! every formula that links the two holds as it is.
 
+use crate::clock::{TimeStep, USUAL_RATE};
 use crate::contact::{COEFFICIENT_BITS, MAX_SCALE, MOVEMENT_BITS};
 use crate::tuning;
 use ninepin_collide::contact::ARM_BITS;
@@ -95,7 +96,7 @@ impl JointSoftness {
     }
 }
 
-/// How many substeps an island takes: the usual number, doubled so many times.
+/// How many substeps an island takes in 1/60 s: the usual number, doubled so many times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pace(i8);
 
@@ -137,8 +138,18 @@ impl Pace {
         (tuning::SUBSTEPS / 4) << self.place()
     }
 
+    /// How many a step has.
+    pub fn substeps_in(self, time_step: TimeStep) -> i32 {
+        time_step.share_of(self.substeps())
+    }
+
+    /// The least that gives a step a whole substep.
+    pub fn least(time_step: TimeStep) -> Pace {
+        if time_step == TimeStep::Usual { Pace::QUARTER } else { Pace::HALF }
+    }
+
     pub const fn substep_rate(self) -> i32 {
-        self.substeps() * tuning::TICK_RATE
+        self.substeps() * USUAL_RATE
     }
 
     /// What a rate comes to in one substep. Each divisor is a constant, which is quicker.

@@ -45,8 +45,10 @@ impl<L: Lanes> ContactBatch<L> {
             let side = usize::from(!is_a_lighter);
             if has_joints[side] && !has_joints[1 - side] {
                 self.bearers[side].set(lane, true);
-                self.is_still
-                    .set(lane, !problem.index[active.a].awake && active.contact_override.is_none());
+                self.is_still.set(
+                    lane,
+                    !problem.index[active.a].awake && active.is_plain(problem.overrides),
+                );
                 self.recoils |= a.is_some();
             }
         }

@@ -25,7 +25,6 @@ use crate::crew::Crew;
 use crate::index::Index;
 use crate::snapshot::State;
 use crate::step::{ActiveContact, ActiveJoint, ContactOverride, Islands, PoseDelta};
-use crate::tuning::TICK_RATE;
 use bodies::Bodies;
 use colours::Colours;
 use formats::Paces;
@@ -51,7 +50,7 @@ pub(crate) struct Problem<'a> {
 impl Problem<'_> {
     /// One over the time that it is solved for.
     fn rate(&self) -> i32 {
-        TICK_RATE * self.slices
+        self.state.time_step().rate() * self.slices
     }
 }
 
@@ -76,8 +75,8 @@ impl Solver {
         deltas: &mut [Option<PoseDelta>],
     ) {
         let Solver { bodies, regions, colours, schedule, joints, paces } = self;
-        let (constants, substeps) =
-            (paces.at(problem.pace, problem.joints_pace), problem.pace.substeps() / problem.slices);
+        let constants = paces.at(problem.pace, problem.joints_pace);
+        let substeps = constants.substep_rate / problem.rate();
         let count = problem.state.awake.len();
         joints.begin(&problem, islands);
         regions.divide(&problem, islands, joints, crew.size());

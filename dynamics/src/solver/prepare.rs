@@ -153,7 +153,7 @@ impl<L: Lanes> ContactBatch<L> {
             stored.compliance.set(lane, grip.compliance);
         }
         self.build_rows(&stored, constants);
-        self.read_speeds(&stored, own, (problem.rate(), constants));
+        self.read_speeds(&stored, own, (problem.rate(), constants), problem.slices > 1);
     }
 
     #[inline(always)]
@@ -289,6 +289,7 @@ impl<L: Lanes> ContactBatch<L> {
         stored: &Stored<L>,
         bodies: &Rows,
         (rate, constants): (i32, &Constants),
+        is_slice: bool,
     ) {
         let sides = Sides::<L, SPEED_BITS>::gather(bodies.velocities, &self.rows);
         let [u, v, twist] = &self.frictions;
@@ -300,7 +301,7 @@ impl<L: Lanes> ContactBatch<L> {
             slipping.below((stored.unit_speed * Coefficient::splat(tuning::SLIDING_SPEED)).round());
         self.friction = grips.select(stored.grip, self.friction);
         // After a slice, the next one sees better whether a point lands.
-        let touching = if rate == tuning::TICK_RATE { tuning::TOUCH_GAP } else { Fx::ZERO };
+        let touching = if is_slice { Fx::ZERO } else { tuning::TOUCH_GAP };
         let touching = Coefficient::splat(touching * constants.substep_rate);
         self.touching_speed = (stored.unit_speed * touching).round().only(!stored.bounces);
 

@@ -93,7 +93,8 @@ impl Schedule {
         }
         if !problem.joints.is_empty() {
             let reactions = self.all[..self.regions].iter().map(|region| &region.reactions);
-            joints::keep(crew, reactions, problem.state.strains.write());
+            let sixtieths = problem.state.clock.sixtieths();
+            joints::keep(crew, reactions, problem.state.strains.write(), sixtieths);
         }
         let (mut rest, mut first) = (&mut problem.state.contacts.write()[..], [0, 0]);
         let length = problem.active_contacts.len().div_ceil(crew.size()).max(1);

@@ -98,7 +98,8 @@ impl Depths {
             (thinnest / 2, under(STALL_ACCELERATION[usize::from(active.slots.0.is_none())]));
         let (weighed, thickest) = (under(weight), (a.inner_radius + b.inner_radius) / 2);
         // A load that is getting away is not jammed, so it may be pressed as deep as at the usual pace.
-        let easing = (crushed * (times * times)).min(yielded / 8);
+        let easing =
+            (crushed * (times * times)).min(yielded * problem.state.time_step().parts() / 8);
         let greatest = crushed.max(easing).min(quarter.max(weighed.min(thickest)));
         Depths { quarter, crushed, greatest, is_overloaded: weighed > thickest }
     }

@@ -64,13 +64,14 @@ pub(super) fn pace_for(
     }
     // These are all lengths that are gone in a tick.
     let (a, b, contact) = (&a.frame, &b.frame, &state.contacts[active.contact as usize]);
-    let (travel, usual) = (a.travel - b.travel, room * Pace::USUAL.substeps());
+    let (travel, time_step) = (a.travel - b.travel, b.time_step);
+    let usual = room * Pace::USUAL.substeps_in(time_step);
     if travel.length_bound() + a.swing + b.swing <= usual {
         return Pace::USUAL;
     }
     let arm = a.basis.turn_fx(contact.middle.to_fx(ARM_BITS));
     let closing = travel + a.turning.cross(b.centre - a.centre + arm) - b.turning.cross(arm);
     let closing = closing.dot(a.basis.turn_fx(contact.normal.to_fx())) + surge;
-    let suits = |pace: &Pace| *pace >= Pace::USUAL && closing <= room * pace.substeps();
+    let suits = |pace: &Pace| *pace >= Pace::USUAL && closing <= room * pace.substeps_in(time_step);
     Pace::of_joints().find(suits).unwrap_or(Pace::FINEST_JOINTED)
 }

@@ -9,6 +9,7 @@ use super::pace::Effort;
 use super::slices::{Care, Slicing, Stirring, slices_for};
 use super::stiffness::{self, Blow, Extent, HOPELESS};
 use super::{ActiveContact, Islands};
+use crate::clock::{Clock, TimeStep};
 use crate::contact::{Contact, Couple};
 use crate::index::Index;
 use crate::snapshot::State;
@@ -25,7 +26,7 @@ const MOST_STRAIN_OF_FLESH: Fx = fx!(0.35);
 /// An island keeps a doubling until it could bear this many times its loads without it. Softer contacts let a stack drop a
 /// little, and that nearly doubles its loads for a moment.
 const OVERSHOOT: Fx = fx!(2.5);
-/// It then loses one doubling in this many ticks.
+/// It then loses one doubling in this many sixtieths of a second.
 const HASTE_TICKS: u8 = 16;
 /// An island of more contacts than this can spare no substeps.
 const LARGE: u32 = 2048;
@@ -90,8 +91,8 @@ impl Tally {
         finer.take_while(is_affordable).last().unwrap_or(Pace::USUAL)
     }
 
-    fn affordable_slices(&self) -> u32 {
-        (SLICES_TO_SPARE / self.weight()).clamp(1, MOST_SLICES as u32)
+    fn affordable_slices(&self, time_step: TimeStep) -> i32 {
+        time_step.share_of(((SLICES_TO_SPARE / self.weight()) as i32).min(MOST_SLICES))
     }
 
     /// A ragdoll is flesh, which gives, and it loses energy in any case. So its contacts with itself and the ground ask for little.
@@ -100,7 +101,7 @@ impl Tally {
     }
 
     /// Brings its haste up to date, and raises an effort to what it needs.
-    fn settle(&mut self, effort: &mut Effort) {
+    fn settle(&mut self, effort: &mut Effort, clock: Clock) {
         let ([sum, squares], as_fx) =
             (self.strains, |bits: u64| Fx::from_bits((bits as i64) << 16));
         let [plain, weighted] = [sum / u64::from(self.contacts), squares / sum.max(1)].map(as_fx);
@@ -113,14 +114,17 @@ impl Tally {
         // A small pile's haste does not pass to a large island that it joins.
         let haste = self.haste.min(haste_for(HOPELESS, OVERSHOOT));
         let kept = haste.next_multiple_of(HASTE_TICKS).min(haste_for(self.excess, OVERSHOOT));
-        self.haste = haste.saturating_sub(1).max(kept).max(haste_for(self.excess, Fx::ONE));
+        self.haste =
+            haste.saturating_sub(clock.sixtieths()).max(kept).max(haste_for(self.excess, Fx::ONE));
         effort.pace = effort.pace.max(Pace::doubled(self.haste.div_ceil(HASTE_TICKS).into()));
 
-        let slices = self.slicing.count(&Care::of(self.size), effort.pace.substeps());
-        let most = self.affordable_slices().ilog2();
+        let time_step = clock.time_step();
+        let slices = self.slicing.count(&Care::of(self.size), effort.pace.substeps_in(time_step));
+        let most = self.affordable_slices(time_step).ilog2();
         if slices > 0 {
             let doublings = (slices as u32).next_power_of_two().ilog2().min(most);
-            let pace = Pace::doubled(doublings.saturating_sub(Pace::USUAL.substeps().ilog2()));
+            let usual = Pace::USUAL.substeps_in(time_step);
+            let pace = Pace::doubled(doublings.saturating_sub(usual.ilog2()));
             (effort.pace, effort.slices) = (effort.pace.max(pace), 1 << doublings);
         }
     }
@@ -178,7 +182,7 @@ impl ContactNeeds {
             let is_idle = !tally.is_in_doubt && !tally.is_stirred && tally.haste == 0;
             if !is_idle || tally.weight() > LARGE {
                 is_hasty |= tally.haste > 0;
-                tally.settle(&mut efforts[*first as usize]);
+                tally.settle(&mut efforts[*first as usize], scene.state.clock);
                 is_hasty |= tally.haste > 0;
             }
         }

@@ -39,6 +39,12 @@ pub(crate) struct ActiveContact {
 }
 
 impl ActiveContact {
+    /// Whether it has nothing to it but its materials.
+    #[inline]
+    pub fn is_plain(&self, overrides: &[super::ContactOverride]) -> bool {
+        self.contact_override.is_none_or(|place| overrides[place as usize].is_plain)
+    }
+
     #[inline]
     pub(super) fn new(
         contact: u32,

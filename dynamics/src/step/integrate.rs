@@ -73,7 +73,11 @@ impl PoseDelta {
 }
 
 impl World {
+    /// Bodies are damped as each sixtieth of a second begins, so they go as far and as fast at any tick rate.
     pub(super) fn damp(&mut self) {
+        if !self.state.clock.begins_a_sixtieth() {
+            return;
+        }
         for (slot, &proxy) in self.index.lined_up.iter().enumerate() {
             let traits = &self.index[proxy].traits;
             if traits.kept != [Fx::ONE; 2] && traits.is_dynamic() {
@@ -119,6 +123,7 @@ impl World {
         if self.state.awake.is_empty() {
             return;
         }
+        let sixtieths = self.state.clock.sixtieths();
         let (index, deltas, awake) = (&*self.index, &self.scratch.deltas, self.state.awake.write());
         let crew = self.crew.for_work(awake.len(), BODIES_FOR_THREADS);
         let length = crew.run_length(awake.len());
@@ -130,7 +135,7 @@ impl World {
                     awake.iter_mut().zip(deltas.iter().flatten()).zip(proxies)
                 {
                     delta.move_body(motion, &index[proxy]);
-                    motion.count_stillness(delta, &index[proxy]);
+                    motion.count_stillness(delta, &index[proxy], sixtieths);
                 }
             });
         });

@@ -84,7 +84,7 @@ impl ActiveJoint {
             locks: traits_of(proxies)
                 .map(|traits| Shape::of_locks(traits.map_or(Locks::NONE, |it| it.locks))),
             whirl: Whirl::new(spec, &plan, traits_of(proxies)),
-            running: Running::all(spec, &plan),
+            running: Running::all(spec, &plan, state.time_step()),
             is_breakable: spec.def.is_breakable(),
             plan,
         };
@@ -262,17 +262,28 @@ impl World {
         self.scratch.joints = active_contacts;
     }
 
+    /// Keeps what the joints bore in the last step, if that will be asked for.
+    pub(super) fn keep_earlier_strains(&mut self) {
+        let is_half = self.state.time_step() == crate::clock::TimeStep::Half;
+        let is_wanted = is_half && self.scratch.joints_listed.has_breakable;
+        self.scratch.earlier_strains = is_wanted.then(|| self.state.strains.clone());
+    }
+
     /// Removes the joints that bore too much, but for those of bodies that woke for nothing.
     pub(super) fn break_joints(&mut self, unstruck: &[Vec<BodyId>]) {
         if !self.scratch.joints_listed.has_breakable {
             return;
         }
+        let earlier = self.scratch.earlier_strains.take();
         let solved = self.scratch.joints.iter().zip(self.state.strains.iter());
         let breakable = solved.filter(|(active, _)| active.is_breakable);
         let broken = breakable.filter(|(active, strain)| {
+            let earlier = earlier
+                .as_ref()
+                .and_then(|all| Some(&all[all.binary_search_by_key(&strain.id, |it| it.id).ok()?]));
             let is_unstruck =
                 |body: &BodyId| unstruck.iter().any(|group| group.binary_search(body).is_ok());
-            self.joint(strain.id).is_ok_and(|joint| joint.is_overloaded())
+            self.joint(strain.id).is_ok_and(|joint| joint.is_overloaded(earlier))
                 && !active.spec.bodies.iter().flatten().any(is_unstruck)
         });
         for joint in Vec::from_iter(broken.map(|(_, strain)| strain.id)) {

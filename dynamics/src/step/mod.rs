@@ -28,14 +28,15 @@ pub(crate) use islands::Islands;
 pub(crate) use joints::ActiveJoint;
 pub use overrides::ContactEdit;
 pub(crate) use overrides::ContactOverride;
+pub(crate) use report::Press;
 pub(crate) use reuse::Journal;
 
 use crate::World;
 use crate::contact::Contact;
 use crate::crew::BODIES_FOR_THREADS;
 use crate::solver::Solver;
-use crate::tuning::TICK_RATE;
 use ninepin_collide::contact::NarrowPhase;
+use ninepin_fixed::TickRate;
 
 type Watcher<'a> = &'a mut dyn FnMut(&'static str, &World);
 type Editor<'a> = &'a dyn Fn(&mut ContactEdit);
@@ -56,6 +57,8 @@ pub(crate) struct Scratch {
     joined: Vec<blows::Joined>,
     /// What the joints were listed from.
     joints_listed: joints::Listed,
+    /// At 120 Hz, the strains of the step before, if any joint can break.
+    earlier_strains: Option<ninepin_fixed::state::Page<Vec<crate::joint::Strain>>>,
     /// One for each thread.
     runs: Vec<contacts::Run>,
     /// The new contacts that wait for a place in the list.
@@ -86,13 +89,13 @@ pub(crate) struct Scratch {
 }
 
 impl World {
-    /// Advances the world by a sixtieth of a second.
+    /// Advances the world by one tick.
     pub fn step(&mut self) {
         self.step_with(|_| {});
     }
 
     /// The same, with `edit` called on each contact before it is solved, in the order of the bodies'
-    /// ids. To roll back and to agree across machines, it may depend only on saved state.
+    /// ids. At 30 Hz that is twice in a tick. To roll back and to agree across machines, it may depend only on saved state.
     pub fn step_with(&mut self, edit: impl FnMut(&mut ContactEdit)) {
         self.step_maybe_watched(None, edit, None);
     }
@@ -124,7 +127,26 @@ impl World {
         self.events.clear();
         self.scratch.narrow.simd = self.simd;
         self.scratch.struck.clear();
+        self.state.impulses.clear();
+        self.reuse = Default::default();
+        // Forces last through both steps of a tick at 30 Hz.
+        let pushes = (self.tick_rate() == TickRate::Hz30).then(|| self.state.pushes.clone());
         self.rouse_what_is_neared();
+        self.take_step(first, &mut edit, after, is_watched);
+        if let Some(pushes) = pushes {
+            self.state.pushes = pushes;
+            self.rouse_in_mid_tick();
+            self.take_step(first, &mut edit, after, is_watched);
+        }
+    }
+
+    fn take_step(
+        &mut self,
+        first: Option<Editor>,
+        edit: &mut impl FnMut(&mut ContactEdit),
+        after: Watcher,
+        is_watched: bool,
+    ) {
         let awake_before = self.load_bodies_with_softs();
         self.wake_what_is_pulled();
         self.list_joints();
@@ -132,12 +154,13 @@ impl World {
         let strikes = self.wake_what_may_be_struck();
         self.list_joints();
         self.line_up_strains();
+        self.keep_earlier_strains();
         after("broad_phase", self);
 
         let before = self.journal.before(&self.state);
         let mut redo = (!is_watched).then(|| self.plan_redo(&strikes)).flatten();
         if let Some(redo) = &mut redo {
-            self.redo(redo, first, &mut edit);
+            self.redo(redo, first, edit);
         } else {
             self.update_contacts();
             self.find_overrides(|contact| {
@@ -159,6 +182,7 @@ impl World {
             after("soft", self);
         }
         self.sense_softs();
+        self.state.clock.end_step();
     }
 
     /// All of a step that follows the narrow phase, for rigid bodies. A redo has already moved them.
@@ -176,6 +200,7 @@ impl World {
         }
         self.count_reuse();
         self.report_contacts();
+        self.state.impulses.add(&self.scratch.findings.presses);
         self.sense();
         after("sense", self);
 
@@ -195,7 +220,7 @@ impl World {
         self.take_back_gains();
         after("solve", self);
 
-        self.fly(TICK_RATE);
+        self.fly(self.state.time_step().rate());
         self.sweep_fast_bodies();
     }
 }

@@ -5,7 +5,7 @@ use super::slices::Stirring;
 use crate::contact::{Contact, Couple, Mix};
 use crate::index::Index;
 use crate::snapshot::State;
-use crate::{Body, BodyId, Error, Material, World, limits};
+use crate::{Body, BodyId, ContactManifold, Error, Material, World, limits};
 use ninepin_collide::contact::ARM_BITS;
 use ninepin_fixed::{Fx, Vec3};
 
@@ -19,6 +19,8 @@ pub(crate) struct ContactOverride {
     pub impulse: Fx,
     /// Where it pressed hardest, and the normal there, if its island was sliced.
     pub place: Option<(Vec3, Vec3)>,
+    /// Whether it is only there to be measured. It then changes nothing.
+    pub is_plain: bool,
 }
 
 /// A contact that is about to be solved, for game logic to change. Changes last for this step.
@@ -92,6 +94,13 @@ impl<'a> ContactEdit<'a> {
         self.place().1
     }
 
+    /// Its points, their speeds and what the two bodies are made of there, told of the second body. Its forces are those that the last tick
+    /// ended with, and it has no impulse yet.
+    pub fn manifold(&self) -> ContactManifold {
+        let (couple, contact) = (self.couple(), self.contact);
+        self.state.describe(couple, contact, &couple.drift_from(contact), couple.time_of(contact))
+    }
+
     /// How it grips and bounces.
     pub fn material(&self) -> Material {
         self.asked.material.unwrap_or_else(|| self.contact.mix.material())
@@ -118,9 +127,13 @@ impl<'a> ContactEdit<'a> {
     }
 
     fn place(&self) -> (Vec3, Vec3) {
+        self.couple().place_of(self.contact)
+    }
+
+    fn couple(&self) -> Couple<'a> {
         let [a, b] = [self.contact.a, self.contact.b]
             .map(|id| &self.index[self.index.find(id).expect("its proxy is live")]);
-        Couple { a, b }.place_of(self.contact)
+        Couple { a, b }
     }
 
     fn key(&self) -> Key {
@@ -142,11 +155,26 @@ impl Couple<'_> {
     pub(in crate::step) fn place_of(&self, contact: &Contact) -> (Vec3, Vec3) {
         let (a, b) = (&self.a.frame, &self.b.frame);
         let normal = a.basis.turn_fx(contact.normal.to_fx());
-        let gap = contact.least_gap();
-        let closing = normal.dot(a.travel - b.travel);
-        let time =
-            if closing > Fx::ZERO { gap.clamp(Fx::ZERO, closing) / closing } else { Fx::ZERO };
-        (b.centre + b.travel * time + a.basis.turn_fx(contact.middle.to_fx(ARM_BITS)), normal)
+        let travel = b.travel * self.time_of(contact);
+        (b.centre + travel + a.basis.turn_fx(contact.middle.to_fx(ARM_BITS)), normal)
+    }
+
+    /// The share of the tick after which they meet.
+    fn time_of(&self, contact: &Contact) -> Fx {
+        let (a, b) = (&self.a.frame, &self.b.frame);
+        let closing = a.basis.turn_fx(contact.normal.to_fx()).dot(a.travel - b.travel);
+        if closing > Fx::ZERO {
+            contact.least_gap().clamp(Fx::ZERO, closing) / closing
+        } else {
+            Fx::ZERO
+        }
+    }
+
+    /// How fast they close at a place, along a normal from A to B. It is zero if they part.
+    pub(in crate::step) fn closing_speed(&self, at: Vec3, normal: Vec3) -> Fx {
+        let [a, b] = [self.a, self.b]
+            .map(|it| it.frame.travel + it.frame.turning.cross(at - it.frame.centre));
+        normal.dot(a - b).max(Fx::ZERO) * self.b.frame.time_step.rate()
     }
 }
 
@@ -178,11 +206,11 @@ impl World {
             edit(&mut shown);
             shown.note(&mut findings.edits);
             let Asked { material, belt, is_disabled } = shown.asked;
-            if !(couple.a.traits.is_plain
+            let is_plain = couple.a.traits.is_plain
                 && couple.b.traits.is_plain
                 && material.is_none()
-                && belt.is_none())
-            {
+                && belt.is_none();
+            if !is_plain || state.impulses.are_measured() {
                 let [of_a, of_b] = [couple.a, couple.b]
                     .map(|it| it.frame.basis.turn_fx(it.traits.surface_velocity));
                 let mix = material.map_or(contact.mix, |material| couple.mix(&material));
@@ -192,6 +220,7 @@ impl World {
                     belt: belt.unwrap_or(of_b - of_a),
                     impulse: Fx::ZERO,
                     place: None,
+                    is_plain,
                 });
                 active.stirring = Stirring::of(couple, mix.bounce);
             }

@@ -289,7 +289,7 @@ impl World {
         if joints.is_empty() {
             return;
         }
-        let (index, awake) = (&*self.index, &*self.state.awake);
+        let (index, awake, clock) = (&*self.index, &*self.state.awake, self.state.clock);
         let ask = |joint: &ActiveJoint, strain: &mut Strain| {
             let motions = [0, 1].each(|k| {
                 let kinematic = || {
@@ -300,7 +300,7 @@ impl World {
             });
             Request {
                 slots: joint.slots(),
-                asked: joint.whirl.ask(motions, strain),
+                asked: joint.whirl.ask(motions, strain, clock),
                 closing: strain.closing.pace(),
                 has_cone: joint.whirl.has_cone,
                 joined: Joined::by(joint),

@@ -52,7 +52,7 @@ impl World {
             let [one, other] = pair.proxies.each(|proxy| &index[proxy]);
             let travel = (one.frame.travel - other.frame.travel).length_bound();
             let is_fast = (travel + one.frame.swing + other.frame.swing) * 4
-                > one.traits.margin.min(other.traits.margin);
+                > one.frame.time_step.part_of(one.traits.margin.min(other.traits.margin));
             if is_fast && one.frame.bounds.overlaps(&other.frame.bounds) && one.can_meet(other) {
                 let bounce = Couple { a: one, b: other }.most_bounce();
                 seeds.extend((bounce >= LIVELY).then_some((pair.proxies, bounce)));

@@ -11,11 +11,13 @@ use ninepin_fixed::{Fx, Vec3, Wide};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Press {
     pub bodies: [BodyId; 2],
-    impulse: Wide,
-    at: Vec3,
-    normal: Vec3,
-    /// The least that is reported of the pair.
-    least: Wide,
+    pub impulse: Wide,
+    pub at: Vec3,
+    pub normal: Vec3,
+    /// How fast they closed as the tick began.
+    pub speed: Fx,
+    /// The least that is reported of the pair, if any is.
+    least: Option<Wide>,
 }
 
 impl World {
@@ -34,7 +36,7 @@ impl World {
         for pair in presses.chunk_by(|a, b| a.bodies == b.bodies) {
             let Press { bodies, at, normal, least, .. } = pair[pair.len() - 1];
             let impulse = pair.iter().fold(Wide::ZERO, |sum, press| sum + press.impulse);
-            if impulse >= least
+            if least.is_some_and(|least| impulse >= least)
                 && !self.state.reported.contains(&bodies)
                 && ended.binary_search(&bodies).is_err()
             {
@@ -44,7 +46,7 @@ impl World {
         }
     }
 
-    /// Lists in order the reported pairs that are close, and their contacts that pressed.
+    /// Lists in order the reported pairs that are close, and the contacts that pressed of those that are reported or measured.
     pub(super) fn list_presses(&mut self) {
         let (index, Scratch { active_contacts, overrides, findings, .. }) =
             (&*self.index, &mut *self.scratch);
@@ -60,12 +62,11 @@ impl World {
         {
             let couple = Couple { a: &index[active.a], b: &index[active.b] };
             let contact = &self.state.contacts[active.contact as usize];
-            let Some(least) =
-                [couple.a, couple.b].iter().filter_map(|it| it.traits.reports_from).min()
-            else {
+            let least = [couple.a, couple.b].iter().filter_map(|it| it.traits.reports_from).min();
+            if least.is_none() && !self.state.impulses.are_measured() {
                 continue;
-            };
-            close.extend(active.close.then_some(contact.ids()));
+            }
+            close.extend((active.close && least.is_some()).then_some(contact.ids()));
             if active.touched {
                 let mass =
                     couple.b.traits.kilograms * (Fx::ONE - to_fx(contact_override.mix.share_a, 30));
@@ -73,8 +74,9 @@ impl World {
                     contact_override.impulse.wide_mul(mass),
                     contact_override.place.unwrap_or_else(|| couple.place_of(contact)),
                 );
+                let speed = couple.closing_speed(at, normal);
                 let normal = if contact.a < contact.b { normal } else { -normal };
-                presses.push(Press { bodies: contact.ids(), impulse, at, normal, least });
+                presses.push(Press { bodies: contact.ids(), impulse, at, normal, speed, least });
             }
         }
         close.sort_unstable();

@@ -18,7 +18,7 @@ use crate::BodyId;
 use crate::contact::{Contact, Couple, Drift};
 use crate::index::Proxy;
 use crate::joint::reduced_mass;
-use crate::tuning::{CONTACT_FREQUENCY, TICK_RATE, TOUCH_GAP};
+use crate::tuning::{CONTACT_FREQUENCY, TOUCH_GAP};
 use ninepin_collide::contact::ARM_BITS;
 use ninepin_fixed::narrow::{UNIT, to_fx};
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
@@ -28,13 +28,13 @@ const MOST_STRAIN: Fx = fx!(0.0078125);
 /// One whose bodies pass at over so many m/s may give so many times as far, since its load is soon gone.
 const MOVING: (Fx, i32) = (fx!(0.25), 4);
 const MOST_BUCKLING: Fx = fx!(0.33);
-/// ω over the tick rate, and over the 8 of the pinching rule.
+/// ω over 60 Hz, and over the 8 of the pinching rule.
 const PINCHING_RATE: Fx = fx!(0.7);
 /// A body that lands on the ground is taken to have up to this many times its mass behind it.
 const MOST_BEHIND: i32 = 16;
-/// A pinch by a heavier body at this speed, over the tick rate and √(m / M), is an impact at any size. The passes alone would send its bodies askew.
+/// A pinch by a heavier body at this speed, over 60 Hz and √(m / M), is an impact at any size. The passes alone would send its bodies askew.
 const HARD_BLOW: Fx = fx!(0.05);
-/// What gravity adds to a tick's travel, on Earth.
+/// What gravity adds to the travel in 1/60 s, on Earth.
 const MOST_FALL: Fx = fx!(0.003);
 /// No ratio of a load to its limit is taken to be more than this, which is past what any pace mends.
 pub(super) const HOPELESS: Fx = fx!(100000);
@@ -49,7 +49,7 @@ pub(crate) struct Burden {
     pub may_pinch: bool,
     /// Whether its bodies touch as they first meet, as those of a new stack do. Its load is then yet to be found.
     pub is_untried: bool,
-    /// For how many more ticks its island keeps a finer pace.
+    /// For how many more sixtieths of a second its island keeps a finer pace.
     pub haste: u8,
 }
 
@@ -59,10 +59,9 @@ impl Burden {
         let (a, b, warm) = (couple.a, couple.b, &contact.warm);
         let thinness = i64::from(a.traits.thinness.max(b.traits.thinness));
         let may_pinch = warm.give == 0 && {
-            let travel = (a.frame.travel - b.frame.travel).length_bound()
-                + a.frame.surge
-                + b.frame.surge
-                + MOST_FALL;
+            let travel =
+                (a.frame.travel - b.frame.travel).length_bound() + a.frame.surge + b.frame.surge;
+            let travel = travel * b.frame.time_step.parts() + MOST_FALL;
             let depth = travel * to_fx(thinness as i32, 16).max(PINCHING_RATE / HARD_BLOW);
             let share =
                 if a.traits.is_dynamic() { least_share(contact) } else { Fx::ONE / MOST_BEHIND };
@@ -70,7 +69,7 @@ impl Burden {
         };
         Burden {
             strain: ((i64::from(warm.give) * thinness) >> ARM_BITS).min(u32::MAX.into()) as u32,
-            is_moving: b.frame.travel.largest_component() > MOVING.0 / TICK_RATE,
+            is_moving: b.frame.travel.largest_component() > b.frame.time_step.distance(MOVING.0),
             may_pinch,
             is_untried: is_new && contact.least_gap() < TOUCH_GAP,
             haste: warm.haste,
@@ -165,7 +164,7 @@ pub(super) fn excess_of_load(Couple { a, b }: Couple, contact: &Contact, island:
     let (crushing, gravity) = (give / (of_a.min(of_b) * MOST_STRAIN), island.down.1);
     let turning = (a.frame.turning - b.frame.turning).length_bound();
     if (a.frame.travel - b.frame.travel).length_bound() + turning * b.traits.rim()
-        > MOVING.0 / TICK_RATE
+        > b.frame.time_step.distance(MOVING.0)
     {
         return crushing / MOVING.1;
     }
@@ -218,11 +217,14 @@ pub(super) fn blow(
 ) -> Option<(u32, Blow)> {
     let (Couple { a, b }, (gap, closing)) = (couple, couple.foremost(contact, drift));
     let (normal, (down, gravity)) = (a.frame.basis.turn_fx(contact.normal.to_fx()), island.down);
-    let fall = normal.dot(down).abs() * gravity / (TICK_RATE * TICK_RATE);
+    let time_step = b.frame.time_step;
+    let fall = normal.dot(down).abs() * gravity / time_step.rate().pow(2);
     let closing = closing + fall + a.frame.surge + b.frame.surge;
     if closing <= gap.max(Fx::ZERO) {
         return None;
     }
+    // The rules are for how far it would close in a usual step.
+    let closing = closing * time_step.parts();
     let (light, way) = if contact.mix.share_a > UNIT / 2 { (a, -normal) } else { (b, normal) };
     let depth = (closing / (thickness(light, normal) * PINCHING_RATE)).min(fx!(1000));
     let ratio = match a.traits.is_dynamic() {

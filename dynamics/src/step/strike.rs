@@ -121,7 +121,10 @@ impl World {
         for (&body, woken) in &strikes.woken {
             match (strikers[woken.heap], self.state.slot(body)) {
                 (Some((_, striker)), _) => {
-                    self.scratch.struck.push((body, woken.rest.pose));
+                    let struck = &mut self.scratch.struck;
+                    if let Err(place) = struck.binary_search_by_key(&body, |it| it.0) {
+                        struck.insert(place, (body, woken.rest.pose));
+                    }
                     self.events.push(Event::Struck { body, by: woken.by.unwrap_or(striker) })
                 }
                 (None, Ok(slot)) => {

@@ -4,11 +4,12 @@
 //! within that tick, and it would then be inside the ball before they had a contact.
 
 use super::ActiveJoint;
+use crate::clock::TimeStep;
 use crate::index::{Index, Proxy, ProxyId};
 use crate::joint::JointSpec;
 use crate::snapshot::State;
 use crate::solver::Plan;
-use crate::tuning::{MAX_SPIN_MARGIN, TICK_RATE};
+use crate::tuning::MAX_SPIN_MARGIN;
 use crate::{Dof, Motor, Spring, World};
 use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
@@ -39,7 +40,7 @@ enum Aim {
 }
 
 impl Running {
-    pub fn all(spec: &JointSpec, plan: &Plan) -> SmallVec<[Running; 1]> {
+    pub fn all(spec: &JointSpec, plan: &Plan, time_step: TimeStep) -> SmallVec<[Running; 1]> {
         let mut all = SmallVec::new();
         for &(dof, Motor { speed, max_force }) in &spec.def.motors {
             let axis = || spec.frames()[0].rotation * [Vec3::X, Vec3::Y, Vec3::Z][dof as usize % 3];
@@ -50,11 +51,12 @@ impl Running {
             // Those between two points come in lattices, and only hold each other back.
             let Some(row) = plan.spring_of(dof).filter(|_| !spec.def.is_distance) else { continue };
             let square = (row.mass.reciprocal() * row.stiffness).to_fx();
-            let mut snap = (square / TICK_RATE).min(square.sqrt());
+            let mut snap = time_step.distance(square).min(square.sqrt());
             if row.damping.mantissa != 0 {
                 snap = snap.min((row.damping.reciprocal() * row.stiffness).to_fx());
             }
-            let aim = (snap >= LEAST_SNAP).then_some(Aim::Place { target, snap });
+            let aim =
+                (snap >= time_step.part_of(LEAST_SNAP)).then_some(Aim::Place { target, snap });
             all.extend(aim.map(|aim| Running { dof, aim, max_force }));
         }
         all
@@ -128,15 +130,14 @@ impl ActiveJoint {
             let kilograms = index[it].traits.kilograms;
             kilograms / (kilograms + traits.kilograms)
         });
-        let mut gained = lacking * share;
+        let (mut gained, rate) = (lacking * share, state.time_step().rate());
         if max_force != Wide::MAX {
-            let most = max_force.div_up_to(traits.kilograms * TICK_RATE, gained.max(Fx::ONE));
+            let most = max_force.div_up_to(traits.kilograms * rate, gained.max(Fx::ONE));
             let most =
                 if dof.turns() { most.wide_mul(traits.inertia.nimbleness()) } else { most.into() };
             gained = most.min(gained.into()).round();
         }
-        let (step, anchor) =
-            (gained / TICK_RATE, index[first].frame.pose * self.spec.frames()[side].at);
+        let (step, anchor) = (gained / rate, index[first].frame.pose * self.spec.frames()[side].at);
         let mut flung = SmallVec::<[ProxyId; MOST_FLUNG]>::from_slice(&[first]);
         for place in 0..MOST_FLUNG {
             let Some(&proxy) = flung.get(place) else { break };
@@ -150,7 +151,7 @@ impl ActiveJoint {
                     flung.push(next);
                 }
             }
-            if surge > own.traits.margin {
+            if surge > state.time_step().part_of(own.traits.margin) {
                 index.widen(proxy, surge.min(MAX_SPIN_MARGIN));
             }
         }

@@ -1,6 +1,7 @@
 //! The pace that one joint needs, from how fast its bodies turn and how hard it pulls on them.
 
 use crate::body::Traits;
+use crate::clock::Clock;
 use crate::joint::{JointSpec, Strain, reduced_mass};
 use crate::solver::{Pace, Plan};
 use crate::tuning::{
@@ -10,7 +11,7 @@ use crate::tuning::{
 use ninepin_fixed::narrow::Each;
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 
-/// For how many ticks a joint's haste keeps each extra doubling, and then the usual pace. A whip's crack comes and goes
+/// For how many sixtieths of a second a joint's haste keeps each extra doubling, and then the usual pace. A whip's crack comes and goes
 /// within a tick, but it comes again. And a pace that changed with each swing would pump that swing up, unless a motor governs it.
 const HASTE_TICKS: [u8; 2] = [32, 159];
 const USUAL_RATE: i32 = Pace::USUAL.substep_rate();
@@ -94,7 +95,12 @@ impl Whirl {
 
     /// It is given each end's velocity and spin, and brings the strain's haste up to date.
     #[inline]
-    pub(super) fn ask(&self, [a, b]: [(Vec3, Vec3); 2], strain: &mut Strain) -> Asked {
+    pub(super) fn ask(
+        &self,
+        [a, b]: [(Vec3, Vec3); 2],
+        strain: &mut Strain,
+        clock: Clock,
+    ) -> Asked {
         let parting = (b.0 - a.0).length_bound();
         let swing = parting * self.curvature;
         let spins = [a.1.length_bound(), b.1.length_bound().max(self.motor_spin), swing];
@@ -104,6 +110,7 @@ impl Whirl {
             fastest <= FASTEST_CALM_TURN * rate && parting <= FASTEST_CALM_TRAVEL * rate
         };
         let least = Pace::SLOW.into_iter().find(follows).unwrap_or(Pace::USUAL).max(self.slowest);
+        let least = least.max(Pace::least(clock.time_step()));
         let is_calm = self.is_anchored
             && least < Pace::USUAL
             && self.rockings(strain).iter().all(|&[by_force, by_torque]| {
@@ -119,7 +126,7 @@ impl Whirl {
             0 if is_calm || !may_be_calm || self.has_motor => 0,
             doublings => usual + each * doublings,
         };
-        strain.haste = strain.haste.saturating_sub(1).max(haste);
+        strain.haste = strain.haste.saturating_sub(clock.sixtieths()).max(haste);
         let doublings = strain.haste.saturating_sub(usual).div_ceil(each);
         paces[2] = Pace::doubled(doublings.into()).min(Pace::FINEST_JOINTED);
         Asked { paces, is_calm: is_calm && strain.haste == 0, least }

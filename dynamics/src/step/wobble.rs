@@ -65,13 +65,14 @@ impl World {
     }
 
     pub(super) fn take_back_gains(&mut self) {
-        let Scratch { active_contacts, joints, wobblers, deltas, aside, .. } = &mut *self.scratch;
+        let Scratch { active_contacts, overrides, joints, wobblers, deltas, aside, .. } =
+            &mut *self.scratch;
         if wobblers.is_empty() {
             return;
         }
         let moving = active_contacts
             .iter()
-            .filter(|it| it.pressed && (self.index[it.a].awake || it.contact_override.is_some()));
+            .filter(|it| it.pressed && (self.index[it.a].awake || !it.is_plain(overrides)));
         for (a, b) in moving.map(|it| it.slots).chain(joints.iter().map(|it| it.slots())) {
             for slot in a.into_iter().chain([b]) {
                 if let Ok(place) = wobblers.binary_search_by_key(&slot, |it| it.slot) {

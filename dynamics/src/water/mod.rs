@@ -8,10 +8,9 @@ pub use waves::Wave;
 
 use crate::body::{Motion, Traits};
 use crate::soft::Soaked;
-use crate::tuning::TICK_RATE;
 use crate::{BodyId, World, limits};
 use ninepin_collide::{Aabb, FAR};
-use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
+use ninepin_fixed::{Fx, Pose, Quat, TickRate, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize};
 
 /// The most lift for each metre of depth, in m/s². More would bounce a light body out within a tick. So nothing
@@ -56,9 +55,9 @@ impl Water {
 
     /// The share of its speed through the water that something loses in a tick. It displaces `buoyancy` times its own
     /// mass. Past 3 of its own sizes a second, the drag grows as the square.
-    pub(crate) fn slowing(&self, buoyancy: Fx, speed: Fx, size: Fx) -> Fx {
-        let rate =
-            self.drag * (Fx::ONE + (speed / (size * 3)).min(fx!(100))) * buoyancy / TICK_RATE;
+    pub(crate) fn slowing(&self, buoyancy: Fx, speed: Fx, size: Fx, tick_rate: TickRate) -> Fx {
+        let rate = self.drag * (Fx::ONE + (speed / (size * 3)).min(fx!(100))) * buoyancy
+            / tick_rate.per_second();
         rate / (Fx::ONE + rate)
     }
 }
@@ -87,7 +86,7 @@ struct Displaced {
 }
 
 impl World {
-    /// Has water bear up and drag all that is awake in it, through the next step, and wakes the sleepers whose water has changed.
+    /// Has water bear up and drag all that is awake in it, through the next tick, and wakes the sleepers whose water has changed.
     /// Call it last before each step.
     /// `water` gives the water over or under a place, and may depend only on saved state.
     ///
@@ -120,13 +119,14 @@ impl World {
             .filter_map(|body| {
                 let (motion, traits, centre) = (&body.motion, body.traits, body.centre());
                 let water = waters(centre).filter(|it| centre.y - it.level < traits.reach * 2)?;
-                let displaced = Some(displace(motion, traits, water, waters))
+                let displaced = Some(displace(motion, traits, water, waters, self.tick_rate()))
                     .filter(|it| it.buoyancy > Fx::ZERO)?;
                 let push = displaced.push(
                     motion,
                     traits,
                     water,
                     self.state.gravity_at(centre) * traits.gravity_factor,
+                    self.tick_rate(),
                 );
                 let speed =
                     motion.velocity.length_bound() + motion.spin.length_bound() * traits.reach;
@@ -149,10 +149,19 @@ impl World {
     }
 }
 
-/// It is taken where the body will be after this tick. Taken where it is, the lift would lag, and feed its bobbing.
-fn displace(motion: &Motion, traits: &Traits, water: Water, waters: Waters) -> Displaced {
-    let rotation = Quat::from_rotation_vector(motion.spin / TICK_RATE) * motion.pose.rotation;
-    let centre = motion.pose * traits.centre + (motion.velocity - water.flow) / TICK_RATE;
+/// It is taken where the body will be 1/120 s after the middle of this tick. Taken where it is, the lift would lag, and feed its bobbing. The lead
+/// damps that a little, and by as much at any tick rate.
+fn displace(
+    motion: &Motion,
+    traits: &Traits,
+    water: Water,
+    waters: Waters,
+    rate: TickRate,
+) -> Displaced {
+    // 1 / (1 / (2 × rate) + 1 / 120), which is 40, 60 or 80.
+    let ahead = 120 * rate.per_second() / (rate.per_second() + 60);
+    let rotation = Quat::from_rotation_vector(motion.spin / ahead) * motion.pose.rotation;
+    let centre = motion.pose * traits.centre + (motion.velocity - water.flow) / ahead;
     let (pose, mut all) = (Pose::new(-(rotation * traits.centre), rotation), Displaced::default());
     traits.shape.pieces_in(&traits.shape.local_bounds(), &mut |piece| {
         let piece = piece.placed(pose);
@@ -195,7 +204,14 @@ fn surface_over(bounds: Aabb, centre: Vec3, water: Water, waters: Waters) -> (Ve
 
 impl Displaced {
     /// The acceleration and the angular acceleration that it gives.
-    fn push(&self, motion: &Motion, traits: &Traits, water: Water, gravity: Vec3) -> [Vec3; 2] {
+    fn push(
+        &self,
+        motion: &Motion,
+        traits: &Traits,
+        water: Water,
+        gravity: Vec3,
+        rate: TickRate,
+    ) -> [Vec3; 2] {
         let most = Wide::from(self.depth * MOST_STIFFNESS)
             .div_up_to(gravity.length().max(Fx::ULP), self.buoyancy);
         let lift = (-gravity * most).clamp_length(fx!(10000));
@@ -205,7 +221,8 @@ impl Displaced {
             Vec3::from(inverse.rows.map(|row| row.wide_dot(torque).div_up_to(Fx::ONE, fx!(60000))));
 
         let through = motion.velocity - self.flow / self.buoyancy;
-        let slowing = |speed| water.slowing(self.buoyancy, speed, traits.reach) * TICK_RATE;
+        let slowing =
+            |speed| water.slowing(self.buoyancy, speed, traits.reach, rate) * rate.per_second();
         [
             lift - through * slowing(through.length()),
             twist - motion.spin * slowing(motion.spin.length() * traits.reach),

@@ -6,7 +6,7 @@
 use super::{AFLOAT, Waters, displace};
 use crate::{Body, BodyId, World};
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, fx};
+use ninepin_fixed::{Fx, TickRate, fx};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -54,8 +54,11 @@ impl World {
             .awake_bodies()
             .filter(|it| it.motion.still_ticks > 0 || wet.contains_key(&it.id()));
         for body in dozing.chain((*seen..count).map(BodyId).filter_map(sleeper)) {
-            let is_due =
-                body.is_asleep() || body.motion.still_ticks >= crate::tuning::STILL_TICKS - 1;
+            let is_due = body.is_asleep()
+                || body.motion.still_ticks
+                    >= crate::tuning::STILL_TICKS
+                        - 1
+                        - u8::from(self.tick_rate() == TickRate::Hz30);
             let now = is_due.then(|| wetness(body, waters, wet.get(&body.id()))).flatten();
             round.noted.extend((now.as_ref() != wet.get(&body.id())).then_some((body.id(), now)));
         }
@@ -113,7 +116,7 @@ fn wetness(body: Body, waters: Waters, known: Option<&Wetness>) -> Option<Wetnes
     let measure = || Wetness {
         level,
         density,
-        buoyancy: displace(&body.motion, traits, water, waters).buoyancy,
+        buoyancy: displace(&body.motion, traits, water, waters, TickRate::Hz60).buoyancy,
     };
     Some(known.filter(is_same).copied().unwrap_or_else(measure))
 }

@@ -52,7 +52,7 @@ fn forces_torques_and_impulses_act_as_newton_says_on_the_lightest_and_the_heavie
             let height = if on_ground { side / 2.0 } else { side * 2.0 };
             let (mut world, [_, id]) =
                 world_of([ice, cube(side).mass(kilograms).at(v(0.0, height, 0.0)).asleep(true)]);
-            for _ in 0..60 {
+            run_with(&mut world, 60, |world| {
                 world
                     .apply_force(
                         id,
@@ -60,8 +60,7 @@ fn forces_torques_and_impulses_act_as_newton_says_on_the_lightest_and_the_heavie
                     )
                     .unwrap();
                 world.apply_torque(id, v(0.0, 0.5 * inertia, 0.0).wide_mul(kilograms)).unwrap();
-                run(&mut world, 1);
-            }
+            });
             run(&mut world, 1);
             assert_near(velocity(&world, id)[0], 2.0, 0.001);
             assert_near(spin(&world, id)[1], 0.5, 0.001);

@@ -244,7 +244,7 @@ fn a_hanging_cradle_passes_its_swing_to_the_last_ball_and_back() {
     for (size, gap) in SIZES.into_iter().flat_map(|it| [0.0, 0.01].map(|gap| (it, gap))) {
         for angle in [0.1, 0.37, 0.8] {
             let (mut world, length, case) =
-                (World::new(), size * 8.0, format!("{size} m, gap {gap}, from {angle}"));
+                (new_world(), size * 8.0, format!("{size} m, gap {gap}, from {angle}"));
             let ids = [0, 1, 2, 3, 4].map(|k| {
                 let top = v(f64::from(k) * size * (1.0 + gap), length, 0.0);
                 let (sin, cos) = f64::sin_cos(if k == 0 { angle } else { 0.0 });

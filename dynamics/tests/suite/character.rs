@@ -6,9 +6,14 @@ fn walker(world: &mut World, pose: Pose) -> Character {
     Character::new(world, CharacterDef::default(), pose).unwrap()
 }
 
+/// For a sixtieth of a second.
 fn step(world: &mut World, character: &mut Character, intent: &Intent) -> Moved {
-    run(world, 1);
-    let moved = character.step(world, intent).unwrap();
+    let mut moved = Moved::default();
+    for _ in 0..ticks_in(world, 1) {
+        world.step();
+        let last = character.step(world, intent).unwrap();
+        moved = if moved.landing().is_some() { moved } else { last };
+    }
     assert_eq!(saturations(), 0);
     moved
 }

@@ -50,7 +50,7 @@ fn add_machinery(world: &mut World, offset: Vec3) {
 }
 
 /// One tick of a match in which bodies come, go, stop and are thrown.
-fn play(world: &mut World, tick: usize, offset: Vec3) {
+fn play(world: &mut World, tick: usize, offset: Vec3) -> Vec<Event> {
     let nth = |world: &World, k: usize| world.bodies().nth(k).unwrap().id();
     match tick {
         40 | 330 => {
@@ -78,7 +78,7 @@ fn play(world: &mut World, tick: usize, offset: Vec3) {
         }
         _ => {}
     }
-    world.step();
+    run(world, 1)
 }
 
 fn hashes(mut world: World, mut before_tick: impl FnMut(&mut World, usize)) -> Vec<TickHash> {
@@ -99,8 +99,7 @@ fn the_scene_sleeps_wakes_and_never_overflows() {
     let (mut world, mut events) = (scene(Vec3::ZERO), Vec::new());
     world.set_simd(Simd::OFF);
     for tick in 0..TICKS {
-        play(&mut world, tick, Vec3::ZERO);
-        events.extend(world.events().iter().map(|event| (tick, *event)));
+        events.extend(play(&mut world, tick, Vec3::ZERO).into_iter().map(|event| (tick, event)));
     }
     assert!(events.iter().any(|(_, event)| matches!(event, Event::CameToRest { .. })));
     assert!(
@@ -187,7 +186,7 @@ fn restoring_from_bytes_into_a_new_world_at_every_tick_changes_nothing() {
     let moved = hashes(scene(Vec3::ZERO), |world, _| {
         assert_eq!(Digest::from_scratch(&world.save()).short(), world.hash());
         let snapshot: Snapshot = from_bytes(&to_bytes(&world.save())).unwrap();
-        *world = World::new();
+        *world = new_world();
         world.restore(&snapshot);
     });
     assert_eq!(moved, unbroken());
@@ -201,7 +200,7 @@ fn rolling_back_a_wrong_future_at_every_tick_changes_nothing() {
         world.add(cube(1.0).at(vec3!(0, 2, 0)).velocity(any_vector(&mut random, 20.0))).unwrap();
         let victim = world.bodies().nth(2 + random.below(20) as usize).unwrap().id();
         world.remove(victim).unwrap();
-        (0..random.below(5) as usize).for_each(|ahead| play(world, tick + ahead, Vec3::ZERO));
+        (0..random.below(5) as usize).for_each(|ahead| _ = play(world, tick + ahead, Vec3::ZERO));
         world.restore(&saved);
     });
     assert_eq!(rolled_back, unbroken());
@@ -258,7 +257,7 @@ fn a_pile_elsewhere_changes_none_of_an_islands_bits() {
         crowded.add(other.tag(1)).unwrap();
         crowded.add(own).unwrap();
     }
-    let mut elsewhere = World::new();
+    let mut elsewhere = new_world();
     add_machinery(&mut elsewhere, vec3!(-200, 0, 0));
     let links =
         Vec::from_iter(elsewhere.bodies().map(|body| crowded.add(body.to_def().tag(1)).unwrap()));

@@ -229,12 +229,11 @@ fn a_cone_opens_by_its_own_angle_each_way_and_by_an_ellipse_between() {
         if k < 4 {
             assert_near(angle, swing[k], 0.005);
         }
-        for _ in 0..120 {
+        run_with(&mut world, 120, |world| {
             world
                 .apply_torque(id, world.body(id).unwrap().centre().normalized().unwrap() / 5)
                 .unwrap();
-            run(&mut world, 1);
-        }
+        });
         assert_near(position(&world, joint, Dof::Twist), 0.75, 0.005);
     }
 }

@@ -1,5 +1,6 @@
 //! The tests of bodies, joints and the step. They are one program, so that the generic code which they share is compiled once.
 
+mod assemblies;
 mod bodies;
 mod bounces;
 mod character;
@@ -25,5 +26,8 @@ mod stacks;
 mod steady;
 mod surfaces;
 mod swinging;
+mod terrain;
+mod tick_rates;
+mod touching;
 mod turning;
 mod water;

@@ -266,10 +266,7 @@ fn a_soft_ball_wakes_a_crate_and_floats_in_water() {
     let raft = world
         .add_soft(SoftDef::cuboid(vec3!(2, 0.5, 2), [4, 2, 4]).unwrap().mass(fx!(1000)))
         .unwrap();
-    for _ in 0..900 {
-        world.float(|_| Some(Water::new(fx!(-1))));
-        run(&mut world, 1);
-    }
+    run_with(&mut world, 900, |world| world.float(|_| Some(Water::new(fx!(-1)))));
     assert!((world.soft(raft).unwrap().centre().y + Fx::ONE).abs() < fx!(0.05));
 }
 
@@ -332,5 +329,5 @@ fn what_is_past_a_limit_is_refused_by_name() {
         let error = def.and_then(|def| world.add_soft(def)).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
-    assert_eq!(world.hash(), World::new().hash());
+    assert_eq!(world.hash(), new_world().hash());
 }

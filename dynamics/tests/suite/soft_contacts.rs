@@ -124,8 +124,9 @@ fn a_character_wakes_a_soft_ball_and_pushes_it_out_of_its_way() {
             Character::new(&mut world, CharacterDef::default(), Pose::at(vec3!(-2, 0, 0))).unwrap();
         fall_asleep(&mut world, id);
         for _ in 0..(240.0 / speed) as usize {
-            walker.step(&mut world, &Intent::walking(v(speed, 0.0, 0.0))).unwrap();
-            run(&mut world, 1);
+            run_with(&mut world, 1, |world| {
+                _ = walker.step(world, &Intent::walking(v(speed, 0.0, 0.0))).unwrap()
+            });
             let apart = (world.soft(id).unwrap().centre() - walker.pose().at).level().length();
             assert!(apart > CharacterDef::default().radius, "{speed}: {apart}");
         }

@@ -27,7 +27,7 @@ fn a_pile_of_every_shape_and_a_stack_on_a_roundabout() {
 
 #[test]
 fn swinging_joints_of_every_class() {
-    let (mut world, mut above) = (World::new(), None);
+    let (mut world, mut above) = (new_world(), None);
     for k in 0..10 {
         let at = Vec3::X * k;
         let link = world

@@ -285,7 +285,7 @@ fn one_pair_can_ignore_each_other_or_meet_as_their_own_material() {
 fn game_logic_changes_a_contacts_friction_for_one_step() {
     let sled = |z| BodyDef::dynamic(block(1.0, 0.2, 1.0)).at(v(0.0, 0.1, z)).velocity(Vec3::X * 8);
     let (mut world, [_, oiled, plain, sunk]) = world_of([floor(), sled(0.0), sled(3.0), sled(6.0)]);
-    for _ in 0..30 {
+    for _ in 0..ticks_in(&world, 30) {
         world.step_with(|contact| match contact.bodies()[1].id() {
             id if id == sunk => contact.disable(),
             _ if contact.at().z < Fx::ONE && contact.normal().y > fx!(0.9) => {

@@ -2,12 +2,9 @@
 
 use crate::common::*;
 
-fn soak(world: &mut World, ticks: u64, water: impl Fn(Vec3, u64) -> Water) {
-    for tick in 0..ticks {
-        let before = saturations();
-        world.float(|place| Some(water(place, tick)));
-        assert_eq!(saturations(), before, "a number overflowed");
-        run(world, 1);
+fn soak(world: &mut World, sixtieths: u64, water: impl Fn(Vec3, u64) -> Water) {
+    for time in 0..sixtieths {
+        run_with(world, 1, |world| world.float(|place| Some(water(place, time))));
     }
 }
 
@@ -50,8 +47,10 @@ fn a_plank_rights_itself() {
 fn a_denser_box_sinks_at_its_weight_less_its_buoyancy_and_rests_on_the_bed() {
     let (mut world, [id, _]) =
         world_of([cube(1.0).density(fx!(2000)).at(vec3!(0, -1, 0)), floor().at(vec3!(0, -21, 0))]);
-    soak(&mut world, 1, still);
-    assert!((velocity(&world, id)[1] + G / 120.0).abs() < 1e-6);
+    world.float(|place| Some(still(place, 0)));
+    world.step();
+    let rate = f64::from(world.tick_rate().per_second());
+    assert!((velocity(&world, id)[1] + G / 2.0 / rate).abs() < 1e-6);
     soak(&mut world, 900, still);
     assert!((place(&world, id)[1] + 19.5).abs() < 0.01 && is_asleep(&world, id));
 }

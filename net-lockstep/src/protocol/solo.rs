@@ -1,13 +1,13 @@
 //! A match on one machine. It has one simulation and no guesses, and is seen as a client is.
 
 use super::client::view::View;
-use super::time::{Micros, TICK, deadline, duration, micros};
+use super::time::{Micros, SECOND, deadline, duration, micros, tick_time};
 use crate::{ClientEvent, ClientOptions, Error, Frame, GameEvent, Peer, Status};
 use ninepin_fixed::{Fx, Player, Profile, Simulation, TickInputs};
 use std::{collections::VecDeque, time::Duration};
 
 /// Time that it falls further behind than this is lost, so that a long frame does not make the next one longer.
-const MOST_BEHIND: Micros = 15 * TICK;
+const MOST_BEHIND: Micros = SECOND / 4;
 
 /// A match with no other machine in it. Like the rest of the protocol, it reads no clock.
 #[doc(hidden)]
@@ -18,7 +18,7 @@ pub struct Solo<S: Simulation> {
     inputs: TickInputs<S::Input>,
     /// When tick 0 was due, once it has been updated.
     began: Option<Micros>,
-    view: Option<View>,
+    view: Option<View<S>>,
     events: VecDeque<ClientEvent<S::Event>>,
     told: u64,
 }
@@ -60,7 +60,7 @@ impl<S: Simulation> Solo<S> {
         now: Duration,
         mut control: impl FnMut(&S, Player) -> S::Input,
     ) -> Option<TickInputs<S::Input>> {
-        let on_time = micros(now) - deadline(self.simulation.tick());
+        let on_time = micros(now) - self.deadline();
         let began = self.began.unwrap_or(on_time).max(on_time - MOST_BEHIND);
         if *self.began.insert(began) > on_time {
             return None;
@@ -83,18 +83,22 @@ impl<S: Simulation> Solo<S> {
         Some(std::mem::replace(&mut self.inputs, next))
     }
 
+    fn deadline(&self) -> Micros {
+        deadline(self.simulation.tick_rate(), self.simulation.tick())
+    }
+
     /// When the next step is due.
     pub fn next_step(&self) -> Duration {
-        self.began
-            .map_or(Duration::ZERO, |began| duration(began + deadline(self.simulation.tick())))
+        self.began.map_or(Duration::ZERO, |began| duration(began + self.deadline()))
     }
 
     /// What to draw now.
     pub fn frame(&mut self, now: Duration) -> Frame<'_> {
-        let left = (micros(self.next_step()) - micros(now)).clamp(0, TICK);
+        let tick = tick_time(self.simulation.tick_rate());
+        let left = (micros(self.next_step()) - micros(now)).clamp(0, tick);
         let view =
             self.view.get_or_insert_with(|| View::new(self.simulation.tick(), &self.simulation));
-        view.frame(Fx::ONE - Fx::from(left as i32) / TICK as i32, micros(now), 0)
+        view.frame(Fx::ONE - Fx::from(left as i32) / tick as i32, micros(now), 0)
     }
 
     /// The next thing that has happened. Events wait until they are taken.

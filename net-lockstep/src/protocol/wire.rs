@@ -9,10 +9,10 @@
 use super::time::Micros;
 use super::{Desync, Peer, Secret, Token};
 use ninepin_fixed::state::{TickHash, to_bytes};
-use ninepin_fixed::{Identity, Profile, TickChanges, TickInputs};
+use ninepin_fixed::{Identity, Profile, TickChanges, TickInputs, TickRate};
 use serde::{Deserialize, Serialize};
 
-pub(super) const VERSION: [u8; 2] = 2_u16.to_le_bytes();
+pub(super) const VERSION: [u8; 2] = 3_u16.to_le_bytes();
 
 /// No datagram is larger. It fits in QUIC's smallest packet, so no path can shrink below it.
 pub const MAX_DATAGRAM_BYTES: usize = 1_100;
@@ -26,12 +26,12 @@ pub(super) const MESSAGE_ROOM: usize = MAX_MESSAGE_BYTES / 2;
 pub(super) const MAX_SNAPSHOT_BYTES: usize = 1 << 30;
 /// The most that a state from a client may take.
 pub(super) const MAX_EVIDENCE_BYTES: usize = 1 << 25;
-/// The host keeps this many ticks of the log and of its hashes, past the spectators' delay: a minute.
-pub(super) const HISTORY_TICKS: u64 = 3_600;
-/// The longest that spectators may be delayed: ten minutes.
-pub(super) const MAX_DELAY_TICKS: u64 = 36_000;
-/// The host takes no input for a tick further ahead than this.
-pub(super) const MAX_LEAD_TICKS: u64 = 240;
+/// The host keeps this many sixtieths of a second of the log and of its hashes, past the spectators' delay: a minute.
+pub(super) const HISTORY: u64 = 3_600;
+/// The longest that spectators may be delayed, in the same unit: ten minutes.
+pub(super) const MAX_DELAY: u64 = 36_000;
+/// The host takes no input for a tick further ahead than this, in the same unit.
+pub(super) const MAX_LEAD: u64 = 240;
 /// The most players on one connection.
 pub(super) const MAX_LOCAL_PLAYERS: usize = 8;
 
@@ -123,6 +123,8 @@ pub(super) struct Start<I> {
     pub tenure: u64,
     pub setup_bytes: u32,
     pub tick: u64,
+    /// A client that does not simulate has no other way to know it.
+    pub rate: TickRate,
     pub hash: TickHash,
     /// Those of the step that led to the state.
     pub inputs: TickInputs<I>,

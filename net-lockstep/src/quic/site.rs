@@ -1,4 +1,4 @@
-//! A fixed set of files over HTTP or HTTPS. They are in memory, so no request can reach the disk.
+//! Files over HTTP or HTTPS. They are in memory, so no request can reach the disk.
 
 use super::http::{Response, Server, response};
 use super::socket::SocketThread;
@@ -6,7 +6,7 @@ use super::tls;
 use crate::Error;
 use hyper::header::{ACCEPT_ENCODING, CONTENT_ENCODING, HeaderMap, HeaderValue, VARY};
 use hyper::{StatusCode, body::Bytes};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use std::{borrow::Cow, collections::BTreeMap, net::SocketAddr, path::PathBuf, time::Duration};
 
 const MAX_CONNECTIONS: usize = 256;
@@ -17,6 +17,7 @@ const LONGEST: Duration = Duration::from_secs(600);
 #[doc(hidden)]
 pub struct Site {
     address: SocketAddr,
+    files: Arc<RwLock<BTreeMap<String, File>>>,
     _thread: SocketThread,
 }
 
@@ -34,21 +35,15 @@ impl Site {
         certificate: Option<(PathBuf, PathBuf)>,
         files: Vec<(String, Cow<'static, [u8]>)>,
     ) -> Result<Site, Error> {
-        let files = BTreeMap::from_iter(files.into_iter().map(|(path, bytes)| {
-            let file = File {
-                kind: kind_of(&path),
-                bytes: Bytes::from_owner(bytes),
-                deflated: OnceLock::new(),
-            };
-            (format!("/{path}"), file)
-        }));
-        let answer = move |path: &str, headers: &HeaderMap| match files.get(if path == "/" {
-            "/index.html"
-        } else {
-            path
-        }) {
-            Some(file) => file.answer(headers),
-            None => response(StatusCode::NOT_FOUND, "text/plain", "there is no such file\n"),
+        let files = files.into_iter().map(|(path, bytes)| File::at(&path, bytes));
+        let files = Arc::new(RwLock::new(BTreeMap::from_iter(files)));
+        let served = files.clone();
+        let answer = move |path: &str, headers: &HeaderMap| {
+            let all = served.read().unwrap_or_else(PoisonError::into_inner);
+            match all.get(if path == "/" { "/index.html" } else { path }) {
+                Some(file) => file.answer(headers),
+                None => response(StatusCode::NOT_FOUND, "text/plain", "there is no such file\n"),
+            }
         };
         let tls =
             certificate.map(tls::web_server).transpose()?.map(|config| Arc::new(config).into());
@@ -61,7 +56,13 @@ impl Site {
             },
             SocketThread::start()?,
         );
-        Ok(Site { address: server.start("the page", address, &thread)?, _thread: thread })
+        Ok(Site { address: server.start("the page", address, &thread)?, files, _thread: thread })
+    }
+
+    /// Serves one more file, or other bytes for one.
+    pub fn put(&self, path: &str, bytes: Vec<u8>) {
+        let mut all = self.files.write().unwrap_or_else(PoisonError::into_inner);
+        all.extend([File::at(path, bytes.into())]);
     }
 
     /// Its TCP address.
@@ -82,6 +83,11 @@ fn kind_of(path: &str) -> Option<&'static str> {
 }
 
 impl File {
+    fn at(path: &str, bytes: Cow<'static, [u8]>) -> (String, File) {
+        let (kind, bytes) = (kind_of(path), Bytes::from_owner(bytes));
+        (format!("/{path}"), File { kind, bytes, deflated: OnceLock::new() })
+    }
+
     fn answer(&self, headers: &HeaderMap) -> Response {
         let accepted =
             headers.get(ACCEPT_ENCODING).and_then(|it| it.to_str().ok()).unwrap_or_default();

@@ -58,17 +58,17 @@ fn start<S: Simulation>(setup: &[u8], options: &SessionOptions) -> Result<(S, u6
 impl<S: Simulation> Session<S> {
     /// Plays on this machine alone. `setup` is what the simulation starts from, such as a world file.
     pub fn local(setup: impl AsRef<[u8]>, options: SessionOptions) -> Result<Session<S>, Error> {
-        let (simulation, seed) = start(setup.as_ref(), &options)?;
+        let (simulation, seed) = start::<S>(setup.as_ref(), &options)?;
         let solo = Box::new(Solo::new(simulation, options.client.clone(), seed)?);
         let tape = Tape::begin(options.record.as_deref(), setup.as_ref(), solo.simulation())?;
-        let last_tick = options.host.last_tick.unwrap_or(u64::MAX);
+        let last_tick = options.host.end_at(solo.simulation().tick_rate()).unwrap_or(u64::MAX);
         Ok(Session::new(Side::Local { solo, began: Instant::now(), last_tick }, tape, &options))
     }
 
     /// Hosts a match, and plays in it. Others join with its [invite](Session::invite).
     #[cfg(feature = "quic")]
     pub fn host(setup: impl AsRef<[u8]>, mut options: SessionOptions) -> Result<Session<S>, Error> {
-        let (simulation, seed) = start(setup.as_ref(), &options)?;
+        let (simulation, seed) = start::<S>(setup.as_ref(), &options)?;
         options.host.seed = Some(seed);
         let host =
             Host::listen(options.listen.clone(), simulation, setup.as_ref(), options.host.clone())?;

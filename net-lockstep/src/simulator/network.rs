@@ -210,7 +210,7 @@ impl<'a, S: Simulation> Network<'a, S> {
     fn is_stuck(&self, guest: &Guest<S>) -> bool {
         let delay =
             if guest.options.players.is_empty() { self.spectator_delay } else { Duration::ZERO };
-        let slack = (delay.as_secs() + 3) * u64::from(TICKS_PER_SECOND);
+        let slack = (delay.as_secs() + 3) * self.host.simulation().tick_rate().per_second() as u64;
         let Some((inputs, _)) = self.log().last().filter(|_| self.log().len() as u64 > slack)
         else {
             return false;

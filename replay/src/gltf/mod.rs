@@ -5,14 +5,14 @@ mod surface;
 
 use crate::{Error, Track, Tracked};
 use document::{Document, MAX_BYTES, TOO_MANY_BYTES, floats};
-use ninepin_fixed::{Fx, Pose, TICKS_PER_SECOND, Vec3};
+use ninepin_fixed::{Fx, Pose, TickRate, Vec3};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::{Read, Seek, Write};
 use surface::Surface;
 
 /// A day. Much later, two ticks would have the same time as 32-bit floats.
-const MAX_TICKS: u64 = 24 * 3_600 * TICKS_PER_SECOND as u64;
+const MAX_SIXTIETHS: u64 = 24 * 3_600 * 60;
 const KEY_BYTES: usize = 32;
 
 /// A thing, for as long as it has one name and one shape.
@@ -44,7 +44,9 @@ pub fn export_gltf(
     mut watch: impl FnMut(u64),
 ) -> Result<(), Error> {
     let (first, mut stage) = (track.tick(), Stage::default());
-    if last.min(*track.ticks().end()).saturating_sub(first) > MAX_TICKS {
+    if last.min(*track.ticks().end()).saturating_sub(first)
+        > track.tick_rate().ticks_in_sixtieths(MAX_SIXTIETHS)
+    {
         return Err(Error::TooLarge("its length, a day"));
     }
     let mut has_leapt = true;
@@ -65,7 +67,7 @@ pub fn export_gltf(
             Some(Err(error)) => return Err(error),
         };
     }
-    stage.write(&mut out)
+    stage.write(&mut out, track.tick_rate())
 }
 
 impl Stage {
@@ -114,7 +116,7 @@ impl Stage {
         Ok(())
     }
 
-    fn write(self, out: &mut impl Write) -> Result<(), Error> {
+    fn write(self, out: &mut impl Write, rate: TickRate) -> Result<(), Error> {
         let Stage { mut document, actors, primitives, .. } = self;
         // Floats are coarse far from the origin, so places count from the whole kilometres of the first thing that moves.
         let anchor = actors.iter().find(|actor| actor.keys.len() > 1).or(actors.first());
@@ -123,7 +125,8 @@ impl Stage {
         });
         let mut meshes = BTreeMap::new();
         for actor in &actors {
-            let (mut node, moves) = (actor.animate(&mut document, origin)?, actor.keys.len() > 1);
+            let (mut node, moves) =
+                (actor.animate(&mut document, origin, rate)?, actor.keys.len() > 1);
             if let Some((number, primitives)) = actor
                 .figure
                 .and_then(|it| primitives.get_key_value(&it))
@@ -158,10 +161,13 @@ impl Stage {
 
 impl Actor {
     /// Adds its channels, and gives its node, which must be the next.
-    fn animate(&self, document: &mut Document, origin: Vec3) -> Result<Value, Error> {
-        let (node, time) = (document.nodes.len(), |tick: u64| {
-            floats([Fx::from(tick as i32) / TICKS_PER_SECOND as i32])
-        });
+    fn animate(
+        &self,
+        document: &mut Document,
+        origin: Vec3,
+        rate: TickRate,
+    ) -> Result<Value, Error> {
+        let (node, time) = (document.nodes.len(), |tick: u64| floats([rate.seconds(tick)]));
         let places =
             Vec::from_iter(self.keys.iter().map(|key| floats((key.1.at - origin).to_array())));
         // Of a rotation's two quaternions, each key has the one nearer to the last.

@@ -15,7 +15,7 @@ use cast::{Cast, Change, Entry, Passage};
 use grid::GridPose;
 use ninepin_fixed::state::TickHash;
 use ninepin_fixed::track::Form;
-use ninepin_fixed::{Fx, Identity, Pose, TICKS_PER_SECOND, Vec3};
+use ninepin_fixed::{Fx, Identity, Pose, TickRate, Vec3};
 use std::collections::VecDeque;
 use std::io::{Read, Seek};
 use std::ops::RangeInclusive;
@@ -66,6 +66,7 @@ pub struct Tracked<'a> {
     key: u32,
     entry: &'a Entry,
     cast: &'a Cast,
+    rate: TickRate,
 }
 
 impl<R: Read + Seek> Track<R> {
@@ -96,6 +97,16 @@ impl<R: Read + Seek> Track<R> {
         self.file.header.tick..=self.file.index.last_tick
     }
 
+    /// How many of those there are in a second.
+    pub fn tick_rate(&self) -> TickRate {
+        self.file.header.tick_rate
+    }
+
+    /// A playhead for its ticks, at its tick rate.
+    pub fn playhead(&self) -> crate::Playhead {
+        crate::Playhead::at_rate(self.ticks(), self.tick_rate())
+    }
+
     /// The tick that it is at.
     pub fn tick(&self) -> u64 {
         self.place.tick
@@ -109,13 +120,18 @@ impl<R: Read + Seek> Track<R> {
     /// All that is there, in key order.
     pub fn things(&self) -> impl Iterator<Item = Tracked<'_>> {
         let cast = &self.place.cast;
-        cast.things.iter().map(move |(key, entry)| Tracked { key, entry, cast })
+        cast.things.iter().map(move |(key, entry)| Tracked {
+            key,
+            entry,
+            cast,
+            rate: self.tick_rate(),
+        })
     }
 
     /// One thing, if it is there.
     pub fn thing(&self, key: impl Into<u32>) -> Option<Tracked<'_>> {
         let (key, cast) = (key.into(), &self.place.cast);
-        Some(Tracked { key, entry: cast.things.get(key)?, cast })
+        Some(Tracked { key, entry: cast.things.get(key)?, cast, rate: self.tick_rate() })
     }
 
     /// The keys of those that may have come, gone, moved or changed in the step that led here. One may be told twice.
@@ -226,13 +242,13 @@ impl<'a> Tracked<'a> {
         Pose::drawn_between(self.entry.before.unwrap_or(self.entry.pose).pose(), self.pose(), share)
     }
 
-    /// The velocity of its origin and its spin, from its last two poses. So they are good to about 0.2 m/s and 1 rad/s. They are
+    /// The velocity of its origin and its spin, from its last two poses. So they are good to about 0.2 m/s and 1 rad/s at 60 Hz. They are
     /// zero on its first tick, and after it is put over 4 m away.
     pub fn motion(&self) -> (Vec3, Vec3) {
         let (from, to, rate) = (
             self.entry.before.unwrap_or(self.entry.pose).pose(),
             self.pose(),
-            TICKS_PER_SECOND as i32,
+            self.rate.per_second(),
         );
         let turn = if from.rotation == to.rotation {
             Vec3::ZERO

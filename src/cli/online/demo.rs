@@ -3,7 +3,7 @@
 use super::hands::Hands;
 use super::playing::{Played, Playing, report_costs};
 use super::serving::{Bundles, Serving, verify_own};
-use super::{catch_signals, number_up_to, ticks_in_seconds};
+use super::{catch_signals, length_in_seconds, number_up_to};
 use crate::cli::args::Global;
 use crate::cli::failure::shown;
 use crate::cli::recording::Recording;
@@ -27,8 +27,8 @@ pub(in crate::cli) struct DemoArgs {
     #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u8).range(1..=MAX_PLAYERS as i64))]
     players: u8,
     /// How long they play
-    #[arg(long, value_name = "S", default_value = "15", value_parser = ticks_in_seconds)]
-    seconds: u64,
+    #[arg(long, value_name = "S", default_value = "15", value_parser = length_in_seconds)]
+    seconds: Duration,
     /// The round trip between each of them and the host
     #[arg(long, value_name = "MS", default_value = "100", value_parser = milliseconds)]
     rtt: Duration,
@@ -71,7 +71,8 @@ pub(in crate::cli) fn demo(args: &DemoArgs, global: &Global) -> Result<Report, F
     };
     let recording = Recording::begin(replay, &world, &setup, &game, &TickInputs::default())?;
     let mut options = HostOptions::default();
-    (options.wait_for_players, options.last_tick) = (args.players.into(), Some(args.seconds));
+    (options.wait_for_players, options.last_time) = (args.players.into(), Some(args.seconds));
+    let last_tick = options.end_at(game.tick_rate());
     let mut host = Host::listen(Listen::default(), game, &setup, options)?;
     let relay = Relay::start()?;
     let invites = (0..args.players).map(|bot| relay.path(host.invite(), args.conditions(bot)));
@@ -95,7 +96,7 @@ pub(in crate::cli) fn demo(args: &DemoArgs, global: &Global) -> Result<Report, F
                 bot(invite, global).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
             })
         }));
-        let serving = Serving::new(Some(recording), Vec::new(), &args.bundles, Some(args.seconds));
+        let serving = Serving::new(Some(recording), Vec::new(), &args.bundles, last_tick);
         let served = serving.serve(&mut host, global, || !has_failed.load(Ordering::Relaxed));
         let join = |bot: std::thread::ScopedJoinHandle<_>| {
             bot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -3,14 +3,14 @@
 use super::hands::Hands;
 use super::playing::Playing;
 use super::serving::{Bundles, Serving, Upcoming, verify_own};
-use super::{address, catch_signals, number_up_to, rates, site, ticks_in_seconds};
+use super::{address, catch_signals, length_in_seconds, number_up_to, rates, site};
 use crate::cli::args::Global;
 use crate::cli::failure::shown;
 use crate::cli::recording::{Recorded, Recording};
 use crate::cli::report::{note, print_line};
 use crate::cli::{Failure, Output, Report, files};
 use crate::net::{ClientOptions, Host, HostOptions, Invite, Listen, Site, Token};
-use crate::{AnyMatch, MAX_PLAYERS, TickInputs, fx};
+use crate::{AnyMatch, MAX_PLAYERS, Simulation, TickInputs, fx};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -56,8 +56,8 @@ pub(in crate::cli) struct HostArgs {
     #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
     hold_seat: Duration,
     /// End each world after this long. Otherwise Ctrl-C ends the match
-    #[arg(long, value_name = "S", value_parser = ticks_in_seconds)]
-    seconds: Option<u64>,
+    #[arg(long, value_name = "S", value_parser = length_in_seconds)]
+    seconds: Option<Duration>,
     /// Write a replay, and verify it when the match ends. Later worlds go in FILE.2 and so on. An earlier replay is moved aside
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -126,8 +126,9 @@ pub(in crate::cli) fn host(args: &HostArgs, global: &Global) -> Result<Report, F
     host.metrics_address()
         .into_iter()
         .for_each(|at| note(format_args!("metrics at http://{at}/metrics")));
+    let last_tick = args.options()?.end_at(host.simulation().tick_rate());
     let (began, serving) =
-        (Instant::now(), Serving::new(recording, upcoming, &args.bundles, args.seconds));
+        (Instant::now(), Serving::new(recording, upcoming, &args.bundles, last_tick));
     let (mut report, replays) =
         serving.serve(&mut host, global, || own.iter_mut().all(|own| own.update().is_ok()))?;
     seed.into_iter().for_each(|seed| report.both("seed", seed));
@@ -165,7 +166,7 @@ fn report_replays(
 impl HostArgs {
     fn options(&self) -> Result<HostOptions, Failure> {
         let mut options = HostOptions::default();
-        (options.wait_for_players, options.last_tick) = (self.wait_for.into(), self.seconds);
+        (options.wait_for_players, options.last_time) = (self.wait_for.into(), self.seconds);
         (options.spectator_delay, options.hold_seat) = (self.spectator_delay, self.hold_seat);
         // It is kept small enough for JSON and for an inputs file.
         let [a, b, c, d, ..] = Token::random()?.0;

@@ -2,7 +2,7 @@
 
 use super::hands::Hands;
 use super::playing::{Playing, report_costs};
-use super::{catch_signals, is_asked_to_stop, ticks_in_seconds};
+use super::{catch_signals, is_asked_to_stop, length_in_seconds};
 use crate::cli::args::Global;
 use crate::cli::progress::Progress;
 use crate::cli::{Failure, Report};
@@ -12,6 +12,7 @@ use clap::value_parser;
 use std::io::{self, Read, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct JoinArgs {
@@ -35,15 +36,15 @@ pub(in crate::cli) struct JoinArgs {
     /// Keep the key to the seats in this file, so that running the command again comes back to them
     #[arg(long, value_name = "FILE")]
     seat: Option<PathBuf>,
-    /// The most ticks to predict. With 0 it is plain lockstep [default: 45]
+    /// The most ticks to predict, counted at 60 Hz. With 0 it is plain lockstep [default: 45]
     #[arg(long, value_name = "TICKS", value_parser = value_parser!(u32).range(..=240))]
     window: Option<u32>,
-    /// Ticks from an input to its step: a number, or the least and the most [default: 0..3]
+    /// Ticks of 60 Hz from an input to its step: a number, or the least and the most [default: 0..3]
     #[arg(long, value_name = "TICKS", value_parser = range)]
     input_delay: Option<RangeInclusive<u32>>,
     /// Leave after this long. Otherwise stay until the match ends, or until Ctrl-C
-    #[arg(long, value_name = "S", value_parser = ticks_in_seconds)]
-    seconds: Option<u64>,
+    #[arg(long, value_name = "S", value_parser = length_in_seconds)]
+    seconds: Option<Duration>,
 }
 
 fn range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
@@ -65,7 +66,8 @@ pub(in crate::cli) fn join(args: &JoinArgs, global: &Global) -> Result<Report, F
     let mut playing = Playing::new(client, hands, move |_| settings.clone());
     playing.progress = Some(Progress::new("playing", None));
     let played = playing.play(|it| {
-        is_asked_to_stop() || args.seconds.is_some_and(|last| it.ticks >= last.max(1))
+        is_asked_to_stop()
+            || args.seconds.is_some_and(|last| it.time_played >= last.max(Duration::from_nanos(1)))
     })?;
 
     let mut report = Report::ending_at(played.tick, played.hash);

@@ -5,6 +5,7 @@ mod hands;
 mod host;
 mod join;
 mod playing;
+mod reloading;
 mod serving;
 mod site;
 mod view;
@@ -16,7 +17,7 @@ pub(super) use site::{Page, page_of};
 pub(super) use view::{ViewArgs, view};
 
 use crate::net::Traffic;
-use crate::{AnyMatch, Fx, Game, TICKS_PER_SECOND, fx};
+use crate::{AnyMatch, Fx, Game, fx};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -51,10 +52,12 @@ fn number_up_to(text: &str, most: Fx) -> Result<Fx, String> {
     number.ok_or_else(|| format!("it must be a number from 0 to {most}"))
 }
 
-/// Reads seconds, and gives ticks.
-fn ticks_in_seconds(text: &str) -> Result<u64, String> {
+/// Up to a year.
+fn length_in_seconds(text: &str) -> Result<Duration, String> {
     let seconds = number_up_to(text, fx!(31536000))?;
-    Ok((seconds * TICKS_PER_SECOND as i32 + fx!(0.5)).floor() as u64)
+    Ok(Duration::from_micros(
+        ((i128::from(seconds.to_bits()) * 1_000_000 + (1 << 31)) >> 32) as u64,
+    ))
 }
 
 /// Bytes a second, sent and received.

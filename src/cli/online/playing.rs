@@ -2,20 +2,21 @@
 
 use super::hands::Hands;
 use super::{rates, status};
-use crate::AnyMatch;
 use crate::check::Desync;
 use crate::cli::args::Global;
 use crate::cli::progress::Progress;
 use crate::cli::{Failure, Report};
 use crate::net::{Client, ClientEvent, ClientStats, Peer};
 use crate::state::TickHash;
-use std::{sync::mpsc, time::Instant};
+use crate::{AnyMatch, Simulation};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 pub(super) struct Playing {
     pub client: Client<AnyMatch>,
     pub progress: Option<Progress>,
-    /// How many ticks have been confirmed, in all worlds.
-    pub ticks: u64,
+    /// How long the ticks that have been confirmed took, in all worlds.
+    pub time_played: Duration,
     hands: Hands,
     prepared: mpsc::Receiver<Result<(), Failure>>,
     began: Instant,
@@ -44,7 +45,7 @@ impl Playing {
         Playing {
             client,
             progress: None,
-            ticks: 0,
+            time_played: Duration::ZERO,
             hands,
             prepared,
             began: Instant::now(),
@@ -75,7 +76,13 @@ impl Playing {
                 ClientEvent::Interrupted => "the host is silent; trying again".into(),
                 ClientEvent::Resumed => "the host is back".into(),
                 other => {
-                    self.ticks += u64::from(matches!(other, ClientEvent::Confirmed { .. }));
+                    if let (ClientEvent::Confirmed { .. }, Some(game)) =
+                        (&other, self.client.simulation())
+                    {
+                        self.time_played += Duration::from_nanos(
+                            1_000_000_000_u64.div_ceil(game.tick_rate().per_second() as u64),
+                        );
+                    }
                     continue;
                 }
             };

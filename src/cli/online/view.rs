@@ -1,7 +1,7 @@
 //! `view`
 
-use super::{address, catch_signals, is_asked_to_stop, site, ticks_in_seconds};
-use crate::TICKS_PER_SECOND;
+use super::reloading::Reloader;
+use super::{address, catch_signals, is_asked_to_stop, length_in_seconds, site};
 use crate::cli::args::Global;
 use crate::cli::report::{note, print_line};
 use crate::cli::{Failure, Report, files};
@@ -17,22 +17,28 @@ const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct ViewArgs {
-    /// A replay, a desync's bundle, a world file, or the name of a shipped world. With none, the page asks
+    /// A replay, a desync's bundle, a world file, or the name of a shipped world. With none, the page asks. A world file is loaded again whenever it is saved
     file: Option<PathBuf>,
     /// The TCP address to serve on. Port 0 is any free port
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address)]
     listen: SocketAddr,
     /// Stop after this long. Otherwise Ctrl-C stops it
-    #[arg(long, value_name = "S", value_parser = ticks_in_seconds)]
-    seconds: Option<u64>,
+    #[arg(long, value_name = "S", value_parser = length_in_seconds)]
+    seconds: Option<Duration>,
 }
 
 pub(in crate::cli) fn view(args: &ViewArgs, global: &Global) -> Result<Report, Failure> {
     // Only one who has the link can ask for the file.
     let secret = format!("{:032x}", u128::from_le_bytes(Token::random()?.0));
-    let bytes = args.file.as_deref().map(|path| contents(path, global)).transpose()?;
+    let world =
+        args.file.as_deref().filter(|path| path.is_file() && files::kind_of(path).is_none());
+    let (mut reloader, bytes) = match world {
+        Some(world) => Reloader::new(world, global).map(|(it, setup)| (Some(it), Some(setup)))?,
+        None => (None, args.file.as_deref().map(|path| contents(path, global)).transpose()?),
+    };
     let site =
         site::serve(global.page, args.listen, None, bytes.map(|bytes| (secret.clone(), bytes)))?;
+    reloader.iter().for_each(|it| it.tell(&site, &secret, None));
     let mut at = site.address();
     if at.ip().is_unspecified() {
         at.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -42,18 +48,20 @@ pub(in crate::cli) fn view(args: &ViewArgs, global: &Global) -> Result<Report, F
         .as_deref()
         .map(|path| path.file_name().unwrap_or_default().to_string_lossy())
     {
-        Some(name) => format!("http://{at}/#file={secret}&name={}", escaped(&name)),
+        Some(name) => {
+            let reload = if reloader.is_some() { "&reload" } else { "" };
+            format!("http://{at}/#file={secret}&name={}{reload}", escaped(&name))
+        }
         None => format!("http://{at}/"),
     };
 
     catch_signals();
     print_line(&link)?;
     note("open that in a browser; Ctrl-C stops it");
-    let (began, tick) = (Instant::now(), Duration::from_secs(1) / TICKS_PER_SECOND);
-    while !is_asked_to_stop()
-        && args.seconds.is_none_or(|last| began.elapsed() < tick * last as u32)
-    {
-        std::thread::sleep(tick);
+    let began = Instant::now();
+    while !is_asked_to_stop() && args.seconds.is_none_or(|last| began.elapsed() < last) {
+        std::thread::sleep(Duration::from_millis(100));
+        reloader.iter_mut().for_each(|it| it.look(&site, &secret));
     }
     let mut report = Report::default();
     report.field("link", link);
@@ -62,7 +70,7 @@ pub(in crate::cli) fn view(args: &ViewArgs, global: &Global) -> Result<Report, F
 
 /// What the page is to open. It is tried here first, so that a bad file is refused at once.
 fn contents(path: &Path, global: &Global) -> Result<Vec<u8>, Failure> {
-    if !path.exists() || path.is_file() && files::kind_of(path).is_none() {
+    if !path.exists() {
         return Ok(files::world(path, global)?.1);
     }
     let (too_long, mut bytes) =

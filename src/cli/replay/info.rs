@@ -1,7 +1,7 @@
 //! `replay info`
 
 use super::Opened;
-use crate::TICKS_PER_SECOND;
+
 use crate::cli::Report;
 use crate::cli::failure::printable;
 use serde_json::json;
@@ -10,7 +10,8 @@ pub(super) fn info(replay: &Opened) -> Report {
     let (info, bytes) = (&replay.info, replay.info.bytes);
     let mut report = Report::ending_at(info.last_tick, info.hash);
     report.both("first_tick", info.first_tick);
-    let seconds = (info.last_tick - info.first_tick) / u64::from(TICKS_PER_SECOND);
+    let seconds = (info.last_tick - info.first_tick) / info.tick_rate.per_second() as u64;
+    report.both("tick_rate", info.tick_rate.per_second());
     report.row("length", format_args!("{} min {} s", seconds / 60, seconds % 60));
     report.both("players", info.players);
     info.metadata.iter().for_each(|(key, value)| report.row(&printable(key), printable(value)));

@@ -147,3 +147,25 @@ fn it_passes_the_khronos_validator() {
     folder.write("out.glb", spoiled);
     assert_ne!(issues()["numErrors"], 0, "the validator can fail");
 }
+
+#[test]
+fn its_times_and_a_playheads_are_seconds_at_every_tick_rate() {
+    for rate in [30, 120] {
+        let (folder, file) = (
+            Folder::new(),
+            record::<Stock>(&format!("tick_rate = {rate}\n{DROP}"), idle(2 * rate), |_| ()),
+        );
+        let track = ninepin::replay::Track::open(std::io::Cursor::new(&file)).unwrap();
+        assert_eq!(
+            track.playhead().advance(std::time::Duration::from_secs(1), ninepin::Fx::ONE),
+            rate as u64
+        );
+        folder.write("drop", &file);
+        folder.ok("replay export drop drop.glb");
+        let [times, places] = Glb::read(&folder.read("drop.glb")).channel("ball", "translation");
+        assert!(times.iter().filter(|&&time| time < 0.5).count() >= rate / 4);
+        for (time, place) in times.iter().zip(places.chunks(3)).filter(|it| *it.0 < 0.5) {
+            assert!((place[1] - (2.0 - 9.81 * time.powi(2) / 2.0)).abs() <= 0.002);
+        }
+    }
+}

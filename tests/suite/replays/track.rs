@@ -162,3 +162,26 @@ fn a_replay_from_before_the_physics_changed_plays_from_its_track_and_is_no_desyn
         ran.err
     );
 }
+
+#[test]
+fn it_follows_the_land_at_the_cost_of_the_patches_that_are_dug() {
+    let world =
+        "land.cells = [400, 300]\naction.spade.dig = { at = [64, 0, 30], radius = 4, depth = 2 }";
+    let record = |inputs| record::<Stock>(world, scripted(world, inputs, 20), |_| ());
+    let (plain, dug) =
+        (record("input = [{ tick = 0 }]"), record("input = [{ tick = 9, action = 'spade' }]"));
+    assert!(dug.len() < plain.len() + 4000, "{} and {}", dug.len(), plain.len());
+    let mut track = Track::open(Cursor::new(&dug)).unwrap();
+    for (tick, expected) in [(15, vec![fx!(-2); 2]), (5, vec![]), (10, vec![fx!(-2); 2])] {
+        track.seek(tick).unwrap();
+        let forms =
+            track.things().filter(|it| it.is_scenery()).flat_map(|it| it.figure().unwrap().1);
+        let lowest = forms.filter_map(|(_, form)| match form {
+            track::Form::Heights { heights, .. } => {
+                heights.iter().copied().min().filter(|it| *it < Fx::ZERO)
+            }
+            _ => None,
+        });
+        assert_eq!(Vec::from_iter(lowest), expected);
+    }
+}

@@ -2,6 +2,7 @@
 
 use crate::figures::{Figures, Key, Piece};
 use crate::replay::Film;
+use ninepin_collide::Shape;
 use ninepin_dynamics::{BodyKind, Material};
 use ninepin_fixed::Pose;
 use ninepin_fixed::track::{Figure, Form};
@@ -10,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// No part has this id, and a track has the land by it too.
+/// The id of the land's first patch, as in a track. Those of the rest count down from it, and no part has any of them.
 pub(crate) const LAND: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -48,16 +49,15 @@ pub(crate) struct Cast {
     /// Each with its name, and the last roll call that it answered.
     known: BTreeMap<u32, (String, Traits, u64)>,
     call: u64,
+    /// As its patches were last told.
+    land: Option<Shape>,
     added: Vec<Value>,
     removed: Vec<u32>,
 }
 
 impl Cast {
     pub fn see_scene(&mut self, scene: &Scene) {
-        if let Some(land) = scene.land() {
-            let figure = self.plain(land.shape());
-            self.see(LAND, "land", Traits::new(Role::Land, Some(figure)));
-        }
+        self.see_land(scene.land().map(|land| land.shape().clone()));
         for part in scene.parts().filter(Part::is_shown) {
             let drawn = part.look().filter(|look| look.pieces().next().is_some());
             let figure = match drawn {
@@ -76,7 +76,24 @@ impl Cast {
         }
     }
 
+    /// It looks only at the patches that have been edited.
+    fn see_land(&mut self, land: Option<Shape>) {
+        let before = std::mem::replace(&mut self.land, land.clone());
+        let Some(land) = land else { return };
+        let edited = land.patches_unlike(before.as_ref());
+        for number in land.patches_unlike(None) {
+            if let Some(patch) = edited.binary_search(&number).ok().and_then(|_| land.patch(number))
+            {
+                let figure = self.plain(&patch);
+                self.see(LAND - number, "land", Traits::new(Role::Land, Some(figure)));
+            } else if let Some(known) = self.known.get_mut(&(LAND - number)) {
+                known.2 = self.call;
+            }
+        }
+    }
+
     pub fn see_track(&mut self, track: &Film) {
+        self.land = None;
         for thing in track.things() {
             let role = match thing.mode() {
                 "" if thing.is_scenery() => Role::Land,
@@ -101,7 +118,14 @@ impl Cast {
     fn see(&mut self, id: u32, name: &str, traits: Traits) {
         match self.known.get_mut(&id) {
             Some(known) if known.0 == name && known.1 == traits => return known.2 = self.call,
-            Some(_) => self.removed.push(id),
+            Some((_, old, _)) => {
+                // No other thing has a patch's figure, and digging would pile them up.
+                old.figure
+                    .filter(|_| old.role == Role::Land)
+                    .into_iter()
+                    .for_each(|it| self.figures.forget(it));
+                self.removed.push(id);
+            }
             None => {}
         }
         self.known.insert(id, (name.into(), traits, self.call));

@@ -32,6 +32,12 @@ impl Figures {
         })
     }
 
+    /// Frees its pieces. Its number is not used again.
+    pub fn forget(&mut self, figure: usize) {
+        self.numbers.retain(|_, number| *number != figure);
+        self.all[figure] = Vec::new();
+    }
+
     /// All but their long lists.
     pub fn describe(&self, figure: usize) -> Option<Value> {
         let piece = |(pose, form, colour): &Piece| {

@@ -80,7 +80,8 @@ pub(crate) fn softs(scene: &Scene) -> Vec<f64> {
 
 pub(crate) fn waves(scene: &Scene) -> Value {
     let (all, origin) = scene.waves();
-    let wave = |(height, length, way, ticks): (Fx, Fx, Vec3, u32)| json!({ "height": height.to_f64(), "length": length.to_f64(), "way": floats(way), "period": ticks, "origin": floats(origin) });
+    let per_sixtieth = f64::from(scene.tick_rate().per_second()) / 60.0;
+    let wave = |(height, length, way, sixtieths): (Fx, Fx, Vec3, u32)| json!({ "height": height.to_f64(), "length": length.to_f64(), "way": floats(way), "period": f64::from(sixtieths) * per_sixtieth, "origin": floats(origin) });
     all.iter().map(|it| wave(it.figures())).collect()
 }
 

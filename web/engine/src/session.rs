@@ -92,11 +92,13 @@ impl Source for Session {
     }
 
     fn drawn(&mut self) -> Option<Poses> {
-        let frame = match &mut self.side {
-            Side::Local(solo) => solo.frame(self.now),
-            Side::Online(client) => client.frame(self.now)?,
-        };
-        Some(frame.poses().collect())
+        Some(self.frame()?.poses().collect())
+    }
+
+    fn moved(&mut self) -> Option<Poses> {
+        let frame = self.frame()?;
+        let moved = frame.changes().filter_map(|(id, pose)| Some((id, pose?)));
+        (!frame.is_whole()).then(|| moved.collect())
     }
 
     fn scores(&self) -> Vec<(String, i64)> {
@@ -105,6 +107,13 @@ impl Source for Session {
 }
 
 impl Session {
+    fn frame(&mut self) -> Option<ninepin_net::Frame<'_>> {
+        match &mut self.side {
+            Side::Local(solo) => Some(solo.frame(self.now)),
+            Side::Online(client) => client.frame(self.now),
+        }
+    }
+
     fn give(&mut self, rows: &[String]) -> Result<()> {
         let input =
             self.game().map(|game| game.input_from_rows(rows)).transpose().map_err(fault)?;

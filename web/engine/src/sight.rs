@@ -31,6 +31,11 @@ pub(crate) trait Source {
         None
     }
 
+    /// The same of the parts that may have moved since this was last asked, if it can tell which.
+    fn moved(&mut self) -> Option<Poses> {
+        None
+    }
+
     fn scores(&self) -> Vec<(String, i64)> {
         Vec::new()
     }
@@ -78,6 +83,15 @@ impl Sight {
     }
 }
 
+fn listed(poses: Poses) -> Vec<f64> {
+    let mut all = Vec::with_capacity(8 * poses.len());
+    for (id, pose) in poses {
+        all.push(id.into());
+        all.extend(floats(pose.at).into_iter().chain(turn(pose.rotation)));
+    }
+    all
+}
+
 fn named<'s>(scene: &'s Scene, name: Option<&str>) -> Option<Part<'s>> {
     scene.part(name?).ok()
 }
@@ -88,16 +102,26 @@ impl Sight {
         self.read_either(Scene::tick, Film::tick) as f64
     }
 
+    #[wasm_bindgen(js_name = tickRate)]
+    pub fn tick_rate(&self) -> i32 {
+        self.read_either(Scene::tick_rate, Film::tick_rate).per_second()
+    }
+
     pub fn poses(&self) -> Vec<f64> {
         let drawn = self.source.borrow_mut().drawn();
-        let parts = drawn.unwrap_or_else(|| self.read(poses_of));
-        let land = self.read(|scene| Some((LAND, scene.land()?.pose())));
-        let mut all = Vec::with_capacity(8 * (parts.len() + 1));
-        for (id, pose) in parts.into_iter().chain(land) {
-            all.push(id.into());
-            all.extend(floats(pose.at).into_iter().chain(turn(pose.rotation)));
-        }
-        all
+        let mut poses = drawn.unwrap_or_else(|| self.read(poses_of));
+        self.read(|scene| {
+            if let Some(land) = scene.land() {
+                let patches = land.shape().patches_unlike(None);
+                poses.extend(patches.iter().rev().map(|number| (LAND - number, land.pose())));
+            }
+        });
+        listed(poses)
+    }
+
+    pub fn moved(&self) -> Vec<f64> {
+        let moved = self.source.borrow_mut().moved();
+        moved.map_or_else(|| self.poses(), listed)
     }
 
     pub fn changes(&mut self) -> String {

@@ -2,7 +2,7 @@
 
 use crate::game::require_game;
 use crate::numbers::{number, pose, vector};
-use crate::sight::{Seen, Sight, Source};
+use crate::sight::{Poses, Seen, Sight, Source};
 use crate::{Result, fault, reading};
 use ninepin_fixed::state::{TickHash, from_bytes};
 use ninepin_fixed::{Options, Player, Simulation, TickInputs};
@@ -37,6 +37,8 @@ struct World {
     script: Script<AnyInput>,
     /// Those of the last step.
     inputs: TickInputs<PlayerInput<AnyInput>>,
+    /// As it was when it was last asked what has moved.
+    seen: Option<MatchState<AnyGame>>,
 }
 
 type Saved = (TickHash, TickInputs<PlayerInput<AnyInput>>, MatchState<AnyGame>);
@@ -59,7 +61,7 @@ fn load(text: &[u8], files: &Files) -> Result<World> {
         from_bytes(asset).map_err(|_| "it is not from `importFiles`")?
     })?;
     let (script, inputs) = Default::default();
-    Ok(World { origin: game.hash(), game, setup, script, inputs })
+    Ok(World { origin: game.hash(), game, setup, script, inputs, seen: None })
 }
 
 fn of_another_world() -> wasm_bindgen::JsError {
@@ -69,6 +71,12 @@ fn of_another_world() -> wasm_bindgen::JsError {
 impl Source for World {
     fn seen(&self) -> Seen<'_> {
         Seen::Scene(self.game.scene())
+    }
+
+    fn moved(&mut self) -> Option<Poses> {
+        let seen = self.seen.replace(self.game.save())?;
+        let changes = self.game.poses_changed_since(&seen)?;
+        Some(changes.into_iter().filter_map(|(id, pose)| Some((id, pose?))).collect())
     }
 
     fn scores(&self) -> Vec<(String, i64)> {

@@ -32,12 +32,25 @@ export class Scene {
     return this.#sight.tick();
   }
 
+  /** How many ticks there are in a second: 30, 60 or 120. */
+  get tickRate(): number {
+    return this.#sight.tickRate();
+  }
+
   /**
-   * Where to draw every part and the land, in id order: `POSE_LENGTH` numbers for each, which are its id, x, y, z,
+   * Where to draw every part and every patch of the land, in id order: `POSE_LENGTH` numbers for each, which are its id, x, y, z,
    * and its rotation's x, y, z, w. In a match or a replay they lie between two ticks.
    */
   poses(): Float64Array {
     return this.#sight.poses();
+  }
+
+  /**
+   * The same for just those that may have come or moved since the last call, in no order. The first tells of everything. In a world
+   * or a match it costs nothing for what is at rest.
+   */
+  moved(): Float64Array {
+    return this.#sight.moved();
   }
 
   /** What has come, gone or changed its shape since the last call. The first tells of everything. What is put away has gone. */

@@ -35,7 +35,7 @@ export interface Part {
   readonly holder?: string;
 }
 
-/** A part or the land, as a renderer needs it. */
+/** A part or a patch of the land, as a renderer needs it. */
 export interface Thing {
   readonly id: number;
   readonly name: string;

@@ -47,7 +47,7 @@ export class World extends Scene {
   }
 
   /**
-   * Takes a step of 1/60 s, with inputs by seat. A seat joins with its first input, holds its controls until its
+   * Takes a step of one tick, with inputs by seat. A seat joins with its first input, holds its controls until its
    * next, and leaves with `null`.
    */
   step(inputs: Readonly<Record<number, Input | null>> = {}): void {

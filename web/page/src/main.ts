@@ -5,6 +5,7 @@ import { checkbox, element, spaced } from "./dom.js";
 import { Stage } from "./draw/stage.js";
 import { acceptFiles, chiefOf, download, type Opened, read } from "./files.js";
 import * as notice from "./notice.js";
+import { watch } from "./reloading.js";
 import { desyncScreen } from "./screens/desync.js";
 import { homeScreen } from "./screens/home.js";
 import { joinScreen } from "./screens/match.js";
@@ -22,6 +23,7 @@ class Page {
   #asked = 0;
   /** One that comes on every frame is told once. */
   #lastFault = "";
+  #watching = new AbortController();
 
   constructor(game: Game) {
     this.#game = game;
@@ -41,6 +43,7 @@ class Page {
 
   /** All that a link asks for is after its `#`, which a browser sends to no server. */
   async follow(): Promise<void> {
+    this.#stopWatching();
     const link = new URLSearchParams(location.hash.slice(1));
     const [invite, world, file] = [link.get("invite"), link.get("world"), link.get("file")];
     if (invite !== null) {
@@ -48,12 +51,20 @@ class Page {
       await this.#open(undefined, () => joinScreen(this.#drawing(), this.#game, invite, link));
     } else if (file !== null) {
       const name = link.get("name") ?? file;
-      await this.#open(name, async () => this.#screenFor(await download(file, name), []));
+      const reload = (): Promise<void> =>
+        this.#open(name, async () => this.#screenFor(await download(file, name), []));
+      if (!link.has("reload")) await reload();
+      else await watch(file, { reload, tell: tellOfMistake }, this.#watching.signal);
     } else {
       await this.#open(undefined, () =>
         world === null ? homeScreen(this.#game) : this.#shipped(world),
       );
     }
+  }
+
+  #stopWatching(): void {
+    this.#watching.abort();
+    this.#watching = new AbortController();
   }
 
   #shipped(name: string): Screen {
@@ -74,6 +85,7 @@ class Page {
         main,
         all.filter((it) => it !== main),
       );
+      this.#stopWatching();
       history.replaceState(null, "", "#dropped");
       return screen;
     });
@@ -130,6 +142,11 @@ class Page {
       this.#lastFault = String(error);
     }
   }
+}
+
+function tellOfMistake(mistake: string | null): void {
+  if (mistake === null) notice.clear();
+  else notice.tell(mistake, true);
 }
 
 try {

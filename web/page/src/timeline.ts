@@ -56,7 +56,8 @@ export class Timeline {
     this.#shown = tick;
     this.#slider.valueAsNumber = tick;
     if (document.activeElement !== this.#number) this.#number.valueAsNumber = tick;
-    this.#time.textContent = `${clock(tick)} of ${clock(this.#replay.info.lastTick)}`;
+    const { tickRate, info } = this.#replay;
+    this.#time.textContent = `${clock(tick, tickRate)} of ${clock(info.lastTick, tickRate)}`;
   }
 
   eventsUpTo(tick: number): GameEvent[] {
@@ -109,7 +110,7 @@ export class Timeline {
   }
 }
 
-function clock(tick: number): string {
-  const tenths = Math.floor(tick / 6);
+function clock(tick: number, tickRate: number): string {
+  const tenths = Math.floor((tick * 10) / tickRate);
   return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }

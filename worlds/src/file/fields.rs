@@ -3,6 +3,7 @@
 use super::spelling::other_spelling;
 use super::tree::{NodeId, Tree};
 use super::{FileError, Value, normalized, quoted};
+use ninepin_fixed::TickRate;
 use smallvec::{SmallVec, smallvec};
 use std::fmt::Display;
 use std::sync::LazyLock;
@@ -27,10 +28,29 @@ impl<'a> Fields<'a> {
         Fields { tree, name, offset, has_names: false, tables: smallvec![table] }
     }
 
-    /// A table with no keys, which gives every default.
+    /// A table with no keys, which gives every default of a world at 60 Hz.
     pub fn empty() -> Fields<'static> {
-        static TREE: LazyLock<Tree<'static>> = LazyLock::new(|| Tree::new(""));
-        Fields::new(&TREE, NodeId::ROOT, "the file")
+        Fields::empty_at(TickRate::default())
+    }
+
+    /// The same for any tick rate, in which a default time is another number of ticks.
+    pub fn empty_at(rate: TickRate) -> Fields<'static> {
+        static TREES: LazyLock<[Tree<'static>; 3]> =
+            LazyLock::new(|| [(); 3].map(|()| Tree::new("")));
+        let empty =
+            Fields::new(&TREES[(rate.per_second() / 60) as usize], NodeId::ROOT, "the file");
+        empty.set_tick_rate(rate);
+        empty
+    }
+
+    /// That of the world that it is read for.
+    pub fn tick_rate(&self) -> TickRate {
+        self.tree.tick_rate.get().copied().unwrap_or_default()
+    }
+
+    /// Settles that for its whole file, before any time in it is read.
+    pub(crate) fn set_tick_rate(&self, rate: TickRate) {
+        self.tree.tick_rate.get_or_init(|| rate);
     }
 
     /// These fields, lying over `under`.

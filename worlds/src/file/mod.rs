@@ -28,3 +28,6 @@ pub use text::{MAX_FILE_BYTES, decode};
 pub(crate) use tree::NodeId;
 pub use units::Unit;
 pub use value::Value;
+
+#[doc(hidden)]
+pub use ninepin_fixed::TickRate;

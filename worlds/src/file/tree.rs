@@ -78,6 +78,8 @@ pub(super) struct Tree<'a> {
     nodes: Vec<Node>,
     /// For each key of a table that has many: the table, the key's hash, and the value.
     index: BTreeSet<(NodeId, u64, NodeId)>,
+    /// That of the world that it is read for, once that is known.
+    pub tick_rate: std::sync::OnceLock<ninepin_fixed::TickRate>,
 }
 
 impl<'a> Tree<'a> {
@@ -89,7 +91,13 @@ impl<'a> Tree<'a> {
             Vec::with_capacity(1 + signs.min(source.len() / 2 + super::parse::MAX_DEPTH));
         let data = Data::Table(Children::default(), Form::Header);
         nodes.push(Node { key: Key::default(), offset: 0, data, next: None });
-        Tree { source, rewritten: String::new(), nodes, index: BTreeSet::new() }
+        Tree {
+            source,
+            rewritten: String::new(),
+            nodes,
+            index: BTreeSet::new(),
+            tick_rate: Default::default(),
+        }
     }
 
     pub fn source(&self) -> &'a str {

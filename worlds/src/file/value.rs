@@ -5,7 +5,7 @@ use super::tree::{Data, NodeId, Tree};
 use super::units::{Fault, parse_wide};
 use super::{Fields, FileError, Unit, is_same_name, quoted};
 use ninepin_dynamics::limits::{self, Limit};
-use ninepin_fixed::{Fx, Quat, TICKS_PER_SECOND, Vec3, Wide, WideVec3, fx};
+use ninepin_fixed::{Fx, Quat, TickRate, Vec3, Wide, WideVec3, fx};
 use std::borrow::Cow;
 use std::fmt::Display;
 
@@ -246,10 +246,23 @@ impl<'a> Value<'a> {
             .ok_or_else(|| self.expected(&format!("a whole number from 0 to {max}")))
     }
 
-    /// A time of up to a day, as the nearest number of ticks.
+    /// A time of up to a day, as the nearest number of the world's ticks.
     pub fn ticks(&self) -> Result<u32, FileError> {
-        let seconds = self.between(Unit::Time, Fx::ZERO, fx!(86400))?;
-        Ok((seconds * TICKS_PER_SECOND as i32 + fx!(0.5)).floor() as u32)
+        self.ticks_at(self.tick_rate())
+    }
+
+    /// The same in sixtieths of a second.
+    pub(crate) fn sixtieths(&self) -> Result<u32, FileError> {
+        self.ticks_at(TickRate::Hz60)
+    }
+
+    fn ticks_at(&self, rate: TickRate) -> Result<u32, FileError> {
+        Ok(rate.ticks(self.between(Unit::Time, Fx::ZERO, fx!(86400))?))
+    }
+
+    /// That of the world that it is read for.
+    pub fn tick_rate(&self) -> TickRate {
+        self.tree.tick_rate.get().copied().unwrap_or_default()
     }
 
     /// The items of a list.

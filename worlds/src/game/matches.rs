@@ -16,7 +16,7 @@ use ninepin_fixed::state::{Fields, MigrationError};
 use ninepin_fixed::track::Tracker;
 use ninepin_fixed::{
     Identity, MAX_PLAYERS, Options, Player, Pose, Random, Reuse, Simulation, StartError,
-    TickInputs, Watcher,
+    TickInputs, TickRate, Watcher,
 };
 use serde::{Deserialize, Deserializer, Serialize};
 use smallvec::SmallVec;
@@ -87,15 +87,18 @@ impl<G: Game> Match<G> {
         mut open: impl FnMut(&str) -> Result<Asset, String>,
     ) -> Result<(Match<G>, Vec<u8>), FileError> {
         let (text, mut assets) = Assets::unpack(file.as_ref(), &mut open)?;
+        let mut setup = Vec::new();
         let game = Document::read(&text, |file| {
             let mut scene = Scene::with_rules(G::constants().rules);
             *scene.aside_mut() = Customs(G::constants().domains);
             let mut scene = Scene::read(scene, file, &mut assets)?;
+            setup = assets.pack(text.to_vec());
+            scene.keep_assets(assets);
             let game = G::start(&mut scene, &file.table("game")?)?;
             scene.events.clear();
             Ok(Match { scene, game, world_id: file.identity(), events: Vec::new(), drill: None })
         })?;
-        Ok((game, assets.pack(text.into_owned())))
+        Ok((game, setup))
     }
 
     /// The scene.
@@ -219,6 +222,10 @@ impl<G: Game> Simulation for Match<G> {
         upgraded(fields)
     }
 
+    fn tick_rate(&self) -> TickRate {
+        self.scene.tick_rate()
+    }
+
     fn tick(&self) -> u64 {
         self.scene.tick()
     }
@@ -247,6 +254,10 @@ impl<G: Game> Simulation for Match<G> {
 
     fn poses(&self, list: &mut Vec<(u32, Pose)>) {
         list.extend(self.scene.parts().map(|part| (part.id().into(), part.pose())));
+    }
+
+    fn poses_changed_since(&self, other: &MatchState<G>) -> Option<Vec<(u32, Option<Pose>)>> {
+        Some(self.scene.poses_changed_since((&other.scene, &other.rules, &other.physics)))
     }
 
     fn track(&self, since: Option<&MatchState<G>>, tracker: &mut dyn Tracker) {

@@ -2,18 +2,22 @@
 
 mod any_game;
 mod compiled_once;
+mod data;
 mod drill;
 pub(crate) mod keys;
 mod matches;
 mod script;
+mod timers;
 mod upgrade;
 
 pub use any_game::game::AnyGame;
 pub use any_game::values::{AnyEvent, AnyInput};
 pub use any_game::{AnyMatch, GameType};
 pub use compiled_once::use_every_format;
+pub use data::{PartData, ReadData};
 pub use matches::{Match, MatchState};
 pub use script::Script;
+pub use timers::{TimerData, TimerId};
 
 use crate::file::{Fields, FileError};
 use crate::rules::cars::Ground;

@@ -68,8 +68,14 @@ impl<'a> Assets<'a> {
     }
 
     /// A world that names no file is its own setup.
-    pub fn pack(self, text: Vec<u8>) -> Vec<u8> {
-        if self.known.is_empty() { text } else { [MAGIC, &to_bytes(&(text, self.known))].concat() }
+    pub fn pack(&self, text: Vec<u8>) -> Vec<u8> {
+        if self.known.is_empty() { text } else { [MAGIC, &to_bytes(&(text, &self.known))].concat() }
+    }
+
+    /// The models, for parts that are spawned later.
+    pub fn keep(mut self) -> KeptAssets {
+        self.known.retain(|_, asset| !matches!(asset, Asset::Heights { .. }));
+        KeptAssets(self.known.into())
     }
 }
 
@@ -94,5 +100,22 @@ impl Files for Assets<'_> {
             self.known.insert(written.to_string(), asset);
         }
         Ok(&self.known[&*written])
+    }
+}
+
+/// The files that a world has named, once it is loaded. Only those are on every machine.
+#[derive(Clone, Default)]
+pub(crate) struct KeptAssets(std::sync::Arc<BTreeMap<String, Asset>>);
+
+impl Files for KeptAssets {
+    fn get(&mut self, name: &Value) -> Result<&Asset, FileError> {
+        let found = self.0.get(&*name.text_as_written()?);
+        found.ok_or_else(|| name.error("the world file does not name this file, so other machines do not have it. Name it in a design"))
+    }
+}
+
+impl super::Scene {
+    pub(crate) fn keep_assets(&mut self, assets: Assets) {
+        self.aside_mut::<super::parts::spawning::Library>().assets = assets.keep();
     }
 }

@@ -12,6 +12,16 @@ pub enum Error {
     NoSuch { what: &'static str, name: String },
     #[error("the part {} has no `body`", quoted(.0))]
     NoBody(String),
+    #[error("the part {} has no dynamic body, so nothing can push it", quoted(.0))]
+    NotDynamic(String),
+    #[error("the part {} has no `{name}`", quoted(part))]
+    NoData { part: String, name: &'static str },
+    #[error(
+        "the game's list of rules does not have `{name}`. Add it to `Game::RULES` with `RuleList::{call}`"
+    )]
+    NotListed { name: &'static str, call: &'static str },
+    #[error("this world has no land")]
+    NoLand,
     #[error("the part {} has no solid, or is gliding", quoted(.0))]
     NoSolid(String),
     #[error("the part {} is a being, which moves by itself", quoted(.0))]
@@ -55,7 +65,7 @@ pub enum Error {
         quoted(part)
     )]
     HasOtherRole { part: String, key: &'static str },
-    /// Keys that a part was [given](crate::Scene::give) are at fault.
+    /// Keys that a part was [given](crate::Scene::give) or spawned from are at fault.
     #[error("{0}")]
     BadKeys(String),
     /// A rule's own reason.
@@ -73,6 +83,10 @@ impl From<Error> for FileError {
 }
 
 impl Error {
+    pub(crate) fn bad_keys(error: FileError) -> Error {
+        Error::BadKeys(error.cause().into())
+    }
+
     /// There is no `what`, such as a part, with this name.
     pub fn no_such(what: &'static str, name: impl ToString) -> Error {
         Error::NoSuch { what, name: name.to_string() }

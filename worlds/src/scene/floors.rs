@@ -89,7 +89,7 @@ impl Scene {
             |hit: &Hit| self.physics.body(hit.body).is_ok_and(|it| it.is_walkable(hit.piece));
         let solid = self.physics.cast_ray_where(
             Ray::new(place + up * rise, -up, Fx::MAX),
-            layers.into(),
+            layers,
             is_walkable,
         );
         // A ray that starts inside a wall finds no top.

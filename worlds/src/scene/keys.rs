@@ -15,6 +15,10 @@ keys! {
     pub struct WorldSpec {
         /// The file's format, which is 1.
         format: Count,
+        /// How many ticks there are in a second: 30, 60 or 120. Times in seconds mean the same at each.
+        tick_rate: Count = 60,
+        /// Whether each contact keeps the impulse of its last tick, for game logic to read.
+        measure_impulses: Flag = false,
         /// The acceleration of a free body. It is `[0, -9.81, 0]` by default.
         gravity: Vector<Acceleration>,
         /// The things in the world.
@@ -114,7 +118,7 @@ keys! {
         centre_of_mass: Point,
         /// Three moments or three rows, in kg·m². By default it is the solid's.
         inertia: Or<Vector<Plain>, List<Vector<Plain>>>,
-        /// Each tick divides its speed by 1 + this / 60.
+        /// Each sixtieth of a second divides its speed by 1 + this / 60.
         damping: Rate[limits::DAMPING] = Fx::ZERO,
         /// The same for its spin.
         spin_damping: Rate[limits::DAMPING] = Fx::ZERO,
@@ -156,13 +160,15 @@ keys! {
         cell: Length = Fx::ONE,
         /// Rows along z, or the name of a grey PNG of 16 or 8 bits, whose top row is the first.
         heights: Or<Text, List<List<Length>>>,
-        /// The heights of black and of white in that picture. The default is a millimetre for each 16-bit step.
+        /// In place of those, it is level at y = 0, with so many cells along x and along z.
+ cells: Pair<Count>,
+/// The heights of black and of white in that picture. The default is a millimetre for each 16-bit step.
         range: Pair<Length> = [Fx::ZERO, fx!(65.535)],
         /// Cells that are not there, each as `[column, row]`.
         holes: List<Pair<Count>>,
         /// The materials that cells may have.
         materials: List<Surface>,
-        /// Rows with a place in that list for each cell.
+        /// Rows with a place in that list for each cell. By default every cell has the first.
         cell_materials: List<List<Count>>,
     }
 }

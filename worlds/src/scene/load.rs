@@ -10,12 +10,14 @@ use super::layers::LayerNames;
 use super::materials::Materials;
 use super::parts::PartId;
 use super::parts::file::Loader;
+use super::parts::spawning::Library;
 use super::reader::Reader;
 use super::solids::Solids;
 use super::start::Start;
-use crate::file::{Fields, FileError, Keys, Spec, check_format};
+use crate::file::{Fields, FileError, Keys, Literal, Spec, Unit, check_format};
 use ninepin_collide::Aabb;
-use ninepin_fixed::{Pose, Vec3};
+use ninepin_dynamics::World;
+use ninepin_fixed::{Fx, Pose, TickRate, Vec3};
 
 impl Scene {
     /// `scene` is an empty one, with its list of rules.
@@ -28,6 +30,9 @@ impl Scene {
         list.check()?;
         check_format(file)?;
         file.check_declared(&list.keys_for(WorldSpec::INFO))?;
+        let rate = read_tick_rate(&world)?;
+        file.set_tick_rate(rate);
+        scene.physics = World::with_tick_rate(rate.into()).map_err(|error| file.error(error))?;
         check_budget(file, list, assets)?;
         let materials = Materials::read(&world.material().entries()?)?;
         scene.read_setting(&world, &materials, assets)?;
@@ -59,6 +64,10 @@ impl Scene {
             (rule.loaded)(&mut scene, &mut Reader::of_world(file, &mut loader.solids))?;
         }
         scene.looks = loader.looks.into();
+        let designs = world.design().entries()?;
+        let library = scene.aside_mut::<Library>();
+        library.designs = designs.values().map(|it| (it.key().into(), Literal::of(&it))).collect();
+        library.materials = materials;
         Ok(scene)
     }
 
@@ -71,6 +80,7 @@ impl Scene {
         if let Some(gravity) = world.gravity().optional()? {
             self.physics.set_gravity(gravity).map_err(|error| world.gravity().error(error))?;
         }
+        self.physics.measure_impulses(world.measure_impulses().get()?);
         let setting = self.state.setting.write();
         setting.layers = LayerNames::read(&world.layers().table()?)?;
         if let Some(land) = world.land().value() {
@@ -98,4 +108,11 @@ impl Scene {
         let bodies = self.physics.bodies().map(|body| body.shape().bounds(body.pose()));
         bodies.chain(setting.recover_at.map(point)).fold(point(setting.start.pose()), Aabb::union)
     }
+}
+
+fn read_tick_rate(world: &Keys<WorldSpec>) -> Result<TickRate, FileError> {
+    let Some(value) = world.tick_rate().value() else { return Ok(TickRate::default()) };
+    let number = value.number(Unit::Rate).ok();
+    let rate = TickRate::ALL.into_iter().find(|rate| number == Some(Fx::from(rate.per_second())));
+    rate.ok_or_else(|| value.expected("30, 60 or 120"))
 }

@@ -1,4 +1,5 @@
-//! How parts are drawn. It comes from the world file, and is no part of the state.
+//! How parts are drawn. What comes from the world file is no part of the state. The look of a part that was spawned from values is, since
+//! a player who joins later has no other way to get it.
 
 use super::Scene;
 use super::parts::PartId;
@@ -9,7 +10,7 @@ use crate::file::{Bounds, FileError, Fits, Kind, Literal, Value};
 use ninepin_collide::{Aabb, Shape};
 use ninepin_fixed::Pose;
 use ninepin_fixed::state::Digest;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::fmt::Debug;
@@ -29,6 +30,12 @@ impl Colour {
 impl Fits<Colour> for Colour {
     fn literal(self) -> Literal {
         Literal::Text(self.to_string())
+    }
+}
+
+impl Fits<Colour> for &str {
+    fn literal(self) -> Literal {
+        Literal::Text(self.into())
     }
 }
 
@@ -73,7 +80,7 @@ impl Serialize for Colour {
     }
 }
 
-/// A part's `look` and `colour`. They are not hashed, so game logic must not read them.
+/// A part's `look` and `colour`. Those from a file are not hashed, so game logic must not read them.
 #[derive(Clone, Debug)]
 pub struct Look {
     colour: Option<Colour>,
@@ -88,7 +95,10 @@ type Piece = (Pose, Shape, Option<Colour>);
 
 impl Shapes {
     pub fn of(items: &[Item]) -> Shapes {
-        let pieces = Vec::from_iter(items.iter().map(|it| (it.pose, it.shape.clone(), it.colour)));
+        Shapes::new(items.iter().map(|it| (it.pose, it.shape.clone(), it.colour)).collect())
+    }
+
+    fn new(pieces: Vec<Piece>) -> Shapes {
         let keys = Vec::from_iter(
             pieces.iter().map(|(pose, shape, colour)| (pose, shape.digest(), colour)),
         );
@@ -134,6 +144,30 @@ impl Look {
     }
 }
 
+/// A look as it is saved.
+#[derive(Serialize, Deserialize)]
+struct SavedLook {
+    colour: Option<[u8; 4]>,
+    pieces: Vec<(Pose, Shape, Option<[u8; 4]>)>,
+}
+
+impl Serialize for Look {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let pieces =
+            self.pieces().map(|(pose, shape, colour)| (pose, shape.clone(), colour.map(|it| it.0)));
+        SavedLook { colour: self.colour.map(|it| it.0), pieces: pieces.collect() }.serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for Look {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Look, D::Error> {
+        let SavedLook { colour, pieces } = SavedLook::deserialize(from)?;
+        let pieces =
+            pieces.into_iter().map(|(pose, shape, colour)| (pose, shape, colour.map(Colour)));
+        Ok(Look { colour: colour.map(Colour), shapes: Shapes::new(pieces.collect()) })
+    }
+}
+
 /// Each list has one for every part: the file's by id, and a design's as its family has them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Looks {
@@ -148,7 +182,7 @@ impl<'s> Part<'s> {
         !self.scene.ask(IsHidden { part: self.id(), is_hidden: false }).is_hidden
     }
 
-    /// How the world file has it drawn, if it says.
+    /// How it is drawn, if its keys say.
     pub fn look(&self) -> Option<&'s Look> {
         let Scene { looks, .. } = self.scene;
         let own = match &self.record.design {
@@ -156,6 +190,7 @@ impl<'s> Part<'s> {
             None => looks.of_file.get(u32::from(self.id()) as usize),
         };
         own.and_then(Option::as_ref)
+            .or_else(|| self.scene.state.given_looks.get(self.id().0))
             .or_else(|| self.scene.in_use().find_map(|rule| (rule.look)(self)))
     }
 }

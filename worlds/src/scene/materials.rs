@@ -7,12 +7,18 @@ use ninepin_dynamics::Material;
 use std::collections::BTreeMap;
 
 /// The built-in materials, and a file's `[material.NAME]` tables.
+#[derive(Clone)]
 pub(crate) struct Materials(BTreeMap<String, Material>);
+
+impl Default for Materials {
+    fn default() -> Materials {
+        Materials(Material::NAMED.iter().map(|&(name, it)| (name.into(), it)).collect())
+    }
+}
 
 impl Materials {
     pub fn read(tables: &Fields) -> Result<Materials, FileError> {
-        let mut all =
-            Materials(Material::NAMED.iter().map(|&(name, it)| (name.into(), it)).collect());
+        let mut all = Materials::default();
         if let Some(name) = tables.keys().find(|name| all.0.contains_key(*name)) {
             return Err(tables.table(name)?.error("the engine provides a material of this name"));
         }

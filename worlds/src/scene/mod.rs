@@ -3,7 +3,9 @@
 
 mod assets;
 mod budget;
+mod casts;
 mod conditions;
+mod contacts;
 mod controls;
 mod error;
 mod event;
@@ -33,15 +35,20 @@ mod up;
 pub(crate) use assets::Assets;
 pub use assets::{Asset, Model};
 pub use budget::{Counter, Tally, Thing};
+pub use casts::{Casts, PartHit};
 pub(crate) use conditions::Riders;
 pub use conditions::{Condition, Subject, Test};
+pub use contacts::Contact;
+pub(crate) use contacts::IsStanding;
 pub use controls::{ActionId, Axis, Controls, Heading, PlayerInput};
 pub use error::Error;
 pub use event::{Clip, Event, MatchEvent, OwnerOfSoft, Recovery, RuleEvent};
 pub use floors::Anchor;
 pub(crate) use floors::with_floor;
 pub(crate) use joints::file::{units, usual_drive, ways};
+pub use joints::{JointHandle, JointKey};
 pub(crate) use keys::{ActionSpec, BodySpec, PartSpec, WorldSpec};
+pub(crate) use land::LandEdited;
 pub(crate) use layers::LayerNames;
 pub(crate) use leap::Leap;
 pub(crate) use looks::Shapes;
@@ -50,6 +57,9 @@ pub(crate) use overlaps::{bounds_between, find_overlaps, nearest_share};
 pub(crate) use parts::designs::expand;
 pub(crate) use parts::file::MAX_NESTING;
 pub(crate) use parts::names::Names;
+pub(crate) use parts::pushes::Blast;
+pub use parts::pushes::Whole;
+pub use parts::spawning::Spawnable;
 pub use parts::stowing::RealmOf;
 pub use parts::view::Part;
 pub(crate) use parts::{Blueprint, Place, check_name};
@@ -63,7 +73,7 @@ pub(crate) use solids::{Item, Solid};
 pub(crate) use start::Start;
 pub use step::Touch;
 pub(crate) use sweep::Sweep;
-pub(crate) use timing::{share_of, smoothstep};
+pub(crate) use timing::{Schedule, share_of, smoothstep};
 pub use track::{Appearance, Tracking};
 pub(crate) use up::{depth_under, heading_of, tilt_between, tilt_to, turn_toward, yaw};
 
@@ -72,8 +82,8 @@ use land::Land;
 use looks::Looks;
 use ninepin_collide::Aabb;
 use ninepin_dynamics::{Snapshot, World};
-use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, Pose, Random};
+use ninepin_fixed::state::{Page, PagedMap, is_unhashed_default};
+use ninepin_fixed::{Fx, Pose, Random, TickRate};
 use parts::Parts;
 use rules::aside::Aside;
 use serde::{Deserialize, Serialize};
@@ -120,6 +130,13 @@ pub(crate) struct State {
     pub setting: Page<Setting>,
     pub parts: Parts,
     pub joints: Joints,
+    /// Those of the parts that were spawned from values.
+    #[serde(default, skip_serializing_if = "is_unhashed_empty")]
+    pub given_looks: PagedMap<Look, PartId>,
+}
+
+fn is_unhashed_empty(looks: &PagedMap<Look, PartId>) -> bool {
+    is_unhashed_default(&looks.len())
 }
 
 /// What the world file settles once. It is state all the same, so the hash covers it and a
@@ -169,6 +186,23 @@ impl Scene {
     /// How many steps have been taken.
     pub fn tick(&self) -> u64 {
         self.state.tick
+    }
+
+    /// How many ticks there are in a second. It turns seconds into ticks, and ticks into seconds.
+    #[inline]
+    pub fn tick_rate(&self) -> TickRate {
+        self.physics.tick_rate()
+    }
+
+    /// How long a tick is, in seconds.
+    #[doc(alias("dt", "delta_time"))]
+    pub fn time_step(&self) -> Fx {
+        self.tick_rate().seconds(1)
+    }
+
+    /// The seconds since the match began.
+    pub fn time(&self) -> Fx {
+        self.tick_rate().seconds(self.tick())
     }
 
     /// Random numbers for game logic. They roll back, and from the first step on they follow from the

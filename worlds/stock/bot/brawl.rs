@@ -6,7 +6,7 @@ use ninepin_worlds::{Being, Controls, Mode, Scene};
 use ninepin_dynamics::BodyKind;
 use ninepin_fixed::{Fx, Random, Vec3, fx};
 
-/// It changes its mind about fetching this often, in ticks.
+/// It changes its mind about fetching this often, in sixtieths of a second.
 const MOOD: u64 = 240;
 
 pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random: &mut Random) {
@@ -22,7 +22,8 @@ pub(super) fn play(scene: &Scene, being: Being, controls: &mut Controls, random:
             && !part.is_carried()
     });
     let fetches = being.carrying().is_none()
-        && (scene.tick() / MOOD + u64::from(u32::from(own))).is_multiple_of(3);
+        && (scene.tick() / scene.tick_rate().ticks_in_sixtieths(MOOD) + u64::from(u32::from(own)))
+            .is_multiple_of(3);
     let prop = fetches.then(|| nearest(&mut props.map(|it| it.pose().at))).flatten();
 
     // It goes home rather than over an edge.

@@ -42,7 +42,8 @@ fn walk_to(door: Vec3, being: Being, controls: &mut Controls, random: &mut Rando
     controls.aim = detour.filter(|_| !random.chance(fx!(0.01)));
     let left = controls.walk_toward(&being, detour.unwrap_or(door));
     // Over a network it sees its own `sit` late, and a second would undo the first.
-    let is_due = being.part().scene().tick().is_multiple_of(30);
+    let scene = being.part().scene();
+    let is_due = scene.tick().is_multiple_of(scene.tick_rate().ticks(fx!(0.5)).into());
     (controls.run, controls.sit) = (left > fx!(2), detour.is_none() && left < Fx::ONE && is_due);
 }
 

@@ -11,7 +11,7 @@ use crate::solver::Problem;
 use crate::solver::formats::{SPEED_BITS, scale_for};
 use crate::solver::regions::Regions;
 use crate::step::{ActiveContact, Islands};
-use crate::tuning::{PUSH_OUT_SPEED, TICK_RATE};
+use crate::tuning::PUSH_OUT_SPEED;
 use crate::{Locks, limits};
 use ninepin_fixed::lanes::{Pack, WIDTH};
 use ninepin_fixed::narrow::{Each, shift_down};
@@ -138,7 +138,8 @@ impl Bodies {
     /// Reads how fast each of those is.
     pub fn size_up(&mut self, crew: &Crew, problem: &Problem) {
         let (state, index) = (&*problem.state, problem.index);
-        let size = |gravity: Vec3| gravity.length_bound() / TICK_RATE;
+        let time_step = state.time_step();
+        let size = |gravity: Vec3| time_step.distance(gravity.length_bound());
         let (fall, length) = (size(state.gravity), crew.run_length(state.awake.len()));
         let runs = self.seating.entrants.chunks_mut(length).zip((0_usize..).step_by(length));
         crew.each(runs, |(run, first)| {
@@ -150,8 +151,8 @@ impl Bodies {
                     + motion.spin.length_bound() * traits.reach
                     + fall * traits.gravity_factor.abs();
                 if let Some([linear, angular]) = state.pushes.get(&motion.id) {
-                    speed +=
-                        (linear.length_bound() + angular.length_bound() * traits.reach) / TICK_RATE;
+                    speed += time_step
+                        .distance(linear.length_bound() + angular.length_bound() * traits.reach);
                 }
                 *entrant =
                     Entrant { speed, agility: traits.agility, locks: traits.locks, ..*entrant };

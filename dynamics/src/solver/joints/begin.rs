@@ -25,6 +25,7 @@ impl<L: Integers> Batch<L> {
             seconds: Scaled::from_bits(ScaledBits::from_fx(rate.into()).reciprocal()),
             rate: Scaled::splat(rate.into()),
             doublings: constants.pace.doublings(),
+            time_step: self.clock.time_step,
         };
         self.gather(solver);
         for (body, own) in self.bodies.iter_mut().zip(&layout.bodies) {

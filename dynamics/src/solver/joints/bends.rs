@@ -35,6 +35,8 @@ impl<L: Integers> Batch<L> {
         let near_enough =
             L::splat(NEAR_ENOUGH[0] + ROUGHER_IN_A_NET * i32::from(self.is_a_slow_net()));
         let same_bend = L::splat(SAME_BEND).max(near_enough.add(rougher));
+        // Each step finds its bends from nothing, and leaves what it misses by. Twice as many must come twice as near.
+        let share = L::splat(NEAR_ENOUGH[1] - self.clock.time_step as i32);
         let is_live = is_live & self.may_bend_otherwise(same_bend);
         if !is_live.any() {
             return is_live;
@@ -62,8 +64,7 @@ impl<L: Integers> Batch<L> {
             let near = noise
                 .or_else(Mask(near.exponent.less(noise.exponent)), near)
                 .shifted(gauge.exponent(own.coordinate).add(rougher));
-            is_far = is_far
-                | near.below(error) & bend.abs().shifted(L::splat(NEAR_ENOUGH[1])).below(error);
+            is_far = is_far | near.below(error) & bend.abs().shifted(share).below(error);
             miss = miss.max(error);
         }
         // Where it does not converge, the bodies go on as they are, and the next substep mends what that leaves.

@@ -1,6 +1,7 @@
 //! One body of a batch: how it turns through a substep, and how it answers an impulse.
 
 use super::cholesky::Entries;
+use crate::clock::TimeStep;
 use crate::solver::bodies::Twist;
 use crate::solver::formats::{Direction, Ratio, SPEED_BITS};
 use ninepin_fixed::lanes::{Integers, Mask, Q, Q4, Scaled, V3, WIDTH, half_turn};
@@ -26,6 +27,7 @@ pub struct Clock<L> {
     pub rate: Scaled<L>,
     /// Those of the pace.
     pub doublings: i32,
+    pub time_step: TimeStep,
 }
 
 impl<L: Integers> Clock<L> {

@@ -144,6 +144,7 @@ impl<L: Integers> Batch<L> {
                     brace.mass.set(lane, active.plan.reduced_mass);
                 }
             }
+            self.clock.time_step = load.problem.state.time_step();
             self.begin(loop_mass, load.constants, solver);
         })
     }

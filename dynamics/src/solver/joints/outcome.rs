@@ -136,6 +136,7 @@ pub fn keep<'a>(
     crew: &Crew,
     outcomes: impl Iterator<Item = &'a Outcomes> + Clone + Sync,
     strains: &mut [Strain],
+    sixtieths: u8,
 ) {
     let length = strains.len().div_ceil(crew.size()).max(1);
     crew.each(strains.chunks_mut(length).zip((0_u32..).step_by(length)), |(strains, first)| {
@@ -147,7 +148,7 @@ pub fn keep<'a>(
                 };
                 (strain.force, strain.torque) = (reaction.force, reaction.torque);
                 strain.twist += reaction.twisted;
-                strain.closing.follow(reaction.closing);
+                strain.closing.follow(reaction.closing, sixtieths);
                 strain.impulses.clear();
                 strain.impulses.extend_from_slice(&impulses[reaction.impulses.clone()]);
             }

@@ -4,6 +4,7 @@ use super::Findings;
 use super::lists::each_difference;
 use crate::body::Motion;
 use crate::character::Trips;
+use crate::clock::TimeStep;
 use crate::contact::Contact;
 use crate::index::Frame;
 use crate::joint::Strain;
@@ -12,7 +13,7 @@ use crate::{BodyId, Event, World};
 use ninepin_fixed::state::Page;
 use std::collections::VecDeque;
 
-/// The most steps that are kept.
+/// The most usual steps that are kept.
 const MAX_DEPTH: u64 = 32;
 /// After this many steps with no rollback, none is kept.
 const PATIENCE: u32 = 600;
@@ -74,9 +75,10 @@ impl Journal {
     }
 
     /// Follows a restore to a snapshot that was saved before this step, or that was decoded.
-    pub fn go_to(&mut self, step: Option<u64>, may_keep: bool) {
+    pub fn go_to(&mut self, step: Option<u64>, may_keep: bool, time_step: TimeStep) {
+        let most = MAX_DEPTH * time_step.parts() as u64;
         let end = self.step.max(self.first + self.entries.len() as u64);
-        let back = step.and_then(|step| end.checked_sub(step)).filter(|&back| back < MAX_DEPTH);
+        let back = step.and_then(|step| end.checked_sub(step)).filter(|&back| back < most);
         match back.filter(|_| may_keep) {
             None => *self = Journal::default(),
             Some(0) => {}

@@ -154,7 +154,7 @@ impl World {
 
     pub(super) fn count_reuse(&mut self) {
         let reused = self.scratch.reused.iter().filter(|&&it| it).count();
-        self.reuse = Reuse::new(self.state.awake.len() as u64, reused as u64);
+        self.reuse += Reuse::new(self.state.awake.len() as u64, reused as u64);
     }
 
     /// Ends a step: follows the bodies, and writes the journal.

@@ -36,7 +36,8 @@ impl Suspects {
         self.moved.clear();
         self.clusters.clear();
         let was = &old.before.state;
-        if was.gravity != state.gravity || *was.zones != *state.zones {
+        let settings = |it: &State| (it.gravity, it.clock, it.impulses.are_measured());
+        if settings(was) != settings(state) || *was.zones != *state.zones {
             return false;
         }
         // Only the solver's own active contacts show whether a blow landed on those that woke. And how far a bounce is followed

@@ -22,7 +22,6 @@ use super::{ActiveContact, ContactOverride, Islands, PoseDelta, Scratch};
 use crate::World;
 use crate::body::Motion;
 use crate::index::{Frame, ProxyId};
-use crate::tuning::TICK_RATE;
 use impacts::Impacts;
 use ninepin_fixed::{Fx, Quat, Vec3};
 use pairs::Pairs;
@@ -67,11 +66,11 @@ impl World {
         self.scratch.sliced_pairs.extend(slices.pairs.ids());
         self.scratch.sliced_pairs.sort_unstable();
         self.narrow_to_islands(&mut slices);
-        let rate = TICK_RATE * effort.slices;
-        for slice in 0..effort.slices {
+        let rate = self.state.time_step().rate() * effort.slices;
+        for _ in 0..effort.slices {
             let Slices { pairs, impacts, frames, .. } = &mut *slices;
             self.aim_frames(frames, effort.slices);
-            pairs.refresh(&self.index, &mut self.scratch.narrow, slice == 0 && rate == TICK_RATE);
+            pairs.refresh(&self.index, &mut self.scratch.narrow, effort.slices == 1);
             impacts.resolve(self, pairs, rate);
             self.solve_slice(pairs, effort);
             self.fly(rate);
@@ -156,7 +155,7 @@ impl World {
 
     /// Has each body look one slice ahead from where it is.
     fn aim_frames(&mut self, at_first: &[Frame], slices: i32) {
-        let seconds = Fx::ONE / (TICK_RATE * slices);
+        let seconds = Fx::ONE / (self.state.time_step().rate() * slices);
         for (slot, (motion, at_first)) in self.state.awake.iter().zip(at_first).enumerate() {
             let proxy = self.index.lined_up[slot];
             self.index[proxy].aim(motion, seconds, at_first.surge / slices);

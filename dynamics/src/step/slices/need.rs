@@ -10,7 +10,7 @@ use crate::contact::{COEFFICIENT_BITS, Contact, Couple, Drift};
 use crate::index::Proxy;
 use crate::limits;
 use crate::step::blows::Joined;
-use crate::tuning::{MOST_SLICES, TICK_RATE};
+use crate::tuning::MOST_SLICES;
 use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Vec3, fx};
 
@@ -22,9 +22,9 @@ const MOST_TURN_AFTER_BLOW: Fx = fx!(0.8);
 const MOST_TOP_TURN: Fx = fx!(0.02);
 /// The same for a paddle or a bat that is kinematic or on a fixed joint. It sends what it carries that far askew.
 const MOST_PADDLE_TURN: Fx = fx!(0.0125);
-/// A body that turns by less than this in a tick does not rock.
+/// A body that turns by less than this in 1/60 s does not rock.
 const LEAST_TURN: Fx = fx!(0.00005);
-/// A body that lands on several points at once by this far in a tick has an impact. The passes alone would send it off askew.
+/// A body that lands on several points at once by this far in 1/60 s has an impact. The passes alone would send it off askew.
 const SLAM: Fx = fx!(0.005);
 /// An impact on a body with joints takes this many, since it is followed along straight lines.
 const SLICES_FOR_JOINTS: i32 = 4;
@@ -44,13 +44,16 @@ impl Stirring {
         let may_rock = a.traits.may_rock || b.traits.may_rock;
         let turn = a.frame.turning.largest_component().max(b.frame.turning.largest_component());
         let (a, b) = (&a.frame, &b.frame);
+        let time_step = b.time_step;
         let closing = || (a.travel - b.travel).length_bound() + a.swing + b.swing;
         Stirring {
-            may_turn: turn > if may_rock { LEAST_TURN } else { MOST_PADDLE_TURN }
+            may_turn: turn
+                > if may_rock { time_step.part_of(LEAST_TURN) } else { MOST_PADDLE_TURN }
                 || a.surge.max(b.surge) > Fx::ZERO
-                || has_corners && (a.travel - b.travel).largest_component() * 2 > SLAM,
+                || has_corners
+                    && (a.travel - b.travel).largest_component() * 2 > time_step.part_of(SLAM),
             bounce: match bounce > 0
-                && closing() * to_fx(bounce, COEFFICIENT_BITS) > LEAST_REBOUND / TICK_RATE
+                && closing() * to_fx(bounce, COEFFICIENT_BITS) > time_step.distance(LEAST_REBOUND)
             {
                 true => (bounce >> (COEFFICIENT_BITS - 14)) as u16,
                 false => u16::from(a.rebound.max(b.rebound) > Fx::ZERO),
@@ -104,27 +107,31 @@ pub(in crate::step) fn slices_for(
 ) -> Slicing {
     let Couple { a, b } = couple;
     let normal = a.frame.basis.turn_fx(contact.normal.to_fx());
-    let fall = gravity.dot(normal).abs() / (TICK_RATE * TICK_RATE);
+    let (time_step, rate) = (b.frame.time_step, b.frame.time_step.rate());
+    let fall = gravity.dot(normal).abs() / (rate * rate);
     let (gap, closing) = couple.foremost(contact, drift);
     let closing = closing + a.frame.surge + b.frame.surge;
     // One that lies on the ground is not landing, and one in the air falls by half of `fall` in the tick.
-    let lands = (closing > fall / 4 + LEAST_REBOUND / TICK_RATE || gap > fall / 4)
-        && (closing + fall) * (TICK_RATE * TICK_RATE) > contact.load()
+    let lands = (closing > fall / 4 + time_step.distance(LEAST_REBOUND) || gap > fall / 4)
+        && (closing + fall) * (rate * rate) > contact.load()
         && closing + closing / 16 + fall + TOUCHING > gap;
     let mut need = Slicing::default();
-    let bounces = lands && care.bounces((closing + fall) * TICK_RATE, stirring.bounce());
+    let bounces = lands && care.bounces((closing + fall) * rate, stirring.bounce());
     if bounces || a.frame.rebound.max(b.frame.rebound) > Fx::ZERO {
         need.slices = if joined == [Joined::Not; 2] { 1 } else { SLICES_FOR_JOINTS };
     }
     if lands && b.traits.rim() > Fx::ZERO {
         // A blow on a corner at a speed u spins a body of reach r at about u / r.
-        let turn = (closing / b.traits.reach).min(limits::SPIN.max / TICK_RATE);
+        let turn = (closing / b.traits.reach).min(limits::SPIN.max / rate);
         need.after_blow = (turn / MOST_TURN_AFTER_BLOW).floor();
     }
     if !stirring.may_turn {
         return need;
     }
-    let slams = lands && closing > SLAM && contact.count > 1 && joined == [Joined::Not; 2];
+    let slams = lands
+        && closing > time_step.part_of(SLAM)
+        && contact.count > 1
+        && joined == [Joined::Not; 2];
     need.for_tumbling = i32::from(slams);
     let is_flat = contact.is_flat(b.traits.reuse_distance);
     for (side, (own, other)) in [(a, b), (b, a)].into_iter().enumerate() {
@@ -135,9 +142,13 @@ pub(in crate::step) fn slices_for(
         let is_upright = own.frame.turning.dot(normal).abs() > turn * fx!(0.7);
         if strikes && is_paddle {
             need.slices = need.slices.max(count(MOST_PADDLE_TURN));
-        } else if turn > MOST_TURN && is_upright && contact.warm.give > 0 && care.is_close {
+        } else if turn > time_step.part_of(MOST_TURN)
+            && is_upright
+            && contact.warm.give > 0
+            && care.is_close
+        {
             need.slices = need.slices.max(count(MOST_TOP_TURN));
-        } else if turn > MOST_TURN || strikes && lands {
+        } else if turn > time_step.part_of(MOST_TURN) || strikes && lands {
             need.for_tumbling = need.for_tumbling.max(count(MOST_TURN));
         }
         let is_wheel = joined[side] != Joined::Not && own.traits.is_spindle();
@@ -145,8 +156,11 @@ pub(in crate::step) fn slices_for(
         let is_beside = !care.is_close
             && !own.traits.is_lopsided()
             && gravity.dot(normal).abs() * 4 < gravity.length_bound();
-        need.rocks |=
-            turn > LEAST_TURN && !is_wheel && !is_flat && !is_beside && rocks_on(own, other);
+        need.rocks |= turn > time_step.part_of(LEAST_TURN)
+            && !is_wheel
+            && !is_flat
+            && !is_beside
+            && rocks_on(own, other);
     }
     need
 }

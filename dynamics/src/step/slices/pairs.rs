@@ -139,7 +139,12 @@ impl Pairs {
 
     fn ruling(&self, pair: &Pair, contact: &Contact) -> Ruling {
         let rulings = self.rulings[pair.rulings.clone()].iter();
-        rulings.max_by_key(|it| it.0.cos(contact.normal)).map_or(Ruling::Plain, |it| it.1)
+        match rulings.max_by_key(|it| it.0.cos(contact.normal)).map_or(Ruling::Plain, |it| it.1) {
+            Ruling::ContactOverride(it) if it.is_plain => {
+                Ruling::ContactOverride(ContactOverride { mix: contact.mix, ..it })
+            }
+            ruling => ruling,
+        }
     }
 
     /// Brings the contacts up to date with the frames. `is_whole_tick` if those look as far ahead as they did for the tick.

@@ -4,7 +4,7 @@
 pub use ninepin_collide::{Ray, Shape};
 pub use ninepin_dynamics::*;
 pub use ninepin_fixed::{
-    Fx, Mat3, Pose, Quat, Random, Simd, Vec3, Wide, WideVec3, fx, saturations, vec3,
+    Fx, Mat3, Pose, Quat, Random, Simd, TickRate, Vec3, Wide, WideVec3, fx, saturations, vec3,
 };
 
 pub const G: f64 = 9.81;
@@ -47,6 +47,13 @@ pub fn land(cell: f64, cells: usize, height: impl Fn(f64, f64) -> f64) -> BodyDe
     ))
 }
 
+/// An empty world at the rate that `NINEPIN_TICK_RATE` names, which is 60 or 120. One at 30 Hz is two of 60 to the bit, as `tick_rates` shows.
+pub fn new_world() -> World {
+    let rate = std::env::var("NINEPIN_TICK_RATE").map_or(60, |it| it.parse().unwrap());
+    assert!(rate >= 60);
+    World::with_tick_rate(rate).unwrap()
+}
+
 /// A world of these bodies. It uses the portable lanes, which count their overflows.
 pub fn world_of<const N: usize>(defs: [BodyDef; N]) -> (World, [BodyId; N]) {
     under(World::new().gravity(), defs)
@@ -57,22 +64,36 @@ pub fn weightless<const N: usize>(defs: [BodyDef; N]) -> (World, [BodyId; N]) {
 }
 
 fn under<const N: usize>(gravity: Vec3, defs: [BodyDef; N]) -> (World, [BodyId; N]) {
-    let mut world = World::new();
+    let mut world = new_world();
     world.set_simd(Simd::OFF);
     world.set_gravity(gravity).unwrap();
     let ids = defs.map(|def| world.add(def).unwrap());
     (world, ids)
 }
 
-/// Steps, and insists that nothing overflowed.
-pub fn run(world: &mut World, ticks: usize) -> Vec<Event> {
+/// Steps for so many sixtieths of a second, and insists that nothing overflowed.
+pub fn run(world: &mut World, sixtieths: usize) -> Vec<Event> {
+    run_with(world, sixtieths, |_| {})
+}
+
+/// The same, with `act` called before each tick.
+pub fn run_with(
+    world: &mut World,
+    sixtieths: usize,
+    mut act: impl FnMut(&mut World),
+) -> Vec<Event> {
     let (before, mut events) = (saturations(), Vec::new());
-    for _ in 0..ticks {
+    for _ in 0..ticks_in(world, sixtieths) {
+        act(world);
         world.step();
         events.extend(world.events());
     }
     assert_eq!(saturations(), before, "a number overflowed");
     events
+}
+
+pub fn ticks_in(world: &World, sixtieths: usize) -> u64 {
+    world.tick_rate().ticks_in_sixtieths(sixtieths as u64)
 }
 
 pub fn floats(vector: Vec3) -> [f64; 3] {

@@ -82,7 +82,7 @@ fn any_joint(random: &mut Random, at: Vec3) -> JointDef {
 
 impl Play {
     pub fn new(seed: u64, reuses: bool) -> Play {
-        let (mut world, mut random) = (World::new(), Random::new(!seed));
+        let (mut world, mut random) = (new_world(), Random::new(!seed));
         world.set_reuse(reuses);
         let ground = match random.below(3) {
             0 => land(2.0, 16, |x, z| -0.02 * (2.0 + x.sin() + z.cos())),

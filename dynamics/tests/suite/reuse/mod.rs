@@ -134,6 +134,7 @@ fn a_motor_that_a_late_input_starts_strikes_a_ball_of_another_cluster() {
         world.change_joint(hinge, |def| def.motor(Motor::new(fx!(30)))).unwrap();
         world.step();
         assert_eq!(world.reuse().reused, if reuses { 30 } else { 0 });
+        (1..ticks_in(&world, 1)).for_each(|_| world.step());
         assert!(velocity(&world, ball)[1] > 5.0);
         world.hash()
     });

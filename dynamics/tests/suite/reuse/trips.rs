@@ -19,7 +19,7 @@ fn block(at: Vec3) -> BodyDef {
 
 /// A walker is a centimetre from a wall, and has taken its next trip once before a rollback.
 fn yard(reuses: bool) -> Yard {
-    let mut world = World::new();
+    let mut world = crate::common::new_world();
     world.set_reuse(reuses);
     let ground = BodyDef::kinematic(Shape::cuboid(vec3!(20, 1, 20)).unwrap());
     let ground = world.add(ground.at(vec3!(0, -0.5, 0))).unwrap();

@@ -1,6 +1,6 @@
 //! What a client's owner sets, and is told.
 
-use crate::protocol::wire::{MAX_LEAD_TICKS, MAX_LOCAL_PLAYERS};
+use crate::protocol::wire::{MAX_LEAD, MAX_LOCAL_PLAYERS};
 use crate::{Desync, Error, Peer, Token};
 use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Profile, Reuse};
@@ -14,10 +14,10 @@ pub struct ClientOptions {
     pub players: Vec<Profile>,
     /// An earlier client's token, to take over its seats. Over QUIC the default is a new one.
     pub token: Option<Token>,
-    /// The most ticks to run ahead of the log, up to 240. Past that the client stalls. The default
+    /// How far to run ahead of the log, in ticks of 60 Hz at any tick rate, up to 240. Past that the client stalls. The default
     /// is 45, which covers a round trip of 600 ms. With 0 it is plain lockstep, and never rolls back.
     pub prediction_window: u32,
-    /// The least and the most ticks from an input to its step, up to 60. Delay shortens rollbacks, so
+    /// The least and the most time from an input to its step, in the same unit, up to 60. Delay shortens rollbacks, so
     /// more is taken as the round trip grows past 4 ticks. The default is 0 to 3.
     pub input_delay: RangeInclusive<u32>,
     /// How long a correction is spread over in a [`Frame`](crate::Frame). The default is 150 ms.
@@ -50,7 +50,7 @@ impl ClientOptions {
             it if it.players.len() > MAX_LOCAL_PLAYERS => {
                 "the limit on one connection's players is 8"
             }
-            it if u64::from(it.prediction_window) > MAX_LEAD_TICKS => {
+            it if u64::from(it.prediction_window) > MAX_LEAD => {
                 "the limit on the prediction window is 240 ticks"
             }
             it if *it.input_delay.end() > 60 => "the limit on input delay is 60 ticks",
@@ -139,7 +139,7 @@ pub enum Status {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ClientStats {
-    /// The median of the last two seconds, with an input's wait for the next update.
+    /// The median of the last 120 ticks, with an input's wait for the next update.
     pub round_trip: Duration,
     /// How much longer the slowest packets took, both ways together.
     pub jitter: Duration,

@@ -2,15 +2,16 @@
 
 use super::{ClientOptions, ClientStats};
 use crate::protocol::time::{
-    MILLISECOND, Micros, SECOND, TICK, bounded, deadline, duration, ticks_due,
+    MILLISECOND, Micros, SECOND, SIXTIETH, bounded, deadline, duration, tick_time, ticks_due,
 };
 use crate::protocol::wire::Sealed;
+use ninepin_fixed::TickRate;
 use std::collections::VecDeque;
 
-/// Two seconds' worth.
+/// Two seconds' worth at 60 Hz.
 const SAMPLES: usize = 120;
-/// What is in a lost datagram rides in the next, a tick later, and should still be in time.
-const MARGIN: Micros = TICK + 2 * MILLISECOND;
+/// What is in a lost datagram rides in the next, a tick later, and should still be in time by this much.
+const SPARE: Micros = 2 * MILLISECOND;
 /// A packet this much slower than the median is a hiccup, and not jitter to allow for.
 const MAX_JITTER: Micros = 100 * MILLISECOND;
 /// The pace changes by at most one part in this many.
@@ -18,7 +19,7 @@ const STEERING: Micros = 20;
 /// A clock further out than this is set, not steered.
 const MAX_STEERED: Micros = SECOND / 4;
 /// A rollback this deep is hardly seen, so no input is delayed to shorten it.
-const UNSEEN: Micros = 4 * TICK;
+const UNSEEN: Micros = 4 * SIXTIETH;
 
 /// One direction's recent packets: for each, the time of arrival less the time of sending, by two clocks.
 #[derive(Default)]
@@ -53,6 +54,7 @@ struct Offsets {
 }
 
 pub(super) struct Clock {
+    pub rate: TickRate,
     up: Trips,
     down: Trips,
     /// When tick 0 is due at the host.
@@ -66,10 +68,11 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn new(options: &ClientOptions) -> Clock {
+    pub fn new(options: &ClientOptions, rate: TickRate) -> Clock {
         let predicts = options.prediction_window > 0 && !options.players.is_empty();
-        let time = |ticks: &u32| Micros::from(*ticks) * TICK;
+        let time = |sixtieths: &u32| Micros::from(*sixtieths) * SIXTIETH;
         Clock {
+            rate,
             up: Trips::default(),
             down: Trips::default(),
             origin: None,
@@ -98,12 +101,13 @@ impl Clock {
             }
             _ => target,
         };
-        let (sent, heard) = (self.up.slowest + MARGIN, -self.down.slowest - MARGIN - self.lateness);
+        let margin = tick_time(self.rate) + SPARE;
+        let (sent, heard) = (self.up.slowest + margin, -self.down.slowest - margin - self.lateness);
         let (send, show) =
             (toward(self.offsets.map(|it| it.send), sent), self.offsets.map(|it| it.show));
         let show = match self.delays {
             Some((least, most)) => {
-                let delay = (sent - heard - MARGIN - UNSEEN).clamp(least, most);
+                let delay = (sent - heard - margin - UNSEEN).clamp(least, most);
                 toward(show, sent - delay).clamp(send - most, send - least)
             }
             None => toward(show, heard).min(send),
@@ -114,26 +118,28 @@ impl Clock {
     /// With no host to go by any more, it shows a tick now unless it is running already.
     pub fn run_free(&mut self, tick: u64, now: Micros) {
         if self.origin.is_none() || self.offsets.is_none() {
-            (self.origin, self.offsets) =
-                (Some(now - deadline(tick)), Some(Offsets { send: self.lateness, show: 0 }));
+            (self.origin, self.offsets) = (
+                Some(now - deadline(self.rate, tick)),
+                Some(Offsets { send: self.lateness, show: 0 }),
+            );
         }
     }
 
     /// The round trip of the slowest packets, in ticks.
     pub fn slowest_trip(&self) -> u64 {
-        ticks_due(self.up.slowest + self.down.slowest)
+        ticks_due(self.rate, self.up.slowest + self.down.slowest)
     }
 
     /// For how many ticks the inputs are due, and for how many the steps.
     pub fn due_by(&self, now: Micros) -> Option<[u64; 2]> {
         let (Offsets { send, show }, origin) = (self.offsets?, self.origin?);
-        Some([send, show].map(|offset| ticks_due(now + offset - origin)))
+        Some([send, show].map(|offset| ticks_due(self.rate, now + offset - origin)))
     }
 
     /// The local times at which a tick's input is due, and its step.
     pub fn due_at(&self, tick: u64) -> Option<[Micros; 2]> {
         let (Offsets { send, show }, origin) = (self.offsets?, self.origin?);
-        Some([send, show].map(|offset| origin + deadline(tick) - offset))
+        Some([send, show].map(|offset| origin + deadline(self.rate, tick) - offset))
     }
 
     pub fn gauges(&self, stats: ClientStats) -> ClientStats {

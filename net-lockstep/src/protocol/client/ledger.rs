@@ -1,11 +1,11 @@
 //! Telling each of the game's events once, however often a rollback steps through it.
 
 use super::{ClientEvent, GameEvent, Output, Status};
-use ninepin_fixed::Simulation;
 use ninepin_fixed::sort::sort_by_rank;
+use ninepin_fixed::{Simulation, TickRate};
 use std::collections::VecDeque;
 
-/// An event that a rollback moves by up to this many ticks is still the same event.
+/// An event that a rollback moves by up to this many sixtieths of a second is still the same event.
 const SLACK: u64 = 6;
 
 /// An event of a step.
@@ -44,29 +44,31 @@ impl<E: Clone> Told<E> {
 /// The predicted events whose steps were thrown away, until they happen again or no longer can.
 pub(super) struct Ledger<S: Simulation> {
     doubted: VecDeque<Told<S::Event>>,
-}
-
-impl<S: Simulation> Default for Ledger<S> {
-    fn default() -> Ledger<S> {
-        Ledger { doubted: VecDeque::new() }
-    }
+    /// In ticks.
+    slack: u64,
 }
 
 impl<S: Simulation> Ledger<S> {
+    pub fn new(rate: TickRate) -> Ledger<S> {
+        Ledger { doubted: VecDeque::new(), slack: rate.ticks_in_sixtieths(SLACK) }
+    }
+
     pub fn doubt(&mut self, events: impl Iterator<Item = Told<S::Event>>) {
         self.doubted.extend(events);
         sort_by_rank(self.doubted.make_contiguous(), |told| [told.tick, 0]);
     }
 
     pub fn recognise(&mut self, tick: u64, event: &S::Event) -> Told<S::Event> {
-        let mut near = self.doubted.iter().take_while(|told| told.tick <= tick + SLACK);
-        let known =
-            near.position(|told| told.tick + SLACK >= tick && S::is_same_event(&told.event, event));
+        let mut near = self.doubted.iter().take_while(|told| told.tick <= tick + self.slack);
+        let known = near.position(|told| {
+            told.tick + self.slack >= tick && S::is_same_event(&told.event, event)
+        });
         Told { id: known.and_then(|at| self.doubted.remove(at)?.id), tick, event: event.clone() }
     }
 
     pub fn cancel_what_is_past(&mut self, confirmed: u64, out: &mut Output<S>) {
-        while let Some(mut told) = self.doubted.pop_front_if(|told| told.tick + SLACK <= confirmed)
+        while let Some(mut told) =
+            self.doubted.pop_front_if(|told| told.tick + self.slack <= confirmed)
         {
             told.tell(Status::Cancelled, out);
         }

@@ -13,7 +13,7 @@ pub use api::{ClientEvent, ClientOptions, ClientStats, GameEvent, Status};
 pub use view::Frame;
 
 use super::parcel::Pieces;
-use super::time::{Micros, SECOND, TICK, duration, micros};
+use super::time::{Micros, SECOND, SIXTIETH, duration, micros};
 use super::wire::{FromClient, FromHost, Hello, VERSION, message};
 use super::{Packet, Peer, Secret, Token};
 use crate::Error;
@@ -27,7 +27,7 @@ const INTERRUPTION: Micros = 2 * SECOND;
 const REDIAL: Micros = 5 * SECOND;
 /// How long the host has to answer a goodbye.
 const PATIENCE: Micros = 10 * SECOND;
-/// The bytes of evidence for each tick. Inputs share the path.
+/// The bytes of evidence for each sixtieth of a second. Inputs share the path.
 const EVIDENCE_PACE: usize = 1 << 12;
 
 type Prepare<S> = Box<dyn FnMut(&mut S, Peer) + Send>;
@@ -234,7 +234,7 @@ impl<S: Simulation> Client<S> {
 
     /// When to call [`Client::update`] next, unless a packet comes first.
     pub fn next_update(&self, now: Duration) -> Duration {
-        let (soon, session) = (micros(now) + TICK, self.session.as_ref());
+        let (soon, session) = (micros(now) + SIXTIETH, self.session.as_ref());
         let has_next_world = self.line.as_ref().is_some_and(|line| !line.deferred.is_empty());
         duration(match (&self.stage, session) {
             (Stage::On, Some(session)) if !has_next_world => {
@@ -322,7 +322,7 @@ impl<S: Simulation> Client<S> {
             return;
         };
         let budget = if matches!(self.stage, Stage::On) { EVIDENCE_PACE } else { usize::MAX };
-        *due_at = self.updated_at + TICK;
+        *due_at = self.updated_at + SIXTIETH;
         if pieces.send(budget, |piece| self.out.send(&FromClient::Piece(piece))) {
             self.out.send(&FromClient::Evidence);
             line.evidence = None;

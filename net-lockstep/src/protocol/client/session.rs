@@ -4,10 +4,10 @@ use super::clock::Clock;
 use super::outbox::Outbox;
 use super::timeline::Timeline;
 use super::{ClientOptions, ClientStats, Frame, Output, simulates};
-use crate::protocol::time::{MILLISECOND, Micros, TICK, deadline};
+use crate::protocol::time::{MILLISECOND, Micros, deadline, tick_time};
 use crate::protocol::wire::{
-    DATAGRAM_ROOM, FromClient, HISTORY_TICKS, Inputs, MAX_DELAY_TICKS, MAX_LEAD_TICKS,
-    MESSAGE_ROOM, Sealed, Start, Stretch, datagram,
+    DATAGRAM_ROOM, FromClient, HISTORY, Inputs, MAX_DELAY, MAX_LEAD, MESSAGE_ROOM, Sealed, Start,
+    Stretch, datagram,
 };
 use crate::{Error, Peer};
 use ninepin_fixed::state::TickHash;
@@ -16,16 +16,16 @@ use std::collections::VecDeque;
 
 /// Hashes go to the host once this many wait.
 const HASH_BATCH: usize = 6;
-/// One update confirms at most this many ticks, so that catching up does not freeze the caller.
+/// One update confirms at most this many sixtieths of a second, so that catching up does not freeze the caller.
 const CATCH_UP: u64 = 120;
-/// A client with no new input still sends a datagram this often.
-const HEARTBEAT: Micros = TICK + 4 * MILLISECOND;
-/// When more inputs than this are due at once, the game has been away, and only the latest is read.
+/// A client with no new input still sends a datagram once a tick and this have passed.
+const HEARTBEAT: Micros = 4 * MILLISECOND;
+/// When the inputs of more sixtieths than this are due at once, the game has been away, and only the latest is read.
 const MAX_OVERDUE: u64 = 6;
 
-/// With no log for this long, no more inputs are read. If the host has paused they would be for ticks that are not
+/// With no log for this many, no more inputs are read. If the host has paused they would be for ticks that are not
 /// due, and the player would wait for those when it goes on.
-const UNHEARD_TICKS: u64 = 20;
+const UNHEARD: u64 = 20;
 
 pub(super) struct Session<S: Simulation> {
     pub peer: Peer,
@@ -57,8 +57,8 @@ pub(super) struct Session<S: Simulation> {
 impl<S: Simulation> Session<S> {
     pub fn new(simulation: S, start: Start<S::Input>, options: &ClientOptions) -> Session<S> {
         let players = Vec::from_iter(start.peer.players().zip(options.players.iter().cloned()));
-        let mut clock = Clock::new(options);
-        clock.lateness = deadline(start.delay.into());
+        let (mut clock, rate) = (Clock::new(options, start.rate), start.rate);
+        clock.lateness = deadline(rate, start.delay.into());
         Session {
             peer: start.peer,
             round: start.round,
@@ -73,8 +73,12 @@ impl<S: Simulation> Session<S> {
             serials: (0, 0),
             hashes: Vec::new(),
             agreed_tick: 0,
-            window: if players.is_empty() { 0 } else { options.prediction_window.into() },
-            sent_at: -HEARTBEAT,
+            window: if players.is_empty() {
+                0
+            } else {
+                rate.ticks_in_sixtieths(options.prediction_window.into())
+            },
+            sent_at: -HEARTBEAT - tick_time(rate),
             stall_counted_to: None,
             timeline: Timeline::new(simulation, players, start),
         }
@@ -139,7 +143,7 @@ impl<S: Simulation> Session<S> {
             let known = usize::try_from(known).unwrap_or(usize::MAX);
             self.log.extend(stretch.ticks.into_iter().skip(known));
         }
-        match self.log.len() as u64 > MAX_DELAY_TICKS + 2 * HISTORY_TICKS {
+        match self.log.len() as u64 > self.ticks_in(MAX_DELAY + 2 * HISTORY) {
             true => {
                 Err(Error::Protocol("it sent more of the log than any client can be behind".into()))
             }
@@ -162,8 +166,8 @@ impl<S: Simulation> Session<S> {
         let mut first_read = None;
         if let Some([inputs_due, steps_due]) = self.clock.due_by(now) {
             self.confirm(steps_due, out);
-            let was_away =
-                self.next_input + MAX_OVERDUE < inputs_due || self.stall_counted_to.is_none();
+            let was_away = self.next_input + self.ticks_in(MAX_OVERDUE) < inputs_due
+                || self.stall_counted_to.is_none();
             let first =
                 self.next_input.max(if was_away { inputs_due.saturating_sub(1) } else { 0 });
             self.is_held_back = false;
@@ -188,7 +192,7 @@ impl<S: Simulation> Session<S> {
             self.predict(steps_due, out);
             self.count_stall(steps_due, now, out);
         }
-        if first_read.is_some() || now - self.sent_at >= HEARTBEAT {
+        if first_read.is_some() || now - self.sent_at >= self.tick_time() + HEARTBEAT {
             self.sent_at = now;
             self.send_inputs(
                 first_read.and_then(|tick| self.clock.due_at(tick)).map_or(now, |due| due[0]),
@@ -211,14 +215,15 @@ impl<S: Simulation> Session<S> {
         let step = self.clock.due_at(self.timeline.tick()).filter(|_| can_step);
         let is_behind = self.has_log_to_confirm() && self.timeline.lead() > 0;
         let times = [input.map(|due| due[0]), step.map(|due| due[1]), is_behind.then_some(now)];
-        times.into_iter().flatten().fold(self.sent_at + HEARTBEAT, Micros::min)
+        times.into_iter().flatten().fold(self.sent_at + self.tick_time() + HEARTBEAT, Micros::min)
     }
 
     pub fn frame(&mut self, now: Micros, smoothing: Micros) -> Frame<'_> {
         let shown_at =
             self.timeline.shown_tick().checked_sub(1).and_then(|tick| self.clock.due_at(tick));
-        let past = shown_at.map_or(TICK, |due| (now - due[1]).clamp(0, TICK));
-        self.timeline.frame(Fx::from(past as i32) / TICK as i32, now, smoothing)
+        let tick = self.tick_time();
+        let past = shown_at.map_or(tick, |due| (now - due[1]).clamp(0, tick));
+        self.timeline.frame(Fx::from(past as i32) / tick as i32, now, smoothing)
     }
 
     pub fn gauges(&self, stats: ClientStats) -> ClientStats {
@@ -244,7 +249,8 @@ impl<S: Simulation> Session<S> {
 
     fn confirm(&mut self, steps_due: u64, out: &mut Output<S>) {
         let wanted = steps_due.max(self.timeline.tick()) - self.timeline.confirmed().0;
-        let ticks = self.log.drain(..self.log.len().min(wanted.min(CATCH_UP) as usize));
+        let wanted = wanted.min(self.ticks_in(CATCH_UP));
+        let ticks = self.log.drain(..self.log.len().min(wanted as usize));
         self.timeline
             .confirm(ticks, out, |hash| self.hashes.extend(simulates::<S>().then_some(hash)));
         if self.hashes.len() >= HASH_BATCH {
@@ -263,9 +269,9 @@ impl<S: Simulation> Session<S> {
     }
 
     fn may_read_input(&self, tick: u64) -> bool {
-        let has_room = |outbox: &Outbox<_>| (outbox.backlog() as u64) < MAX_LEAD_TICKS;
-        let is_near = tick < self.timeline.confirmed().0 + MAX_LEAD_TICKS;
-        let is_heard = tick < self.wants() + 2 * self.clock.slowest_trip() + UNHEARD_TICKS;
+        let has_room = |outbox: &Outbox<_>| (outbox.backlog() as u64) < self.ticks_in(MAX_LEAD);
+        let is_near = tick < self.timeline.confirmed().0 + self.ticks_in(MAX_LEAD);
+        let is_heard = tick < self.wants() + 2 * self.clock.slowest_trip() + self.ticks_in(UNHEARD);
         is_near && is_heard && !self.outboxes.is_empty() && self.outboxes.iter().all(has_room)
     }
 
@@ -275,10 +281,18 @@ impl<S: Simulation> Session<S> {
             None if self.timeline.tick() >= steps_due => self.stall_counted_to = Some(now),
             Some(counted_to) if is_waiting && now >= counted_to && !self.outboxes.is_empty() => {
                 out.stats.stalls += 1;
-                self.stall_counted_to = Some(now + TICK);
+                self.stall_counted_to = Some(now + self.tick_time());
             }
             _ => {}
         }
+    }
+
+    fn tick_time(&self) -> Micros {
+        tick_time(self.clock.rate)
+    }
+
+    fn ticks_in(&self, sixtieths: u64) -> u64 {
+        self.clock.rate.ticks_in_sixtieths(sixtieths)
     }
 
     fn wants(&self) -> u64 {

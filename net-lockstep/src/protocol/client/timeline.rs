@@ -9,8 +9,8 @@ use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Fx, Player, Profile, Simulation, TickChanges, TickInputs};
 use std::collections::{BTreeMap, VecDeque};
 
-/// At most this many confirmed states wait for the host's check.
-const MAX_UNCHECKED: usize = 128;
+/// The confirmed states of at most this many sixtieths of a second wait for the host's check.
+const MAX_UNCHECKED: u64 = 128;
 
 pub(super) struct Timeline<S: Simulation> {
     /// At the last predicted tick.
@@ -29,7 +29,7 @@ pub(super) struct Timeline<S: Simulation> {
     /// The last tick that a rollback has undone.
     thrown_away_to: u64,
     ledger: Ledger<S>,
-    view: Option<View>,
+    view: Option<View<S>>,
 }
 
 /// A step, and what came of it.
@@ -55,7 +55,7 @@ impl<S: Simulation> Timeline<S> {
             unchecked: VecDeque::new(),
             told_to: start.tick,
             thrown_away_to: 0,
-            ledger: Ledger::default(),
+            ledger: Ledger::new(start.rate),
             view: None,
             simulation,
         }
@@ -173,7 +173,9 @@ impl<S: Simulation> Timeline<S> {
 
     fn tell_confirmed(&mut self, out: &mut Output<S>) {
         let (tick, hash) = self.confirmed();
-        if self.unchecked.len() < MAX_UNCHECKED {
+        if (self.unchecked.len() as u64)
+            < self.simulation.tick_rate().ticks_in_sixtieths(MAX_UNCHECKED)
+        {
             self.unchecked.push_back((tick, self.confirmed.state.clone()));
         }
         if tick > self.told_to {

@@ -1,8 +1,8 @@
 //! What a host's owner sets, and is told.
 
 use crate::protocol::{Desync, Packet, Peer};
-use ninepin_fixed::TickInputs;
 use ninepin_fixed::state::TickHash;
+use ninepin_fixed::{TickInputs, TickRate};
 use std::time::Duration;
 
 /// The transport's name for one connection. One that was begun later must have a greater number.
@@ -26,6 +26,8 @@ pub struct HostOptions {
     pub wait_for_players: usize,
     /// Each world ends by itself at this tick.
     pub last_tick: Option<u64>,
+    /// The same as a time from tick 0, whatever the world's tick rate. The earlier of the two counts.
+    pub last_time: Option<Duration>,
     /// It is sealed into the first tick. Each later world gets one more.
     pub seed: Option<u64>,
     /// Spectators get the match this late, up to ten minutes, so that they cannot help a player.
@@ -40,10 +42,21 @@ impl Default for HostOptions {
         HostOptions {
             wait_for_players: 0,
             last_tick: None,
+            last_time: None,
             seed: None,
             spectator_delay: Duration::ZERO,
             hold_seat: Duration::from_secs(30),
         }
+    }
+}
+
+impl HostOptions {
+    /// The tick at which a world of this rate ends by itself, if it does.
+    pub fn end_at(&self, rate: TickRate) -> Option<u64> {
+        let nearest =
+            |time: Duration| (time.as_micros() * rate.per_second() as u128 + 500_000) / 1_000_000;
+        let by_time = self.last_time.map(|time| nearest(time).try_into().unwrap_or(u64::MAX));
+        by_time.into_iter().chain(self.last_tick).min()
     }
 }
 

@@ -35,7 +35,7 @@ impl<S: Simulation> Host<S> {
         self.fed_at = now;
         let origin = if let Stage::Playing { origin } = self.stage { Some(origin) } else { None };
         for (&link, member) in self.members.iter_mut().filter(|(_, member)| !member.has_left) {
-            let delay = if member.peer.is_spectator() { self.delay } else { 0 };
+            let delay = if member.peer.is_spectator() { self.round.delay } else { 0 };
             let end = self.round.log.open().saturating_sub(delay).max(self.round.first_tick);
             member.pack(&self.round, &self.seats, (end, delay));
             member.ship(
@@ -115,6 +115,7 @@ impl<S: Simulation> Member<S> {
                 .map_or(0, |seat| seat.tenure),
             setup_bytes: setup.as_ref().map_or(0, |setup| setup.len() as u32),
             tick: keyframe.tick,
+            rate: round.rate(),
             hash: keyframe.hash,
             inputs: keyframe.inputs.clone(),
             first_input: self.known_to(seats).max().unwrap_or(0),

@@ -154,7 +154,7 @@ impl<S: Simulation> Host<S> {
     fn take_track(&mut self, peer: Peer, track: Track<S::Input>) -> bool {
         let seat =
             peer.players().nth(track.local.into()).and_then(|player| self.seats.get_mut(&player));
-        seat.is_some_and(|seat| seat.take(track, self.round.log.open()))
+        seat.is_some_and(|seat| seat.take(track, self.round.log.open(), self.round.rate()))
     }
 
     pub(super) fn hear_message(

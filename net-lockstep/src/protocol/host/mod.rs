@@ -12,8 +12,8 @@ mod seat;
 
 pub use api::{Evidence, HostEvent, HostOptions, HostStats, Link, Transmit};
 
-use super::time::{Micros, SECOND, TICK, deadline, duration, micros, ticks_due};
-use super::wire::{FromHost, HISTORY_TICKS, MAX_DELAY_TICKS, message};
+use super::time::{Micros, SECOND, SIXTIETH, deadline, duration, micros, tick_time, ticks_due};
+use super::wire::{FromHost, message};
 use super::{MAX_MESSAGE_BYTES, Packet, Secret};
 use budget::Budget;
 use member::Member;
@@ -40,8 +40,7 @@ pub struct Host<S: Simulation> {
     queue: VecDeque<(S, Vec<u8>)>,
     secret: Secret,
     options: HostOptions,
-    /// The spectators', in ticks.
-    delay: u64,
+
     stage: Stage,
     seats: BTreeMap<Player, Seat<S::Input>>,
     /// How often seats have been taken.
@@ -87,20 +86,18 @@ impl<I: serde::Serialize> Output<I> {
 impl<S: Simulation> Host<S> {
     /// A host for a simulation that was started from `setup`. Clients must know the secret.
     pub fn new(simulation: S, setup: &[u8], secret: Secret, options: HostOptions) -> Host<S> {
-        let delay = (ticks_due(micros(options.spectator_delay)) - 1).min(MAX_DELAY_TICKS);
         Host {
-            round: Round::new(0, simulation, setup, delay + HISTORY_TICKS),
+            round: Round::new(0, simulation, setup, options.spectator_delay),
             queue: VecDeque::new(),
             secret,
             options,
-            delay,
             stage: Stage::Gathering { until: None },
             seats: BTreeMap::new(),
             tenures: 0,
             strangers: BTreeMap::new(),
             members: BTreeMap::new(),
             inquiries: Budget::new(10 * SECOND, 4),
-            fed_at: -TICK,
+            fed_at: -SIXTIETH,
             out: Output::default(),
         }
     }
@@ -153,7 +150,9 @@ impl<S: Simulation> Host<S> {
             }
             Stage::Ending { .. } => {}
         }
-        if now - self.fed_at >= 2 * TICK && !matches!(self.stage, Stage::Ending { .. }) {
+        if now - self.fed_at >= 2 * tick_time(self.round.rate())
+            && !matches!(self.stage, Stage::Ending { .. })
+        {
             self.feed(now, now);
         }
     }
@@ -161,10 +160,11 @@ impl<S: Simulation> Host<S> {
     /// When to call [`Host::update`] next, unless a packet comes first.
     pub fn next_update(&self, now: Duration) -> Duration {
         match self.stage {
-            Stage::Playing { origin } => {
-                duration((origin + deadline(self.round.log.open())).min(self.fed_at + 2 * TICK))
-            }
-            Stage::Gathering { .. } | Stage::Ending { .. } => now + duration(TICK),
+            Stage::Playing { origin } => duration(
+                (origin + deadline(self.round.rate(), self.round.log.open()))
+                    .min(self.fed_at + 2 * tick_time(self.round.rate())),
+            ),
+            Stage::Gathering { .. } | Stage::Ending { .. } => now + duration(SIXTIETH),
         }
     }
 
@@ -179,7 +179,7 @@ impl<S: Simulation> Host<S> {
         let Some((simulation, setup)) = next else { return self.end(now) };
         self.send_rest_of_log();
         let number = self.round.number.wrapping_add(1);
-        self.round = Round::new(number, simulation, &setup, self.delay + HISTORY_TICKS);
+        self.round = Round::new(number, simulation, &setup, self.options.spectator_delay);
         self.seats.retain(|_, seat| seat.renew());
         self.members.values_mut().for_each(Member::leave_round);
         self.stage = Stage::Gathering { until: Some(micros(now) + LOADING) };
@@ -237,16 +237,22 @@ impl<S: Simulation> Host<S> {
                 .filter(|seat| ready.contains(seat.0))
                 .for_each(|seat| seat.1.sit());
             let countdown = if ready.is_empty() { 0 } else { COUNTDOWN };
-            self.play(now + countdown - deadline(self.round.log.open()), now, watch);
+            self.play(
+                now + countdown - deadline(self.round.rate(), self.round.log.open()),
+                now,
+                watch,
+            );
         }
     }
 
     fn play(&mut self, origin: Micros, now: Micros, watch: Watch<S>) {
-        let (open, last) =
-            (self.round.log.open(), self.options.last_tick.unwrap_or(MAX_TICK).min(MAX_TICK));
-        let origin = origin.max(now - deadline(open) - MAX_BACKLOG);
+        let (open, last) = (
+            self.round.log.open(),
+            self.options.end_at(self.round.rate()).unwrap_or(MAX_TICK).min(MAX_TICK),
+        );
+        let origin = origin.max(now - deadline(self.round.rate(), open) - MAX_BACKLOG);
         self.stage = Stage::Playing { origin };
-        while self.round.log.open() < last.min(ticks_due(now - origin)) {
+        while self.round.log.open() < last.min(ticks_due(self.round.rate(), now - origin)) {
             self.seal();
             watch(&self.round.simulation, self.round.log.last());
         }
@@ -254,9 +260,9 @@ impl<S: Simulation> Host<S> {
             self.end_world(duration(now));
         } else if self.round.log.open() > open {
             let needed = self.members.values().filter_map(Member::oldest_unchecked);
-            let for_spectators = self.round.log.open().saturating_sub(self.delay);
+            let for_spectators = self.round.log.open().saturating_sub(self.round.delay);
             self.round.forget_before(needed.fold(for_spectators, u64::min));
-            self.feed(origin + deadline(open), now);
+            self.feed(origin + deadline(self.round.rate(), open), now);
         }
     }
 
@@ -265,8 +271,8 @@ impl<S: Simulation> Host<S> {
         if let Some(seed) = self.options.seed.filter(|_| tick == self.round.first_tick) {
             inputs.set_seed(seed.wrapping_add(self.round.number.into()));
         }
-        let stats = &mut self.out.stats;
-        self.seats.retain(|&player, seat| match seat.seal(tick) {
+        let (stats, rate) = (&mut self.out.stats, self.round.rate());
+        self.seats.retain(|&player, seat| match seat.seal(tick, rate) {
             Some(input) => {
                 inputs.set_as(player, &seat.profile, input);
                 stats.inputs += 1;

@@ -2,11 +2,13 @@
 
 use super::log::Log;
 use crate::protocol::parcel;
+use crate::protocol::time::{micros, ticks_due};
+use crate::protocol::wire::{HISTORY, MAX_DELAY};
 use ninepin_fixed::state::{TickHash, to_bytes};
-use ninepin_fixed::{Simulation, TickInputs};
+use ninepin_fixed::{Simulation, TickInputs, TickRate};
 use ninepin_replay::SavedMatch;
 use std::cell::OnceCell;
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 /// A keyframe is kept this often. All who join between two share its bytes.
 const KEYFRAME_TICKS: u64 = 30;
@@ -16,6 +18,8 @@ const THINNED_TICKS: u64 = 300;
 pub(super) struct Round<S: Simulation> {
     pub number: u32,
     pub simulation: S,
+    /// The spectators', in ticks.
+    pub delay: u64,
     pub first_tick: u64,
     first_hash: TickHash,
     pub setup: Arc<[u8]>,
@@ -40,18 +44,26 @@ impl<S: Simulation> Keyframe<S> {
 }
 
 impl<S: Simulation> Round<S> {
-    pub fn new(number: u32, simulation: S, setup: &[u8], history: u64) -> Round<S> {
+    pub fn new(number: u32, simulation: S, setup: &[u8], spectator_delay: Duration) -> Round<S> {
+        let rate = simulation.tick_rate();
+        let delay =
+            (ticks_due(rate, micros(spectator_delay)) - 1).min(rate.ticks_in_sixtieths(MAX_DELAY));
         let mut round = Round {
             number,
+            delay,
             first_tick: simulation.tick(),
             first_hash: simulation.hash(),
             setup: parcel::pack(setup),
-            log: Log::new(simulation.tick(), history),
+            log: Log::new(simulation.tick(), delay + rate.ticks_in_sixtieths(HISTORY)),
             keyframes: VecDeque::new(),
             simulation,
         };
         round.keep_keyframe();
         round
+    }
+
+    pub fn rate(&self) -> TickRate {
+        self.simulation.tick_rate()
     }
 
     pub fn step(&mut self, inputs: TickInputs<S::Input>) -> TickHash {

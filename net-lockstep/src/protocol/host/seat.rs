@@ -1,15 +1,15 @@
 //! One player at the host: whose seat it is, and its inputs between their arrival and their sealing.
 
 use crate::protocol::time::Micros;
-use crate::protocol::wire::{MAX_LEAD_TICKS, Track};
+use crate::protocol::wire::{MAX_LEAD, Track};
 use ninepin_fixed::state::to_bytes;
-use ninepin_fixed::{Input, MAX_INPUT_BYTES, Profile};
+use ninepin_fixed::{Input, MAX_INPUT_BYTES, Profile, TickRate};
 use std::collections::VecDeque;
 
 /// One-shots past this many, waiting for a tick each, are dropped.
-const MAX_WAITING: usize = 256;
-/// Held controls repeat for this many ticks with no word from their player, and are then let go.
-const HELD_TICKS: u64 = 120;
+const MAX_WAITING: usize = 512;
+/// Held controls repeat for this many sixtieths of a second with no word from their player, and are then let go.
+const HELD: u64 = 120;
 
 pub(super) struct Seat<I> {
     pub profile: Profile,
@@ -63,8 +63,8 @@ impl<I: Input> Seat<I> {
     }
 
     /// Takes what is new in a track, or none of it if any is out of bounds.
-    pub fn take(&mut self, track: Track<I>, open: u64) -> bool {
-        let is_sound = track.end <= open + MAX_LEAD_TICKS
+    pub fn take(&mut self, track: Track<I>, open: u64, rate: TickRate) -> bool {
+        let is_sound = track.end <= open + rate.ticks_in_sixtieths(MAX_LEAD)
             && track.changes.is_sorted_by(|older, newer| older.0 > newer.0)
             && track.changes.iter().all(|(before, input)| {
                 (1..=track.end).contains(before) && to_bytes(input).len() <= MAX_INPUT_BYTES
@@ -81,7 +81,7 @@ impl<I: Input> Seat<I> {
     }
 
     /// The input for a tick, or `None` if the player is not in the match on it.
-    pub fn seal(&mut self, tick: u64) -> Option<I> {
+    pub fn seal(&mut self, tick: u64, rate: TickRate) -> Option<I> {
         if self.is_spent() {
             return None;
         }
@@ -93,7 +93,7 @@ impl<I: Input> Seat<I> {
             Some(shots) => Some(held.with_one_shots_of(&shots))
                 .filter(|merged| to_bytes(merged).len() <= MAX_INPUT_BYTES)
                 .unwrap_or(shots),
-            None if tick >= inputs.known_to + HELD_TICKS => I::default(),
+            None if tick >= inputs.known_to + rate.ticks_in_sixtieths(HELD) => I::default(),
             None => held.clone(),
         })
     }

@@ -48,7 +48,7 @@ export class Person extends THREE.Group {
     return { side, arm, forearm: attach(arm, FOREARM, SKIN, [0, -0.17, 0]), thigh, shin };
   });
   #stride = 0;
-  #tick = 0;
+  #time = 0;
 
   constructor(isGhost: boolean) {
     super();
@@ -62,13 +62,13 @@ export class Person extends THREE.Group {
     });
   }
 
-  /** Its stride goes by the scene's ticks, so it stops when they do. */
-  pose({ height, mode, speed, pace, pelvis, carrying }: Being, tick: number): void {
-    const seconds = THREE.MathUtils.clamp((tick - this.#tick) / 60, -0.25, 0.25);
+  /** Its stride goes by the scene's time, in seconds, so it stops when that does. */
+  pose({ height, mode, speed, pace, pelvis, carrying }: Being, time: number): void {
+    const seconds = THREE.MathUtils.clamp(time - this.#time, -0.25, 0.25);
     const isWalking = ["standing", "going_to_seat", "swimming"].includes(mode);
     const isProne = mode === "swimming" || mode === "flying";
     const swing = isWalking ? Math.min(pace / 2.2, 1) * 0.65 : 0;
-    this.#tick = tick;
+    this.#time = time;
     this.#stride += (speed < 0 ? -1 : 1) * Math.min(pace * 4.5, 11) * seconds;
     this.scale.setScalar(height);
     this.#trunk.position.set(...pelvis).divideScalar(height || 1);

@@ -30,6 +30,8 @@ export class Picture {
   readonly #sea = new Sea();
   readonly #softs = new Softs();
   readonly #aim = new AimLines();
+  /** The camera's, when the things were last placed. */
+  readonly #origin = new THREE.Vector3();
 
   /** A ghost is in wire, to lie over another. */
   constructor(stage: Stage, scene: Scene, isGhost = false) {
@@ -51,8 +53,10 @@ export class Picture {
   update(now: number, own?: number): void {
     const { camera } = this.#stage;
     camera.settle();
-    this.#things.recast();
-    const [poses, beings] = [this.#scene.poses(), this.#scene.beings()];
+    const areNew = this.#things.recast() || !this.#origin.equals(camera.origin);
+    this.#origin.copy(camera.origin);
+    const poses = areNew ? this.#scene.poses() : this.#scene.moved();
+    const beings = this.#scene.beings();
     for (let k = 0; k < poses.length; k += POSE_LENGTH) {
       const placed = this.#things.placed.get(poses[k] ?? -1);
       placed?.at.fromArray(poses, k + 1).sub(camera.origin);
@@ -173,7 +177,7 @@ export class Picture {
       person.shirt.color.set(
         placed.tint ?? placed.thing.colour?.slice(0, 7) ?? colourOfBeing(being),
       );
-      person.pose(being, this.#scene.tick);
+      person.pose(being, this.#scene.tick / this.#scene.tickRate);
       const car = being.mode === "seated" && cars.has(being.sitsOn ?? -1) ? being.sitsOn : null;
       const chassis = this.#things.placed.get(car ?? -1);
       if (chassis) person.rideIn(chassis.rotation);

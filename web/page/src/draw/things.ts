@@ -1,8 +1,9 @@
 /** Every part's shapes. Those that are alike are drawn in one call. */
 
-import type { Piece, Scene, Thing } from "ninepin";
+import type { Heights, Piece, Scene, Thing, Vec3 } from "ninepin";
 import * as THREE from "three";
 import { geometryOf } from "./geometry.js";
+import { Land } from "./land.js";
 import { colourOf, type Finish, materialFor, split } from "./paint.js";
 
 /** A thing, and where it is drawn on this frame, from the camera's origin. */
@@ -32,6 +33,7 @@ export class Things extends THREE.Group {
   readonly #isGhost: boolean;
   readonly #figures = new Map<number, Piece[]>();
   readonly #batches = new Map<string, Batch>();
+  readonly #land = new Land();
 
   constructor(scene: Scene, isGhost: boolean) {
     super();
@@ -39,8 +41,8 @@ export class Things extends THREE.Group {
     this.#isGhost = isGhost;
   }
 
-  /** Takes in what has come and gone. */
-  recast(): void {
+  /** Takes in what has come and gone, and tells whether anything has come. */
+  recast(): boolean {
     const { removed, added } = this.#scene.changes();
     for (const id of removed) {
       const placed = this.placed.get(id);
@@ -52,7 +54,10 @@ export class Things extends THREE.Group {
       discard(mesh);
       this.#batches.delete(key);
     }
-    for (const thing of added) this.#admit(thing);
+    const cast = added.map((thing) => [thing, this.#piecesOf(thing)] as const);
+    this.#land.take(cast.flatMap(([thing, pieces]) => (thing.role === "land" ? pieces : [])));
+    for (const [thing, pieces] of cast) this.#admit(thing, pieces);
+    return added.length > 0;
   }
 
   draw(): void {
@@ -92,7 +97,15 @@ export class Things extends THREE.Group {
     for (const { mesh } of this.#batches.values()) discard(mesh);
   }
 
-  #admit(thing: Thing): void {
+  /** A patch of land is not kept, since no other thing has its figure. */
+  #piecesOf({ figure, role }: Thing): Piece[] {
+    if (figure === null || role === "sensor" || (role === "land" && this.#isGhost)) return [];
+    const pieces = this.#figures.get(figure) ?? this.#scene.figure(figure);
+    if (role !== "land") this.#figures.set(figure, pieces);
+    return pieces;
+  }
+
+  #admit(thing: Thing, pieces: readonly Piece[]): void {
     const { id, figure, role } = thing;
     const placed = {
       thing,
@@ -101,15 +114,12 @@ export class Things extends THREE.Group {
       tint: undefined,
     };
     this.placed.set(id, placed);
-    if (figure === null || role === "sensor" || (role === "land" && this.#isGhost)) return;
-    const pieces = this.#figures.get(figure) ?? this.#scene.figure(figure);
-    this.#figures.set(figure, pieces);
     pieces.forEach((piece, k) => {
       const { rgb, opacity } = split(piece.colour ?? colourOf(thing));
       if (opacity === 0) return;
       const finish = { pattern: this.#patternOf(thing, piece), opacity };
       const key = [figure, k, finish.pattern, opacity].join();
-      const batch = this.#batches.get(key) ?? this.#batchOf(piece, finish);
+      const batch = this.#batches.get(key) ?? this.#batchOf(piece, finish, role === "land");
       this.#batches.set(key, batch);
       batch.members.set(placed, rgb);
     });
@@ -121,15 +131,22 @@ export class Things extends THREE.Group {
     return role === "dynamic" && colour === null ? "moving" : "none";
   }
 
-  #batchOf({ form, at, rotation }: Piece, finish: Finish): Batch {
+  #batchOf({ form, at, rotation }: Piece, finish: Finish, isLand: boolean): Batch {
     // The engine's own lists must not be moved with the piece, since another batch may be made of them.
     const own = form.shape === "mesh" ? { ...form, vertices: form.vertices.slice() } : form;
-    const geometry = geometryOf(own, this.#scene.seaLevel);
+    const geometry = own.shape === "heights" ? this.#heightsOf(own, at, isLand) : geometryOf(own);
     geometry
       .applyQuaternion(new THREE.Quaternion(...rotation))
       .translate(...at)
       .computeBoundingSphere();
     return { mesh: this.#meshOf(geometry, materialFor(form, finish), 1), members: new Map() };
+  }
+
+  /** A heightfield that is some part's solid is a land of its own. */
+  #heightsOf(form: Heights, at: Vec3, isLand: boolean): THREE.BufferGeometry {
+    const { seaLevel } = this.#scene;
+    if (isLand) return this.#land.geometryOf(form, at, seaLevel);
+    return new Land().take([{ form, at: [0, 0, 0] }]).geometryOf(form, [0, 0, 0], seaLevel);
   }
 
   #grow(batch: Batch): void {

@@ -10,7 +10,6 @@ import { Timeline } from "../timeline.js";
 import type { Screen } from "./screen.js";
 
 const SPEEDS = ["-1", "0.1", "0.25", "0.5", "1", "2", "4", "8"];
-const TICKS_PER_MS = 0.06;
 const LONGEST_FRAME_MS = 250;
 
 export function replayScreen(stage: Stage, title: string, replay: Replay): Screen {
@@ -52,7 +51,7 @@ export function replayScreen(stage: Stage, title: string, replay: Replay): Scree
     if (by === undefined || isTyping(event)) return;
     event.preventDefault();
     if (by === 0) setPlaying(!isPlaying);
-    else step(event.shiftKey ? by * 60 : by);
+    else step(event.shiftKey ? by * replay.tickRate : by);
   };
   addEventListener("keydown", onKey, listening);
   stage.camera.onClick(() => (chosen = picture.pick()?.name), listening.signal);
@@ -79,7 +78,8 @@ export function replayScreen(stage: Stage, title: string, replay: Replay): Scree
     ],
     frame(now) {
       if (isPlaying) {
-        moment += Math.min(Math.max(now - last, 0), LONGEST_FRAME_MS) * TICKS_PER_MS * speed;
+        const seconds = Math.min(Math.max(now - last, 0), LONGEST_FRAME_MS) / 1000;
+        moment += seconds * replay.tickRate * speed;
         if (moment > lastTick || moment < firstTick) goTo(moment);
       }
       last = now;

@@ -4,7 +4,7 @@
 use super::{Bounds, Fits, Form, IsDefault, Kind, Literal};
 use crate::file::{FileError, Unit, Value};
 use ninepin_dynamics::BodyKind;
-use ninepin_fixed::{Fx, Quat, TICKS_PER_SECOND, Vec3, Wide, WideVec3, fx};
+use ninepin_fixed::{Fx, Quat, TickRate, Vec3, Wide, WideVec3};
 use std::marker::PhantomData;
 
 #[doc(hidden)]
@@ -44,7 +44,7 @@ macro_rules! printed {
 macro_rules! own_default {
     ($Rust:ty => $($Kind:ty),+) => {$(
         impl IsDefault<$Kind> for $Rust {
-            fn value<'a>(self) -> <$Kind as Kind>::Read<'a> {
+            fn value<'a>(self, _: TickRate) -> <$Kind as Kind>::Read<'a> {
                 self
             }
         }
@@ -102,7 +102,7 @@ macro_rules! strengths {
         printed!($Kind => [Wide, Fx, i32]);
 
         impl IsDefault<$Kind> for i32 {
-            fn value<'a>(self) -> <$Kind as Kind>::Read<'a> {
+            fn value<'a>(self, _: TickRate) -> <$Kind as Kind>::Read<'a> {
                 self.into()
             }
         }
@@ -134,7 +134,8 @@ kind!(
 kind!(
     /// The same, of at least 0.1 s.
     Period => u32, Time::FORM, |value, _| {
-        Some(value.ticks()?).filter(|&ticks| ticks >= 6).ok_or_else(|| value.error("it must be at least 0.1 s"))
+        let is_enough = value.sixtieths()? >= 6;
+        if is_enough { value.ticks() } else { Err(value.error("it must be at least 0.1 s")) }
     }
 );
 kind!(
@@ -177,8 +178,8 @@ own_default!(u32 => Count);
 own_default!(bool => Flag);
 
 impl IsDefault<Ticks> for Fx {
-    fn value<'a>(self) -> <Ticks as Kind>::Read<'a> {
-        (self * TICKS_PER_SECOND as i32 + fx!(0.5)).floor() as u32
+    fn value<'a>(self, rate: TickRate) -> <Ticks as Kind>::Read<'a> {
+        rate.ticks(self)
     }
 }
 
@@ -264,7 +265,7 @@ macro_rules! vectors {
         }
 
         impl$(<$Of: $Bound>)? IsDefault<$Kind> for Vec3 {
-            fn value<'a>(self) -> <$Kind as Kind>::Read<'a> {
+            fn value<'a>(self, _: TickRate) -> <$Kind as Kind>::Read<'a> {
                 Into::into(self)
             }
         }
@@ -393,19 +394,19 @@ impl<K, Way, T: Fits<K, Way>> Fits<Pair<K>, Way> for [T; 2] {
 }
 
 impl<K: Kind, T: IsDefault<K>> IsDefault<Pair<K>> for [T; 2] {
-    fn value<'a>(self) -> <Pair<K> as Kind>::Read<'a> {
-        self.map(T::value)
+    fn value<'a>(self, rate: TickRate) -> <Pair<K> as Kind>::Read<'a> {
+        self.map(|it| it.value(rate))
     }
 }
 
 impl<K: Kind, T: IsDefault<K>> IsDefault<Span<K>> for [T; 2] {
-    fn value<'a>(self) -> <Span<K> as Kind>::Read<'a> {
-        self.map(T::value)
+    fn value<'a>(self, rate: TickRate) -> <Span<K> as Kind>::Read<'a> {
+        self.map(|it| it.value(rate))
     }
 }
 
 impl IsDefault<OrFalse<Speed>> for Fx {
-    fn value<'a>(self) -> <OrFalse<Speed> as Kind>::Read<'a> {
+    fn value<'a>(self, _: TickRate) -> <OrFalse<Speed> as Kind>::Read<'a> {
         Some(self)
     }
 }
@@ -417,7 +418,7 @@ pub const fn degrees(count: i64) -> Fx {
     Fx::from_bits((Fx::PI.to_bits() * count + 90 * count.signum()) / 180)
 }
 impl IsDefault<Period> for Fx {
-    fn value<'a>(self) -> <Period as Kind>::Read<'a> {
-        IsDefault::<Ticks>::value(self)
+    fn value<'a>(self, rate: TickRate) -> <Period as Kind>::Read<'a> {
+        rate.ticks(self)
     }
 }

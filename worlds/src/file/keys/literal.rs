@@ -24,6 +24,11 @@ pub enum Literal {
 pub struct Table(BTreeMap<String, Literal>);
 
 impl Table {
+    /// Its keys and their values, in order.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Literal)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
     /// Sets a key, or with `entry`, one named entry of the table under that key.
     pub fn set(&mut self, key: &str, entry: Option<&str>, value: Literal) {
         match (entry, self.0.entry(key.into()).or_insert(Literal::Table(Table::default()))) {

@@ -178,7 +178,7 @@ macro_rules! keys {
                 $(#[doc = $help])+
                 #[inline]
                 pub fn $name(&self) -> $crate::file::Key<'_, 'a, $Kind> {
-                    let default = None $(.or(Some($crate::file::IsDefault::<$Kind>::value($default))))?;
+                    let default = None $(.or(Some($crate::file::IsDefault::<$Kind>::value($default, self.0.tick_rate()))))?;
                     let bounds = $crate::keys!(@bounds $($($bounds)+)?);
                     $crate::file::Key::new(&self.0, [$($key,)? stringify!($name)][0], bounds, default)
                 }
@@ -254,7 +254,7 @@ macro_rules! words {
         }
 
         impl $crate::file::IsDefault<$Enum> for $Enum {
-            fn value<'a>(self) -> <$Enum as $crate::file::Kind>::Read<'a> {
+            fn value<'a>(self, _: $crate::file::TickRate) -> <$Enum as $crate::file::Kind>::Read<'a> {
                 self
             }
         }

@@ -116,8 +116,8 @@ pub trait Fits<K, Way = ()> {
 
 /// A Rust value that can be the default of a key of the kind `K`.
 pub trait IsDefault<K: Kind> {
-    /// What reading it from a file would give.
-    fn value<'a>(self) -> K::Read<'a>;
+    /// What reading it from a file of this tick rate would give.
+    fn value<'a>(self, rate: ninepin_fixed::TickRate) -> K::Read<'a>;
 }
 
 /// A builder of one table, as [`keys!`](crate::keys) declares it.

@@ -3,7 +3,6 @@
 use super::knocks::IN_FRONT;
 use super::limp::realm_of;
 use super::view::Being;
-use super::walking::TICK_RATE;
 use super::{Beings, Doing, State, with_being};
 use crate::rule::Aim;
 use crate::scene::{Error, Event, LayerNames, Part, PartId, Scene};
@@ -19,8 +18,8 @@ const HOLD_HEIGHT: Fx = fx!(0.6);
 const CLEARANCE: Fx = fx!(0.05);
 /// How fast a load closes on its place and on its rotation, in shares a second.
 const PULL: i32 = 20;
-/// The most that the arms change its speed in a tick, and the fastest that they bring it in, in m/s.
-const MOST_CHANGE: (Fx, Fx) = (fx!(3), fx!(6));
+/// The most that the arms accelerate it, in m/s², and the fastest that they bring it in, in m/s.
+const MOST_CHANGE: (Fx, Fx) = (fx!(180), fx!(6));
 /// A load is dropped once it is this much further from its place than it has ever needed to be.
 const SLACK: Fx = fx!(1);
 
@@ -162,8 +161,10 @@ fn hold(scene: &mut Scene, being: &State, load: Load) -> Option<Load> {
     let offset = being.hold_for(&body) - body.centre();
     let distance = Some(offset.length()).filter(|&it| it <= load.nearest + SLACK + body.reach())?;
     let wanted = being.character.velocity() + (offset * PULL).clamp_length(MOST_CHANGE.1);
-    let lift = scene.physics.gravity_at(body.centre()) / (-2 * TICK_RATE);
-    let velocity = body.velocity() + (wanted + lift - body.velocity()).clamp_length(MOST_CHANGE.0);
+    let rate = scene.tick_rate().per_second();
+    let lift = scene.physics.gravity_at(body.centre()) / (-2 * rate);
+    let velocity =
+        body.velocity() + (wanted + lift - body.velocity()).clamp_length(MOST_CHANGE.0 / rate);
     let turn = being.character.pose().rotation * load.rotation * body.pose().rotation.inverse();
     let spin = (turn.to_rotation_vector() * PULL).clamp_length(MOST_CHANGE.1 / body.reach());
     scene.physics.set_motion(body.id(), velocity, spin).ok()?;

@@ -3,11 +3,12 @@
 use super::limp::{fall_limp, realm_of};
 use super::ragdoll::{LIMBS, ragdoll};
 use super::sitting::unseat;
-use super::walking::TICK_RATE;
 use super::{Beings, Doing, State, with_being};
 use crate::scene::{Error, Event, PartId, Scene};
+use ninepin_collide::Shape;
+use ninepin_dynamics::Explosion;
 use ninepin_dynamics::Moved;
-use ninepin_fixed::{Fx, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, TickRate, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -30,9 +31,9 @@ impl State {
     }
 
     /// Has it go at least this fast along a level way on this tick, if it is on its own feet.
-    pub fn give_way(&mut self, way: Vec3, speed: Fx) {
+    pub fn give_way(&mut self, way: Vec3, speed: Fx, rate: TickRate) {
         if !matches!(self.doing, Doing::Limp(_)) {
-            let slowing = self.rules.acceleration / TICK_RATE;
+            let slowing = self.rules.acceleration / rate.per_second();
             self.shoved += self.short_of(way, speed + slowing);
         }
     }
@@ -91,12 +92,13 @@ pub(super) fn jostle(scene: &mut Scene, being: &State, moved: &Moved) {
         let other = scene
             .part_of(bump.body)
             .and_then(|part| scene.rule::<Beings>().place_of(part.id()).ok());
+        let rate = scene.tick_rate().per_second();
         let Some(other) = other.map(|place| &mut scene.rule_mut::<Beings>().all.write()[place])
         else {
             continue;
         };
         if matches!(other.doing, Doing::Free) {
-            let slowing = other.rules.acceleration / TICK_RATE;
+            let slowing = other.rules.acceleration / rate;
             let speed = way.dot(being.pace + being.shoved) / 2;
             other.shoved +=
                 other.short_of(way, if speed > Fx::ZERO { speed + slowing } else { speed });
@@ -128,4 +130,27 @@ pub(super) fn take_knocks(scene: &mut Scene) {
             .for_each(|by| scene.tell_of([being, by], |part, by| Event::Shoved { part, by }));
         with_being(scene, being, |scene, being| knock(scene, being, velocity)).ok();
     }
+}
+
+/// Knocks back each being on its feet that an explosion reaches, and gives those. It pushes from its centre toward the middle of the capsule.
+pub(super) fn blow_back(scene: &mut Scene, explosion: &Explosion) -> Vec<PartId> {
+    let Ok(ball) = Shape::sphere(fx!(0.001)) else { return Vec::new() };
+    let near = scene.physics.contacts(
+        &ball,
+        Pose::at(explosion.at),
+        explosion.radius,
+        explosion.filter.clone(),
+    );
+    let blows = Vec::from_iter(near.into_iter().filter_map(|hit| {
+        let being = scene.part_of(hit.body)?.being()?.state;
+        let is_exposed = !matches!(being.doing, Doing::Limp(_)) && !being.is_in_car();
+        let middle = being.character.pose().at + being.up() * being.rules.body.height / 2;
+        let way = (middle - explosion.at).normalized().unwrap_or(being.up());
+        let speed = explosion.speed_given(being.rules.body.mass, hit.distance);
+        (is_exposed && speed > Fx::ZERO).then_some((being.part, way * speed))
+    }));
+    let blow = |(part, velocity)| {
+        with_being(scene, part, |scene, being| knock(scene, being, velocity)).ok().map(|()| part)
+    };
+    blows.into_iter().filter_map(blow).collect()
 }

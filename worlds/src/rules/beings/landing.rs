@@ -1,9 +1,8 @@
 //! Landing: the crouch, and the cost in health.
 
 use super::State;
-use super::walking::TICK_RATE;
 use crate::scene::{Event, Scene, smoothstep};
-use ninepin_fixed::Fx;
+use ninepin_fixed::{Fx, TickRate};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -15,21 +14,21 @@ pub(super) struct Crouch {
 }
 
 impl Crouch {
-    fn seconds(&self) -> Fx {
-        Fx::from(i32::from(self.ticks)) / TICK_RATE
+    fn seconds(&self, rate: TickRate) -> Fx {
+        rate.seconds(self.ticks.into())
     }
 }
 
 impl State {
-    pub(super) fn go_on_crouching(&mut self) {
+    pub(super) fn go_on_crouching(&mut self, rate: TickRate) {
         let older = self.crouch.map(|it| Crouch { ticks: it.ticks.saturating_add(1), ..it });
-        self.crouch = older.filter(|it| it.seconds() < self.rules.crouch_for);
+        self.crouch = older.filter(|it| it.seconds(rate) < self.rules.crouch_for);
     }
 
     /// How far its pelvis has dropped.
-    pub(super) fn crouch_now(&self) -> Fx {
+    pub(super) fn crouch_now(&self, rate: TickRate) -> Fx {
         let (down, whole) = (self.rules.crouch_in, self.rules.crouch_for);
-        self.crouch.map_or(Fx::ZERO, |crouch| match crouch.seconds() {
+        self.crouch.map_or(Fx::ZERO, |crouch| match crouch.seconds(rate) {
             time if time < down => crouch.depth * smoothstep(time / down),
             time => crouch.depth * (Fx::ONE - smoothstep((time - down) / (whole - down))),
         })

@@ -7,7 +7,7 @@ use super::ragdoll::{CHEST, FEET, HEAD, LIMBS, PELVIS, make_ragdoll, ragdoll, ru
 use super::recovery::{is_lost, set_down_whole};
 use super::settings::Settings;
 use super::sitting::unseat;
-use super::walking::{TICK_RATE, Wish, walk};
+use super::walking::{Wish, walk};
 use super::{Doing, State};
 use crate::rules::sea::sea_over;
 use crate::scene::{
@@ -89,20 +89,20 @@ impl Limp {
         limbs: &[Body; LIMBS],
         (floor, ground): (Vec3, Option<Vec3>),
         (up, gravity): (Vec3, Fx),
-        rules: &Settings,
+        (rules, rate): (&Settings, i32),
     ) -> Option<Fx> {
         if up.dot(std::mem::replace(&mut self.floor, floor) - floor).abs() > rules.soft_landing {
             self.forget_fall();
         }
         let momentum = limbs.iter().fold(Vec3::ZERO, |sum, it| sum + it.velocity() * it.mass());
         let fall = -up.dot(momentum / rules.body.mass - floor);
-        self.rush -= JOLT / TICK_RATE;
+        self.rush -= JOLT / rate;
         if fall >= self.rush {
             // It meets the ground within the next tick, if at all, at √(v² + 2 g gap).
             let gaps = ground
                 .iter()
                 .flat_map(|&ground| limbs.iter().map(move |it| -depth_under(it, ground, up)));
-            let gap = gaps.min().unwrap_or_default().min(fall / TICK_RATE);
+            let gap = gaps.min().unwrap_or_default().min(fall / rate);
             let speed = (fall.wide_mul(fall) + (gravity * 2).wide_mul(gap.max(Fx::ZERO))).sqrt();
             // Its feet touch first, and the rest falls on while its legs fold. That adds nothing to the landing.
             let is_down = ground.is_some() && gap <= Fx::ZERO && self.touchdown > fall * 4 / 5;
@@ -180,7 +180,7 @@ pub(super) fn go_on_lying(
         &limbs,
         (floor.map_or(limp.floor, |it| it.velocity_at(pelvis)), ground.map(|hit| hit.at)),
         scene.up_at(pelvis, being.up()),
-        &rules,
+        (&rules, scene.tick_rate().per_second()),
     ) {
         take_landing(scene, being, speed, Some(limp.worst));
         limp.worst = limp.worst.max(speed);

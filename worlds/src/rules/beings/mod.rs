@@ -224,7 +224,7 @@ pub(crate) fn move_beings(scene: &mut Scene) {
 fn move_being(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
     let controls = being.controls;
     being.controls = controls.held();
-    being.go_on_crouching();
+    being.go_on_crouching(scene.tick_rate());
     if controls.sit
         && matches!(being.doing, Doing::Free)
         && let Some(outcome) = hand_to_seats(scene, being, Sitting::Begin(controls.held()))
@@ -236,7 +236,7 @@ fn move_being(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
         _ => Default::default(),
     };
     match being.doing.clone() {
-        Doing::Free => walk(scene, being, being.wish(&controls)).map(drop),
+        Doing::Free => walk(scene, being, being.wish(&controls, scene.tick_rate())).map(drop),
         Doing::Sitting(_) => hand_to_seats(scene, being, Sitting::GoOn(controls)).unwrap_or(Ok(())),
         Doing::Limp(limp) => go_on_lying(scene, being, limp),
         Doing::GettingUp(rising) => go_on_rising(scene, being, rising),

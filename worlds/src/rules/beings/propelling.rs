@@ -3,7 +3,7 @@
 use super::State;
 use super::ragdoll::ragdoll;
 use super::settings::Settings;
-use super::walking::{TICK_RATE, Wish};
+use super::walking::Wish;
 use crate::rules::sea::{Pool, sea_over};
 use crate::scene::{PartId, Scene};
 use ninepin_dynamics::Medium;
@@ -67,7 +67,8 @@ pub(super) fn float_in_pool(scene: &mut Scene, pelvis: PartId) -> bool {
     let wet = ragdoll(scene, pelvis).into_iter().flatten().filter_map(|limb| {
         let (pool, gravity) =
             (scene.pool_at(limb.centre())?, scene.physics.gravity_at(limb.centre()));
-        let change = ((pool.flow - limb.velocity()) * DRAG - gravity) / TICK_RATE;
+        let change =
+            ((pool.flow - limb.velocity()) * DRAG - gravity) / scene.tick_rate().per_second();
         Some((limb.id(), change.wide_mul(limb.mass())))
     });
     let impulses = SmallVec::<[_; 16]>::from_iter(wet);

@@ -3,7 +3,6 @@
 use super::State;
 use super::limp::realm_of;
 use super::settings::Settings;
-use super::walking::TICK_RATE;
 use crate::scene::{Blueprint, Error, LayerNames, PartId, Scene, Touch};
 use ninepin_collide::Shape;
 use ninepin_dynamics::{Body, BodyDef, JointDef, Material};
@@ -205,7 +204,8 @@ pub(super) fn rub_joints(scene: &mut Scene, first: PartId, rules: &Settings) -> 
     let inertias = std::array::from_fn::<_, LIMBS, _>(|k| {
         shares[k] * bodies[k].inertia_per_kilogram().diagonal().x
     });
-    let friction = rules.joint_friction * rules.body.height * fx!(9.81) / TICK_RATE;
+    let friction =
+        rules.joint_friction * rules.body.height * fx!(9.81) / scene.tick_rate().per_second();
     for (child, (limb, side)) in limbs().enumerate() {
         let Some(parent) = parent_of(&limb, side) else { continue };
         let own = inertias[parent] / (inertias[parent] + inertias[child]);

@@ -3,17 +3,19 @@
 use super::acts::{bring_standers, place_being};
 use super::carrying::{Grab, Hurl, grab_ahead, hold_loads, hurl};
 use super::keys::{OfAction, OfPart, OfWorld};
+use super::knocks::blow_back;
 use super::knocks::{Shove, shove_ahead};
 use super::players::admit_players;
 use super::ragdoll::part_ragdolls;
 use super::settings::{Settings, usual_settings};
 use super::view::Mode;
+use super::walking::lift_onto_land;
 use super::{Beings, Deed, forget_being, give_life, go_with_floor, move_beings, with_being};
 use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Act, Actor, Change, Inputs, Mover, Rule, Traced};
 use crate::scene::{
-    Appearance, Build, Error, Leap, Part, PartId, Reader, Scene, Subject, Tally, Test, Thing,
-    Touch, Tracking,
+    Appearance, Blast, Build, Error, IsStanding, Leap, Part, PartId, Reader, Scene, Subject, Tally,
+    Test, Thing, Touch, Tracking,
 };
 use ninepin_dynamics::CharacterDef;
 use ninepin_fixed::state::Page;
@@ -183,6 +185,11 @@ impl Rule for Beings {
     }
 
     fn answer(scene: &Scene, question: &mut dyn Any) {
+        if let Some(IsStanding(part, is_standing)) = question.downcast_mut() {
+            *is_standing |= scene
+                .being(*part)
+                .is_ok_and(|it| it.character().is_grounded() && it.mode() != Mode::Limp);
+        }
         let Some(appearance) = question.downcast_mut::<Appearance>() else { return };
         let Ok(being) = scene.being(appearance.part) else { return };
         // A being is drawn as a whole capsule, down to its feet.
@@ -193,6 +200,14 @@ impl Rule for Beings {
         );
         appearance.figure = (being.mode() != Mode::Limp).then_some(capsule);
         appearance.mode = being.mode().name();
+    }
+
+    fn react(scene: &mut Scene, message: &mut dyn Any) {
+        if let Some(Blast(explosion, struck)) = message.downcast_mut() {
+            struck.extend(blow_back(scene, explosion));
+        } else if let Some(edit) = message.downcast_ref() {
+            lift_onto_land(scene, edit);
+        }
     }
 
     fn holds(_: &Scene, test: &Test, me: Option<Part>) -> bool {

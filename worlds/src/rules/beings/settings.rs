@@ -159,7 +159,7 @@ fn read_capsule(fields: &Keys<BeingSpec>, sea: Option<Sea>) -> Result<CharacterD
 pub(super) fn usual_settings(scene: &Scene) -> Page<Settings> {
     scene.rule::<Beings>().usual.clone().unwrap_or_else(|| {
         Page::new(
-            Settings::read(Fields::empty(), scene.sea())
+            Settings::read(Fields::empty_at(scene.tick_rate()), scene.sea())
                 .expect("the defaults are within their ranges"),
         )
     })

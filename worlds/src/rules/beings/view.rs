@@ -185,7 +185,7 @@ impl<'s> Being<'s> {
 
     /// How far a landing has dropped its pelvis, in metres.
     pub fn crouch(&self) -> Fx {
-        self.state.crouch_now()
+        self.state.crouch_now(self.part().scene.tick_rate())
     }
 
     /// Where its pelvis is: over its feet, on its seat, or wherever its ragdoll has it.

@@ -12,9 +12,7 @@ use crate::scene::{
     Axis, Controls, Error, Event, Heading, Recovery, Scene, heading_of, turn_toward,
 };
 use ninepin_dynamics::{Intent, Moved};
-use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
-
-pub(super) const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
+use ninepin_fixed::{Fx, Pose, Quat, TickRate, Vec3, fx};
 
 /// What a being asks of its legs for one tick.
 #[derive(Clone, Copy, Default)]
@@ -37,13 +35,13 @@ impl State {
         (stick + controls.propel.map(|axis| axis.value()).into()).clamp_length(Fx::ONE)
     }
 
-    pub(super) fn wish(&self, controls: &Controls) -> Wish {
+    pub(super) fn wish(&self, controls: &Controls, rate: TickRate) -> Wish {
         let (rules, facing) = (&self.rules, self.character.pose().rotation);
         let turn = match controls.heading.filter(|_| rules.strafe) {
             Some(heading) => {
                 Some(turn_toward(facing, heading.direction())).filter(|it| it.abs() > fx!(0.000001))
             }
-            None => Some(controls.turn.value() * rules.turn_speed / TICK_RATE),
+            None => Some(controls.turn.value() * rules.turn_speed / rate.per_second()),
         };
         let (turn, speed) = (turn.unwrap_or_default(), rules.speed_in(self.element, controls.run));
         let own = self.propel(controls) * speed;
@@ -78,7 +76,8 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
     let is_sunk = is_barred(scene, &rules, feet);
     let wish = if is_sunk { Wish { turn: wish.turn, ..Wish::default() } } else { wish };
     let (up, gravity) = scene.up_at(feet, being.up());
-    let ramp = if has_grip { rules.acceleration } else { rules.air_control } / TICK_RATE;
+    let ramp = if has_grip { rules.acceleration } else { rules.air_control }
+        / scene.tick_rate().per_second();
     if up != being.up() {
         let tip = Quat::from_rotation_vector(being.up().cross(up));
         [being.pace, being.shoved] =
@@ -156,5 +155,30 @@ impl Controls {
             (self.turn, self.walk) = (Axis::new(turn * 8), Axis::new(i32::from(is_facing).into()));
         }
         distance
+    }
+}
+
+/// Puts on top of the land each being that it has risen through. One that it has sunk under falls by itself.
+pub(super) fn lift_onto_land(scene: &mut Scene, edit: &crate::scene::LandEdited) {
+    let free = scene
+        .rule::<super::Beings>()
+        .iter()
+        .filter(|it| !matches!(it.doing, super::Doing::Limp(_) | super::Doing::Sitting(_)));
+    let buried = Vec::from_iter(free.filter_map(|being| {
+        let (pose, body) = (being.character.pose(), being.character.def());
+        let [was, is] = edit.heights_at(scene, pose.at)?;
+        let is_buried = is > was && was <= pose.at.y + body.radius && is > pose.at.y;
+        is_buried.then_some((
+            being.part,
+            Pose { at: Vec3 { y: is + (pose.at.y - was).min(body.radius), ..pose.at }, ..pose },
+        ))
+    }));
+    for (part, pose) in buried {
+        let lift = |scene: &mut Scene, being: &mut State| {
+            let momentum = being.level(being.character.momentum());
+            being.character.teleport(&mut scene.physics, pose, momentum)?;
+            Ok(being.character.settle(&mut scene.physics)?)
+        };
+        super::with_being(scene, part, lift).ok();
     }
 }

@@ -78,6 +78,7 @@ fn meet_being(scene: &mut Scene, id: PartId, being: PartId, gap: Separation) -> 
             return with_being(scene, being, |scene, being| fall_limp(scene, being, thrown)).ok();
         }
     }
-    scene.rule_mut::<Beings>().get_mut(being)?.give_way(way, closing + GIVING_WAY);
+    let rate = scene.tick_rate();
+    scene.rule_mut::<Beings>().get_mut(being)?.give_way(way, closing + GIVING_WAY, rate);
     Some(())
 }

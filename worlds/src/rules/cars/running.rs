@@ -7,19 +7,18 @@ use super::view::{Car, Wheel};
 use super::{Cars, note_floor};
 use crate::scene::{PartId, Scene};
 use ninepin_dynamics::{Dof, Spring, limits};
-use ninepin_fixed::{Fx, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Vec3, fx};
 use smallvec::SmallVec;
 
-const TICK_RATE: i32 = TICKS_PER_SECOND as i32;
 /// Half the density of air, in kg/m³.
 const HALF_AIR: Fx = fx!(0.6125);
 
 impl Suspension {
     /// The coil, the bump stop and the anti-roll bar as one spring, which the solver keeps stable however
     /// stiff it is. `other` is how far the axle's other wheel has risen.
-    fn spring(&self, load: Fx, wheel: &Wheel, other: Fx) -> Spring {
+    fn spring(&self, load: Fx, wheel: &Wheel, other: Fx, rate: i32) -> Spring {
         let stop_at = self.travel - self.sag - self.stop_length;
-        let is_on_stop = wheel.rise + wheel.rising / (2 * TICK_RATE) > stop_at;
+        let is_on_stop = wheel.rise + wheel.rising / (2 * rate) > stop_at;
         let stop = if is_on_stop { self.stop_stiffness } else { Fx::ZERO };
         let stiffness = (self.stiffness + self.anti_roll + stop).max(Fx::ONE);
         let target =
@@ -52,7 +51,9 @@ impl Car<'_> {
     /// The air's drag on it, which is at most what would stop it in a tick.
     fn air_drag(&self) -> Vec3 {
         let (velocity, body) = (self.velocity(), self.vehicle().body);
-        velocity * -(HALF_AIR * body.air_drag * velocity.length()).min(body.mass * TICK_RATE)
+        velocity
+            * -(HALF_AIR * body.air_drag * velocity.length())
+                .min(body.mass * self.part().scene.tick_rate().per_second())
     }
 }
 
@@ -87,7 +88,12 @@ pub(super) fn run_car(scene: &mut Scene, id: PartId) -> Option<()> {
     for (k, ((axle, hub), joint)) in vehicle.corners().zip(&state.joints).enumerate() {
         let (Some(wheel), &Some(joint)) = (&wheels[k], joint) else { continue };
         let other = wheels.get(k ^ 1).copied().flatten().unwrap_or(*wheel).rise;
-        let spring = axle.suspension.spring(vehicle.load(k, gravity), wheel, other);
+        let spring = axle.suspension.spring(
+            vehicle.load(k, gravity),
+            wheel,
+            other,
+            scene.tick_rate().per_second(),
+        );
         let angle = axle.steered.then(|| vehicle.wheel_angle(hub.at, state.steer, speed));
         let motor = if axle.driven { pull } else { Default::default() }.against(brake);
         settings.push((joint, spring, angle.map(|it| vehicle.steering.spring(it)), motor));

@@ -3,7 +3,7 @@
 use super::view::Car;
 use crate::scene::{LayerNames, Scene};
 use ninepin_dynamics::{Body, BodyId, ContactEdit, Filter, Material, limits};
-use ninepin_fixed::{Fx, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Vec3, fx};
 use std::fmt::Debug;
 
 /// The most friction that a wheel has on its side, or against another car. It is a ball, so with
@@ -85,7 +85,7 @@ fn drag_on(scene: &Scene, car: &Car, k: usize, wheel: &Body, drag: Fx) -> Option
     let along = velocity - hit.normal * hit.normal.dot(velocity);
     let speed = Some(along.length()).filter(|&speed| speed > CRAWL)?;
     let carried = car.vehicle().load(k, Fx::ONE) + wheel.mass();
-    let most = carried * speed * TICKS_PER_SECOND as i32;
+    let most = carried * speed * scene.tick_rate().per_second();
     Some(along.normalized()? * -(drag * car.wheel(k)?.load.max(Fx::ZERO)).min(most))
 }
 

@@ -5,6 +5,7 @@ use super::{Effect, Push, carry_out};
 use crate::file::{FileError, Keys, Value};
 use crate::scene::{Error, PartId, Reader, Scene, units, ways};
 use ninepin_dynamics::Dof;
+use ninepin_fixed::{Fx, WideVec3};
 
 /// In the order that they happen.
 pub(super) fn read_all(scene: &Scene, reader: &mut Reader) -> Result<Vec<Effect>, FileError> {
@@ -45,6 +46,14 @@ pub(super) fn read_all(scene: &Scene, reader: &mut Reader) -> Result<Vec<Effect>
             radius,
             impulse,
             max_speed: it.max_speed().get()?,
+        });
+    }
+    for it in keys.dig().or(Vec::new())? {
+        scene.land().ok_or_else(|| it.error(Error::NoLand))?;
+        effects.push(Effect::Dig {
+            at: it.at().optional()?,
+            radius: it.radius().get()?,
+            depth: it.depth().get()?,
         });
     }
     Ok(effects)
@@ -92,11 +101,18 @@ fn read_drive(scene: &Scene, keys: &Keys<DriveSpec>) -> Result<Effect, FileError
 }
 
 fn read_push(scene: &Scene, keys: &Keys<PushSpec>) -> Result<Effect, FileError> {
+    // With no time of its own it gives what it would in 1/60 s, in one tick.
+    let share = if keys.time().is_given() {
+        Fx::ONE
+    } else {
+        Fx::from(scene.tick_rate().per_second()) / 60
+    };
+    let shared = |push: WideVec3| WideVec3::from(push.to_array().map(|c| c * share));
     let push = Push {
         part: read_solid_part(scene, &keys.part().get()?)?,
         at: keys.at().optional()?,
-        force: keys.force().get()?,
-        torque: keys.torque().get()?,
+        force: shared(keys.force().get()?),
+        torque: shared(keys.torque().get()?),
         ticks: keys.time().or(1)?,
     };
     Ok(Effect::Push {

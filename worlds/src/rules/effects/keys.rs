@@ -25,6 +25,8 @@ keys! {
         poke: OneOrMore<PokeSpec>,
         /// Sets off an explosion.
         explode: OneOrMore<ExplosionSpec>,
+        /// Digs a crater in the land.
+        dig: OneOrMore<DigSpec>,
     }
 }
 
@@ -85,7 +87,7 @@ keys! {
         force: WideVector<Force> = Vec3::ZERO,
         /// A torque.
         torque: WideVector<Torque> = Vec3::ZERO,
-        /// How long the force and the torque last. By default that is one tick.
+        /// How long the force and the torque last. By default they give what they would in 1/60 s.
         time as "for": Ticks,
     }
 }
@@ -111,5 +113,17 @@ keys! {
         impulse: Impulse,
         /// The most speed that it gives a body.
         max_speed: Speed[limits::SPEED] = fx!(200),
+    }
+}
+
+keys! {
+    /// A crater.
+    pub struct DigSpec {
+        /// Its middle. By default that is where the eye's ray lands.
+        at: Point,
+        /// How far it reaches.
+        radius: Distance,
+        /// How far the land sinks at its middle. A negative depth raises a mound.
+        depth: Length[limits::LENGTH],
     }
 }

@@ -67,6 +67,12 @@ pub enum Effect {
         impulse: Wide,
         max_speed: Fx,
     },
+    /// The same.
+    Dig {
+        at: Option<Vec3>,
+        radius: Fx,
+        depth: Fx,
+    },
 }
 
 /// A force and a torque that last for some ticks.
@@ -154,6 +160,10 @@ pub(super) fn carry_out(
             let mut explosion = Explosion::new(at, radius, impulse);
             explosion.max_speed = max_speed;
             scene.physics.explode(&explosion)?;
+        }
+        Effect::Dig { at, radius, depth } => {
+            let Some(at) = at.or_else(|| Some(seen(fx!(1000))?.0.at)) else { return Ok(()) };
+            scene.dig(at, radius, depth)?;
         }
     }
     Ok(())

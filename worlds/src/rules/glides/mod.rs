@@ -12,7 +12,7 @@ use crate::scene::{
 };
 use ninepin_dynamics::limits;
 use ninepin_fixed::state::PagedMap;
-use ninepin_fixed::{Fx, Pose, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, TickRate, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -24,19 +24,32 @@ pub struct Glide {
     pub ticks: u32,
     /// How far over the straight line it is at the middle of the way.
     pub lift: Fx,
+    /// Whether it is the default, whose ticks are those of 60 Hz.
+    #[serde(skip)]
+    is_default: bool,
 }
 
 impl Default for Glide {
-    /// 1.4 s, rising 0.7 m.
+    /// 1.4 s at any tick rate, rising 0.7 m.
     fn default() -> Glide {
-        Glide::new(84, fx!(0.7))
+        Glide { is_default: true, ..Glide::new(84, fx!(0.7)) }
     }
 }
 
 impl Glide {
     /// A glide from its time and its lift.
     pub const fn new(ticks: u32, lift: Fx) -> Glide {
-        Glide { ticks, lift }
+        Glide { ticks, lift, is_default: false }
+    }
+
+    fn at_rate(self, rate: TickRate) -> Glide {
+        let has_default_time = self.is_default && self.ticks == Glide::default().ticks;
+        let ticks = if has_default_time {
+            rate.ticks_in_sixtieths(self.ticks.into()) as u32
+        } else {
+            self.ticks
+        };
+        Glide::new(ticks, self.lift)
     }
 
     pub(crate) fn read(keys: &Keys<GlideSpec>) -> Result<Glide, FileError> {
@@ -98,7 +111,13 @@ impl Scene {
         let floors = [part.anchor_at(from), home_floor.or_else(|| part.anchor_at(to))];
         self.notify(named.id(), Change::Reclaiming);
         self.lift(named.id());
-        let underway = Underway { from, to, began: self.tick(), glide, floors };
+        let underway = Underway {
+            from,
+            to,
+            began: self.tick(),
+            glide: glide.at_rate(self.tick_rate()),
+            floors,
+        };
         self.rule_mut::<Glides>().all.insert(named.id().0, underway);
         self.events.push(Event::GlideStarted { part: named });
         Ok(())

@@ -50,7 +50,7 @@ impl Part<'_> {
     fn upwind(&self, tilt: Option<Quat>, when: When) -> Fx {
         heading_of(
             tilted(tilt.map(Quat::inverse), self.frame(when).rotation.inverse())
-                * self.scene.rule::<Wind>().upwind(when.tick),
+                * self.scene.rule::<Wind>().upwind(when.tick, self.scene.tick_rate()),
         )
     }
 
@@ -103,7 +103,7 @@ impl Course {
                 Pose::new(base.at, tilted(tilt, yaw(part.upwind(tilt, when) - facing)))
             }
             Course::Flight(it) => {
-                let own = it.pose(ticks, &|| part.upwind(it.tilt, when));
+                let own = it.pose(ticks, part.scene.tick_rate(), &|| part.upwind(it.tilt, when));
                 Pose::new(
                     base.at + it.tilt.map_or(own.at, |tilt| tilt * own.at),
                     tilted(it.tilt, own.rotation),
@@ -154,7 +154,13 @@ pub(super) fn take_up(
     let tilt = || part.tilt_at(base.at);
     let own = match &**course {
         Course::Wander(it) => {
-            Some(Course::Wander(it.seeded(part.id().0).setting_off(from, base.at, tilt())))
+            let rate = part.scene.tick_rate();
+            Some(Course::Wander(it.seeded(part.id().0, rate).setting_off(
+                from,
+                base.at,
+                tilt(),
+                rate,
+            )))
         }
         Course::Flight(it) => tilt().map(|tilt| Course::Flight(it.tilted(tilt))),
         &Course::Vane { facing, .. } => Some(Course::Vane { facing, tilt: tilt() }),

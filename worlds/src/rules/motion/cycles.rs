@@ -4,7 +4,7 @@ use super::file::read_offset;
 use super::keys::{MotionSpec, SwaySpec};
 use crate::file::{FileError, Keys, Unit, Value};
 use ninepin_dynamics::{Rock, Sway, phase};
-use ninepin_fixed::{Fx, Quat, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -19,7 +19,11 @@ pub(super) fn read_rock(
     let (list, period) = (motion.rock().require()?, motion.period().get()?);
     let sway = |value: &Value| {
         let fields = SwaySpec::read(value.table()?)?;
-        fields.cycles().value().map(|it| it.count(period / 6)).transpose()?;
+        fields
+            .cycles()
+            .value()
+            .map(|it| it.count(period * 10 / motion.tick_rate().per_second() as u32))
+            .transpose()?;
         Ok(Sway {
             tilt: fields.about().get()? * fields.angle().get()?,
             travel: fields.travel().value().map_or(Ok(Vec3::ZERO), |it| read_offset(&it, outer))?,
@@ -58,7 +62,7 @@ impl Spin {
         let axis = axis.ok_or_else(|| {
             value.error("this is past the limit on a steady spin, 0.001 to 120 rad/s")
         })?;
-        let period = Fx::PI * (2 * TICKS_PER_SECOND as i32) / rate;
+        let period = Fx::PI * (2 * value.tick_rate().per_second()) / rate;
         let ticks = |turns: i32| (period * turns + fx!(0.5)).floor();
         // Within what rounding has done to the rate, the fewest turns are the best.
         let rounding = Fx::ULP * 8 * (Fx::ONE + period + period / rate);

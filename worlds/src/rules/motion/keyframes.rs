@@ -2,9 +2,10 @@
 
 use super::keys::{KeyframeSpec, MotionSpec};
 use crate::file::{FileError, Keys, Unit, Value, kinds};
+use crate::scene::Schedule;
 use crate::scene::{share_of, smoothstep};
 use ninepin_dynamics::limits;
-use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -64,17 +65,17 @@ impl Keyframes {
             _ => {}
         }
 
-        let (mut frames, mut from, mut until) = (Vec::new(), Pose::IDENTITY, 0);
+        let (mut frames, mut from, mut schedule) =
+            (Vec::new(), Pose::IDENTITY, Schedule::new(motion.tick_rate()));
         for frame in list.list()? {
             let fields = KeyframeSpec::read(frame.table()?)?;
-            let ticks = Some(fields.time().get()?).filter(|&ticks| ticks > 0);
-            let ticks = ticks
+            let sixtieths = Some(fields.time().require()?.sixtieths()?).filter(|&it| it > 0);
+            let sixtieths = sixtieths
                 .ok_or_else(|| fields.time().error("a keyframe takes at least a tick, 1/60 s"))?;
             let travel = fields.travel().get()? * scale;
             let turn = fields.turn().value().map_or(Ok(Vec3::ZERO), |it| read_turn(&it))?;
             let eases = fields.ease().get()?;
-            let rate = Fx::from(TICKS_PER_SECOND as i32) / ticks as i32
-                * if eases { fx!(1.5) } else { Fx::ONE };
+            let rate = fx!(60) / sixtieths as i32 * if eases { fx!(1.5) } else { Fx::ONE };
             let checked = limits::SPEED
                 .check_length(travel * rate)
                 .and(limits::check_place(from.at + travel));
@@ -82,7 +83,7 @@ impl Keyframes {
             if (turn * rate).length() > fx!(120) {
                 return Err(fields.error("this is past the limit on a keyframe's spin, 120 rad/s"));
             }
-            until += u64::from(ticks);
+            let (ticks, until) = schedule.add(sixtieths);
             frames.push(Keyframe { from, until, ticks, travel, turn, eases });
             from = then(from, offset(travel, turn, Fx::ONE));
         }

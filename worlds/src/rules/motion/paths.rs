@@ -3,16 +3,15 @@
 use super::file::read_offset;
 use super::keys::{FlightSpec, OfFacing};
 use crate::file::{Fields, FileError, Keys};
-use crate::scene::{heading_of, share_of, yaw};
+use crate::scene::{Schedule, heading_of, share_of, yaw};
 use ninepin_dynamics::limits;
-use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, TickRate, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
-pub(super) const RATE: i32 = TICKS_PER_SECOND as i32;
 const MAX_POINTS: usize = 4096;
-/// A bank follows the turn over this many ticks each way, since a spline's curvature jumps at its points.
-const BANK_TICKS: u64 = 20;
+/// A bank follows the turn over this many sixtieths of a second each way, since a spline's curvature jumps at its points.
+const BANK_TIME: u64 = 20;
 
 pub(super) fn scaled(fields: &Fields, length: Fx, scale: Fx) -> Result<Fx, FileError> {
     limits::DISTANCE.check(length * scale).map_err(|error| fields.error(error).mendable())
@@ -23,15 +22,11 @@ pub(super) fn scaled(fields: &Fields, length: Fx, scale: Fx) -> Result<Fx, FileE
 pub(super) struct Legs(Vec<u32>);
 
 impl Legs {
-    pub(super) fn new(lengths: impl Iterator<Item = Fx>, speed: Fx) -> Legs {
-        let mut end = 0_u32;
-        Legs(Vec::from_iter(lengths.map(|length| {
-            end =
-                end.saturating_add(
-                    (length * RATE / speed + fx!(0.5)).floor().clamp(1, 500_000) as u32
-                );
-            end
-        })))
+    pub(super) fn new(lengths: impl Iterator<Item = Fx>, speed: Fx, rate: TickRate) -> Legs {
+        let mut schedule = Schedule::new(rate);
+        let sixtieths =
+            lengths.map(|length| (length * 60 / speed + fx!(0.5)).floor().clamp(1, 500_000));
+        Legs(sixtieths.map(|it| schedule.add(it as u32).1.min(u32::MAX.into()) as u32).collect())
     }
 
     pub(super) fn period(&self) -> u64 {
@@ -40,7 +35,7 @@ impl Legs {
 
     fn ticks(&self, leg: usize) -> u32 {
         let end = |leg: Option<usize>| leg.and_then(|leg| self.0.get(leg).copied()).unwrap_or(0);
-        end(Some(leg)).saturating_sub(end(leg.checked_sub(1))).clamp(1, 500_000)
+        end(Some(leg)).saturating_sub(end(leg.checked_sub(1))).clamp(1, 1_000_000)
     }
 
     /// The leg that it is on, and how far along.
@@ -55,6 +50,7 @@ impl Legs {
     pub(super) fn follow(
         &self,
         ticks: u64,
+        rate: i32,
         knot: &dyn Fn(usize) -> (Vec3, Option<Vec3>),
     ) -> (Vec3, Vec3) {
         let (count, (leg, s)) = (self.0.len().max(1), self.find(ticks));
@@ -62,15 +58,15 @@ impl Legs {
         let [(from, start), (to, end)] = [leg, leg + 1].map(|k| {
             let (before, k, after) = ((k + count - 1) % count, k % count, (k + 1) % count);
             let through = || {
-                (knot(after).0 - knot(before).0) * RATE
+                (knot(after).0 - knot(before).0) * rate
                     / (self.ticks(before) + self.ticks(k)) as i32
             };
-            (knot(k).0, knot(k).1.unwrap_or_else(through) * span / RATE)
+            (knot(k).0, knot(k).1.unwrap_or_else(through) * span / rate)
         });
         let (square, cube) = ((to - from) * 3 - start * 2 - end, start + end - (to - from) * 2);
         (
             from + (start + (square + cube * s) * s) * s,
-            (start + (square * 2 + cube * s * 3) * s) * RATE / span,
+            (start + (square * 2 + cube * s * 3) * s) * rate / span,
         )
     }
 }
@@ -130,7 +126,8 @@ impl Flight {
             points.insert(0, Vec3::ZERO);
             round(&points).collect()
         };
-        let (legs, bank) = (Legs::new(lengths.into_iter(), speed), fields.bank().get()?);
+        let (legs, bank) =
+            (Legs::new(lengths.into_iter(), speed, fields.tick_rate()), fields.bank().get()?);
         Ok(Flight {
             points,
             legs,
@@ -156,7 +153,8 @@ impl Flight {
     }
 
     /// From its first point. `upwind` is the heading that the wind comes from.
-    pub fn pose(&self, ticks: u64, upwind: &dyn Fn() -> Fx) -> Pose {
+    pub fn pose(&self, ticks: u64, tick_rate: TickRate, upwind: &dyn Fn() -> Fx) -> Pose {
+        let (rate, spread) = (tick_rate.per_second(), tick_rate.ticks_in_sixtieths(BANK_TIME));
         let (last, upwind) =
             (self.points.len().saturating_sub(1), self.landing.map_or(Fx::ZERO, |_| upwind()));
         let Some(ticks) =
@@ -172,7 +170,7 @@ impl Flight {
             _ => (self.points.get(k).copied().unwrap_or_default(), None),
         };
         let ((at, velocity), (leg, share)) =
-            (self.legs.follow(ticks, &knot), self.legs.find(ticks));
+            (self.legs.follow(ticks, rate, &knot), self.legs.find(ticks));
         let by_perch = self.landing.filter(|_| leg == 0 || leg == last);
         let heading = if by_perch.is_some() { upwind } else { heading_of(velocity) };
         let aloft = by_perch.map_or(Fx::ONE, |_| if leg == 0 { share } else { Fx::ONE - share });
@@ -181,10 +179,9 @@ impl Flight {
             .map_or(Fx::ZERO, |it| it.flare * (share * Fx::PI).sin());
         let pitch = velocity.y.atan2(velocity.level().length()) * aloft + flare;
 
-        let around = [ticks + BANK_TICKS, ticks + self.legs.period() * BANK_TICKS - BANK_TICKS];
-        let [after, before] = around.map(|ticks| self.legs.follow(ticks, &knot).1);
-        let sideways =
-            (yaw(heading) * Vec3::X).dot(after - before) * RATE / (2 * BANK_TICKS as i32);
+        let around = [ticks + spread, ticks + self.legs.period() * spread - spread];
+        let [after, before] = around.map(|ticks| self.legs.follow(ticks, rate, &knot).1);
+        let sideways = (yaw(heading) * Vec3::X).dot(after - before) * rate / (2 * spread as i32);
         let bank = sideways.atan2(fx!(9.81)).min(self.bank).max(-self.bank) * aloft;
         let attitude =
             Quat::from_axis_angle(Vec3::X, -pitch) * Quat::from_axis_angle(Vec3::Z, -bank);

@@ -2,7 +2,7 @@
 
 use super::course::Course;
 use super::keys::{OfFacing, WanderSpec};
-use super::paths::{Legs, RATE, round, scaled};
+use super::paths::{Legs, round, scaled};
 use super::pushing::catch_up;
 use super::{Motions, Running};
 use crate::file::{FileError, Keys};
@@ -13,12 +13,12 @@ use crate::scene::{
 use ninepin_collide::Ray;
 use ninepin_dynamics::Hit;
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, Pose, Quat, Random, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, Random, TickRate, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
-/// A part turns to face its way in this many ticks.
-const TURNING: u32 = 90;
+/// A part turns to face its way in this many seconds.
+const TURNING: Fx = fx!(1.5);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Wander {
@@ -62,7 +62,7 @@ impl Wander {
     }
 
     /// With lobes and a starting place of its own, so that a herd is out of step.
-    pub fn seeded(&self, seed: u32) -> Wander {
+    pub fn seeded(&self, seed: u32, rate: TickRate) -> Wander {
         let (mut random, steps) =
             (Random::new(self.seed.unwrap_or(seed).into()), self.steps.clamp(8, 256) as i32);
         let [start, two, three] = [(); 3].map(|()| random.between(Fx::ZERO, Fx::PI * 2));
@@ -72,7 +72,7 @@ impl Wander {
             yaw(angle) * Vec3::Z * (self.radius * (Fx::ONE + lobes * self.lobes))
         }));
         Wander {
-            legs: Legs::new(round(&points), self.speed.max(fx!(0.05))),
+            legs: Legs::new(round(&points), self.speed.max(fx!(0.05)), rate),
             points,
             ..self.clone()
         }
@@ -88,10 +88,16 @@ impl Wander {
 
     /// The same loop about `centre`, for a part that sets off from a pose. It joins the loop where that is nearest, or from the centre,
     /// where that goes the way that it faces.
-    pub fn setting_off(mut self, from: Pose, centre: Vec3, tilt: Option<Quat>) -> Wander {
+    pub fn setting_off(
+        mut self,
+        from: Pose,
+        centre: Vec3,
+        tilt: Option<Quat>,
+        rate: TickRate,
+    ) -> Wander {
         self.tilt = tilt;
         let (from, period) = (from.relative_to(self.frame(centre)), self.period());
-        let misfit = |&ticks: &u64| match (self.on_loop(ticks), from.at == Vec3::ZERO) {
+        let misfit = |&ticks: &u64| match (self.on_loop(ticks, rate), from.at == Vec3::ZERO) {
             ((_, velocity), true) => turn_toward(from.rotation * yaw(self.facing), velocity).abs(),
             ((at, _), false) => (at - from.at).level().length(),
         };
@@ -102,21 +108,28 @@ impl Wander {
                 .unwrap_or(0)
         };
         let phase = nearest(nearest(0, period), period / 64);
-        Wander { phase, lead_in: LeadIn::new(from, self.on_loop(phase).0, self.speed), ..self }
+        Wander {
+            phase,
+            lead_in: LeadIn::new(from, self.on_loop(phase, rate).0, self.speed, rate),
+            ..self
+        }
     }
 
-    fn on_loop(&self, ticks: u64) -> (Vec3, Vec3) {
-        self.legs.follow(ticks, &|k| (self.points.get(k).copied().unwrap_or_default(), None))
+    fn on_loop(&self, ticks: u64, rate: TickRate) -> (Vec3, Vec3) {
+        self.legs.follow(ticks, rate.per_second(), &|k| {
+            (self.points.get(k).copied().unwrap_or_default(), None)
+        })
     }
 
     /// The place and the velocity in the loop's frame of one who is `trail` steps behind.
-    fn path(&self, ticks: u64, trail: Fx) -> (Vec3, Vec3) {
+    fn path(&self, ticks: u64, trail: Fx, rate: TickRate) -> (Vec3, Vec3) {
         let (period, share) =
             (self.period(), (trail / self.steps.clamp(8, 256) as i32).to_bits() as u32);
         let lag = (period * u64::from(share)) >> 32;
         self.lead_in.bend(
-            self.on_loop(ticks % period + self.phase % period + period - lag),
+            self.on_loop(ticks % period + self.phase % period + period - lag, rate),
             ticks.saturating_sub(lag),
+            rate,
         )
     }
 }
@@ -130,33 +143,35 @@ struct LeadIn {
 }
 
 impl LeadIn {
-    fn new(from: Pose, path: Vec3, speed: Fx) -> LeadIn {
+    fn new(from: Pose, path: Vec3, speed: Fx, rate: TickRate) -> LeadIn {
         let offset = from.at - path;
         let seconds =
             offset.length().wide_mul(fx!(2)).div_up_to(speed.max(fx!(0.05)), fx!(1000000));
         LeadIn {
             offset,
             rotation: from.rotation,
-            ticks: (seconds * RATE).floor().max(TURNING as i32) as u32,
+            ticks: (seconds.max(TURNING) * rate.per_second()).floor() as u32,
         }
     }
 
     /// A place and a velocity on the path, with what is left of the offset: offset · (1 - smoothstep(s)).
-    fn bend(&self, (at, velocity): (Vec3, Vec3), ticks: u64) -> (Vec3, Vec3) {
+    fn bend(&self, (at, velocity): (Vec3, Vec3), ticks: u64, rate: TickRate) -> (Vec3, Vec3) {
         if ticks >= u64::from(self.ticks) {
             return (at, velocity);
         }
         let share = share_of(ticks as u32, self.ticks);
-        let rate = share * (Fx::ONE - share) * (6 * RATE) / self.ticks.min(1 << 30) as i32;
+        let rate =
+            share * (Fx::ONE - share) * (6 * rate.per_second()) / self.ticks.min(1 << 30) as i32;
         (at + self.offset * (Fx::ONE - smoothstep(share)), velocity - self.offset * rate)
     }
 
-    fn pose(&self, (at, velocity): (Vec3, Vec3), facing: Fx, ticks: u64) -> Pose {
+    fn pose(&self, (at, velocity): (Vec3, Vec3), facing: Fx, ticks: u64, rate: TickRate) -> Pose {
+        let turning = rate.ticks(TURNING);
         let rotation = yaw(heading_of(velocity) - facing);
-        match ticks < u64::from(self.ticks.min(TURNING)) {
+        match ticks < u64::from(self.ticks.min(turning)) {
             true => Pose::new(
                 at,
-                self.rotation.slerp(rotation, smoothstep(share_of(ticks as u32, TURNING))),
+                self.rotation.slerp(rotation, smoothstep(share_of(ticks as u32, turning))),
             ),
             false => Pose::new(at, rotation),
         }
@@ -173,10 +188,11 @@ impl Part<'_> {
 
     /// Where a wander about `centre` has it.
     pub(super) fn wander(&self, wander: &Wander, centre: Vec3, ticks: u64, when: When) -> Pose {
+        let rate = self.scene.tick_rate();
         self.tread(
             wander,
             centre,
-            wander.lead_in.pose(wander.path(ticks, Fx::ZERO), wander.facing, ticks),
+            wander.lead_in.pose(wander.path(ticks, Fx::ZERO, rate), wander.facing, ticks, rate),
             when,
         )
     }
@@ -189,7 +205,7 @@ impl Part<'_> {
         ticks: u64,
         when: When,
     ) -> Option<Pose> {
-        let leader = self.scene.part(leader).ok()?;
+        let (leader, rate) = (self.scene.part(leader).ok()?, self.scene.tick_rate());
         let (Course::Wander(wander), centre, clock) = leader.running()?.last_course(&leader, when)
         else {
             return None;
@@ -197,9 +213,19 @@ impl Part<'_> {
         let [theirs, own] = [leader, *self].map(|it| it.frame(when));
         let lead_in = base.map_or_else(LeadIn::default, |base| {
             let from = (own * base).relative_to(theirs * wander.frame(centre.at));
-            LeadIn::new(from, wander.path(clock.saturating_sub(ticks), trail).0, wander.speed)
+            LeadIn::new(
+                from,
+                wander.path(clock.saturating_sub(ticks), trail, rate).0,
+                wander.speed,
+                rate,
+            )
         });
-        let pose = lead_in.pose(lead_in.bend(wander.path(clock, trail), ticks), facing, ticks);
+        let pose = lead_in.pose(
+            lead_in.bend(wander.path(clock, trail, rate), ticks, rate),
+            facing,
+            ticks,
+            rate,
+        );
         let pose = leader.tread(wander, centre.at, pose, when);
         Some(if theirs == own { pose } else { (theirs * pose).relative_to(own) })
     }
@@ -225,7 +251,7 @@ impl Part<'_> {
                 .is_ok_and(|it| it.reach() > wander.radius && Some(it.id()) != own)
         };
         let down = Ray::new(at + up * wander.radius, -up, wander.radius * 3);
-        let land = scene.physics.cast_ray_where(down, LayerNames::SCENERY.into(), is_land);
+        let land = scene.physics.cast_ray_where(down, LayerNames::SCENERY, is_land);
         land.map_or(local, |hit| scene.upright(Pose::new(hit.at, rotation)).relative_to(frame))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::keys::{CaptureZoneSpec, GravityBodySpec, GravityMassSpec, OfPart, WormholeSpec};
 use super::launch::check_speed;
-use super::{Body, Flier, Mass, Mouth, Orbits, STEPS_IN_A_TICK, Status, Zone};
+use super::{Body, Flier, Mass, Mouth, Orbits, Status, Zone, steps_in_a_tick};
 use crate::file::{FileError, Keys};
 use crate::scene::{Error, Names, PartId, Scene};
 use ninepin_dynamics::BodyKind;
@@ -81,7 +81,10 @@ fn read_gravity_body(keys: &Keys<GravityBodySpec>) -> Result<Body, FileError> {
             max_speed: keys.max_speed().get()?,
             collides: keys.collides().get()?,
             release_on_contact: keys.release_on_contact().get()?,
-            lifetime: keys.lifetime().optional()?.map(|ticks| ticks * STEPS_IN_A_TICK),
+            lifetime: keys
+                .lifetime()
+                .optional()?
+                .map(|ticks| ticks * steps_in_a_tick(keys.tick_rate())),
         },
         velocity: check_speed(keys.velocity().get()?).map_err(|why| keys.velocity().error(why))?,
         status: if pool.is_some() { Status::Parked } else { Status::Flying },

@@ -1,7 +1,7 @@
 //! Flying all the gravity bodies through a frame.
 
 use super::sky::{End, Flight, Sky, Span};
-use super::{Flier, Orbits, STEPS_IN_A_TICK, Status};
+use super::{Flier, Orbits, Status, steps_in_a_tick};
 use crate::rule::Change;
 use crate::scene::{Anchor, Event, Part, PartId, Scene, bounds_between, find_overlaps};
 use ninepin_fixed::{Fx, Pose, Vec3};
@@ -37,7 +37,7 @@ impl Going<'_> {
 
 impl Scene {
     /// Flies the gravity bodies for one frame of some steps of 1/120 s, and tells what came of it: every jump, then
-    /// every contact, then every arrival. Each tick does this with 2. Call it yourself only in place of
+    /// every contact, then every arrival. Each tick does this with its own share of a second's 120. Call it yourself only in place of
     /// stepping the match, with a [`StepPlan`](crate::StepPlan).
     pub fn step_orbits(&mut self, steps: u32) -> Vec<Event> {
         self.fly_orbits(steps, Span::Still)
@@ -210,7 +210,7 @@ pub(super) fn forget_origins(scene: &mut Scene, part: PartId) {
 /// Flies the bodies through the tick that has just moved the rest of the scene, and takes those that have stopped along.
 pub(super) fn fly_through_tick(scene: &mut Scene) {
     let Origins(mut origins) = std::mem::take(scene.aside_mut());
-    let flown = scene.fly_orbits(STEPS_IN_A_TICK, Span::Since(&origins));
+    let flown = scene.fly_orbits(steps_in_a_tick(scene.tick_rate()), Span::Since(&origins));
     scene.events.extend(flown);
     origins.clear();
     *scene.aside_mut() = Origins(origins);

@@ -21,8 +21,10 @@ use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 use std::sync::Arc;
 
-/// Two steps of 1/120 s.
-pub(crate) const STEPS_IN_A_TICK: u32 = 2;
+/// Each is 1/120 s.
+fn steps_in_a_tick(rate: ninepin_fixed::TickRate) -> u32 {
+    (sky::STEP_RATE / rate.per_second()) as u32
+}
 
 /// The rule of gravity bodies.
 #[derive(Clone, Debug, Serialize, Deserialize)]

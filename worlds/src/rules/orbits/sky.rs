@@ -1,6 +1,6 @@
 //! One step of a gravity body. Bodies in play and aim lines both take it, so the two cannot part.
 
-use super::{Flier, Mass, Mouth, Orbits, STEPS_IN_A_TICK, Zone};
+use super::{Flier, Mass, Mouth, Orbits, Zone, steps_in_a_tick};
 use crate::scene::{Part, PartId, Scene, bounds_between, nearest_share};
 use ninepin_collide::Aabb;
 use ninepin_dynamics::limits;
@@ -87,7 +87,7 @@ impl Spot {
                 let was = origins
                     .binary_search_by_key(&part.id(), |it| it.0)
                     .map_or(now, |place| origins[place].1);
-                (was, (now - was) / STEPS_IN_A_TICK as i32)
+                (was, (now - was) / steps_in_a_tick(part.scene.tick_rate()) as i32)
             }
             Span::Ahead if flier.is_none() => (now, part.velocity_at(now) / STEP_RATE),
             _ => (now, Vec3::ZERO),
@@ -139,7 +139,11 @@ impl Sky {
                 .collect(),
             mouths: mouths.collect(),
             constant: orbits.constant,
-            steps: if matches!(span, Span::Since(_)) { -(STEPS_IN_A_TICK as i32) } else { 0 },
+            steps: if matches!(span, Span::Since(_)) {
+                -(steps_in_a_tick(scene.tick_rate()) as i32)
+            } else {
+                0
+            },
         }
     }
 

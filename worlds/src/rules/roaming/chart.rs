@@ -110,7 +110,7 @@ pub(super) fn deck_under(part: &Part, at: Vec3) -> Option<PartId> {
     };
     let hit = scene.physics.cast_ray_where(
         Ray::new(at + up / 2, -up, Fx::ONE),
-        LayerNames::SCENERY.into(),
+        LayerNames::SCENERY,
         is_floor,
     )?;
     let floor = scene.part_of(hit.body)?;

@@ -6,9 +6,9 @@ use super::{Creature, Doing, Gait, Order, Roaming, rest};
 use crate::scene::{PartId, Scene, heading_of, yaw};
 use ninepin_fixed::{Fx, Vec3, fx};
 
-/// Each looks about it once in this many ticks.
+/// Each looks about it once in this many sixtieths of a second.
 const GLANCE: u64 = 8;
-/// A follower whose leader has stood this many ticks goes its own way.
+/// A follower whose leader has stood this many sixtieths of a second goes its own way.
 const LOYALTY: u64 = 30 * 60;
 /// A hunter gives up after this many stalks on end.
 const MOST_STALKS: u8 = 4;
@@ -53,7 +53,9 @@ impl Creature<'_> {
 
     fn think(&self, tick: u64, predators: &[(Creature, Vec3)]) -> Option<Thought> {
         let (state, running) = (self.state, self.part.running().filter(|it| it.held.is_none())?);
-        let glances = tick.wrapping_add(self.part.id().0.into()).is_multiple_of(GLANCE);
+        let glances = tick
+            .wrapping_add(self.part.id().0.into())
+            .is_multiple_of(self.part.scene.tick_rate().ticks_in_sixtieths(GLANCE));
         let is_calm = state.gait != Gait::Fleeing
             && tick >= state.calm_until
             && !state.rules.wary_of.is_empty();
@@ -195,7 +197,7 @@ fn flee(scene: &mut Scene, id: PartId, predator: PartId, threat: Vec3) -> Option
     let away = way(way(at - threat).unwrap_or(Vec3::X) + home.unwrap_or_default() * fx!(0.7))?;
     order(scene, id, Gait::Fleeing, at + away * (state.rules.flee_distance * 2), Some(predator))?;
     scene.rule_mut::<Roaming>().creatures.get_mut(id.0)?.calm_until =
-        scene.tick().saturating_add(60);
+        scene.tick().saturating_add(scene.tick_rate().ticks_in_sixtieths(60));
     Some(())
 }
 
@@ -203,14 +205,18 @@ fn follow_leader(scene: &mut Scene, id: PartId) -> Option<()> {
     let creature = scene.creature(id).ok().filter(|it| it.state.failures == 0)?;
     let leader = scene.creature(creature.state.rules.leader.filter(|&it| it != id)?).ok()?;
     let is_going = leader.state.doing == Doing::Going && leader.part.running()?.held.is_none();
-    (is_going || scene.tick().saturating_sub(leader.state.still_since) < LOYALTY).then_some(())?;
+    (is_going
+        || scene.tick().saturating_sub(leader.state.still_since)
+            < scene.tick_rate().ticks_in_sixtieths(LOYALTY))
+    .then_some(())?;
     let (goal, apart) = (
         creature.sees(&leader, leader.state.destination),
         leader.state.rules.clear + creature.state.rules.clear + Fx::ONE,
     );
     if is_within(goal - creature.place(), apart + fx!(6)) {
-        scene.rule_mut::<Roaming>().creatures.get_mut(id.0)?.doing =
-            Doing::Resting { until: scene.tick().saturating_add(60) };
+        scene.rule_mut::<Roaming>().creatures.get_mut(id.0)?.doing = Doing::Resting {
+            until: scene.tick().saturating_add(scene.tick_rate().ticks_in_sixtieths(60)),
+        };
         return Some(());
     }
     let random = &mut scene.rule_mut::<Roaming>().random;

@@ -19,6 +19,7 @@ use crate::scene::{Error, Part, PartId, PartKey, Scene};
 use chart::{Chart, ChartId, choose_chart, to_chart, to_world};
 use file::Kind;
 use grid::Grid;
+use ninepin_collide::Aabb;
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Pose, Random, Vec3};
 use planner::{cancel_order, heed_rebuilding};
@@ -263,6 +264,38 @@ pub(crate) fn resettle_creature(scene: &mut Scene, id: PartId, pose: Pose) {
             .get_mut(id.0)
             .into_iter()
             .for_each(|it| (it.chart, it.centre, it.destination) = (chart, at, at));
+    }
+}
+
+/// Stops each creature that stands where the land has been edited, and takes it up or down with that. It keeps its range.
+fn follow_land(scene: &mut Scene, edit: &crate::scene::LandEdited) {
+    let standing = Vec::from_iter(scene.creatures().filter_map(|it| {
+        let pose = it.part.pose();
+        let is_near =
+            edit.bounds.grown(it.state.rules.size.y).overlaps(&Aabb::around(pose.at, Vec3::ZERO));
+        let [was, is] = is_near.then(|| edit.heights_at(scene, pose.at))??;
+        // One on a bridge or a rock stays there, until the land is over that.
+        let is_on_land =
+            (pose.at.y - was).abs() <= it.state.rules.size.y / 2 && it.state.chart.is_none();
+        let y = if is_on_land {
+            pose.at.y + is - was
+        } else {
+            Some(is).filter(|&is| is > pose.at.y && was <= pose.at.y)?
+        };
+        (is != was).then_some((
+            it.part.id(),
+            Pose { at: Vec3 { y, ..pose.at }, ..pose },
+            it.state.centre,
+        ))
+    }));
+    for (id, pose, centre) in standing {
+        scene.move_family(id, pose);
+        scene
+            .rule_mut::<Roaming>()
+            .creatures
+            .get_mut(id.0)
+            .into_iter()
+            .for_each(|it| it.centre = centre);
     }
 }
 

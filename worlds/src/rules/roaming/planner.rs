@@ -11,11 +11,11 @@ use ninepin_collide::Aabb;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3};
 
-/// The work in a tick for each creature that waits, which spreads the load, and the most for up to 200 creatures.
+/// The work in 1/60 s for each creature that waits, which spreads the load, and the most for up to 200 creatures.
 const WORK: (usize, usize) = (1000, 6000);
 /// After this many failures on end it tells `stuck`.
 const PATIENCE: u8 = 3;
-/// The ticks before it tries again.
+/// The sixtieths of a second before it tries again.
 const RETRY: u64 = 120;
 /// The most tiles that are surveyed as a world loads: a square kilometre.
 const MOST_AT_ONCE: usize = 4096;
@@ -136,6 +136,7 @@ pub(super) fn plan_journeys(scene: &mut Scene) {
     let most = WORK.1 * roaming.creatures.len().max(200) / 200;
     let waiting = roaming.queue.len() + roaming.search.iter().len();
     let mut work = if is_urgent { most } else { most.min(waiting * WORK.0) } as i32;
+    work = (i64::from(work) * 60 / i64::from(scene.tick_rate().per_second())) as i32;
     while work > 0
         && let Some(mut search) =
             scene.rule_mut::<Roaming>().search.take().or_else(|| next_search(scene, &mut work))
@@ -185,8 +186,12 @@ fn set_out(scene: &mut Scene, order: Order, poses: &[Pose]) -> Option<()> {
         .into_iter()
         .chain(poses.iter().map(|&it| to_world(scene, creature.state.chart, it)))
         .map(|it| parent.map_or(it, |parent| it.relative_to(parent)));
-    let stops =
-        route::time(poses_here, speed, rules.turn_speed * if order.gait.runs() { 4 } else { 1 });
+    let stops = route::time(
+        poses_here,
+        speed,
+        rules.turn_speed * if order.gait.runs() { 4 } else { 1 },
+        scene.tick_rate(),
+    );
     let (destination, prey) = (
         poses.last()?.at,
         creature.state.other.and_then(|it| scene.part(it).ok()).map(|it| it.named()),
@@ -216,7 +221,13 @@ fn give_up(scene: &mut Scene, order: Order) {
         }
         Order { goal: Some(_), .. } => rest(scene, id, RETRY),
         Order { goal: None, .. } => {
-            halt(scene, id, Doing::Stuck { until: scene.tick().saturating_add(RETRY) });
+            halt(
+                scene,
+                id,
+                Doing::Stuck {
+                    until: scene.tick().saturating_add(scene.tick_rate().ticks_in_sixtieths(RETRY)),
+                },
+            );
             let Some(state) = scene.rule_mut::<Roaming>().creatures.get_mut(id.0) else { return };
             state.failures = state.failures.saturating_add(1);
             if state.failures == PATIENCE {

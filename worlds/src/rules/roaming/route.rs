@@ -3,7 +3,7 @@
 use super::file::Settings;
 use super::window::{FINE, Point, Window};
 use crate::scene::yaw;
-use ninepin_fixed::{Fx, Pose, Quat, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Quat, TickRate, Vec3, fx};
 
 /// The work of posing one stop.
 const WORK: i32 = 180;
@@ -124,6 +124,7 @@ pub(super) fn time(
     poses: impl Iterator<Item = Pose>,
     speed: Fx,
     turn_speed: Fx,
+    rate: TickRate,
 ) -> Vec<(u32, Pose)> {
     let (mut stops, mut seconds) = (Vec::<(u32, Pose)>::new(), Fx::ZERO);
     for pose in poses {
@@ -131,7 +132,7 @@ pub(super) fn time(
             let turn = (last.rotation.inverse() * pose.rotation).to_rotation_vector().length();
             seconds += ((pose.at - last.at).length() / speed.max(fx!(0.05)))
                 .max(turn / turn_speed.max(fx!(0.1)));
-            ((seconds * TICKS_PER_SECOND as i32).floor() as u32).max(tick + 1)
+            ((seconds * rate.per_second()).floor() as u32).max(tick + 1)
         });
         stops.push((tick, pose));
     }

@@ -92,6 +92,8 @@ impl Rule for Roaming {
     fn react(scene: &mut Scene, message: &mut dyn Any) {
         if let Some(&mut MotionReplaced(part)) = message.downcast_mut() {
             end_roaming(scene, part);
+        } else if let Some(edit) = message.downcast_ref() {
+            super::follow_land(scene, edit);
         } else if let Some(&mut MadeKinematic(floor)) = message.downcast_mut() {
             let aboard = scene
                 .creatures()

@@ -98,8 +98,14 @@ impl Scene {
             self.land_height(place.x, place.z).is_some_and(|land| land > place.y + Fx::ONE);
         let mut water = Water::new(sea.level);
         (water.density, water.flow, water.drag) = (sea.density, swell.current, swell.drag);
-        (!is_buried && !self.is_sheltered(place))
-            .then(|| water.with_waves(&swell.waves, place - swell.origin, self.tick()))
+        (!is_buried && !self.is_sheltered(place)).then(|| {
+            water.with_waves_at_rate(
+                &swell.waves,
+                place - swell.origin,
+                self.tick(),
+                self.tick_rate(),
+            )
+        })
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) fn read_seat(part: &OfPart, scale: Fx, can_rock: bool) -> Result<Seat
 fn read_rocking(seat: &Keys<SeatSpec>, facing: Quat) -> Result<Option<Rocking>, FileError> {
     let keys = match seat.rocking().or(Either::First(false))? {
         Either::First(false) => return Ok(None),
-        Either::First(true) => RockingSpec::of(&Fields::empty()),
+        Either::First(true) => RockingSpec::of(&Fields::empty_at(seat.tick_rate())),
         Either::Second(keys) => keys,
     };
     Ok(Some(Rocking {

@@ -16,7 +16,7 @@ use crate::scene::{Controls, Error, Event, Part, PartId, Scene, turn_toward};
 use cab::{get_out, shut_door};
 use ninepin_dynamics::{BodyKind, PairRule};
 use ninepin_fixed::state::{Page, PagedMap};
-use ninepin_fixed::{Fx, Pose, TICKS_PER_SECOND, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use riders::keep_on_seat;
 use rocking::seat_at_rest;
 use serde::{Deserialize, Serialize};
@@ -209,8 +209,11 @@ fn approach(
     frame: Pose,
     spot: Spot,
 ) -> Result<(), Error> {
-    let (rules, pose, rate) =
-        (being.rules.clone(), being.character.ridden_pose(&scene.physics), TICKS_PER_SECOND as i32);
+    let (rules, pose, rate) = (
+        being.rules.clone(),
+        being.character.ridden_pose(&scene.physics),
+        scene.tick_rate().per_second(),
+    );
     let (is_walking, offset) =
         (matches!(sitter.stage, Stage::Walking), being.level(frame * spot.stand - pose.at));
     let way = match (is_walking, sitter.is_of_car) {

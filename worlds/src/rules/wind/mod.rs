@@ -8,12 +8,12 @@ use crate::rule::{Actor, Rule};
 use crate::scene::{Error, Reader, Scene, heading_of, share_of, smoothstep, yaw};
 use keys::{OfAction, OfWorld};
 use ninepin_dynamics::{limits, phase};
-use ninepin_fixed::{Fx, Vec3};
+use ninepin_fixed::{Fx, TickRate, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
-/// A change of wind takes this many ticks.
-const CHANGE: u32 = 120;
+/// A change of wind takes this many seconds.
+const CHANGE: Fx = fx!(2);
 
 /// The rule of the world's one wind.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -32,17 +32,19 @@ fn read_level(key: Key<Vector<kinds::Speed>>) -> Result<Vec3, FileError> {
 }
 
 impl Wind {
-    fn mean(&self, tick: u64) -> [Fx; 2] {
+    fn mean(&self, tick: u64, rate: TickRate) -> [Fx; 2] {
+        let change = rate.ticks(CHANGE);
         let share = smoothstep(share_of(
-            tick.saturating_sub(self.changed).min(CHANGE.into()) as u32,
-            CHANGE,
+            tick.saturating_sub(self.changed).min(change.into()) as u32,
+            change,
         ));
         [0, 1].map(|k| self.means[0][k] + (self.means[1][k] - self.means[0][k]) * share)
     }
 
     /// The level unit vector toward where it comes from.
-    pub(crate) fn upwind(&self, tick: u64) -> Vec3 {
-        yaw(self.mean(tick)[0] + self.veer * phase(tick, 1, self.period.into()).sin()) * -Vec3::Z
+    pub(crate) fn upwind(&self, tick: u64, rate: TickRate) -> Vec3 {
+        yaw(self.mean(tick, rate)[0] + self.veer * phase(tick, 1, self.period.into()).sin())
+            * -Vec3::Z
     }
 }
 
@@ -50,17 +52,17 @@ impl Scene {
     /// The wind's velocity now, with its gusts. It is the same everywhere.
     pub fn wind(&self) -> Vec3 {
         let (wind, tick) = (self.rule::<Wind>(), self.tick());
-        let speed = Some(wind.mean(tick)[1]).filter(|&speed| speed != Fx::ZERO);
+        let speed = Some(wind.mean(tick, self.tick_rate())[1]).filter(|&speed| speed != Fx::ZERO);
         let gusting =
             |speed: Fx| speed * (Fx::ONE + wind.gust * phase(tick, 3, wind.period.into()).sin());
-        speed.map_or(Vec3::ZERO, |speed: Fx| -wind.upwind(tick) * gusting(speed))
+        speed.map_or(Vec3::ZERO, |speed: Fx| -wind.upwind(tick, self.tick_rate()) * gusting(speed))
     }
 
     /// Has the wind's mean come round to the level part of a velocity, over 2 s.
     pub fn set_wind(&mut self, velocity: Vec3) -> Result<(), Error> {
         self.require::<Wind>()?;
         let (velocity, tick) = (limits::WIND.check_length(velocity.level())?, self.tick());
-        let [heading, speed] = self.rule::<Wind>().mean(tick);
+        let [heading, speed] = self.rule::<Wind>().mean(tick, self.tick_rate());
         let heading = heading_of(yaw(heading) * Vec3::Z);
         let turn =
             if velocity == Vec3::ZERO { Fx::ZERO } else { heading_of(yaw(-heading) * velocity) };

@@ -1,4 +1,4 @@
-//! Named joints between parts, and rules for single pairs of parts. Both outlast a glide.
+//! Joints between parts, and rules for single pairs of parts. Both outlast a glide.
 
 pub(super) mod file;
 pub(crate) mod keys;
@@ -8,8 +8,9 @@ use super::error::Error;
 use super::parts::{PartId, PartKey, Place};
 use crate::file::{find_by_name, normalized};
 use ninepin_dynamics::{BodyId, Joint, JointDef, JointId, PairRule};
-use ninepin_fixed::state::Page;
+use ninepin_fixed::state::{Page, is_unhashed_default};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -28,6 +29,9 @@ struct Entry {
     /// What to make it from again. Its anchors are in the parts' frames.
     def: JointDef,
     hold: Hold,
+    /// It was made with no name, so it is forgotten once it is cut or broken.
+    #[serde(default, skip_serializing_if = "is_unhashed_default")]
+    is_unnamed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +42,34 @@ enum Hold {
     Slack,
     /// It broke, or was cut.
     Cut,
+}
+
+/// A joint that was made with no name of its own. Events and [`Scene::joint_names`] call it `joint#12`, which is how it prints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct JointHandle(u32);
+
+impl std::fmt::Display for JointHandle {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "joint#{}", self.0)
+    }
+}
+
+/// A way to say which joint is meant: its name, or its [`JointHandle`].
+pub trait JointKey {
+    #[doc(hidden)]
+    fn name(&self) -> Cow<'_, str>;
+}
+
+impl<S: AsRef<str> + ?Sized> JointKey for &S {
+    fn name(&self) -> Cow<'_, str> {
+        Cow::Borrowed(S::as_ref(self))
+    }
+}
+
+impl JointKey for JointHandle {
+    fn name(&self) -> Cow<'_, str> {
+        self.to_string().into()
+    }
 }
 
 impl Entry {
@@ -81,8 +113,12 @@ impl Joints {
     pub fn broke(&mut self, id: JointId) -> Option<Arc<str>> {
         let (name, entry) =
             self.named.write().iter_mut().find(|(_, entry)| entry.hold == Hold::Made(id))?;
+        let (name, is_unnamed) = (name.clone(), entry.is_unnamed);
         entry.hold = Hold::Cut;
-        Some(name.clone())
+        if is_unnamed {
+            self.named.write().remove(&name);
+        }
+        Some(name)
     }
 }
 
@@ -99,20 +135,65 @@ impl Scene {
         if self.entry(name).is_ok() {
             return Err(Error::JointExists(name.into()));
         }
+        let (entry, _) = self.new_joint(first, second, def)?;
+        self.state.joints.named.write().insert(normalized(name).into(), entry);
+        Ok(())
+    }
+
+    /// Joins two parts with a joint that needs no name. Once it is cut or broken it is gone.
+    pub fn join(
+        &mut self,
+        first: impl PartKey,
+        second: impl PartKey,
+        def: JointDef,
+    ) -> Result<JointHandle, Error> {
+        self.add_unnamed(Some(self.part(first)?.id()), self.part(second)?.id(), def)
+    }
+
+    /// The same between the world and a part.
+    pub fn join_to_world(
+        &mut self,
+        part: impl PartKey,
+        def: JointDef,
+    ) -> Result<JointHandle, Error> {
+        self.add_unnamed(None, self.part(part)?.id(), def)
+    }
+
+    fn add_unnamed(
+        &mut self,
+        first: Option<PartId>,
+        second: PartId,
+        def: JointDef,
+    ) -> Result<JointHandle, Error> {
+        let (entry, id) = self.new_joint(first, second, def)?;
+        let is_free = |handle: &JointHandle| self.entry(&handle.name()).is_err();
+        let handle = (id.into()..)
+            .map(JointHandle)
+            .find(is_free)
+            .ok_or(ninepin_dynamics::Error::OutOfIds)?;
+        self.state
+            .joints
+            .named
+            .write()
+            .insert(handle.name().into(), Entry { is_unnamed: true, ..entry });
+        Ok(handle)
+    }
+
+    fn new_joint(
+        &mut self,
+        first: Option<PartId>,
+        second: PartId,
+        def: JointDef,
+    ) -> Result<(Entry, JointId), Error> {
         let carrier = |id| self.part(id).map(|part| part.carrier());
         let first = first
             .map(carrier)
             .transpose()?
             .filter(|part| !matches!(part.record.place, Place::Free(_)));
         let (first, second) = (first.map(|part| part.id()), carrier(second)?.id());
-        let id = self.join(first, second, def)?;
+        let id = self.join_bodies(first, second, def)?;
         let def = self.physics.joint(id)?.to_def();
-        self.state
-            .joints
-            .named
-            .write()
-            .insert(normalized(name).into(), Entry { first, second, def, hold: Hold::Made(id) });
-        Ok(())
+        Ok((Entry { first, second, def, hold: Hold::Made(id), is_unnamed: false }, id))
     }
 
     /// The names of all its joints, in order.
@@ -121,7 +202,8 @@ impl Scene {
     }
 
     /// Reads a joint that holds.
-    pub fn joint(&self, name: &str) -> Result<Joint<'_>, Error> {
+    pub fn joint(&self, joint: impl JointKey) -> Result<Joint<'_>, Error> {
+        let name = &*joint.name();
         match self.entry(name)?.hold {
             Hold::Made(id) => Ok(self.physics.joint(id)?),
             _ => Err(Error::JointIsLoose(name.into())),
@@ -131,9 +213,10 @@ impl Scene {
     /// Changes a joint that holds, as to run its motor.
     pub fn change_joint(
         &mut self,
-        name: &str,
+        joint: impl JointKey,
         change: impl FnOnce(JointDef) -> JointDef,
     ) -> Result<(), Error> {
+        let name = &*joint.name();
         let id = self.joint(name)?.id();
         self.physics.change_joint(id, change)?;
         let def = self.physics.joint(id)?.to_def();
@@ -144,19 +227,24 @@ impl Scene {
     }
 
     /// Undoes a joint, as if it had broken.
-    pub fn cut_joint(&mut self, name: &str) -> Result<(), Error> {
-        if let Hold::Made(id) = self.entry(name)?.hold {
+    pub fn cut_joint(&mut self, joint: impl JointKey) -> Result<(), Error> {
+        let name = &*joint.name();
+        let &Entry { hold, is_unnamed, .. } = self.entry(name)?;
+        if let Hold::Made(id) = hold {
             self.physics.remove_joint(id).ok();
         }
-        self.update(name, |entry| entry.hold = Hold::Cut);
+        match is_unnamed {
+            true => _ = self.state.joints.named.write().remove(name),
+            false => self.update(name, |entry| entry.hold = Hold::Cut),
+        }
         Ok(())
     }
 
     /// Makes a broken or cut joint again, with the anchors that it had. It pulls its parts together.
     pub fn mend_joint(&mut self, name: &str) -> Result<(), Error> {
-        let Entry { first, second, def, hold } = self.entry(name)?.clone();
+        let Entry { first, second, def, hold, .. } = self.entry(name)?.clone();
         if !matches!(hold, Hold::Made(_)) {
-            let hold = self.join(first, second, def).map_or(Hold::Slack, Hold::Made);
+            let hold = self.join_bodies(first, second, def).map_or(Hold::Slack, Hold::Made);
             self.update(name, |entry| entry.hold = hold);
             if hold != Hold::Slack {
                 [first, Some(second)].into_iter().flatten().for_each(|part| _ = self.wake(part));
@@ -197,7 +285,7 @@ impl Scene {
         // A gear needs its part's hinge first.
         let (couplings, rest): (Vec<_>, Vec<_>) = slack.partition(|it| it.1.def.is_coupling());
         for (name, entry) in rest.into_iter().chain(couplings) {
-            if let Ok(id) = self.join(entry.first, entry.second, entry.def.clone()) {
+            if let Ok(id) = self.join_bodies(entry.first, entry.second, entry.def.clone()) {
                 self.update(name, |entry| entry.hold = Hold::Made(id));
             }
         }
@@ -206,7 +294,7 @@ impl Scene {
         }
     }
 
-    fn join(
+    fn join_bodies(
         &mut self,
         first: Option<PartId>,
         second: PartId,

@@ -1,52 +1,17 @@
-//! Making, moving and removing parts.
+//! Adding, moving and removing parts.
 
 use super::{Blueprint, MAX_PARTS, PartId, PartKey, Place, Record, check_name};
-use crate::file::{find_by_name, normalized};
+
 use crate::rule::{Act, Change, Mover};
 use crate::scene::Scene;
 use crate::scene::error::Error;
 use crate::scene::event::Event;
 use ninepin_dynamics::{BodyDef, BodyId, BodyKind, limits};
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Pose, Vec3, WideVec3};
+use ninepin_fixed::{Pose, Vec3};
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 impl Scene {
-    /// Adds a copy of one of the file's designs, with its child parts, and makes `pose` its home. It is named
-    /// for the design and its id, as `crate#12`.
-    pub fn spawn(&mut self, design: &str, pose: Pose) -> Result<PartId, Error> {
-        self.spawn_as(design, &format!("{design}#{}", self.state.parts.next_id), pose)
-    }
-
-    /// The same with a name of your own.
-    pub fn spawn_as(&mut self, design: &str, name: &str, pose: Pose) -> Result<PartId, Error> {
-        let found = find_by_name(design, |name| self.state.setting.designs.get_key_value(name));
-        let (design, family) = found.ok_or_else(|| Error::no_such("design", design))?;
-        let (design, mut family) = (Arc::<str>::from(&**design), family.clone());
-        if family.is_empty() {
-            return Err(Error::IncompleteDesign(design.to_string()));
-        }
-        for part in &mut family {
-            part.name.insert_str(0, &normalized(name));
-            (part.pose, part.home) = (pose * part.pose, pose * part.home);
-        }
-        self.check_room_for(&family)?;
-        let count = family.len() as u32;
-        let first = self.add_spawned(family)?;
-        for place in 0..count {
-            if let Some(record) = self.state.parts.records.get_mut(first.0 + place) {
-                record.design = Some((design.clone(), place));
-            }
-        }
-        self.give_roles_of(&design, first)?;
-        for id in (first.0..first.0 + count).map(PartId) {
-            self.anchor_home(id);
-            self.begin_aboard(id);
-        }
-        Ok(first)
-    }
-
     /// Refuses parts that are too many, or whose names or places will not do.
     pub(crate) fn check_room_for(&self, family: &[Blueprint]) -> Result<(), Error> {
         if self.state.parts.records.len() + family.len() > MAX_PARTS {
@@ -149,6 +114,9 @@ impl Scene {
                 self.physics.remove(body).ok();
             }
             self.state.joints.forget(id);
+            if self.state.given_looks.get(id.0).is_some() {
+                self.state.given_looks.remove(id.0);
+            }
             pending.extend(children);
         }
         Ok(())
@@ -192,15 +160,6 @@ impl Scene {
         self.physics.set_motion(self.body_of(id)?, velocity, self.part(id)?.spin())?;
         self.notify(id, Change::VelocitySet);
         Ok(())
-    }
-
-    /// Strikes a part's dynamic body at its centre of mass, in N·s. [`Scene::physics_mut`] has the other ways to push.
-    pub fn apply_impulse(
-        &mut self,
-        part: impl PartKey,
-        impulse: impl Into<WideVec3>,
-    ) -> Result<(), Error> {
-        Ok(self.physics.apply_impulse(self.body_of(part)?, impulse)?)
     }
 
     /// Wakes a part's body, and every body asleep with it.

@@ -40,6 +40,10 @@ pub(super) struct Frame {
 impl Frame {
     pub const WORLD: Frame =
         Frame { pose: Pose::IDENTITY, scale: Fx::ONE, depth: 0, is_of_being: false, carrier: None };
+
+    pub fn at(pose: Pose) -> Frame {
+        Frame { pose, ..Frame::WORLD }
+    }
 }
 
 impl<'a> Loader<'a> {

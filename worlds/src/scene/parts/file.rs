@@ -10,7 +10,7 @@ use crate::scene::reader::Reader;
 use crate::scene::rules::list::{RuleList, RuleType};
 use crate::scene::solids::Solids;
 use ninepin_dynamics::{BodyDef, BodyKind, World};
-use ninepin_fixed::Fx;
+use ninepin_fixed::{Fx, Pose};
 use std::collections::BTreeMap;
 
 /// How deep parts may lie under each other.
@@ -23,6 +23,15 @@ pub(crate) struct Loader<'a> {
     designs: Designs<'a>,
     pub solids: Solids<'a>,
     pub looks: Looks,
+}
+
+/// What a family's places are measured from.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    World,
+    /// Its root, which is put somewhere when it is spawned.
+    Design,
+    At(Pose),
 }
 
 /// Parts in name order, and the look of each.
@@ -97,7 +106,7 @@ impl<'a> Loader<'a> {
             check_name(name).map_err(|error| fields.error(error))?;
         }
         let parts;
-        (parts, self.looks.of_file) = self.build(&mut entries, scene, false)?;
+        (parts, self.looks.of_file) = self.build(&mut entries, scene, Origin::World)?;
         scene.add_from_file(parts).map_err(|(index, error)| entries[index].fields.error(error))?;
         Ok(entries)
     }
@@ -111,10 +120,11 @@ impl<'a> Loader<'a> {
         for table in tables.tables() {
             let ((name, fields), mut entries) = (table?, Vec::new());
             self.gather(String::new(), fields, None, &mut entries)?;
-            let built = self.build(&mut entries, scene, true).and_then(|(family, looks)| {
-                self.looks.of_designs.insert(name.into(), looks);
-                Ok((family, self.read_roles(&entries, scene)?))
-            });
+            let built =
+                self.build(&mut entries, scene, Origin::Design).and_then(|(family, looks)| {
+                    self.looks.of_designs.insert(name.into(), looks);
+                    Ok((family, self.read_roles(&entries, scene)?))
+                });
             let (mut family, roles) = match built {
                 Err(error) if error.is_mendable() => Default::default(),
                 built => built?,
@@ -133,6 +143,19 @@ impl<'a> Loader<'a> {
             designs.insert(name.to_owned(), family);
         }
         Ok(designs)
+    }
+
+    /// A part with its children, in a frame at a pose. Its root has no name yet, and is the first.
+    pub(super) fn family_at(
+        &mut self,
+        fields: Fields<'a>,
+        pose: Pose,
+        scene: &Scene,
+    ) -> Result<(Built, super::roles::Roles), FileError> {
+        let mut entries = Vec::new();
+        self.gather(String::new(), fields, None, &mut entries)?;
+        let built = self.build(&mut entries, scene, Origin::At(pose))?;
+        Ok((built, self.read_roles(&entries, scene)?))
     }
 
     /// Lists a part and those whose tables it holds, which take its name and a dot before theirs.
@@ -164,7 +187,7 @@ impl<'a> Loader<'a> {
         &mut self,
         entries: &mut [Entry<'a>],
         scene: &Scene,
-        is_design: bool,
+        origin: Origin,
     ) -> Result<Built, FileError> {
         entries.sort_by_cached_key(|entry| entry.name.to_string());
         if let Some(pair) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
@@ -172,7 +195,8 @@ impl<'a> Loader<'a> {
                 .fields
                 .error(format!("two parts are named {}", quoted(&pair[1].name))));
         }
-        let parents = entries.iter().map(|entry| parent_of(entry, entries, is_design));
+        let parents =
+            entries.iter().map(|entry| parent_of(entry, entries, origin != Origin::World));
         let parents = parents.collect::<Result<Vec<_>, _>>()?;
 
         let mut made: Vec<Option<Draft>> = vec![None; entries.len()];
@@ -189,13 +213,17 @@ impl<'a> Loader<'a> {
             for &index in line.iter().rev() {
                 let outer = match parents[index] {
                     Some(parent) => made[parent].as_ref().map(|made| made.frame),
-                    None => Some(Frame::WORLD),
+                    None => Some(if let Origin::At(pose) = origin {
+                        Frame::at(pose)
+                    } else {
+                        Frame::WORLD
+                    }),
                 };
                 let entry = &mut entries[index];
                 let outer = outer.filter(|outer| outer.depth < MAX_NESTING).ok_or_else(|| {
                     entry.fields.error("this is past the limit on the nesting of parts, 64")
                 })?;
-                let mut draft = self.draft(index, entry, outer, scene, is_design)?;
+                let mut draft = self.draft(index, entry, outer, scene, origin == Origin::Design)?;
                 draft.part.parent = parents[index].map(|parent| parent as u32);
 
                 made[index] = Some(draft);
@@ -205,11 +233,11 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn parent_of(entry: &Entry, all: &[Entry], is_design: bool) -> Result<Option<usize>, FileError> {
+fn parent_of(entry: &Entry, all: &[Entry], has_one_root: bool) -> Result<Option<usize>, FileError> {
     let find = |name: &str| all.binary_search_by(|other| other.name.as_str().cmp(name)).ok();
     match (&entry.holder, entry.fields.get("parent")) {
         (Some(holder), _) => Ok(find(holder)),
-        (None, Some(value)) if !is_design => {
+        (None, Some(value)) if !has_one_root => {
             let (name, names) = (value.text()?, all.iter().map(|other| other.name.as_str()));
             find(name).map(Some).ok_or_else(|| value.unknown("part", name, names))
         }

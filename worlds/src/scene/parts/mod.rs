@@ -7,7 +7,9 @@ pub(super) mod designs;
 pub(super) mod drafts;
 pub(super) mod file;
 pub(super) mod names;
+pub(super) mod pushes;
 pub(super) mod roles;
+pub(super) mod spawning;
 pub(super) mod stowing;
 pub(super) mod view;
 

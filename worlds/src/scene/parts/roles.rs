@@ -1,13 +1,13 @@
 //! What rules make of a part's keys. Roles may name other parts, so they are read once all of a file's parts exist.
 
 use super::file::{Entry, Loader};
+use super::spawning::Library;
 use super::{PartId, PartKey};
 use crate::file::{Document, Fields, FileError, Fits, Literal, Spec, Table, Value};
 use crate::scene::Scene;
-use crate::scene::assets::{Asset, Files};
 use crate::scene::error::Error;
 use crate::scene::keys::PartSpec;
-use crate::scene::materials::Materials;
+
 use crate::scene::reader::Build;
 use crate::scene::rules::list::{AnyRole, RuleType};
 use crate::scene::solids::Solids;
@@ -56,10 +56,10 @@ impl Scene {
     /// ```
     pub fn give(&mut self, part: impl PartKey, keys: &PartSpec) -> Result<(), Error> {
         let id = self.part(part)?.id();
-        let mut file = self.aside::<Underlying>().cloned().unwrap_or_default().0;
+        let mut file = self.underlying_tables();
         file.set("part", None, Fits::<PartSpec>::literal(keys.clone()));
         let roles = Document::read(file.to_string().as_bytes(), |file| self.read_given(id, file));
-        let roles = roles.map_err(|error| Error::BadKeys(error.cause().into()))?;
+        let roles = roles.map_err(Error::bad_keys)?;
         let (before, events) = (self.save(), self.events.len());
         self.give_all(&roles).map_err(|(_, error)| {
             self.restore(&before.state, &before.rules, &before.physics);
@@ -69,9 +69,13 @@ impl Scene {
     }
 
     fn read_given(&self, id: PartId, file: &Fields) -> Result<Roles, FileError> {
+        file.set_tick_rate(self.tick_rate());
         let (part, fields) = (self.part(id)?, file.table("part")?);
-        let (materials, mut no_files) = (Materials::read(&Fields::empty())?, NoFiles);
-        let mut loader = Loader::new(file, self.list, Solids::new(&materials, &mut no_files))?;
+        let none = Library::default();
+        let library = self.aside::<Library>().unwrap_or(&none);
+        let mut assets = library.assets.clone();
+        let mut loader =
+            Loader::new(file, self.list, Solids::new(&library.materials, &mut assets))?;
         let only_in_files =
             |key: Value| key.error("only a world file or a design can give a part this");
         if let Some(key) =
@@ -103,6 +107,10 @@ impl Scene {
         self.aside_mut::<Underlying>().0.set(table.key(), None, Literal::of(table));
     }
 
+    pub(super) fn underlying_tables(&self) -> Table {
+        self.aside::<Underlying>().cloned().unwrap_or_default().0
+    }
+
     /// An error comes with its part.
     pub(crate) fn give_all(&mut self, roles: &Roles) -> Result<(), (PartId, Error)> {
         for (rule, part, role) in roles {
@@ -125,13 +133,5 @@ impl Scene {
         // One that cannot settle, as when its holder refuses it, is left as it was made.
         roles.iter().for_each(|(rule, part, role)| _ = (rule.settle)(self, *part, role));
         Ok(())
-    }
-}
-
-struct NoFiles;
-
-impl Files for NoFiles {
-    fn get(&mut self, name: &Value) -> Result<&Asset, FileError> {
-        Err(name.error("only a world file can name another file"))
     }
 }

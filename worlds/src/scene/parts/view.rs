@@ -9,7 +9,7 @@ use crate::scene::error::Error;
 use crate::scene::floors::with_floor;
 use ninepin_collide::Shape;
 use ninepin_dynamics::{Body, BodyId, BodyKind, Material};
-use ninepin_fixed::{Fx, Pose, TICKS_PER_SECOND, Vec3};
+use ninepin_fixed::{Fx, Pose, Vec3};
 use std::fmt::Debug;
 
 /// A part as it is now.
@@ -110,6 +110,20 @@ impl<'s> Part<'s> {
     /// The part that it was placed under.
     pub fn parent(&self) -> Option<Part<'s>> {
         self.scene.part(self.record.parent?.0).ok()
+    }
+
+    /// The uppermost of its parents, or itself. That of a wheel is its car, and that of a ragdoll's limb is its being.
+    pub fn root(&self) -> Part<'s> {
+        self.ancestors().last().unwrap_or(*self)
+    }
+
+    /// Whether it is some part, or is under that at any depth.
+    pub fn belongs_to(&self, other: impl PartKey) -> bool {
+        other.find_in(self.scene).is_ok_and(|other| self.ancestors().any(|it| it.id == other))
+    }
+
+    fn ancestors(&self) -> impl Iterator<Item = Part<'s>> + use<'s> {
+        std::iter::successors(Some(*self), Part::parent).take(MAX_NESTING + 1)
     }
 
     /// The parts that were placed under it.
@@ -216,8 +230,9 @@ impl<'s> Part<'s> {
             (_, Some(body)) => body.velocity_at(self.pose().at),
             _ => Vec3::ZERO,
         };
-        self.stride()
-            .map_or(carried, |[from, to]| carried + (to.at - from.at) * TICKS_PER_SECOND as i32)
+        self.stride().map_or(carried, |[from, to]| {
+            carried + (to.at - from.at) * self.scene.tick_rate().per_second()
+        })
     }
 
     /// How fast it moves, any way.
@@ -231,7 +246,12 @@ impl<'s> Part<'s> {
             .stride()
             .map(|[from, to]| (to.rotation * from.rotation.inverse()).to_rotation_vector());
         self.carrier().body().map_or(Vec3::ZERO, |body| body.spin())
-            + turn.unwrap_or_default() * TICKS_PER_SECOND as i32
+            + turn.unwrap_or_default() * self.scene.tick_rate().per_second()
+    }
+
+    /// Whether it has a dynamic body, or is a piece of one. Only such a part can be pushed.
+    pub fn is_dynamic(&self) -> bool {
+        self.carrier().body().is_some_and(|body| body.kind() == ninepin_dynamics::BodyKind::Dynamic)
     }
 
     /// Whether it is still and not stepped. One that glides is not, and a being is whenever it is still.

@@ -144,6 +144,8 @@ pub(crate) struct RuleType {
     pub keep_role: fn(&mut Scene, &str, u32, AnyRole),
     /// The roles of a design's copy, whose first part is given.
     pub roles_of_copy: fn(&Scene, &str, PartId) -> Vec<(PartId, AnyRole)>,
+    /// Gives a role that was read for a design the ids of a copy, whose first part is given.
+    pub settle_ids: fn(&mut AnyRole, PartId),
     pub give: fn(&mut Scene, PartId, &AnyRole) -> Done,
     pub settle: fn(&mut Scene, PartId, &AnyRole) -> Done,
     pub loaded: fn(&mut Scene, &mut Reader) -> Read<()>,
@@ -216,6 +218,10 @@ impl RuleType {
                 scene.kept_mut::<R>().roles.write().push(design.into(), (place, role));
             },
             roles_of_copy: roles_of_copy::<R>,
+            settle_ids: |role, first| {
+                let ids = role.downcast_mut().into_iter().flat_map(R::named_parts);
+                ids.for_each(|id| id.settle(first));
+            },
             give: |scene, part, role| R::give(scene, part, role_of::<R>(role)),
             settle: |scene, part, role| R::settle(scene, part, role_of::<R>(role)),
             loaded: R::loaded,

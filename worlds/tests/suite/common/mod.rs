@@ -105,3 +105,32 @@ pub fn shipped(name: &str) -> &'static str {
 pub fn sweep(variable: &str, few: u64) -> u64 {
     std::env::var(variable).map_or(few, |count| count.parse().unwrap())
 }
+
+/// Steps with no players.
+pub fn idle<G: Game>(game: &mut Match<G>, ticks: u32) {
+    (0..ticks).for_each(|_| game.step(&TickInputs::default()));
+}
+
+/// Makes a call that must fail with these words and change nothing.
+#[track_caller]
+pub fn assert_refused<G: Game, T: std::fmt::Debug>(
+    game: &mut Match<G>,
+    words: &str,
+    call: impl FnOnce(&mut Scene) -> Result<T, Error>,
+) {
+    let before = game.hash();
+    let error = call(game.scene_mut()).unwrap_err().to_string();
+    assert!(error.contains(words), "{error}");
+    assert_eq!(game.hash(), before, "{error}");
+}
+
+/// A kind of car.
+pub const BUGGY: &str = "
+[vehicle.buggy]
+body = { length = 3.6, width = 1.8, height = 0.7, mass = 1100, centre = [0, -0.15, 0] }
+engine = { spin_speed = 60, spin_torque = 400, brake_torque = 900 }
+axles = [
+  { at = 1.2, track = 1.6, mount = 0.1, wheel = { radius = 0.4, mass = 25 }, spring = { stiffness = 40000, length = 0.35, travel = 0.3, sag = 0.12 }, steered = true },
+  { at = -1.2, steered = false, driven = true },
+]
+";

@@ -8,12 +8,12 @@
 
 use super::{Impacts, LOADED, MOST_TURN, Point, TOUCHING, closing, dynamic_slot};
 use crate::World;
+use crate::clock::USUAL_RATE;
 use crate::index::Index;
 use crate::joint::reduced_mass;
 use crate::step::slices::care::Care;
 use crate::step::slices::pairs::{Pair, Pairs};
 use crate::step::slices::paths::Path;
-use crate::tuning::TICK_RATE;
 use ninepin_fixed::{Fx, Vec3, Wide};
 use std::cmp::Reverse;
 
@@ -50,7 +50,7 @@ impl Impacts {
             for point in self.points_of(index, pairs, member, time) {
                 let outward = if is_b { point.normal } else { -point.normal };
                 let pressing = -outward.dot(acceleration);
-                let stays = closing(&point, paths, time).abs() * 4 < pressing / TICK_RATE;
+                let stays = closing(&point, paths, time).abs() * 4 < pressing / USUAL_RATE;
                 if point.gap <= TOUCHING && stays && (is_ground || point.load >= LOADED) {
                     acceleration += outward * pressing;
                 }
@@ -86,8 +86,8 @@ impl Impacts {
             let is_due = |part: &Fx| *part <= whole * (left + left / 16) && whole > Fx::ZERO;
             ((Some(part).filter(is_due)? / whole).min(left), landed)
         };
-        // A blow bounces if it is more than its load gives in a tick, so that bouncing ends.
-        let is_hard = speed * TICK_RATE > pressing.max(point.load);
+        // A blow bounces if it is more than its load gives in 1/60 s, so that bouncing ends.
+        let is_hard = speed * USUAL_RATE > pressing.max(point.load);
         let is_struck = paths.iter().any(|path| path.is_struck);
         let counts =
             care.bounces(speed, point.mix.bounce()) || care.takes_dead_blow(speed, is_struck);

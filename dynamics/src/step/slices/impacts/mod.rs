@@ -13,10 +13,10 @@ use super::pairs::{Pair, Pairs};
 use super::paths::Path;
 use super::refill;
 use crate::World;
+use crate::clock::USUAL_RATE;
 use crate::contact::Mix;
 use crate::index::{Index, Proxy};
 use crate::step::continuous::LastBlow;
-use crate::tuning::TICK_RATE;
 use ninepin_collide::contact::{ARM_BITS, MAX_POINTS};
 use ninepin_fixed::narrow::Basis;
 use ninepin_fixed::{Fx, Vec3, fx};
@@ -79,15 +79,15 @@ pub(super) struct Impacts {
     /// Those of the impact that is being resolved: its pairs and joints, and the pair and the first row of each point.
     members: Vec<u32>,
     points: Vec<(usize, usize, Point)>,
-    /// How long the slice is, and how many there are in a tick.
+    /// How long the slice is, and how many there are in a second.
     seconds: Fx,
-    slices: usize,
+    rate: i32,
 }
 
 impl Impacts {
     /// `rate` is how many slices there are in a second.
     pub fn resolve(&mut self, world: &mut World, pairs: &mut Pairs, rate: i32) {
-        (self.seconds, self.slices) = (Fx::ONE / rate, (rate / TICK_RATE) as usize);
+        (self.seconds, self.rate) = (Fx::ONE / rate, rate);
         self.last_blows.clear();
         if !self.begin(world, pairs) {
             return;
@@ -96,7 +96,7 @@ impl Impacts {
             let place = place as usize;
             let island = island_of(world, &pairs.all[place]);
             let (count, done) = self.tallies[island];
-            let most = Care::of(count).work.div_ceil(self.slices.isqrt());
+            let most = Care::of(count).work.div_ceil(((self.rate / USUAL_RATE) as usize).isqrt());
             if self.sightings[place].next == Some(time) && done < most {
                 self.impulses.work = 0;
                 self.arrive(world, pairs, place, time);
@@ -148,7 +148,7 @@ impl Impacts {
         let (couple, care) = (pair.couple(&world.index), self.care(world, pair));
         let pulls = self.paths_of(&world.index, pair).map(|path| path.pull.length_bound());
         let fall = pulls[0].max(pulls[1]) * self.seconds * self.seconds;
-        let (a, b, rate) = (&couple.a.frame, &couple.b.frame, TICK_RATE * self.slices as i32);
+        let (a, b, rate) = (&couple.a.frame, &couple.b.frame, self.rate);
         let fastest = ((a.travel - b.travel).length_bound() + a.swing + b.swing + fall) * rate;
         pairs.contacts[pair.contacts.clone()].iter().any(|contact| {
             let bounce = pairs.surface(pair, contact).map_or(Fx::ZERO, |it| it.0.bounce());

@@ -1,9 +1,17 @@
 //! Ground as a grid of heights.
 
+pub(crate) mod edits;
+mod patches;
+
+pub use edits::Cell;
+pub use patches::Patch;
+
 use crate::error::{ShapeError, check_count, check_each, check_size};
 use crate::{Aabb, Ray, RayHit};
+use edits::{Edits, Extremes};
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize, Serializer};
+use std::sync::Arc;
 
 const MAX_SIDE: u64 = 4097;
 const MIN_CELL: Fx = fx!(0.01);
@@ -14,7 +22,10 @@ pub(crate) type Node = (i32, i32);
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Samples")]
 pub(crate) struct Heightfield {
-    samples: Samples,
+    /// As it was made.
+    samples: Arc<Samples>,
+    edits: Option<Box<Edits>>,
+    extremes: Extremes,
     rows: i32,
     pub bounds: Aabb,
 }
@@ -67,18 +78,27 @@ impl Heightfield {
             holes: Vec::new(),
             materials: Vec::new(),
         };
-        Ok(Heightfield { samples, rows: rows as i32, bounds })
+        let extremes = Extremes { heights: [low, high], has_holes: false, last_material: 0 };
+        Ok(Heightfield {
+            samples: Arc::new(samples),
+            edits: None,
+            extremes,
+            rows: rows as i32,
+            bounds,
+        })
     }
 
     pub fn with_holes(mut self, holes: Vec<bool>) -> Result<Heightfield, ShapeError> {
         check_each("cells", self.cell_count(), &holes)?;
-        self.samples.holes = if holes.contains(&true) { holes } else { Vec::new() };
+        self.extremes.has_holes = holes.contains(&true);
+        Arc::make_mut(&mut self.samples).holes = if self.has_holes() { holes } else { Vec::new() };
         Ok(self)
     }
 
     pub fn with_materials(mut self, materials: Vec<u8>) -> Result<Heightfield, ShapeError> {
         check_each("cells", self.cell_count(), &materials)?;
-        self.samples.materials = materials;
+        self.extremes.last_material = materials.iter().copied().max().unwrap_or(0);
+        Arc::make_mut(&mut self.samples).materials = materials;
         Ok(self)
     }
 
@@ -91,32 +111,65 @@ impl Heightfield {
         (row * (self.columns() - 1) + column) as u32
     }
 
-    pub fn form(&self) -> ninepin_fixed::track::Form {
-        let Samples { cell, columns, heights, holes, .. } = self.samples.clone();
-        ninepin_fixed::track::Form::Heights { cell, columns, heights, holes }
+    /// The same ground with its edits, if it has any, made a part of it.
+    pub fn flattened(&self) -> Result<Heightfield, ShapeError> {
+        if self.edits.is_none() {
+            return Ok(self.clone());
+        }
+        let nodes = |short: i32| {
+            (0..self.rows - short)
+                .flat_map(move |j| (0..self.columns() - short).map(move |i| (i, j)))
+        };
+        let heights = nodes(0).map(|node| self.height(node)).collect();
+        let (holes, materials) =
+            nodes(1).map(|it| self.cell(it)).map(|it| (it.is_hole, it.material)).unzip();
+        Heightfield::new(self.samples.cell, self.columns() as usize, heights)?
+            .with_holes(holes)?
+            .with_materials(materials)
     }
 
     pub fn has_holes(&self) -> bool {
-        !self.samples.holes.is_empty()
+        self.extremes.has_holes
     }
 
-    pub fn materials(&self) -> &[u8] {
-        &self.samples.materials
+    /// One more than the greatest number that a cell has had.
+    pub fn material_count(&self) -> usize {
+        usize::from(self.extremes.last_material) + 1
+    }
+
+    fn cell(&self, node: Node) -> Cell {
+        let (Samples { holes, materials, .. }, index) =
+            (&*self.samples, self.cell_index(node) as usize);
+        self.edits.as_ref().and_then(|edits| edits.get(node)).map_or_else(
+            || Cell {
+                is_hole: holes.get(index) == Some(&true),
+                material: materials.get(index).copied().unwrap_or(0),
+            },
+            |sample| sample.1,
+        )
+    }
+
+    pub fn material_of(&self, cell: Node) -> u8 {
+        if self.extremes.last_material == 0 { 0 } else { self.cell(cell).material }
     }
 
     /// Whether there is such a cell, and it is no hole.
     pub fn is_solid(&self, cell: Node) -> bool {
         (0..self.columns() - 1).contains(&cell.0)
             && (0..self.rows - 1).contains(&cell.1)
-            && self.samples.holes.get(self.cell_index(cell) as usize) != Some(&true)
+            && !(self.has_holes() && self.cell(cell).is_hole)
     }
 
     fn columns(&self) -> i32 {
         self.samples.columns as i32
     }
 
-    fn height(&self, (column, row): Node) -> Fx {
-        self.samples.heights[(row * self.columns() + column) as usize]
+    #[inline]
+    fn height(&self, node @ (column, row): Node) -> Fx {
+        match self.edits.as_ref().and_then(|edits| edits.get(node)) {
+            Some((height, _)) => height,
+            None => self.samples.heights[(row * self.columns() + column) as usize],
+        }
     }
 
     pub fn vertex(&self, node: Node) -> Vec3 {
@@ -196,10 +249,13 @@ impl Heightfield {
             + (rise_x.wide_mul(x - corner.x) + rise_z.wide_mul(z - corner.z)) / self.samples.cell
     }
 
-    pub fn height_at(&self, x: Fx, z: Fx) -> Option<Fx> {
+    fn is_over(&self, x: Fx, z: Fx) -> bool {
         let point = Vec3::new(x, self.bounds.min.y, z);
-        let is_over = self.bounds.contains(&Aabb { min: point, max: point });
-        (is_over && self.is_solid(self.cell_at(x, z))).then(|| self.nearest_height(x, z))
+        self.bounds.contains(&Aabb { min: point, max: point })
+    }
+
+    pub fn height_at(&self, x: Fx, z: Fx) -> Option<Fx> {
+        (self.is_over(x, z) && self.is_solid(self.cell_at(x, z))).then(|| self.nearest_height(x, z))
     }
 
     /// Where a ray first crosses the surface, from either side.

@@ -1,5 +1,9 @@
 //! The land.
 
+mod edits;
+
+pub(crate) use edits::LandEdited;
+
 use super::Scene;
 use super::assets::{Asset, Files};
 use super::budget::{Tally, Thing};
@@ -49,8 +53,9 @@ impl Land {
         let own = materials.over(&fields, Material::STANDARD)?;
         let mut listed = Vec::new();
         if fields.cell_materials().is_given() || fields.materials().is_given() {
-            let cells = fields.cell_materials().require()?;
             listed = materials.list(&fields.materials().require()?)?;
+        }
+        if let Some(cells) = fields.cell_materials().value() {
             let (across, numbers) =
                 read_rows(&cells, |it| Ok(it.count(listed.len().max(1) as u32 - 1)? as u8))?;
             if across != columns - 1 {
@@ -69,19 +74,37 @@ impl Land {
 /// What `[land]` would take.
 pub(crate) fn count_land(land: &Fields, assets: &mut dyn Files) -> Result<Tally, FileError> {
     let cells = match land.get("heights") {
+        None => land
+            .get("cells")
+            .map(|it| level_size(&it))
+            .transpose()?
+            .map_or(0, |[x, z]| x as u64 * z as u64),
         Some(name) if name.as_text().is_some() => match assets.get(&name)? {
             Asset::Heights { samples, .. } => samples.len() as u64,
             _ => 0,
         },
-        rows => rows.map_or(0, |rows| rows.size()),
+        Some(rows) => rows.size(),
     };
     Ok(Tally::of(Thing::GridCell, cells))
+}
+
+/// How many heights level land has along x and along z.
+fn level_size(cells: &Value) -> Result<[usize; 2], FileError> {
+    let [x, z] = cells.exactly("numbers, for x and for z")?;
+    Ok([x.count(u16::MAX.into())? as usize + 1, z.count(u16::MAX.into())? as usize + 1])
 }
 
 fn read_heights(
     fields: &Keys<LandSpec>,
     assets: &mut dyn Files,
 ) -> Result<(usize, Vec<Fx>), FileError> {
+    if let Some(cells) = fields.cells().value() {
+        if let Some(other) = fields.heights().value().or(fields.range().value()) {
+            return Err(other.error("land that has `cells` is level, and has no other heights"));
+        }
+        let [columns, rows] = level_size(&cells)?;
+        return Ok((columns, vec![Fx::ZERO; columns * rows]));
+    }
     let heights = fields.heights().require()?;
     if heights.text().is_err() {
         return match fields.range().value() {
