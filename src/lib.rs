@@ -38,7 +38,7 @@ pub mod prelude {
     pub use crate::physics::{Explosion, JointDef, Ray, Shape};
     pub use crate::{
         Axis, Being, Car, Controls, Ease, Error, EulerRot, Event, Fx, Game, Heading, Input,
-        KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartData, PartId, Player,
+        KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartData, ReadData, PartId, Player,
         PlayerInput, Pose, Profile, Quat, Random, RuleList, Scene, ShippedWorld, Simulation, Step,
         TickInputs, TickRate, TimerData, Vec2, Vec3, fx, vec2, vec3,
     };
@@ -67,6 +67,7 @@ struct Games;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/mathematics.md")]
+#[doc = include_str!("../docs/scenes.md")]
 struct Mathematics;
 
 #[cfg(doctest)]

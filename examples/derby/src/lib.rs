@@ -29,7 +29,7 @@ pub enum Team {
 
 impl PartData for Team {
     const NAME: &'static str = "team";
-    const READ: Option<ninepin::ReadData<Team>> =
+    const READ: Option<ReadData<Team>> =
         Some(|value| value.choice("team", [("red", Team::Red), ("blue", Team::Blue)]));
 }
 
