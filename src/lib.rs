@@ -38,9 +38,9 @@ pub mod prelude {
     pub use crate::physics::{Explosion, JointDef, Ray, Shape};
     pub use crate::{
         Axis, Being, Car, Controls, Ease, Error, EulerRot, Event, Fx, Game, Heading, Input,
-        KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartData, ReadData, PartId, Player,
-        PlayerInput, Pose, Profile, Quat, Random, RuleList, Scene, ShippedWorld, Simulation, Step,
-        TickInputs, TickRate, TimerData, Vec2, Vec3, fx, vec2, vec3,
+        KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartData, PartId, Player,
+        PlayerInput, Pose, Profile, Quat, Random, ReadData, RuleList, Scene, ShippedWorld,
+        Simulation, Step, TickInputs, TickRate, TimerData, Vec2, Vec3, fx, vec2, vec3,
     };
 }
 
@@ -67,8 +67,11 @@ struct Games;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/mathematics.md")]
-#[doc = include_str!("../docs/scenes.md")]
 struct Mathematics;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/scenes.md")]
+struct Scenes;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/drawing.md")]

@@ -20,6 +20,7 @@ jobs:
           - .ci/long browser
           - .ci/long neighbours
           - .ci/long sweeps
+          - .ci/long rates
           - .ci/long storms
           - .ci/long installs
           - .ci/long soak

@@ -2,6 +2,7 @@
 
 use ninepin::check::{Difference, differences};
 use ninepin::physics::JointDef;
+use ninepin::specs::{LookSpec, PartSpec, ShapeKeys, ShapeKind};
 use ninepin::state::{Digest, Fields, from_bytes, to_bytes};
 use ninepin::{
     Controls, Heading, Match, MatchState, Player, Pose, Profile, Script, Simulation, Stock, fx,
@@ -60,11 +61,12 @@ gravity_mass = { mass = 0, radius = 1 }
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 /// A being's controls never have an `action`. A creature has no `other`, `queue` or `search` here, since one search is
 /// larger than all the rest; `worlds/tests/suite/creatures.rs` takes those through their bytes.
-const CROSS_CHECKED: [&str; 6] = ["action", "group", "other", "queue", "search", "users"];
+const CROSS_CHECKED: [&str; 9] =
+    ["action", "group", "has_holes", "last_material", "other", "queue", "rate", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
-const REBUILT: &str = "agility around axes bits bvh digest faces_at inertia inner_radius inverse is_plain is_round \
+const REBUILT: &str = "agility around axes bits bvh digest edits faces_at inertia inner_radius inverse is_default is_plain is_round \
     items kept kilograms len lopsided lopsidedness margin matrix may_rock missing_bits moments nimbleness nodes principal reuse_distance root roots samples \
-    soup starts step thinness value";
+    shapes soup starts step thinness value";
 
 fn state() -> MatchState<Stock> {
     let mut game: Match = Match::load(format!("{WORLD}{WET_AND_SOFT}{ABOARD}")).unwrap();
@@ -88,6 +90,15 @@ fn state() -> MatchState<Stock> {
     let scene = game.scene_mut();
     scene.drive("driver", Controls::default()).unwrap();
     scene.spawn_as("crate", "spawned", Pose::at(vec3!(40, 9, 0))).unwrap();
+    scene
+        .spawn(
+            PartSpec::new()
+                .look(LookSpec::new().shape(ShapeKind::Sphere).radius(1).colour("#123456"))
+                .colour("#654321"),
+            Pose::IDENTITY,
+        )
+        .unwrap();
+    scene.dig(vec3!(51, 0, 50), fx!(0.5), fx!(0.2)).unwrap();
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
     scene.stop_motion("raft.cradle").unwrap();
     let graze = scene.parse_motion("wander = { radius = 2, steps = 8 }").unwrap();

@@ -41,7 +41,7 @@ fn another_revision_or_protocol_is_refused_with_both_versions() {
     else {
         panic!()
     };
-    assert!(why.contains("protocol 2") && why.contains("protocol 99"), "{why}");
+    assert!(why.contains("protocol 3") && why.contains("protocol 99"), "{why}");
 }
 
 #[test]

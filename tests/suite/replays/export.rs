@@ -163,9 +163,11 @@ fn its_times_and_a_playheads_are_seconds_at_every_tick_rate() {
         folder.write("drop", &file);
         folder.ok("replay export drop drop.glb");
         let [times, places] = Glb::read(&folder.read("drop.glb")).channel("ball", "translation");
-        assert!(times.iter().filter(|&&time| time < 0.5).count() >= rate / 4);
-        for (time, place) in times.iter().zip(places.chunks(3)).filter(|it| *it.0 < 0.5) {
-            assert!((place[1] - (2.0 - 9.81 * time.powi(2) / 2.0)).abs() <= 0.002);
+        // It lands after 0.4515 s.
+        assert!(times.iter().filter(|&&time| time < 0.45).count() >= rate / 4);
+        for (time, place) in times.iter().zip(places.chunks(3)).filter(|it| *it.0 < 0.45) {
+            let expected = 2.0 - 9.81 * time.powi(2) / 2.0;
+            assert!((place[1] - expected).abs() <= 0.002, "{rate} Hz, {time} s: {place:?}");
         }
     }
 }

@@ -239,6 +239,8 @@ fn each_snapshot_keeps_every_field_but_the_solvers_caches() {
         let is_empty =
             |value: &str| !value.contains("true") && !value.contains(|c| ('1'..='9').contains(&c));
         lost.retain(|it| &*it.a != "absent" || !is_empty(&it.b.replace("w: 1}", "}")));
+        // Its one tick rate was 60.
+        lost.retain(|it| (&*it.a, &*it.b) != ("absent", "{rate: 60, is_first_half: false}"));
         assert!(lost.is_empty(), "{name}: {lost:?}");
     }
 }

@@ -57,7 +57,7 @@ fn floor() -> PartSpec {
 fn a_bad_part_is_refused_by_its_key_and_changes_nothing() {
     let mut game = load(&format!("{FLOOR}{BUGGY}"));
     let cases = [
-        (ball(-1.0), "radius"),
+        (ball(-1.0), "`solid`: the diameter is -2 m"),
         (PartSpec::new().copy("ghost"), "ghost"),
         (PartSpec::new().car("tank"), "tank"),
         (ball(1.0).body(BodySpec::new().mass(0)), "mass"),

@@ -97,11 +97,15 @@ fn an_orbit_takes_its_period() {
     // A mass of 100 pulls a body at 4 m round at 5 m/s.
     let world = "part.sun.gravity_mass = { mass = 100 }
         part.rock = { at = [4, 0, 0], gravity_body.velocity = [0, 0, 5] }";
-    for rate in RATES {
+    let [slow, usual, fast] = RATES.map(|rate| {
         let mut game = at_rate(rate, world);
         play_for(&mut game, &[], 3.0);
-        assert_near(at(&game, "rock"), [4.0 * f64::cos(3.75), 0.0, 4.0 * f64::sin(3.75)], 0.005);
-    }
+        at(&game, "rock")
+    });
+    assert_eq!([slow, fast], [usual; 2]);
+    // Steps of h = 1/120 s give the circle an eccentricity e = ω h / 2, which puts the body up to 4 e r off.
+    let off = 4.0 * (1.25 / 120.0 / 2.0) * 4.0;
+    assert_near(usual, [4.0 * f64::cos(3.75), 0.0, 4.0 * f64::sin(3.75)], off);
 }
 
 #[test]
@@ -118,7 +122,9 @@ fn in_each_shipped_world_all_that_no_chance_or_collision_moves_is_where_it_is_at
             for other in [&slow, &fast].map(|game| part(game, one.name()).pose()) {
                 let turn = (other.rotation.inverse() * one.pose().rotation).to_rotation_vector();
                 let apart = (other.at - one.pose().at).length().max(turn.length());
-                assert!(apart < fx!(0.002), "{} in {}: {apart}", one.name(), world.name);
+                // Some of the savanna's parts follow paths, whose legs take a whole number of ticks.
+                let lag = if world.name == "savanna" { one.speed() / 50 } else { Fx::ZERO };
+                assert!(apart < fx!(0.002) + lag, "{} in {}: {apart}", one.name(), world.name);
             }
         }
     }

@@ -129,12 +129,14 @@ impl<'s> Car<'s> {
         self.velocity().dot(self.part.pose().rotation * Vec3::X)
     }
 
-    /// Whether it is all but still, and leans more than 30° or has a wheel that bears nothing.
+    /// Whether it is all but still, and leans more than 30° or rests with a wheel that bears nothing. One that is upright in the air is not,
+    /// or righting it again and again would make it fly.
     pub fn is_stranded(&self) -> bool {
         let (Pose { at, rotation }, scene) = (self.part.pose(), self.part.scene);
         let leans = scene.up_at(at, Vec3::Y).0.dot(rotation * Vec3::Y) < fx!(0.866);
-        self.velocity().length() < Fx::ONE
-            && (leans || self.wheels().any(|wheel| wheel.load < Fx::ONE))
+        let rests = || self.part.children().chain([self.part]).any(|it| !it.contacts().is_empty());
+        let hangs = || self.wheels().any(|wheel| wheel.load < Fx::ONE) && rests();
+        self.velocity().length() < Fx::ONE && (leans || hangs())
     }
 
     /// The one pedal, unless the throttle has been set since.

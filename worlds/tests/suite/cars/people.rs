@@ -84,6 +84,20 @@ fn a_driver_stays_in_an_overturned_car_and_can_right_it() {
 }
 
 #[test]
+fn righting_a_car_on_every_tick_does_not_make_it_fly() {
+    let mut game = seated(VEHICLES, "buggy", "[action.right]\nright_car = true");
+    let over = Pose::new(vec3!(0, 1.1, 0), Quat::from_axis_angle(Vec3::X, Fx::PI));
+    game.scene_mut().set_pose("car", over).unwrap();
+    play(&mut game, "input = [{ tick = 0 }]", 120);
+    for _ in 0..240 {
+        let press = format!("input = [{{ tick = {}, action = 'right' }}]", game.tick());
+        play(&mut game, &press, 1);
+        assert!(place(&game)[1] < 2.0);
+    }
+    assert!(axis(&game, Vec3::Y)[1] > 0.99 && (place(&game)[1] - 0.53).abs() < 0.005);
+}
+
+#[test]
 fn a_scrapped_cars_driver_is_on_its_feet_and_solid_again() {
     let mut game = seated(VEHICLES, "buggy", "");
     game.scene_mut().remove("car").unwrap();

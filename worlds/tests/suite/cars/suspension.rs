@@ -66,7 +66,8 @@ fn bounce(vehicles: &str, speed: f64, ticks: usize) -> Vec<f64> {
     let mut game = world(vehicles, "buggy", "");
     wait(&mut game, 20);
     let blow = Vec3::Y * Fx::from_f64(1100.0 * speed).unwrap();
-    game.scene_mut().apply_impulse("car", blow).unwrap();
+    let chassis = game.scene().body_of("car").unwrap();
+    game.scene_mut().physics_mut().apply_impulse(chassis, blow).unwrap();
     let height = |_| {
         wait(&mut game, 1);
         place(&game)[1] - 0.53
