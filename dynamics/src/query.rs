@@ -4,6 +4,7 @@
 use crate::index::Proxy;
 use crate::{BodyId, Error, World};
 use ninepin_collide::{Aabb, FAR, Ray, Separation, Shape};
+use ninepin_fixed::sort::{rank_of, sort_by_rank};
 use ninepin_fixed::{Fx, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -133,7 +134,7 @@ pub(crate) fn in_range(place: Vec3) -> Vec3 {
 }
 
 fn by_distance(mut hits: Vec<Hit>) -> Vec<Hit> {
-    hits.sort_unstable_by_key(|hit| (hit.distance, hit.body));
+    sort_by_rank(&mut hits, |hit| [rank_of(hit.distance), hit.body.0.into()]);
     hits
 }
 

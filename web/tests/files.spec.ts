@@ -336,7 +336,8 @@ test("a crater is drawn as it is dug, and a replay at 120 Hz keeps its time", as
   await drop(page, { "dig.replay": info.outputPath("dig.replay") });
   await scrub(page, 180);
   await expect(page.getByText("0:01.5 of 0:02.0")).toBeVisible();
-  await expect.poll(async () => (await pixels(page)).red).toBeGreaterThan(100);
+  // A replay's camera takes in the whole land.
+  await expect.poll(async () => (await pixels(page)).red).toBeGreaterThan(5);
   await scrub(page, 60);
   await expect.poll(async () => (await pixels(page)).red).toBe(0);
 });

@@ -294,6 +294,9 @@ test("a renderer is told of what has moved, and of the patches of land that are 
   expect(new Set(ids(world.moved()))).toEqual(new Set(first.map((it) => it.id)));
   world.step();
   expect(ids(world.moved())).toEqual([world.part("ball")?.id]);
+  for (let tick = 0; tick < 360; tick++) world.step();
+  expect(ids(world.moved())).toEqual([world.part("ball")?.id]);
+  world.step();
   expect(ids(world.moved())).toEqual([]);
 
   world.step([{ action: "spade" }]);

@@ -5,6 +5,7 @@
 
 use super::{Face, wrap::Triangle};
 use ninepin_fixed::narrow::{Dir, I3};
+use ninepin_fixed::sort::sort_by_rank;
 use std::collections::BTreeMap;
 
 /// How far off a face's plane its corners may be, in grid units: about a millionth of the hull.
@@ -57,7 +58,11 @@ fn outline(points: &[I3], mut corners: Vec<u16>, normal: Dir) -> Vec<u16> {
         let point = points[usize::from(corner)];
         (i64::from(across.along(point)), i64::from(up.along(point)))
     };
-    corners.sort_unstable_by_key(|&corner| (flat(corner), corner));
+    // Those at one place stay in the order of their numbers.
+    sort_by_rank(&mut corners, |&corner| [corner.into(), 0]);
+    sort_by_rank(&mut corners, |&corner| {
+        <[i64; 2]>::from(flat(corner)).map(|it| it as u64 ^ 1 << 63)
+    });
     corners.dedup();
     let chain = |corners: &mut dyn Iterator<Item = &u16>| {
         let mut kept: Vec<u16> = Vec::new();

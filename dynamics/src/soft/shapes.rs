@@ -190,12 +190,12 @@ impl SoftDef {
             faces.extend([[a, c, b], [a, b, d], [a, d, c], [b, c, d]]);
         }
         let mut solid = SoftDef::new(Kind::Solid, points.into(), volume / 6, fx!(100));
-        edges.sort_unstable();
+        sort_by_rank(&mut edges, |edge| edge.map(u64::from));
         edges.dedup();
         edges.into_iter().for_each(|[a, b]| solid.link(a.into(), b.into(), Role::Stretch));
         // A face that two tetrahedra share is inside.
         let key = |&(mut face): &[u16; 3]| {
-            face.sort_unstable();
+            sort_by_rank(&mut face, |&corner| [corner.into(), 0]);
             face
         };
         sort_by_rank(&mut faces, |face| {

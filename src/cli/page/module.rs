@@ -10,7 +10,7 @@ use std::{fs, path::Path, process::Command};
 /// no smaller, so an edit to a game compiles that game alone.
 const PROFILE: [&str; 4] =
     ["inherits='release'", "opt-level='z'", "codegen-units=1", "panic='abort'"];
-/// A step spends its time in these, so they are optimised for speed. The rest is optimised for size.
+/// A step spends its time in these, so they are optimised for speed, at level 2, since 3 is larger and no faster. The rest is optimised for size.
 const HOT: [&str; 4] = ["blake3", "ninepin-fixed", "ninepin-collide", "ninepin-dynamics"];
 
 /// Builds the engine's module and the importer's in the sources' package, and gives the size of the first in bytes.
@@ -37,7 +37,7 @@ pub(super) fn build(project: &Project, args: &PageArgs, sources: &Path) -> Resul
 
 fn configured(verb: &str) -> Result<Command, String> {
     let mut cargo = cargo_for_target(verb)?;
-    let hot = HOT.map(|name| format!("package.{name}.opt-level=3"));
+    let hot = HOT.map(|name| format!("package.{name}.opt-level=2"));
     for setting in PROFILE.map(str::to_owned).into_iter().chain(hot) {
         cargo.arg("--config").arg(format!("profile.page.{setting}"));
     }
@@ -67,11 +67,20 @@ fn cargo_for_target(verb: &str) -> Result<Command, String> {
 }
 
 /// All of wasm-bindgen's program that is needed here. It builds in a fraction of the time, in whichever version the game has.
+/// It also puts each function's size before the hash in its name. So when the functions are sorted by name, each copy of a generic one lies
+/// beside those that are most like it, and the module compresses better.
 const BINDGEN: &str = r#"fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, module, name, out] = &Vec::from_iter(std::env::args())[..] else { panic!("give MODULE NAME FOLDER") };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).out_name(name).web(true)?.typescript(true).omit_default_module_path(true);
-    Ok(bindgen.generate(out)?)
+    let mut output = bindgen.generate_output()?;
+    let functions = &mut output.wasm_mut().funcs;
+    for (id, size) in Vec::from_iter(functions.iter_local().map(|(id, body)| (id, body.size()))) {
+        if let Some(name) = &mut functions.get_mut(id).name {
+            name.insert_str(name.rfind("::h").unwrap_or(name.len()), &format!("::{size:07}"));
+        }
+    }
+    Ok(output.emit(out)?)
 }
 "#;
 

@@ -79,7 +79,9 @@ fn fields_of(game: &impl Game) -> Vec<(String, Vec<u8>)> {
 fn flipped<G: Game>(game: &G, field: &str) -> Option<G> {
     let (bytes, before) = (to_bytes(game), fields_of(game));
     let mut order = Vec::from_iter((0..bytes.len()).rev());
-    order.sort_by_key(|&at| at > 0 && bytes[at - 1] >= 0x80);
+    ninepin_fixed::sort::sort_by_rank(&mut order, |&at| {
+        [(at > 0 && bytes[at - 1] >= 0x80).into(), 0]
+    });
     order.into_iter().find_map(|at| {
         let mut bytes = bytes.clone();
         bytes[at] ^= 1;

@@ -32,7 +32,8 @@ pub(super) fn find_room(holder: &Part, inside: Aabb, thing: &Part) -> Option<Pos
             Vec3 { y: max.y, ..*min },
         ]);
     }
-    corners.sort_unstable_by_key(|corner| [corner.y, corner.z, corner.x]);
+    sort_by_rank(&mut corners, |corner| [rank_of(corner.x), 0]);
+    sort_by_rank(&mut corners, |corner| [corner.y, corner.z].map(rank_of));
     let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| Quat::from_axis_angle(axis, Fx::PI / 2));
     [Quat::IDENTITY, y, x, z, y * x, y * z].into_iter().find_map(|rotation| {
         let own = bounds_of(thing, Pose::new(Vec3::ZERO, rotation));

@@ -4,6 +4,7 @@ use super::keys::{Derivation, OfItem, OfMaterial, OfWhole, SolidSpec};
 use super::{Item, Solid};
 use crate::file::{Fields, FileError, Spec, Value};
 use ninepin_collide::{Ray, Shape};
+use ninepin_fixed::sort::{rank_of, sort_by_rank};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3};
 
 /// A trunk is measured from this many sides.
@@ -74,6 +75,6 @@ fn radius_at(shape: &Shape, height: Fx) -> Option<Fx> {
         )
     };
     let mut radii = Vec::from_iter((0..SIDES).filter_map(from_side));
-    radii.sort_unstable();
+    sort_by_rank(&mut radii, |&radius| [rank_of(radius), 0]);
     radii.get(radii.len() / 2).copied()
 }
