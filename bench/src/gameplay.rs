@@ -25,6 +25,25 @@ pub fn at_rate(scene: &str, rate: u32) -> [f64; 2] {
     race(thirtieths(rate), thirtieths(60), 12)
 }
 
+/// The same of a match with 200 boxes, which is saved and hashed on each tick as a player's is.
+pub fn match_at_rate(rate: u32) -> [f64; 2] {
+    let thirtieths = |rate: u32| {
+        let mut game: Match =
+            Match::load(format!("tick_rate = {rate}\n{}", boxes(200))).expect(OURS);
+        let mut saved = game.save();
+        move || {
+            time(|| {
+                for _ in 0..rate / 30 {
+                    game.step(&Default::default());
+                    saved = game.save();
+                    black_box((&saved, game.hash()));
+                }
+            })
+        }
+    };
+    race(thirtieths(rate), thirtieths(60), TURNS)
+}
+
 /// A crater of 4 m, and then a save and a hash, in land of 2,049 heights a side and of 129. Each is dug in a new place, until all have been.
 pub fn crater() -> [f64; 2] {
     let digs = |cells: i32| {

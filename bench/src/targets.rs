@@ -202,6 +202,8 @@ pub fn of_gameplay() -> Vec<Target> {
         }
     }
     targets.extend([
+        of_pair("A match of 200 boxes, at 120 Hz over 60", gameplay::match_at_rate(120), "ms", 2.0),
+        of_pair("A match of 200 boxes, at 30 Hz over 60", gameplay::match_at_rate(30), "ms", 1.0),
         of_pair("A crater in 2,049 × 2,049 over 129 × 129", gameplay::crater(), "ms", 2.0),
         of_pair("200 boxes with impulses measured, over without", gameplay::impulses(), "ms", 1.5),
         of_pair(

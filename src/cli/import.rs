@@ -48,7 +48,7 @@ pub(super) fn import(args: &ImportArgs, global: &Global) -> Result<Report, Failu
     Output::Solid.check(Some(&args.out), &[Some(&args.model)])?;
     let failed = |error| Failure::in_file(&args.model, error);
     let mut model = import::open_model_with_assets(&args.model, &global.assets).map_err(failed)?;
-    model.vertices.iter_mut().for_each(|at| *at = *at * args.scale);
+    model.vertices.iter_mut().for_each(|at| *at *= args.scale);
     let (text, shapes) = match args.kind {
         #[cfg(feature = "decompose")]
         Kind::Convex => {

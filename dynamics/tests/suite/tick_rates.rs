@@ -66,7 +66,8 @@ fn a_rollback_gives_the_same_hashes_at_every_rate() {
             &ninepin_fixed::state::from_bytes(&ninepin_fixed::state::to_bytes(&world.save()))
                 .unwrap(),
         );
-        (other.step(), world.step());
+        other.step();
+        world.step();
         assert_eq!((other.tick_rate(), other.hash()), (rate, world.hash()));
     }
 }

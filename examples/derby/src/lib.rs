@@ -6,7 +6,7 @@ mod weapons;
 use ninepin::prelude::*;
 use ninepin::specs::*;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 /// The game's own state. Teams, guns and timers are the scene's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -124,8 +124,8 @@ impl Game for Derby {
             }
         }
         for (player, input) in step.inputs.iter() {
-            if !self.cars.contains_key(&player) {
-                self.cars.insert(player, welcome(step.scene, player)?);
+            if let Entry::Vacant(place) = self.cars.entry(player) {
+                place.insert(welcome(step.scene, player)?);
             }
             weapons::fire(&mut step, player, input.game)?;
             if input.game.hop {
