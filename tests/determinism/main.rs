@@ -2,6 +2,7 @@
 //! they are run.
 
 mod coverage;
+mod drawn;
 mod fields;
 mod generate;
 mod late;

@@ -4,11 +4,12 @@ use super::acts::{empty_out, move_outfits, spill};
 use super::file::Roles;
 use super::hands::{Handling, handle};
 use super::keys::{OfAction, OfPart, OfWorld};
+use super::sight::list_shown_or_hidden_since;
 use super::{Domains, give_inventory};
 use crate::file::{FileError, KeyInfo};
 use crate::rule::{Actor, Change, Rule};
 use crate::rules::beings::BeingMade;
-use crate::scene::{Error, IsHidden, PartId, Reader, RealmOf, Scene};
+use crate::scene::{Error, IsHidden, PartId, Reader, RealmOf, Scene, Tracking};
 use std::any::Any;
 
 impl Rule for Domains {
@@ -79,6 +80,12 @@ impl Rule for Domains {
             && let Some(room) = scene.being(part).ok().and_then(|being| being.state.rules.inventory)
         {
             give_inventory(scene, part, room);
+        }
+    }
+
+    fn track(scene: &Scene, since: Option<(&Domains, u64)>, tracking: &mut Tracking) {
+        if let Some((then, _)) = since {
+            list_shown_or_hidden_since(scene, then, &mut tracking.moved);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Who sees what. It is a rule of the game and no secret, since every peer holds the whole state.
 
 use super::{Customs, Domains, Holder, Kind};
-use crate::scene::{Error, MAX_NESTING, Part, PartKey, Scene};
+use crate::scene::{Error, MAX_NESTING, Part, PartId, PartKey, Scene};
+use std::collections::BTreeSet;
 
 impl Part<'_> {
     /// Whether it is the lid of what is open, or is in a domain that would not show it to one who stood by.
@@ -30,6 +31,25 @@ impl Part<'_> {
 
     pub(super) fn distance_to(&self, other: &Part) -> ninepin_fixed::Fx {
         (self.pose().at - other.pose().at).length()
+    }
+}
+
+/// Adds each part that may have come into sight or left it. A game's own domain may do that to its things on any tick.
+pub(super) fn list_shown_or_hidden_since(scene: &Scene, then: &Domains, parts: &mut Vec<PartId>) {
+    let now = scene.rule::<Domains>();
+    let mut pending = now.all.keys_that_may_differ(&then.all);
+    pending.extend(now.within.keys_that_may_differ(&then.within));
+    if !Customs::of(scene).0.is_empty() {
+        pending.extend(
+            now.all.iter().filter(|it| matches!(it.1.kind, Kind::Custom(_))).map(|it| it.0),
+        );
+    }
+    let mut done = BTreeSet::new();
+    while let Some(id) = pending.pop() {
+        if done.insert(PartId(id)) {
+            parts.push(PartId(id));
+            pending.extend(now.contents.get(id).into_iter().flatten().map(|thing| thing.0));
+        }
     }
 }
 
