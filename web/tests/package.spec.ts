@@ -306,3 +306,38 @@ test("a renderer is told of what has moved, and of the patches of land that are 
     .map(({ form }) => (form.shape === "heights" ? Math.min(...form.heights) : 0));
   expect(lowest).toEqual([-2]);
 });
+
+test("a renderer that reads only what has changed has what a new one is told", async () => {
+  const { World, POSE_LENGTH } = await loadPackage();
+  const follow = (
+    scene: Ninepin.Scene,
+    things: Map<number, object>,
+    poses: Map<number, number[]>,
+  ): void => {
+    const { removed, added } = scene.changes();
+    for (const id of removed) expect([things.delete(id), poses.delete(id)]).toEqual([true, true]);
+    for (const thing of added) things.set(thing.id, { ...thing, figure: thing.figure !== null });
+    const moved = [...scene.moved()];
+    for (let k = 0; k < moved.length; k += POSE_LENGTH) {
+      const [id = -1, ...pose] = moved.slice(k, k + POSE_LENGTH);
+      if (things.has(id)) poses.set(id, pose);
+    }
+  };
+  const kept = ["domains", "cars", "falls", "orbits"].map((name) => `formats/1/matches/${name}`);
+  for (const name of [...kept, "determinism/craters"]) {
+    const read = (kind: string): Buffer => readFileSync(join(ROOT, "tests", name + kind));
+    const [world, things, poses] = [World.load(read(".toml")), new Map(), new Map()];
+    const start = world.save();
+    world.follow(read(".inputs.toml"));
+    for (let turn = 0; turn < 40; turn++) {
+      for (let tick = 0; tick < 7; tick++) world.step();
+      if (turn === 25) world.restore(start);
+      follow(world, things, poses);
+      const [twin, allThings, allPoses] = [World.load(read(".toml")), new Map(), new Map()];
+      twin.restore(world.saveFile());
+      follow(twin, allThings, allPoses);
+      expect([things, poses], `${name} at ${world.tick}`).toEqual([allThings, allPoses]);
+      twin.free();
+    }
+  }
+});

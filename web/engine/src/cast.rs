@@ -6,10 +6,10 @@ use ninepin_collide::Shape;
 use ninepin_dynamics::{BodyKind, Material};
 use ninepin_fixed::Pose;
 use ninepin_fixed::track::{Figure, Form};
-use ninepin_worlds::{Colour, Look, Part, Scene};
+use ninepin_worlds::{Colour, Look, Part, PartId, Scene};
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The id of the land's first patch, as in a track. Those of the rest count down from it, and no part has any of them.
 pub(crate) const LAND: u32 = u32::MAX;
@@ -56,28 +56,45 @@ pub(crate) struct Cast {
 }
 
 impl Cast {
+    pub fn knows(&self, id: u32) -> bool {
+        self.known.contains_key(&id)
+    }
+
     pub fn see_scene(&mut self, scene: &Scene) {
-        self.see_land(scene.land().map(|land| land.shape().clone()));
-        for part in scene.parts().filter(Part::is_shown) {
-            let drawn = part.look().filter(|look| look.pieces().next().is_some());
-            let figure = match drawn {
-                Some(look) => {
-                    Some(self.figures.number(Key::Digest(look.digest()), || coloured(look)))
-                }
-                None => part.solid().map(|shape| self.plain(shape)),
-            };
-            let traits = Traits {
-                colour: part.look().and_then(Look::colour),
-                material: part.material().and_then(name_of),
-                parent: part.parent().map(|parent| parent.id().into()),
-                ..Traits::new(role_of(part), figure)
-            };
-            self.see(part.id().into(), part.name(), traits);
+        self.see_land(scene);
+        scene.parts().filter(Part::is_shown).for_each(|part| self.see_part(part));
+        self.end_roll_call();
+    }
+
+    /// The same, if only the land and these parts may have changed.
+    pub fn see_some(&mut self, scene: &Scene, ids: &BTreeSet<u32>) {
+        self.see_land(scene);
+        for &id in ids {
+            match scene.part(PartId::from(id)).ok().filter(Part::is_shown) {
+                Some(part) => self.see_part(part),
+                None => self.removed.extend(self.known.remove(&id).map(|_| id)),
+            }
         }
     }
 
+    fn see_part(&mut self, part: Part) {
+        let drawn = part.look().filter(|look| look.pieces().next().is_some());
+        let figure = match drawn {
+            Some(look) => Some(self.figures.number(Key::Digest(look.digest()), || coloured(look))),
+            None => part.solid().map(|shape| self.plain(shape)),
+        };
+        let traits = Traits {
+            colour: part.look().and_then(Look::colour),
+            material: part.material().and_then(name_of),
+            parent: part.parent().map(|parent| parent.id().into()),
+            ..Traits::new(role_of(part), figure)
+        };
+        self.see(part.id().into(), part.name(), traits);
+    }
+
     /// It looks only at the patches that have been edited.
-    fn see_land(&mut self, land: Option<Shape>) {
+    fn see_land(&mut self, scene: &Scene) {
+        let land = scene.land().map(|land| land.shape().clone());
         let before = std::mem::replace(&mut self.land, land.clone());
         let Some(land) = land else { return };
         let edited = land.patches_unlike(before.as_ref());
@@ -105,12 +122,17 @@ impl Cast {
             });
             self.see(thing.key(), thing.name(), Traits::new(role, figure));
         }
+        self.end_roll_call();
     }
 
-    /// Ends a roll call. One that has changed is both removed and added.
-    pub fn changes(&mut self) -> Value {
+    /// Those that have not been seen since the last are gone.
+    pub fn end_roll_call(&mut self) {
         let absent = self.known.extract_if(.., |_, known| known.2 != self.call);
         self.removed.extend(absent.map(|it| it.0));
+    }
+
+    /// One that has changed is both removed and added.
+    pub fn changes(&mut self) -> Value {
         self.call += 1;
         json!({ "removed": std::mem::take(&mut self.removed), "added": std::mem::take(&mut self.added) })
     }

@@ -2,7 +2,7 @@
 
 use crate::game::require_game;
 use crate::numbers::{time, whole};
-use crate::sight::{Poses, Seen, Sight, Source};
+use crate::sight::{Changed, Poses, Seen, Sight, Source};
 use crate::{Result, fault, reading};
 use ninepin_fixed::state::TickHash;
 use ninepin_fixed::{Input, Player, Profile, Random, Simulation};
@@ -39,6 +39,8 @@ struct Session {
     bots: Vec<(Random, PlayerInput<AnyInput>)>,
     confirmed: Option<(u64, TickHash)>,
     now: Duration,
+    /// Whether the scene was at another tick than the last frame, whose changes are then not the scene's.
+    is_behind: bool,
 }
 
 fn local(setup: &[u8], mut options: ClientOptions, bots: u8, seed: u64) -> Result<Session> {
@@ -60,6 +62,7 @@ impl Session {
     fn new(side: Side) -> Session {
         Session {
             side,
+            is_behind: false,
             latch: Latch::default(),
             bots: Vec::new(),
             confirmed: None,
@@ -95,10 +98,12 @@ impl Source for Session {
         Some(self.frame()?.poses().collect())
     }
 
-    fn moved(&mut self) -> Option<Poses> {
+    fn changed(&mut self) -> Option<Changed> {
+        let (tick, was_behind) = (self.game()?.tick(), self.is_behind);
         let frame = self.frame()?;
-        let moved = frame.changes().filter_map(|(id, pose)| Some((id, pose?)));
-        (!frame.is_whole()).then(|| moved.collect())
+        let changed = Some(frame.changes().collect()).filter(|_| !frame.is_whole());
+        self.is_behind = tick != frame.tick();
+        changed.filter(|_| !self.is_behind && !was_behind)
     }
 
     fn scores(&self) -> Vec<(String, i64)> {

@@ -4,10 +4,11 @@ use crate::cast::{Cast, LAND};
 use crate::numbers::{floats, number, turn, vector};
 use crate::replay::Film;
 use crate::{Result, fault, reading};
-use ninepin_collide::Ray;
+use ninepin_collide::{Ray, Shape};
 use ninepin_fixed::{Fx, Pose};
 use ninepin_worlds::{Controls, Part, Scene};
 use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
 use std::{cell::RefCell, rc::Rc};
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -15,6 +16,9 @@ use wasm_bindgen::prelude::wasm_bindgen;
 const AIM_STEPS: u32 = 1440;
 
 pub(crate) type Poses = Vec<(u32, Pose)>;
+
+/// Where to draw some parts, or that they are gone.
+pub(crate) type Changed = Vec<(u32, Option<Pose>)>;
 
 pub(crate) enum Seen<'a> {
     /// A match whose world has not come.
@@ -31,8 +35,8 @@ pub(crate) trait Source {
         None
     }
 
-    /// The same of the parts that may have moved since this was last asked, if it can tell which.
-    fn moved(&mut self) -> Option<Poses> {
+    /// The parts that may have come, gone, moved or changed since this was last asked, if it can tell which.
+    fn changed(&mut self) -> Option<Changed> {
         None
     }
 
@@ -55,11 +59,44 @@ pub(crate) fn poses_of(scene: &Scene) -> Poses {
 pub struct Sight {
     source: Rc<RefCell<dyn Source>>,
     cast: Cast,
+    /// What `moved` has yet to tell, and what `changes` has yet to look at. With `None`, it is everything.
+    unplaced: Option<BTreeMap<u32, Pose>>,
+    uncast: Option<BTreeSet<u32>>,
+    /// As it was when the source was last heard.
+    land: Option<Shape>,
 }
 
 impl Sight {
     pub(crate) fn new(source: Rc<RefCell<dyn Source>>) -> Sight {
-        Sight { source, cast: Cast::default() }
+        Sight { source, cast: Cast::default(), unplaced: None, uncast: None, land: None }
+    }
+
+    /// The source tells of each change once, and both `moved` and `changes` need it.
+    fn hear(&mut self) {
+        let changed = self.source.borrow_mut().changed();
+        let land = self.read(|scene| scene.land().map(|land| (land.shape().clone(), land.pose())));
+        let before = std::mem::replace(&mut self.land, land.as_ref().map(|it| it.0.clone()));
+        let Some(changed) = changed else { return (self.unplaced, self.uncast) = (None, None) };
+        if let Some(uncast) = &mut self.uncast {
+            for &(id, pose) in &changed {
+                _ = match pose.is_some() || self.cast.knows(id) {
+                    true => uncast.insert(id),
+                    false => uncast.remove(&id),
+                };
+            }
+        }
+        let Some(unplaced) = &mut self.unplaced else { return };
+        for (id, pose) in changed {
+            _ = match pose {
+                Some(pose) => unplaced.insert(id, pose),
+                None => unplaced.remove(&id),
+            };
+        }
+        if let Some((shape, pose)) = land {
+            for number in shape.patches_unlike(before.as_ref()) {
+                unplaced.insert(LAND - number, pose);
+            }
+        }
     }
 
     fn read<T: Default>(&self, read: impl FnOnce(&Scene) -> T) -> T {
@@ -119,16 +156,20 @@ impl Sight {
         listed(poses)
     }
 
-    pub fn moved(&self) -> Vec<f64> {
-        let moved = self.source.borrow_mut().moved();
-        moved.map_or_else(|| self.poses(), listed)
+    pub fn moved(&mut self) -> Vec<f64> {
+        self.hear();
+        let unplaced = self.unplaced.replace(BTreeMap::new());
+        unplaced
+            .map_or_else(|| self.poses(), |it| listed(it.iter().map(|(a, b)| (*a, *b)).collect()))
     }
 
     pub fn changes(&mut self) -> String {
-        match self.source.borrow().seen() {
-            Seen::Nothing => {}
-            Seen::Scene(scene) => self.cast.see_scene(scene),
-            Seen::Track(track) => self.cast.see_track(track),
+        self.hear();
+        match (self.source.borrow().seen(), self.uncast.replace(BTreeSet::new())) {
+            (Seen::Nothing, _) => self.cast.end_roll_call(),
+            (Seen::Scene(scene), Some(ids)) => self.cast.see_some(scene, &ids),
+            (Seen::Scene(scene), None) => self.cast.see_scene(scene),
+            (Seen::Track(track), _) => self.cast.see_track(track),
         }
         self.cast.changes().to_string()
     }

@@ -2,7 +2,7 @@
 
 use crate::game::require_game;
 use crate::numbers::{number, pose, vector};
-use crate::sight::{Poses, Seen, Sight, Source};
+use crate::sight::{Changed, Seen, Sight, Source};
 use crate::{Result, fault, reading};
 use ninepin_fixed::state::{TickHash, from_bytes};
 use ninepin_fixed::{Options, Player, Simulation, TickInputs};
@@ -73,10 +73,9 @@ impl Source for World {
         Seen::Scene(self.game.scene())
     }
 
-    fn moved(&mut self) -> Option<Poses> {
+    fn changed(&mut self) -> Option<Changed> {
         let seen = self.seen.replace(self.game.save())?;
-        let changes = self.game.poses_changed_since(&seen)?;
-        Some(changes.into_iter().filter_map(|(id, pose)| Some((id, pose?))).collect())
+        self.game.poses_changed_since(&seen)
     }
 
     fn scores(&self) -> Vec<(String, i64)> {

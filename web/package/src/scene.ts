@@ -53,7 +53,10 @@ export class Scene {
     return this.#sight.moved();
   }
 
-  /** What has come, gone or changed its shape since the last call. The first tells of everything. What is put away has gone. */
+  /**
+   * What has come, gone or changed its shape since the last call. The first tells of everything. What is put away has gone. In a
+   * world or a match it costs nothing for what is at rest.
+   */
   changes(): Changes {
     return parse<Changes>(this.#sight.changes());
   }

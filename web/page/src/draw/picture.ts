@@ -1,6 +1,6 @@
 /** All that is drawn of one scene. */
 
-import { type AimLine, type Being, POSE_LENGTH, type Scene, type Thing } from "ninepin";
+import { type AimLine, type Being, type Scene, type Thing } from "ninepin";
 import * as THREE from "three";
 import { AimLines } from "./aim.js";
 import { type Label, Labels } from "./labels.js";
@@ -30,8 +30,8 @@ export class Picture {
   readonly #sea = new Sea();
   readonly #softs = new Softs();
   readonly #aim = new AimLines();
-  /** The camera's, when the things were last placed. */
-  readonly #origin = new THREE.Vector3();
+  /** What every thing's place and tint depend on, as it was on the last frame. */
+  #setting = "";
 
   /** A ghost is in wire, to lie over another. */
   constructor(stage: Stage, scene: Scene, isGhost = false) {
@@ -53,17 +53,15 @@ export class Picture {
   update(now: number, own?: number): void {
     const { camera } = this.#stage;
     camera.settle();
-    const areNew = this.#things.recast() || !this.#origin.equals(camera.origin);
-    this.#origin.copy(camera.origin);
-    const poses = areNew ? this.#scene.poses() : this.#scene.moved();
+    this.#things.recast();
+    const { sleep } = this.#stage.overlays;
+    const setting = JSON.stringify([camera.origin, sleep, ...this.marked]);
+    const isAnew = setting !== this.#setting;
+    this.#setting = setting;
+    this.#things.place(this.#scene.moved(), camera.origin);
+    if (isAnew || sleep) this.#things.place(this.#scene.poses(), camera.origin);
     const beings = this.#scene.beings();
-    for (let k = 0; k < poses.length; k += POSE_LENGTH) {
-      const placed = this.#things.placed.get(poses[k] ?? -1);
-      placed?.at.fromArray(poses, k + 1).sub(camera.origin);
-      placed?.rotation.fromArray(poses, k + 4);
-    }
-    this.#tint(beings);
-    this.#things.draw();
+    this.#things.draw(this.#tints(beings));
     const cars = this.#scene.cars();
     this.#drawPeople(beings, new Set(cars.map((car) => car.id)));
     this.#lamps.draw(cars, this.#things.placed);
@@ -145,17 +143,16 @@ export class Picture {
     camera.frame(at.clone().add(camera.origin), radius);
   }
 
-  #tint(beings: readonly Being[]): void {
+  #tints(beings: readonly Being[]): (thing: Thing) => THREE.Color | undefined {
     const sleepers = this.#stage.overlays.sleep ? new Set(this.#scene.sleepers()) : undefined;
     const shirts = new Map(beings.map((it) => [it.id, new THREE.Color(colourOfBeing(it))]));
-    const tintOf = ({ id, name, role, parent, colour }: Thing): THREE.Color | undefined => {
+    return ({ id, name, role, parent, colour }) => {
       if (this.marked.has(name)) return this.#isGhost ? MARKED.ghost : MARKED.solid;
       if (this.#isGhost) return GHOST;
       if (sleepers && role !== "land" && role !== "static")
         return sleepers.has(id) ? SLEEP.asleep : SLEEP.awake;
       return role === "limb" && colour === null ? shirts.get(parent ?? -1) : undefined;
     };
-    for (const placed of this.#things.placed.values()) placed.tint = tintOf(placed.thing);
   }
 
   #drawPeople(beings: readonly Being[], cars: ReadonlySet<number>): void {

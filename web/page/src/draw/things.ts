@@ -1,6 +1,6 @@
-/** Every part's shapes. Those that are alike are drawn in one call. */
+/** Every part's shapes. Those that are alike are drawn in one call, and only those that change are written again. */
 
-import type { Heights, Piece, Scene, Thing, Vec3 } from "ninepin";
+import { type Heights, type Piece, POSE_LENGTH, type Scene, type Thing, type Vec3 } from "ninepin";
 import * as THREE from "three";
 import { geometryOf } from "./geometry.js";
 import { Land } from "./land.js";
@@ -20,7 +20,17 @@ type Mesh = THREE.InstancedMesh<THREE.BufferGeometry, THREE.Material>;
 /** One piece of one figure, for all the things that have it. */
 interface Batch {
   mesh: Mesh;
-  readonly members: Map<Placed, THREE.Color>;
+  readonly key: string;
+  /** In the order of the mesh's instances. */
+  readonly members: Member[];
+}
+
+/** One piece of one thing. */
+interface Member {
+  readonly placed: Placed;
+  readonly colour: THREE.Color;
+  readonly batch: Batch;
+  instance: number;
 }
 
 const UNSCALED = new THREE.Vector3(1, 1, 1);
@@ -33,6 +43,9 @@ export class Things extends THREE.Group {
   readonly #isGhost: boolean;
   readonly #figures = new Map<number, Piece[]>();
   readonly #batches = new Map<string, Batch>();
+  readonly #members = new Map<Placed, Member[]>();
+  /** Those whose instances are out of date. */
+  readonly #stale = new Set<Placed>();
   readonly #land = new Land();
 
   constructor(scene: Scene, isGhost: boolean) {
@@ -41,37 +54,46 @@ export class Things extends THREE.Group {
     this.#isGhost = isGhost;
   }
 
-  /** Takes in what has come and gone, and tells whether anything has come. */
-  recast(): boolean {
+  /** Takes in what has come and gone. */
+  recast(): void {
     const { removed, added } = this.#scene.changes();
-    for (const id of removed) {
-      const placed = this.placed.get(id);
-      for (const batch of this.#batches.values()) if (placed) batch.members.delete(placed);
-      this.placed.delete(id);
-    }
-    for (const [key, { mesh, members }] of removed.length > 0 ? this.#batches : []) {
-      if (members.size > 0) continue;
-      discard(mesh);
-      this.#batches.delete(key);
-    }
+    for (const id of removed) this.#dismiss(id);
     const cast = added.map((thing) => [thing, this.#piecesOf(thing)] as const);
     this.#land.take(cast.flatMap(([thing, pieces]) => (thing.role === "land" ? pieces : [])));
     for (const [thing, pieces] of cast) this.#admit(thing, pieces);
-    return added.length > 0;
   }
 
-  draw(): void {
+  /** Takes in some poses, as `Scene.poses` lists them. */
+  place(poses: Float64Array, origin: THREE.Vector3): void {
+    for (let k = 0; k < poses.length; k += POSE_LENGTH) {
+      const placed = this.placed.get(poses[k] ?? -1);
+      if (!placed) continue;
+      placed.at.fromArray(poses, k + 1).sub(origin);
+      placed.rotation.fromArray(poses, k + 4);
+      this.#stale.add(placed);
+    }
+  }
+
+  /** Tints and writes the things that have come or been placed since the last call. */
+  draw(tintOf: (thing: Thing) => THREE.Color | undefined): void {
     const [matrix, scale] = [new THREE.Matrix4(), this.#isGhost ? SWOLLEN : UNSCALED];
-    for (const batch of this.#batches.values()) {
-      if (batch.members.size > batch.mesh.instanceMatrix.count) this.#grow(batch);
-      const { mesh, members } = batch;
-      mesh.count = 0;
-      for (const [{ at, rotation, tint }, colour] of members) {
-        mesh.setMatrixAt(mesh.count, matrix.compose(at, rotation, scale));
-        mesh.setColorAt(mesh.count++, tint ?? colour);
+    const written = new Map<Mesh, [first: number, last: number]>();
+    for (const placed of this.#stale) {
+      placed.tint = tintOf(placed.thing);
+      matrix.compose(placed.at, placed.rotation, scale);
+      for (const { batch, instance, colour } of this.#members.get(placed) ?? []) {
+        batch.mesh.setMatrixAt(instance, matrix);
+        batch.mesh.setColorAt(instance, placed.tint ?? colour);
+        const [first, last] = written.get(batch.mesh) ?? [instance, instance];
+        written.set(batch.mesh, [Math.min(first, instance), Math.max(last, instance)]);
       }
-      mesh.instanceMatrix.needsUpdate = true;
-      if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
+    }
+    this.#stale.clear();
+    for (const [{ instanceMatrix, instanceColor }, [first, last]] of written) {
+      for (const list of instanceColor ? [instanceMatrix, instanceColor] : [instanceMatrix]) {
+        list.addUpdateRange(first * list.itemSize, (last + 1 - first) * list.itemSize);
+        list.needsUpdate = true;
+      }
     }
   }
 
@@ -80,7 +102,7 @@ export class Things extends THREE.Group {
     const hits = [...this.#batches.values()].flatMap(({ mesh, members }) => {
       mesh.computeBoundingSphere();
       const [hit] = caster.intersectObject(mesh);
-      const thing = hit && [...members.keys()][hit.instanceId ?? 0]?.thing;
+      const thing = hit && members[hit.instanceId ?? 0]?.placed.thing;
       return hit && thing ? [{ thing, distance: hit.distance }] : [];
     });
     return hits.toSorted((a, b) => a.distance - b.distance)[0];
@@ -88,7 +110,7 @@ export class Things extends THREE.Group {
 
   /** How far a thing reaches from its own origin. */
   reachOf(placed: Placed): number {
-    const own = [...this.#batches.values()].filter((batch) => batch.members.has(placed));
+    const own = (this.#members.get(placed) ?? []).map((member) => member.batch);
     const balls = own.map(({ mesh }) => mesh.geometry.boundingSphere ?? new THREE.Sphere());
     return balls.reduce((most, ball) => Math.max(most, ball.center.length() + ball.radius), 0);
   }
@@ -113,16 +135,42 @@ export class Things extends THREE.Group {
       rotation: new THREE.Quaternion(),
       tint: undefined,
     };
+    const own: Member[] = [];
     this.placed.set(id, placed);
+    this.#members.set(placed, own);
+    this.#stale.add(placed);
     pieces.forEach((piece, k) => {
       const { rgb, opacity } = split(piece.colour ?? colourOf(thing));
       if (opacity === 0) return;
       const finish = { pattern: this.#patternOf(thing, piece), opacity };
       const key = [figure, k, finish.pattern, opacity].join();
-      const batch = this.#batches.get(key) ?? this.#batchOf(piece, finish, role === "land");
+      const batch = this.#batches.get(key) ?? this.#batchOf(key, piece, finish, role === "land");
       this.#batches.set(key, batch);
-      batch.members.set(placed, rgb);
+      const member = { placed, colour: rgb, batch, instance: batch.members.length };
+      own.push(member);
+      if (batch.members.push(member) > batch.mesh.instanceMatrix.count) this.#grow(batch);
+      batch.mesh.count = batch.members.length;
     });
+  }
+
+  /** The last instance of each of its batches takes its place there. */
+  #dismiss(id: number): void {
+    const placed = this.placed.get(id);
+    if (!placed) return;
+    for (const member of this.#members.get(placed) ?? []) {
+      const { mesh, members, key } = member.batch;
+      const last = members.pop();
+      if (last && last !== member) {
+        members[(last.instance = member.instance)] = last;
+        this.#stale.add(last.placed);
+      }
+      mesh.count = members.length;
+      if (members.length > 0) continue;
+      discard(mesh);
+      this.#batches.delete(key);
+    }
+    this.placed.delete(id);
+    this.#members.delete(placed);
   }
 
   #patternOf({ role }: Thing, { colour }: Piece): Finish["pattern"] {
@@ -131,7 +179,7 @@ export class Things extends THREE.Group {
     return role === "dynamic" && colour === null ? "moving" : "none";
   }
 
-  #batchOf({ form, at, rotation }: Piece, finish: Finish, isLand: boolean): Batch {
+  #batchOf(key: string, { form, at, rotation }: Piece, finish: Finish, isLand: boolean): Batch {
     // The engine's own lists must not be moved with the piece, since another batch may be made of them.
     const own = form.shape === "mesh" ? { ...form, vertices: form.vertices.slice() } : form;
     const geometry = own.shape === "heights" ? this.#heightsOf(own, at, isLand) : geometryOf(own);
@@ -139,7 +187,7 @@ export class Things extends THREE.Group {
       .applyQuaternion(new THREE.Quaternion(...rotation))
       .translate(...at)
       .computeBoundingSphere();
-    return { mesh: this.#meshOf(geometry, materialFor(form, finish), 1), members: new Map() };
+    return { mesh: this.#meshOf(geometry, materialFor(form, finish), 1), key, members: [] };
   }
 
   /** A heightfield that is some part's solid is a land of its own. */
@@ -152,7 +200,8 @@ export class Things extends THREE.Group {
   #grow(batch: Batch): void {
     const { mesh, members } = batch;
     mesh.removeFromParent().dispose();
-    batch.mesh = this.#meshOf(mesh.geometry, mesh.material, Math.ceil(members.size * 1.5));
+    batch.mesh = this.#meshOf(mesh.geometry, mesh.material, Math.ceil(members.length * 1.5));
+    for (const { placed } of members) this.#stale.add(placed);
   }
 
   #meshOf(geometry: THREE.BufferGeometry, material: THREE.Material, room: number): Mesh {
