@@ -6,8 +6,8 @@ use std::ops::{Add, AddAssign, Div, Index, IndexMut, Mul, Neg, Sub, SubAssign};
 
 /// A place or a direction. Up is +y, and the axes are right-handed.
 ///
-/// Vectors are ordered by x, then y, then z, so that they can be keys. So `min`, `max` and `clamp` are those of [`Ord`], and
-/// pick a whole vector. For glam's, use [`Vec3::least`], [`Vec3::greatest`] and [`Vec3::clamp_components`].
+/// Vectors are ordered by x, then y, then z, so that they can be keys. But [`Vec3::min`], `max` and `clamp` work on each
+/// component, as glam's do.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

@@ -44,7 +44,9 @@ pub fn decompose(model: &Model, resolution: u32) -> Result<Vec<Vec<Vec3>>, Error
 
 /// The sets of triangles that are joined by their edges.
 fn shells_of(triangles: &Shell) -> Vec<Shell> {
-    let edges = |[a, b, c]: [Vec3; 3]| [(a, b), (b, c), (c, a)].map(|(p, q)| (p.min(q), p.max(q)));
+    let edges = |[a, b, c]: [Vec3; 3]| {
+        [(a, b), (b, c), (c, a)].map(|(p, q)| (Ord::min(p, q), Ord::max(p, q)))
+    };
     let mut sharing = BTreeMap::<_, Vec<usize>>::new();
     for (k, &triangle) in triangles.iter().enumerate() {
         edges(triangle).into_iter().for_each(|edge| sharing.entry(edge).or_default().push(k));

@@ -31,8 +31,18 @@ macro_rules! components {
             }
 
             /// [`Fx::clamp`] of each component. It is exact. Where `min` is above `max`, it gives `max`.
-            pub fn clamp_components(self, min: $Vector, max: $Vector) -> $Vector {
+            pub fn clamp(self, min: $Vector, max: $Vector) -> $Vector {
                 self.greatest(min).least(max)
+            }
+
+            /// The least of each component, which is also called `least`. It is exact.
+            pub fn min(self, other: $Vector) -> $Vector {
+                self.least(other)
+            }
+
+            /// The greatest of each component, which is also called `greatest`. It is exact.
+            pub fn max(self, other: $Vector) -> $Vector {
+                self.greatest(other)
             }
 
             /// The least component. It is exact.

@@ -57,28 +57,13 @@ impl Vec2 {
     }
 
     /// The least of each component. It is exact.
-    pub fn min(self, other: Vec2) -> Vec2 {
+    pub fn least(self, other: Vec2) -> Vec2 {
         Vec2::new(self.x.min(other.x), self.y.min(other.y))
     }
 
     /// The greatest of each component. It is exact.
-    pub fn max(self, other: Vec2) -> Vec2 {
-        Vec2::new(self.x.max(other.x), self.y.max(other.y))
-    }
-
-    /// The same as [`Vec2::clamp_components`]. It is exact.
-    pub fn clamp(self, min: Vec2, max: Vec2) -> Vec2 {
-        self.clamp_components(min, max)
-    }
-
-    /// [`Vec2::min`], under the name that [`Vec3`] has for it.
-    pub fn least(self, other: Vec2) -> Vec2 {
-        self.min(other)
-    }
-
-    /// [`Vec2::max`], under the name that [`Vec3`] has for it.
     pub fn greatest(self, other: Vec2) -> Vec2 {
-        self.max(other)
+        Vec2::new(self.x.max(other.x), self.y.max(other.y))
     }
 
     /// The dot product, exact.

@@ -43,7 +43,7 @@ macro_rules! either_size {
     ($h:ident, $u:ident, $v:ident, $w:ident, $a:ident, $b:ident, $c:ident) => {
         call!($h, $u: abs(), signum(), floor(), ceil(), round(), trunc(), fract(), fract_gl(), saturate(), recip(), sqrt());
         call!($h, $u: exp(), exp2(), ln(), log2(), sin(), cos(), sin_cos(), powf($a), copysign($v), step($v), div_euclid($v));
-        call!($h, $u: rem_euclid($v), clamp_components($v, $w), min_element(), max_element(), min_position(), max_position());
+        call!($h, $u: rem_euclid($v), clamp($v, $w), min_element(), max_element(), min_position(), max_position());
         call!($h, $u: element_sum(), element_product(), abs_diff_eq($v, $a), mul_add($v, $w), smoothstep($v, $w), cmpeq($v));
         call!($h, $u: cmpne($v), cmplt($v), cmple($v), cmpgt($v), cmpge($v), length(), length_squared(), length_recip(), dot($v));
         call!($h, $u: distance($v), distance_squared($v), normalize(), try_normalize(), normalize_or($v), normalize_and_length());

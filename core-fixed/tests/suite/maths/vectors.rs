@@ -37,7 +37,9 @@ fn functions_of_components_match_glam() {
             as_glam!(s, 0.0, 0.0, a: div_euclid(divisor), rem_euclid(divisor));
             s.check("least", 0.0, a.least(b), a.f().min(b.f()));
             s.check("greatest", 0.0, a.greatest(b), a.f().max(b.f()));
-            s.check("clamp_components", 0.0, a.clamp_components(b, c), a.f().max(b.f()).min(c.f()));
+            s.check("min", 0.0, a.min(b), a.f().min(b.f()));
+            s.check("max", 0.0, a.max(b), a.f().max(b.f()));
+            s.check("clamp", 0.0, a.clamp(b, c), a.f().max(b.f()).min(c.f()));
             let sum: i128 = a.to_array().map(|c| i128::from(c.to_bits())).iter().sum();
             s.check("element_sum", 0.0, a.element_sum(), sum as f64 * ULP);
             assert_eq!(a.sin_cos(), (a.sin(), a.cos()));
@@ -130,8 +132,8 @@ fn components_are_named_moved_and_printed_as_in_glam() {
 }
 
 #[test]
-fn the_order_of_vectors_still_picks_a_whole_vector() {
-    assert_eq!(vec3!(1, 9, 9).min(vec3!(2, 0, 0)), vec3!(1, 9, 9));
+fn the_order_of_vectors_picks_a_whole_vector() {
+    assert_eq!(Ord::min(vec3!(1, 9, 9), vec3!(2, 0, 0)), vec3!(1, 9, 9));
 }
 
 #[test]
