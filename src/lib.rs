@@ -38,9 +38,10 @@ pub mod prelude {
     pub use crate::physics::{Explosion, JointDef, Ray, Shape};
     pub use crate::{
         Axis, Being, Car, Controls, Ease, Error, EulerRot, Event, Fx, Game, Heading, Input,
-        KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartData, PartId, Player,
-        PlayerInput, Pose, Profile, Quat, Random, ReadData, RuleList, Scene, ShippedWorld,
-        Simulation, Step, TickInputs, TickRate, TimerData, Vec2, Vec3, fx, vec2, vec3,
+        JointHandle, KeyBinding, Mat3, Match, MatchEvent, Mode, Named, Noise, Part, PartData,
+        PartId, Player, PlayerInput, Pose, Profile, Quat, Random, ReadData, RuleList, Scene,
+        ShippedWorld, Simulation, Step, TickInputs, TickRate, TimerData, Vec2, Vec3, fx, vec2,
+        vec3,
     };
 }
 

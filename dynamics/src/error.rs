@@ -36,6 +36,8 @@ pub enum Error {
     SameBody(BodyId),
     #[error("its shape names {named} materials, but it has {given}")]
     TooFewMaterials { named: usize, given: usize },
+    #[error("a cell's `material` cannot be {index}: there are {given}, counted from 0")]
+    NoSuchMaterial { index: usize, given: usize },
     #[error(
         "no body has this inertia: it must be symmetric, with no moment over the sum of the other two"
     )]

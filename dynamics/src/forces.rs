@@ -123,8 +123,9 @@ impl World {
             explosion;
         limits::check_place(at)?;
         limits::SPEED.check(max_speed)?;
-        if limits::LENGTH.check(radius)? < Fx::ZERO || impulse < Wide::ZERO {
-            return Err(Error::Negative("an explosion's radius or impulse"));
+        limits::RADIUS.check(radius)?;
+        if impulse < Wide::ZERO {
+            return Err(Error::Negative("an explosion's impulse"));
         }
         let bounds = Aabb::around(at, Vec3::splat(radius));
         let near = self.index.within(&bounds, &|it| it.traits.is_dynamic() && filter.admits(it));

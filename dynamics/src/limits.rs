@@ -59,8 +59,12 @@ pub const LEVER: Limit = limit(
     Fx::ZERO,
     fx!(127),
 );
-/// A joint's limit or target along a line, or the reach of an explosion.
+/// A joint's limit or target along a line.
 pub const LENGTH: Limit = limit("a length", "±10 km", fx!(-10000), fx!(10000));
+/// The radius of an explosion, or of an edit to land.
+pub const RADIUS: Limit = limit("a radius", "0 to 10 km", Fx::ZERO, fx!(10000));
+/// How deep a crater is.
+pub const DEPTH: Limit = limit("a crater's depth", "±10 km", fx!(-10000), fx!(10000));
 /// A joint's limit or target about its own axis.
 pub const TWIST: Limit = limit("a twist", "±10,000 rad", fx!(-10000), fx!(10000));
 /// A joint's limit or target about the other two. A swing that is free stops there too, unless

@@ -142,7 +142,8 @@ impl World {
         }
     }
 
-    /// What a body touches now, in the order of the other bodies' ids. Two bodies have contacts only if one of them is dynamic.
+    /// What a body touches now, in the order of the other bodies' ids. Two bodies have contacts only if one of them is dynamic, so
+    /// ask a character for [its own](crate::Character::contacts).
     ///
     /// ```
     /// # use ninepin_collide::Shape;
@@ -283,7 +284,7 @@ impl crate::snapshot::State {
     }
 
     /// With no force, between a place on a body and one on the other. Each is `within` a distance of that one's surface.
-    fn point_between(&self, ends: [(&Proxy, Vec3); 2], within: Fx) -> ContactPoint {
+    pub(crate) fn point_between(&self, ends: [(&Proxy, Vec3); 2], within: Fx) -> ContactPoint {
         let [surface, other_surface] = ends.map(|(Proxy { traits, frame, .. }, at)| {
             let found = traits
                 .shape
@@ -309,7 +310,11 @@ impl crate::snapshot::State {
 }
 
 impl ContactManifold {
-    fn new([body, other]: [BodyId; 2], normal: Vec3, points: Vec<ContactPoint>) -> ContactManifold {
+    pub(crate) fn new(
+        [body, other]: [BodyId; 2],
+        normal: Vec3,
+        points: Vec<ContactPoint>,
+    ) -> ContactManifold {
         let (force, friction) = (Wide::ZERO, WideVec3::default());
         ContactManifold {
             body,

@@ -109,8 +109,9 @@ impl World {
     /// The bodies that are here and may differ from a snapshot's. It costs what is awake or has changed.
     #[doc(hidden)]
     pub fn bodies_changed_since(&self, snapshot: &Snapshot) -> impl Iterator<Item = BodyId> {
-        let written =
-            self.state.bodies.keys_that_may_differ(&snapshot.state.bodies).into_iter().map(BodyId);
+        let (now, then) = (&self.state.bodies, &snapshot.state.bodies);
+        let in_written_pages = now.keys_that_may_differ(then).into_iter();
+        let written = in_written_pages.filter(|&key| now.get(key) != then.get(key)).map(BodyId);
         written.chain(self.state.awake.iter().map(|motion| motion.id))
     }
 

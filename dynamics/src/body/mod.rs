@@ -47,7 +47,7 @@ pub enum BodyKind {
 }
 
 /// What is kept of every body, in pages that a step does not touch.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub traits: TraitsKey,
     pub tag: u64,

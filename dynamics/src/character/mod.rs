@@ -1,5 +1,6 @@
 //! A capsule that walks: it slides along walls, steps up, snaps down, and rides what moves.
 
+mod contacts;
 mod def;
 mod floor;
 mod memory;

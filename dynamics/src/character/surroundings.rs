@@ -3,7 +3,7 @@
 use super::Character;
 use crate::index::Proxy;
 use crate::{BodyKind, World};
-use ninepin_collide::{Aabb, Piece, Ray};
+use ninepin_collide::{Aabb, Piece, Ray, Separation};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
@@ -185,6 +185,11 @@ impl<'w> Surroundings<'w> {
             })
         };
         self.obstacles.iter().filter(is_near).filter_map(touch).collect()
+    }
+
+    /// How far the capsule is from each obstacle before the move.
+    pub fn gaps(&self) -> impl Iterator<Item = (&'w Proxy, Separation)> {
+        self.obstacles.iter().filter_map(|it| Some((it.body, it.piece.separation(&self.capsule)?)))
     }
 
     /// Whether a small move would go into the skin of a wall, to be pushed back out by the next.

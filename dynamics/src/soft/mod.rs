@@ -121,6 +121,23 @@ impl Softs {
         });
     }
 
+    /// Lifts the particles within some bounds out of the ground. `lift_at` tells how far one must go, from its place and its radius.
+    /// A soft body that nothing holds goes as a whole, so that it is not crushed or stretched.
+    pub fn lift(&mut self, bounds: &Aabb, up: Vec3, lift_at: &dyn Fn(Vec3, Fx) -> Option<Fx>) {
+        for (id, record) in self.all.clone().iter() {
+            let near = bounds.grown(record.fabric.radius);
+            if record.rest.is_some() || !record.bounds().overlaps(&near) {
+                continue;
+            }
+            let lift_of = |it: &Particle| lift_at(it.at, record.fabric.radius);
+            let Some(most) = record.particles.iter().filter_map(lift_of).max() else { continue };
+            let whole = record.fabric.holds.is_empty().then_some(most);
+            for it in self.all.get_mut(id).into_iter().flat_map(|it| it.particles.write()) {
+                it.at += up * whole.or_else(|| lift_of(it)).unwrap_or_default();
+            }
+        }
+    }
+
     fn wake_those(&mut self, is_wanted: &dyn Fn(&Record) -> bool) {
         for id in Vec::from_iter(self.all.iter().filter(|it| is_wanted(it.1)).map(|it| it.0)) {
             self.all.get_mut(id).into_iter().for_each(Record::wake);

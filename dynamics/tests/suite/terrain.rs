@@ -133,7 +133,7 @@ fn a_bad_edit_is_refused_and_changes_nothing() {
     let (before, area) = (world.hash(), area(5.0, 5.0, 3.0));
     let errors = [
         (world.edit_heights(ground, area, |at| at.x * 2000), "a height"),
-        (world.edit_cells(ground, area, |_, cell| cell.material = 2), "materials"),
+        (world.edit_cells(ground, area, |_, cell| cell.material = 2), "`material` cannot be 2"),
         (world.edit_heights(other, area, |at| at.y), "only a heightfield"),
     ];
     for (outcome, word) in errors {

@@ -207,7 +207,7 @@ fn welcome(scene: &mut Scene, player: Player) -> Result<PartId, Error> {
 /// A car leaps, wheels and all, if any of those is on the ground.
 fn hop(scene: &mut Scene, player: Player) -> Result<(), Error> {
     let Some(car) = scene.being(player)?.driving().map(|car| car.part()) else { return Ok(()) };
-    if car.children().any(|wheel| wheel.is_grounded()) {
+    if car.is_grounded() {
         scene.apply_impulse(car.id(), Vec3::Y * 4000)?;
     }
     Ok(())

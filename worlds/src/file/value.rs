@@ -256,6 +256,12 @@ impl<'a> Value<'a> {
         self.ticks_at(TickRate::Hz60)
     }
 
+    /// Those sixtieths in [beats](crate::scene::beat_rate).
+    pub(crate) fn beats(&self) -> Result<u32, FileError> {
+        let rate = crate::scene::beat_rate(self.tick_rate());
+        Ok(rate.ticks_in_sixtieths(self.sixtieths()?.into()) as u32)
+    }
+
     fn ticks_at(&self, rate: TickRate) -> Result<u32, FileError> {
         Ok(rate.ticks(self.between(Unit::Time, Fx::ZERO, fx!(86400))?))
     }

@@ -3,7 +3,8 @@
 use super::parts::Named;
 use super::parts::PartKey;
 use super::parts::view::Part;
-use ninepin_dynamics::ContactManifold;
+use crate::rule::Mover;
+use ninepin_dynamics::{Character, ContactManifold};
 use ninepin_fixed::{Fx, fx};
 use std::ops::Deref;
 
@@ -26,16 +27,17 @@ impl Deref for Contact {
     }
 }
 
-/// A question: is this character standing on something?
-pub(crate) struct IsStanding(pub super::PartId, pub bool);
+/// A question: what character does this part move as? One that is limp has none.
+pub(crate) struct CharacterOf(pub super::PartId, pub Option<Character>);
 
 impl Part<'_> {
-    /// What its body touches now, or the body that it is a piece of. Two bodies have contacts only if one of them is dynamic, so a being
-    /// has none with the ground.
+    /// What its body touches now, or the body that it is a piece of. Two bodies have contacts only if one of them is dynamic, but a being
+    /// has them with all that it stands on or leans against.
     #[doc(alias("collisions", "touching"))]
     pub fn contacts(&self) -> Vec<Contact> {
-        let all =
-            self.carrier().body().and_then(|body| self.scene.physics.contacts_of(body.id()).ok());
+        let (carrier, physics) = (self.carrier(), &self.scene.physics);
+        let of_being = carrier.as_character().map(|it| it.contacts(physics));
+        let all = of_being.or_else(|| physics.contacts_of(carrier.body()?.id()).ok());
         let named = |manifold: ContactManifold| Contact {
             with: self.scene.part_of(manifold.other).map(|it| it.named()),
             manifold,
@@ -46,15 +48,27 @@ impl Part<'_> {
     /// Whether it touches another part, or any that [belongs to](Part::belongs_to) that one.
     pub fn touches(&self, other: impl PartKey) -> bool {
         let Ok(other) = self.scene.part(other) else { return false };
+        self.has_contact_with(other) || other.is_character() && other.has_contact_with(*self)
+    }
+
+    /// Whether something bears it: it touches a surface that is within 60° of level. A being is asked whether it stands, and a car's
+    /// wheels count for the car.
+    pub fn is_grounded(&self) -> bool {
+        if self.is_character() {
+            return self.as_character().is_some_and(|it| it.is_grounded());
+        }
+        let bears =
+            |it: &Contact| !it.has_parted && it.normal.dot(self.scene.up(it.at())) >= STEEPEST;
+        let wheels = self.children().filter(|child| child.movers().any(|it| it == Mover::Attached));
+        std::iter::once(*self).chain(wheels).any(|part| part.contacts().iter().any(bears))
+    }
+
+    fn has_contact_with(&self, other: Part) -> bool {
         let mut touched = self.contacts().into_iter().filter_map(|it| self.scene.part_of(it.other));
         touched.any(|it| it.belongs_to(other.id()) || it.id() == other.carrier().id())
     }
 
-    /// Whether something bears it: it touches a surface that is within 60° of level. A being is asked whether it stands.
-    pub fn is_grounded(&self) -> bool {
-        if self.is_character() {
-            return self.scene.ask(IsStanding(self.id(), false)).1;
-        }
-        self.contacts().iter().any(|it| it.normal.dot(self.scene.up(it.at())) >= STEEPEST)
+    fn as_character(&self) -> Option<Character> {
+        self.is_character().then(|| self.scene.ask(CharacterOf(self.id(), None)).1)?
     }
 }

@@ -38,8 +38,8 @@ pub use budget::{Counter, Tally, Thing};
 pub use casts::{Casts, PartHit};
 pub(crate) use conditions::Riders;
 pub use conditions::{Condition, Subject, Test};
+pub(crate) use contacts::CharacterOf;
 pub use contacts::Contact;
-pub(crate) use contacts::IsStanding;
 pub use controls::{ActionId, Axis, Controls, Heading, PlayerInput};
 pub use error::Error;
 pub use event::{Clip, Event, MatchEvent, OwnerOfSoft, Recovery, RuleEvent};
@@ -73,7 +73,7 @@ pub(crate) use solids::{Item, Solid};
 pub(crate) use start::Start;
 pub use step::Touch;
 pub(crate) use sweep::Sweep;
-pub(crate) use timing::{Schedule, share_of, smoothstep};
+pub(crate) use timing::{beat_rate, beats, share_of, smoothstep, ticks_in_rounds};
 pub use track::{Appearance, Tracking};
 pub(crate) use up::{depth_under, heading_of, tilt_between, tilt_to, turn_toward, yaw};
 

@@ -1,4 +1,4 @@
-//! Shares of a time in ticks.
+//! Shares of a time, and the clock of what repeats.
 
 use ninepin_fixed::{Fx, TickRate, fx};
 
@@ -17,24 +17,17 @@ pub(crate) fn smoothstep(share: Fx) -> Fx {
     share * share * (fx!(3) - share * 2)
 }
 
-/// Lays spans of time end to end. Each ends on the first tick that it is over by, so no rounding adds up, and the whole takes as long
-/// at any tick rate.
-pub(crate) struct Schedule {
-    rate: TickRate,
-    sixtieths: u64,
-    ticks: u64,
+/// What repeats is timed in beats, so that a round takes as long at each tick rate. A beat is a tick, but at 30 Hz it is half of one.
+pub(crate) fn beat_rate(rate: TickRate) -> TickRate {
+    rate.max(TickRate::Hz60)
 }
 
-impl Schedule {
-    pub fn new(rate: TickRate) -> Schedule {
-        Schedule { rate, sixtieths: 0, ticks: 0 }
-    }
+/// The beats in so many ticks.
+pub(crate) fn beats(ticks: u64, rate: TickRate) -> u64 {
+    if rate == TickRate::Hz30 { ticks.saturating_mul(2) } else { ticks }
+}
 
-    /// The ticks that the next span takes, which are at least one, and the tick that it ends on.
-    pub fn add(&mut self, sixtieths: u32) -> (u32, u64) {
-        self.sixtieths += u64::from(sixtieths);
-        let ticks = self.rate.ticks_in_sixtieths(self.sixtieths).saturating_sub(self.ticks).max(1);
-        self.ticks += ticks;
-        (ticks as u32, self.ticks)
-    }
+/// The fewest ticks that hold a whole number of rounds of so many beats, which is one round or two.
+pub(crate) fn ticks_in_rounds(beats: u64, rate: TickRate) -> u64 {
+    if rate == TickRate::Hz30 && beats.is_multiple_of(2) { beats / 2 } else { beats }
 }

@@ -12,7 +12,7 @@ fn a_cars_wheels_bear_its_weight_until_it_leaps() {
     let wheels = || part(&game, "red").children();
     assert!(
         wheels().all(|it| it.is_grounded() && it.touches("floor"))
-            && !part(&game, "red").is_grounded()
+            && part(&game, "red").is_grounded()
     );
     let contacts = Vec::from_iter(wheels().flat_map(|it| it.contacts()));
     assert!(
@@ -25,6 +25,7 @@ fn a_cars_wheels_bear_its_weight_until_it_leaps() {
     game.scene_mut().set_velocity("red", Vec3::Y * 5).unwrap();
     idle(&mut game, 20);
     assert!(part(&game, "red").children().all(|it| !it.is_grounded() && it.contacts().is_empty()));
+    assert!(!part(&game, "red").is_grounded());
 }
 
 #[test]
@@ -79,4 +80,31 @@ fn casts_and_overlaps_pass_through_the_parts_that_are_not_wanted() {
     let ids = ["p1", "p2"].map(|name| part(&game, name).id());
     assert_eq!(scene.overlaps(&wide, Pose::at(vec3!(4, 1, 0)), |it| it.has_tag("t0")), ids);
     assert_eq!(all.parts_at(vec3!(4, 1, 0), |_| true), ids[1..]);
+}
+
+#[test]
+fn a_being_has_contacts_with_the_ground_and_with_a_wall_that_stops_it() {
+    for ground in [FLOOR, "land = { cells = [64, 64], origin = [-32, -32] }\n"] {
+        let mut game = load(&format!(
+            "part.wall = {{ at = [0, 1, 2], solid = {{ shape = 'box', size = [9, 2, 1] }} }}\n{ground}"
+        ));
+        let normals = |game: &Match| {
+            let mut all =
+                Vec::from_iter(part(game, "player0").contacts().iter().map(|it| it.normal));
+            all.sort_by_key(|it| it.y);
+            all
+        };
+        play(&mut game, "input = [{ tick = 0 }]", 10);
+        assert_eq!(normals(&game), [Vec3::Y]);
+        assert!(!part(&game, "player0").touches("wall"));
+
+        play(&mut game, "input = [{ tick = 0, walk = 1 }]", 120);
+        let [wall, floor] = normals(&game)[..] else { panic!("{:?}", normals(&game)) };
+        assert_near(wall, [0.0, 0.0, -1.0], 0.001);
+        assert_near(floor, [0.0, 1.0, 0.0], 0.001);
+        assert!(part(&game, "player0").touches("wall") && part(&game, "wall").touches("player0"));
+        let contacts = part(&game, "player0").contacts();
+        let with_wall = contacts.iter().find(|it| it.normal == wall).unwrap();
+        near(with_wall.at().z.to_f64(), 1.5, 0.001);
+    }
 }

@@ -123,7 +123,7 @@ fn an_explosion_throws_a_car_whole_and_knocks_a_being_back() {
     play(&mut game, "input = [{ tick = 0 }]", 30);
     let struck =
         game.scene_mut().explode(&Explosion::new(vec3!(0, 0.4, 2), fx!(8), fx!(1000))).unwrap();
-    assert!(["red", "player0"].iter().all(|name| struck.contains(&part(&game, name).id())));
+    assert_eq!(struck, ["red", "player0"].map(|name| part(&game, name).id()));
     let chassis = part(&game, "red").body().unwrap();
     assert!(chassis.velocity().z > fx!(0.5) && chassis.velocity().z < fx!(1000) / 1200);
     for wheel in part(&game, "red").children() {
@@ -132,4 +132,13 @@ fn an_explosion_throws_a_car_whole_and_knocks_a_being_back() {
     play(&mut game, "input = [{ tick = 0 }]", 10);
     assert!(at(&game, "player0").z < fx!(-0.5));
     assert_refused(&mut game, "floor", |scene| scene.apply_impulse("floor", Vec3::X));
+}
+
+#[test]
+fn a_name_that_is_taken_does_not_stop_a_spawn() {
+    let mut game = load("design.stone = {}");
+    let scene = game.scene_mut();
+    scene.spawn_as("stone", "stone#1", Pose::IDENTITY).unwrap();
+    let ids = [(); 2].map(|()| scene.spawn("stone", Pose::IDENTITY).unwrap());
+    assert_eq!(ids.map(|id| scene.part(id).unwrap().name()), ["stone#2", "stone#3"]);
 }

@@ -162,3 +162,48 @@ fn a_throw_knocks_pins_down_at_the_same_moment() {
     near(slow, usual, 0.04);
     near(fast, usual, 0.02);
 }
+
+#[test]
+fn a_short_push_gives_as_much_at_each_rate() {
+    for (time, speed) in [("for = 0.05", 30.0), ("for = 0.02", 10.0), ("at = [0, 0, 0]", 10.0)] {
+        let world = format!(
+            "gravity = [0, 0, 0]
+            part.x = {{ at = [0, 9, 0], solid = {{ shape = 'sphere', radius = 0.5 }}, body.mass = 1 }}
+            action.go.push = {{ part = 'x', force = [0, 0, 600], {time} }}\n{FLOOR}"
+        );
+        for rate in RATES {
+            let mut game = at_rate(rate, &world);
+            play_for(&mut game, &[(0.2, "action = 'go'")], 0.5);
+            assert_near(part(&game, "x").velocity(), [0.0, 0.0, speed], 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_round_that_ends_between_ticks_takes_as_long_at_each_rate() {
+    let world = "
+        wind = { velocity = [5, 0, 0], veer = 1, period = 0.75 }
+        part.belt.motion = { keyframes = [{ move = [0.1, 0, 0], over = 0.05 }], repeat = 'loop' }
+        part.door.motion.keyframes = [{ move = [1, 0, 0], over = 0.25 }]
+        part.boat.motion = { period = 0.75, rock = { move = [1, 0, 0] } }
+        part.gull.motion.fly = { through = [[9, 5, 0], [3, 7, 8]], speed = 7, perch = 0.25 }
+        part.sheep.motion.wander = { radius = 3, speed = 1.7 }
+        part.lamb.motion.wander = { leader = 'sheep' }";
+    let mut games = RATES.map(|rate| at_rate(rate, world));
+    for thirtieths in 1..=900 {
+        games.iter_mut().zip(RATES).for_each(|(game, rate)| idle(game, rate / 30));
+        let time = f64::from(thirtieths) / 30.0;
+        let swing = (time / 0.75 * std::f64::consts::TAU).sin();
+        for game in &games {
+            for (name, x) in
+                [("belt", 2.0 * time), ("door", (4.0 * time).min(1.0)), ("boat", swing)]
+            {
+                near(at(game, name).x.to_f64(), x, 1e-5);
+            }
+            // A follower's lag is a whole number of ticks at 120 Hz.
+            for (name, bound) in [("gull", 1e-5), ("sheep", 1e-5), ("lamb", 0.02)] {
+                assert_near(at(game, name), floats(at(&games[1], name)), bound);
+            }
+        }
+    }
+}

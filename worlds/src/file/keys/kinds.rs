@@ -132,10 +132,10 @@ kind!(
     Ticks => u32, Time::FORM, |value, bounds| number(value, Unit::Time, bounds).and(value.ticks())
 );
 kind!(
-    /// The same, of at least 0.1 s.
+    /// The time of a round, which is at least 0.1 s. It is read to the nearest 1/60 s, as so many ticks at 60 Hz, or at 120 in such a world.
     Period => u32, Time::FORM, |value, _| {
         let is_enough = value.sixtieths()? >= 6;
-        if is_enough { value.ticks() } else { Err(value.error("it must be at least 0.1 s")) }
+        if is_enough { value.beats() } else { Err(value.error("it must be at least 0.1 s")) }
     }
 );
 kind!(
@@ -419,6 +419,6 @@ pub const fn degrees(count: i64) -> Fx {
 }
 impl IsDefault<Period> for Fx {
     fn value<'a>(self, rate: TickRate) -> <Period as Kind>::Read<'a> {
-        rate.ticks(self)
+        crate::scene::beat_rate(rate).ticks(self)
     }
 }

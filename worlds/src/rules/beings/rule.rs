@@ -14,8 +14,8 @@ use super::{Beings, Deed, forget_being, give_life, go_with_floor, move_beings, w
 use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Act, Actor, Change, Inputs, Mover, Rule, Traced};
 use crate::scene::{
-    Appearance, Blast, Build, Error, IsStanding, Leap, Part, PartId, Reader, Scene, Subject, Tally,
-    Test, Thing, Touch, Tracking,
+    Appearance, Blast, Build, CharacterOf, Error, Leap, Part, PartId, Reader, Scene, Subject,
+    Tally, Test, Thing, Touch, Tracking,
 };
 use ninepin_dynamics::CharacterDef;
 use ninepin_fixed::state::Page;
@@ -185,10 +185,9 @@ impl Rule for Beings {
     }
 
     fn answer(scene: &Scene, question: &mut dyn Any) {
-        if let Some(IsStanding(part, is_standing)) = question.downcast_mut() {
-            *is_standing |= scene
-                .being(*part)
-                .is_ok_and(|it| it.character().is_grounded() && it.mode() != Mode::Limp);
+        if let Some(CharacterOf(part, character)) = question.downcast_mut() {
+            let being = scene.being(*part).ok().filter(|it| it.mode() != Mode::Limp);
+            *character = being.map(|it| it.character().clone());
         }
         let Some(appearance) = question.downcast_mut::<Appearance>() else { return };
         let Ok(being) = scene.being(appearance.part) else { return };

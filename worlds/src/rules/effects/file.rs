@@ -101,19 +101,18 @@ fn read_drive(scene: &Scene, keys: &Keys<DriveSpec>) -> Result<Effect, FileError
 }
 
 fn read_push(scene: &Scene, keys: &Keys<PushSpec>) -> Result<Effect, FileError> {
-    // With no time of its own it gives what it would in 1/60 s, in one tick.
-    let share = if keys.time().is_given() {
-        Fx::ONE
-    } else {
-        Fx::from(scene.tick_rate().per_second()) / 60
-    };
+    // It lasts for whole ticks, and is as much weaker as those are longer than its time.
+    let (rate, sixtieths) =
+        (scene.tick_rate(), keys.time().value().map_or(Ok(1), |it| it.sixtieths())?);
+    let ticks = rate.ticks_in_sixtieths(sixtieths.into()) as u32;
+    let share = Fx::from(sixtieths.max(1) as i32 * rate.per_second()) / (60 * ticks.max(1) as i32);
     let shared = |push: WideVec3| WideVec3::from(push.to_array().map(|c| c * share));
     let push = Push {
         part: read_solid_part(scene, &keys.part().get()?)?,
         at: keys.at().optional()?,
         force: shared(keys.force().get()?),
         torque: shared(keys.torque().get()?),
-        ticks: keys.time().or(1)?,
+        ticks,
     };
     Ok(Effect::Push {
         push,

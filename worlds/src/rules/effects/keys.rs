@@ -87,7 +87,7 @@ keys! {
         force: WideVector<Force> = Vec3::ZERO,
         /// A torque.
         torque: WideVector<Torque> = Vec3::ZERO,
-        /// How long the force and the torque last. By default they give what they would in 1/60 s.
+        /// How long the force and the torque last, to the nearest 1/60 s. By default that is 1/60 s.
         time as "for": Ticks,
     }
 }

@@ -6,10 +6,12 @@ use super::paths::Flight;
 use super::wander::Wander;
 use crate::rule::When;
 use crate::rules::wind::Wind;
-use crate::scene::{Part, PartId, heading_of, share_of, tilt_to, yaw};
+use crate::scene::{
+    Part, PartId, beat_rate, beats, heading_of, share_of, ticks_in_rounds, tilt_to, yaw,
+};
 use ninepin_dynamics::Rock;
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, Pose, Quat, Vec3};
+use ninepin_fixed::{Fx, Pose, Quat, TickRate, Vec3};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -77,16 +79,19 @@ pub(crate) fn between(stops: &[(u32, Pose)], ticks: u64) -> Option<(Pose, Pose, 
 }
 
 impl Course {
-    /// The ticks in a round, and whether it is the only one.
-    pub fn round(&self) -> (u64, bool) {
+    /// The ticks in a round, or in two if one ends between ticks, and whether it is the only one.
+    pub fn round(&self, rate: TickRate) -> (u64, bool) {
         let (ticks, is_only) = match self {
             Course::Still => (0, true),
-            Course::Keyframes(it) => it.round(),
+            Course::Keyframes(it) => match it.round() {
+                (length, true) => (length.div_ceil(beats(1, rate)), true),
+                (length, false) => (ticks_in_rounds(length, rate), false),
+            },
             Course::Rock(it) => (it.period.into(), false),
             Course::Spin(it) => (it.period(), false),
             Course::Vane { .. } | Course::Follow { .. } => (1, false),
-            Course::Flight(it) => (it.period(), false),
-            Course::Wander(it) => (it.period(), false),
+            Course::Flight(it) => (ticks_in_rounds(it.period(), rate), false),
+            Course::Wander(it) => (ticks_in_rounds(it.period(), rate), false),
             Course::Journey(stops) => (stops.last().map_or(0, |it| it.0.into()), true),
         };
         (if is_only { ticks } else { ticks.max(1) }, is_only)
@@ -94,16 +99,18 @@ impl Course {
 
     /// In the parent's frame, some ticks after it began from `base`.
     pub fn pose(&self, base: Pose, ticks: u64, part: &Part, when: When) -> Pose {
+        let rate = part.scene.tick_rate();
         match self {
             Course::Still => base,
-            Course::Keyframes(it) => then(base, it.at(ticks)),
+            Course::Keyframes(it) => then(base, it.at(beats(ticks, rate))),
             Course::Rock(it) => it.pose(base, ticks),
             Course::Spin(it) => Pose { rotation: base.rotation * it.turn(ticks), ..base },
             &Course::Vane { facing, tilt } => {
                 Pose::new(base.at, tilted(tilt, yaw(part.upwind(tilt, when) - facing)))
             }
             Course::Flight(it) => {
-                let own = it.pose(ticks, part.scene.tick_rate(), &|| part.upwind(it.tilt, when));
+                let upwind = || part.upwind(it.tilt, when);
+                let own = it.pose(beats(ticks, rate), beat_rate(rate), &upwind);
                 Pose::new(
                     base.at + it.tilt.map_or(own.at, |tilt| tilt * own.at),
                     tilted(it.tilt, own.rotation),
@@ -154,7 +161,7 @@ pub(super) fn take_up(
     let tilt = || part.tilt_at(base.at);
     let own = match &**course {
         Course::Wander(it) => {
-            let rate = part.scene.tick_rate();
+            let rate = beat_rate(part.scene.tick_rate());
             Some(Course::Wander(it.seeded(part.id().0, rate).setting_off(
                 from,
                 base.at,

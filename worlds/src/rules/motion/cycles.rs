@@ -3,6 +3,7 @@
 use super::file::read_offset;
 use super::keys::{MotionSpec, SwaySpec};
 use crate::file::{FileError, Keys, Unit, Value};
+use crate::scene::{beat_rate, beats, ticks_in_rounds};
 use ninepin_dynamics::{Rock, Sway, phase};
 use ninepin_fixed::{Fx, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
@@ -17,17 +18,21 @@ pub(super) fn read_rock(
     [outer, own]: [Fx; 2],
 ) -> Result<Rock, FileError> {
     let (list, period) = (motion.rock().require()?, motion.period().get()?);
+    // Where a round is no whole number of ticks, two make up the period.
+    let rate = motion.tick_rate();
+    let ticks = ticks_in_rounds(period.into(), rate);
+    let rounds = (beats(ticks, rate) / u64::from(period)) as u32;
     let sway = |value: &Value| {
         let fields = SwaySpec::read(value.table()?)?;
         fields
             .cycles()
             .value()
-            .map(|it| it.count(period * 10 / motion.tick_rate().per_second() as u32))
+            .map(|it| it.count(period * 10 / beat_rate(rate).per_second() as u32))
             .transpose()?;
         Ok(Sway {
             tilt: fields.about().get()? * fields.angle().get()?,
             travel: fields.travel().value().map_or(Ok(Vec3::ZERO), |it| read_offset(&it, outer))?,
-            cycles: fields.cycles().get()?,
+            cycles: fields.cycles().get()? * rounds,
             is_gust: fields.gust().get()?,
         })
     };
@@ -36,7 +41,7 @@ pub(super) fn read_rock(
     }
     let sways = list.one_or_more().iter().map(sway).collect::<Result<_, FileError>>()?;
     Ok(Rock {
-        period,
+        period: ticks as u32,
         pivot: motion.pivot().value().map_or(Ok(Vec3::ZERO), |it| read_offset(&it, own))?,
         sways,
     })

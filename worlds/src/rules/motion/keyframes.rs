@@ -1,8 +1,7 @@
-//! Keyframes, and where they have a part on any tick.
+//! Keyframes, and where they have a part at any time.
 
 use super::keys::{KeyframeSpec, MotionSpec};
 use crate::file::{FileError, Keys, Unit, Value, kinds};
-use crate::scene::Schedule;
 use crate::scene::{share_of, smoothstep};
 use ninepin_dynamics::limits;
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
@@ -25,7 +24,7 @@ pub(crate) struct Keyframes {
 struct Keyframe {
     /// The sum of all before it.
     from: Pose,
-    /// The tick at which it ends.
+    /// The beat at which it ends, and how many it takes.
     until: u64,
     ticks: u32,
     travel: Vec3,
@@ -65,13 +64,12 @@ impl Keyframes {
             _ => {}
         }
 
-        let (mut frames, mut from, mut schedule) =
-            (Vec::new(), Pose::IDENTITY, Schedule::new(motion.tick_rate()));
+        let (mut frames, mut from, mut until) = (Vec::new(), Pose::IDENTITY, 0);
         for frame in list.list()? {
             let fields = KeyframeSpec::read(frame.table()?)?;
             let sixtieths = Some(fields.time().require()?.sixtieths()?).filter(|&it| it > 0);
-            let sixtieths = sixtieths
-                .ok_or_else(|| fields.time().error("a keyframe takes at least a tick, 1/60 s"))?;
+            let sixtieths =
+                sixtieths.ok_or_else(|| fields.time().error("a keyframe takes at least 1/60 s"))?;
             let travel = fields.travel().get()? * scale;
             let turn = fields.turn().value().map_or(Ok(Vec3::ZERO), |it| read_turn(&it))?;
             let eases = fields.ease().get()?;
@@ -83,7 +81,8 @@ impl Keyframes {
             if (turn * rate).length() > fx!(120) {
                 return Err(fields.error("this is past the limit on a keyframe's spin, 120 rad/s"));
             }
-            let (ticks, until) = schedule.add(sixtieths);
+            let ticks = fields.time().require()?.beats()?;
+            until += u64::from(ticks);
             frames.push(Keyframe { from, until, ticks, travel, turn, eases });
             from = then(from, offset(travel, turn, Fx::ONE));
         }
@@ -96,7 +95,7 @@ impl Keyframes {
         self.frames.last().map_or(1, |last| last.until.clamp(1, u64::MAX / 2))
     }
 
-    /// The ticks in a round, and whether it is the only one.
+    /// The beats in a round, and whether it is the only one.
     pub fn round(&self) -> (u64, bool) {
         (
             self.length() * if self.repeat == Repeat::PingPong { 2 } else { 1 },
@@ -104,7 +103,7 @@ impl Keyframes {
         )
     }
 
-    /// How far the part has moved and turned, some ticks after it began.
+    /// How far the part has moved and turned, some beats after it began.
     pub fn at(&self, ticks: u64) -> Pose {
         let length = self.length();
         let (rounds, ticks) = match self.repeat {

@@ -66,7 +66,7 @@ keys! {
         /// With `loop`, each round goes on from the last. A round that ends within 10⁻⁶ of its start closes exactly.
         #[only(keyframes)]
         repeat: Repeat = Repeat::Once,
-        /// The time that a round takes.
+        /// The time that a round takes, to the nearest 1/60 s.
         #[only(rock)]
         period: Period,
         /// The place that it rocks about, in the part's own frame.
@@ -88,7 +88,7 @@ keys! {
         /// How far it turns: `{ angle, about }` in the part's own frame, or a bare angle about +y. It may be many turns,
         /// at up to 120 rad/s.
         turn: Or<TurnSpec, Angle>,
-        /// The time that it takes, to the nearest tick.
+        /// The time that it takes, to the nearest 1/60 s.
         time as "over": Ticks,
         /// Whether it starts and ends at rest.
         ease: Flag = false,

@@ -23,8 +23,8 @@ use crate::rule::{Mover, When};
 use crate::scene::{Anchor, Error, Part, PartId, PartKey, Place, Scene, with_floor};
 use course::take_up;
 use ninepin_dynamics::BodyKind;
-use ninepin_fixed::Pose;
 use ninepin_fixed::state::{Page, PagedMap};
+use ninepin_fixed::{Pose, TickRate};
 use serde::{Deserialize, Serialize};
 use starting::hand_back;
 use std::collections::BTreeSet;
@@ -115,9 +115,9 @@ impl Running {
     }
 
     /// Whether it has come to its end, or is suspended.
-    pub fn is_at_rest(&self, tick: u64) -> bool {
+    pub fn is_at_rest(&self, tick: u64, rate: TickRate) -> bool {
         let (from, course) = self.next.as_ref().map_or((0, &self.course), |it| (it.0, &it.1));
-        let (ticks, is_only) = course.round();
+        let (ticks, is_only) = course.round(rate);
         self.held.is_some() || is_only && self.clock(tick) >= from.saturating_add(ticks)
     }
 }
@@ -144,11 +144,13 @@ impl Motions {
     /// The parts that may not be where they were on another tick.
     fn moved_since(
         &self,
-        tick: u64,
+        (tick, rate): (u64, TickRate),
         (other, then): (&Motions, u64),
     ) -> impl Iterator<Item = PartId> {
-        let moving =
-            self.all.iter().filter(move |(_, it)| !it.is_at_rest(tick) || !it.is_at_rest(then));
+        let moving = self
+            .all
+            .iter()
+            .filter(move |(_, it)| !it.is_at_rest(tick, rate) || !it.is_at_rest(then, rate));
         moving.map(|it| it.0).chain(self.all.keys_that_may_differ(&other.all)).map(PartId)
     }
 }
@@ -230,7 +232,7 @@ impl Scene {
         self.require::<Motions>()?;
         let (part, tick) = (self.part(part)?, self.tick());
         part.check_may_move()?;
-        let (id, (round, is_only)) = (part.id(), motion.course.round());
+        let (id, (round, is_only)) = (part.id(), motion.course.round(self.tick_rate()));
         let is_rocking = |course: &Course| matches!(course, Course::Rock(_));
         let goes_on = is_rocking(&motion.course)
             && part.settled_motion().is_some_and(|it| is_rocking(&it.course) && it.began < tick);
@@ -252,13 +254,15 @@ impl Scene {
     pub fn queue_motion(&mut self, part: impl PartKey, motion: &Motion) -> Result<(), Error> {
         let part = self.part(part)?;
         let (id, tick) = (part.id(), self.tick());
-        let is_under_way = |it: &Running| it.held.is_some() || !it.is_at_rest(tick);
+        let is_under_way =
+            |it: &Running| it.held.is_some() || !it.is_at_rest(tick, self.tick_rate());
         let Some(mut running) = part.settled_motion().filter(|it| {
             is_under_way(it) && !self.ask(IsGuided { part: id, is_guided: false }).is_guided
         }) else {
             return self.start_motion(id, motion);
         };
-        let (clock, (round, is_only)) = (running.clock(tick), running.course.round());
+        let (clock, (round, is_only)) =
+            (running.clock(tick), running.course.round(self.tick_rate()));
         let boundary =
             if is_only { Some(round.max(clock)) } else { clock.checked_next_multiple_of(round) };
         let Some(boundary) = boundary else { return Ok(()) };

@@ -1,9 +1,9 @@
-//! Closed Catmull-Rom splines, and flight along one.
+//! Closed Catmull-Rom splines, and flight along one. Their ticks and tick rates are those of [beats](beat_rate).
 
 use super::file::read_offset;
 use super::keys::{FlightSpec, OfFacing};
 use crate::file::{Fields, FileError, Keys};
-use crate::scene::{Schedule, heading_of, share_of, yaw};
+use crate::scene::{beat_rate, heading_of, share_of, yaw};
 use ninepin_dynamics::limits;
 use ninepin_fixed::{Fx, Pose, Quat, TickRate, Vec3, fx};
 use serde::{Deserialize, Serialize};
@@ -23,10 +23,14 @@ pub(super) struct Legs(Vec<u32>);
 
 impl Legs {
     pub(super) fn new(lengths: impl Iterator<Item = Fx>, speed: Fx, rate: TickRate) -> Legs {
-        let mut schedule = Schedule::new(rate);
+        let mut end = 0;
         let sixtieths =
             lengths.map(|length| (length * 60 / speed + fx!(0.5)).floor().clamp(1, 500_000));
-        Legs(sixtieths.map(|it| schedule.add(it as u32).1.min(u32::MAX.into()) as u32).collect())
+        let add = |sixtieths: i32| {
+            end += rate.ticks_in_sixtieths(sixtieths as u64);
+            end.min(u32::MAX.into()) as u32
+        };
+        Legs(sixtieths.map(add).collect())
     }
 
     pub(super) fn period(&self) -> u64 {
@@ -109,7 +113,8 @@ impl Flight {
             .collect::<Result<Vec<_>, FileError>>()?;
         let (run, flare) =
             (scaled(fields, fields.approach().get()?, scale)?, fields.flare().get()?);
-        let landing = fields.perch().optional()?.map(|ticks| Landing { ticks, run, flare });
+        let landing = fields.perch().value().map(|it| it.beats()).transpose()?;
+        let landing = landing.map(|ticks| Landing { ticks, run, flare });
         let lengths = if landing.is_some() {
             // It gains and loses its speed evenly along the run, which so takes twice as long.
             let [out, back] =
@@ -126,8 +131,10 @@ impl Flight {
             points.insert(0, Vec3::ZERO);
             round(&points).collect()
         };
-        let (legs, bank) =
-            (Legs::new(lengths.into_iter(), speed, fields.tick_rate()), fields.bank().get()?);
+        let (legs, bank) = (
+            Legs::new(lengths.into_iter(), speed, beat_rate(fields.tick_rate())),
+            fields.bank().get()?,
+        );
         Ok(Flight {
             points,
             legs,

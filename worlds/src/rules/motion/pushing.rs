@@ -98,7 +98,7 @@ pub(super) fn set_off(scene: &mut Scene, id: PartId) {
 fn carry_borrowed(scene: &mut Scene, id: PartId) -> Option<()> {
     let (part, tick) = (scene.part(id).ok().filter(Part::is_borrowed)?, scene.tick());
     let (running, local) = (part.running()?, part.pose_by_motion(When::at(tick))?);
-    let is_over = running.held.is_none() && running.is_at_rest(tick);
+    let is_over = running.held.is_none() && running.is_at_rest(tick, scene.tick_rate());
     scene.pose_locally(id, local);
     is_over.then(|| _ = hand_back(scene, id))
 }

@@ -120,7 +120,9 @@ impl Rule for Motions {
     }
 
     fn mover(part: &Part) -> Option<Mover> {
-        part.running().map(|it| Mover::Path { is_at_rest: it.is_at_rest(part.scene.tick()) })
+        part.running().map(|it| Mover::Path {
+            is_at_rest: it.is_at_rest(part.scene.tick(), part.scene.tick_rate()),
+        })
     }
 
     fn pose(part: &Part, when: When) -> Option<Pose> {
@@ -132,10 +134,8 @@ impl Rule for Motions {
     }
 
     fn track(scene: &Scene, since: Option<(&Motions, u64)>, tracking: &mut Tracking) {
-        tracking.moved.extend(
-            since
-                .into_iter()
-                .flat_map(|since| scene.rule::<Motions>().moved_since(scene.tick(), since)),
-        );
+        tracking.moved.extend(since.into_iter().flat_map(|since| {
+            scene.rule::<Motions>().moved_since((scene.tick(), scene.tick_rate()), since)
+        }));
     }
 }

@@ -1,4 +1,4 @@
-//! Wandering round a loop, and following a wanderer.
+//! Wandering round a loop, and following a wanderer. A wander's own ticks and tick rate are those of [beats](beat_rate).
 
 use super::course::Course;
 use super::keys::{OfFacing, WanderSpec};
@@ -8,7 +8,8 @@ use super::{Motions, Running};
 use crate::file::{FileError, Keys};
 use crate::rule::When;
 use crate::scene::{
-    LayerNames, Part, PartId, Scene, heading_of, share_of, smoothstep, turn_toward, yaw,
+    LayerNames, Part, PartId, Scene, beat_rate, beats, heading_of, share_of, smoothstep,
+    turn_toward, yaw,
 };
 use ninepin_collide::Ray;
 use ninepin_dynamics::Hit;
@@ -189,6 +190,7 @@ impl Part<'_> {
     /// Where a wander about `centre` has it.
     pub(super) fn wander(&self, wander: &Wander, centre: Vec3, ticks: u64, when: When) -> Pose {
         let rate = self.scene.tick_rate();
+        let (ticks, rate) = (beats(ticks, rate), beat_rate(rate));
         self.tread(
             wander,
             centre,
@@ -210,6 +212,7 @@ impl Part<'_> {
         else {
             return None;
         };
+        let ([ticks, clock], rate) = ([ticks, clock].map(|it| beats(it, rate)), beat_rate(rate));
         let [theirs, own] = [leader, *self].map(|it| it.frame(when));
         let lead_in = base.map_or_else(LeadIn::default, |base| {
             let from = (own * base).relative_to(theirs * wander.frame(centre.at));

@@ -75,7 +75,7 @@ impl Creature<'_> {
                 (tick >= until).then_some(Thought::Rested)
             }
             Doing::Going
-                if running.is_at_rest(tick)
+                if running.is_at_rest(tick, self.part.scene.tick_rate())
                     || glances && state.gait == Gait::Stalking && is_in_reach() =>
             {
                 Some(Thought::Arrived)

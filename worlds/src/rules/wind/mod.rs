@@ -5,7 +5,7 @@ pub(crate) mod keys;
 use crate::file::kinds::Vector;
 use crate::file::{FileError, Key, KeyInfo, kinds};
 use crate::rule::{Actor, Rule};
-use crate::scene::{Error, Reader, Scene, heading_of, share_of, smoothstep, yaw};
+use crate::scene::{Error, Reader, Scene, beats, heading_of, share_of, smoothstep, yaw};
 use keys::{OfAction, OfWorld};
 use ninepin_dynamics::{limits, phase};
 use ninepin_fixed::{Fx, TickRate, Vec3, fx};
@@ -23,6 +23,7 @@ pub struct Wind {
     changed: u64,
     gust: Fx,
     veer: Fx,
+    /// In beats.
     period: u32,
 }
 
@@ -43,8 +44,8 @@ impl Wind {
 
     /// The level unit vector toward where it comes from.
     pub(crate) fn upwind(&self, tick: u64, rate: TickRate) -> Vec3 {
-        yaw(self.mean(tick, rate)[0] + self.veer * phase(tick, 1, self.period.into()).sin())
-            * -Vec3::Z
+        let veer = self.veer * phase(beats(tick, rate), 1, self.period.into()).sin();
+        yaw(self.mean(tick, rate)[0] + veer) * -Vec3::Z
     }
 }
 
@@ -53,8 +54,11 @@ impl Scene {
     pub fn wind(&self) -> Vec3 {
         let (wind, tick) = (self.rule::<Wind>(), self.tick());
         let speed = Some(wind.mean(tick, self.tick_rate())[1]).filter(|&speed| speed != Fx::ZERO);
-        let gusting =
-            |speed: Fx| speed * (Fx::ONE + wind.gust * phase(tick, 3, wind.period.into()).sin());
+        let gusting = |speed: Fx| {
+            speed
+                * (Fx::ONE
+                    + wind.gust * phase(beats(tick, self.tick_rate()), 3, wind.period.into()).sin())
+        };
         speed.map_or(Vec3::ZERO, |speed: Fx| -wind.upwind(tick, self.tick_rate()) * gusting(speed))
     }
 

@@ -1,9 +1,12 @@
 //! Changing the land while a match runs.
 
 use crate::scene::{Error, Scene};
-use ninepin_collide::{Aabb, Cell, Shape};
-use ninepin_dynamics::{BodyId, limits};
-use ninepin_fixed::{Fx, Vec3};
+use ninepin_collide::{Aabb, Cell, Ray, Shape};
+use ninepin_dynamics::{BodyId, BodyKind, Filter, Hit, limits};
+use ninepin_fixed::{Fx, Vec3, fx};
+
+/// A home that is no deeper than this in a surface, in metres, is on it.
+const SUNK: Fx = fx!(0.05);
 
 /// A message: the land has changed within some bounds. A rule takes along what it has standing there.
 pub(crate) struct LandEdited {
@@ -61,6 +64,7 @@ impl Scene {
     /// At a distance d from the middle the land sinks by depth × (1 − (d / radius)²)², so the rim has no edge.
     #[doc(alias = "crater")]
     pub fn dig(&mut self, centre: Vec3, radius: Fx, depth: Fx) -> Result<(), Error> {
+        limits::DEPTH.check(depth)?;
         self.edit_heights(centre, radius, &mut |at| {
             let share = (at - centre).level() / radius.max(Fx::ULP);
             let left = (Fx::ONE - share.dot(share)).max(Fx::ZERO);
@@ -95,9 +99,7 @@ impl Scene {
     fn land_about(&self, centre: Vec3, radius: Fx) -> Result<(BodyId, Vec3, Aabb), Error> {
         let land = self.land().ok_or(Error::NoLand)?;
         limits::check_place(centre)?;
-        if limits::LENGTH.check(radius)? < Fx::ZERO {
-            return Err(ninepin_dynamics::Error::Negative("the radius of an edit").into());
-        }
+        limits::RADIUS.check(radius)?;
         Ok((land.id(), land.pose().at, Aabb::around(centre - land.pose().at, Vec3::splat(radius))))
     }
 
@@ -108,9 +110,36 @@ impl Scene {
         let (old, origin) =
             self.land().map(|it| (it.shape().clone(), it.pose().at)).ok_or(Error::NoLand)?;
         if let Some(bounds) = edit(self)? {
-            self.send(LandEdited { bounds, old, origin });
+            let edit = self.send(LandEdited { bounds, old, origin });
+            self.move_homes_with_land(&edit);
         }
         Ok(())
+    }
+
+    /// Takes the home of each dynamic body and being up or down with the land. One over a static solid, such as a table,
+    /// stays there until the land is over it.
+    fn move_homes_with_land(&mut self, edit: &LandEdited) {
+        let (mut moved, land) = (Vec::new(), self.land().map(|it| it.id()));
+        for part in self.parts() {
+            let home = part.record.home.at;
+            let column = Aabb::around(Vec3 { y: edit.bounds.min.y, ..home }, Vec3::ZERO);
+            if !edit.bounds.overlaps(&column) || part.record.home_on.is_some() {
+                continue;
+            }
+            let is_loose = part.is_character() || part.body_def_kind() == Some(BodyKind::Dynamic);
+            let Some([was, is]) = edit.heights_at(self, home) else { continue };
+            let is_table = |hit: &Hit| {
+                Some(hit.body) != land
+                    && self.physics.body(hit.body).is_ok_and(|it| it.kind() == BodyKind::Static)
+            };
+            if is_loose && is != was && home.y >= was - SUNK {
+                let down = Ray::new(home + Vec3::Y * SUNK, -Vec3::Y, home.y + SUNK - was);
+                let table = self.physics.cast_ray_where(down, Filter::ALL, is_table);
+                let rise = table.map_or(is - was, |table| (is - table.at.y).max(Fx::ZERO));
+                moved.push((part.id(), rise));
+            }
+        }
+        moved.into_iter().for_each(|(id, rise)| self.state.parts.raise_home(id, rise));
     }
 }
 

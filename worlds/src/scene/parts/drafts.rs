@@ -130,7 +130,13 @@ impl<'a> Loader<'a> {
         let kind = entry.kind.or(build.kind_if_alone.filter(|_| outer.carrier.is_none()));
         let carrier = kind.map(|kind| (index, kind)).or(outer.carrier);
 
-        let land = (!is_design).then_some((scene, build.standing));
+        // The height that a part is spawned at counts as that of its `at` does.
+        let spawned_at = if outer.depth == 0 && keys.parent().value().is_none() {
+            outer.pose.at.y
+        } else {
+            Fx::ZERO
+        };
+        let land = (!is_design).then_some((scene, build.standing + spawned_at));
         let mut pose = read_pose(&keys, outer, land, None)?;
         let home = keys.home().optional()?.map(|home| match home {
             Either::First(at) => Ok(Pose::new(outer.pose * (at * outer.scale), pose.rotation)),

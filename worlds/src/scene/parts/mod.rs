@@ -218,6 +218,10 @@ impl Parts {
         }
     }
 
+    pub fn raise_home(&mut self, id: PartId, rise: ninepin_fixed::Fx) {
+        self.records.get_mut(id.0).into_iter().for_each(|record| record.home.at.y += rise);
+    }
+
     pub fn anchor_home(&mut self, id: PartId, anchor: Anchor) {
         self.records
             .get_mut(id.0)

@@ -1,5 +1,6 @@
 //! Pushing parts, alone or with all that is joined to them.
 
+use super::view::Part;
 use super::{PartId, PartKey};
 use crate::rule::{Change, Mover};
 use crate::scene::Scene;
@@ -63,12 +64,16 @@ impl Scene {
     }
 
     /// Sets off an explosion, and gives the parts that it struck, in id order. It strikes each jointed thing that is loose as a whole,
-    /// and it knocks beings back.
+    /// and it knocks beings back. A car stands for its wheels in that list, and a being for its limbs.
     pub fn explode(&mut self, explosion: &Explosion) -> Result<Vec<PartId>, Error> {
         let mut explosion = explosion.clone();
         explosion.strikes_assemblies = true;
         let bodies = self.physics.explode(&explosion)?.into_iter();
-        let parts = bodies.filter_map(|body| Some(self.part_of(body)?.id())).collect();
+        let owner = |part: Part| {
+            let is_attached = part.movers().any(|it| it == Mover::Attached);
+            part.parent().filter(|it| is_attached || it.is_character()).unwrap_or(part).id()
+        };
+        let parts = bodies.filter_map(|body| self.part_of(body).map(owner)).collect();
         let Blast(_, mut parts) = self.send(Blast(explosion, parts));
         parts.sort_unstable();
         parts.dedup();

@@ -206,15 +206,17 @@ impl Scene {
         Ok(Described { family, looks, roles, parent: parent.map(|it| it.id()) })
     }
 
-    /// Puts a name before each part's own, and adds them. With no name, it is made from `kind`.
+    /// Puts a name before each part's own, and adds them. With no name, it is made from `kind` and the first number from its id on that is free.
     fn add_named(
         &mut self,
         mut family: Vec<Blueprint>,
         name: Option<&str>,
         kind: &str,
     ) -> Result<std::ops::Range<u32>, Error> {
-        let name =
-            name.map_or_else(|| format!("{kind}#{}", self.state.parts.next_id), str::to_owned);
+        let parts = &self.state.parts;
+        let mut usual = (u64::from(parts.next_id)..).map(|number| format!("{kind}#{number}"));
+        let name = name.map(str::to_owned);
+        let name = name.or_else(|| usual.find(|it| parts.find(it).is_none())).unwrap_or_default();
         family.iter_mut().for_each(|part| part.name.insert_str(0, &normalized(&name)));
         self.check_room_for(&family)?;
         let count = family.len() as u32;

@@ -33,7 +33,7 @@ fn each_mistake_is_refused_with_its_cause() {
             "`left`",
         ),
         ("part.a.motion.keyframes = []".into(), "at least one keyframe"),
-        ("part.a.motion.keyframes = [{ move = [1, 0, 0], over = 0 }]".into(), "at least a tick"),
+        ("part.a.motion.keyframes = [{ move = [1, 0, 0], over = 0 }]".into(), "at least 1/60 s"),
         ("part.a.motion.keyframes = [{ move = [900, 0, 0], over = 1 }]".into(), "limit on speed"),
         (
             "part.a.motion = { keyframes = [{ over = 1 }], repeat = 'pingpong' }".into(),
