@@ -12,3 +12,8 @@ pub fn sort_by_rank<T>(list: &mut [T], rank: impl FnMut(&T) -> [u64; 2]) {
 pub fn rank_of(number: Fx) -> u64 {
     number.to_bits() as u64 ^ 1 << 63
 }
+
+/// The same for a number that fills a rank.
+pub fn wide_rank_of(number: i128) -> [u64; 2] {
+    [(number >> 64) as u64 ^ 1 << 63, number as u64]
+}

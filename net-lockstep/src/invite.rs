@@ -2,7 +2,6 @@
 
 use crate::Error;
 use crate::protocol::Secret;
-use data_encoding::HEXLOWER_PERMISSIVE as HEX;
 use std::{fmt, str::FromStr};
 
 /// The SHA-256 of a certificate.
@@ -49,9 +48,9 @@ fn checked(address: &str) -> Result<String, Error> {
     }
 }
 
-fn bytes<const N: usize>(hex: &str, why: &'static str) -> Result<[u8; N], Error> {
-    let bytes = HEX.decode(hex.as_bytes()).ok().and_then(|bytes| bytes.try_into().ok());
-    bytes.ok_or(Error::BadInvite(why))
+fn bytes<const N: usize>(digits: &str, why: &'static str) -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
+    hex::decode_to_slice(digits, &mut bytes).map(|()| bytes).map_err(|_| Error::BadInvite(why))
 }
 
 impl FromStr for Invite {
@@ -73,7 +72,7 @@ impl FromStr for Invite {
 
 impl fmt::Display for Invite {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{SCHEME}{}/{}/{}", self.address, HEX.encode(&self.pin), HEX.encode(&self.secret))
+        write!(f, "{SCHEME}{}/{}/{}", self.address, hex::encode(self.pin), hex::encode(self.secret))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::{Face, wrap::Triangle};
 use ninepin_fixed::narrow::{Dir, I3};
-use ninepin_fixed::sort::sort_by_rank;
+use ninepin_fixed::sort::{sort_by_rank, wide_rank_of};
 use std::collections::BTreeMap;
 
 /// How far off a face's plane its corners may be, in grid units: about a millionth of the hull.
@@ -17,7 +17,9 @@ pub(super) fn merge(points: &[I3], triangles: &[Triangle]) -> Vec<Face> {
         .collect();
     // The largest triangles have the best normals, so they start the faces.
     let mut order: Vec<usize> = (0..triangles.len()).collect();
-    order.sort_by_cached_key(|&index| -triangles[index].normal.wide_dot(triangles[index].normal));
+    sort_by_rank(&mut order, |&index| {
+        wide_rank_of(-triangles[index].normal.wide_dot(triangles[index].normal))
+    });
 
     let mut taken = vec![false; triangles.len()];
     let mut faces = Vec::new();

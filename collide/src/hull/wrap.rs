@@ -4,6 +4,7 @@
 //! test, so coplanar and repeated points need no tolerance.
 
 use ninepin_fixed::narrow::{I3, L3};
+use ninepin_fixed::sort::{sort_by_rank, wide_rank_of};
 use std::collections::BTreeSet;
 
 /// Three indices of points, anticlockwise from outside.
@@ -36,10 +37,10 @@ pub(super) fn triangles(points: &[I3], thickness: i32) -> Option<Vec<Triangle>> 
     let sides = [[a, b, c], [b, a, d], [c, b, d], [a, c, d]];
     let mut triangles = Vec::from(sides.map(|corners| Triangle::new(points, corners)));
 
-    // Outermost first, so that few inner points ever become corners. The key is as wide as that of the faces, so one sort is compiled.
+    // Outermost first, so that few inner points ever become corners.
     let mut order: Vec<u16> = (0..points.len() as u16).collect();
-    order.sort_by_cached_key(|&index| {
-        -i128::from(points[usize::from(index)].dot(points[usize::from(index)]))
+    sort_by_rank(&mut order, |&index| {
+        wide_rank_of(-i128::from(points[usize::from(index)].dot(points[usize::from(index)])))
     });
     for index in order {
         let sees = |it: &mut Triangle| it.height(points, points[usize::from(index)]) > 0;

@@ -22,13 +22,14 @@ impl Scene {
     }
 
     /// Each after what it names, in order.
-    fn names(&self) -> Vec<(&'static str, String)> {
+    fn names(&self) -> Vec<Cow<'static, str>> {
         let setting = &self.state.setting;
         let designs = setting.designs.keys().map(|name| ("design", name.clone()));
         let layers = setting.layers.own_names().map(|name| ("layer", name.to_owned()));
         let all = designs.chain(layers).chain(self.rules.iter().flat_map(|it| it.state.names()));
-        let mut names =
-            Vec::from_iter(all.map(|(what, name)| (what, normalized(&name).into_owned())));
+        let mut names = Vec::from_iter(
+            all.map(|(what, name)| Cow::from(format!("{what} {}", normalized(&name)))),
+        );
         names.sort_unstable();
         names
     }

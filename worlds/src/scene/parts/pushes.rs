@@ -6,6 +6,7 @@ use crate::rule::{Change, Mover};
 use crate::scene::Scene;
 use crate::scene::error::Error;
 use ninepin_dynamics::{Assembly, BodyId, Explosion, limits};
+use ninepin_fixed::sort::sort_by_rank;
 use ninepin_fixed::{Pose, Vec3, WideVec3};
 
 /// A message: an explosion has struck the bodies. A rule strikes what it moves itself, and adds those parts.
@@ -75,7 +76,7 @@ impl Scene {
         };
         let parts = bodies.filter_map(|body| self.part_of(body).map(owner)).collect();
         let Blast(_, mut parts) = self.send(Blast(explosion, parts));
-        parts.sort_unstable();
+        sort_by_rank(&mut parts, |id| [id.0.into(), 0]);
         parts.dedup();
         Ok(parts)
     }
