@@ -187,7 +187,7 @@ impl Rule for Beings {
     fn answer(scene: &Scene, question: &mut dyn Any) {
         if let Some(CharacterOf(part, character)) = question.downcast_mut() {
             let being = scene.being(*part).ok().filter(|it| it.mode() != Mode::Limp);
-            *character = being.map(|it| it.character().clone());
+            *character = being.map(|it| *it.character());
         }
         let Some(appearance) = question.downcast_mut::<Appearance>() else { return };
         let Ok(being) = scene.being(appearance.part) else { return };
