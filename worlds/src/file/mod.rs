@@ -28,6 +28,7 @@ pub use text::{MAX_FILE_BYTES, decode};
 pub(crate) use tree::NodeId;
 pub use units::Unit;
 pub use value::Value;
+pub(crate) use value::beat_rate;
 
 #[doc(hidden)]
 pub use ninepin_fixed::TickRate;

@@ -256,9 +256,9 @@ impl<'a> Value<'a> {
         self.ticks_at(TickRate::Hz60)
     }
 
-    /// Those sixtieths in [beats](crate::scene::beat_rate).
+    /// Those sixtieths in [beats](beat_rate).
     pub(crate) fn beats(&self) -> Result<u32, FileError> {
-        let rate = crate::scene::beat_rate(self.tick_rate());
+        let rate = beat_rate(self.tick_rate());
         Ok(rate.ticks_in_sixtieths(self.sixtieths()?.into()) as u32)
     }
 
@@ -353,4 +353,9 @@ impl<'a> Value<'a> {
     pub(crate) fn is_table(&self) -> bool {
         matches!(self.data(), Data::Table(..))
     }
+}
+
+/// What repeats is timed in beats, so that a round takes as long at each tick rate. A beat is a tick, but at 30 Hz it is half of one.
+pub(crate) fn beat_rate(rate: TickRate) -> TickRate {
+    rate.max(TickRate::Hz60)
 }

@@ -1,5 +1,6 @@
 //! Shares of a time, and the clock of what repeats.
 
+pub(crate) use crate::file::beat_rate;
 use ninepin_fixed::{Fx, TickRate, fx};
 
 /// A count as a share of another, up to 1.
@@ -17,12 +18,7 @@ pub(crate) fn smoothstep(share: Fx) -> Fx {
     share * share * (fx!(3) - share * 2)
 }
 
-/// What repeats is timed in beats, so that a round takes as long at each tick rate. A beat is a tick, but at 30 Hz it is half of one.
-pub(crate) fn beat_rate(rate: TickRate) -> TickRate {
-    rate.max(TickRate::Hz60)
-}
-
-/// The beats in so many ticks.
+/// The [beats](beat_rate) in so many ticks.
 pub(crate) fn beats(ticks: u64, rate: TickRate) -> u64 {
     if rate == TickRate::Hz30 { ticks.saturating_mul(2) } else { ticks }
 }

@@ -419,6 +419,6 @@ pub const fn degrees(count: i64) -> Fx {
 }
 impl IsDefault<Period> for Fx {
     fn value<'a>(self, rate: TickRate) -> <Period as Kind>::Read<'a> {
-        crate::scene::beat_rate(rate).ticks(self)
+        crate::file::beat_rate(rate).ticks(self)
     }
 }
