@@ -4,6 +4,7 @@ mod engines;
 mod gameplay;
 mod late;
 mod mechanisms;
+mod movers;
 mod quality;
 mod rollback;
 mod rules;
@@ -25,7 +26,7 @@ struct Options {
     #[arg(long, default_value_t = 300)]
     ticks: usize,
     /// Run only these
-    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["small", "mechanisms", "rollback", "late", "props", "systems", "rules", "gameplay", "scaling", "threads"])))]
+    #[arg(value_parser = Vec::from_iter(scenes::MAIN.map(|scene| scene.0).into_iter().chain(["small", "mechanisms", "rollback", "late", "props", "vehicles", "systems", "rules", "gameplay", "scaling", "threads"])))]
     only: Vec<String>,
     #[arg(long, hide = true)]
     worker: Option<String>,
@@ -80,6 +81,7 @@ fn main() {
     targets.extend(is_wanted("late").then(targets::of_late_inputs).into_iter().flatten());
     let props =
         is_wanted("props").then(|| [true, false].map(|reuse| late::props_within(8.0, reuse)));
+    targets.extend(is_wanted("vehicles").then(targets::of_movers).into_iter().flatten());
     targets.extend(is_wanted("systems").then(targets::of_systems).into_iter().flatten());
     targets.extend(is_wanted("rules").then(targets::of_rules).into_iter().flatten());
     targets.extend(is_wanted("gameplay").then(targets::of_gameplay).into_iter().flatten());

@@ -1,7 +1,7 @@
 //! The ratios that Ninepin is held to.
 
 use crate::worker::{self, Job, Outcome};
-use crate::{SceneRun, gameplay, late, mechanisms, rollback, rules, small, systems};
+use crate::{SceneRun, gameplay, late, mechanisms, movers, rollback, rules, small, systems};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -89,9 +89,17 @@ pub fn of_late_inputs() -> Vec<Target> {
     ]
 }
 
+pub fn of_movers() -> Vec<Target> {
+    vec![
+        of_pair("A driving car over an awake box", movers::car_in_boxes(), "µs", 15.0),
+        of_pair("100 cars on land, over Rapier's", movers::cars_beside_rapier(), "ms", 1.5),
+        of_pair("64 walkers on land, over Rapier's", movers::walkers_beside_rapier(), "ms", 0.2),
+    ]
+}
+
 pub fn of_systems() -> Vec<Target> {
     vec![
-        of_pair("200 creatures over 200 boxes", systems::creatures(), "ms", 1.0),
+        of_pair("200 creatures over 200 boxes", systems::creatures(), "ms", 0.5),
         of_pair("Their worst tick over their median", systems::worst_tick(), "ms", 5.0),
         of_pair("A 32 × 32 cloth in the wind, over 500 boxes", systems::cloth(false), "ms", 1.0),
         of_pair("The same over a ball", systems::cloth(true), "ms", 1.0),

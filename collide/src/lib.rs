@@ -20,6 +20,7 @@ pub mod tree;
 
 mod aabb;
 mod bvh;
+mod clearance;
 mod compound;
 mod error;
 mod figure;
@@ -35,6 +36,7 @@ mod query;
 mod ray;
 mod shape;
 mod slot;
+mod wheel;
 
 pub use aabb::Aabb;
 pub use error::ShapeError;
@@ -49,3 +51,5 @@ pub use piece::Piece;
 pub use query::{Separation, ShapeHit};
 pub use ray::{FAR, Ray, RayHit};
 pub use shape::Shape;
+#[doc(hidden)]
+pub use wheel::{WheelCast, WheelHit};

@@ -144,6 +144,12 @@ impl Shape {
         !matches!(self.geometry(), Heightfield(_) | EditedHeightfield(_) | Mesh(_) | Compound(_))
     }
 
+    /// How many shapes it is a compound of. Any other is one.
+    #[doc(hidden)]
+    pub fn child_count(&self) -> usize {
+        if let Geometry::Compound(compound) = self.geometry() { compound.children.len() } else { 1 }
+    }
+
     /// Calls `found` with each piece, in the shape's frame, that may lie in `near`.
     #[doc(hidden)]
     pub fn pieces_in<'a>(&'a self, near: &Aabb, found: &mut dyn FnMut(Piece<'a>)) {

@@ -32,6 +32,7 @@ impl World {
         }
         let rest = (!awake).then_some(Rest { pose, group: None });
         self.state.bodies.insert(id.0, Record { traits: key, tag, rest });
+        self.state.fit_wheels(id);
         self.index.update(&self.state, id);
         self.note_rebuilding(id);
         self.rouse_about(id);
@@ -86,6 +87,7 @@ impl World {
         }
         self.take_out(id);
         self.state.water.forget(id);
+        self.state.fit_wheels(id);
         self.index.update(&self.state, id);
         Ok(())
     }

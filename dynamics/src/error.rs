@@ -42,6 +42,8 @@ pub enum Error {
         "no body has this inertia: it must be symmetric, with no moment over the sum of the other two"
     )]
     ImpossibleInertia,
+    #[error("a number of its wheels is out of range")]
+    BadWheels,
     #[error("{0} is all zeros, so it has no direction")]
     NoDirection(&'static str),
     #[error("{0} cannot be negative")]

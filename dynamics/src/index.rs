@@ -57,8 +57,11 @@ impl Frame {
     fn new(traits: &Traits, motion: &Motion, time_step: TimeStep) -> Frame {
         let [travel, turning] = [motion.velocity, motion.spin].each(|it| time_step.travel(it));
         let mut frame = Frame::unbounded(traits, motion.pose, travel, turning);
-        let bounds = traits.shape.placed_bounds(motion.pose.at, &frame.basis).swept(travel);
-        frame.bounds = bounds.grown(traits.margin / 2 + frame.swing);
+        let bounds = match &traits.gear {
+            Some(gear) => gear.bounds.placed(motion.pose.at, &frame.basis),
+            None => traits.shape.placed_bounds(motion.pose.at, &frame.basis),
+        };
+        frame.bounds = bounds.swept(travel).grown(traits.margin / 2 + frame.swing);
         frame.time_step = time_step;
         frame
     }

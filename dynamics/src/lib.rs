@@ -1,4 +1,4 @@
-//! Rigid and soft bodies, joints, water and walking characters: a [`World`] that steps them, puts them to sleep, answers queries about them, and
+//! Rigid and soft bodies, joints, wheels, water and walking characters: a [`World`] that steps them, puts them to sleep, answers queries about them, and
 //! saves, restores and hashes all of it. It imports `ninepin-fixed` and `ninepin-collide`.
 //!
 //! ```
@@ -50,6 +50,7 @@ mod terrain;
 mod ties;
 mod touching;
 mod tuning;
+mod vehicle;
 mod water;
 mod world;
 
@@ -72,6 +73,11 @@ pub use step::ContactEdit;
 pub use swaying::{Rock, Rocking, Sway, phase};
 pub use ties::PairRule;
 pub use touching::{ContactManifold, ContactPoint, Surface};
+#[doc(hidden)]
+pub use vehicle::{
+    Differential, Drive, MAX_WHEELS, Patch, Steering, SteeringDef, SuspensionDef, TyreDef,
+    VehicleDef, VehicleState, VehicleView, WheelDef, WheelState, WheelView,
+};
 #[doc(hidden)]
 pub use water::Buoyancy;
 pub use water::{Water, Wave};

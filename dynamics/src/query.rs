@@ -319,6 +319,12 @@ impl World {
         near.into_iter().map(|proxy| self.index[proxy].id)
     }
 
+    /// The bodies that a filter admits whose bounds overlap these, in id order.
+    #[doc(hidden)]
+    pub fn bodies_within(&self, bounds: Aabb, filter: Filter) -> impl Iterator<Item = BodyId> {
+        self.near(bounds, filter).map(|it| it.id)
+    }
+
     /// Where a body lay, if the last step woke it with a blow. That is no part of the state, so ask before any restore.
     #[doc(hidden)]
     pub fn struck_from(&self, id: BodyId) -> Option<Pose> {

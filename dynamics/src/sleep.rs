@@ -66,11 +66,13 @@ impl World {
         gap: Fx,
         wanted: impl Fn(&Proxy) -> bool,
     ) -> Vec<ProxyId> {
-        let (index, narrow) = (&*self.index, &mut self.scratch.narrow);
-        let mut found = index.neighbours(proxy, &index[proxy].frame.bounds);
+        let mut found = self.index.neighbours(proxy, &self.index[proxy].frame.bounds);
         found.retain(|&other| {
-            wanted(&index[other])
-                && Couple::new(&index[proxy], &index[other]).is_within(gap, narrow)
+            let (own, other) = (&self.index[proxy], &self.index[other]);
+            wanted(other)
+                && (self.has_wheel_on(own, other)
+                    || self.has_wheel_on(other, own)
+                    || Couple::new(own, other).is_within(gap, &mut self.scratch.narrow))
         });
         found
     }

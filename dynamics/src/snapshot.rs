@@ -71,6 +71,8 @@ pub(crate) struct State {
     /// What the contacts did in the last tick, if that is measured.
     #[serde(default, skip_serializing_if = "is_unhashed_default")]
     pub impulses: crate::touching::Impulses,
+    #[serde(default, skip_serializing_if = "crate::vehicle::is_unhashed_empty")]
+    pub vehicles: crate::vehicle::Vehicles,
 }
 
 /// Bodies that fell asleep together, with the contacts that will be theirs when they wake.
@@ -129,6 +131,7 @@ impl Default for State {
             swaying: Default::default(),
             clock: Clock::default(),
             impulses: Default::default(),
+            vehicles: Default::default(),
         }
     }
 }
@@ -213,6 +216,7 @@ impl State {
             && self.joints.iter().all(|(_, joint)| joint.spec.check(self).is_ok())
             && self.softs.is_sound()
             && self.impulses.is_sound()
+            && self.are_vehicles_sound()
             && self.pushes.values().all(|push| crate::forces::is_sound(*push))
     }
 }

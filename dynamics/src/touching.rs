@@ -163,7 +163,8 @@ impl World {
         let own = self.index.find(id).ok_or(Error::NoSuchBody(id))?;
         let (mut all, mut narrow) = (Vec::new(), NarrowPhase::default());
         let near = self.index[own].frame.bounds.grown(tuning::CONTACT_MARGIN.1);
-        for other in self.index.neighbours(own, &near) {
+        let neighbours = self.index.neighbours(own, &near);
+        for &other in &neighbours {
             let couple = Couple::new(&self.index[own], &self.index[other]);
             for contact in couple.contacts_now(self.kept_contacts(couple), &mut narrow) {
                 let mut manifold =
@@ -178,6 +179,11 @@ impl World {
                 if !manifold.points.is_empty() {
                     all.push(if manifold.body == id { manifold } else { manifold.reversed() });
                 }
+            }
+        }
+        if !self.state.vehicles.is_empty() {
+            for wheel in self.wheel_contacts(id, neighbours.iter().map(|&it| self.index[it].id)) {
+                all.insert(all.partition_point(|it| it.other <= wheel.other), wheel);
             }
         }
         if self.state.impulses.are_measured() {

@@ -145,44 +145,36 @@ fn all_agree_on_a_brawl() {
 }
 
 #[test]
-fn all_agree_as_eight_cars_collide_over_a_lossy_network() {
-    let buggy = Stock::WORLDS.iter().find(|world| world.name == "buggy").unwrap().text;
-    // Each takes a car of its own, and then backs it into the middle of the ring, and out.
+fn all_agree_as_sixteen_vehicles_of_all_kinds_collide_over_a_lossy_network() {
+    let world = Stock::WORLDS.iter().find(|world| world.name == "scramble").unwrap().text;
+    // Each takes a vehicle of its own, and then drives it at the middle of the ring.
     let play =
         |game: &Match, player: ninepin::Player, input: &mut PlayerInput, random: &mut Random| {
             let Ok(me) = game.scene().being(player) else { return };
-            let car = game.scene().cars().nth(player.seat().into()).unwrap().part().pose();
-            let is_behind = car.to_local(me.feet()).x < fx!(-3.5);
-            let left = input.controls.walk_toward(
-                &me,
-                car * Vec3::new(if is_behind { fx!(-3) } else { fx!(-0.3) }, Fx::ZERO, fx!(-2)),
-            );
+            let car = game.scene().cars().nth(player.seat().into()).unwrap();
+            let door = Vec3::new(Fx::ZERO, Fx::ZERO, -car.vehicle().size().z / 2 - fx!(1.3));
+            let left = input.controls.walk_toward(&me, car.part().pose() * door);
             input.controls.run = true;
-            input.controls.sit = me.mode() == Mode::Standing
-                && !is_behind
-                && left < fx!(1.5)
-                && game.tick().is_multiple_of(30);
+            input.controls.sit =
+                me.mode() == Mode::Standing && left < fx!(1.5) && game.tick().is_multiple_of(30);
             let is_full = game.scene().cars().all(|car| car.driver().is_some());
-            let way = if game.tick() < 560 { -1 } else { 1 };
-            input.controls.pedal = Axis::new(Fx::from(way * i32::from(is_full)));
+            let is_slow = car.speed() < fx!(4);
+            input.controls.pedal = Axis::new(i32::from(is_full && is_slow).into());
             input.controls.brake = Axis::new(i32::from(!is_full).into());
             input.controls.steer = Axis::new(random.between(fx!(-0.1), fx!(0.1)));
         };
-    let mut network = Network::new(buggy.as_bytes(), 1, HostOptions::default(), play).unwrap();
-    for _ in 0..8 {
+    let mut network = Network::new(world.as_bytes(), 1, HostOptions::default(), play).unwrap();
+    for _ in 0..16 {
         network.join(Conditions::new(100, 20, fx!(0.05)), ClientOptions::default()).unwrap();
     }
     let mut met = BTreeSet::new();
-    for _ in 0..200 {
+    for _ in 0..280 {
         network.run(Duration::from_millis(50));
         let scene = network.host.simulation().scene();
-        let bodies = Vec::from_iter(scene.cars().flat_map(|car| {
-            let (id, wheels) = (car.part().id(), car.wheels().map(|wheel| wheel.part));
-            wheels.chain([id]).map(move |part| (id, scene.body_of(part).unwrap()))
-        }));
-        for (a, b) in bodies.iter().flat_map(|a| bodies.iter().map(move |b| (a, b))) {
-            if a.0 != b.0 && scene.physics().separation(a.1, b.1, fx!(0.01)).unwrap().is_some() {
-                met.insert(a.0);
+        let bodies = Vec::from_iter(scene.cars().map(|car| car.part().body().unwrap().id()));
+        for (&a, &b) in bodies.iter().flat_map(|a| bodies.iter().map(move |b| (a, b))) {
+            if a != b && scene.physics().separation(a, b, fx!(0.01)).unwrap().is_some() {
+                met.insert(a);
             }
         }
     }
@@ -190,7 +182,7 @@ fn all_agree_as_eight_cars_collide_over_a_lossy_network() {
     let people =
         Vec::from_iter(scene.beings().map(|it| (it.mode(), it.feet(), it.driving().is_some())));
     assert!(scene.cars().all(|car| car.driver().is_some()), "{people:?}");
-    assert_eq!(met.len(), 8, "every car met another");
+    assert_eq!(met.len(), 16, "every vehicle met another");
     for stats in network.guests.iter().map(|guest| guest.client.stats()) {
         assert!(stats.desyncs == 0 && stats.rollbacks > 100, "{stats:?}");
     }

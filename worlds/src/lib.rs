@@ -46,7 +46,9 @@ pub use game::{
 pub use rule::{Aim, Rule};
 pub use rules::actions::Action;
 pub use rules::beings::{Being, GetUp, Mode};
-pub use rules::cars::{Car, CarMut, CarPoint, Ground, Pedals, Ride, Vehicle, Wheel};
+pub use rules::cars::{
+    Car, CarMut, CarPoint, Fitting, FittingKind, Ground, Pedals, Ride, Vehicle, Wheel, WheelContact,
+};
 pub use rules::domains::Domain;
 pub use rules::glides::Glide;
 pub use rules::motion::Motion;
@@ -58,8 +60,8 @@ pub use rules::sea::Sea;
 pub use rules::throwing::Throw;
 pub use scene::{
     ActionId, Asset, Axis, Casts, Clip, Colour, Contact, Controls, Error, Event, Heading,
-    JointHandle, JointKey, Look, MatchEvent, Model, Named, Part, PartHit, PartId, PartKey,
-    PlayerInput, Recovery, RuleEvent, RuleList, Scene, Spawnable, Touch, Whole,
+    JointHandle, JointKey, Look, MatchEvent, Model, ModelDetails, ModelNode, Named, Part, PartHit,
+    PartId, PartKey, PlayerInput, Recovery, RuleEvent, RuleList, Scene, Spawnable, Touch, Whole,
 };
 pub use standard::{rules, specs};
 pub use stock::{Stock, StockEvent, StockSpec};

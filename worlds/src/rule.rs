@@ -151,7 +151,7 @@ pub trait Rule: Data + Default {
         None
     }
 
-    /// Where a [`Mover::Path`] has a part, in its parent's frame.
+    /// Where a [`Mover::Path`] or a [`Mover::Attached`] has a part, in its parent's frame.
     fn pose(part: &Part, when: When) -> Option<Pose> {
         None
     }
@@ -310,8 +310,8 @@ pub enum Mover {
     Steered { velocity: Vec3, is_asleep: bool },
     /// The same, but the rule has a body for it, as a being has its capsule. That is no solid of the part's.
     Character { velocity: Vec3, is_asleep: bool },
-    /// It has a dynamic body, yet goes wherever its parent is put, as a car's wheel does.
-    Attached,
+    /// Its parent carries it, and [`Rule::pose`] has where, as for a car's wheel. These are what it adds to its parent's motion.
+    Attached { velocity: Vec3, spin: Vec3 },
 }
 
 /// The moment that a pose is asked for.

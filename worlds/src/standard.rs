@@ -15,6 +15,7 @@ pub mod rules {
     pub mod gates;
     pub mod glides;
     pub mod gravity;
+    pub mod hittables;
     pub mod motion;
     pub mod orbits;
     pub mod platforms;
@@ -55,6 +56,7 @@ impl RuleList {
         rules::effects::Effects,
         rules::orbits::Orbits,
         rules::seats::Seats,
+        rules::hittables::Hittables,
         rules::cars::Cars,
         rules::domains::Domains,
         rules::throwing::Throws,
@@ -81,6 +83,7 @@ pub mod specs {
     pub use super::rules::gates::keys::*;
     pub use super::rules::glides::keys::*;
     pub use super::rules::gravity::keys::*;
+    pub use super::rules::hittables::keys::*;
     pub use super::rules::motion::keys::*;
     pub use super::rules::orbits::keys::*;
     pub use super::rules::platforms::keys::*;

@@ -95,6 +95,11 @@ impl Game for Stock {
             include_str!("../shipped/buggy.toml"),
         ),
         ShippedWorld::new(
+            "scramble",
+            "Motorcycles, rally cars and tracked carriers, with ramps and logs",
+            include_str!("../shipped/scramble.toml"),
+        ),
+        ShippedWorld::new(
             "space-golf",
             "Sling rocks round a black hole and through a wormhole, along an exact aim line",
             include_str!("../shipped/space-golf.toml"),

@@ -112,7 +112,11 @@ impl NarrowPhase {
         let (origin_a, origin_b) = (-(pair.pose.at + shift), -shift);
         if b.is_convex() {
             self.meet(a, origin_a, &Mover::new(b, origin_b, basis, 0, pair));
-        } else {
+        } else if !a.is_clear_of(
+            b.local_bounds().swept(basis.turn_back_fx(pair.travel)).grown(pair.margin),
+            pair.pose.at,
+            &basis,
+        ) {
             let near = a.local_bounds().swept(-pair.travel).grown(pair.margin);
             b.pieces_in(&near.at_pose(Pose::IDENTITY.relative_to(pair.pose)), &mut |piece| {
                 let Piece { pose, material, .. } =

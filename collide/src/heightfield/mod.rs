@@ -222,6 +222,31 @@ impl Heightfield {
         }
     }
 
+    /// Whether a test holds for the corners and the upward normal, which is not of unit length, of each triangle over or under a box.
+    #[inline]
+    pub fn all_triangles_under(
+        &self,
+        near: &Aabb,
+        mut holds: impl FnMut([Vec3; 3], Vec3) -> bool,
+    ) -> bool {
+        let (first, last) =
+            (self.cell_at(near.min.x, near.min.z), self.cell_at(near.max.x, near.max.z));
+        let side = self.samples.cell;
+        (first.1..=last.1).all(|j| {
+            let mut behind = [j, j + 1].map(|j| self.vertex((first.0, j)));
+            (first.0..=last.0).all(|i| {
+                let ([a, b], x) = (behind, behind[0].x + side);
+                let (c, d) = (
+                    Vec3::new(x, self.height((i + 1, j)), a.z),
+                    Vec3::new(x, self.height((i + 1, j + 1)), b.z),
+                );
+                behind = [c, d];
+                holds([a, b, c], Vec3::new(a.y - c.y, side, a.y - b.y))
+                    && holds([c, b, d], Vec3::new(b.y - d.y, side, c.y - d.y))
+            })
+        })
+    }
+
     /// The cell over a place, or the nearest one.
     fn cell_at(&self, x: Fx, z: Fx) -> Node {
         let index = |at: Fx, count: i32| {

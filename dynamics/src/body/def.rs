@@ -46,6 +46,7 @@ impl BodyDef {
             reports_from: None,
             fine_steps: false,
             unwalkable: Vec::new(),
+            wheels: None,
         };
         BodyDef {
             spec,
@@ -272,6 +273,13 @@ impl BodyDef {
             *unwalkable = pieces.map(|(piece, _)| Some(piece)).chain(all).collect();
         }
         Ok(self)
+    }
+
+    /// The same body on wheels, whose mass is added to its own. They act only while it is dynamic.
+    #[doc(hidden)]
+    pub fn wheels(mut self, wheels: crate::VehicleDef) -> BodyDef {
+        self.spec.wheels = Some(ninepin_fixed::state::Page::new(wheels));
+        self
     }
 
     /// The same body of another kind. One that becomes static stops.

@@ -2,11 +2,12 @@
 
 use super::Inertia;
 use crate::clock::USUAL_RATE;
+use crate::vehicle::{Gear, SIDEWALL, SIDEWALL_NUMBER, VehicleDef};
 use crate::{BodyKind, Error, Layers, Locks, Material, limits, tuning};
 use ninepin_collide::Shape;
 use ninepin_fixed::lanes::ScaledBits;
 use ninepin_fixed::narrow::{Basis, from_fx};
-use ninepin_fixed::state::{Digest, Page, PagedMap};
+use ninepin_fixed::state::{Digest, Page, PagedMap, is_unhashed_default};
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3, Wide, fx};
 use serde::{Deserialize, Serialize, Serializer};
 use std::ops::Deref;
@@ -48,6 +49,12 @@ pub(crate) struct Spec {
     pub realm: u32,
     #[serde(default)]
     pub senses_softs: bool,
+    #[serde(default, skip_serializing_if = "is_unhashed_none")]
+    pub wheels: Option<Page<VehicleDef>>,
+}
+
+fn is_unhashed_none<T>(field: &Option<T>) -> bool {
+    is_unhashed_default(&field.is_some())
 }
 
 impl Spec {
@@ -62,6 +69,10 @@ impl Spec {
 #[serde(try_from = "Spec")]
 pub(crate) struct Traits {
     pub spec: Spec,
+    /// What meets other bodies: the spec's shape, with the solids of any wheels.
+    pub shape: Shape,
+    /// It has this only if it has wheels and is dynamic.
+    pub gear: Option<Box<Gear>>,
     /// Zero unless it is dynamic.
     pub kilograms: Fx,
     /// The centre of mass, in the body's frame.
@@ -119,7 +130,7 @@ impl TryFrom<Spec> for Traits {
         let kept = [kept(spec.damping)?, kept(spec.spin_damping)?];
 
         let (mut kilograms, mut centre) = (Fx::ZERO, Vec3::ZERO);
-        let mut inertia = Inertia::default();
+        let (mut inertia, mut shape, mut gear) = (Inertia::default(), spec.shape.clone(), None);
         if spec.kind == BodyKind::Dynamic {
             let properties = spec.shape.mass_properties().ok_or(Error::NoInside)?;
             limits::SIZE.check(spec.shape.local_bounds().size().largest_component())?;
@@ -130,11 +141,17 @@ impl TryFrom<Spec> for Traits {
                 }
             })?;
             centre = limits::check_place(spec.given_centre.unwrap_or(properties.centre))?;
-            let reach = limits::REACH.check(spec.shape.reach_from(centre))?;
             let given = spec.given_inertia.map(|whole| Inertia::per_kilogram(whole, kilograms));
-            inertia = Inertia::new(given.transpose()?.unwrap_or(properties.inertia), reach);
+            let mut matrix = given.transpose()?.unwrap_or(properties.inertia);
+            limits::REACH.check(shape.reach_from(centre))?;
+            if let Some(wheels) = &spec.wheels {
+                let fitted = gear.insert(Box::new(Gear::new(wheels, &shape, kilograms)?));
+                (centre, matrix) = fitted.with_wheels(centre, matrix);
+                (kilograms, shape) = (fitted.mass, fitted.solid(&shape)?);
+            }
+            inertia = Inertia::new(matrix, limits::REACH.check(shape.reach_from(centre))?);
         }
-        let reach = spec.shape.reach_from(centre);
+        let reach = shape.reach_from(centre);
         let margin = (reach / 2).clamp(tuning::CONTACT_MARGIN.0, tuning::CONTACT_MARGIN.1);
         let reuse_distance = (reach / tuning::REUSE_DIVISOR).min(margin / 4);
         let inner_radius = spec.shape.inner_radius();
@@ -151,6 +168,8 @@ impl TryFrom<Spec> for Traits {
             may_rock: is_round || spec.is_lopsided(),
             bounce: bounces.max().unwrap_or_default(),
             spec,
+            shape,
+            gear,
             is_plain,
             kilograms,
             centre,
@@ -189,11 +208,14 @@ impl Traits {
 
     /// The material that its shape calls by this number.
     pub fn material_of(&self, number: u8) -> &Material {
-        self.materials.get(usize::from(number)).unwrap_or(&self.material)
+        let is_wheel = number == SIDEWALL_NUMBER && self.gear.is_some();
+        let otherwise = if is_wheel { &SIDEWALL } else { &self.material };
+        self.materials.get(usize::from(number)).unwrap_or(otherwise)
     }
 
     pub fn is_walkable(&self, piece: u32) -> bool {
         !self.unwalkable.iter().any(|it| it.is_none_or(|own| own == piece))
+            && self.gear.as_ref().is_none_or(|gear| piece < gear.first_piece)
     }
 
     /// How far its surface is from its centre, as far as turning it matters.

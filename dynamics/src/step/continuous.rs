@@ -14,7 +14,7 @@ use crate::contact::Couple;
 use crate::index::Proxy;
 use crate::{BodyId, World};
 use ninepin_collide::{Aabb, Piece, Ray};
-use ninepin_fixed::narrow::Dir;
+use ninepin_fixed::narrow::{Basis, Dir};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
 
 const MAX_STEPS: usize = 64;
@@ -236,7 +236,6 @@ impl World {
         let distance = other.centre.length_bound() + (own.travel - other.travel).length_bound();
         let (own_turn, other_turn) = (own.turn.length_bound(), other.turn.length_bound());
         let swung = distance.min(other.proxy.traits.reach + own.proxy.traits.reach) * other_turn;
-        let near = own.bounds().swept(-other.travel).grown(swung);
         let whole = |time: Fx| from + time * (Fx::ONE - from);
         let sweep = Sweep {
             couple,
@@ -247,6 +246,10 @@ impl World {
         };
 
         let (mut first, shape) = (None::<(Fx, Vec3)>, &own.proxy.traits.shape);
+        if !shape.is_convex() && sweep.stays_clear() {
+            return None;
+        }
+        let near = own.bounds().swept(-other.travel).grown(swung);
         let near = near.at_pose(Pose::IDENTITY.relative_to(other.pose(Fx::ZERO)));
         if !self.is_a_limb(own.proxy) {
             other.proxy.traits.shape.pieces_in(&near, &mut |still| {
@@ -292,6 +295,14 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
+    /// Whether the box round all of B surely never meets A.
+    fn stays_clear(&self) -> bool {
+        let (from, to) = ((self.pose)(Fx::ZERO), (self.pose)(Fx::ONE));
+        let own = self.couple.b.traits.shape.local_bounds();
+        let covered = own.union(own.at_pose(to.relative_to(from))).grown(self.bend / 8);
+        self.couple.a.traits.shape.is_clear_of(covered, from.at, &Basis::from_fx(from.rotation))
+    }
+
     /// A tip that is in already may go a little deeper on every tick. Whatever comes of that, a
     /// convex body's centre does not cross a surface.
     fn stop_centre(&self) -> Option<(Fx, Vec3)> {

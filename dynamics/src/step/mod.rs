@@ -84,6 +84,7 @@ pub(crate) struct Scratch {
     sliced_pairs: Vec<[crate::BodyId; 2]>,
     solver: Solver,
     pub soft: crate::soft::Workshop,
+    pub vehicles: crate::vehicle::Stage,
     /// The sleepers that the last step struck, in order, each with where it lay.
     pub struck: Vec<(crate::BodyId, ninepin_fixed::Pose)>,
 }
@@ -148,6 +149,7 @@ impl World {
         is_watched: bool,
     ) {
         let awake_before = self.load_bodies_with_softs();
+        self.wake_vehicles_on_what_moves();
         self.wake_what_is_pulled();
         self.list_joints();
         self.look_ahead_of_motors();
@@ -156,6 +158,7 @@ impl World {
         self.line_up_strains();
         self.keep_earlier_strains();
         after("broad_phase", self);
+        self.push_with_wheels();
 
         let before = self.journal.before(&self.state);
         let mut redo = (!is_watched).then(|| self.plan_redo(&strikes)).flatten();
@@ -177,6 +180,7 @@ impl World {
             crew.lead(|| self.move_on((before, None), strikes, &mut |_, _| {}));
         }
 
+        self.disturb_what_wheels_met();
         if let Some(before) = awake_before {
             self.step_softs(&before);
             after("soft", self);
@@ -199,6 +203,7 @@ impl World {
             after("integrate", self);
         }
         self.count_reuse();
+        self.feel_outside_forces();
         self.report_contacts();
         self.state.impulses.add(&self.scratch.findings.presses);
         self.sense();

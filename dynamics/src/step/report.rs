@@ -6,6 +6,7 @@ use crate::contact::Couple;
 use crate::{BodyId, Event, World};
 use ninepin_fixed::narrow::to_fx;
 use ninepin_fixed::{Fx, Vec3, Wide};
+use std::borrow::Cow;
 
 /// A contact that pressed in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,13 +18,20 @@ pub(crate) struct Press {
     /// How fast they closed as the tick began.
     pub speed: Fx,
     /// The least that is reported of the pair, if any is.
-    least: Option<Wide>,
+    pub least: Option<Wide>,
 }
 
 impl World {
     /// A pair begins when its contacts together press hard enough, at the hardest of them.
     pub(super) fn report_contacts(&mut self) {
         let (index, Findings { close, presses, .. }) = (&*self.index, &self.scratch.findings);
+        let (mut close, mut presses) = (Cow::from(close), Cow::from(presses));
+        if let of_wheels @ [_, ..] = &self.scratch.vehicles.presses[..] {
+            close.to_mut().extend(of_wheels.iter().map(|press| press.bodies));
+            close.to_mut().sort_unstable();
+            presses.to_mut().extend(of_wheels);
+            presses.to_mut().sort_unstable();
+        }
         let is_still = |id| index.find(id).is_some_and(|proxy| !index[proxy].awake);
         let has_ended = |ids: &&[_; 2]| {
             close.binary_search(ids).is_err() && !ids.iter().all(|&id| is_still(id))

@@ -78,7 +78,10 @@ impl World {
         let (before, now) =
             (body.frame.pose.relative_to(sensor.frame.pose), pose(body).relative_to(pose(sensor)));
         let (zone, shape, travel) = (&sensor.traits.shape, &body.traits.shape, now.at - before.at);
+        let vehicle = body.traits.gear.as_ref().and_then(|_| self.vehicle(body.id));
+        let mut wheels = vehicle.iter().flat_map(|it| it.wheels()).map(|wheel| wheel.solid());
         zone.separation(shape, now, Fx::ZERO).is_some()
+            || wheels.any(|(tyre, pose)| zone.separation(tyre, now * pose, Fx::ZERO).is_some())
             || travel.length_bound() > body.traits.inner_radius
                 && !self.state.sensed.contains(&[sensor.id, body.id])
                 && zone.cast_shape(shape, before, travel).is_some_and(|hit| hit.distance > Fx::ZERO)

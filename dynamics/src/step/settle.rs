@@ -22,12 +22,21 @@ impl World {
         let is_still =
             |slot: usize| awake[slot].still_ticks >= tuning::STILL_TICKS && is_dynamic(slot);
         if computed.any(is_still) {
-            let Scratch { islands, active_contacts, joints, overrides, restless, reused, .. } =
-                &mut *self.scratch;
+            let Scratch {
+                islands,
+                active_contacts,
+                joints,
+                overrides,
+                restless,
+                reused,
+                vehicles,
+                ..
+            } = &mut *self.scratch;
             let close = || active_contacts.iter().filter(|active| active.close);
             let pairs =
                 close().map(|active| active.slots).chain(joints.iter().map(|joint| joint.slots()));
-            islands.build(awake.len(), pairs.filter_map(|(a, b)| Some((a?, b))));
+            let pairs = pairs.filter_map(|(a, b)| Some((a?, b)));
+            islands.build(awake.len(), pairs.chain(vehicles.linked_slots(&self.state)));
 
             restless.clear();
             restless.resize(awake.len(), false);

@@ -5,6 +5,7 @@ mod accessor;
 mod buffers;
 mod container;
 mod deform;
+mod details;
 mod draco;
 mod extensions;
 mod instances;
@@ -26,7 +27,10 @@ pub(crate) fn read(bytes: &[u8], beside: crate::Reader) -> Result<Model, Error> 
     extensions::check_required(&root.extensions_required)?;
     let buffers = buffers::Buffers::new(&root, container.binary, beside);
     let accessors = accessor::Accessors::new(&root, buffers);
-    crate::model::build(|model| scene::add(&root, accessors, model))
+    let mut spans = std::collections::BTreeMap::new();
+    let mut model = crate::model::build(|model| scene::add(&root, accessors, model, &mut spans))?;
+    model.details = details::read(&root, &spans)?;
+    Ok(model)
 }
 
 fn invalid(why: impl std::fmt::Display) -> Error {

@@ -36,6 +36,10 @@ impl<'a> Nodes<'a> {
         Ok(Nodes { root, in_scene, parents, world_transforms: BTreeMap::new() })
     }
 
+    pub fn parent(&self, index: Whole) -> Option<Whole> {
+        *self.parents.get(&index)?
+    }
+
     pub fn world_transform(&mut self, index: Whole) -> Result<Transform, Error> {
         let mut transform = Transform::identity();
         let mut lineage = Vec::new();

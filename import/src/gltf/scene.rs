@@ -20,10 +20,12 @@ use std::rc::Rc;
 /// above a metre taken as a metre. So they are never off by more than 61 µm.
 const PLAIN_ACCURACY: i32 = 1 << 14;
 
+/// `spans` gets the first triangle of each node, and the one after its last.
 pub(super) fn add<'a>(
     root: &'a Root,
     accessors: Accessors<'a>,
     model: &mut Model,
+    spans: &mut BTreeMap<Whole, [u32; 2]>,
 ) -> Result<(), Error> {
     let nodes = Nodes::new(root)?;
     let mesh_nodes = plan(root, &nodes)?;
@@ -38,7 +40,9 @@ pub(super) fn add<'a>(
         model,
     };
     for mesh_node in &mesh_nodes {
+        let first = builder.model.triangles.len();
         builder.add_node(mesh_node)?;
+        spans.insert(mesh_node.index, [first, builder.model.triangles.len()].map(|it| it as u32));
     }
     // One choice holds for the whole model, so that vertices that coincide still do.
     if is_accurate(&builder.plain_vertices, &builder.model.vertices) {

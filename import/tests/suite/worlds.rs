@@ -276,3 +276,64 @@ fn a_material_past_the_255th_does_not_take_on_the_friction_of_another() {
     assert!(speed("on_ice") > fx!(2.99));
     assert!(speed("past_it") < fx!(1));
 }
+
+#[test]
+fn a_car_is_drawn_from_a_model_by_the_names_of_its_nodes_here_and_from_its_setup() {
+    use ninepin_worlds::{FittingKind, Look};
+    let corners = crate::files::float_bytes(&[0., -0.2, 0., 0., 0.2, 0., 0.4, 0., 0.]);
+    let node = |name: &str, at: [f32; 3]| json!({ "name": name, "mesh": 0, "translation": at });
+    let root = json!({
+        "asset": { "version": "2.0" },
+        "buffers": [{ "byteLength": 36 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "materials": [{ "name": "Lacquer", "pbrMetallicRoughness": { "baseColorFactor": [1, 0.2159, 0, 1] } }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "nodes": [
+            node("Shell", [0., 0., 0.]),
+            { "name": "Tail lights", "children": [2] },
+            node("lens", [-3., 0., 0.]),
+            node("SteeringWheel", [0.5, 0.4, -0.6]),
+            node("wheel_FL", [2., -0.5, -1.6]),
+            { "name": "beam.L", "translation": [3.6, 0, -1] },
+        ],
+    });
+    let world = "part.car = { car = { vehicle = 'van', brake = 1, steer = 0.5 } }
+        [vehicle.van]
+        body = { length = 3.6, width = 1.8, height = 0.7, mass = 1100 }
+        look.model = { file = 'van.glb', scale = 0.5 }
+        axles = [
+          { at = 1.2, track = 1.6, wheel = { radius = 0.4, mass = 25 }, spring = { stiffness = 4e4, length = 0.35 } },
+          { at = -1.2 },
+        ]";
+    let (game, setup) = load(world, &[("van.glb", &glb(&root, &corners))]).unwrap();
+    let told = |look: &Look| {
+        let piece =
+            |(_, shape, colour): (_, &ninepin_collide::Shape, Option<ninepin_worlds::Colour>)| {
+                (
+                    (shape.local_bounds().centre().x * 100 + fx!(0.5)).floor(),
+                    colour.unwrap().to_string(),
+                )
+            };
+        Vec::from_iter(look.pieces().map(piece))
+    };
+    for game in [game, Match::load(setup).unwrap()] {
+        let (scene, orange) = (game.scene(), || "#ff8000".to_string());
+        let car = scene.car("car").unwrap();
+        assert_eq!(told(car.part().look().unwrap()), [(10, orange()), (-140, "#7a0c0c".into())]);
+        for wheel in car.wheels() {
+            assert_eq!(told(scene.part(wheel.part).unwrap().look().unwrap()), [(0, orange())]);
+        }
+        let [beam, lamp, wheel] = car.fittings().collect::<Vec<_>>()[..] else { panic!() };
+        assert_eq!((beam.kind, beam.is_on), (FittingKind::Beam, false));
+        assert!((beam.pose.at - vec3!(1.8, 0, -0.5)).length() < fx!(0.001));
+        assert_eq!((lamp.kind, lamp.is_on), (FittingKind::BrakeLamp, true));
+        assert_eq!(told(lamp.look), [(-140, "#ff2a1a".into())]);
+        assert_eq!(
+            (wheel.kind, told(wheel.look)),
+            (FittingKind::SteeringWheel, vec![(10, orange())])
+        );
+        // Half of its lock of 1.6 rad takes the top of its rim to the left.
+        assert!(((wheel.pose.rotation * Vec3::Y).z + fx!(0.8).sin()).abs() < fx!(0.001));
+    }
+}

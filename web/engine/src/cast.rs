@@ -1,12 +1,13 @@
 //! What there is to draw, told as what has changed. After a rollback or a seek an id may be another part's.
 
 use crate::figures::{Figures, Key, Piece};
+use crate::numbers::{floats, turn};
 use crate::replay::Film;
 use ninepin_collide::Shape;
 use ninepin_dynamics::{BodyKind, Material};
 use ninepin_fixed::Pose;
 use ninepin_fixed::track::{Figure, Form};
-use ninepin_worlds::{Colour, Look, Part, PartId, Scene};
+use ninepin_worlds::{Colour, Fitting, Look, Part, PartId, Scene};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -90,6 +91,16 @@ impl Cast {
             ..Traits::new(role_of(part), figure)
         };
         self.see(part.id().into(), part.name(), traits);
+    }
+
+    /// Those of every car that are to be drawn now.
+    pub fn fittings(&mut self, scene: &Scene) -> Value {
+        let all = scene.cars().flat_map(|car| car.fittings().map(move |it| (car.part().id(), it)));
+        let told = all.filter(|it| it.1.is_on).map(|(car, Fitting { kind, pose, look, .. })| {
+            let figure = self.figures.number(Key::Digest(look.digest()), || coloured(look));
+            json!({ "car": u32::from(car), "kind": kind, "figure": figure, "at": floats(pose.at), "rotation": turn(pose.rotation) })
+        });
+        told.collect()
     }
 
     /// It looks only at the patches that have been edited.

@@ -8,7 +8,7 @@ use ninepin_dynamics::{BodyId, BodyKind, Filter, Hit, LineKind};
 use ninepin_fixed::track::Form;
 use ninepin_fixed::{Fx, Pose, Vec3};
 use ninepin_replay::Tracked;
-use ninepin_worlds::{AimEnd, AimLine, Being, Car, Creature, Part, Scene};
+use ninepin_worlds::{AimEnd, AimLine, Being, Car, Creature, Part, Scene, Wheel};
 use serde_json::{Value, json};
 
 /// The kinds of line that an overlay shows, in the order that the package has them.
@@ -129,6 +129,8 @@ pub(crate) fn car(car: Car) -> Value {
         ("throttle", car.throttle()),
         ("steer", car.steer()),
         ("brake", pedals.brake),
+        ("handbrake", car.handbrake()),
+        ("lean", car.lean()),
         ("rpm", car.rpm()),
         ("torque", car.torque()),
     ];
@@ -138,7 +140,19 @@ pub(crate) fn car(car: Car) -> Value {
         "driver": car.driver().map(|driver| u32::from(driver.part().id())),
     });
     numbers.into_iter().for_each(|(key, number)| all[key] = number.to_f64().into());
+    all["wheels"] = car.wheels().map(wheel).collect();
     all
+}
+
+fn wheel(wheel: Wheel) -> Value {
+    let contact = wheel.contact.map(|it| {
+        let mut all = json!({ "at": floats(it.at), "on": it.on.map(u32::from) });
+        let numbers =
+            [("slipRatio", it.slip_ratio), ("slipAngle", it.slip_angle), ("skid", it.skid)];
+        numbers.into_iter().for_each(|(key, number)| all[key] = number.to_f64().into());
+        all
+    });
+    json!({ "id": u32::from(wheel.part), "load": wheel.load.to_f64(), "contact": contact })
 }
 
 /// Over its floor, which may itself be moving.
@@ -174,14 +188,12 @@ pub(crate) fn actions(scene: &Scene, being: Option<Part>) -> Value {
     all.collect()
 }
 
-/// For each end of each joint but a ragdoll's or a wheel's: its part or -1, and its place in that part's frame or the world's.
+/// For each end of each joint but a ragdoll's: its part or -1, and its place in that part's frame or the world's.
 pub(crate) fn joints(scene: &Scene) -> Vec<f64> {
     let mut all = Vec::new();
     for joint in scene.physics().joints() {
         let parts = joint.bodies().map(|body| scene.part_of(body?));
-        let is_wheels = matches!(parts, [Some(car), Some(wheel)]
-            if car.car().is_some_and(|car| car.wheels().any(|it| it.part == wheel.id())));
-        if !is_wheels && parts.iter().flatten().all(|part| !part.is_limb()) {
+        if parts.iter().flatten().all(|part| !part.is_limb()) {
             for (part, frame) in parts.into_iter().zip(joint.frames()) {
                 all.push(part.map_or(-1.0, |part| u32::from(part.id()).into()));
                 all.extend(floats(part.map_or(frame, |part| frame.relative_to(part.pose())).at));

@@ -217,6 +217,13 @@ impl Sight {
         self.read(|scene| scene.cars().map(reading::car).collect::<Value>()).to_string()
     }
 
+    pub fn fittings(&mut self) -> String {
+        match self.source.borrow().seen() {
+            Seen::Scene(scene) => self.cast.fittings(scene).to_string(),
+            _ => "[]".into(),
+        }
+    }
+
     pub fn creatures(&self) -> String {
         self.read(|scene| scene.creatures().map(reading::creature).collect::<Value>()).to_string()
     }

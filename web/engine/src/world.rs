@@ -241,6 +241,7 @@ impl RawWorld {
             "throttle" => car.throttle(value),
             "steer" => car.steer(value),
             "brake" => car.brake(value),
+            "handbrake" => car.handbrake(value),
             _ => car.shift(value.to_bits().signum() as i32),
         };
         Ok(())

@@ -13,6 +13,7 @@ export interface CarControls {
   readonly steer?: number;
   /** From 0 to 1. */
   readonly brake?: number;
+  readonly handbrake?: boolean;
   /** A gear up with 1, or down with -1. It happens once. */
   readonly shift?: number;
 }

@@ -9,6 +9,7 @@ import type {
   Car,
   Changes,
   Creature,
+  Fitting,
   Hit,
   Part,
   Piece,
@@ -104,6 +105,11 @@ export class Scene {
     return parse<Car[] | null>(this.#sight.cars()) ?? [];
   }
 
+  /** The steering wheels and the lit lamps of all cars. */
+  fittings(): Fitting[] {
+    return parse<Fitting[]>(this.#sight.fittings());
+  }
+
   /** A replay that plays from its track has none. */
   creatures(): Creature[] {
     return parse<Creature[] | null>(this.#sight.creatures()) ?? [];
@@ -172,7 +178,7 @@ export class Scene {
   }
 
   /**
-   * Eight numbers for each joint but a ragdoll's or a wheel's. Each end has its part's id and a place in that part's frame, or -1
+   * Eight numbers for each joint but a ragdoll's. Each end has its part's id and a place in that part's frame, or -1
    * and a place in the world.
    */
   joints(): Float64Array {

@@ -128,6 +128,41 @@ export interface Car {
   readonly gear: number;
   readonly rpm: number;
   readonly torque: number;
+  /** From 0 to 1. */
+  readonly handbrake: number;
+  /** To its left, in radians. */
+  readonly lean: number;
+  /** Axle by axle, and the left first. */
+  readonly wheels: readonly Wheel[];
+}
+
+export interface Wheel {
+  /** That of its part. */
+  readonly id: number;
+  /** In newtons. */
+  readonly load: number;
+  /** Where it presses on something. It has none in the air. */
+  readonly contact: {
+    readonly at: Vec3;
+    /** The id of the part that it is on. The land has none. */
+    readonly on: number | null;
+    /** -1 when it is locked, and near 1 in wheelspin. */
+    readonly slipRatio: number;
+    readonly slipAngle: number;
+    /** Past 1 the tyre skids. */
+    readonly skid: number;
+  } | null;
+}
+
+/** A car's steering wheel, or one of its lamps that is lit. */
+export interface Fitting {
+  /** The id of its chassis, in whose frame it is placed. */
+  readonly car: number;
+  readonly kind: "brake_lamp" | "reverse_lamp" | "beam" | "steering_wheel";
+  /** For `Scene.figure`. A beam has no pieces, and shines along its +x. */
+  readonly figure: number;
+  readonly at: Vec3;
+  readonly rotation: Quat;
 }
 
 /** A part that roams. */

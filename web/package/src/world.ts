@@ -102,9 +102,9 @@ export class World extends Scene {
 
   /** Sets some of a car's controls. They last until they are set again. */
   driveCar(car: string, controls: CarControls): void {
-    for (const control of ["pedal", "throttle", "steer", "brake", "shift"] as const) {
+    for (const control of ["pedal", "throttle", "steer", "brake", "handbrake", "shift"] as const) {
       const value = controls[control];
-      if (value !== undefined) this.#raw.driveCar(nameOf(car), control, value);
+      if (value !== undefined) this.#raw.driveCar(nameOf(car), control, Number(value));
     }
   }
 

@@ -46,6 +46,7 @@ export class Controls {
       pedal: ahead,
       steer: side,
       brake: Number(has(down, "Space")),
+      handbrake: has(down, "ShiftLeft", "ShiftRight"),
       shift: Number(has(pressed, "KeyE")) - Number(has(pressed, "KeyQ")),
     };
     const onFoot = {
@@ -70,6 +71,7 @@ export class Controls {
     const inCar: Help[] = [
       ["WASD", "pedal, steer", true],
       ["Space", "brake", true],
+      ["Shift", "handbrake", true],
       ["Q E", "shift", true],
       ["C", "get out", true],
     ];

@@ -47,6 +47,10 @@ keys! {
         propel: Vector<Plain>,
         /// Jumps, once.
         jump: Flag = false,
+        /// Whether the jump's button is still down, where beings have a `short_jump`. It lasts.
+        hold_jump: Flag,
+        /// Whether the being crouches. It lasts.
+        crouch: Flag,
         /// Goes to sit or gives that up, once.
         sit: Flag = false,
         /// A car's one pedal, from its driving seat. It lasts, and counts while the throttle is 0.
@@ -57,6 +61,8 @@ keys! {
         steer: Plain[-1, 1],
         /// Its brake. It lasts.
         brake: Plain[0, 1],
+        /// Its handbrake. It lasts.
+        handbrake: Flag,
         /// A gear up with 1 or down with -1, once.
         shift: Plain = Fx::ZERO,
         /// An action's name, or `sit`. It acts once.

@@ -5,7 +5,6 @@ use super::upgrade::upgraded;
 use super::{Game, Step};
 use crate::file::{Document, FileError};
 use crate::rule::Inputs;
-use crate::rules::cars::{Grounds, Treads};
 use crate::rules::domains::Customs;
 use crate::scene::{
     Asset, Assets, Error, Event, MatchEvent, PartKey, PlayerInput, RuleStates, Saved, Scene, State,
@@ -164,12 +163,8 @@ impl<G: Game> Match<G> {
         self.scene.prepare_physics();
         let buoyancy = self.game.buoyancy(&self.scene);
         buoyancy.into_iter().for_each(|it| self.scene.physics.bear_up(it));
-        let Treads(treads) = self.scene.ask(Treads::default());
-        if !treads.is_empty() {
-            self.scene.send(Grounds(
-                treads.into_iter().map(|at| self.game.ground(&self.scene, at)).collect(),
-            ));
-        }
+        let grounds = self.scene.survey_ground(&|at| self.game.ground(&self.scene, at));
+        self.scene.tell_wheels(grounds);
         let game = &self.game;
         let mut watcher =
             |stage, save: &dyn Fn() -> Saved| after(stage, &|| MatchState::of(save(), game));

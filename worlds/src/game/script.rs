@@ -32,7 +32,7 @@ impl<T: Input> Script<T> {
             for ((player, tick), row) in sorted_rows(file, G::constants().input_keys)? {
                 script.read_profile(player, &row)?;
                 let mut input = script.input(player, tick);
-                read_controls(&row, game.scene(), &mut input.controls)?;
+                read_controls(&row, game.scene(), G::constants().input_keys, &mut input.controls)?;
                 G::read_input(&mut input.game, &row)?;
                 script.rows.entry(player).or_default().insert(tick, input);
             }
@@ -108,7 +108,7 @@ impl<G: Game> Match<G> {
                 row = upper.table()?.over(&row);
             }
             check_row(&row, &[OfControls::KEYS], G::constants().input_keys)?;
-            read_controls(&row, self.scene(), &mut input.controls)?;
+            read_controls(&row, self.scene(), G::constants().input_keys, &mut input.controls)?;
             input.controls.aim.into_iter().for_each(|place| input.controls.aim_at(place));
             G::read_input(&mut input.game, &row).map(|()| input)
         });
@@ -151,7 +151,12 @@ fn sorted_rows<'a>(
     Ok(rows)
 }
 
-fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result<(), FileError> {
+fn read_controls(
+    row: &Fields,
+    scene: &Scene,
+    own_keys: &[&str],
+    controls: &mut Controls,
+) -> Result<(), FileError> {
     // Sitting is an action too, in a world that has none of its own by that name.
     let actions = scene.actions().iter().map(|action| (action.name(), Some(action.id())));
     let keys = OfControls::of(row);
@@ -162,6 +167,11 @@ fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result
         .transpose()?;
     let axis =
         |key: Key<kinds::Plain>, held: Axis| key.optional().map(|it| it.map_or(held, Axis::new));
+    // A game that has a key of the same name keeps it.
+    let flag = |name: &str, key: Key<kinds::Flag>, held: bool| match own_keys.contains(&name) {
+        true => Ok(held),
+        false => key.or(held),
+    };
     let propel =
         keys.propel().optional()?.map(|it| it.clamp_length(Fx::ONE).to_array().map(Axis::new));
     let by = keys.shift().get()?;
@@ -187,6 +197,9 @@ fn read_controls(row: &Fields, scene: &Scene, controls: &mut Controls) -> Result
         steer: axis(keys.steer(), controls.steer)?,
         brake: axis(keys.brake(), controls.brake)?,
         shift,
+        handbrake: flag("handbrake", keys.handbrake(), controls.handbrake)?,
+        crouch: flag("crouch", keys.crouch(), controls.crouch)?,
+        hold_jump: flag("hold_jump", keys.hold_jump(), controls.hold_jump)?,
     };
     Ok(())
 }

@@ -3,7 +3,6 @@
 use super::parts::Named;
 use super::parts::PartKey;
 use super::parts::view::Part;
-use crate::rule::Mover;
 use ninepin_dynamics::{Character, ContactManifold};
 use ninepin_fixed::{Fx, fx};
 use std::ops::Deref;
@@ -59,8 +58,7 @@ impl Part<'_> {
         }
         let bears =
             |it: &Contact| !it.has_parted && it.normal.dot(self.scene.up(it.at())) >= STEEPEST;
-        let wheels = self.children().filter(|child| child.movers().any(|it| it == Mover::Attached));
-        std::iter::once(*self).chain(wheels).any(|part| part.contacts().iter().any(bears))
+        self.contacts().iter().any(bears)
     }
 
     fn has_contact_with(&self, other: Part) -> bool {

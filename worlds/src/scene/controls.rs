@@ -102,6 +102,15 @@ pub struct Controls {
     pub brake: Axis,
     /// A gear up with 1, or down with -1. One-shot.
     pub shift: i8,
+    /// Held.
+    #[serde(default)]
+    pub handbrake: bool,
+    /// Lowers the being's capsule and its eye, and slows its walk. Held.
+    #[serde(default)]
+    pub crouch: bool,
+    /// Whether the jump's button is still down, where a world's beings have a `short_jump`. Held.
+    #[serde(default)]
+    pub hold_jump: bool,
 }
 
 impl Controls {

@@ -108,8 +108,8 @@ pub enum Event {
     /// A being was shoved by another, or knocked back by a prop.
     #[non_exhaustive]
     Shoved { part: Named, by: Named },
-    /// A car struck a being. `point` is on the being, and `dir` and `speed` are the car's. A `damage` of 100 is
-    /// all of its health.
+    /// A car struck a being, a creature or a part that is `hittable`. `point` is on that, and `dir` and `speed` are the car's. A `damage` of 100 is
+    /// all of a being's health.
     #[non_exhaustive]
     Hit {
         part: Named,

@@ -4,7 +4,7 @@ use super::layers::LayerNames;
 use super::parts::PartId;
 use super::parts::view::Part;
 use super::{Scene, Setting};
-use crate::rule::{Change, Mover};
+use crate::rule::Change;
 use ninepin_collide::{Aabb, Ray};
 use ninepin_dynamics::{Body, BodyKind, Filter, Hit};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
@@ -227,8 +227,7 @@ impl<'s> Part<'s> {
 
     /// One to the floor that it would be on at a pose, if it is a dynamic body or a being and that floor can move.
     pub(crate) fn anchor_at(&self, pose: Pose) -> Option<Anchor> {
-        let is_loose = self.body_def_kind() == Some(BodyKind::Dynamic)
-            && self.movers().all(|it| it != Mover::Attached);
+        let is_loose = self.body_def_kind() == Some(BodyKind::Dynamic);
         let parent = self.parent().and_then(|parent| parent.carrier().body()).map(|body| body.id());
         let mass = self.body().map(|body| body.mass()).filter(|&mass| mass > Fx::ZERO);
         let is_ship = |body: &Body| {

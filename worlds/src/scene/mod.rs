@@ -33,7 +33,8 @@ mod track;
 mod up;
 
 pub(crate) use assets::Assets;
-pub use assets::{Asset, Model};
+pub(crate) use assets::Files;
+pub use assets::{Asset, Model, ModelDetails, ModelNode};
 pub use budget::{Counter, Tally, Thing};
 pub use casts::{Casts, PartHit};
 pub(crate) use conditions::Riders;

@@ -30,6 +30,10 @@ impl<'r, 'a> Reader<'r, 'a> {
         Reader { fields: file.clone(), file, entry: None, family: &[], solids }
     }
 
+    pub(crate) fn files(&mut self) -> &mut dyn super::Files {
+        self.solids.assets
+    }
+
     /// A reader of another table, such as one under this one.
     pub fn within(&mut self, fields: Fields<'a>) -> Reader<'_, 'a> {
         Reader { fields, solids: self.solids, ..*self }

@@ -44,14 +44,15 @@ impl World {
             return;
         }
         let (state, index) = (&self.state, &*self.index);
-        let Scratch { findings, neighbours, joints, islands, .. } = &mut *self.scratch;
+        let Scratch { findings, neighbours, joints, islands, vehicles, .. } = &mut *self.scratch;
         let slot_of = |id: BodyId| {
             let slot = state.slot(id).ok()?;
             index[index.lined_up[slot]].traits.is_dynamic().then_some(slot as u32)
         };
         let joined = joints.iter().map(|joint| joint.slots).filter_map(|[a, b]| a.zip(b));
         let swept = findings.seen.iter().filter_map(|&[a, b]| Some((slot_of(b)?, slot_of(a)?)));
-        islands.build(state.awake.len(), neighbours.iter().copied().chain(joined).chain(swept));
+        let pairs = neighbours.iter().copied().chain(joined).chain(swept);
+        islands.build(state.awake.len(), pairs.chain(vehicles.linked_slots(state)));
         findings.clusters.clear();
         findings.clusters.extend(index.lined_up.iter().enumerate().map(|(slot, &proxy)| {
             index[proxy].traits.is_dynamic().then(|| state.awake[islands.of(slot)].id)

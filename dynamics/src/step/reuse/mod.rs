@@ -55,7 +55,8 @@ impl World {
         let (old, contacts) = self.journal.current()?;
         let mut bench = self.scratch.bench.take().unwrap_or_default();
         let rebounding = self.scratch.rebounds.all.iter().map(|it| self.index[it.0].id);
-        let unsure = &mut strikes.woken().chain(rebounding);
+        let linked = self.scratch.vehicles.links.iter().flatten().copied();
+        let unsure = &mut strikes.woken().chain(rebounding).chain(linked);
         if !bench.suspects.find(old, contacts, &self.state, &self.index, unsure) {
             self.scratch.bench = Some(bench);
             return None;

@@ -3,8 +3,8 @@
 import { type AimLine, type Being, type Scene, type Thing } from "ninepin";
 import * as THREE from "three";
 import { AimLines } from "./aim.js";
+import { Fittings } from "./fittings.js";
 import { type Label, Labels } from "./labels.js";
-import { Lamps } from "./lamps.js";
 import { Joints, Lines } from "./overlays.js";
 import { colourOfBeing, GHOST, MARKED, SLEEP } from "./paint.js";
 import { Person } from "./person.js";
@@ -24,7 +24,7 @@ export class Picture {
   readonly #group = new THREE.Group();
   readonly #people = new Map<number, Person>();
   readonly #joints = new Joints();
-  readonly #lamps = new Lamps();
+  readonly #fittings = new Fittings();
   readonly #lines = new Lines();
   readonly #labels = new Labels();
   readonly #sea = new Sea();
@@ -43,7 +43,7 @@ export class Picture {
       this.#things,
       ...(isGhost
         ? []
-        : [this.#joints, this.#lamps, this.#lines, this.#sea, this.#softs, this.#aim]),
+        : [this.#joints, this.#fittings, this.#lines, this.#sea, this.#softs, this.#aim]),
     );
     stage.scene.add(this.#group);
     stage.labels.append(this.#labels.node);
@@ -64,7 +64,7 @@ export class Picture {
     this.#things.draw(this.#tints(beings));
     const cars = this.#scene.cars();
     this.#drawPeople(beings, new Set(cars.map((car) => car.id)));
-    this.#lamps.draw(cars, this.#things.placed);
+    this.#fittings.draw(this.#scene, this.#things.placed);
     this.#joints.draw(this.#scene, this.#things.placed, camera.origin);
     this.#lines.draw(this.#scene, this.#stage);
     this.#softs.draw(this.#scene.softs(), this.#things.placed, camera.origin);

@@ -1,7 +1,7 @@
 //! Driving: the pedals, the steering and the gear lever.
 
-use super::vehicle::Vehicle;
-use super::{Cars, State};
+use super::vehicle::{Vehicle, WhenEmpty};
+use super::{Cars, State, ground};
 use crate::scene::{Axis, Controls, Error, PartId, PartKey, Scene};
 use ninepin_fixed::Fx;
 use std::fmt::Debug;
@@ -36,6 +36,22 @@ impl CarMut<'_> {
     /// From 0 to 1.
     pub fn brake(&mut self, value: Fx) -> &mut Self {
         self.change(|car, _| car.brake = value.clamp(Fx::ZERO, Fx::ONE))
+    }
+
+    /// From 0 to 1. It locks the rear wheels, with anti-lock brakes too.
+    pub fn handbrake(&mut self, value: Fx) -> &mut Self {
+        self.change(|car, _| car.handbrake = value.clamp(Fx::ZERO, Fx::ONE))
+    }
+
+    /// Multiplies one wheel's friction by a number from 0 to 100, as for a flat tyre or a drift. Wheels are numbered axle by
+    /// axle and the left first, and a number past the last changes nothing.
+    pub fn grip(&mut self, wheel: usize, value: Fx) -> &mut Self {
+        self.change(|car, vehicle| {
+            if wheel < vehicle.wheel_count() {
+                car.grips.resize(vehicle.wheel_count(), Fx::ONE);
+                car.grips[wheel] = value.clamp(Fx::ZERO, ground::MOST);
+            }
+        })
     }
 
     /// Moves the gear lever by 1 or -1. An automatic's has reverse, neutral and drive, and a direct drive has none.
@@ -100,13 +116,21 @@ pub(crate) fn pass_controls(scene: &mut Scene, being: PartId, controls: &Control
         false => car.throttle(controls.throttle.value()),
     };
     car.steer(controls.steer.value()).brake(controls.brake.value()).shift(controls.shift.into());
+    car.handbrake(i32::from(controls.handbrake).into());
 }
 
-/// A car whose driver has left it puts its brake on.
-pub(super) fn park_if_left(scene: &mut Scene, id: PartId) {
-    let is_left = |car: super::Car| car.state.driver.is_some() && car.driver().is_none();
-    if scene.car(id).is_ok_and(is_left) {
-        let mut car = CarMut { scene, id };
-        car.change(|car, _| car.driver = None).throttle(Fx::ZERO).steer(Fx::ZERO).brake(Fx::ONE);
+/// Has a car whose driver has left it do as its vehicle's `when_empty` says.
+pub(super) fn leave_if_empty(scene: &mut Scene, id: PartId) -> Option<()> {
+    let car = scene.car(id).ok()?;
+    let drives = |being| {
+        scene.being(being).ok().and_then(|it| it.driving()).is_some_and(|it| it.part().id() == id)
+    };
+    car.state.driver.filter(|&being| !drives(being))?;
+    let (when_empty, mut car) = (car.vehicle().when_empty, CarMut { scene, id });
+    car.change(|car, _| car.driver = None);
+    if when_empty != WhenEmpty::Keep {
+        let brake = i32::from(when_empty == WhenEmpty::Park);
+        car.throttle(Fx::ZERO).steer(Fx::ZERO).brake(brake.into()).handbrake(Fx::ZERO);
     }
+    Some(())
 }

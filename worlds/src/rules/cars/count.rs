@@ -14,12 +14,11 @@ pub(crate) fn count_vehicle(vehicle: &Fields) -> Tally {
         + Tally::of(Thing::HullPoint, 128 * axles(vehicle))
 }
 
-/// One car of that kind, beyond its chassis. Each wheel is a part on a joint.
+/// One car of that kind, beyond its chassis. Each wheel is a part.
 pub(crate) fn count_car(vehicle: &Fields) -> Tally {
     let wheels = 2 * axles(vehicle);
     let seats = vehicle.get("seats").map_or(0, |seats| seats.size());
     Tally::of(Thing::Part, wheels)
-        + Tally::of(Thing::Joint, wheels)
         + Tally::of(Thing::Mover, wheels)
         + Tally::of(Thing::Shape, seats)
 }

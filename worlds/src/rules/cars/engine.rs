@@ -1,15 +1,13 @@
 //! What turns the wheels: a direct drive, an electric motor, or a petrol engine with its gears.
 
 use super::State;
-use ninepin_dynamics::Motor;
+use super::vehicle::Differential;
 use ninepin_fixed::{Fx, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 /// One rad/s in rpm.
 const RPM: Fx = fx!(9.5492965855);
-/// The limit on any body's spin.
-const MOST_SPIN: Fx = fx!(1000);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Engine {
@@ -18,6 +16,15 @@ pub(super) struct Engine {
     pub brake_torque: Fx,
     /// At the engine, or for a direct drive at each driven wheel.
     pub coast_torque: Fx,
+    #[serde(default)]
+    pub handbrake_torque: Option<Fx>,
+    #[serde(default)]
+    pub anti_lock: bool,
+    #[serde(default)]
+    pub traction_control: bool,
+    /// That between the driven axles, unless it is open.
+    #[serde(default)]
+    pub differential: Option<Differential>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,7 +48,7 @@ pub(super) struct Gearbox {
 }
 
 /// How a car is moving, as its engine feels it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Going {
     /// The mean spin of the driven wheels, and what that would be if they did not slip.
     pub spin: Fx,
@@ -52,19 +59,9 @@ pub(super) struct Going {
 /// What the engine does to each driven wheel.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pull {
-    toward: Fx,
-    torque: Fx,
-    drag: Fx,
-}
-
-impl Pull {
-    /// A wheel's motor, with its brake's torque.
-    pub fn against(self, brake: Fx) -> Option<Motor> {
-        let net = self.torque - self.drag - brake;
-        let speed = if net > Fx::ZERO { self.toward } else { Fx::ZERO };
-        (net != Fx::ZERO)
-            .then(|| Motor::new(speed.clamp(-MOST_SPIN, MOST_SPIN)).max_force(net.abs()))
-    }
+    pub toward: Fx,
+    pub torque: Fx,
+    pub drag: Fx,
 }
 
 impl Gearbox {
@@ -153,7 +150,7 @@ impl Engine {
         }
         let torque = self.torque_at(car.rpm) * throttle;
         let drag = if throttle > Fx::ZERO { Fx::ZERO } else { self.coast_torque };
-        car.torque = torque - drag;
+        car.torque = if car.rpm < max_rpm { torque - drag } else { -drag };
         let each = ratio.abs() / going.driven_wheels.max(1);
         Pull {
             toward: max_rpm / RPM / ratio,

@@ -5,7 +5,7 @@ use super::view::Car;
 use crate::rules::beings::{Beings, Doing, State, fall_limp, realm_of, with_being};
 use crate::scene::{Event, PartId, Scene};
 use ninepin_collide::{Separation, Shape};
-use ninepin_fixed::{Fx, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
 /// A being's health is this much damage.
 const FULL_HEALTH: i32 = 100;
@@ -15,12 +15,15 @@ const TOSS: Fx = fx!(0.25);
 const GIVING_WAY: Fx = fx!(1);
 
 pub(crate) fn hit_beings(scene: &mut Scene) {
+    if scene.rule::<Beings>().iter().next().is_none() {
+        return;
+    }
     for id in car_ids(scene) {
         let Some(car) = scene.car(id).ok().filter(|car| car.part().body().is_some()) else {
             continue;
         };
-        let reached =
-            scene.rule::<Beings>().iter().filter_map(|it| Some((it.part, reach(scene, &car, it)?)));
+        let (pose, beings) = (car.part().pose(), scene.rule::<Beings>().iter());
+        let reached = beings.filter_map(|it| Some((it.part, reach(scene, (&car, pose), it)?)));
         for (being, gap) in Vec::from_iter(reached) {
             meet_being(scene, id, being, gap);
         }
@@ -28,8 +31,8 @@ pub(crate) fn hit_beings(scene: &mut Scene) {
 }
 
 /// Where the body's box reaches a being that is on its feet.
-fn reach(scene: &Scene, car: &Car, being: &State) -> Option<Separation> {
-    let (pose, size, feet) = (car.part().pose(), car.vehicle().size(), being.character.pose());
+fn reach(scene: &Scene, (car, pose): (&Car, Pose), being: &State) -> Option<Separation> {
+    let (size, feet) = (car.vehicle().size(), being.character.pose());
     let is_far =
         (feet.at - pose.at).largest_component() > size.length_bound() + being.rules.body.height;
     if is_far
@@ -52,7 +55,8 @@ fn meet_being(scene: &mut Scene, id: PartId, being: PartId, gap: Separation) -> 
     let (speed, point) = (velocity.length(), gap.points[1]);
     let is_inside = gap.distance <= -state.rules.body.radius;
     let is_toward = velocity.dot(gap.normal) > speed / 100;
-    let rule = car.vehicle().hit.filter(|rule| speed >= rule.speed && (is_toward || is_inside));
+    let is_met = (is_toward || is_inside) && scene.part(being).ok()?.is_hittable();
+    let rule = car.vehicle().hit.filter(|rule| speed >= rule.speed && is_met);
     let outward = state.level(state.character.pose().at - pose.at).normalized();
     let way = state
         .level(gap.normal)

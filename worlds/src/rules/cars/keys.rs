@@ -43,9 +43,21 @@ keys! {
         steer: Plain[-1, 1] = Fx::ZERO,
         /// Its brake.
         brake: Plain[0, 1] = Fx::ZERO,
+        /// Its handbrake.
+        handbrake: Plain[0, 1] = Fx::ZERO,
         /// Its gear: -1 for reverse, 0 for neutral, or a forward one. It is 1 by default.
         gear: Plain,
     }
+}
+
+words! {
+    /// A kind of vehicle.
+    pub enum VehicleKind as "kind of vehicle" { Car = "car", Motorcycle = "motorcycle", Tracked = "tracked" }
+}
+
+words! {
+    /// What a vehicle does when its driver leaves it.
+    pub enum WhenEmpty as "thing for an empty vehicle to do" { Park = "park", Coast = "coast", Keep = "keep" }
 }
 
 keys! {
@@ -53,6 +65,8 @@ keys! {
     pub struct VehicleSpec {
         /// A vehicle whose keys lie under these. An `engine` that has a `kind` takes nothing from the original's.
         copy: Name,
+        /// How it stands and steers.
+        kind: VehicleKind = VehicleKind::Car,
         /// Its bodywork.
         body: ChassisSpec,
         /// Up to 32 axles. What one leaves out is as on the one before it. A vehicle with one axle is a trailer, to hitch
@@ -64,8 +78,10 @@ keys! {
         steering: SteeringSpec,
         /// How its one pedal works.
         pedal: PedalSpec,
-        /// How it strikes beings. With `false` it only moves them out of its way.
+        /// How it strikes beings, creatures and whatever is `hittable`. With `false` it strikes nothing.
         hit: OrFalse<HitSpec>,
+        /// When its driver leaves, it brakes, rolls on, or keeps its controls for game logic to set.
+        when_empty: WhenEmpty = WhenEmpty::Park,
         /// The points that pelvises go to, the driver's first. By default there is one, at the point `seat` or in the middle.
         seats: List<Name>,
         /// Its named points, and how it is drawn.
@@ -90,6 +106,10 @@ keys! {
         friction: Plain[limits::FRICTION] = fx!(0.4),
         /// Its frontal area times its coefficient of drag, in m². A saloon's is about 0.7.
         air_drag: Plain[0, 1000] = Fx::ZERO,
+        /// An area times a coefficient of downward lift, in m². A racing car's is about 3, and a negative one lifts.
+        downforce: Plain[-1000, 1000] = Fx::ZERO,
+        /// How far forward the downforce acts. By default that is at the centre of mass.
+        downforce_at: Length[-50, 50],
         /// A hull that stands on the box.
         cabin: OrFalse<CabinSpec>,
     }
@@ -114,11 +134,11 @@ keys! {
 }
 
 keys! {
-    /// An axle, with a wheel at each end.
+    /// An axle, with a wheel at each end. A motorcycle's has one wheel.
     pub struct AxleSpec {
         /// How far forward it is.
         at: Length[-50, 50],
-        /// How far apart its wheels are.
+        /// How far apart its wheels are. A motorcycle has none.
         track: Length[0.01, 100],
         /// How high its springs are fixed.
         mount: Length[-50, 50] = Fx::ZERO,
@@ -136,6 +156,29 @@ keys! {
         driven: Flag = false,
         /// Whether it steers.
         steered: Flag = false,
+        /// What acts between its two wheels. It is `open`, `limited_slip` or `locked`, or a table. By default it is open.
+        differential: Or<DifferentialKind, DifferentialSpec>,
+        /// Its wheels' share of the engine's `brake_torque`.
+        brake_share: Plain[0, 10] = Fx::ONE,
+        /// Whether the handbrake holds it. By default that holds each axle behind the centre of mass.
+        handbrake: Flag,
+    }
+}
+
+words! {
+    /// A kind of differential.
+    pub enum DifferentialKind as "kind of differential" { Open = "open", LimitedSlip = "limited_slip", Locked = "locked" }
+}
+
+keys! {
+    /// A differential.
+    pub struct DifferentialSpec {
+        /// Its kind.
+        kind: DifferentialKind = DifferentialKind::LimitedSlip,
+        /// The share of their drive by which the torques of its two sides may differ, if it has limited slip.
+        lock: Plain[0, 1] = fx!(0.5),
+        /// How much more they may differ by. By default that is a fifth of a wheel's weight times its radius.
+        preload: Torque,
     }
 }
 
@@ -146,12 +189,22 @@ keys! {
         radius: Length[0.01, 10],
         /// Its mass.
         mass: Mass[0.01, 1000000],
-        /// Its width, which is only drawn. By default it is three quarters of the radius.
+        /// Its width. By default it is three quarters of the radius.
         width: Length[0.01, 100],
         /// Its tyre's friction on the `standard` material.
         friction: Plain[0, 7] = Fx::ONE,
         /// Its tyre's rolling resistance.
         rolling_resistance: Plain[limits::ROLLING_RESISTANCE] = fx!(0.01),
+        /// Its friction across the wheel, over that along it. By default that is 1 ahead of the centre of mass, and 1.2 behind.
+        side_grip: Plain[0.1, 10],
+        /// The share of its friction that it keeps in a full skid. A road tyre keeps about 0.8.
+        slide_grip: Plain[0.1, 1] = Fx::ONE,
+        /// The slip ratio at which it pulls or brakes hardest.
+        peak_slip: Plain[0.01, 1] = super::bodies::PEAK_SLIP,
+        /// The slip angle at which it corners hardest. By default that is 0.12 ahead of the centre of mass, and 0.08 behind.
+        peak_angle: Angle[0.01, 1],
+        /// The share of its friction that it loses when its load is doubled.
+        load_sensitivity: Plain[0, 0.5] = super::bodies::LOAD_SENSITIVITY,
     }
 }
 
@@ -195,14 +248,20 @@ keys! {
     pub struct SteeringSpec {
         /// The angle at full lock of a wheel midway across. All wheels roll about one centre, so the inner one turns further.
         angle: Angle[0, 1.2] = fx!(0.5),
-        /// The frequency of the spring that turns each wheel.
-        hertz: Rate[0.1, 1000] = fx!(8),
+        /// The frequency of the spring that turns each wheel. By default it is 8, and 2 for a motorcycle.
+        hertz: Rate[0.1, 1000],
         /// That spring's damping ratio.
         damping_ratio: Plain[limits::DAMPING_RATIO] = Fx::ONE,
         /// The most torque that it gives. By default there is no limit.
         max_torque: Torque,
         /// A speed at which the lock is halved. It makes a keyboard drivable.
         halved_at: Speed[0.1, 200],
+        /// How far a car's driver steers into a slide unasked, which a keyboard cannot do in time. With 0 it spins as its tyres say.
+        countersteer: Plain[0, 1] = Fx::ONE,
+        /// How far a motorcycle leans at full lock. By default that is 45°, or less if its body would scrape.
+        max_lean: Angle[0.05, 1.05],
+        /// How fast a tracked vehicle turns at full lock. By default that is 1.
+        turn_speed: Spin[0.01, 20],
     }
 }
 
@@ -220,6 +279,14 @@ keys! {
         brake_torque: Torque = 0,
         /// The drag with the throttle shut. It is at the engine, or for a direct drive at each driven wheel.
         coast_torque: Torque = 0,
+        /// The most that the handbrake holds a wheel with. By default that is twice what locks it.
+        handbrake_torque: Torque,
+        /// Whether the brakes let go before a wheel locks. By default only a motorcycle's do.
+        anti_lock: Flag,
+        /// Whether the engine holds back before a wheel spins. By default only a motorcycle's does.
+        traction_control: Flag,
+        /// What acts between the driven axles, as an axle's own does between its wheels.
+        differential: Or<DifferentialKind, DifferentialSpec>,
         /// Each driven wheel is turned toward the throttle times this.
         #[only(direct)]
         spin_speed: Spin[limits::SPIN],
@@ -280,7 +347,7 @@ keys! {
 }
 
 keys! {
-    /// How a car strikes beings.
+    /// How a car strikes things.
     pub struct HitSpec {
         /// The least speed at which it strikes.
         speed: Speed[0.01, 200] = fx!(3),
@@ -294,11 +361,13 @@ keys! {
 keys! {
     /// A vehicle's points, and how it is drawn.
     pub struct CarLookSpec {
+        /// A glTF, GLB or OBJ file to draw it from, in place of its own shapes.
+        model: Or<Name, CarModelSpec>,
         /// Named places on the chassis.
         points[name]: Or<Point, CarPointSpec>,
         /// How far the steering wheel turns at full lock.
         lock: Angle[0, 100] = fx!(1.6),
-        /// Colours for `body`, `cabin`, `trim`, `glass`, `light`, `tail`, `amber`, `tyre`, `rim`, `chrome`, `seat`, `hook`,
+        /// Colours for `body`, `cabin`, `trim`, `glass`, `light`, `tail`, `reverse`, `amber`, `tyre`, `rim`, `chrome`, `seat`, `hook`,
         /// `spring`, `damper` and `arm`. A part's `colour` stands for the first.
         paint[name]: Colour,
         /// How many sides a tyre has.
@@ -315,6 +384,20 @@ keys! {
         wire: Length[0, 10] = fx!(0.012),
         /// Half the thickness of an axle's arm.
         arm: Length[0, 10] = fx!(0.025),
+    }
+}
+
+keys! {
+    /// A vehicle's model, and how that lies on its chassis.
+    pub struct CarModelSpec {
+        /// Its file.
+        file: Name,
+        /// What its lengths are multiplied by.
+        scale: Plain[0.000001, 1000000] = Fx::ONE,
+        /// Where its origin is.
+        at: Vector<Length>[-100, 100] = Vec3::ZERO,
+        /// How it is turned, so that its front is toward +x.
+        rotation: Rotation = Quat::IDENTITY,
     }
 }
 

@@ -1,36 +1,39 @@
-//! Cars: a chassis, and a ball wheel on a joint at each corner, all from one description.
+//! Cars, motorcycles and tracked vehicles: a chassis on cast wheels, all from one description.
 
 mod bodies;
 mod controls;
 mod count;
 mod engine;
 mod file;
+mod ground;
 mod hits;
 pub(crate) mod keys;
 mod look;
 mod rule;
 mod running;
-mod tyres;
+mod steering;
+mod strikes;
 mod vehicle;
 mod view;
+mod wheels;
 
 pub use controls::CarMut;
 pub use file::part::CarStart;
-pub use tyres::Ground;
-pub(crate) use tyres::{Grounds, Treads};
+pub use ground::Ground;
+pub use look::{Fitting, FittingKind};
 pub use vehicle::{CarPoint, Ride, Vehicle};
-pub use view::{Car, Pedals, Wheel};
+pub use view::{Car, Pedals};
+pub use wheels::{Wheel, WheelContact};
 
 use crate::file::is_same_name;
 use crate::rules::seats::{Seat, Seats};
-use crate::scene::{Blueprint, Error, PartId, PartKey, Scene};
-use ninepin_dynamics::JointId;
+use crate::scene::{Blueprint, Error, PartId, PartKey, Place, Scene};
+use ninepin_dynamics::{BodyDef, JointId};
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use running::run_car;
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
-use vehicle::Axle;
 
 /// The rule of cars.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -47,7 +50,7 @@ pub(crate) struct State {
     vehicle: u32,
     /// The other wheels' ids run on from this.
     first_wheel: PartId,
-    /// One for each wheel.
+    /// A car from format 1 has its wheels as bodies on these, until its first step.
     joints: Vec<Option<JointId>>,
     /// The being whose controls it last took.
     driver: Option<PartId>,
@@ -63,13 +66,14 @@ pub(crate) struct State {
     /// The velocity of the floor that it was last on.
     #[serde(default)]
     floor: Vec3,
-}
-
-impl State {
-    fn wheels(&self) -> impl Iterator<Item = PartId> + use<> {
-        (self.first_wheel.0..self.first_wheel.0.saturating_add(self.joints.len() as u32))
-            .map(PartId)
-    }
+    #[serde(default)]
+    handbrake: Fx,
+    /// What each wheel's friction is multiplied by. It is empty until one is set.
+    #[serde(default)]
+    grips: Vec<Fx>,
+    /// The hittable parts that it passes through, in order.
+    #[serde(default)]
+    passing: Vec<PartId>,
 }
 
 impl Scene {
@@ -88,7 +92,7 @@ impl Scene {
             body: Some(vehicle.plain_chassis()?.into()),
             ..Blueprint::bare(name, pose)
         };
-        let mut family = wheels_for(&vehicle, &chassis.name, pose)?;
+        let mut family = wheels_for(&vehicle, &chassis.name, pose);
         family.push(chassis);
         self.check_room_for(&family)?;
         let id = self.add_spawned(family.split_off(family.len() - 1))?;
@@ -120,40 +124,43 @@ fn place_of_vehicle(scene: &Scene, name: &str) -> Result<usize, Error> {
     place.ok_or_else(|| Error::no_such("vehicle", name))
 }
 
-fn wheels_for(vehicle: &Vehicle, car: &str, pose: Pose) -> Result<Vec<Blueprint>, Error> {
-    let wheel = |(k, (axle, hub)): (usize, (&Axle, Pose))| {
-        let bare = Blueprint::bare(format!("{car}/wheel{k}"), pose * hub);
-        Ok(Blueprint { body: Some(axle.tyre.body()?.into()), ..bare })
-    };
-    vehicle.corners().enumerate().map(wheel).collect()
+fn wheels_for(vehicle: &Vehicle, car: &str, pose: Pose) -> Vec<Blueprint> {
+    let hubs = vehicle.corners().enumerate();
+    hubs.map(|(k, (_, hub))| Blueprint::bare(format!("{car}/wheel{k}"), pose * Pose::at(hub)))
+        .collect()
 }
 
 /// Gives a part that has a chassis's body its wheels and its seats.
 pub(crate) fn make_car(scene: &mut Scene, id: PartId, start: CarStart) -> Result<(), Error> {
     let vehicle = scene.rule::<Cars>().vehicles.get(start.vehicle as usize).cloned();
     let vehicle = vehicle.ok_or_else(|| Error::no_such("vehicle", start.vehicle))?;
-    let wheels = wheels_for(&vehicle, scene.part(id)?.name(), scene.part(id)?.pose())?;
+    let wheels = wheels_for(&vehicle, scene.part(id)?.name(), scene.part(id)?.pose());
     scene.check_room_for(&wheels)?;
-    let (count, first_wheel) = (wheels.len(), scene.add_spawned(wheels)?);
-    let CarStart { pedal, throttle, steer, brake, gear, .. } = start;
+    put_on_wheels(scene, id, &vehicle)?;
+    let first_wheel = scene.add_spawned(wheels)?;
+    let CarStart { pedal, throttle, steer, brake, handbrake, gear, .. } = start;
     let gearbox = vehicle.engine.gearbox();
     let car = State {
         vehicle: start.vehicle,
-        joints: vec![None; count],
+        joints: Vec::new(),
         driver: None,
         gear: gear.unwrap_or(gearbox.is_some().into()),
         shifting: 0,
         rpm: gearbox.map_or(Fx::ZERO, |it| it.idle_rpm),
         torque: Fx::ZERO,
         floor: Vec3::ZERO,
+        grips: Vec::new(),
+        passing: Vec::new(),
         first_wheel,
         pedal,
         throttle,
         steer,
         brake,
+        handbrake,
     };
-    for (wheel, (_, hub)) in car.wheels().zip(vehicle.corners()) {
-        scene.records_mut().adopt(id, wheel, hub);
+    for (wheel, (_, hub)) in (first_wheel.0..).map(PartId).zip(vehicle.corners()) {
+        scene.records_mut().adopt(id, wheel, Pose::at(hub));
+        scene.records_mut().set_place(wheel, Place::Carried);
     }
     scene.rule_mut::<Cars>().all.insert(id.0, car);
     if !vehicle.seats.is_empty() {
@@ -161,60 +168,67 @@ pub(crate) fn make_car(scene: &mut Scene, id: PartId, start: CarStart) -> Result
         scene.rule_mut::<Seats>().all.insert(id.0, Page::new(doors));
     }
     roll_wheels(scene, id);
-    fit_wheels(scene, id)
-}
-
-/// Gives a car's wheels the motion of its chassis, rolling. For another part it does nothing.
-pub(crate) fn roll_wheels(scene: &mut Scene, id: PartId) {
-    let floor = note_floor(scene, id);
-    for wheel in wheels_of(scene, id) {
-        let [chassis, wheel] = [id, wheel].map(|it| scene.part(it).ok().and_then(|it| it.body()));
-        let Some((chassis, wheel)) = chassis.zip(wheel) else { continue };
-        let (velocity, rotation) = (chassis.velocity_at(wheel.centre()), chassis.pose().rotation);
-        let rolling =
-            rotation * -Vec3::Z * ((velocity - floor).dot(rotation * Vec3::X) / wheel.reach());
-        // One that this would take past the limit on speed keeps the motion that it has.
-        scene.physics.set_motion(wheel.id(), velocity, chassis.spin() + rolling).ok();
-    }
-}
-
-/// Joins a car's wheels to it, which must be where they rest. For another part it does nothing.
-pub(crate) fn fit_wheels(scene: &mut Scene, id: PartId) -> Result<(), Error> {
-    let Ok(car) = scene.car(id) else { return Ok(()) };
-    let (chassis, pose) = (scene.body_of(id)?, car.part().pose());
-    let corners = car.state.wheels().zip(car.vehicle().corners());
-    let wanted =
-        Vec::from_iter(corners.map(|(wheel, (axle, hub))| (wheel, axle.joint(pose * hub))));
-    let mut joints = Vec::new();
-    for (wheel, joint) in wanted {
-        let body = scene.set_down(wheel).and_then(|()| scene.body_of(wheel)).ok();
-        joints.push(body.map(|body| scene.physics.add_joint(chassis, body, joint)).transpose()?);
-    }
-    scene
-        .rule_mut::<Cars>()
-        .all
-        .get_mut(id.0)
-        .into_iter()
-        .for_each(|car| car.joints = joints.clone());
     run_car(scene, id);
     Ok(())
 }
 
-/// The parts of a car's wheels. Another part has none.
-pub(crate) fn wheels_of(scene: &Scene, id: PartId) -> impl Iterator<Item = PartId> + use<> {
-    scene.rule::<Cars>().all.get(id.0).map(State::wheels).into_iter().flatten()
+/// Gives the wheels to a chassis's body, whether that is in physics or lifted out of it.
+fn put_on_wheels(scene: &mut Scene, id: PartId, vehicle: &Vehicle) -> Result<(), Error> {
+    let fitted = |body: &BodyDef| Page::new(body.clone().wheels(vehicle.wheels()));
+    let place = match &scene.part(id)?.record.place {
+        Place::Lifted { pose, body } => Place::Lifted { pose: *pose, body: fitted(body) },
+        _ => {
+            return Ok(scene
+                .physics
+                .change(scene.body_of(id)?, |it| it.wheels(vehicle.wheels()))?);
+        }
+    };
+    scene.records_mut().set_place(id, place);
+    Ok(())
 }
 
-/// Looks at the floor under a car, and gives its velocity. In the air a car goes by the last that it was on.
-fn note_floor(scene: &mut Scene, id: PartId) -> Vec3 {
-    let Ok(car) = scene.car(id) else { return Vec3::ZERO };
-    let (was, chassis) = (car.state.floor, car.part());
-    let now = chassis
-        .floor()
-        .zip(chassis.body())
-        .map_or(was, |(floor, body)| floor.velocity_at(body.centre()));
-    if now != was {
-        scene.rule_mut::<Cars>().all.get_mut(id.0).into_iter().for_each(|car| car.floor = now);
+/// Has a car's wheels roll as fast as it goes over its floor, and leaves off any whose parts are gone. For another part it does nothing.
+pub(crate) fn roll_wheels(scene: &mut Scene, id: PartId) -> Option<()> {
+    let car = scene.car(id).ok()?;
+    let body = car.part().body()?;
+    let floor =
+        car.part().floor().map_or(car.state.floor, |floor| floor.velocity_at(body.centre()));
+    let (chassis, forward) = (body.id(), body.pose().rotation * Vec3::X);
+    let corners = car.vehicle().corners().zip(car.wheel_ids());
+    let spins = Vec::from_iter(corners.map(|((axle, hub), wheel)| {
+        let speed = (body.velocity_at(body.pose() * hub) - floor).dot(forward);
+        scene.part(wheel).ok().map(|_| speed / axle.tyre.radius)
+    }));
+    scene.rule_mut::<Cars>().all.get_mut(id.0)?.floor = floor;
+    for (wheel, spin) in scene.physics.vehicle_mut(chassis)?.wheels.iter_mut().zip(spins) {
+        (wheel.is_on, wheel.spin) = (spin.is_some(), spin.unwrap_or_default());
     }
-    now
+    Some(())
+}
+
+/// Takes the bodies from the wheels of a car that format 1 stored, and casts them from where they are, as they spin.
+fn fit_former_wheels(scene: &mut Scene, id: PartId) -> Option<()> {
+    scene.rule_mut::<Cars>().all.get_mut(id.0)?.joints.clear();
+    let car = scene.car(id).ok()?;
+    let (vehicle, chassis) = (car.vehicle().clone(), car.part().pose());
+    let former = Vec::from_iter(car.wheel_ids().zip(vehicle.corners()).map(|(wheel, (_, hub))| {
+        let part = scene.part(wheel).ok()?;
+        let Pose { at, rotation } = part.pose().relative_to(chassis);
+        let spin = (part.spin() - car.part().spin()).dot(part.pose().rotation * -Vec3::Z);
+        let turned = (-(rotation * Vec3::X).y).atan2((rotation * Vec3::Y).y);
+        Some((wheel, part.body().map(|it| it.id()), [at.y - hub.y, spin, turned]))
+    }));
+    for &(wheel, body, _) in former.iter().flatten() {
+        scene.records_mut().set_place(wheel, Place::Carried);
+        body.map(|body| scene.physics.remove(body));
+    }
+    put_on_wheels(scene, id, &vehicle).ok()?;
+    run_car(scene, id);
+    let state = scene.physics.vehicle_mut(scene.body_of(id).ok()?)?;
+    state.steering.angle = state.drive.steer;
+    for (wheel, former) in state.wheels.iter_mut().zip(former) {
+        wheel.is_on = former.is_some();
+        [wheel.rise, wheel.spin, wheel.turned] = former.map(|it| it.2).unwrap_or_default();
+    }
+    Some(())
 }

@@ -8,19 +8,20 @@ use super::hits::hit_beings;
 use super::keys::{CarSpec, OfAction, OfPart, OfWorld};
 use super::look::CarLook;
 use super::running::run_cars;
-use super::tyres::{Grounds, Treads, Tyres, feel_ground, rolling_wheels};
+use super::strikes::strike_what_is_hittable;
 use super::view::Car;
-use super::{Cars, fit_wheels, make_car, roll_wheels, wheels_of};
+use super::{Cars, Wheel, make_car, roll_wheels};
 use crate::file::{Fields, FileError, KeyInfo};
-use crate::rule::{Actor, Change, Mover, Rule, Traced};
+use crate::rule::{Act, Actor, Change, Mover, Rule, Traced, When};
 use crate::rules::beings::Driven;
 use crate::rules::seats::{Cab, CabOf, Seats};
 use crate::scene::{
-    Build, Counter, Error, Look, Part, PartId, Reader, Scene, Tally, Touch, expand,
+    Appearance, Build, Counter, Error, Look, Part, PartId, Reader, Scene, Tally, expand,
 };
-use ninepin_dynamics::{Body, BodyDef, BodyKind};
+use ninepin_dynamics::{BodyDef, BodyKind};
 use ninepin_fixed::state::Page;
-use ninepin_fixed::{Fx, Pose, Vec3};
+use ninepin_fixed::track::Form;
+use ninepin_fixed::{Fx, Pose, Quat, Vec3};
 use std::any::Any;
 
 impl Rule for Cars {
@@ -58,7 +59,8 @@ impl Rule for Cars {
     }
 
     fn read_world(scene: &mut Scene, reader: &mut Reader) -> Result<(), FileError> {
-        let (vehicles, looks) = read_vehicles(reader.file, scene.physics.gravity())?;
+        let (vehicles, looks) =
+            read_vehicles(reader.file, scene.physics.gravity(), reader.files())?;
         scene.rule_mut::<Cars>().vehicles = Page::new(vehicles);
         *scene.aside_mut::<Vec<CarLook>>() = looks;
         Ok(())
@@ -113,16 +115,8 @@ impl Rule for Cars {
     }
 
     fn before_physics(scene: &mut Scene) {
-        scene.aside_mut::<Tyres>().0.clear();
         run_cars(scene);
-    }
-
-    fn edits_contacts(scene: &Scene) -> bool {
-        scene.aside::<Tyres>().is_some_and(|tyres| !tyres.0.is_empty())
-    }
-
-    fn touch(&self, mut touch: Touch) {
-        touch.aside::<Tyres>().into_iter().for_each(|tyres| tyres.touch(&mut touch));
+        strike_what_is_hittable(scene);
     }
 
     fn move_parts(scene: &mut Scene) {
@@ -130,18 +124,35 @@ impl Rule for Cars {
     }
 
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
-        match change {
-            _ if scene.rule::<Cars>().all.get(part.0).is_none() => {}
-            Change::VelocitySet => roll_wheels(scene, part),
-            Change::Lifted => wheels_of(scene, part).for_each(|wheel| scene.lift(wheel)),
-            Change::SetDown => _ = fit_wheels(scene, part),
-            Change::Removing => _ = scene.rule_mut::<Cars>().all.remove(part.0),
-            _ => {}
+        if scene.rule::<Cars>().all.get(part.0).is_some() {
+            match change {
+                Change::VelocitySet | Change::SetDown => _ = roll_wheels(scene, part),
+                Change::Lifted => {
+                    _ = scene.rule_mut::<Cars>().all.get_mut(part.0).map(|it| it.passing.clear())
+                }
+                Change::Removing => _ = scene.rule_mut::<Cars>().all.remove(part.0),
+                _ => {}
+            }
+        } else if change == Change::Removing {
+            take_off_wheel(scene, part);
         }
     }
 
+    fn intercept(scene: &mut Scene, part: PartId, act: Act) -> Option<Result<(), Error>> {
+        let wheel = scene.part(part).ok().filter(Part::is_wheel)?;
+        Some(if act == Act::Reset {
+            Ok(())
+        } else {
+            Err(Error::MovesOtherwise(wheel.name().into()))
+        })
+    }
+
     fn mover(part: &Part) -> Option<Mover> {
-        part.is_wheel().then_some(Mover::Attached)
+        part.wheel_mover()
+    }
+
+    fn pose(part: &Part, _: When) -> Option<Pose> {
+        part.wheel_pose()
     }
 
     fn answer(scene: &Scene, question: &mut dyn Any) {
@@ -149,19 +160,21 @@ impl Rule for Cars {
             let vehicle = scene.car(*seat).ok().map(|car| car.vehicle());
             *cab = vehicle
                 .map(|it| Cab { on_top: it.roof().max(it.size().z), standing: it.standing() });
-        } else if let Some(Treads(places)) = question.downcast_mut() {
-            let under = |(car, _, wheel): (Car, _, Body)| {
-                wheel.centre() + car.part().pose().rotation * -Vec3::Y * wheel.reach()
-            };
-            places.extend(rolling_wheels(scene).map(under));
+        } else if let Some(Appearance { part, figure, .. }) = question.downcast_mut() {
+            let wheel = scene.part(*part).ok().and_then(|it| it.as_wheel());
+            if let Some((axle, _)) = wheel.and_then(|(car, k)| car.vehicle().corners().nth(k)) {
+                let onto_axle = Pose::new(Vec3::ZERO, Quat::from_axis_angle(Vec3::X, Fx::PI / 2));
+                *figure = Some((
+                    onto_axle,
+                    Form::Cylinder { radius: axle.tyre.radius, height: axle.tyre.width },
+                ));
+            }
         }
     }
 
     fn react(scene: &mut Scene, message: &mut dyn Any) {
         if let Some(Driven(being, controls)) = message.downcast_mut() {
             pass_controls(scene, *being, controls);
-        } else if let Some(Grounds(grounds)) = message.downcast_mut() {
-            *scene.aside_mut() = feel_ground(scene, grounds);
         }
     }
 
@@ -170,23 +183,46 @@ impl Rule for Cars {
     }
 
     fn look<'s>(part: &Part<'s>) -> Option<&'s Look> {
-        let look_of = |car: Car| part.scene.aside::<Vec<CarLook>>()?.get(car.place_of_vehicle());
         match part.as_wheel() {
-            Some((car, k)) => look_of(car)?.wheels.get(k / 2),
-            None => Some(&look_of(part.car()?)?.chassis),
+            Some((car, k)) => car.look()?.wheels.get(k),
+            None => Some(&part.car()?.look()?.chassis),
         }
     }
 
     fn trace_part(part: &Part) -> Option<(&'static str, Traced)> {
+        if let Some((car, k)) = part.as_wheel() {
+            return Some(("wheel", traced_wheel(part.scene, car.wheel(k)?)));
+        }
         let car = part.car()?;
         let figures = [
             ("throttle", car.throttle()),
             ("steer", car.steer()),
             ("brake", car.pedals().brake),
+            ("handbrake", car.handbrake()),
             ("gear", car.gear().into()),
             ("rpm", car.rpm()),
             ("torque", car.torque()),
         ];
         Some(("car", Traced::object(figures.map(|(key, number)| (key, Traced::Number(number))))))
     }
+}
+
+fn take_off_wheel(scene: &mut Scene, part: PartId) -> Option<()> {
+    let (car, k) = scene.part(part).ok()?.as_wheel()?;
+    let chassis = car.part().body()?.id();
+    scene.physics.vehicle_mut(chassis)?.wheels.get_mut(k)?.is_on = false;
+    scene.physics.wake(chassis).ok()
+}
+
+fn traced_wheel(scene: &Scene, wheel: Wheel) -> Traced {
+    let contact = wheel.contact.map_or(Traced::of(()), |it| {
+        let on = it.on.and_then(|id| Some(scene.part(id).ok()?.named()));
+        let slips =
+            [("slip_ratio", it.slip_ratio), ("slip_angle", it.slip_angle), ("skid", it.skid)];
+        let slips = slips.map(|(key, number)| (key, Traced::Number(number)));
+        Traced::object(
+            [("at", Traced::vector(it.at)), ("on", Traced::of(on))].into_iter().chain(slips),
+        )
+    });
+    Traced::object([("load", Traced::Number(wheel.load)), ("contact", contact)])
 }

@@ -1,72 +1,74 @@
-//! What a car asks of its joints on each tick.
+//! What a car asks of its wheels on each tick.
 
-use super::controls::park_if_left;
+use super::controls::leave_if_empty;
 use super::engine::Going;
-use super::vehicle::{Steering, Suspension};
-use super::view::{Car, Wheel};
-use super::{Cars, note_floor};
+use super::steering::Moving;
+use super::view::Car;
+use super::{Cars, fit_former_wheels};
 use crate::scene::{PartId, Scene};
-use ninepin_dynamics::{Dof, Spring, limits};
+use ninepin_dynamics::{BodyKind, Drive, VehicleView};
+use ninepin_fixed::narrow::Basis;
 use ninepin_fixed::{Fx, Vec3, fx};
 use smallvec::SmallVec;
 
 /// Half the density of air, in kg/m³.
 const HALF_AIR: Fx = fx!(0.6125);
 
-impl Suspension {
-    /// The coil, the bump stop and the anti-roll bar as one spring, which the solver keeps stable however
-    /// stiff it is. `other` is how far the axle's other wheel has risen.
-    fn spring(&self, load: Fx, wheel: &Wheel, other: Fx, rate: i32) -> Spring {
-        let stop_at = self.travel - self.sag - self.stop_length;
-        let is_on_stop = wheel.rise + wheel.rising / (2 * rate) > stop_at;
-        let stop = if is_on_stop { self.stop_stiffness } else { Fx::ZERO };
-        let stiffness = (self.stiffness + self.anti_roll + stop).max(Fx::ONE);
-        let target =
-            (self.anti_roll.wide_mul(other) + stop.wide_mul(stop_at) - load.into()) / stiffness;
-        let damping = if wheel.rising > Fx::ZERO { self.bump } else { self.rebound };
-        Spring::with_stiffness(stiffness, damping)
-            .target(target.clamp(limits::LENGTH.min, limits::LENGTH.max))
-    }
-}
-
-impl Steering {
-    fn spring(&self, angle: Fx) -> Spring {
-        Spring::tuned(self.hertz, self.damping_ratio).max_force(self.max_torque).target(angle)
-    }
-}
-
 impl Car<'_> {
-    fn going(&self, wheels: &[Option<Wheel>]) -> Going {
-        let corners = self.vehicle().corners().zip(wheels);
-        let driven =
-            corners.filter_map(|((axle, _), wheel)| Some((axle, wheel.filter(|_| axle.driven)?)));
-        let (speed, mut sums, mut count) = (self.speed(), [Fx::ZERO; 2], 0);
-        for (axle, wheel) in driven {
-            (sums, count) = ([sums[0] + wheel.spin, sums[1] + speed / axle.tyre.radius], count + 1);
+    fn going(&self, wheels: &VehicleView, speed: Fx) -> Going {
+        let (mut going, mut radii) = (Going::default(), Fx::ZERO);
+        for ((axle, _), wheel) in self.vehicle().corners().zip(&wheels.state.wheels) {
+            if axle.driven && wheel.is_on {
+                (going.spin, radii) = (going.spin + wheel.spin, radii + axle.tyre.radius);
+                going.driven_wheels += 1;
+            }
         }
-        let [spin, rolling] = sums.map(|sum| sum / count.max(1));
-        Going { spin, rolling, driven_wheels: count }
+        if going.driven_wheels > 0 {
+            going.spin /= going.driven_wheels;
+            going.rolling = speed * going.driven_wheels / radii;
+        }
+        going
     }
 
-    /// The air's drag on it, which is at most what would stop it in a tick.
-    fn air_drag(&self) -> Vec3 {
-        let (velocity, body) = (self.velocity(), self.vehicle().body);
-        velocity
-            * -(HALF_AIR * body.air_drag * velocity.length())
-                .min(body.mass * self.part().scene.tick_rate().per_second())
+    /// The velocity of the floor that it is on. In the air it goes by the last that it was on.
+    pub(super) fn floor_velocity(&self, wheels: &VehicleView) -> Vec3 {
+        let physics = self.part().scene().physics();
+        let pressed =
+            wheels.state.wheels.iter().find_map(|wheel| physics.body(wheel.patch?.body).ok());
+        match pressed.filter(|it| it.kind() != BodyKind::Dynamic).or_else(|| self.part().floor()) {
+            Some(floor) if floor.is_moving() => floor.velocity_at(wheels.body.centre()),
+            Some(_) => Vec3::ZERO,
+            None => self.state.floor,
+        }
+    }
+
+    /// The air's drag at its centre, which is at most what would stop it in a tick, and its downforce with where that acts.
+    fn air_forces(&self, velocity: Vec3, speed: Fx) -> [Option<(Vec3, Vec3)>; 2] {
+        let (part, body) = (self.part(), &self.vehicle().body);
+        let drag = (body.air_drag > Fx::ZERO).then(|| {
+            let most = body.mass * part.scene.tick_rate().per_second();
+            let force = velocity * -(HALF_AIR * body.air_drag * velocity.length()).min(most);
+            Some((force, part.body()?.centre()))
+        });
+        let down = (body.downforce != Fx::ZERO).then(|| {
+            let (pose, force) = (part.pose(), HALF_AIR * body.downforce * speed * speed);
+            (pose.rotation * -Vec3::Y * force, pose * Vec3 { x: body.downforce_at, ..body.centre })
+        });
+        [drag.flatten(), down]
     }
 }
 
 pub(crate) fn run_cars(scene: &mut Scene) {
     for id in car_ids(scene) {
-        park_if_left(scene, id);
-        let is_idle = |car: Car| {
-            car.part().is_asleep() && car.state.pedal.unwrap_or(car.state.throttle) == Fx::ZERO
-        };
-        if !scene.car(id).is_ok_and(is_idle) {
-            note_floor(scene, id);
-            run_car(scene, id);
+        let Some(state) = scene.rule::<Cars>().all.get(id.0) else { continue };
+        let (has_driver, is_former) = (state.driver.is_some(), !state.joints.is_empty());
+        if is_former {
+            fit_former_wheels(scene, id);
         }
+        if has_driver {
+            leave_if_empty(scene, id);
+        }
+        run_car(scene, id);
     }
 }
 
@@ -76,39 +78,50 @@ pub(super) fn car_ids(scene: &Scene) -> SmallVec<[PartId; 16]> {
 
 pub(super) fn run_car(scene: &mut Scene, id: PartId) -> Option<()> {
     let car = scene.car(id).ok()?;
-    let (chassis, vehicle, speed) = (car.part().body()?.id(), car.vehicle(), car.speed());
-    let wheels = SmallVec::<[_; 8]>::from_iter((0..car.state.joints.len()).map(|k| car.wheel(k)));
-    let mut state = car.state.clone();
-    state.work_pedal(vehicle, speed);
-    let pull = vehicle.engine.run(&mut state, car.going(&wheels));
-    let brake = vehicle.engine.brake_torque * state.pedals(vehicle).brake;
-    let gravity = scene.physics.gravity_at(car.part().pose().at).length();
-
-    let mut settings = SmallVec::<[_; 8]>::new();
-    for (k, ((axle, hub), joint)) in vehicle.corners().zip(&state.joints).enumerate() {
-        let (Some(wheel), &Some(joint)) = (&wheels[k], joint) else { continue };
-        let other = wheels.get(k ^ 1).copied().flatten().unwrap_or(*wheel).rise;
-        let spring = axle.suspension.spring(
-            vehicle.load(k, gravity),
-            wheel,
-            other,
-            scene.tick_rate().per_second(),
-        );
-        let angle = axle.steered.then(|| vehicle.wheel_angle(hub.at, state.steer, speed));
-        let motor = if axle.driven { pull } else { Default::default() }.against(brake);
-        settings.push((joint, spring, angle.map(|it| vehicle.steering.spring(it)), motor));
+    let (wheels, vehicle) = (car.running_gear()?, car.vehicle());
+    let (body, mut state) = (wheels.body, car.state.clone());
+    if body.is_asleep() && state.pedal.unwrap_or(state.throttle) == Fx::ZERO {
+        return None;
     }
-    let drag = Some(car.air_drag()).filter(|drag| *drag != Vec3::ZERO && speed.abs() > Fx::ONE);
+    state.floor = car.floor_velocity(&wheels);
+    let velocity = if body.is_asleep() { Vec3::ZERO } else { body.velocity() - state.floor };
+    let basis = Basis::from_fx(body.pose().rotation);
+    let moving = Moving {
+        velocity: basis.turn_back_fx(velocity),
+        yaw: basis.turn_back_fx(body.spin()).y,
+        grip: wheels.grip(),
+        is_handbraked: state.handbrake > Fx::ZERO,
+    };
+    let speed = moving.velocity.x;
+    state.work_pedal(vehicle, speed);
+    let pull = vehicle.engine.run(&mut state, car.going(&wheels, speed));
+    let gravity = || scene.physics.gravity_at(body.pose().at).length();
+    let ([steer, skid], brake) =
+        (vehicle.steer(state.steer, moving, gravity), state.pedals(vehicle).brake);
+    let drive = Drive {
+        steer,
+        skid: skid * (Fx::ONE - brake.max(state.handbrake)),
+        torque: pull.torque,
+        top_spin: pull.toward,
+        drag: pull.drag,
+        brake,
+        handbrake: state.handbrake,
+    };
+    let air = if speed.abs() > Fx::ONE { car.air_forces(velocity, speed) } else { [None; 2] };
+
+    let (chassis, must_wake) = (body.id(), body.is_asleep() && drive.torque > Fx::ZERO);
+    let is_new = drive != wheels.state.drive;
     if state != *car.state {
         scene.rule_mut::<Cars>().all.insert(id.0, state);
     }
-    for (joint, spring, steering, motor) in settings {
-        let tuned = scene.physics.retune_joint(joint, |def| {
-            def.spring_on(Dof::SUSPENSION, spring)
-                .spring_on(Dof::STEERING, steering)
-                .motor_on(Dof::Twist, motor)
-        });
-        tuned.ok()?;
+    if is_new {
+        scene.physics.vehicle_mut(chassis)?.drive = drive;
     }
-    scene.physics.apply_force(chassis, drag?).ok()
+    if must_wake {
+        scene.physics.wake(chassis).ok()?;
+    }
+    air.into_iter()
+        .flatten()
+        .try_for_each(|(force, at)| scene.physics.apply_force_at(chassis, force, at))
+        .ok()
 }

@@ -2,12 +2,9 @@
 
 use super::engine::Engine;
 use crate::file::is_same_name;
-use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
+use ninepin_fixed::{Fx, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
-
-/// No wheel turns further than this, in radians, though the inner one of a tight turn would.
-pub(super) const MOST_LOCK: Fx = fx!(1.4);
 
 /// One `[vehicle.NAME]` table. Its forward is +x, up is +y, and left is -z.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +23,47 @@ pub struct Vehicle {
     pub(super) seats: Vec<Vec3>,
     /// Each wheel's share of the chassis's weight.
     pub(super) shares: Vec<Fx>,
+    #[serde(default)]
+    pub(super) kind: Kind,
+    #[serde(default)]
+    pub(super) when_empty: WhenEmpty,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Kind {
+    #[default]
+    Car,
+    Motorcycle,
+    Tracked,
+}
+
+impl Kind {
+    pub fn wheels_on_an_axle(self) -> usize {
+        if self == Kind::Motorcycle { 1 } else { 2 }
+    }
+}
+
+/// What a vehicle does when its driver leaves it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum WhenEmpty {
+    #[default]
+    Park,
+    Coast,
+    Keep,
+}
+
+/// One that is not open.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Differential {
+    /// With none it is locked.
+    pub preload: Option<Fx>,
+    pub lock: Fx,
+}
+
+impl Differential {
+    pub const LOCKED: Differential = Differential { preload: None, lock: Fx::ZERO };
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -37,6 +75,11 @@ pub(super) struct Chassis {
     /// Its frontal area times its coefficient of drag, in m².
     pub air_drag: Fx,
     pub cabin: Option<Cabin>,
+    /// The same for its downward lift, and how far forward that acts.
+    #[serde(default)]
+    pub downforce: Fx,
+    #[serde(default)]
+    pub downforce_at: Fx,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -57,6 +100,12 @@ pub(super) struct Axle {
     pub suspension: Suspension,
     pub driven: bool,
     pub steered: bool,
+    #[serde(default)]
+    pub differential: Option<Differential>,
+    #[serde(default)]
+    pub brake_share: Option<Fx>,
+    #[serde(default)]
+    pub handbrake: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -66,6 +115,17 @@ pub(super) struct Tyre {
     pub mass: Fx,
     pub friction: Fx,
     pub rolling_resistance: Fx,
+    /// These have defaults that depend on where the axle is.
+    #[serde(default)]
+    pub side_grip: Option<Fx>,
+    #[serde(default)]
+    pub slide_grip: Option<Fx>,
+    #[serde(default)]
+    pub peak_slip: Option<Fx>,
+    #[serde(default)]
+    pub peak_angle: Option<Fx>,
+    #[serde(default)]
+    pub load_sensitivity: Option<Fx>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -91,6 +151,14 @@ pub(super) struct Steering {
     pub halved_at: Option<Fx>,
     /// How far the driver's wheel turns at full lock.
     pub lock: Fx,
+    /// The tangent of a motorcycle's greatest lean.
+    #[serde(default)]
+    pub most_pull: Fx,
+    /// How fast a tracked vehicle turns at full lock.
+    #[serde(default)]
+    pub turn_speed: Fx,
+    #[serde(default)]
+    pub countersteer: Option<Fx>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -138,7 +206,7 @@ impl Axle {
         Vec3::new(self.at, self.mount - (length - sag), self.track * side / 2)
     }
 
-    fn standing(&self) -> Fx {
+    pub fn standing(&self) -> Fx {
         self.tyre.radius - self.hub(1).y
     }
 }
@@ -168,7 +236,7 @@ impl Vehicle {
     /// What each axle is like under a gravity in m/s².
     pub fn ride(&self, gravity: Fx) -> Vec<Ride> {
         let ride = |(axle, shares): (&Axle, &[Fx])| {
-            let carried = self.body.mass * (shares[0] + shares[1]) / 2;
+            let carried = self.body.mass * (shares[0] + shares[shares.len() - 1]) / 2;
             let Suspension { stiffness, bump, rebound, .. } = axle.suspension;
             let critical = stiffness.wide_mul(carried).sqrt() * 2;
             Ride {
@@ -180,7 +248,11 @@ impl Vehicle {
                 clearance: axle.standing() - self.body.size.y / 2,
             }
         };
-        self.axles.iter().zip(self.shares.chunks_exact(2)).map(ride).collect()
+        self.axles
+            .iter()
+            .zip(self.shares.chunks_exact(self.kind.wheels_on_an_axle()))
+            .map(ride)
+            .collect()
     }
 
     /// Whether it picks its own forward gear, as an electric car or an automatic does.
@@ -203,8 +275,22 @@ impl Vehicle {
     }
 
     /// Each wheel's axle, and its place at rest.
-    pub(super) fn corners(&self) -> impl Iterator<Item = (&Axle, Pose)> {
-        self.axles.iter().flat_map(|axle| [-1, 1].map(|side| (axle, Pose::at(axle.hub(side)))))
+    #[inline]
+    pub(super) fn corners(&self) -> impl Iterator<Item = (&Axle, Vec3)> {
+        let sides: &[i32] = if self.kind == Kind::Motorcycle { &[0] } else { &[-1, 1] };
+        self.axles
+            .iter()
+            .flat_map(move |axle| sides.iter().map(move |&side| (axle, axle.hub(side))))
+    }
+
+    /// How many wheels it has.
+    pub fn wheel_count(&self) -> usize {
+        self.axles.len() * self.kind.wheels_on_an_axle()
+    }
+
+    /// Its `kind`: `car`, `motorcycle` or `tracked`.
+    pub fn kind(&self) -> &'static str {
+        ["car", "motorcycle", "tracked"][self.kind as usize]
     }
 
     /// The height of its roof over its origin.
@@ -212,9 +298,12 @@ impl Vehicle {
         self.body.size.y / 2 + self.body.cabin.map_or(Fx::ZERO, |cabin| cabin.height)
     }
 
-    /// How far it reaches to either side. A wheel is a ball.
+    /// How far it may reach to either side, with its wheels turned right out.
     pub(super) fn half_width(&self) -> Fx {
-        let wheels = self.axles.iter().map(|axle| axle.track / 2 + axle.tyre.radius);
+        let wheels = self
+            .axles
+            .iter()
+            .map(|axle| axle.track / 2 + axle.tyre.radius.max(axle.tyre.width / 2));
         wheels.fold(self.body.size.z / 2, Fx::max)
     }
 
@@ -224,13 +313,13 @@ impl Vehicle {
         let stiffest = self.axles.iter().map(|axle| axle.suspension.stiffness).max();
         let weight = |axle: &Axle| axle.suspension.stiffness / stiffest.unwrap_or(Fx::ONE);
         let sum = |term: &dyn Fn(Vec3) -> Fx| {
-            self.corners().fold(Fx::ZERO, |sum, (axle, hub)| sum + weight(axle) * term(hub.at))
+            self.corners().fold(Fx::ZERO, |sum, (axle, hub)| sum + weight(axle) * term(hub))
         };
         let whole = sum(&|_| Fx::ONE);
         let middle = sum(&|hub| hub.x) / whole;
         let along = sum(&|hub| (hub.x - middle) * (hub.x - middle));
         let across = sum(&|hub| hub.z * hub.z);
-        let share = |(axle, Pose { at, .. }): (&Axle, Pose)| {
+        let share = |(axle, at): (&Axle, Vec3)| {
             let pitch = match self.axles.len() {
                 1 => Fx::ZERO,
                 _ => (at.x - middle) * (self.body.centre.x - middle) / along,
@@ -238,22 +327,5 @@ impl Vehicle {
             weight(axle) * (Fx::ONE / whole + pitch + at.z * self.body.centre.z / across)
         };
         self.corners().map(share).collect()
-    }
-
-    /// The angle of a steered wheel. All roll about one centre, which is in line with the axles that do not steer.
-    pub(super) fn wheel_angle(&self, hub: Vec3, steer: Fx, speed: Fx) -> Fx {
-        let Steering { angle, halved_at, .. } = self.steering;
-        let angle = angle * steer * halved_at.map_or(Fx::ONE, |half| half / (half + speed.abs()));
-        let all_steer = self.axles.iter().all(|axle| axle.steered);
-        let fixed = self.axles.iter().filter(|axle| all_steer || !axle.steered);
-        let (sum, count) = fixed.fold((Fx::ZERO, 0), |(sum, count), it| (sum + it.at, count + 1));
-        let pivot = sum / count.max(1);
-        let steered = self.axles.iter().filter(|axle| axle.steered);
-        let base = steered.map(|axle| (axle.at - pivot).abs()).max().unwrap_or_default();
-        if angle == Fx::ZERO || base < fx!(0.01) {
-            return angle;
-        }
-        let (sin, cos) = angle.sin_cos();
-        ((hub.x - pivot) * sin).atan2(base * cos + hub.z * sin).clamp(-MOST_LOCK, MOST_LOCK)
     }
 }

@@ -4,7 +4,6 @@ use super::vehicle::Vehicle;
 use super::{Cars, State};
 use crate::rules::beings::Being;
 use crate::scene::{Error, Part, PartId, PartKey, Scene};
-use ninepin_dynamics::Dof;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use std::fmt::Debug;
 
@@ -24,24 +23,6 @@ pub struct Pedals {
     pub brake: Fx,
     /// Whether it drives backward.
     pub reverse: bool,
-}
-
-/// One of a car's wheels as it is now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Wheel {
-    /// Its part, whose axle is its z.
-    pub part: PartId,
-    /// How far it is over where it rests, in metres.
-    pub rise: Fx,
-    /// How fast that grows.
-    pub rising: Fx,
-    /// How far it is steered to the left, in radians.
-    pub angle: Fx,
-    /// How fast it rolls forward, in rad/s.
-    pub spin: Fx,
-    /// What its suspension pushes it down with, in newtons.
-    pub load: Fx,
 }
 
 impl State {
@@ -71,22 +52,7 @@ impl<'s> Part<'s> {
     pub fn car(&self) -> Option<Car<'s>> {
         let state = self.scene.rule::<Cars>().all.get(self.id().0)?;
         let vehicle: &Vehicle = self.scene.rule::<Cars>().vehicles.get(state.vehicle as usize)?;
-        (state.joints.len() == vehicle.axles.len() * 2).then_some(Car {
-            part: *self,
-            vehicle,
-            state,
-        })
-    }
-
-    /// Whether it is one of a car's wheels.
-    pub fn is_wheel(&self) -> bool {
-        self.as_wheel().is_some()
-    }
-
-    /// The car that it is a wheel of, and which wheel.
-    pub(crate) fn as_wheel(&self) -> Option<(Car<'s>, usize)> {
-        let car = self.parent()?.car()?;
-        Some((car, car.state.wheels().position(|wheel| wheel == self.id())?))
+        Some(Car { part: *self, vehicle, state })
     }
 }
 
@@ -134,8 +100,8 @@ impl<'s> Car<'s> {
     pub fn is_stranded(&self) -> bool {
         let (Pose { at, rotation }, scene) = (self.part.pose(), self.part.scene);
         let leans = scene.up_at(at, Vec3::Y).0.dot(rotation * Vec3::Y) < fx!(0.866);
-        let rests = || self.part.children().chain([self.part]).any(|it| !it.contacts().is_empty());
-        let hangs = || self.wheels().any(|wheel| wheel.load < Fx::ONE) && rests();
+        let hangs =
+            || self.wheels().any(|it| it.contact.is_none()) && !self.part.contacts().is_empty();
         self.velocity().length() < Fx::ONE && (leans || hangs())
     }
 
@@ -164,6 +130,18 @@ impl<'s> Car<'s> {
         self.state.brake
     }
 
+    /// From 0 to 1.
+    pub fn handbrake(&self) -> Fx {
+        self.state.handbrake
+    }
+
+    /// How far it leans to its left from the way that is up, in radians.
+    pub fn lean(&self) -> Fx {
+        let Pose { at, rotation } = self.part.pose();
+        let up = rotation.inverse() * self.part.scene.up(at);
+        up.z.atan2(up.y)
+    }
+
     /// -1 in reverse, 0 in neutral, and forward from 1. A direct drive's is 0.
     pub fn gear(&self) -> i32 {
         self.state.gear
@@ -187,28 +165,6 @@ impl<'s> Car<'s> {
     /// One of its vehicle's points, in the world.
     pub fn point(&self, name: &str) -> Option<Pose> {
         self.vehicle.point(name).map(|point| self.part.pose() * Pose::new(point.at, point.turn))
-    }
-
-    /// Those that are on it, axle by axle and the left first.
-    pub fn wheels(&self) -> impl Iterator<Item = Wheel> + use<'s> {
-        let car = *self;
-        (0..self.state.joints.len()).filter_map(move |k| car.wheel(k))
-    }
-
-    pub(super) fn wheel(&self, k: usize) -> Option<Wheel> {
-        let (scene, part) = (self.part.scene, self.state.wheels().nth(k)?);
-        let joint = scene.physics.joint((*self.state.joints.get(k)?)?).ok()?;
-        let (chassis, body) = (self.part.body()?, scene.part(part).ok()?.body()?);
-        let [mount, hub] = joint.frames();
-        let (up, axle) = (mount.rotation * Vec3::Y, hub.rotation * Vec3::X);
-        Some(Wheel {
-            part,
-            rise: up.dot(hub.at - mount.at),
-            rising: up.dot(body.velocity() - chassis.velocity_at(hub.at)),
-            angle: joint.position(Dof::STEERING),
-            spin: axle.dot(body.spin() - chassis.spin()),
-            load: -up.dot(joint.force().round()),
-        })
     }
 
     pub(crate) fn place_of_vehicle(&self) -> usize {

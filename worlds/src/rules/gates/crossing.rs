@@ -5,7 +5,6 @@ use super::{Destination, Gate, Gates, Settings, pane_of};
 use crate::rule::Change;
 use crate::rules::areas::time_jumps;
 use crate::rules::beings::place_being;
-use crate::rules::cars::wheels_of;
 use crate::scene::{
     Error, Event, Leap, Part, PartId, Scene, Sweep, bounds_between, depth_under, find_overlaps,
     tilt_between, yaw,
@@ -156,11 +155,8 @@ fn admits(scene: &Scene, rules: &Settings, passer: &Part, travel: Vec3) -> bool 
     may && rules.when.holds(scene, Some(*passer))
 }
 
-/// Whether it has a joint, but for those of a car's wheels.
 fn is_tied(scene: &Scene, part: &Part) -> bool {
-    let Some(body) = part.body().map(|body| body.id()) else { return false };
-    let count = || scene.physics.joints().filter(|it| it.bodies().contains(&Some(body))).count();
-    scene.physics.is_jointed(body) && part.car().is_none_or(|car| count() > car.wheels().count())
+    part.body().is_some_and(|body| scene.physics.is_jointed(body.id()))
 }
 
 /// It has crossed at a share of the step.
@@ -203,17 +199,14 @@ fn send(scene: &mut Scene, gate: PartId, id: PartId, share: Fx) -> Result<(), Er
     };
     let leap = Leap { from, to, leaving, arriving, stops: rules.stops };
     let riders = passer.riders().map(|it| it.part().id());
-    let all = Vec::from_iter(riders.chain([id]).chain(wheels_of(scene, id)));
+    let all = Vec::from_iter(riders.chain([id]));
     let goes_on = matches!(rules.destination, Destination::Place { .. });
-    match prop {
-        Some(_) => {
-            for part in [id].into_iter().chain(wheels_of(scene, id)) {
-                let Ok(body) = scene.body_of(part) else { continue };
-                scene.notify(part, Change::Jumping);
-                leap.take(&mut scene.physics, body)?;
-                scene.notify(part, Change::Placed);
-                scene.notify(part, Change::Shifted);
-            }
+    match prop.map(|body| body.id()) {
+        Some(body) => {
+            scene.notify(id, Change::Jumping);
+            leap.take(&mut scene.physics, body)?;
+            scene.notify(id, Change::Placed);
+            scene.notify(id, Change::Shifted);
         }
         None => place_being(scene, id, leap)?,
     }

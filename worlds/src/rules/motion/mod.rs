@@ -178,7 +178,7 @@ impl<'s> Part<'s> {
     }
 
     pub(crate) fn check_may_move(&self) -> Result<(), Error> {
-        if self.is_steered() || self.movers().any(|mover| mover == Mover::Attached) {
+        if self.is_steered() || self.attached_motion().is_some() {
             return Err(Error::MovesOtherwise(self.name().into()));
         }
         self.no_being()?.not_stowed().map(drop)

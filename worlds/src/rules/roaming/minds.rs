@@ -257,3 +257,13 @@ pub(super) fn go_own_way(scene: &mut Scene, id: PartId) -> Option<()> {
     );
     Some(())
 }
+
+/// Has a creature run out of the way of a part that comes at it with this velocity.
+pub(crate) fn scare_aside(scene: &mut Scene, id: PartId, by: PartId, velocity: Vec3) -> Option<()> {
+    let creature = scene.creature(id).ok().filter(|it| it.state.gait != Gait::Fleeing)?;
+    let (from, at) = (scene.part(by).ok()?.pose().at, creature.part.pose().at);
+    let way = velocity.normalized().unwrap_or_default();
+    let on_its_line = from + way * way.dot(at - from) + way.cross(scene.up(at)) / 100;
+    let threat = super::to_chart(scene, creature.state.chart, ninepin_fixed::Pose::at(on_its_line));
+    flee(scene, id, by, threat.at)
+}

@@ -13,15 +13,16 @@ mod search;
 mod window;
 
 pub use file::Settings;
+pub(crate) use minds::scare_aside;
 
 use crate::rules::motion::{Course, Motions, between, set_course};
-use crate::scene::{Error, Part, PartId, PartKey, Scene};
+use crate::scene::{Error, Part, PartId, PartKey, Scene, yaw};
 use chart::{Chart, ChartId, choose_chart, to_chart, to_world};
 use file::Kind;
 use grid::Grid;
-use ninepin_collide::Aabb;
+use ninepin_collide::{Aabb, Shape};
 use ninepin_fixed::state::{Page, PagedMap};
-use ninepin_fixed::{Pose, Random, Vec3};
+use ninepin_fixed::{Fx, Pose, Random, Vec3};
 use planner::{cancel_order, heed_rebuilding};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -150,6 +151,21 @@ impl<'s> Creature<'s> {
     /// Where its journey ends, or else where it is.
     pub fn destination(&self) -> Vec3 {
         to_world(self.part.scene, self.state.chart, Pose::at(self.state.destination)).at
+    }
+
+    /// How far any of it is from its origin.
+    pub(crate) fn reach(&self) -> Fx {
+        let own = self.state.rules.size.length_bound();
+        self.part.body().map_or(own, |body| body.reach().max(own))
+    }
+
+    /// A box of its size and where that is, for one that has no solid.
+    pub(crate) fn figure(&self) -> Option<(Shape, Pose)> {
+        let (size, facing) = (self.state.rules.size, yaw(self.state.rules.facing));
+        Some((
+            Shape::cuboid(size).ok()?,
+            self.part.pose() * Pose::new(Vec3::Y * size.y / 2, facing),
+        ))
     }
 
     /// On its chart.
@@ -330,4 +346,10 @@ fn rest(scene: &mut Scene, id: PartId, ticks: u64) {
         .get_mut(id.0)
         .into_iter()
         .for_each(|it| it.pause = random.below(it.rules.pauses.len().max(1) as u32));
+}
+
+impl Roaming {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.creatures.is_empty()
+    }
 }

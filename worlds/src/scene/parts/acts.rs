@@ -2,7 +2,7 @@
 
 use super::{Blueprint, MAX_PARTS, PartId, PartKey, Place, Record, check_name};
 
-use crate::rule::{Act, Change, Mover};
+use crate::rule::{Act, Change};
 use crate::scene::Scene;
 use crate::scene::error::Error;
 use crate::scene::event::Event;
@@ -259,7 +259,6 @@ impl Scene {
             let children = part.record.children.iter().filter_map(|&id| self.part(id).ok());
             let followers = children.filter(|child| match child.record.place {
                 Place::Carried | Place::Stowed(_) => true,
-                _ if child.movers().any(|mover| mover == Mover::Attached) => true,
                 _ if child.is_character() || child.has_path() => false,
                 _ => child
                     .body()

@@ -2,7 +2,7 @@
 
 use super::view::Part;
 use super::{PartId, PartKey};
-use crate::rule::{Change, Mover};
+use crate::rule::Change;
 use crate::scene::Scene;
 use crate::scene::error::Error;
 use ninepin_dynamics::{Assembly, BodyId, Explosion, limits};
@@ -21,16 +21,13 @@ pub struct Whole<'s> {
 }
 
 impl Scene {
-    /// Strikes a part's dynamic body at its centre of mass, in N·s. A car is struck with its wheels.
+    /// Strikes a part's dynamic body at its centre of mass, in N·s.
     pub fn apply_impulse(
         &mut self,
         part: impl PartKey,
         impulse: impl Into<WideVec3>,
     ) -> Result<(), Error> {
-        Ok(match self.pushed_body(part)? {
-            (body, true) => self.physics.apply_assembly_impulse(body, impulse),
-            (body, false) => self.physics.apply_impulse(body, impulse),
-        }?)
+        Ok(self.physics.apply_impulse(self.pushed_body(part)?, impulse)?)
     }
 
     /// The same at a place in the world.
@@ -40,10 +37,7 @@ impl Scene {
         impulse: impl Into<WideVec3>,
         at: Vec3,
     ) -> Result<(), Error> {
-        Ok(match self.pushed_body(part)? {
-            (body, true) => self.physics.apply_assembly_impulse_at(body, impulse, at),
-            (body, false) => self.physics.apply_impulse_at(body, impulse, at),
-        }?)
+        Ok(self.physics.apply_impulse_at(self.pushed_body(part)?, impulse, at)?)
     }
 
     /// Pushes a part's dynamic body at its centre of mass all through the next tick, in newtons.
@@ -52,7 +46,7 @@ impl Scene {
         part: impl PartKey,
         force: impl Into<WideVec3>,
     ) -> Result<(), Error> {
-        Ok(self.physics.apply_force(self.pushed_body(part)?.0, force)?)
+        Ok(self.physics.apply_force(self.pushed_body(part)?, force)?)
     }
 
     /// Turns it all through the next tick, in N·m about the world's axes. [`Scene::physics_mut`] has the other ways to push.
@@ -61,19 +55,16 @@ impl Scene {
         part: impl PartKey,
         torque: impl Into<WideVec3>,
     ) -> Result<(), Error> {
-        Ok(self.physics.apply_torque(self.pushed_body(part)?.0, torque)?)
+        Ok(self.physics.apply_torque(self.pushed_body(part)?, torque)?)
     }
 
     /// Sets off an explosion, and gives the parts that it struck, in id order. It strikes each jointed thing that is loose as a whole,
-    /// and it knocks beings back. A car stands for its wheels in that list, and a being for its limbs.
+    /// and it knocks beings back. A being stands for its limbs in that list.
     pub fn explode(&mut self, explosion: &Explosion) -> Result<Vec<PartId>, Error> {
         let mut explosion = explosion.clone();
         explosion.strikes_assemblies = true;
         let bodies = self.physics.explode(&explosion)?.into_iter();
-        let owner = |part: Part| {
-            let is_attached = part.movers().any(|it| it == Mover::Attached);
-            part.parent().filter(|it| is_attached || it.is_character()).unwrap_or(part).id()
-        };
+        let owner = |part: Part| part.parent().filter(Part::is_character).unwrap_or(part).id();
         let parts = bodies.filter_map(|body| self.part_of(body).map(owner)).collect();
         let Blast(_, mut parts) = self.send(Blast(explosion, parts));
         sort_by_rank(&mut parts, |id| [id.0.into(), 0]);
@@ -83,18 +74,18 @@ impl Scene {
 
     /// A part that has a dynamic body, with all that is joined to it.
     pub fn whole(&mut self, part: impl PartKey) -> Result<Whole<'_>, Error> {
-        let (body, _) = self.pushed_body(part)?;
+        let body = self.pushed_body(part)?;
         Ok(Whole { scene: self, body })
     }
 
-    /// A part's dynamic body or the one that it is a piece of, and whether other bodies are attached to that.
-    fn pushed_body(&self, part: impl PartKey) -> Result<(BodyId, bool), Error> {
+    /// A part's dynamic body or the one that it is a piece of.
+    fn pushed_body(&self, part: impl PartKey) -> Result<BodyId, Error> {
         let part = self.part(part)?.no_being()?.carrier();
         let body = self.body_of(part.id())?;
         if part.body_def_kind() != Some(ninepin_dynamics::BodyKind::Dynamic) {
             return Err(Error::NotDynamic(part.name().into()));
         }
-        Ok((body, part.children().any(|child| child.movers().any(|it| it == Mover::Attached))))
+        Ok(body)
     }
 }
 

@@ -227,7 +227,9 @@ impl<'s> Part<'s> {
         let carried = match (self.steering(), carrier.body()) {
             (Some((velocity, _)), _) => velocity,
             (_, Some(body)) if carrier.id == self.id => body.velocity(),
-            (_, Some(body)) => body.velocity_at(self.pose().at),
+            (_, Some(body)) => {
+                body.velocity_at(self.pose().at) + self.attached_motion().unwrap_or_default().0
+            }
             _ => Vec3::ZERO,
         };
         self.stride().map_or(carried, |[from, to]| {
@@ -246,6 +248,7 @@ impl<'s> Part<'s> {
             .stride()
             .map(|[from, to]| (to.rotation * from.rotation.inverse()).to_rotation_vector());
         self.carrier().body().map_or(Vec3::ZERO, |body| body.spin())
+            + self.attached_motion().unwrap_or_default().1
             + turn.unwrap_or_default() * self.scene.tick_rate().per_second()
     }
 
@@ -277,6 +280,15 @@ impl<'s> Part<'s> {
             })
         };
         of(*self).or_else(|| of(Some(self.carrier()).filter(|it| it.id != self.id)?))
+    }
+
+    /// The velocity and the spin that it adds to its parent's, if it is [attached](Mover::Attached).
+    pub(crate) fn attached_motion(&self) -> Option<(Vec3, Vec3)> {
+        self.record.parent?;
+        self.movers().find_map(|mover| match mover {
+            Mover::Attached { velocity, spin } => Some((velocity, spin)),
+            _ => None,
+        })
     }
 
     /// Whether its pose is a function of the tick.

@@ -84,7 +84,7 @@ impl Solid {
 /// Reads solids. Copies of one design at one scale share one.
 pub(crate) struct Solids<'r> {
     pub materials: &'r Materials,
-    assets: &'r mut dyn Files,
+    pub assets: &'r mut dyn Files,
     known: BTreeMap<Source, (Option<Solid>, Shapes)>,
     /// Each with its scale, and whether it stands for its hull.
     shapes: BTreeMap<(Geometry, Fx, bool), Vec<Item>>,

@@ -216,5 +216,5 @@ fn typed_model(
         list.list()?.map(|it| Ok(it.count(material_count.max(1) as u32 - 1)? as u8)).collect()
     };
     let materials = table.or("triangle_materials", Vec::new(), numbers)?;
-    Ok(Model { vertices, triangles, materials, material_names: Vec::new() })
+    Ok(Model { vertices, triangles, materials, ..Model::default() })
 }

@@ -56,7 +56,8 @@ fn a_petrol_car_accelerates_as_its_torque_gearing_and_mass_say() {
     let mut game = on_plain("manual");
     assert_within(seconds_to(&mut game, 18.0), time_between([0.0, 18.0], 12.0, petrol_torque), 0.1);
     let rpm = car(&game).rpm().to_f64();
-    assert_within(rpm, rpm_at(18.0, 12.0), 0.02);
+    let slip = car(&game).wheel(2).unwrap().contact.unwrap().slip_ratio.to_f64();
+    assert_within(rpm, rpm_at(18.0 / (1.0 - slip), 12.0), 0.02);
     assert_within(car(&game).torque().to_f64(), petrol_torque(rpm), 0.001);
 
     hands(&mut game).shift(1);

@@ -75,3 +75,35 @@ fn no_number_at_the_end_of_its_range_makes_a_panic() {
     }
     assert!(ran > 150, "{ran}");
 }
+
+#[test]
+fn a_motorcycle_or_a_tracked_vehicle_that_cannot_stand_or_steer_is_refused_with_its_key() {
+    let cases = [
+        ("mount = 0, steered = true", "mount = 0", "bike.axles", "cannot steer or stay up"),
+        ("  { at = -0.72, steered = false, driven = true },", "", "bike", "axle"),
+        (
+            "air_drag = 0.4 }",
+            "air_drag = 0.4 }\nsteering.angle = 0",
+            "steering.angle",
+            "cannot steer",
+        ),
+        (
+            "air_drag = 0.4 }",
+            "air_drag = 0.4 }\nsteering.max_lean = 1.04",
+            "max_lean",
+            "would scrape",
+        ),
+        (
+            "air_drag = 0.4 }",
+            "air_drag = 0.4 }\nsteering.turn_speed = 1",
+            "turn_speed",
+            "`tracked`",
+        ),
+        ("track = 2.7", "track = 0.9", "tank.axles", "cannot steer"),
+    ];
+    for (from, to, key, why) in cases {
+        assert!(OTHERS.contains(from), "{from}");
+        let said = refusal(&OTHERS.replace(from, to)).to_string();
+        assert!(said.contains(key) && said.contains(why), "{said}");
+    }
+}

@@ -27,7 +27,7 @@ fn assert_whole_at(game: &mut Match, pose: Pose) {
 fn a_car_is_spawned_whole_and_scrapped_whole() {
     let mut game = load(&format!("{VEHICLES}{PLAIN}"));
     let id = game.scene_mut().spawn_car("electric", Pose::at(vec3!(0, 0.53, 0))).unwrap();
-    assert_eq!(counts(&game), [1, 6, 6, 4]);
+    assert_eq!(counts(&game), [1, 6, 2, 0]);
     let spawned = game.scene().car(id).unwrap();
     assert_eq!((spawned.part().name(), spawned.vehicle().name()), ("electric#1", "electric"));
     let looks = [spawned.part(), part(&game, "electric#1/wheel2")].map(|it| it.look().unwrap());
@@ -61,7 +61,7 @@ fn a_design_may_be_a_car_with_parts_of_its_own() {
     game.scene_mut().spawn_as("taxi", "car", Pose::at(vec3!(0, 0.53, 0))).unwrap();
     wait(&mut game, 120);
     assert!(speed(&game) > 2.5 && at(&game, "car.sign").x > fx!(2.5));
-    assert_eq!(car(&game).part().body().unwrap().mass(), fx!(1100));
+    assert_eq!(car(&game).part().body().unwrap().mass(), fx!(1200));
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn it_goes_on_without_a_wheel_that_is_taken_off() {
     wait(&mut game, 120);
     assert!(car(&game).wheels().count() == 3 && speed(&game) > 0.5);
     game.scene_mut().reset("car").unwrap();
-    assert_eq!(counts(&game), [1, 5, 5, 3]);
+    assert_eq!(counts(&game), [1, 5, 2, 0]);
 }
 
 #[test]

@@ -1,17 +1,24 @@
 //! Cars, measured in running worlds.
 
 mod controls;
+mod drivetrain;
 mod engines;
 mod files;
+mod floors;
 mod ground;
 mod handling;
 mod life;
+mod motorcycles;
 mod people;
+mod strikes;
 mod suspension;
+mod tracks;
+mod tyres;
 
 use crate::common::*;
 
 const VEHICLES: &str = include_str!("vehicles.toml");
+const OTHERS: &str = include_str!("others.toml");
 const G: f64 = 9.81;
 /// The buggy's chassis and its four wheels, and what those add by turning: half of their mass.
 const MASS: f64 = 1200.0;

@@ -194,3 +194,17 @@ fn whoever_is_in_a_car_is_not_struck() {
     assert!(ticks_of(&events, "hit").is_empty() && place(&game)[2] > 1.0, "{events:?}");
     assert!(car(&game).driver().is_some());
 }
+
+#[test]
+fn the_game_decides_what_an_empty_car_does() {
+    for (word, throttle) in [("coast", 0.0), ("keep", 1.0)] {
+        let vehicles = altered("hit = ", &format!("when_empty = '{word}'\nhit = "));
+        let mut game = seated(&vehicles, "buggy", "");
+        play(&mut game, "input = [{ tick = 0, throttle = 1 }]", 180);
+        let before = speed(&game);
+        play(&mut game, "", 60);
+        assert!(car(&game).driver().is_none() && car(&game).brake() == Fx::ZERO);
+        assert_eq!(car(&game).throttle().to_f64(), throttle);
+        assert!(speed(&game) > before * 0.8 && (speed(&game) > before) == (word == "keep"));
+    }
+}

@@ -1,5 +1,6 @@
 //! A vehicle's `engine`.
 
+use super::axles::read_differential;
 use super::{narrow, strength};
 use crate::file::{Fields, FileError, Keys, Unit, Value};
 use crate::rules::cars::engine::{Drivetrain, Engine, Gearbox};
@@ -9,7 +10,12 @@ use ninepin_fixed::{Fx, fx};
 
 const MAX_GEARS: usize = 32;
 
-pub(super) fn read_engine(vehicle: &Fields, axles: &[Axle]) -> Result<Engine, FileError> {
+pub(super) fn read_engine(
+    vehicle: &Fields,
+    axles: &[Axle],
+    is_ridden: bool,
+    mass: Fx,
+) -> Result<Engine, FileError> {
     // A copy's engine that names its kind takes nothing from the one that it replaces.
     let mut fields = vehicle.emptied();
     for (k, layer) in vehicle.stack("engine").enumerate() {
@@ -31,6 +37,15 @@ pub(super) fn read_engine(vehicle: &Fields, axles: &[Axle]) -> Result<Engine, Fi
         kind,
         brake_torque: strength(fields.brake_torque(), None)?,
         coast_torque: strength(fields.coast_torque(), None)?,
+        handbrake_torque: (fields.handbrake_torque().is_given())
+            .then(|| strength(fields.handbrake_torque(), None))
+            .transpose()?,
+        anti_lock: fields.anti_lock().or(is_ridden)?,
+        traction_control: fields.traction_control().or(is_ridden)?,
+        differential: read_differential(
+            fields.differential(),
+            mass * axles[0].tyre.radius / axles.len() as i32,
+        )?,
     };
     let can_pull = engine.gearbox().is_some() || engine.torque_at(Fx::ZERO) > Fx::ZERO;
     match can_pull && axles.iter().all(|axle| !axle.driven) {

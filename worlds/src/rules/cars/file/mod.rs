@@ -4,20 +4,22 @@ pub(super) mod axles;
 pub(super) mod engine;
 pub(super) mod part;
 pub(super) mod points;
+mod steering;
 
 use super::keys::{
-    CabinSpec, CarLookSpec, ChassisSpec, HitSpec, OfWorld, PedalSpec, SteeringSpec, VehicleSpec,
+    CabinSpec, CarLookSpec, ChassisSpec, HitSpec, OfWorld, PedalSpec, VehicleKind, VehicleSpec,
+    WhenEmpty,
 };
 use super::look::CarLook;
-use super::vehicle::{Cabin, Chassis, HitRule, Steering, Vehicle};
+use super::vehicle::{self, Cabin, Chassis, HitRule, Vehicle};
 use crate::file::{Fields, FileError, Key, Keys, Kind, Value};
 use crate::scene::expand;
 use axles::read_axles;
 use engine::read_engine;
-use ninepin_dynamics::World;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 use points::{read_points, read_seats};
+use steering::read_steering;
 
 /// The most of any force, torque or stiffness.
 const MOST_STRENGTH: Fx = fx!(100000000);
@@ -26,6 +28,7 @@ const MOST_STRENGTH: Fx = fx!(100000000);
 pub(crate) fn read_vehicles(
     file: &Fields,
     gravity: Vec3,
+    files: &mut dyn crate::scene::Files,
 ) -> Result<(Vec<Page<Vehicle>>, Vec<CarLook>), FileError> {
     let has_zone =
         |table: Result<(_, Fields), _>| table.is_ok_and(|it| it.1.get("gravity").is_some());
@@ -45,7 +48,7 @@ pub(crate) fn read_vehicles(
         }
         let fields = VehicleSpec::read(expand(&all, "vehicle", fields)?)?;
         let vehicle = read_vehicle(name, &fields)?;
-        looks.push(CarLook::read(&CarLookSpec::of(&fields.look().table()?), &vehicle)?);
+        looks.push(CarLook::read(&CarLookSpec::of(&fields.look().table()?), &vehicle, files)?);
         vehicles.push(Page::new(vehicle));
     }
     Ok((vehicles, looks))
@@ -55,12 +58,24 @@ fn read_vehicle(name: &str, fields: &Keys<VehicleSpec>) -> Result<Vehicle, FileE
     fields.body().require()?;
     let (body_table, look) =
         (ChassisSpec::read(fields.body().table()?)?, CarLookSpec::read(fields.look().table()?)?);
-    let (body, axles) = (read_bodywork(&body_table)?, read_axles(fields)?);
+    let kind = match fields.kind().get()? {
+        VehicleKind::Car => vehicle::Kind::Car,
+        VehicleKind::Motorcycle => vehicle::Kind::Motorcycle,
+        VehicleKind::Tracked => vehicle::Kind::Tracked,
+    };
+    let body = read_bodywork(&body_table)?;
+    let axles = read_axles(fields, kind, body.mass)?;
     let points = read_points(&look.points().entries()?)?;
     let mut vehicle = Vehicle {
         name: name.into(),
-        engine: read_engine(fields, &axles)?,
-        steering: read_steering(&SteeringSpec::read(fields.steering().table()?)?, &look)?,
+        engine: read_engine(fields, &axles, kind == vehicle::Kind::Motorcycle, body.mass)?,
+        steering: read_steering(fields, kind, (&body, &axles), look.lock().get()?)?,
+        when_empty: match fields.when_empty().get()? {
+            WhenEmpty::Park => vehicle::WhenEmpty::Park,
+            WhenEmpty::Coast => vehicle::WhenEmpty::Coast,
+            WhenEmpty::Keep => vehicle::WhenEmpty::Keep,
+        },
+        kind,
         pedal_stop: PedalSpec::read(fields.pedal().table()?)?.stop().get()?,
         hit: read_hit(fields)?,
         seats: read_seats(fields, &points, &body)?,
@@ -70,7 +85,8 @@ fn read_vehicle(name: &str, fields: &Keys<VehicleSpec>) -> Result<Vehicle, FileE
         points,
     };
     vehicle.shares = vehicle.find_shares();
-    if vehicle.shares.iter().any(|&share| share < fx!(0.0001)) {
+    let is_lopsided = kind == vehicle::Kind::Motorcycle && body.centre.z != Fx::ZERO;
+    if is_lopsided || vehicle.shares.iter().any(|&share| share < fx!(0.0001)) {
         let why = "the centre of mass is not between the wheels, so it would tip over";
         return Err(body_table.centre().value().unwrap_or(fields.axles().require()?).error(why));
     }
@@ -81,7 +97,7 @@ fn read_vehicle(name: &str, fields: &Keys<VehicleSpec>) -> Result<Vehicle, FileE
             .error(why)
             .with_help("lower an axle's `mount`, or give it a longer spring or larger wheels"));
     }
-    vehicle.try_out(&mut World::new()).map_err(|error| fields.error(error))?;
+    vehicle.try_out().map_err(|error| fields.error(error))?;
     Ok(vehicle)
 }
 
@@ -106,10 +122,13 @@ fn strength<K: for<'a> Kind<Read<'a> = Wide>>(
 fn read_bodywork(keys: &Keys<ChassisSpec>) -> Result<Chassis, FileError> {
     let size = Vec3::new(keys.length().get()?, keys.height().get()?, keys.width().get()?);
     let cabin = keys.cabin().value().filter(|it| it.flag() != Ok(false));
+    let centre = keys.centre().get()?;
     Ok(Chassis {
         size,
+        centre,
         mass: keys.mass().get()?,
-        centre: keys.centre().get()?,
+        downforce: keys.downforce().get()?,
+        downforce_at: keys.downforce_at().or(centre.x)?,
         friction: keys.friction().get()?,
         air_drag: keys.air_drag().get()?,
         cabin: cabin
@@ -122,20 +141,6 @@ fn read_cabin(keys: &Keys<CabinSpec>, body: Vec3) -> Result<Cabin, FileError> {
     let base = [keys.length().or(body.x / 2)?, keys.width().or(body.z)?];
     let top = [keys.top().or(base[0])?, keys.top_width().or(base[1])?];
     Ok(Cabin { at: keys.at().get()?, base, top, height: keys.height().get()? })
-}
-
-fn read_steering(
-    keys: &Keys<SteeringSpec>,
-    look: &Keys<CarLookSpec>,
-) -> Result<Steering, FileError> {
-    Ok(Steering {
-        angle: keys.angle().get()?,
-        hertz: keys.hertz().get()?,
-        damping_ratio: keys.damping_ratio().get()?,
-        max_torque: strength(keys.max_torque(), Some(MOST_STRENGTH))?,
-        halved_at: keys.halved_at().optional()?,
-        lock: look.lock().get()?,
-    })
 }
 
 fn read_hit(vehicle: &Keys<VehicleSpec>) -> Result<Option<HitRule>, FileError> {

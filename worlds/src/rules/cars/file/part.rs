@@ -18,6 +18,8 @@ pub struct CarStart {
     pub(crate) steer: Fx,
     pub(crate) brake: Fx,
     pub(crate) gear: Option<i32>,
+    #[serde(default)]
+    pub(crate) handbrake: Fx,
 }
 
 pub(crate) fn read_start(part: &Fields, scene: &Scene) -> Result<Option<CarStart>, FileError> {
@@ -44,6 +46,7 @@ pub(crate) fn read_start(part: &Fields, scene: &Scene) -> Result<Option<CarStart
         throttle: fields.throttle().get()?,
         steer: fields.steer().get()?,
         brake: fields.brake().get()?,
+        handbrake: fields.handbrake().get()?,
         gear: fields.gear().value().as_ref().map(gear).transpose()?,
     }))
 }

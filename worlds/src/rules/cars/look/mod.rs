@@ -1,20 +1,26 @@
 //! A vehicle's `look`: the shapes that its chassis and its wheels are drawn as.
 
+mod fittings;
+mod model;
+
+pub use fittings::{Fitting, FittingKind};
+
 use super::keys::CarLookSpec;
-use super::vehicle::{Axle, Chassis, Vehicle};
+use super::vehicle::{self, Axle, Chassis, Vehicle};
 use crate::file::{Bounds, FileError, Keys, Kind};
-use crate::scene::{Colour, Item, Look, Shapes};
+use crate::scene::{Colour, Files, Item, Look, Shapes};
 use ninepin_collide::{Shape, ShapeError};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use std::fmt::Debug;
 
-const PAINTS: [(&str, u32); 15] = [
+const PAINTS: [(&str, u32); 16] = [
     ("body", 0xc0392b),
     ("cabin", 0xc0392b),
     ("trim", 0x222222),
     ("glass", 0x88aaff),
     ("light", 0xfff5d0),
     ("tail", 0x7a0c0c),
+    ("reverse", 0xb8b8b8),
     ("amber", 0xff9900),
     ("tyre", 0x1a1a1a),
     ("rim", 0x9a9a9a),
@@ -25,6 +31,9 @@ const PAINTS: [(&str, u32); 15] = [
     ("damper", 0x333333),
     ("arm", 0x555555),
 ];
+/// The lenses that light up, and what they shine with.
+const LIT: [(&str, FittingKind, u32); 2] =
+    [("tail", FittingKind::BrakeLamp, 0xff2a1a), ("reverse", FittingKind::ReverseLamp, 0xffffff)];
 /// How much of what is behind it opaque `glass` hides, of 255.
 const TINT: u8 = 90;
 
@@ -32,14 +41,21 @@ const TINT: u8 = 90;
 #[derive(Clone, Debug)]
 pub(crate) struct CarLook {
     pub chassis: Look,
-    /// One for each axle.
     pub wheels: Vec<Look>,
+    fittings: Vec<(FittingKind, Pose, Look)>,
 }
 
 /// Gathers shapes. One that is too small to make is left out.
 struct Painter {
-    paints: Vec<(&'static str, Option<Colour>)>,
+    paints: Vec<Paint>,
     items: Vec<Item>,
+}
+
+struct Paint {
+    name: &'static str,
+    /// With none, it is the part's.
+    colour: Option<Colour>,
+    is_given: bool,
 }
 
 struct Details {
@@ -56,17 +72,16 @@ impl CarLook {
     pub(super) fn read(
         fields: &Keys<CarLookSpec>,
         vehicle: &Vehicle,
+        files: &mut dyn Files,
     ) -> Result<CarLook, FileError> {
         let paint = fields.paint().table()?.only(&PAINTS.map(|paint| paint.0))?;
         let mut painter = Painter { paints: Vec::new(), items: Vec::new() };
         for (name, usual) in PAINTS {
-            // With no colour of their own, these take the part's.
-            let usual = (name != "cabin").then_some(Colour::opaque(usual));
-            painter
-                .paints
-                .push((name, paint.optional(name, |it| Colour::read(it, Bounds::None))?.or(usual)));
+            let given = paint.optional(name, |it| Colour::read(it, Bounds::None))?;
+            let colour = given.or((name != "cabin").then_some(Colour::opaque(usual)));
+            painter.paints.push(Paint { name, colour, is_given: given.is_some() });
         }
-        let colour = painter.paints[0].1.take();
+        let colour = painter.paints[0].colour.take();
         let details = Details {
             segments: fields.segments().get()?.max(3) as i32,
             spokes: fields.spokes().get()? as i32,
@@ -76,24 +91,46 @@ impl CarLook {
             wire: fields.wire().get()?,
             arm: fields.arm().get()?,
         };
+        let is_bike = vehicle.kind == vehicle::Kind::Motorcycle;
+        let mut fittings = Vec::new();
+        for (lens, kind, colour) in LIT {
+            painter.lenses(lens, &vehicle.body, 2);
+            painter.items.iter_mut().for_each(|it| it.colour = Some(Colour::opaque(colour)));
+            fittings.push((kind, Pose::IDENTITY, painter.finish(None)));
+        }
         painter.body(&vehicle.body);
-        vehicle.seats.iter().for_each(|&seat| painter.seat(seat));
-        vehicle.axles.iter().for_each(|axle| painter.suspension(axle, &details));
+        vehicle.seats.iter().filter(|_| !is_bike).for_each(|&seat| painter.seat(seat));
+        match vehicle.kind {
+            vehicle::Kind::Motorcycle => painter.forks(vehicle),
+            vehicle::Kind::Tracked => painter.tracks(&vehicle.axles),
+            vehicle::Kind::Car => {
+                vehicle.axles.iter().for_each(|it| painter.suspension(it, &details))
+            }
+        }
         let chassis = painter.finish(colour);
-        let wheel = |axle| {
+        let wheels = vehicle.axles.iter().flat_map(|axle| {
             painter.wheel(axle, &details);
-            painter.finish(None)
-        };
-        Ok(CarLook { chassis, wheels: vehicle.axles.iter().map(wheel).collect() })
+            vec![painter.finish(None); vehicle.kind.wheels_on_an_axle()]
+        });
+        let mut look = CarLook { chassis, wheels: wheels.collect(), fittings };
+        if let Some(key) = fields.model().value() {
+            model::read_model(&key, vehicle, &mut painter, files, &mut look)?;
+        }
+        Ok(look)
     }
 }
 
 impl Painter {
-    fn put(&mut self, paint: &str, pose: Pose, shape: Result<Shape, ShapeError>) {
-        let mut colour = self.paints.iter().find(|it| it.0 == paint).and_then(|it| it.1);
-        if let (Some(Colour([.., opacity @ u8::MAX])), "glass") = (&mut colour, paint) {
+    fn paint(&self, name: &str) -> Option<Colour> {
+        let mut colour = self.paints.iter().find(|it| it.name == name)?.colour?;
+        if let (Colour([.., opacity @ u8::MAX]), "glass") = (&mut colour, name) {
             *opacity = TINT;
         }
+        Some(colour)
+    }
+
+    fn put(&mut self, paint: &str, pose: Pose, shape: Result<Shape, ShapeError>) {
+        let colour = self.paint(paint);
         self.items.extend(shape.map(|shape| Item { pose, colour, ..Item::plain(shape) }));
     }
 
@@ -114,8 +151,8 @@ impl Painter {
             self.block("chrome", [x * side / 2, -y / 3, zero], [x / 30, y / 6, z * fx!(0.96)]);
             self.block("light", [x / 2, y / 5, z * side / 3], [x / 100, y / 5, z / 6]);
             self.block("amber", [x / 2, y / 5, z * side * fx!(0.46)], [x / 100, y / 5, z / 20]);
-            self.block("tail", [-x / 2, y / 5, z * side * fx!(0.38)], [x / 100, y / 5, z / 6]);
         }
+        LIT.iter().for_each(|lens| self.lenses(lens.0, body, 1));
         if let Some(cabin) = body.cabin {
             let ([length, width], top) = (cabin.top, y / 2 + cabin.height);
             self.put("glass", Pose::IDENTITY, cabin.hull(y / 2));
@@ -124,6 +161,48 @@ impl Painter {
                 [cabin.at, top, zero],
                 [length * fx!(1.04), cabin.height / 12, width * fx!(1.04)],
             );
+        }
+    }
+
+    /// A pair at the back, so many hundredths of the body's length thick.
+    fn lenses(&mut self, paint: &str, body: &Chassis, thickness: i32) {
+        let Vec3 { x, y, z } = body.size;
+        let (out, width) = if paint == "tail" { (fx!(0.38), z / 6) } else { (fx!(0.22), z / 10) };
+        let size =
+            Vec3::new(x * thickness / 100, y / 5, width) * (fx!(0.95) + fx!(0.05) * thickness);
+        for side in [-1, 1] {
+            self.block(paint, [-x / 2, y / 5, z * out * side], size.to_array());
+        }
+    }
+
+    /// A motorcycle's forks, saddle and handlebar.
+    fn forks(&mut self, vehicle: &Vehicle) {
+        let (Vec3 { x, y, z }, zero) = (vehicle.body.size, Fx::ZERO);
+        self.block("seat", [-x / 6, y / 2, zero], [x / 2, y / 6, z * fx!(0.9)]);
+        for axle in &vehicle.axles {
+            let (hub, top) = (axle.hub(0).y, if axle.steered { y } else { zero });
+            for side in [-1, 1] {
+                let at = Vec3::new(axle.at, (hub + top) / 2, axle.tyre.width * side * fx!(0.7));
+                self.put("chrome", Pose::at(at), Shape::cylinder(z / 16, (top - hub).abs()));
+            }
+            if axle.steered {
+                self.block("trim", [axle.at, top, zero], [z / 10, z / 10, z * fx!(1.8)]);
+            }
+        }
+    }
+
+    /// The runs of each track over its wheels and under them, as they lie at rest.
+    fn tracks(&mut self, axles: &[Axle]) {
+        for (pair, side) in axles.windows(2).flat_map(|pair| [(pair, -1), (pair, 1)]) {
+            for run in [-1, 1] {
+                let corners = pair.iter().flat_map(|axle| {
+                    let (radius, width) = (axle.tyre.radius, axle.tyre.width * fx!(0.55));
+                    [(Fx::ONE, -1), (Fx::ONE, 1), (fx!(0.88), -1), (fx!(0.88), 1)].map(|(y, z)| {
+                        axle.hub(side) + Vec3::new(Fx::ZERO, radius * y * run, width * z)
+                    })
+                });
+                self.put("trim", Pose::IDENTITY, Shape::hull(&Vec::from_iter(corners)));
+            }
         }
     }
 
