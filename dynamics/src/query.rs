@@ -80,6 +80,11 @@ pub struct Hit {
 }
 
 impl Hit {
+    #[doc(hidden)]
+    pub fn new(body: BodyId, distance: Fx, [at, normal]: [Vec3; 2], piece: u32) -> Hit {
+        Hit { body, distance, at, normal, piece }
+    }
+
     /// The side of a separation that is its first shape's, which is this body's.
     #[doc(hidden)]
     pub fn nearest(body: BodyId, found: Separation) -> Hit {
@@ -302,6 +307,12 @@ impl World {
         let (a, b) = (self.body(a)?, self.body(b)?);
         let found = a.shape().separation(b.shape(), b.pose().relative_to(a.pose()), within);
         Ok(found.map(|found| found.placed(a.pose())))
+    }
+
+    /// Whether a filter lets a query see a body.
+    #[doc(hidden)]
+    pub fn is_admitted(&self, id: BodyId, filter: &Filter) -> bool {
+        self.index.find(id).is_some_and(|proxy| filter.admits(&self.index[proxy]))
     }
 
     /// The bodies in a sensor as of the last step, in id order.

@@ -55,13 +55,14 @@ pub use rules::motion::Motion;
 pub use rules::orbits::{AimEnd, AimLine, StepPlan};
 pub use rules::props::PropMode;
 pub use rules::queries::Answer;
-pub use rules::roaming::{Creature, Gait};
+pub use rules::roaming::{Creature, Gait, PathSearch, PathStatus, Walker};
 pub use rules::sea::Sea;
 pub use rules::throwing::Throw;
 pub use scene::{
-    ActionId, Asset, Axis, Casts, Clip, Colour, Contact, Controls, Error, Event, Heading,
-    JointHandle, JointKey, Look, MatchEvent, Model, ModelDetails, ModelNode, Named, Part, PartHit,
-    PartId, PartKey, PlayerInput, Recovery, RuleEvent, RuleList, Scene, Spawnable, Touch, Whole,
+    ActionId, Asset, Axis, Casts, Clip, Colour, Contact, Controls, Error, Event, Heading, HitZone,
+    JointHandle, JointKey, LimbHit, Look, MatchEvent, Model, ModelDetails, ModelNode, Named, Part,
+    PartHit, PartId, PartKey, PlayerInput, Recovery, RuleEvent, RuleList, Scene, Spawnable, Touch,
+    Whole,
 };
 pub use standard::{rules, specs};
 pub use stock::{Stock, StockEvent, StockSpec};

@@ -16,6 +16,7 @@ pub mod rules {
     pub mod glides;
     pub mod gravity;
     pub mod hittables;
+    pub mod ladders;
     pub mod motion;
     pub mod orbits;
     pub mod platforms;
@@ -51,6 +52,7 @@ impl RuleList {
         rules::motion::Motions,
         rules::roaming::Roaming,
         rules::glides::Glides,
+        rules::ladders::Ladders,
         rules::beings::Beings,
         rules::actions::Actions,
         rules::effects::Effects,
@@ -84,6 +86,7 @@ pub mod specs {
     pub use super::rules::glides::keys::*;
     pub use super::rules::gravity::keys::*;
     pub use super::rules::hittables::keys::*;
+    pub use super::rules::ladders::keys::*;
     pub use super::rules::motion::keys::*;
     pub use super::rules::orbits::keys::*;
     pub use super::rules::platforms::keys::*;

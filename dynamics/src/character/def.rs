@@ -95,13 +95,19 @@ impl CharacterDef {
         }
     }
 
+    /// As much of a lowering as leaves it two and a half radii tall.
+    pub(super) fn within_reach(&self, lowered: Fx) -> Fx {
+        lowered.min(self.height - self.radius * 5 / 2).max(Fx::ZERO)
+    }
+
     /// The capsule, over its feet. It is lifted just clear of the steepest ground, so that the feet can be
     /// on the ground itself and whatever the capsule touches is a step or a wall.
-    pub(super) fn shape(&self) -> Result<Shape, Error> {
+    pub(super) fn shape(&self, lowered: Fx) -> Result<Shape, Error> {
+        let height = self.height - lowered;
         let clear = (self.radius + self.skin) / self.max_slope.cos() - self.radius;
-        let lift = clear.min(self.step_up).min(self.height - self.radius * 2);
-        let middle = Pose::at(Vec3::Y * ((self.height + lift) / 2));
-        let capsule = Shape::capsule(self.radius, self.height - lift);
+        let lift = clear.min(self.step_up).min(height - self.radius * 2);
+        let middle = Pose::at(Vec3::Y * ((height + lift) / 2));
+        let capsule = Shape::capsule(self.radius, height - lift);
         capsule
             .and_then(|capsule| Shape::compound([(middle, capsule)]))
             .map_err(|_| Error::NoInside)

@@ -7,6 +7,8 @@ mod memory;
 mod moves;
 mod planes;
 mod push;
+mod ride;
+mod size;
 mod surroundings;
 mod travel;
 
@@ -53,6 +55,9 @@ pub struct Character {
     carried: Vec3,
     velocity: Vec3,
     footing: Option<Footing>,
+    /// How much shorter than its height it has made itself.
+    #[serde(default)]
+    lowered: Fx,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +79,8 @@ struct Footing {
 pub struct Moved {
     landing: Option<Landing>,
     bumps: SmallVec<[Bump; 4]>,
+    stepped: Fx,
+    crushed_by: Option<BodyId>,
 }
 
 impl Moved {
@@ -85,6 +92,16 @@ impl Moved {
     /// Each body that was in its way.
     pub fn bumps(&self) -> &[Bump] {
         &self.bumps
+    }
+
+    /// How far its feet jumped up a step, or down one if this is negative. A camera smooths that.
+    pub fn stepped(&self) -> Fx {
+        self.stepped
+    }
+
+    /// The moving body that has squeezed it against something, and is now passing through it.
+    pub fn crushed_by(&self) -> Option<BodyId> {
+        self.crushed_by
     }
 }
 
@@ -126,7 +143,7 @@ impl Character {
     ) -> Result<Character, Error> {
         def.check()?;
         let capsule =
-            BodyDef::kinematic(def.shape()?).pose(pose).layers(def.layers).walkable(false);
+            BodyDef::kinematic(def.shape(Fx::ZERO)?).pose(pose).layers(def.layers).walkable(false);
         let (body, zero) = (world.add(change(capsule))?, Vec3::ZERO);
         let up = pose.rotation * Vec3::Y;
         let mut character = Character {
@@ -138,6 +155,7 @@ impl Character {
             carried: zero,
             velocity: zero,
             footing: None,
+            lowered: Fx::ZERO,
         };
         character.settle(world).map(|_| character)
     }
@@ -243,7 +261,7 @@ impl Character {
     pub fn step(&mut self, world: &mut World, intent: &Intent) -> Result<Moved, Error> {
         let intent = intent.checked()?;
         self.check(world)?;
-        self.ride(world);
+        self.ride_short_of_walls(world);
         self.turn(intent.up, intent.turn);
         let moved = self.travel(world, intent);
 
@@ -269,7 +287,9 @@ impl Character {
             let is_near = it.local.at.largest_component() < fx!(100000);
             is_near && is_unit(it.slope) && it.slip.is_none_or(is_unit)
         };
-        match self.footing.is_none_or(is_sound) {
+        match self.footing.is_none_or(is_sound)
+            && self.lowered == self.def.within_reach(self.lowered)
+        {
             true => world.body(self.body).map(drop),
             false => Err(Error::NoDirection("a character's footing")),
         }
@@ -281,16 +301,6 @@ impl Character {
         let mut trip =
             Trip::new(there, world, Intent { up: there.up, ..Intent::walking(Vec3::ZERO) });
         Ok(trip.settle().then_some(trip.character))
-    }
-
-    fn ride(&mut self, world: &World) {
-        let floor = self.floor().and_then(|id| world.state.body(id));
-        self.footing = self.footing.zip(floor).map(|(footing, floor)| {
-            if floor.pose() != footing.frame {
-                self.pose = floor.pose() * footing.local;
-            }
-            Footing { frame: floor.pose(), ..footing }
-        });
     }
 
     /// Stands it upright by the shortest arc, and turns it.

@@ -6,7 +6,7 @@
 
 use super::floor::{Floor, Stand};
 use super::planes::{MAX_PLANES, Plane, Planes};
-use super::surroundings::{Spot, Surroundings, Touch, Touches, deepest};
+use super::surroundings::{Spot, Surroundings, Touch, Touches};
 use ninepin_fixed::{Fx, Vec3, fx};
 
 /// If moving across frees the capsule slower than this, it is under a ceiling and not beside a wall.
@@ -29,7 +29,7 @@ pub(super) struct Gait {
     /// How far over its feet the water is.
     pub water: Option<Fx>,
     pub may_step: bool,
-    pub only_static: bool,
+    pub only_walls: bool,
 }
 
 impl<'w> Surroundings<'w> {
@@ -44,7 +44,10 @@ impl<'w> Surroundings<'w> {
         tries
             .find_map(|(wanted, gait)| self.try_walk(wanted, gait).filter(is_onward))
             .or_else(|| self.try_walk(Vec3::ZERO, gait))
-            .or_else(|| self.try_walk(wanted, Gait { only_static: true, ..flat_footed }))
+            .or_else(|| {
+                self.is_squeezed.set(true);
+                self.try_walk(wanted, Gait { only_walls: true, ..flat_footed })
+            })
     }
 
     pub fn try_walk(&self, wanted: Vec3, gait: Gait) -> Option<Move<'w>> {
@@ -55,7 +58,7 @@ impl<'w> Surroundings<'w> {
             if stand.floor.is_none() {
                 stand.touches = self.touches(ahead);
             }
-            let wall = deepest(&stand.touches, gait.only_static);
+            let wall = self.deepest(&stand.touches, gait.only_walls);
             let slope = stand.floor.map_or(gait.slope, |floor| floor.slope);
             let barrier = wall.map(|wall| (wall.normal, wall.depth));
             let Some((normal, depth)) =
@@ -121,11 +124,11 @@ impl<'w> Surroundings<'w> {
 
     /// Moves through the air, sliding along what it meets. With `is_level` it is not turned up or down.
     pub fn slide(&self, wanted: Vec3, is_level: bool) -> Move<'w> {
-        let attempt = |only_static| {
+        let attempt = |only_walls| {
             let (mut planes, mut to, mut met) = (Planes::around(wanted), wanted, Touches::new());
             for _ in 0..MAX_PLANES {
                 let Some(wall @ Touch { normal, depth, .. }) =
-                    deepest(&self.touches(to), only_static)
+                    self.deepest(&self.touches(to), only_walls)
                 else {
                     return Some(Move { to, floor: None, met });
                 };
@@ -140,7 +143,11 @@ impl<'w> Surroundings<'w> {
             None
         };
         let stuck = || Move { met: self.touches(wanted), ..Move::default() };
-        attempt(false).or_else(|| attempt(true).filter(|_| !is_level)).unwrap_or_else(stuck)
+        let squeezed = || {
+            self.is_squeezed.set(true);
+            attempt(true).filter(|_| !is_level)
+        };
+        attempt(false).or_else(squeezed).unwrap_or_else(stuck)
     }
 
     /// What holds the capsule up with its feet at a place, if it is wedged there with no floor.

@@ -2,11 +2,11 @@
 
 use super::Character;
 use crate::index::Proxy;
-use crate::{BodyKind, World};
+use crate::{BodyId, BodyKind, World};
 use ninepin_collide::{Aabb, Piece, Ray, Separation};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use smallvec::SmallVec;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 /// A one-way solid stops what comes from within 60° of its direction. This is the cosine.
 const ONE_WAY: Fx = fx!(0.5);
@@ -28,6 +28,8 @@ pub(super) struct Surroundings<'w> {
     /// In id order, each with its pose.
     bodies: SmallVec<[(&'w Proxy, Pose); 8]>,
     pub obstacles: SmallVec<[Obstacle<'w>; 16]>,
+    /// Whether a move has found no place that is clear of everything.
+    pub is_squeezed: Cell<bool>,
 }
 
 /// One convex piece of a body.
@@ -52,6 +54,8 @@ pub(super) struct Touch<'w> {
     pub normal: Vec3,
     /// How far the capsule must go that way. It is zero if the obstacle stops nothing, but may be stood on.
     pub depth: Fx,
+    /// Whether it holds when the capsule is squeezed against it: it is static, or it goes as the character's floor does.
+    pub is_wall: bool,
 }
 
 pub(super) type Touches<'w> = SmallVec<[Touch<'w>; 8]>;
@@ -129,6 +133,7 @@ impl<'w> Surroundings<'w> {
             capsule,
             bodies,
             obstacles,
+            is_squeezed: Cell::new(false),
         })
     }
 
@@ -145,6 +150,13 @@ impl<'w> Surroundings<'w> {
     pub fn velocity_of(&self, body: &Proxy, at: Vec3) -> Vec3 {
         let belt = body.frame.pose.rotation * body.traits.surface_velocity;
         belt + velocity_at(self.world, body, self.character.pose.at + at)
+    }
+
+    /// Whether a place on a body keeps up with the character's floor.
+    pub fn goes_along(&self, body: &Proxy, at: Vec3) -> bool {
+        let own = velocity_at(self.world, body, self.character.pose.at + at);
+        self.character.floor() == Some(body.id)
+            || (own - self.character.carried).largest_component() < fx!(0.01)
     }
 
     /// How far a body has yet to take the feet in this tick.
@@ -176,7 +188,15 @@ impl<'w> Surroundings<'w> {
                 _ => skin,
             };
             let depth = Some(least - now.distance).filter(|&depth| depth > self.tolerance);
+            let is_wall = match body.traits.kind {
+                BodyKind::Kinematic => {
+                    self.goes_along(body, now.points[0])
+                        && before() > -self.character.def.radius / 8
+                }
+                kind => kind == BodyKind::Static,
+            };
             Some(Touch {
+                is_wall,
                 body,
                 piece: piece.index,
                 at: now.points[0],
@@ -185,6 +205,25 @@ impl<'w> Surroundings<'w> {
             })
         };
         self.obstacles.iter().filter(is_near).filter_map(touch).collect()
+    }
+
+    /// The touch to deal with first. Taking the deepest means that the buried edge of a flush wall is never met. But a wall that
+    /// the capsule is well into comes before all else, so that nothing pushes it past the middle of one.
+    pub fn deepest(&self, touches: &[Touch<'w>], only_walls: bool) -> Option<Touch<'w>> {
+        let counted =
+            touches.iter().filter(|it| it.depth > Fx::ZERO && (it.is_wall || !only_walls));
+        let well_in = self.character.def.radius / 4;
+        counted.max_by_key(|it| (it.is_wall && it.depth > well_in, it.depth)).copied()
+    }
+
+    /// What has squeezed the capsule at a place: a kinematic body that is in it, or else the floor that has lifted it into something.
+    pub fn crusher(&self, feet: Vec3) -> Option<BodyId> {
+        let mut touches = self.is_squeezed.get().then(|| self.touches(feet))?;
+        touches.retain(|it| it.depth > self.character.def.radius / 8);
+        let pushers = touches.iter().filter(|it| it.body.traits.kind == BodyKind::Kinematic);
+        let pusher = pushers.filter(|it| !it.is_wall).max_by_key(|it| it.depth);
+        let is_lifted = !touches.is_empty() && self.character.carried != Vec3::ZERO;
+        pusher.map(|it| it.body.id).or(self.character.floor().filter(|_| is_lifted))
     }
 
     /// How far the capsule is from each obstacle before the move.
@@ -244,12 +283,4 @@ impl<'w> Surroundings<'w> {
 fn velocity_at(world: &World, body: &Proxy, place: Vec3) -> Vec3 {
     let moving = body.awake.then(|| world.state.body(body.id)).flatten();
     moving.map_or(Vec3::ZERO, |body| body.velocity_at(place))
-}
-
-/// The touch to deal with first. Taking the deepest means that the buried edge of a flush wall is never met.
-pub(super) fn deepest<'w>(touches: &[Touch<'w>], only_static: bool) -> Option<Touch<'w>> {
-    let counts = |it: &&Touch| {
-        it.depth > Fx::ZERO && !(only_static && it.body.traits.kind != BodyKind::Static)
-    };
-    touches.iter().filter(counts).max_by_key(|touch| touch.depth).copied()
 }

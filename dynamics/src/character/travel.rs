@@ -109,7 +109,7 @@ impl<'w> Trip<'w> {
             lowest: -self.character.def.snap_down,
             water,
             may_step: true,
-            only_static: false,
+            only_walls: false,
         }
     }
 
@@ -139,6 +139,14 @@ impl<'w> Trip<'w> {
         let is_cornered = || moved.met.len() > 1 || near.is_cornered(moved.to);
         if is_held && (size <= near.tolerance / 2 || size <= near.tolerance * 2 && is_cornered()) {
             moved.to = Vec3::ZERO;
+        }
+        if let Some(floor) = moved.floor {
+            // Ground that only bends takes the feet to between where its two slopes would.
+            let rises =
+                [slope, floor.slope].map(|it| -it.dot(near.level(moved.to)) / it.dot(near.up));
+            let rise = near.up.dot(moved.to);
+            let step = rise - rise.clamp(rises[0].min(rises[1]), rises[0].max(rises[1]));
+            self.moved.stepped += step * i32::from(step.abs() > near.tolerance);
         }
         self.take(&near, &moved);
     }
@@ -227,6 +235,7 @@ impl<'w> Trip<'w> {
                 self.moved.bumps.push(Bump { body, at, normal });
             }
         }
+        self.moved.crushed_by = self.moved.crushed_by.or(near.crusher(moved.to));
         let most = crate::limits::DISTANCE.max;
         let to_go = moved.floor.map_or(Vec3::ZERO, |floor| near.still_to_go(floor.spot.body));
         character.pose.at = (from + moved.to + to_go).map(|c| c.clamp(-most, most));

@@ -4,7 +4,7 @@ use crate::cast::LAND;
 use crate::numbers::{floats, turn};
 use crate::replay::Film;
 use ninepin_collide::{Aabb, Ray};
-use ninepin_dynamics::{BodyId, BodyKind, Filter, Hit, LineKind};
+use ninepin_dynamics::{BodyId, BodyKind, Filter, LineKind};
 use ninepin_fixed::track::Form;
 use ninepin_fixed::{Fx, Pose, Vec3};
 use ninepin_replay::Tracked;
@@ -115,6 +115,8 @@ pub(crate) fn being(being: Being) -> Value {
         "speed": being.speed().to_f64(),
         "pace": pace(being).to_f64(),
         "pelvis": floats(part.pose().rotation.inverse() * (being.pelvis() - being.feet())),
+        "ducked": being.ducked().to_f64(),
+        "eye": floats(part.pose().rotation.inverse() * (being.smooth_eye() - being.feet())),
         "carrying": being.carrying().is_some(),
         "strafes": being.strafes(),
         "flies": being.flies(),
@@ -174,7 +176,7 @@ pub(crate) fn tracked_beings(track: &Film) -> Value {
         json!({
             "id": thing.key(), "seat": null, "name": thing.name(), "team": 0, "mode": thing.mode(), "height": height,
             "speed": speed, "pace": speed, "pelvis": [0.0, height * 0.525, 0.0],
-            "carrying": false, "strafes": false, "flies": false, "sitsOn": null,
+            "ducked": 0.0, "eye": [0.0, height * 0.89, 0.0], "carrying": false, "strafes": false, "flies": false, "sitsOn": null,
         })
     };
     track.things().filter(|thing| !thing.mode().is_empty()).map(being).collect()
@@ -216,16 +218,12 @@ pub(crate) fn lines(scene: &Scene, centre: Vec3, reach: Fx) -> Vec<f64> {
 }
 
 pub(crate) fn cast_ray(scene: &Scene, ray: Ray, except: Option<BodyId>, is_static: bool) -> Value {
-    let (physics, filter) =
-        (scene.physics(), except.into_iter().fold(Filter::layers(u64::MAX), Filter::except));
-    let is_still = |hit: &Hit| physics.body(hit.body).is_ok_and(|it| it.kind() == BodyKind::Static);
-    let hit = match is_static {
-        true => physics.cast_ray_all(ray, filter).into_iter().find(is_still),
-        false => physics.cast_ray(ray, filter),
-    };
+    let filter = except.into_iter().fold(Filter::layers(u64::MAX), Filter::except);
+    let is_still = |part: Part| part.body().is_some_and(|it| it.kind() == BodyKind::Static);
+    let hit = scene.casts(filter).cast_ray(ray, |part| !is_static || is_still(part));
     hit.map_or(Value::Null, |hit| {
         let (id, name) = scene.part_of(hit.body).map_or((LAND, None), |it| (it.id().into(), Some(it.name())));
-        json!({ "id": id, "part": name, "distance": hit.distance.to_f64(), "at": floats(hit.at), "normal": floats(hit.normal) })
+        json!({ "id": id, "part": name, "distance": hit.distance.to_f64(), "at": floats(hit.at), "normal": floats(hit.normal), "limb": hit.limb.map(|it| it.name), "zone": hit.limb.map(|it| it.zone) })
     })
 }
 

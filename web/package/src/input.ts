@@ -29,6 +29,9 @@ export interface Input extends CarControls {
   /** Where to go in its own frame: to the left, up and forward. It is how a being swims and flies. */
   readonly propel?: Vec3;
   readonly run?: boolean;
+  readonly crouch?: boolean;
+  /** Whether the jump's button is still down. Letting it go cuts the jump short. */
+  readonly holdJump?: boolean;
   /** These three happen once. */
   readonly jump?: boolean;
   readonly sit?: boolean;
@@ -41,8 +44,8 @@ export interface Input extends CarControls {
   readonly keys?: readonly KeyBinding[];
 }
 
-export function rowsOf({ game, keys = [], ...controls }: Input): string[] {
-  const entries = Object.entries<Value | null | undefined>({ ...controls, ...game });
+export function rowsOf({ game, keys = [], holdJump, ...controls }: Input): string[] {
+  const entries = Object.entries<Value | null | undefined>({ ...controls, hold_jump: holdJump, ...game });
   const pairs = entries.flatMap(([key, value]) =>
     value === undefined || value === null
       ? []

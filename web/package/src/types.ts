@@ -98,6 +98,10 @@ export interface Being {
   readonly pace: number;
   /** In its own frame. */
   readonly pelvis: Vec3;
+  /** How far crouching has lowered its eye. */
+  readonly ducked: number;
+  /** In its own frame, and smoothed over steps for a camera. */
+  readonly eye: Vec3;
   readonly carrying: boolean;
   /** Whether it takes `strafe` and `heading`. */
   readonly strafes: boolean;
@@ -231,4 +235,7 @@ export interface Hit {
   readonly distance: number;
   readonly at: Vec3;
   readonly normal: Vec3;
+  /** For a being or a ragdoll: the limb, such as `left_shin`, and its kind. */
+  readonly limb: string | null;
+  readonly zone: "head" | "torso" | "arm" | "leg" | null;
 }

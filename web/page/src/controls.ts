@@ -54,7 +54,9 @@ export class Controls {
       ...(heading === undefined ? { turn: side } : { strafe: side, heading }),
       propel: [0, axis(["KeyE"], ["KeyQ"]), 0] as const,
       run: has(down, "ShiftLeft", "ShiftRight"),
+      crouch: has(down, "KeyZ"),
       jump: has(pressed, "Space"),
+      holdJump: has(down, "Space"),
     };
     return {
       ...(drives ? inCar : onFoot),
@@ -79,6 +81,7 @@ export class Controls {
       ["WASD", strafes ? "move" : "walk, turn", true],
       ["Shift", "run", true],
       ["Space", "jump", true],
+      ["Z", "crouch", true],
       ["C", "sit", true],
     ];
     if (flies || mode === "swimming") onFoot.push(["Q E", "down, up", true]);

@@ -78,6 +78,9 @@ pub enum Event {
     /// A being jumped.
     #[non_exhaustive]
     Jumped { part: Named },
+    /// Something that moves began to squeeze a being against a wall, a floor or a ceiling. It passes through the being.
+    #[non_exhaustive]
+    Crushed { part: Named, by: Named },
     /// A being made a soft landing.
     #[non_exhaustive]
     Landed { part: Named, speed: Fx },

@@ -17,6 +17,7 @@ mod looks;
 mod machinery;
 mod meetings;
 mod motion;
+mod navigation;
 mod orbits;
 mod queries;
 mod reading;

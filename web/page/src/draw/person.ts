@@ -63,7 +63,7 @@ export class Person extends THREE.Group {
   }
 
   /** Its stride goes by the scene's time, in seconds, so it stops when that does. */
-  pose({ height, mode, speed, pace, pelvis, carrying }: Being, time: number): void {
+  pose({ height, mode, speed, pace, pelvis, ducked, carrying }: Being, time: number): void {
     const seconds = THREE.MathUtils.clamp(time - this.#time, -0.25, 0.25);
     const isWalking = ["standing", "going_to_seat", "swimming"].includes(mode);
     const isProne = mode === "swimming" || mode === "flying";
@@ -73,7 +73,10 @@ export class Person extends THREE.Group {
     this.scale.setScalar(height);
     this.#trunk.position.set(...pelvis).divideScalar(height || 1);
 
-    this.#trunk.rotation.x = isProne ? Math.min(pace, 1.1) : 0;
+    // In a crouch the trunk leans until the head is as low as the eye.
+    const stoop = Math.acos(Math.max(1 - ducked / (height || 1), 0));
+    const climb = mode === "climbing" ? Math.sin((this.position.y / (height || 1)) * 12) : undefined;
+    this.#trunk.rotation.x = isProne ? Math.min(pace, 1.1) : stoop;
 
     // A lowered pelvis bends the knees: evenly for a crouch, and to a right angle for a seat.
     const drop = THREE.MathUtils.clamp((PELVIS - this.#trunk.position.y) / LEG, 0, 0.9);
@@ -82,10 +85,14 @@ export class Person extends THREE.Group {
     const tuck = mode === "in_air" ? 0.5 : 0;
     for (const { side, arm, forearm, thigh, shin } of this.#sides) {
       const [ahead, lifted] = [side * Math.sin(this.#stride), side * Math.cos(this.#stride)];
-      thigh.rotation.x = -hip - ahead * swing - tuck * (1 + side * 0.5);
+      thigh.rotation.x = -hip - stoop - ahead * swing - tuck * (1 + side * 0.5);
       shin.rotation.x = hip * (isSitting ? 1 : 2) + Math.max(lifted, 0) * swing * 1.6 + tuck * 2;
       arm.rotation.x = carrying ? -1.2 : ahead * swing - tuck;
       forearm.rotation.x = carrying ? -0.3 : -0.2 - swing - (isSitting ? hip * 0.6 : 0);
+      if (climb === undefined) continue;
+      arm.rotation.x = -2.2 - side * climb * 0.4;
+      thigh.rotation.x = -0.7 + side * climb * 0.5;
+      shin.rotation.x = 1 - side * climb * 0.6;
     }
   }
 

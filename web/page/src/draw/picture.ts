@@ -74,12 +74,12 @@ export class Picture {
   }
 
   /** Where a camera looks to follow a being, in the world, and the way that it faces. The camera takes its up. */
-  headOf({ id, pelvis, height }: Being): { at: THREE.Vector3; heading: number } | undefined {
+  headOf({ id, eye, height }: Being): { at: THREE.Vector3; heading: number } | undefined {
     const placed = this.#things.placed.get(id);
     if (!placed) return undefined;
     const { camera } = this.#stage;
-    const at = new THREE.Vector3(...pelvis)
-      .setY(pelvis[1] + height * 0.55)
+    const at = new THREE.Vector3(...eye)
+      .setY(eye[1] + height * 0.186)
       .applyQuaternion(placed.rotation);
     return { at: at.add(placed.at).add(camera.origin), heading: camera.leanWith(placed.rotation) };
   }

@@ -39,6 +39,7 @@ pub(super) fn read_area(
         held: fields.held().optional()?,
         sheltered: fields.sheltered().get()?,
         underwater: fields.underwater().get()?,
+        current: fields.current().get()?,
         wakes,
     })
 }

@@ -64,6 +64,8 @@ keys! {
         sheltered: Flag = false,
         /// Whether it is full of water that beings swim in. `Scene::is_underwater` reads it at any place.
         underwater: Flag = false,
+        /// The velocity of that water in its part's frame, which carries a swimmer.
+        current: Vector<Speed>[-100, 100] = Vec3::ZERO,
         /// With `true`, a visitor who enters wakes the props in and under its part. With names, it wakes those of these parts.
         wakes: Or<Flag, OneOrMore<Name>>,
     }

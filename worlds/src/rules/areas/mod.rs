@@ -57,6 +57,8 @@ pub struct Settings {
     held: Option<u32>,
     sheltered: bool,
     underwater: bool,
+    #[serde(default)]
+    current: Vec3,
     /// The parts whose props a visitor wakes. With none, it is the area's own.
     wakes: Option<Vec<PartId>>,
 }
@@ -156,7 +158,7 @@ fn pool_at(scene: &Scene, place: Vec3) -> Option<Pool> {
         let (rules, part) = (&all.get(id.0)?.rules, scene.part(id).ok()?);
         (rules.underwater && part.area_contains(place)).then(|| Pool {
             depth: rules.space.depth(part.pose(), place, scene.up(place)),
-            flow: part.velocity_at(place),
+            flow: part.velocity_at(place) + part.pose().rotation * rules.current,
         })
     });
     pools.max_by_key(|pool| pool.depth)

@@ -1,16 +1,19 @@
 //! What game logic can do to a being.
 
 use super::carrying::{let_go, take_up};
+use super::keys::BeingSpec;
 use super::knocks::knock;
 use super::limp::fall_limp;
 use super::ragdoll::CHEST;
 use super::recovery::set_down_whole;
 use super::sitting::unseat;
 use super::view::{Being, Mode};
-use super::{Beings, Doing, Driven, with_being};
+use super::{Beings, Doing, Driven, Settings, feeling_knocks, with_being};
+use crate::file::{Document, Fits, Table};
 use crate::rule::Change;
 use crate::scene::{Controls, Error, Leap, PartId, PartKey, Recovery, Scene, depth_under};
 use ninepin_dynamics::limits;
+use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3, WideVec3, fx};
 use smallvec::SmallVec;
 
@@ -32,6 +35,36 @@ impl Scene {
     pub fn shove(&mut self, being: impl PartKey, velocity: Vec3) -> Result<(), Error> {
         let velocity = limits::SPEED.check_length(velocity)?;
         with_being(self, being.find_in(self)?, |scene, being| knock(scene, being, velocity))
+    }
+
+    /// Changes some of a being's numbers, and leaves the rest as they are. With a new `height`, its other lengths change in
+    /// proportion, and it grows only where there is room.
+    ///
+    /// ```
+    /// use ninepin_worlds::{Match, specs::*};
+    ///
+    /// let mut game: Match = Match::load("part.hero.being = true")?;
+    /// game.scene_mut().change_being("hero", &BeingSpec::new().run_speed(9).jump_speed(6))?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn change_being(&mut self, being: impl PartKey, keys: &BeingSpec) -> Result<(), Error> {
+        let (being, mut file) = (self.being(being)?, Table::default());
+        file.set("being", None, Fits::<BeingSpec>::literal(keys.clone()));
+        let rules = Document::read(file.to_string().as_bytes(), |file| {
+            file.set_tick_rate(self.tick_rate());
+            Settings::read(file.table("being")?, self.sea(), Some(&being.state.rules))
+        });
+        let rules = rules.map_err(Error::bad_keys)?;
+        with_being(self, being.part().id(), |scene, being| {
+            let body = being.character.body();
+            being.character.set_def(&mut scene.physics, rules.body)?;
+            scene.physics.change(body, |def| feeling_knocks(def, &rules))?;
+            if !matches!(being.doing, Doing::Limp(_)) {
+                scene.physics.set_layers(body, rules.body.layers)?;
+            }
+            being.rules = Page::new(rules);
+            being.crouch_or_stand(scene, being.controls.crouch)
+        })
     }
 
     /// Turns a being into a ragdoll if it is not one, and strikes its chest with an impulse in N·s.

@@ -50,7 +50,8 @@ impl State {
     fn hold_for(&self, load: &Body) -> Vec3 {
         let body = self.rules.body;
         let ahead = body.radius + load.reach() + CLEARANCE;
-        self.character.pose() * Vec3::new(Fx::ZERO, body.height * HOLD_HEIGHT, ahead)
+        self.character.pose()
+            * Vec3::new(Fx::ZERO, (body.height - self.head.ducked) * HOLD_HEIGHT, ahead)
     }
 }
 

@@ -24,7 +24,7 @@ keys! {
 
 keys! {
     /// The numbers that a being lives by.
-    pub struct BeingSpec with OfMedia, OfLanding, OfRagdoll, OfSitting, OfBrawling {
+    pub struct BeingSpec with OfAgility, OfMedia, OfLanding, OfRagdoll, OfSitting, OfBrawling {
         /// Its height. Under 1 m, the defaults of `step_up`, `snap_down` and `skin` shrink with it.
         height: Length[0.2, 20] = fx!(1.8),
         /// Its mass, which is 70 kg by default.
@@ -49,7 +49,7 @@ keys! {
         snap_down: Distance,
         /// The gap that it keeps from walls, which is 4 mm by default.
         skin: Distance,
-        /// A jump is from the ground only, and adds the floor's velocity.
+        /// A jump is from the ground or a ladder, and adds the floor's velocity.
         jump_speed: Speed[0, 100] = fx!(4.2),
         /// The fastest that it falls.
         max_fall: Speed[0, 200] = fx!(55),
@@ -61,11 +61,29 @@ keys! {
 }
 
 keys! {
+    /// How a being crouches, jumps and climbs.
+    pub trait AgilityKeys for BeingSpec, read by OfAgility {
+        /// Its height while it crouches. By default that is 0.6 of its height. It is never under two and a half radii.
+        crouch_height: Length[0.05, 20],
+        /// How fast it goes while it crouches. By default that is half of its `walk_speed`.
+        crouch_speed: Speed[0, 100],
+        /// How fast it climbs a ladder. By default that is its `walk_speed`, and with 0 it climbs none.
+        climb_speed: Speed[0, 100],
+        /// It can still jump for this long after it has walked off an edge.
+        coyote_time: Ticks = fx!(0.1),
+        /// A jump that is asked for this soon before it lands is made as it lands.
+        jump_buffer: Ticks = fx!(0.1),
+        /// The share of its upward speed that it keeps when `hold_jump` is let go. By default that is a half.
+        short_jump: Plain[0, 1],
+    }
+}
+
+keys! {
     /// A being's speed in each medium.
     pub trait MediumKeys for BeingSpec, read by OfMedia {
         /// Sets both `walk_speed` and `run_speed`.
         ground_speed: Speed[0, 100],
-        /// It swims when 0.7 of its height is under water, and rises no higher unless it flies. A current does not carry it.
+        /// It swims when 0.7 of its height is under water, and rises no higher unless it flies. A current carries it.
         water_speed: Speed[0, 100] = Fx::ZERO,
         /// It flies when it asks to rise or has no floor, and hovers when it asks for nothing.
         flight_speed: Speed[0, 100] = Fx::ZERO,
@@ -174,6 +192,8 @@ keys! {
         shove: OneOrMore<ShoveSpec>,
         /// Makes the being go limp.
         limp: OneOrMore<LimpSpec>,
+        /// Sets the being's velocity against its floor, for a dash or a leap.
+        dash: OneOrMore<DashSpec>,
     }
 }
 
@@ -214,5 +234,13 @@ keys! {
     pub struct LimpSpec {
         /// A blow above the waist, in the being's own frame.
         impulse: WideVector<Impulse> = Vec3::ZERO,
+    }
+}
+
+keys! {
+    /// A dash.
+    pub struct DashSpec {
+        /// In the being's own frame: to the left, up and forward.
+        velocity: Vector<Speed>[-100, 100],
     }
 }

@@ -52,6 +52,7 @@ pub(super) fn knock(scene: &mut Scene, being: &mut State, velocity: Vec3) -> Res
         return fall_limp(scene, being, velocity);
     }
     unseat(scene, being);
+    being.ladder = None;
     being.shoved = (being.shoved + being.level(velocity)).clamp_length(fx!(200));
     let rise = being.up().dot(velocity);
     if rise > Fx::ZERO || !being.character.is_grounded() {
@@ -106,6 +107,16 @@ pub(super) fn jostle(scene: &mut Scene, being: &State, moved: &Moved) {
     }
 }
 
+/// Tells once that something has begun to squeeze a being. Another being never crushes one.
+pub(super) fn note_crushing(scene: &mut Scene, being: &mut State, moved: &Moved) {
+    let by = moved.crushed_by().and_then(|body| scene.part_of(body));
+    let by = by.filter(|it| it.being().is_none()).map(|it| it.id());
+    if let Some(by) = by.filter(|_| !being.is_crushed) {
+        scene.tell_of([being.part, by], |part, by| Event::Crushed { part, by });
+    }
+    being.is_crushed = by.is_some();
+}
+
 /// Knocks back each being that a prop has struck in this step.
 pub(super) fn take_knocks(scene: &mut Scene) {
     for k in 0..scene.physics.events().len() {
@@ -144,7 +155,7 @@ pub(super) fn blow_back(scene: &mut Scene, explosion: &Explosion) -> Vec<PartId>
     let blows = Vec::from_iter(near.into_iter().filter_map(|hit| {
         let being = scene.part_of(hit.body)?.being()?.state;
         let is_exposed = !matches!(being.doing, Doing::Limp(_)) && !being.is_in_car();
-        let middle = being.character.pose().at + being.up() * being.rules.body.height / 2;
+        let middle = being.character.pose().at + being.up() * being.character.height() / 2;
         let way = (middle - explosion.at).normalized().unwrap_or(being.up());
         let speed = explosion.speed_given(being.rules.body.mass, hit.distance);
         (is_exposed && speed > Fx::ZERO).then_some((being.part, way * speed))

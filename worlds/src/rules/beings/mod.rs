@@ -2,6 +2,10 @@
 
 mod acts;
 mod carrying;
+mod climbing;
+mod crouching;
+mod hit_zones;
+mod jumping;
 pub(crate) mod keys;
 mod knocks;
 mod landing;
@@ -13,6 +17,7 @@ mod recovery;
 mod rule;
 mod settings;
 mod sitting;
+mod skeleton;
 mod view;
 mod walking;
 
@@ -33,7 +38,7 @@ use crate::scene::{Controls, Error, PartId, Place, Scene};
 use carrying::let_go;
 use knocks::take_knocks;
 use limp::{go_on_lying, go_on_rising};
-use ninepin_dynamics::Character;
+use ninepin_dynamics::{BodyDef, Character};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Input, Player, Pose, Vec3, fx};
 use players::Visitor;
@@ -75,6 +80,8 @@ pub enum Deed {
     Shove(Shove),
     /// The impulse is in the being's frame.
     Limp(Vec3),
+    /// So is the velocity.
+    Dash(Vec3),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,6 +103,15 @@ pub(crate) struct State {
     #[serde(default)]
     element: propelling::Element,
     load: Option<carrying::Load>,
+    #[serde(default)]
+    head: crouching::Head,
+    #[serde(default)]
+    jump: jumping::Jump,
+    /// The one that it has hold of.
+    #[serde(default)]
+    ladder: Option<PartId>,
+    #[serde(default)]
+    is_crushed: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -130,6 +146,7 @@ impl State {
     /// Takes away all of its own speed.
     pub fn halt(&mut self) {
         (self.pace, self.speed, self.shoved) = (Vec3::ZERO, Fx::ZERO, Vec3::ZERO);
+        (self.jump, self.ladder, self.head.lag) = Default::default();
     }
 
     pub fn is_carrying(&self) -> bool {
@@ -145,8 +162,7 @@ pub(crate) fn give_life(
 ) -> Result<(), Error> {
     let pose = standing_pose(scene, scene.part(part)?.pose(), &rules);
     let character = Character::with_body(&mut scene.physics, rules.body, pose, |body| {
-        let least = rules.knock_back.then(|| rules.body.mass.wide_mul(LEAST_KNOCK));
-        least.into_iter().fold(body.tag(part.0.into()), |body, least| body.report_contacts(least))
+        feeling_knocks(body.tag(part.0.into()), &rules)
     })?;
     scene.records_mut().set_place(part, Place::Body(character.body()));
     let being = State {
@@ -162,6 +178,10 @@ pub(crate) fn give_life(
         doing: Doing::Free,
         element: Default::default(),
         load: None,
+        head: Default::default(),
+        jump: Default::default(),
+        ladder: None,
+        is_crushed: false,
     };
     let (Ok(place) | Err(place)) = scene.rule::<Beings>().place_of(part);
 
@@ -169,6 +189,11 @@ pub(crate) fn give_life(
     scene.anchor_home(part);
     scene.send(BeingMade(part));
     Ok(())
+}
+
+fn feeling_knocks(body: BodyDef, rules: &Settings) -> BodyDef {
+    let least = rules.knock_back.then(|| rules.body.mass.wide_mul(LEAST_KNOCK));
+    least.into_iter().fold(body, |body, least| body.report_contacts(least))
 }
 
 /// A pose made upright, and brought up out of the ground unless it is in a room there.
@@ -231,10 +256,13 @@ fn move_being(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
     {
         return outcome;
     }
+    being.ladder = being.ladder.filter(|_| being.hold(scene).is_some());
     being.element = match being.doing {
+        Doing::Free if being.ladder.is_some() => propelling::Element::Ladder,
         Doing::Free => element_of(scene, being, being.propel(&controls).y > Fx::ZERO),
         _ => Default::default(),
     };
+    being.crouch_or_stand(scene, controls.crouch)?;
     match being.doing.clone() {
         Doing::Free => walk(scene, being, being.wish(&controls, scene.tick_rate())).map(drop),
         Doing::Sitting(_) => hand_to_seats(scene, being, Sitting::GoOn(controls)).unwrap_or(Ok(())),

@@ -4,7 +4,7 @@ use super::State;
 use super::ragdoll::ragdoll;
 use super::settings::Settings;
 use super::walking::Wish;
-use crate::rules::sea::{Pool, sea_over};
+use crate::rules::sea::{Pool, sea_current, sea_over};
 use crate::scene::{PartId, Scene};
 use ninepin_dynamics::Medium;
 use ninepin_fixed::{Fx, Vec3, fx};
@@ -26,6 +26,7 @@ pub(crate) enum Element {
     Ground,
     Water,
     Air,
+    Ladder,
 }
 
 impl Settings {
@@ -44,6 +45,7 @@ impl Settings {
             Element::Ground => self.walk_speed,
             Element::Water => self.water_speed,
             Element::Air => self.flight_speed,
+            Element::Ladder => self.climb_speed(),
         }
     }
 }
@@ -80,7 +82,9 @@ pub(super) fn float_in_pool(scene: &mut Scene, pelvis: PartId) -> bool {
 fn flow_about(scene: &Scene, being: &State) -> Vec3 {
     let feet = being.character.pose().at;
     match being.element {
-        Element::Water => pool_for(scene, &being.rules, feet).map_or(Vec3::ZERO, |pool| pool.flow),
+        Element::Water => {
+            pool_for(scene, &being.rules, feet).map_or(sea_current(scene), |pool| pool.flow)
+        }
         _ if being.character.floor_velocity() == Vec3::ZERO => Vec3::ZERO,
         _ => being.velocity_below(scene).unwrap_or_default(),
     }
@@ -117,7 +121,7 @@ pub(super) fn bear_up(scene: &Scene, being: &State, wish: &Wish, medium: &mut Me
     let toward = |depth: Fx, wanted: Fx| (depth - wanted).clamp(fx!(-1000), fx!(1000)) * DRAG / 4;
     let feet = being.character.pose().at;
     match (being.element, water_for(scene, rules, feet, fx!(1000))) {
-        (Element::Ground, _) => return,
+        (Element::Ground | Element::Ladder, _) => return,
         (Element::Water, Some(depth)) if rules.flight_speed == Fx::ZERO => {
             climb = climb.min(toward(depth, rules.draught()));
         }

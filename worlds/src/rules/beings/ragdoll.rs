@@ -3,10 +3,12 @@
 use super::State;
 use super::limp::realm_of;
 use super::settings::Settings;
+use super::skeleton::squat;
 use crate::scene::{Blueprint, Error, LayerNames, PartId, Scene, Touch};
 use ninepin_collide::Shape;
 use ninepin_dynamics::{Body, BodyDef, JointDef, Material};
 use ninepin_fixed::{Fx, Mat3, Pose, Vec3, fx, vec3};
+use std::sync::LazyLock;
 
 pub(super) const LIMBS: usize = 14;
 pub(super) const PELVIS: usize = 0;
@@ -105,9 +107,43 @@ fn placed(at: Vec3, side: i32, height: Fx) -> Vec3 {
     Vec3 { x: at.x * side, ..at } * height
 }
 
+/// A limb as it stands, at a height of 1.
+pub(super) struct Bone {
+    pub name: &'static str,
+    pub centre: Vec3,
+    pub parent: Option<usize>,
+    /// What it turns about.
+    pub pivot: Vec3,
+}
+
+pub(super) fn bones() -> impl Iterator<Item = Bone> {
+    limbs().map(|(limb, side)| Bone {
+        name: limb.name,
+        centre: placed(limb.centre, side, Fx::ONE),
+        parent: parent_of(&limb, side),
+        pivot: placed(limb.joint.map_or(limb.centre, |it| it.1), side, Fx::ONE),
+    })
+}
+
+pub(super) fn limb_names() -> &'static [String] {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let name = |(limb, side): (Limb, i32)| {
+            ["right_", "", "left_"][(side + 1) as usize].to_owned() + limb.name
+        };
+        limbs().map(name).collect()
+    });
+    &NAMES
+}
+
+/// At a height of 1.
+pub(super) fn limb_shapes() -> &'static [Shape] {
+    static SHAPES: LazyLock<Vec<Shape>> =
+        LazyLock::new(|| limbs().filter_map(|it| it.0.shape(Fx::ONE)).collect());
+    &SHAPES
+}
+
 impl Limb {
-    fn body(&self, rules: &Settings) -> Option<BodyDef> {
-        let height = rules.body.height;
+    fn shape(&self, height: Fx) -> Option<Shape> {
         let shape = match self.form {
             Form::Box(half) => Shape::cuboid(half * 2 * height),
             Form::Sphere(radius) => Shape::sphere(radius * height),
@@ -115,7 +151,11 @@ impl Limb {
                 Shape::capsule(radius * height, (bone + radius * 2) * height)
             }
         };
-        let shape = shape.ok()?;
+        shape.ok()
+    }
+
+    fn body(&self, rules: &Settings) -> Option<BodyDef> {
+        let (height, shape) = (rules.body.height, self.shape(rules.body.height)?);
         let least = LEAST_GYRATION * height;
         let spread =
             shape.mass_properties()?.inertia.diagonal().largest_component().max(least * least);
@@ -156,7 +196,7 @@ pub(super) fn make_ragdoll(
 ) -> Result<PartId, Error> {
     let (pose, height) = (being.character.pose(), being.rules.body.height);
     let (name, velocity) = (scene.part(being.part)?.name(), velocity.clamp_length(fx!(199)));
-    let blueprint = |(limb, side): (Limb, i32)| {
+    let blueprint = |((limb, side), own): ((Limb, i32), &String)| {
         let buckle = match limb.name {
             "thigh" => -BUCKLE,
             "shin" => BUCKLE,
@@ -167,11 +207,11 @@ pub(super) fn make_ragdoll(
             .realm(realm_of(scene, being))
             .velocity(velocity)
             .spin(pose.rotation * Vec3::X * buckle);
-        let name = format!("{name}/{}{}", ["right_", "", "left_"][(side + 1) as usize], limb.name);
+        let name = format!("{name}/{own}");
         let pose = pose * Pose::at(placed(limb.centre, side, height));
         Some(Blueprint { body: Some(body.into()), ..Blueprint::bare(name, pose) })
     };
-    let family = limbs().map(blueprint).collect::<Option<_>>();
+    let family = limbs().zip(limb_names()).map(blueprint).collect::<Option<_>>();
     let first = scene.add_spawned(family.ok_or_else(|| Error::NoSolid(name.into()))?)?;
 
     let id = |index: usize| PartId(first.0 + index as u32);
@@ -190,6 +230,15 @@ pub(super) fn make_ragdoll(
             bodies.1,
             range.joint(placed(at, side, height), side, pose),
         )?;
+    }
+    // Its joints have their ranges from how it stands, so it is folded only now.
+    if being.is_crouching() {
+        for (index, own) in
+            squat(Fx::ONE - being.character.height() / height).into_iter().enumerate()
+        {
+            let body = scene.body_of(id(index))?;
+            scene.physics.set_pose(body, pose * Pose { at: own.at * height, ..own })?;
+        }
     }
     Ok(first)
 }

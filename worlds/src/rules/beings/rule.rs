@@ -2,6 +2,7 @@
 
 use super::acts::{bring_standers, place_being};
 use super::carrying::{Grab, Hurl, grab_ahead, hold_loads, hurl};
+use super::hit_zones::{cast_at_limbs, name_limb};
 use super::keys::{OfAction, OfPart, OfWorld};
 use super::knocks::blow_back;
 use super::knocks::{Shove, shove_ahead};
@@ -17,7 +18,7 @@ use crate::scene::{
     Appearance, Blast, Build, CharacterOf, Error, Leap, Part, PartId, Reader, Scene, Subject,
     Tally, Test, Thing, Touch, Tracking,
 };
-use ninepin_dynamics::CharacterDef;
+use ninepin_dynamics::limits;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use std::any::Any;
@@ -44,6 +45,8 @@ impl Rule for Beings {
         ("getting_up", Subject::Me),
         ("swimming", Subject::Me),
         ("flying", Subject::Me),
+        ("climbing", Subject::Me),
+        ("crouching", Subject::Me),
         ("team", Subject::MeAndNumber),
     ];
     const EFFECT_RANK: u8 = 40;
@@ -55,7 +58,7 @@ impl Rule for Beings {
     fn read_world(scene: &mut Scene, reader: &mut Reader) -> Result<(), FileError> {
         let keys = OfWorld::of(reader.file);
         scene.rule_mut::<Beings>().usual =
-            Some(Page::new(Settings::read(keys.beings().table()?, scene.sea())?));
+            Some(Page::new(Settings::read(keys.beings().table()?, scene.sea(), None)?));
         scene.keep_table(&keys.beings().require()?);
         Ok(())
     }
@@ -78,7 +81,7 @@ impl Rule for Beings {
             return Ok(is_one.then(|| usual_settings(scene)));
         }
         let fields = keys.being().table()?.over(&OfWorld::of(reader.file).beings().table()?);
-        Ok(Some(Page::new(Settings::read(fields, scene.sea())?)))
+        Ok(Some(Page::new(Settings::read(fields, scene.sea(), None)?)))
     }
 
     fn give(scene: &mut Scene, part: PartId, role: &Page<Settings>) -> Result<(), Error> {
@@ -111,6 +114,9 @@ impl Rule for Beings {
         for it in keys.limp().or(Vec::new())? {
             deeds.push(Deed::Limp(it.impulse().get()?.div_up_to(Fx::ONE, fx!(1000000000))));
         }
+        for it in keys.dash().or(Vec::new())? {
+            deeds.push(Deed::Dash(it.velocity().get()?));
+        }
         Ok(deeds)
     }
 
@@ -128,6 +134,11 @@ impl Rule for Beings {
             Deed::Limp(impulse) => {
                 scene.go_limp(by.part, scene.part(by.part)?.pose().rotation * *impulse)
             }
+            Deed::Dash(own) => with_being(scene, by.part, |scene, being| {
+                let character = being.character;
+                let velocity = character.floor_velocity() + character.pose().rotation * *own;
+                being.set_velocity(scene, velocity.clamp_length(fx!(199)))
+            }),
         }
     }
 
@@ -171,7 +182,9 @@ impl Rule for Beings {
                     Leap { stops: true, ..Leap::new(scene.part(part)?.pose(), home) },
                 )
             }),
-            Act::SetVelocity(_) => return None,
+            Act::SetVelocity(velocity) => with_being(scene, part, |scene, being| {
+                being.set_velocity(scene, limits::SPEED.check_length(velocity)?)
+            }),
         })
     }
 
@@ -188,11 +201,15 @@ impl Rule for Beings {
         if let Some(CharacterOf(part, character)) = question.downcast_mut() {
             let being = scene.being(*part).ok().filter(|it| it.mode() != Mode::Limp);
             *character = being.map(|it| *it.character());
+        } else if let Some(question) = question.downcast_mut() {
+            cast_at_limbs(scene, question);
+        } else if let Some(question) = question.downcast_mut() {
+            name_limb(scene, question);
         }
         let Some(appearance) = question.downcast_mut::<Appearance>() else { return };
         let Ok(being) = scene.being(appearance.part) else { return };
         // A being is drawn as a whole capsule, down to its feet.
-        let CharacterDef { radius, height, .. } = *being.character().def();
+        let (radius, height) = (being.character().def().radius, being.character().height());
         let capsule = (
             Pose::at(Vec3::Y * height / 2),
             ninepin_fixed::track::Form::Capsule { radius, height },
@@ -213,6 +230,7 @@ impl Rule for Beings {
         me.and_then(|me| me.being()).is_some_and(|me| match &*test.word {
             "active" => me.is_active(),
             "visitor" => me.player().is_some(),
+            "crouching" => me.is_crouching(),
             "carrying" => me.carrying().is_some(),
             "team" => me.profile().is_some_and(|it| u32::from(it.team()) == test.number),
             word => me.mode().name() == word,

@@ -36,10 +36,12 @@ pub enum Mode {
     Swimming,
     /// It is off the ground, and has a flight speed.
     Flying,
+    /// It is on a ladder.
+    Climbing,
 }
 
 impl Mode {
-    pub(crate) const NAMED: [(&str, Mode); 10] = [
+    pub(crate) const NAMED: [(&str, Mode); 11] = [
         ("standing", Mode::Standing),
         ("in_air", Mode::InAir),
         ("going_to_seat", Mode::GoingToSeat),
@@ -50,6 +52,7 @@ impl Mode {
         ("getting_up", Mode::GettingUp),
         ("swimming", Mode::Swimming),
         ("flying", Mode::Flying),
+        ("climbing", Mode::Climbing),
     ];
 
     /// What a trace and a condition call it.
@@ -148,6 +151,7 @@ impl<'s> Being<'s> {
     /// What it is doing.
     pub fn mode(&self) -> Mode {
         match &self.state.doing {
+            Doing::Free if self.state.ladder.is_some() => Mode::Climbing,
             Doing::Free if self.state.element == Element::Water => Mode::Swimming,
             Doing::Free if self.state.character.is_grounded() => Mode::Standing,
             Doing::Free if self.state.element == Element::Air => Mode::Flying,
@@ -188,10 +192,30 @@ impl<'s> Being<'s> {
         self.state.crouch_now(self.part().scene.tick_rate())
     }
 
+    /// Whether its capsule is lowered, because it is asked to crouch or has no room to stand.
+    pub fn is_crouching(&self) -> bool {
+        self.state.is_crouching()
+    }
+
+    /// How far crouching has lowered its eye, in metres. It eases after the capsule.
+    pub fn ducked(&self) -> Fx {
+        self.state.head.ducked
+    }
+
+    /// Whether something is squeezing it.
+    pub fn is_crushed(&self) -> bool {
+        self.state.is_crushed && self.mode() != Mode::Limp
+    }
+
+    /// The ladder that it is on.
+    pub fn ladder(&self) -> Option<Part<'s>> {
+        self.part.scene.part(self.state.ladder?).ok()
+    }
+
     /// Where its pelvis is: over its feet, on its seat, or wherever its ragdoll has it.
     pub fn pelvis(&self) -> Vec3 {
-        let standing = self.feet()
-            + self.up() * (self.state.rules.body.height * PELVIS_HEIGHT - self.crouch());
+        let height = (self.state.rules.body.height - self.ducked()) * PELVIS_HEIGHT;
+        let standing = self.feet() + self.up() * (height - self.crouch());
         match &self.state.doing {
             Doing::Sitting(sitter) => sitter.pelvis(self.part.scene, standing, &self.state.rules),
             _ => self.limb(PELVIS).map_or(standing, |limb| limb.pose().at),
@@ -201,9 +225,16 @@ impl<'s> Being<'s> {
     /// Where its eyes are.
     pub fn eye(&self) -> Vec3 {
         let rules = &self.state.rules;
-        let upright =
-            || self.pelvis() + self.up() * (rules.eye_height - rules.body.height * PELVIS_HEIGHT);
+        let over_pelvis = rules.eye_height - rules.body.height * PELVIS_HEIGHT;
+        let over_pelvis = over_pelvis - self.ducked() * (Fx::ONE - PELVIS_HEIGHT);
+        let upright = || self.pelvis() + self.up() * over_pelvis;
         self.limb(HEAD).map_or_else(upright, |head| head.pose().at)
+    }
+
+    /// The same for a camera. Where its feet jump up or down a step, this glides.
+    pub fn smooth_eye(&self) -> Vec3 {
+        let is_free = matches!(self.state.doing, Doing::Free);
+        self.eye() + self.up() * self.state.head.lag * i32::from(is_free)
     }
 
     /// The eye's ray.

@@ -1,16 +1,14 @@
 //! Walking, running, turning, jumping and falling.
 
 use super::State;
-use super::knocks::jostle;
+use super::knocks::{jostle, note_crushing};
 use super::landing::take_landing;
 use super::limp::fall_limp;
 use super::propelling::{Element, bear_up, is_barred, is_beached};
 use super::recovery::{is_lost, refuge, set_down_whole};
 use super::view::Being;
 use crate::rules::sea::sea_over;
-use crate::scene::{
-    Axis, Controls, Error, Event, Heading, Recovery, Scene, heading_of, turn_toward,
-};
+use crate::scene::{Axis, Controls, Error, Heading, Recovery, Scene, heading_of, turn_toward};
 use ninepin_dynamics::{Intent, Moved};
 use ninepin_fixed::{Fx, Pose, Quat, TickRate, Vec3, fx};
 
@@ -43,7 +41,11 @@ impl State {
             }
             None => Some(controls.turn.value() * rules.turn_speed / rate.per_second()),
         };
-        let (turn, speed) = (turn.unwrap_or_default(), rules.speed_in(self.element, controls.run));
+        let speed = match self.element {
+            Element::Ground if self.is_crouching() => rules.crouch_speed(),
+            element => rules.speed_in(element, controls.run),
+        };
+        let turn = turn.unwrap_or_default();
         let own = self.propel(controls) * speed;
         let velocity =
             self.level(facing * Quat::from_rotation_vector(Vec3::Y * turn) * own.level());
@@ -62,7 +64,7 @@ impl State {
             }
             rise => rise,
         };
-        let fall = || floor() - self.up().dot(self.character.momentum());
+        let fall = || self.jump.beyond_launch(floor() - self.up().dot(self.character.momentum()));
         self.character.floor().is_none()
             && self.rules.limp_speed.is_some_and(|limit| fall() > limit)
     }
@@ -90,10 +92,12 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
     if has_grip {
         being.shoved -= being.shoved.clamp_length(ramp);
     }
-    if is_grounded && wish.jump && being.element != Element::Water {
-        being.character.launch(up * rules.jump_speed)?;
-        scene.tell(being.part, |part| Event::Jumped { part });
-    } else if is_grounded && is_afloat {
+    let (mut hold, stood_on) = (being.hold(scene), being.character.floor());
+    let is_borne = is_grounded && being.element != Element::Water || hold.is_some();
+    let has_jumped = being.jump_if_asked(scene, wish.jump, is_borne)?;
+    if let Some(hold) = hold.take_if(|_| has_jumped) {
+        (being.pace, being.ladder) = (-hold.toward * rules.walk_speed, None);
+    } else if is_grounded && is_afloat && !has_jumped {
         being.character.launch(Vec3::ZERO)?;
     }
 
@@ -102,7 +106,14 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
     (intent.medium.gravity, intent.medium.max_fall) = (gravity, rules.max_fall);
     intent.medium.water = sea_over(scene, feet, rules.body.height).filter(|_| !rules.swims());
     bear_up(scene, being, &wish, &mut intent.medium);
+    if let Some(hold) = hold {
+        (being.pace, being.shoved) = (being.climb(hold, &mut intent.medium), Vec3::ZERO);
+        intent.walk = being.pace;
+    }
     let moved = being.character.step(&mut scene.physics, &intent)?;
+    being.steady_eye(moved.stepped(), scene.tick_rate());
+    being.catch_ladder(scene, &wish, &moved, stood_on.filter(|_| !has_jumped));
+    note_crushing(scene, being, &moved);
     if is_beached(scene, being) {
         let back = Pose { at: feet, ..being.character.pose() };
         being.character.teleport(&mut scene.physics, back, Vec3::ZERO)?;
@@ -113,13 +124,16 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
         if !rules.strafe {
             being.pace = being.level(being.forward() * being.forward().dot(being.pace));
         }
-        take_landing(scene, being, landing.speed, None);
+        take_landing(scene, being, being.jump.beyond_launch(landing.speed), None);
+    }
+    if is_afloat || being.character.is_grounded() {
+        being.jump.end_flight();
     }
     if has_grip || being.character.is_grounded() {
         being.speed = being.forward().dot(being.pace);
     }
     jostle(scene, being, &moved);
-    if is_afloat {
+    if is_afloat || being.ladder.is_some() {
         return Ok(moved);
     }
     if being.is_falling_too_fast(scene) {

@@ -34,6 +34,7 @@ pub(super) fn read_queries(
             layers: keys.layers().optional()?.map_or(Ok(u64::MAX), mask)?,
             sensors: keys.sensors().get()?,
             softs: keys.softs().get()?,
+            limbs: keys.limbs().get()?,
             except: keys
                 .except()
                 .value()

@@ -63,5 +63,8 @@ keys! {
         /// other hits.
         #[only(cast, overlap, contacts, closest_point)]
         softs: Flag = false,
+        /// Whether a ray meets a being's head, torso and limbs in place of its capsule. The trace then names each hit's `limb`.
+        #[only(cast)]
+        limbs: Flag = false,
     }
 }

@@ -29,6 +29,8 @@ pub(crate) struct Query {
     except: Vec<PartId>,
     #[serde(default)]
     softs: bool,
+    #[serde(default)]
+    limbs: bool,
 }
 
 /// With no shape, a cast is of a ray and an overlap is of a point.
@@ -192,7 +194,12 @@ fn ask_of_bodies(
     Ok(match query.question {
         Question::Cast { shape: None, travel, find } => {
             let ray = Ray::new(pose.at, frame.rotation * travel, travel.length());
+            let casts = scene.casts(filter.clone());
             match find {
+                Find::All if query.limbs => {
+                    Answer::of_hits(casts.cast_ray_all(ray, |_| true).iter().map(|it| **it))
+                }
+                _ if query.limbs => Answer::of_hits(casts.cast_ray(ray, |_| true).map(|it| *it)),
                 Find::First => Answer::of_hits(world.cast_ray(ray, filter)),
                 Find::Any => Answer::of_flag(world.cast_ray_any(ray, filter)),
                 Find::All => Answer::of_hits(world.cast_ray_all(ray, filter)),

@@ -51,14 +51,15 @@ impl Rule for Queries {
     }
 
     fn trace(scene: &Scene) -> Option<(&'static str, Traced)> {
+        let each = scene.answers().zip(scene.rule::<Queries>().all.iter());
         let all = Vec::from_iter(
-            scene.answers().map(|(name, answer)| (name, trace_answer(scene, answer))),
+            each.map(|((name, answer), query)| (name, trace_answer(scene, answer, query.limbs))),
         );
         (!all.is_empty()).then(|| ("queries", Traced::object(all)))
     }
 }
 
-fn trace_answer(scene: &Scene, answer: &Answer) -> Traced {
+fn trace_answer(scene: &Scene, answer: &Answer, has_limbs: bool) -> Traced {
     let rigid = answer.bodies.iter().enumerate().map(|(index, &body)| {
         let hit = answer.hits.get(index).into_iter().flat_map(|hit| {
             [
@@ -68,8 +69,11 @@ fn trace_answer(scene: &Scene, answer: &Answer) -> Traced {
                 ("normal", Traced::vector(hit.normal)),
             ]
         });
+        let met = answer.hits.get(index).zip(scene.part_of(body)).filter(|_| has_limbs);
+        let limb = met.and_then(|(hit, part)| scene.limb_of(part, hit));
         Traced::object(
-            hit.chain([("part", Traced::of(scene.part_of(body).map(|part| part.named())))]),
+            hit.chain(limb.map(|it| ("limb", Traced::of(it.name))))
+                .chain([("part", Traced::of(scene.part_of(body).map(|part| part.named())))]),
         )
     });
     let soft = answer.softs.iter().map(|hit| {

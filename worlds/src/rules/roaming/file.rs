@@ -1,5 +1,6 @@
 //! A part's `roam`.
 
+use super::Walker;
 use super::keys::{OfPredation, RoamSpec};
 use crate::file::kinds::OneOrMore;
 use crate::file::{FileError, Key, Keys, kinds};
@@ -10,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 const MAX_WORDS: usize = 64;
+/// What is no higher than this is stepped onto, or over.
+const STEP: Fx = fx!(0.4);
 
 /// The hash of a kind's name, since kinds are compared on every tick.
 pub(super) type Kind = u64;
@@ -59,6 +62,17 @@ fn read_span<T: Ord, K: for<'a> crate::file::Kind<Read<'a> = T>>(
 }
 
 impl Settings {
+    pub(super) fn walker(&self) -> Walker {
+        let (radius, height) = (self.clear, self.size.y);
+        Walker {
+            radius,
+            height,
+            step: STEP.min(height / 2),
+            gradient: self.max_slope,
+            wade: self.wade,
+        }
+    }
+
     pub(super) fn read(
         keys: &Keys<RoamSpec>,
         scale: Fx,

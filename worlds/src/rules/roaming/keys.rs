@@ -30,9 +30,9 @@ keys! {
         width: Length[0.01, 10] = fx!(0.5),
         /// The headroom that it needs. It scales with the part.
         height: Length[0.01, 25] = fx!(1.5),
-        /// How far it keeps from solids. By default that is half of its feet's diagonal. The grid adds up to 1.5 m.
+        /// How far it keeps from solids. By default that is half of its feet's diagonal.
         clear: Length[0.01, 10],
-        /// The steepest ground that it walks on, measured across 4 m.
+        /// The steepest ground that it walks on. The land is measured across 4 m, and stairs count as level.
         max_slope: Angle[0.01, degrees(45)] = degrees(25),
         /// The deepest water that it walks into.
         wade: Length[0, 100] = fx!(0.3),

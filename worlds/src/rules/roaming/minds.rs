@@ -119,13 +119,13 @@ fn order(
     goal: Vec3,
     other: Option<PartId>,
 ) -> Option<()> {
-    ask_for(scene, Order { part: id, gait, goal: Some(goal), is_own_way: false });
+    ask_for(scene, Order { part: id, gait, goal: Some(goal), is_own_way: false, is_detour: false });
     let state = scene.rule_mut::<Roaming>().creatures.get_mut(id.0)?;
     (state.gait, state.other) = (gait, other);
     Some(())
 }
 
-fn arrive(scene: &mut Scene, id: PartId) -> Option<()> {
+pub(super) fn arrive(scene: &mut Scene, id: PartId) -> Option<()> {
     let creature = scene.creature(id).ok()?;
     let (state, [least, most]) = (creature.state, creature.state.rules.pause);
     if state.gait == Gait::Stalking
@@ -253,6 +253,7 @@ pub(super) fn go_own_way(scene: &mut Scene, id: PartId) -> Option<()> {
             gait: Gait::Walking,
             goal: Some(wish.copied().unwrap_or_else(inward)),
             is_own_way: true,
+            is_detour: false,
         },
     );
     Some(())

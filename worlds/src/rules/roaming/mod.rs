@@ -2,25 +2,25 @@
 
 mod chart;
 mod file;
-mod flood;
-mod grid;
+mod footing;
 pub(crate) mod keys;
 mod minds;
+mod navigation;
 mod planner;
 mod route;
 mod rule;
 mod search;
-mod window;
+mod steering;
 
 pub use file::Settings;
 pub(crate) use minds::scare_aside;
+pub use navigation::{PathSearch, PathStatus, Walker};
 
 use crate::rules::motion::{Course, Motions, between, set_course};
 use crate::scene::{Error, Part, PartId, PartKey, Scene, yaw};
 use chart::{Chart, ChartId, choose_chart, to_chart, to_world};
 use file::Kind;
-use grid::Grid;
-use ninepin_collide::{Aabb, Shape};
+use ninepin_collide::Shape;
 use ninepin_fixed::state::{Page, PagedMap};
 use ninepin_fixed::{Fx, Pose, Random, Vec3};
 use planner::{cancel_order, heed_rebuilding};
@@ -34,7 +34,6 @@ pub struct Roaming {
     creatures: PagedMap<State, PartId>,
     /// The kinds that any has been wary of.
     feared: Page<BTreeSet<Kind>>,
-    grid: Grid,
     /// Those of the decks and the planets that any has roamed on.
     #[serde(default)]
     charts: Vec<Chart>,
@@ -67,6 +66,14 @@ struct State {
     pause: u32,
     stalks: u8,
     failures: u8,
+    /// It has been put down, and not yet stood on the ground.
+    #[serde(default)]
+    is_new: bool,
+    /// Of the journey that it is on: whether that keeps to its range, and how often it has been planned afresh.
+    #[serde(default)]
+    is_own_way: bool,
+    #[serde(default)]
+    detours: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,10 +90,13 @@ enum Doing {
 struct Order {
     part: PartId,
     gait: Gait,
-    /// It ends as near to this as it can. With none it goes anywhere, with its limits relaxed.
+    /// It ends as near to this as it can. With none it goes anywhere in its range, over steeper ground if need be.
     goal: Option<Vec3>,
     /// It must be a whole leg, within the range.
     is_own_way: bool,
+    /// It is the rest of a journey that something got in the way of.
+    #[serde(default)]
+    is_detour: bool,
 }
 
 /// What a creature's legs are doing, for a renderer.
@@ -256,6 +266,9 @@ pub(crate) fn start_roaming(
         pause: 0,
         stalks: 0,
         failures: 0,
+        is_new: true,
+        is_own_way: false,
+        detours: 0,
     };
     scene.rule_mut::<Roaming>().creatures.insert(id.0, state);
     Ok(())
@@ -274,44 +287,9 @@ pub(crate) fn resettle_creature(scene: &mut Scene, id: PartId, pose: Pose) {
         rest(scene, id, 1);
         let chart = choose_chart(scene, id, pose.at);
         let at = to_chart(scene, chart, pose).at;
-        scene
-            .rule_mut::<Roaming>()
-            .creatures
-            .get_mut(id.0)
-            .into_iter()
-            .for_each(|it| (it.chart, it.centre, it.destination) = (chart, at, at));
-    }
-}
-
-/// Stops each creature that stands where the land has been edited, and takes it up or down with that. It keeps its range.
-fn follow_land(scene: &mut Scene, edit: &crate::scene::LandEdited) {
-    let standing = Vec::from_iter(scene.creatures().filter_map(|it| {
-        let pose = it.part.pose();
-        let is_near =
-            edit.bounds.grown(it.state.rules.size.y).overlaps(&Aabb::around(pose.at, Vec3::ZERO));
-        let [was, is] = is_near.then(|| edit.heights_at(scene, pose.at))??;
-        // One on a bridge or a rock stays there, until the land is over that.
-        let is_on_land =
-            (pose.at.y - was).abs() <= it.state.rules.size.y / 2 && it.state.chart.is_none();
-        let y = if is_on_land {
-            pose.at.y + is - was
-        } else {
-            Some(is).filter(|&is| is > pose.at.y && was <= pose.at.y)?
-        };
-        (is != was).then_some((
-            it.part.id(),
-            Pose { at: Vec3 { y, ..pose.at }, ..pose },
-            it.state.centre,
-        ))
-    }));
-    for (id, pose, centre) in standing {
-        scene.move_family(id, pose);
-        scene
-            .rule_mut::<Roaming>()
-            .creatures
-            .get_mut(id.0)
-            .into_iter()
-            .for_each(|it| it.centre = centre);
+        scene.rule_mut::<Roaming>().creatures.get_mut(id.0).into_iter().for_each(|it| {
+            (it.chart, it.centre, it.destination, it.is_new) = (chart, at, at, true)
+        });
     }
 }
 

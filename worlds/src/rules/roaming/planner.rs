@@ -1,7 +1,7 @@
 //! The queue of creatures that want a journey, and what comes of each search.
 
 use super::chart::{ChartId, bounds_on, to_chart, to_world};
-use super::grid::{TILE, Tile, cell_of, forget_grid_in, survey, tile_of};
+use super::footing::drop_if_unborne;
 use super::minds::go_own_way;
 use super::search::{Outcome, Search};
 use super::{Doing, Gait, Order, Roaming, halt, rest, route, steer};
@@ -11,14 +11,12 @@ use ninepin_collide::Aabb;
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3};
 
-/// The work in 1/60 s for each creature that waits, which spreads the load, and the most for up to 200 creatures.
-const WORK: (usize, usize) = (1000, 6000);
+/// The work in 1/60 s, for up to 200 creatures. A unit is a ray's.
+const WORK: usize = 200;
 /// After this many failures on end it tells `stuck`.
 const PATIENCE: u8 = 3;
 /// The sixtieths of a second before it tries again.
 const RETRY: u64 = 120;
-/// The most tiles that are surveyed as a world loads: a square kilometre.
-const MOST_AT_ONCE: usize = 4096;
 
 fn comes_near(bounds: &Aabb, place: Vec3, clear: Fx) -> bool {
     let Aabb { min, max } = bounds.grown(clear);
@@ -46,31 +44,7 @@ impl Part<'_> {
     }
 }
 
-/// Surveys the ranges of a file's creatures, once all of its solids are there.
-pub(crate) fn survey_ranges(scene: &mut Scene) {
-    if !scene.rule::<Roaming>().creatures.is_empty() {
-        heed_rebuilding(scene);
-    }
-    for (_, creature) in scene.rule::<Roaming>().creatures.clone().iter() {
-        let chart = creature.chart;
-        let reach =
-            Vec3::splat((creature.rules.radius + creature.rules.leg[1]).min((32 * TILE).into()));
-        let [low, high] = [creature.centre - reach, creature.centre + reach]
-            .map(|it| tile_of(cell_of(scene, chart, it)));
-        for place in (low[1]..=high[1]).flat_map(|z| (low[0]..=high[0]).map(move |x| [x, z])) {
-            if scene.rule::<Roaming>().grid(chart).len() >= MOST_AT_ONCE {
-                return;
-            }
-            if scene.rule::<Roaming>().grid(chart).get(place).is_none() {
-                let (mut tile, mut work) = (Tile::default(), i32::MAX);
-                survey(scene, chart, place, &mut tile, &mut work);
-                scene.rule_mut::<Roaming>().grid_mut(chart).insert(place, tile);
-            }
-        }
-    }
-}
-
-/// Forgets the grid where still solids have changed, and stops those who were going there.
+/// Stops those who were to pass where still solids have changed, and drops those whose ground has gone.
 pub(super) fn heed_rebuilding(scene: &mut Scene) {
     let charts =
         [None].into_iter().chain((0..scene.rule::<Roaming>().charts.len() as u32).map(Some));
@@ -81,16 +55,8 @@ pub(super) fn heed_rebuilding(scene: &mut Scene) {
         .flat_map(|bounds| charts.clone().map(move |chart| (chart, bounds)));
     for (chart, bounds) in changes {
         let Some(bounds) = bounds_on(scene, chart, bounds) else { continue };
-        forget_grid_in(scene, chart, &bounds);
-        let flat = |it: Aabb| Aabb { min: it.min.level(), max: it.max.level() };
-        let window = scene
-            .rule::<Roaming>()
-            .search
-            .as_ref()
-            .filter(|it| it.chart == chart)
-            .and_then(|it| it.bounds(scene));
-        if window.is_some_and(|it| flat(it).overlaps(&flat(bounds)))
-            && let Some(search) = &mut scene.rule_mut::<Roaming>().search
+        if let Some(search) =
+            scene.rule_mut::<Roaming>().search.as_mut().filter(|it| it.chart == chart)
         {
             search.changed = Some(search.changed.map_or(bounds, |it| it.union(bounds)));
         }
@@ -100,15 +66,22 @@ pub(super) fn heed_rebuilding(scene: &mut Scene) {
                 && it.part.will_pass(chart, &bounds, it.state.rules.clear)
         });
         Vec::from_iter(going.map(|it| it.part.id())).into_iter().for_each(|id| rest(scene, id, 0));
+        let over = scene.creatures().filter(|it| {
+            it.state.chart == chart && !it.state.is_new && comes_near(&bounds, it.place(), Fx::ZERO)
+        });
+        Vec::from_iter(over.map(|it| it.part.id()))
+            .into_iter()
+            .for_each(|id| _ = drop_if_unborne(scene, id));
     }
 }
 
-/// Stops a creature, which then waits for its journey. Those that run go first.
+/// Stops a creature, which then waits for its journey. Those that run or make a detour go first.
 pub(super) fn ask_for(scene: &mut Scene, order: Order) {
     halt(scene, order.part, Doing::Waiting);
     let queue = scene.rule_mut::<Roaming>().queue.write();
-    let place = if order.gait.runs() {
-        queue.iter().take_while(|it| it.gait.runs()).count()
+    let is_urgent = |it: &Order| it.gait.runs() || it.is_detour;
+    let place = if is_urgent(&order) {
+        queue.iter().take_while(|it| is_urgent(it)).count()
     } else {
         queue.len()
     };
@@ -120,36 +93,22 @@ pub(super) fn cancel_order(scene: &mut Scene, id: PartId) {
     if roaming.queue.iter().any(|it| it.part == id) {
         roaming.queue.write().retain(|it| it.part != id);
     }
-    if let Some((chart, bounds)) = roaming
-        .search
-        .take_if(|it| it.order.part == id)
-        .and_then(|it| Some((it.chart, it.changed?)))
-    {
-        forget_grid_in(scene, chart, &bounds);
-    }
+    roaming.search.take_if(|it| it.order.part == id);
 }
 
 pub(super) fn plan_journeys(scene: &mut Scene) {
-    let roaming = scene.rule::<Roaming>();
-    let first = roaming.search.iter().map(|it| &it.order).chain(roaming.queue.first());
-    let is_urgent = first.clone().any(|it| it.gait.runs());
-    let most = WORK.1 * roaming.creatures.len().max(200) / 200;
-    let waiting = roaming.queue.len() + roaming.search.iter().len();
-    let mut work = if is_urgent { most } else { most.min(waiting * WORK.0) } as i32;
-    work = (i64::from(work) * 60 / i64::from(scene.tick_rate().per_second())) as i32;
+    let work = WORK * scene.rule::<Roaming>().creatures.len().max(200) / 200;
+    let mut work = work as i32 * 60 / scene.tick_rate().per_second();
     while work > 0
         && let Some(mut search) =
             scene.rule_mut::<Roaming>().search.take().or_else(|| next_search(scene, &mut work))
     {
         let Ok(creature) = scene.creature(search.order.part) else { continue };
-        let (rules, from) = (creature.state.rules.clone(), creature.pose().at);
-        let outcome = search.go_on(scene, &rules, from, &mut work);
+        let (rules, outcome) = (creature.state.rules.clone(), search.go_on(&creature, &mut work));
         if let Outcome::Unfinished = outcome {
             scene.rule_mut::<Roaming>().search = Some(search);
             return;
         }
-        // A tile that it surveyed may be older than the change.
-        search.changed.iter().for_each(|bounds| forget_grid_in(scene, search.chart, bounds));
         let is_crossed = |pose: &Pose| {
             search.changed.is_some_and(|it| comes_near(&it, pose.at, rules.clear + Fx::ONE))
         };
@@ -167,8 +126,8 @@ fn next_search(scene: &mut Scene, work: &mut i32) -> Option<Box<Search>> {
     scene.rule::<Roaming>().queue.first()?;
     let order = scene.rule_mut::<Roaming>().queue.write().remove(0);
     let creature = scene.creature(order.part).ok()?;
-    *work -= 200;
-    Some(Box::new(Search::new(order, &creature)))
+    *work -= 20;
+    Some(Box::new(Search::new(order, creature.state.chart)))
 }
 
 /// It first turns where it stands.
@@ -200,6 +159,9 @@ fn set_out(scene: &mut Scene, order: Order, poses: &[Pose]) -> Option<()> {
     let state = scene.rule_mut::<Roaming>().creatures.get_mut(order.part.0)?;
     (state.doing, state.gait, state.destination, state.failures) =
         (Doing::Going, order.gait, destination, 0);
+    state.is_own_way = order.is_own_way;
+    state.detours *= u8::from(order.is_detour);
+    let prey = prey.filter(|_| !order.is_detour);
     let (part, other) = (scene.part(order.part).ok()?.named(), prey?);
     scene.events.push(match order.gait {
         Gait::Stalking => Event::Stalked { part: other, by: part },
@@ -213,6 +175,9 @@ fn set_out(scene: &mut Scene, order: Order, poses: &[Pose]) -> Option<()> {
 fn give_up(scene: &mut Scene, order: Order) {
     let id = order.part;
     match order {
+        Order { is_detour: true, .. } => {
+            rest(scene, id, scene.tick_rate().ticks_in_sixtieths(RETRY / 4))
+        }
         Order { goal: Some(_), is_own_way: true, .. } => {
             ask_for(scene, Order { goal: None, ..order })
         }

@@ -2,9 +2,11 @@
 
 use super::chart::deck_under;
 use super::file::Settings;
+use super::footing::{follow_land, seat_newcomers};
 use super::keys::{OfPart, RoamSpec};
 use super::minds::think;
-use super::planner::{heed_rebuilding, plan_journeys, survey_ranges};
+use super::planner::{heed_rebuilding, plan_journeys};
+use super::steering::steer_clear;
 use super::{Roaming, end_roaming, resettle_creature, start_roaming};
 use crate::file::{Fields, FileError, KeyInfo};
 use crate::rule::{Change, Inputs, Rule, Traced};
@@ -55,7 +57,10 @@ impl Rule for Roaming {
     }
 
     fn loaded(scene: &mut Scene, _: &mut Reader) -> Result<(), FileError> {
-        survey_ranges(scene);
+        if !scene.rule::<Roaming>().is_empty() {
+            heed_rebuilding(scene);
+            seat_newcomers(scene);
+        }
         Ok(())
     }
 
@@ -70,7 +75,9 @@ impl Rule for Roaming {
     fn move_parts(scene: &mut Scene) {
         if !scene.rule::<Roaming>().creatures.is_empty() {
             heed_rebuilding(scene);
+            seat_newcomers(scene);
             think(scene);
+            steer_clear(scene);
             plan_journeys(scene);
         }
     }
@@ -93,7 +100,7 @@ impl Rule for Roaming {
         if let Some(&mut MotionReplaced(part)) = message.downcast_mut() {
             end_roaming(scene, part);
         } else if let Some(edit) = message.downcast_ref() {
-            super::follow_land(scene, edit);
+            follow_land(scene, edit);
         } else if let Some(&mut MadeKinematic(floor)) = message.downcast_mut() {
             let aboard = scene
                 .creatures()

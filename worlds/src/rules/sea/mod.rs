@@ -109,6 +109,10 @@ impl Scene {
     }
 }
 
+pub(crate) fn sea_current(scene: &Scene) -> Vec3 {
+    scene.rule::<Waters>().swell.current
+}
+
 /// How far over a place the sea's surface is, if that is at most `above` under it.
 pub(crate) fn sea_over(scene: &Scene, place: Vec3, above: Fx) -> Option<Fx> {
     let crest =

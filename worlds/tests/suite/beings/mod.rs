@@ -1,11 +1,14 @@
 //! Beings in running worlds, and all that they use.
 
+mod agility;
 mod areas;
 mod brawling;
+mod crushing;
 mod domains;
 mod files;
 mod gates;
 mod harbour;
+mod hit_zones;
 mod landing;
 mod planets;
 mod platforms;
