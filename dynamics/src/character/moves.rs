@@ -136,7 +136,12 @@ impl<'w> Surroundings<'w> {
                 to = planes
                     .add(match is_level {
                         true => self.flattened(normal, depth, to, self.up)?,
-                        false => Plane { normal, offset: normal.dot(to) + depth },
+                        false if wall.is_wall => Plane { normal, offset: normal.dot(to) + depth },
+                        // What moves takes it a little at a time, or that could throw it past a wall.
+                        false => {
+                            let depth = depth.min(self.character.def.radius / 2);
+                            Plane { normal, offset: normal.dot(to) + depth }
+                        }
                     })
                     .filter(|&to| !is_level || self.is_known(to, wanted))?;
             }

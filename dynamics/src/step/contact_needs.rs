@@ -96,8 +96,13 @@ impl Tally {
     }
 
     /// A ragdoll is flesh, which gives, and it loses energy in any case. So its contacts with itself and the ground ask for little.
-    fn excuses(&self, active: &ActiveContact, [a, b]: [Joined; 2]) -> bool {
-        self.has_cone && b != Joined::Not && (a != Joined::Not || active.slots.0.is_none())
+    /// So do those with a vehicle, which would otherwise ride up on it and drag it along at the finest pace.
+    fn excuses(&self, scene: Scene, active: &ActiveContact) -> bool {
+        let [a, b] = scene.joined(active).map(|it| it != Joined::Not);
+        let is_a_vehicle = |proxy: crate::index::ProxyId| scene.index[proxy].traits.gear.is_some();
+        self.has_cone
+            && (b && (a || active.slots.0.is_none() || is_a_vehicle(active.a))
+                || a && is_a_vehicle(active.b))
     }
 
     /// Brings its haste up to date, and raises an effort to what it needs.
@@ -260,7 +265,7 @@ impl ContactNeeds {
             if !tally.is_in_doubt {
                 continue;
             }
-            if tally.excuses(active, scene.joined(active)) {
+            if tally.excuses(scene, active) {
                 let strain = stiffness::strain_of(active.burden.strain);
                 if active.slots.0.is_none() {
                     tally.excess = tally.excess.max(strain / MOST_STRAIN_OF_FLESH);
@@ -325,7 +330,7 @@ impl ContactNeeds {
                 continue;
             };
             let can_slice = tally.weight() * 2 <= SLICES_TO_SPARE;
-            let may_turn = active.stirring.may_turn && can_slice && !tally.excuses(active, joined);
+            let may_turn = active.stirring.may_turn && can_slice && !tally.excuses(scene, active);
             let may_bounce = active.stirring.bounce() > Fx::ZERO;
             if may_turn || may_bounce && (can_slice || tally.slicing.slices == 0) {
                 let ((couple, contact), (down, gravity)) =

@@ -75,9 +75,9 @@ impl<'w> VehicleView<'w> {
         each.fold(Fx::ZERO, |sum, it| sum + it) * self.world.state.time_step().rate()
     }
 
-    /// Which wheel a piece of the body's solid is, if it is one.
-    pub fn wheel_of_piece(&self, piece: u32) -> Option<usize> {
-        piece.checked_sub(self.gear.first_piece).map(|k| k as usize)
+    /// The number of a wheel's solid among the pieces of the body's.
+    pub fn piece_of_wheel(&self, k: usize) -> u32 {
+        self.gear.first_piece + k as u32
     }
 }
 

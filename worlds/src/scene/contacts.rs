@@ -29,9 +29,12 @@ impl Deref for Contact {
 /// A question: what character does this part move as? One that is limp has none.
 pub(crate) struct CharacterOf(pub super::PartId, pub Option<Character>);
 
+/// A question: is this part just one piece of the body that carries it, as a wheel is?
+pub(crate) struct PieceOf(pub super::PartId, pub Option<u32>);
+
 impl Part<'_> {
     /// What its body touches now, or the body that it is a piece of. Two bodies have contacts only if one of them is dynamic, but a being
-    /// has them with all that it stands on or leans against.
+    /// has them with all that it stands on or leans against. A car has its wheels' among its own.
     #[doc(alias("collisions", "touching"))]
     pub fn contacts(&self) -> Vec<Contact> {
         let (carrier, physics) = (self.carrier(), &self.scene.physics);
@@ -41,7 +44,13 @@ impl Part<'_> {
             with: self.scene.part_of(manifold.other).map(|it| it.named()),
             manifold,
         };
-        all.into_iter().flatten().map(named).collect()
+        let piece = (carrier.id() != self.id())
+            .then(|| self.scene.ask(PieceOf(self.id(), None)).1)
+            .flatten();
+        let is_own = |it: &ContactManifold| {
+            piece.is_none_or(|own| it.points.iter().any(|it| it.surface.piece == own))
+        };
+        all.into_iter().flatten().filter(is_own).map(named).collect()
     }
 
     /// Whether it touches another part, or any that [belongs to](Part::belongs_to) that one.

@@ -130,15 +130,15 @@ fn a_creature_follows_its_leader_up_the_stairs() {
 
 #[test]
 fn every_solid_blocks_it() {
-    for keys in ["body.kind = 'kinematic'", "motion = 'sway'", "body.mass = 9000", "layer = 'own'"]
-    {
+    for keys in [
+        "body.kind = 'kinematic'",
+        "motion = { period = 4, rock.angle = 0.01 }",
+        "body.mass = 9000",
+        "solid.layer = 'own'",
+    ] {
         let rock = format!(
-            "layer.own = {{}}\npart.rock = {{ at = [0, 1, 0], solid = {{ shape = 'box', size = [9, 2, 9] }} }}\n"
+            "layers.own.meets = []\npart.rock = {{ at = [0, 1, 0], solid.shape = 'box', solid.size = [9, 2, 9], {keys} }}\n"
         );
-        let rock = match keys.strip_prefix("layer") {
-            Some(_) => rock.replace("9] }", "9], layer = 'own' }"),
-            None => rock.replace("9] } }", &format!("9] }}, {keys} }}")),
-        };
         let mut game = load(&format!(
             "{rock}part.deer = {{ at = [7, 0, 0], roam = {{ pause = 0, speed = 5 }} }}{FLOOR}"
         ));

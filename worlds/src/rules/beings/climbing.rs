@@ -21,7 +21,8 @@ const BESIDE: Fx = fx!(0.9);
 pub(super) struct Hold {
     /// The level way to the ladder.
     pub toward: Vec3,
-    is_beside: bool,
+    /// Whether it hangs too far out.
+    is_slack: bool,
     velocity: Vec3,
     /// From -1, for down, to 1.
     climb: Fx,
@@ -41,7 +42,7 @@ impl State {
             && (climb > Fx::ZERO || !self.character.is_grounded());
         holds.then(|| Hold {
             toward,
-            is_beside: across.length() > BESIDE,
+            is_slack: across.length() > BESIDE && gap.distance > self.rules.body.radius / 2,
             velocity: ladder.velocity_at(gap.points[0]),
             climb: climb.clamp(-Fx::ONE, Fx::ONE),
         })
@@ -52,7 +53,7 @@ impl State {
         (medium.gravity, medium.drag, medium.max_fall) = (Fx::ZERO, GRIP, fx!(200));
         let own = self.up() * (hold.climb * self.rules.climb_speed());
         medium.flow = (hold.velocity + own).clamp_length(fx!(199));
-        hold.toward * (self.rules.walk_speed * hold.climb).max(PULL * i32::from(hold.is_beside))
+        hold.toward * (self.rules.walk_speed * hold.climb).max(PULL * i32::from(hold.is_slack))
     }
 
     /// Takes hold of a ladder that it has walked or jumped into, or whose top it has walked off. `stood_on` was its floor before it

@@ -16,7 +16,7 @@ use crate::rule::{Act, Actor, Change, Mover, Rule, Traced, When};
 use crate::rules::beings::Driven;
 use crate::rules::seats::{Cab, CabOf, Seats};
 use crate::scene::{
-    Appearance, Build, Counter, Error, Look, Part, PartId, Reader, Scene, Tally, expand,
+    Appearance, Build, Counter, Error, Look, Part, PartId, PieceOf, Reader, Scene, Tally, expand,
 };
 use ninepin_dynamics::{BodyDef, BodyKind};
 use ninepin_fixed::state::Page;
@@ -160,6 +160,9 @@ impl Rule for Cars {
             let vehicle = scene.car(*seat).ok().map(|car| car.vehicle());
             *cab = vehicle
                 .map(|it| Cab { on_top: it.roof().max(it.size().z), standing: it.standing() });
+        } else if let Some(PieceOf(part, piece)) = question.downcast_mut() {
+            let wheel = scene.part(*part).ok().and_then(|it| it.as_wheel());
+            *piece = wheel.and_then(|(car, k)| Some(car.running_gear()?.piece_of_wheel(k)));
         } else if let Some(Appearance { part, figure, .. }) = question.downcast_mut() {
             let wheel = scene.part(*part).ok().and_then(|it| it.as_wheel());
             if let Some((axle, _)) = wheel.and_then(|(car, k)| car.vehicle().corners().nth(k)) {

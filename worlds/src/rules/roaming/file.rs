@@ -69,6 +69,7 @@ impl Settings {
             height,
             step: STEP.min(height / 2),
             gradient: self.max_slope,
+            span: fx!(4),
             wade: self.wade,
         }
     }

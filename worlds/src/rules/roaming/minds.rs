@@ -213,7 +213,15 @@ fn follow_leader(scene: &mut Scene, id: PartId) -> Option<()> {
         creature.sees(&leader, leader.state.destination),
         leader.state.rules.clear + creature.state.rules.clear + Fx::ONE,
     );
-    if is_within(goal - creature.place(), apart + fx!(6)) {
+    let over_land = |at: Vec3| {
+        at.y - scene
+            .land_height(at.x, at.z)
+            .filter(|_| creature.state.chart.is_none())
+            .unwrap_or_default()
+    };
+    let is_on_its_level =
+        (over_land(goal) - over_land(creature.place())).abs() < creature.state.rules.size.y;
+    if is_on_its_level && is_within(goal - creature.place(), apart + fx!(6)) {
         scene.rule_mut::<Roaming>().creatures.get_mut(id.0)?.doing = Doing::Resting {
             until: scene.tick().saturating_add(scene.tick_rate().ticks_in_sixtieths(60)),
         };

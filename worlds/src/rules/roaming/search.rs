@@ -88,9 +88,11 @@ fn begin(creature: &Creature, order: &Order) -> PathSearch {
             + (centre - been).level().normalized().unwrap_or(Vec3::X)
                 * (rules.radius * fx!(0.7)).min(rules.leg[1])
     };
+    let is_a_wish = order.is_own_way && !order.is_detour || order.gait == Gait::Fleeing;
     let goal = Goal {
         at: order.goal.unwrap_or_else(far_side),
-        is_a_wish: order.is_own_way && !order.is_detour || order.gait == Gait::Fleeing,
+        is_a_wish,
+        is_on_any_level: is_a_wish,
         least,
         range: order.is_own_way.then_some((centre, range.min(fx!(1000000)))),
         may_scramble: order.goal.is_none(),

@@ -70,17 +70,16 @@ impl Creature<'_> {
     fn would_meet_a_creature(&self, way: &[Vec3], others: &[(Creature, Vec3)]) -> bool {
         let gone = (way[way.len() - 1] - way[0]).length_bound();
         let near = others.iter().filter(|it| (it.1 - way[0]).largest_component() < gone + NEAR);
-        near.filter(|it| it.0.part.id() != self.part.id() && self.gives_way_to(&it.0)).any(
-            |(other, at)| {
-                let now = (*at - way[0]).length() - fx!(0.05);
-                let least =
-                    (self.state.rules.clear + other.state.rules.clear).min(now).max(Fx::ZERO);
-                (1..).zip(&way[1..]).any(|(moments, &own)| {
-                    let offset = other.place_after(moments) - own;
-                    offset.wide_dot(offset) < least.wide_mul(least)
-                })
-            },
-        )
+        near.filter(|it| it.0.part.id() != self.part.id()).any(|(other, at)| {
+            let now = (*at - way[0]).length() - fx!(0.02);
+            let least = (self.state.rules.clear + other.state.rules.clear).min(now).max(Fx::ZERO);
+            // With the right of way it waits longer for the other to turn aside.
+            let seen = if self.gives_way_to(other) { way.len() } else { way.len() / 2 };
+            (1..).zip(&way[1..seen]).any(|(moments, &own)| {
+                let offset = other.place_after(moments) - own;
+                offset.wide_dot(offset) < least.wide_mul(least)
+            })
+        })
     }
 
     fn would_meet_a_mover(&self, way: &[Vec3]) -> Option<bool> {
@@ -175,7 +174,7 @@ pub(super) fn places_to_keep_from(creature: &Creature) -> Vec<(Vec3, Fx)> {
     let kept = all.into_iter().take(MOST_KEPT_FROM).map(|(at, radius)| {
         let across = at - own - up * up.dot(at - own);
         let distance =
-            (radius + rules.clear + SPARE).min(across.length() - fx!(0.02)).max(Fx::ZERO);
+            (radius + rules.clear + SPARE).min(across.length() - fx!(0.005)).max(Fx::ZERO);
         (to_chart(scene, creature.state.chart, Pose::at(at)).at, distance)
     });
     kept.collect()

@@ -160,17 +160,17 @@ fn its_numbers_change_one_by_one_and_it_grows_only_where_there_is_room() {
     let world = block("roof", [-2.0, 2.0, -2.0], [2.0, 2.2, 2.0]) + "beings.acceleration = 60";
     let mut walk = Walk::on_floor(&world);
     walk.scene().change_being(player(0), &BeingSpec::new().walk_speed(3)).unwrap();
-    walk.scene().change_being(player(0), &BeingSpec::new().height(2.7).crouch_speed(3)).unwrap();
+    walk.scene()
+        .change_being(player(0), &BeingSpec::new().height(fx!(2.7)).crouch_speed(3))
+        .unwrap();
     near(walk.go(1.0).run(4).me().speed().to_f64(), 3.0, 1e-6);
     near(head(&walk), 1.8, 1e-6);
     near(head(walk.run(90)), 2.7, 1e-6);
     near(walk.me().eye().y.to_f64(), 2.4, 1e-6);
     near(walk.me().character().def().radius.to_f64(), 0.405, 1e-6);
-    assert_refused(
-        &mut walk.game,
-        |scene| scene.change_being(player(0), &BeingSpec::new().harmless_landing(30)),
-        "`deadly_landing` must be more",
-    );
+    assert_refused(&mut walk.game, "`deadly_landing` must be more", |scene| {
+        scene.change_being(player(0), &BeingSpec::new().harmless_landing(30))
+    });
 }
 
 #[test]

@@ -79,17 +79,17 @@ fn no_number_at_the_end_of_its_range_makes_a_panic() {
 #[test]
 fn a_motorcycle_or_a_tracked_vehicle_that_cannot_stand_or_steer_is_refused_with_its_key() {
     let cases = [
-        ("mount = 0, steered = true", "mount = 0", "bike.axles", "cannot steer or stay up"),
-        ("  { at = -0.72, steered = false, driven = true },", "", "bike", "axle"),
+        ("mount = 0, steered = true", "mount = 0", "`axles`", "cannot steer or stay up"),
         (
-            "air_drag = 0.4 }",
-            "air_drag = 0.4 }\nsteering.angle = 0",
-            "steering.angle",
-            "cannot steer",
+            "  { at = -0.72, st",
+            "  { at = 0, steered = false },\n  { at = -0.72, st",
+            "`axles`",
+            "two axles",
         ),
+        ("air_drag = 0.4 }", "air_drag = 0.4 }\nsteering.angle = 0", "`angle`", "cannot steer"),
         (
-            "air_drag = 0.4 }",
-            "air_drag = 0.4 }\nsteering.max_lean = 1.04",
+            "body = { length = 1.6, width = 0.4",
+            "steering.max_lean = 1\nbody = { length = 1.6, width = 0.8",
             "max_lean",
             "would scrape",
         ),
@@ -99,7 +99,7 @@ fn a_motorcycle_or_a_tracked_vehicle_that_cannot_stand_or_steer_is_refused_with_
             "turn_speed",
             "`tracked`",
         ),
-        ("track = 2.7", "track = 0.9", "tank.axles", "cannot steer"),
+        ("track = 2.7", "track = 0.9", "`axles`", "cannot steer"),
     ];
     for (from, to, key, why) in cases {
         assert!(OTHERS.contains(from), "{from}");

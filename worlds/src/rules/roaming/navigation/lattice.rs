@@ -7,6 +7,7 @@ use super::{Goal, distance};
 use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 const WAYS: [[i16; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 const WEIGHT: Fx = fx!(1.5);
@@ -140,18 +141,20 @@ impl Lattice {
         }
         probe.spent.set(probe.spent.get() + 1);
         let level = (probe.walker.step + stride).min(probe.walker.height / 2);
-        for [x, z] in WAYS {
+        let neighbours = WAYS.into_iter().filter_map(|[x, z]| {
             let cell = [node.cell[0].saturating_add(x), node.cell[1].saturating_add(z)];
-            let place = start
-                + Vec3::new(i32::from(cell[0]).into(), Fx::ZERO, i32::from(cell[1]).into())
-                    * stride;
-            if self.has(cell, node.at.y, level) || !goal.allows(place) {
-                continue;
-            }
-            let Some((at, footing)) = try_place(probes, &node, place) else { continue };
-            if self.has(cell, at.y, probe.walker.step) {
-                continue;
-            }
+            let [x, z] = cell.map(|it| stride * i32::from(it));
+            let place = start + Vec3::new(x, Fx::ZERO, z);
+            (!self.has(cell, node.at.y, level) && goal.allows(place)).then_some(())?;
+            let (at, footing) = try_place(probes, &node, place)?;
+            (!self.has(cell, at.y, probe.walker.step)).then_some((cell, at, footing))
+        });
+        let mut neighbours = SmallVec::<[_; 8]>::from_iter(neighbours);
+        // It squeezes on only while there is no better place at hand.
+        if neighbours.iter().any(|it| it.2 == Footing::Good) {
+            neighbours.retain(|it| it.2 != Footing::Squeezed);
+        }
+        for (cell, at, footing) in neighbours {
             let length = distance(node.at, at) * if footing == Footing::Good { 1 } else { SQUEEZE };
             let cost = node.cost + length;
             let new = self.add(Node { cell, at, cost, footing, from: Some(index), before: None });

@@ -21,6 +21,8 @@ use std::cell::OnceCell;
 const MOST_PLACES: u32 = 60_000;
 /// A straight line is tried across at most this many of a path's places.
 const MOST_PULLED: usize = 12;
+/// A wish with no ground found under it is on the level of what is within this of its height.
+const SAME_LEVEL: Fx = fx!(2);
 /// The ground of a start or a goal is sought this far over it and under it.
 const SNAP: [Fx; 2] = [fx!(0.5), fx!(3)];
 
@@ -80,8 +82,9 @@ enum Stage {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Goal {
     pub at: Vec3,
-    /// Whether any level will do, and any place that is nearly there.
+    /// Whether a place that is nearly there will do, and whether one on any level will.
     pub is_a_wish: bool,
+    pub is_on_any_level: bool,
     /// It is at least this far from the start.
     pub least: Fx,
     /// The whole way is within a distance of a place.
@@ -105,7 +108,12 @@ impl Goal {
 
     fn estimate(&self, from: Vec3) -> Fx {
         let offset = self.at - from;
-        offset.level().length() + offset.y.abs() * i32::from(!self.is_a_wish)
+        let rise = match (self.is_on_any_level, self.is_a_wish) {
+            (true, _) => Fx::ZERO,
+            (_, true) => (offset.y.abs() - SAME_LEVEL).max(Fx::ZERO) * 8,
+            _ => offset.y.abs(),
+        };
+        offset.level().length() + rise
     }
 
     /// Lower is better. A place that will not do has none.
@@ -117,7 +125,7 @@ impl Goal {
     fn is_reached_from(&self, probe: &Probe, from: Vec3) -> Option<Vec<Vec3>> {
         let mut rest = Vec::new();
         let end = march(probe, from, self.at, &mut rest).filter(|&it| self.allows(it))?;
-        (self.is_a_wish || (end.y - self.at.y).abs() <= probe.walker.step).then_some(rest)
+        (self.estimate(end) <= probe.walker.step).then_some(rest)
     }
 }
 
@@ -142,6 +150,7 @@ impl Scene {
         let goal = Goal {
             at,
             is_a_wish: false,
+            is_on_any_level: false,
             least: Fx::ZERO,
             range: None,
             may_scramble: false,
@@ -248,11 +257,12 @@ fn take_step(
             let Some(ground) = ground else { return failed };
             *path = Page::new(vec![ground.at]);
             if !goal.is_a_wish {
-                let end = probe.ground(goal.at, snap);
+                // A creature is content to come near a place where it cannot stand, but keeps to that level.
+                let is_a_creature = probe.company.own.is_some();
+                let end =
+                    probe.ground(goal.at, if is_a_creature { [snap[0], SAME_LEVEL] } else { snap });
                 goal.at = end.map_or(goal.at, |it| it.at);
-                // A creature is content to come near a place where it cannot stand.
-                goal.is_a_wish =
-                    goal.most_places < MOST_PLACES && end.is_none_or(|it| probe.fit(&it).is_err());
+                goal.is_a_wish = is_a_creature && end.is_none_or(|it| probe.fit(&it).is_err());
             }
             let fits = probe.fit(&ground).is_ok();
             let may_end = goal.score(ground.at, goal.at).is_some() && goal.allows(goal.at);

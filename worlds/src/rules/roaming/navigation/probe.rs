@@ -13,8 +13,6 @@ use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use smallvec::SmallVec;
 use std::cell::Cell;
 
-/// The land's slope is measured this far each way.
-const SPAN: Fx = fx!(2);
 /// The least upward part of the normal of any ground, however gentle it is on the whole. It is the cosine of 50°.
 const FOOTHOLD: Fx = fx!(0.64);
 /// A rise of more than a step is looked at this closely, to tell stairs from a wall.
@@ -49,7 +47,7 @@ pub(in super::super) struct Probe<'s> {
     /// A ray is one unit, and a test of room is two.
     pub spent: Cell<i32>,
     projection: Option<Projection>,
-    company: &'s Company,
+    pub company: &'s Company,
     filter: Filter,
     room: Fx,
     /// From a step over the ground to its head.
@@ -74,9 +72,14 @@ impl<'s> Probe<'s> {
     /// The same for a walker that squeezes out of a tight or steep place. It keeps its room only if `keeps_room`.
     pub fn relaxed(&self, keeps_room: bool) -> Option<Probe<'s>> {
         let radius = if keeps_room { self.walker.radius } else { Fx::ZERO };
-        let walker = Walker { radius, gradient: Fx::ONE, wade: fx!(1000), ..self.walker };
-        let wade = if keeps_room { self.walker.wade } else { walker.wade };
-        Probe::new(self.scene, self.projection, Walker { wade, ..walker }, self.company)
+        let walker = Walker { radius, gradient: Fx::ONE, ..self.walker };
+        let squeezing = Walker { span: Fx::ZERO, wade: fx!(1000), ..walker };
+        Probe::new(
+            self.scene,
+            self.projection,
+            if keeps_room { walker } else { squeezing },
+            self.company,
+        )
     }
 
     /// Has it pass through whatever it begins inside.
@@ -163,7 +166,7 @@ impl<'s> Probe<'s> {
             return Err(Misfit(None));
         }
         let blocked = self.way_out(&self.column, Pose::at(at + Vec3::Y * (step + height) / 2));
-        if ground.is_land && blocked.is_none() {
+        if ground.is_land && blocked.is_none() && self.walker.span >= self.walker.radius {
             return Ok(());
         }
         let reach = self.walker.radius * FEET;
@@ -185,9 +188,10 @@ impl<'s> Probe<'s> {
         let disc = Shape::cylinder(self.room * (Vec3::Y - slope).length(), thickness).ok()?;
         let narrow = Shape::cylinder(self.room, thickness).ok()?;
         let pose = Pose::new(knees + Vec3::Y * thickness / 2, tilt);
-        // The wider disc covers as much ground up the slope as the column does, and too much across it.
-        (self.way_out(&disc, pose).is_none() || self.way_out(&narrow, pose).is_none())
-            .then_some(())?;
+        // The wider disc covers as much ground up the slope as the column does, and on a steep one far too much across it.
+        (self.way_out(&disc, pose).is_none()
+            || gradient > fx!(0.35) && self.way_out(&narrow, pose).is_none())
+        .then_some(())?;
         let bottom = (knees.y + gradient * self.room).min(top - thickness);
         let upper = Shape::cylinder(self.room, top - bottom).ok()?;
         self.way_out(&upper, Pose::at(Vec3 { y: (bottom + top) / 2, ..knees }))
@@ -202,29 +206,25 @@ impl<'s> Probe<'s> {
         })
     }
 
-    /// The land is measured across 4 m, so that a bump does not count. So is a solid's face that is too steep by itself.
+    /// The land is measured across the walker's span. So is a solid's face that is too steep by itself.
     fn is_gentle(&self, ground: &Ground) -> bool {
         let (Ground { at, normal, is_land }, most) = (*ground, self.walker.gradient);
         let is_within =
-            |slope: Vec3, run: Fx| slope.wide_dot(slope) <= (most * run).wide_mul(most * run);
-        if normal.y < FOOTHOLD || !is_land && is_within(normal.level(), normal.y + fx!(0.001)) {
-            return normal.y >= FOOTHOLD;
+            |rise: Vec3, run: Fx| rise.wide_dot(rise) <= (most * run).wide_mul(most * run);
+        let (by_itself, half) =
+            (is_within(normal.level(), normal.y + fx!(0.001)), self.walker.span / 2);
+        if half == Fx::ZERO || normal.y < FOOTHOLD || by_itself && !is_land {
+            return by_itself;
         }
-        let heights = SIDES.map(|side| match (is_land, at + side * SPAN) {
+        let heights = SIDES.map(|side| match (is_land, at + side * half) {
             (true, place) => self.scene.land_height(place.x, place.z),
             (false, place) => {
-                self.ground(place, [SPAN.min(self.walker.height), SPAN]).map(|it| it.at.y)
+                self.ground(place, [half.min(self.walker.height), half]).map(|it| it.at.y)
             }
         });
-        let [Some(a), Some(b), Some(c), Some(d)] = heights else {
-            return is_land && is_within(normal.level(), normal.y) && self.has_land_under_feet(at);
-        };
+        let [Some(a), Some(b), Some(c), Some(d)] = heights else { return false };
         // A little is kept in hand for what lies between two places.
-        is_within(Vec3::new(a - b, Fx::ZERO, c - d), SPAN * 2 * fx!(0.95))
-    }
-
-    fn has_land_under_feet(&self, at: Vec3) -> bool {
-        SIDES.iter().all(|&side| self.step(at, at + side * (self.room * FEET)).is_some())
+        is_within(Vec3::new(a - b, Fx::ZERO, c - d), self.walker.span * fx!(0.95))
     }
 
     /// The level offset that takes a shape out of the solid that it is deepest in, if it is in any.

@@ -17,6 +17,8 @@ pub struct Walker {
     pub step: Fx,
     /// The steepest ground that it walks on, as the rise for each metre. It is at most 1.
     pub gradient: Fx,
+    /// Slopes are measured across this distance, so that a bump does not count. With 0, each face counts by itself.
+    pub span: Fx,
     /// The deepest sea that it walks into.
     pub wade: Fx,
 }
@@ -38,6 +40,7 @@ impl Walker {
             height: def.height,
             step: def.step_up,
             gradient,
+            span: Fx::ZERO,
             wade: def.wade,
         }
     }
@@ -50,6 +53,7 @@ impl Walker {
             height,
             step: self.step.clamp(fx!(0.005), height * fx!(0.6)),
             gradient: self.gradient.clamp(Fx::ZERO, Fx::ONE),
+            span: self.span.clamp(Fx::ZERO, fx!(100)),
             wade: self.wade.clamp(Fx::ZERO, fx!(1000)),
         }
     }
@@ -59,8 +63,9 @@ impl Walker {
         (self.radius * 3 / 2).clamp(fx!(0.25), fx!(0.75))
     }
 
-    /// The room that it needs at each of those to have its radius all the way between two that lie on a diagonal: √(r² + s²/2).
+    /// The room that it needs at each of those to have its radius all the way between two that lie on a diagonal: √(r² + s²/2),
+    /// and a little more for one that sets out from between two.
     pub(super) fn room(&self) -> Fx {
-        (self.radius * self.radius + self.stride() * self.stride() / 2).sqrt()
+        (self.radius * self.radius + self.stride() * self.stride() / 2).sqrt() + self.stride() / 25
     }
 }
