@@ -110,6 +110,11 @@ impl Ray {
         self.covered().overlaps(&bounds) && !apart(0, 1) && !apart(1, 2) && !apart(2, 0)
     }
 
+    /// They hold all that it may cross.
+    pub(crate) fn bounds(&self) -> Aabb {
+        self.covered().grown(self.slack() * 2)
+    }
+
     /// How far rounding may put it from where it is.
     #[inline]
     fn slack(&self) -> Fx {

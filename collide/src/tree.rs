@@ -173,8 +173,13 @@ impl Tree {
     /// still matters.
     pub fn cast_ray(&self, ray: &Ray, mut found: impl FnMut(u32) -> Fx) {
         let reach = std::cell::Cell::new(ray.reach);
+        // This rules out nearly every node with no arithmetic, and for a short ray it is close enough.
+        let covered = Cells::from(&ray.bounds());
+        if covered.fits_in(Fx::from(4)) {
+            return self.query(&covered, |item| _ = found(item));
+        }
         self.search(
-            |node| ray.with_reach(reach.get()).may_cross(&node.bounds()),
+            |node| node.overlaps(&covered) && ray.with_reach(reach.get()).may_cross(&node.bounds()),
             |item| reach.set(found(item)),
         );
     }

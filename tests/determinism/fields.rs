@@ -58,18 +58,40 @@ at = [0, 90, 0]
 gravity_mass = { mass = 0, radius = 1 }
 ";
 
+/// What only some vehicles, beings and parts have.
+const OPTIONS: &str = "
+[vehicle.racer]
+body = { length = 2, width = 1, height = 0.3, mass = 200 }
+engine = { spin_speed = 9, spin_torque = 9, handbrake_torque = 9, differential = 'locked' }
+steering.countersteer = 0.5
+axles = [
+  { at = 0.8, track = 1, wheel = { radius = 0.3, mass = 9, slide_grip = 0.9 }, spring = { stiffness = 9000, length = 0.3 }, driven = true, brake_share = 0.5, differential = 'limited_slip' },
+  { at = -0.8 },
+]
+[part.barge]
+at = [-30, 60, 30]
+solid = { shape = 'box', size = [4, 1, 4] }
+body = { mass = 900, awake = true }
+hittable = true
+ladder = true
+[part.racer]
+at = [-30, 60.95, 30]
+car = 'racer'
+";
+
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 /// A being's controls never have an `action`. A creature has no `other`, `queue` or `search` here, since one search is
 /// larger than all the rest; `worlds/tests/suite/creatures.rs` takes those through their bytes.
 const CROSS_CHECKED: [&str; 9] =
     ["action", "group", "has_holes", "last_material", "other", "queue", "rate", "search", "users"];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
-const REBUILT: &str = "agility around axes bits bvh digest edits faces_at inertia inner_radius inverse is_default is_plain is_round \
-    items kept kilograms len lopsided lopsidedness margin matrix may_rock missing_bits moments nimbleness nodes principal reuse_distance root roots samples \
-    shapes soup starts step thinness value";
+const REBUILT: &str = "agility around axes bits bvh curvature digest edits faces_at first_piece inertia inner_radius inverse is_default \
+    is_plain is_round items kept kilograms len lopsided lopsidedness margin matrix may_rock missing_bits mobility moments \
+    most_steering nimbleness nodes per_peak principal reuse_distance rim_mass root roots samples shapes soup sprung starts \
+    step thinness unsprung value wheelbase";
 
 fn state() -> MatchState<Stock> {
-    let mut game: Match = Match::load(format!("{WORLD}{WET_AND_SOFT}{ABOARD}")).unwrap();
+    let mut game: Match = Match::load(format!("{WORLD}{WET_AND_SOFT}{ABOARD}{OPTIONS}")).unwrap();
     let script =
         Script::load("input = [{ tick = 70, name = 'Ann', action = 'go', turn = 1, aim = [1, 2, 3] }, { tick = 72, action = 'hands' }, { tick = 73, aim = [3, 2, 1] }]", &game)
             .unwrap();
@@ -100,6 +122,7 @@ fn state() -> MatchState<Stock> {
         .unwrap();
     scene.dig(vec3!(51, 0, 50), fx!(0.5), fx!(0.2)).unwrap();
     scene.glide("glider", Pose::at(vec3!(30, 1, 0)), Default::default()).unwrap();
+    scene.car_mut("racer").unwrap().grip(1, fx!(0.5));
     scene.stop_motion("raft.cradle").unwrap();
     let graze = scene.parse_motion("wander = { radius = 2, steps = 8 }").unwrap();
     scene.queue_motion("raft.cow", &graze).unwrap();

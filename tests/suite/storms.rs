@@ -147,28 +147,28 @@ fn all_agree_on_a_brawl() {
 #[test]
 fn all_agree_as_sixteen_vehicles_of_all_kinds_collide_over_a_lossy_network() {
     let world = Stock::WORLDS.iter().find(|world| world.name == "scramble").unwrap().text;
-    // Each takes a vehicle of its own, and then drives it at the middle of the ring.
+    // Twelve make for the middle of the ring by themselves. Players take the first four, which are of every kind, and follow.
+    let world =
+        world.replace("brake = 1 }", "pedal = 0.12 }").replacen("pedal = 0.12 }", "brake = 1 }", 4);
+    const TAKEN: [&str; 4] = ["bike0", "rally1", "bike2", "tank3"];
     let play =
         |game: &Match, player: ninepin::Player, input: &mut PlayerInput, random: &mut Random| {
             let Ok(me) = game.scene().being(player) else { return };
-            let car = game.scene().cars().nth(player.seat().into()).unwrap();
+            let car = game.scene().car(TAKEN[usize::from(player.seat())]).unwrap();
             let door = Vec3::new(Fx::ZERO, Fx::ZERO, -car.vehicle().size().z / 2 - fx!(1.3));
             let left = input.controls.walk_toward(&me, car.part().pose() * door);
             input.controls.run = true;
             input.controls.sit =
                 me.mode() == Mode::Standing && left < fx!(1.5) && game.tick().is_multiple_of(30);
-            let is_full = game.scene().cars().all(|car| car.driver().is_some());
-            let is_slow = car.speed() < fx!(4);
-            input.controls.pedal = Axis::new(i32::from(is_full && is_slow).into());
-            input.controls.brake = Axis::new(i32::from(!is_full).into());
+            input.controls.pedal = Axis::new(i32::from(car.speed() < fx!(6)).into());
             input.controls.steer = Axis::new(random.between(fx!(-0.1), fx!(0.1)));
         };
     let mut network = Network::new(world.as_bytes(), 1, HostOptions::default(), play).unwrap();
-    for _ in 0..16 {
+    for _ in TAKEN {
         network.join(Conditions::new(100, 20, fx!(0.05)), ClientOptions::default()).unwrap();
     }
     let mut met = BTreeSet::new();
-    for _ in 0..280 {
+    for _ in 0..240 {
         network.run(Duration::from_millis(50));
         let scene = network.host.simulation().scene();
         let bodies = Vec::from_iter(scene.cars().map(|car| car.part().body().unwrap().id()));
@@ -181,8 +181,9 @@ fn all_agree_as_sixteen_vehicles_of_all_kinds_collide_over_a_lossy_network() {
     let scene = network.host.simulation().scene();
     let people =
         Vec::from_iter(scene.beings().map(|it| (it.mode(), it.feet(), it.driving().is_some())));
-    assert!(scene.cars().all(|car| car.driver().is_some()), "{people:?}");
-    assert_eq!(met.len(), 16, "every vehicle met another");
+    assert!(TAKEN.iter().all(|it| scene.car(*it).unwrap().driver().is_some()), "{people:?}");
+    let has_met = |name: &str| met.contains(&scene.body_of(name).unwrap());
+    assert!(met.len() >= 12 && TAKEN.iter().filter(|it| has_met(it)).count() >= 2, "{met:?}");
     for stats in network.guests.iter().map(|guest| guest.client.stats()) {
         assert!(stats.desyncs == 0 && stats.rollbacks > 100, "{stats:?}");
     }

@@ -143,7 +143,9 @@ impl<'w> Surroundings<'w> {
                             Plane { normal, offset: normal.dot(to) + depth }
                         }
                     })
-                    .filter(|&to| !is_level || self.is_known(to, wanted))?;
+                    .filter(|&to| {
+                        self.is_known(to, wanted) || !is_level && met.iter().all(|it| it.is_wall)
+                    })?;
             }
             None
         };

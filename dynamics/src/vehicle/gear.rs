@@ -14,6 +14,8 @@ pub(crate) const SIDEWALL_NUMBER: u8 = u8::MAX;
 pub(crate) const SIDEWALL: Material = Material::new(fx!(0.08), fx!(0.08), Fx::ZERO);
 /// A wheel's solid is this share of its radius over the top of its travel, so it clears the ground while the suspension holds.
 pub(super) const CLEARANCE: Fx = fx!(0.08);
+/// Its bottom is higher by this share again, which a tyre gives on a kerb. A rigid one would throw the vehicle end over end.
+const SQUASH: Fx = fx!(0.3);
 /// The most stiffness and damping for each kilogram. A spring of 100 Hz is rigid to a step.
 const MOST_RATES: [Fx; 2] = [fx!(400000), fx!(10000)];
 /// The most that a brake or an engine may give a rim, in m/s² of the whole vehicle.
@@ -127,9 +129,12 @@ impl Gear {
     /// A body's solid with a cylinder for each wheel, just over the top of its travel. Those meet what a wheel cannot ride on: walls,
     /// other vehicles, and the ground when the body lies on its side.
     pub fn solid(&self, own: &Shape) -> Result<Shape, Error> {
-        let cylinders =
-            self.corners.iter().map(|it| (it.solid_pose(it.highest()), it.shape.clone()));
-        let wheels = Shape::compound(cylinders)?
+        let cylinders = self.corners.iter().map(|it| {
+            let squash = it.def.radius * SQUASH / 2;
+            let rim = Shape::cylinder(it.def.radius - squash, it.def.width)?;
+            Ok((it.solid_pose(it.highest() + squash), rim))
+        });
+        let wheels = Shape::compound(cylinders.collect::<Result<Vec<_>, Error>>()?)?
             .with_materials(vec![SIDEWALL_NUMBER; self.corners.len()])?;
         Ok(Shape::compound([own.clone(), wheels].map(|it| (Pose::IDENTITY, it)))?)
     }

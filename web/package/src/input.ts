@@ -45,7 +45,11 @@ export interface Input extends CarControls {
 }
 
 export function rowsOf({ game, keys = [], holdJump, ...controls }: Input): string[] {
-  const entries = Object.entries<Value | null | undefined>({ ...controls, hold_jump: holdJump, ...game });
+  const entries = Object.entries<Value | null | undefined>({
+    ...controls,
+    hold_jump: holdJump,
+    ...game,
+  });
   const pairs = entries.flatMap(([key, value]) =>
     value === undefined || value === null
       ? []

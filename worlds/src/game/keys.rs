@@ -47,7 +47,7 @@ keys! {
         propel: Vector<Plain>,
         /// Jumps, once.
         jump: Flag = false,
-        /// Whether the jump's button is still down, where beings have a `short_jump`. It lasts.
+        /// Whether the jump's button is still down. Letting it go cuts the jump short. It lasts.
         hold_jump: Flag,
         /// Whether the being crouches. It lasts.
         crouch: Flag,

@@ -108,7 +108,7 @@ pub struct Controls {
     /// Lowers the being's capsule and its eye, and slows its walk. Held.
     #[serde(default)]
     pub crouch: bool,
-    /// Whether the jump's button is still down, where a world's beings have a `short_jump`. Held.
+    /// Whether the jump's button is still down. Letting it go cuts the jump short. Held.
     #[serde(default)]
     pub hold_jump: bool,
 }

@@ -110,3 +110,38 @@ fn timers_ring_in_order_on_their_ticks_unless_they_or_their_parts_are_gone() {
         game.restore(&saved);
     }
 }
+
+/// It has a `crouch` of its own, which is a number.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Limbo;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Bend(u32);
+
+impl Input for Bend {}
+
+impl Game for Limbo {
+    type Input = Bend;
+    type Event = ();
+
+    const ID: &'static str = "limbo";
+    const REVISION: u32 = 1;
+    const INPUT_KEYS: &'static [&'static str] = &["crouch"];
+
+    fn start(_: &mut Scene, _: &Fields) -> Result<Limbo, FileError> {
+        Ok(Limbo)
+    }
+
+    fn read_input(input: &mut Bend, row: &Fields) -> Result<(), FileError> {
+        row.or("crouch", input.0, |it| it.count(9)).map(|bend| input.0 = bend)
+    }
+}
+
+#[test]
+fn a_game_that_has_its_own_crouch_keeps_it() {
+    let game = Match::<Limbo>::load(FLOOR).unwrap();
+    let script =
+        Script::load("input = [{ tick = 0, crouch = 3, hold_jump = true }]", &game).unwrap();
+    let PlayerInput { controls, game: own, .. } = script.input(player(0), 0);
+    assert_eq!((own, controls.crouch, controls.hold_jump), (Bend(3), false, true));
+}

@@ -134,6 +134,7 @@ fn every_solid_blocks_it() {
         "body.kind = 'kinematic'",
         "motion = { period = 4, rock.angle = 0.01 }",
         "body.mass = 9000",
+        "body = { can_sleep = false, awake = true }",
         "solid.layer = 'own'",
     ] {
         let rock = format!(
@@ -218,4 +219,23 @@ fn it_stands_on_the_slope_from_its_first_tick() {
     idle(&mut game, 1);
     assert_near(part(&game, "kid").pose().rotation * Vec3::Y, normal, 0.001);
     assert_near(at(&game, "kid"), [10.0, 9.0, 0.0], 0.001);
+}
+
+#[test]
+fn it_keeps_to_a_range_that_is_smaller_than_its_legs() {
+    let places = watch(
+        &mut load(&format!("part.hen.roam = {{ pause = 0, speed = 3, radius = 5 }}{FLOOR}")),
+        "hen",
+        150,
+    );
+    assert!(places.iter().all(|it| it.length() <= fx!(5)) && travelled(&places) > 100.0);
+}
+
+#[test]
+fn a_hunter_that_has_cornered_its_prey_moves_on() {
+    let pair = "part.fox = { at = [5, 6, 5], roam = { kind = 'fox', hunts = 'hen', hunt_chance = 1, pause = 1 } }
+        part.hen = { at = [0, 6, 0], roam = { kind = 'hen', wary_of = 'fox', pause = 1 } }";
+    let places =
+        watch(&mut load(&(block("pen", [-7.0, 5.0, -7.0], [7.0, 6.0, 7.0]) + pair)), "fox", 180);
+    assert!(places.chunks(30 * 15).all(|it| travelled(it) > 3.0));
 }

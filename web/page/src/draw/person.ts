@@ -75,7 +75,8 @@ export class Person extends THREE.Group {
 
     // In a crouch the trunk leans until the head is as low as the eye.
     const stoop = Math.acos(Math.max(1 - ducked / (height || 1), 0));
-    const climb = mode === "climbing" ? Math.sin((this.position.y / (height || 1)) * 12) : undefined;
+    const climb =
+      mode === "climbing" ? Math.sin((this.position.y / (height || 1)) * 12) : undefined;
     this.#trunk.rotation.x = isProne ? Math.min(pace, 1.1) : stoop;
 
     // A lowered pelvis bends the knees: evenly for a crouch, and to a right angle for a seat.

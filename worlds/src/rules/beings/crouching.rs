@@ -36,7 +36,8 @@ impl State {
         if matches!(self.doing, Doing::Limp(_)) {
             return Ok(());
         }
-        let is_able = matches!(self.doing, Doing::Free) && self.element == Element::Ground;
+        let is_able = matches!(self.doing, Doing::Free)
+            && matches!(self.element, Element::Ground | Element::Ladder);
         let whole = self.rules.body.height;
         let height = if is_asked && is_able { self.rules.crouch_height() } else { whole };
         self.character.set_height(&mut scene.physics, height)?;

@@ -81,7 +81,8 @@ impl State {
         unseat(scene, self);
         let own = velocity - self.character.floor_velocity();
         let rise = self.up().dot(own);
-        (self.pace, self.shoved, self.ladder) = (self.level(own), Vec3::ZERO, None);
+        (self.pace, self.shoved) = (self.level(own), Vec3::ZERO);
+        (self.ladder, self.has_walked_off) = (None, false);
         if rise > Fx::ZERO || !self.character.is_grounded() {
             let change = velocity - self.pace - self.character.momentum();
             self.character.launch(change.clamp_length(fx!(199)))?;

@@ -52,7 +52,7 @@ pub(super) fn knock(scene: &mut Scene, being: &mut State, velocity: Vec3) -> Res
         return fall_limp(scene, being, velocity);
     }
     unseat(scene, being);
-    being.ladder = None;
+    (being.ladder, being.has_walked_off) = (None, false);
     being.shoved = (being.shoved + being.level(velocity)).clamp_length(fx!(200));
     let rise = being.up().dot(velocity);
     if rise > Fx::ZERO || !being.character.is_grounded() {
@@ -105,16 +105,6 @@ pub(super) fn jostle(scene: &mut Scene, being: &State, moved: &Moved) {
                 other.short_of(way, if speed > Fx::ZERO { speed + slowing } else { speed });
         }
     }
-}
-
-/// Tells once that something has begun to squeeze a being. Another being never crushes one.
-pub(super) fn note_crushing(scene: &mut Scene, being: &mut State, moved: &Moved) {
-    let by = moved.crushed_by().and_then(|body| scene.part_of(body));
-    let by = by.filter(|it| it.being().is_none()).map(|it| it.id());
-    if let Some(by) = by.filter(|_| !being.is_crushed) {
-        scene.tell_of([being.part, by], |part, by| Event::Crushed { part, by });
-    }
-    being.is_crushed = by.is_some();
 }
 
 /// Knocks back each being that a prop has struck in this step.

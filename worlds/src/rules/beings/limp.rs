@@ -149,6 +149,7 @@ pub(super) fn go_on_lying(
 ) -> Result<(), Error> {
     let rules = being.rules.clone();
     rub_joints(scene, limp.pelvis, &rules);
+    being.give_way_limp(scene, limp.pelvis);
     if rules.swims() && float_in_pool(scene, limp.pelvis) {
         limp.forget_fall();
     }

@@ -4,6 +4,7 @@ mod acts;
 mod carrying;
 mod climbing;
 mod crouching;
+mod crushing;
 mod hit_zones;
 mod jumping;
 pub(crate) mod keys;
@@ -110,8 +111,12 @@ pub(crate) struct State {
     /// The one that it has hold of.
     #[serde(default)]
     ladder: Option<PartId>,
+    /// Whether it is in the air because it walked off an edge.
     #[serde(default)]
-    is_crushed: bool,
+    has_walked_off: bool,
+    /// For how many more ticks it counts as being crushed.
+    #[serde(default)]
+    crushed_for: u8,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -146,7 +151,7 @@ impl State {
     /// Takes away all of its own speed.
     pub fn halt(&mut self) {
         (self.pace, self.speed, self.shoved) = (Vec3::ZERO, Fx::ZERO, Vec3::ZERO);
-        (self.jump, self.ladder, self.head.lag) = Default::default();
+        (self.jump, self.ladder, self.has_walked_off, self.head.lag) = Default::default();
     }
 
     pub fn is_carrying(&self) -> bool {
@@ -181,7 +186,8 @@ pub(crate) fn give_life(
         head: Default::default(),
         jump: Default::default(),
         ladder: None,
-        is_crushed: false,
+        has_walked_off: false,
+        crushed_for: 0,
     };
     let (Ok(place) | Err(place)) = scene.rule::<Beings>().place_of(part);
 
@@ -256,7 +262,7 @@ fn move_being(scene: &mut Scene, being: &mut State) -> Result<(), Error> {
     {
         return outcome;
     }
-    being.ladder = being.ladder.filter(|_| being.hold(scene).is_some());
+    being.keep_hold(scene)?;
     being.element = match being.doing {
         Doing::Free if being.ladder.is_some() => propelling::Element::Ladder,
         Doing::Free => element_of(scene, being, being.propel(&controls).y > Fx::ZERO),

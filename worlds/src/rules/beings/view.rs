@@ -202,9 +202,9 @@ impl<'s> Being<'s> {
         self.state.head.ducked
     }
 
-    /// Whether something is squeezing it.
+    /// Whether something has squeezed it within the last half second.
     pub fn is_crushed(&self) -> bool {
-        self.state.is_crushed && self.mode() != Mode::Limp
+        self.state.crushed_for > 0
     }
 
     /// The ladder that it is on.

@@ -1,7 +1,7 @@
 //! Walking, running, turning, jumping and falling.
 
 use super::State;
-use super::knocks::{jostle, note_crushing};
+use super::knocks::jostle;
 use super::landing::take_landing;
 use super::limp::fall_limp;
 use super::propelling::{Element, bear_up, is_barred, is_beached};
@@ -92,7 +92,7 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
     if has_grip {
         being.shoved -= being.shoved.clamp_length(ramp);
     }
-    let (mut hold, stood_on) = (being.hold(scene), being.character.floor());
+    let (mut hold, had_floor) = (being.hold(scene), being.character.floor().is_some());
     let is_borne = is_grounded && being.element != Element::Water || hold.is_some();
     let has_jumped = being.jump_if_asked(scene, wish.jump, is_borne)?;
     if let Some(hold) = hold.take_if(|_| has_jumped) {
@@ -107,13 +107,14 @@ pub(crate) fn walk(scene: &mut Scene, being: &mut State, wish: Wish) -> Result<M
     intent.medium.water = sea_over(scene, feet, rules.body.height).filter(|_| !rules.swims());
     bear_up(scene, being, &wish, &mut intent.medium);
     if let Some(hold) = hold {
-        (being.pace, being.shoved) = (being.climb(hold, &mut intent.medium), Vec3::ZERO);
-        intent.walk = being.pace;
+        being.climb(hold, &mut intent, scene.tick_rate());
     }
     let moved = being.character.step(&mut scene.physics, &intent)?;
     being.steady_eye(moved.stepped(), scene.tick_rate());
-    being.catch_ladder(scene, &wish, &moved, stood_on.filter(|_| !has_jumped));
-    note_crushing(scene, being, &moved);
+    let is_dropping = being.character.floor().is_none() && !has_jumped && !is_afloat;
+    being.has_walked_off = is_dropping && (had_floor || being.has_walked_off);
+    being.catch_ladder(scene, &wish, &moved);
+    being.note_crushing(scene, moved.crushed_by());
     if is_beached(scene, being) {
         let back = Pose { at: feet, ..being.character.pose() };
         being.character.teleport(&mut scene.physics, back, Vec3::ZERO)?;

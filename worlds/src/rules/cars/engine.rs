@@ -88,6 +88,10 @@ impl Gearbox {
 }
 
 impl Engine {
+    pub fn can_pull(&self) -> bool {
+        self.gearbox().is_some() || self.torque_at(Fx::ZERO) > Fx::ZERO
+    }
+
     pub fn gearbox(&self) -> Option<&Gearbox> {
         match &self.kind {
             Drivetrain::Direct { .. } => None,

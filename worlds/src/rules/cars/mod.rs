@@ -74,6 +74,9 @@ pub(crate) struct State {
     /// The hittable parts that it passes through, in order.
     #[serde(default)]
     passing: Vec<PartId>,
+    /// Those that it has struck and is still near. It strikes each once.
+    #[serde(default)]
+    struck: Vec<PartId>,
 }
 
 impl Scene {
@@ -151,6 +154,7 @@ pub(crate) fn make_car(scene: &mut Scene, id: PartId, start: CarStart) -> Result
         floor: Vec3::ZERO,
         grips: Vec::new(),
         passing: Vec::new(),
+        struck: Vec::new(),
         first_wheel,
         pedal,
         throttle,

@@ -41,6 +41,19 @@ pub(super) fn strike_what_is_hittable(scene: &mut Scene) {
             )
         });
         let meetings = car.meetings(creatures, has_marks).unwrap_or_default();
+        let was_struck =
+            |it: &Meeting| car.state.struck.contains(&it.part) && it.gap.distance < SPARE / 2;
+        let struck = meetings.iter().filter(|it| it.is_struck || was_struck(it));
+        let struck =
+            Some(Vec::from_iter(struck.map(|it| it.part))).filter(|it| *it != car.state.struck);
+        if let Some(struck) = struck {
+            scene
+                .rule_mut::<Cars>()
+                .all
+                .get_mut(id.0)
+                .into_iter()
+                .for_each(|it| it.struck = struck.clone());
+        }
         let passed = Vec::from_iter(meetings.iter().filter(|it| it.passes).map(|it| it.part));
         pass_through(scene, id, passed);
         meetings.into_iter().for_each(|meeting| _ = strike(scene, id, meeting));
@@ -95,7 +108,10 @@ impl Car<'_> {
         let is_passing = self.state.passing.contains(&part.id()) && gap.distance < SPARE / 4;
         Some(Meeting {
             part: part.id(),
-            is_struck: is_fast && is_reached && (closing > speed / 100 || is_inside),
+            is_struck: is_fast
+                && is_reached
+                && !self.state.struck.contains(&part.id())
+                && (closing > speed / 100 || is_inside),
             passes: body.is_some_and(|it| it.kind() != BodyKind::Dynamic)
                 && (creature.is_some() || is_fast || is_passing),
             is_reached,

@@ -27,8 +27,9 @@ impl Rule for Ladders {
     }
 
     fn give(scene: &mut Scene, part: PartId, role: &bool) -> Result<(), Error> {
-        if *role {
-            scene.body_of(part)?;
+        let own = scene.part(part)?;
+        if *role && own.solid().is_none() {
+            return Err(Error::NoSolid(own.name().into()));
         }
         scene.rule_mut::<Ladders>().marks.insert(part.0, *role);
         Ok(())
@@ -38,6 +39,13 @@ impl Rule for Ladders {
         if change == Change::Removing && scene.rule::<Ladders>().marks.get(part.0).is_some() {
             scene.rule_mut::<Ladders>().marks.remove(part.0);
         }
+    }
+}
+
+impl Scene {
+    pub(crate) fn ladders(&self) -> impl Iterator<Item = Part<'_>> {
+        let marked = self.rule::<Ladders>().marks.iter().filter(|it| *it.1);
+        marked.filter_map(|(id, _)| self.part(PartId(id)).ok())
     }
 }
 

@@ -1,7 +1,7 @@
 //! A part's `roam`.
 
-use super::Walker;
 use super::keys::{OfPredation, RoamSpec};
+use super::{Gait, Walker};
 use crate::file::kinds::OneOrMore;
 use crate::file::{FileError, Key, Keys, kinds};
 use crate::scene::{Names, PartId};
@@ -62,6 +62,15 @@ fn read_span<T: Ord, K: for<'a> crate::file::Kind<Read<'a> = T>>(
 }
 
 impl Settings {
+    pub(super) fn speed_at(&self, gait: Gait) -> Fx {
+        match gait {
+            Gait::Stalking => self.stalk_speed,
+            Gait::Fleeing => self.flee_speed,
+            Gait::Charging => self.charge_speed,
+            _ => self.speed,
+        }
+    }
+
     pub(super) fn walker(&self) -> Walker {
         let (radius, height) = (self.clear, self.size.y);
         Walker {

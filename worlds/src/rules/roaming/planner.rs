@@ -12,7 +12,7 @@ use ninepin_fixed::state::Page;
 use ninepin_fixed::{Fx, Pose, Vec3};
 
 /// The work in 1/60 s, for up to 200 creatures. A unit is a ray's.
-const WORK: usize = 200;
+const WORK: usize = 150;
 /// After this many failures on end it tells `stuck`.
 const PATIENCE: u8 = 3;
 /// The sixtieths of a second before it tries again.
@@ -126,7 +126,7 @@ fn next_search(scene: &mut Scene, work: &mut i32) -> Option<Box<Search>> {
     scene.rule::<Roaming>().queue.first()?;
     let order = scene.rule_mut::<Roaming>().queue.write().remove(0);
     let creature = scene.creature(order.part).ok()?;
-    *work -= 20;
+    *work -= 60;
     Some(Box::new(Search::new(order, creature.state.chart)))
 }
 
@@ -135,12 +135,7 @@ fn set_out(scene: &mut Scene, order: Order, poses: &[Pose]) -> Option<()> {
     let creature = scene.creature(order.part).ok()?;
     let (rules, now, parent) =
         (&creature.state.rules, creature.part.pose(), creature.part.parent().map(|it| it.pose()));
-    let speed = match order.gait {
-        Gait::Stalking => rules.stalk_speed,
-        Gait::Fleeing => rules.flee_speed,
-        Gait::Charging => rules.charge_speed,
-        _ => rules.speed,
-    };
+    let speed = rules.speed_at(order.gait);
     let poses_here = [now]
         .into_iter()
         .chain(poses.iter().map(|&it| to_world(scene, creature.state.chart, it)))
@@ -184,7 +179,12 @@ fn give_up(scene: &mut Scene, order: Order) {
         Order { goal: Some(_), gait: Gait::Walking | Gait::Stalking, .. } => {
             _ = go_own_way(scene, id)
         }
-        Order { goal: Some(_), .. } => rest(scene, id, RETRY),
+        Order { goal: Some(_), .. } => {
+            rest(scene, id, RETRY);
+            // It goes its own way next, or a hunter would wait for ever by prey that it has cornered.
+            let state = scene.rule_mut::<Roaming>().creatures.get_mut(id.0);
+            state.into_iter().for_each(|it| it.failures = it.failures.max(1));
+        }
         Order { goal: None, .. } => {
             halt(
                 scene,

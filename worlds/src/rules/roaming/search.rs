@@ -80,7 +80,8 @@ fn begin(creature: &Creature, order: &Order) -> PathSearch {
         _ => Fx::ZERO,
     };
     // One that is out of its range goes no further out.
-    let range = (rules.radius * fx!(0.98)).max((from - centre).level().length() + Fx::ONE);
+    let out = (from - centre).level().length();
+    let range = if out <= rules.radius { rules.radius } else { out + Fx::ONE };
     // With no goal it makes for the side of its range that is furthest from where it has been.
     let been = (from + stops[0]) / 2;
     let far_side = || {

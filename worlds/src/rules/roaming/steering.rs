@@ -4,7 +4,7 @@
 //! something stops, and plans the rest of its way afresh, round where that is and will be.
 
 use super::chart::to_chart;
-use super::navigation::probe::pose_of;
+use super::navigation::probe::{is_planned_round, pose_of};
 use super::planner::ask_for;
 use super::{Creature, Doing, Order, Roaming, minds};
 use crate::rules::motion::{Course, between};
@@ -67,10 +67,10 @@ impl Creature<'_> {
         scene.physics.bodies_within(bounds, filter).filter_map(mover).collect()
     }
 
-    fn would_meet_a_creature(&self, way: &[Vec3], others: &[(Creature, Vec3)]) -> bool {
-        let gone = (way[way.len() - 1] - way[0]).length_bound();
-        let near = others.iter().filter(|it| (it.1 - way[0]).largest_component() < gone + NEAR);
-        near.filter(|it| it.0.part.id() != self.part.id()).any(|(other, at)| {
+    fn would_meet_a_creature(&self, way: &[Vec3], herd: &Herd) -> bool {
+        let reach = (way[way.len() - 1] - way[0]).length_bound() + self.state.rules.clear;
+        let mut near = herd.within(way[0], reach).filter(|it| it.0.part.id() != self.part.id());
+        near.any(|(other, at)| {
             let now = (*at - way[0]).length() - fx!(0.02);
             let least = (self.state.rules.clear + other.state.rules.clear).min(now).max(Fx::ZERO);
             // With the right of way it waits longer for the other to turn aside.
@@ -106,18 +106,45 @@ impl Creature<'_> {
     }
 }
 
-/// Has each creature whose turn it is look ahead.
+/// Where every creature is.
+struct Herd<'s> {
+    all: Vec<(Creature<'s>, Vec3)>,
+    /// In whole metres, the x and the z of each, and how far from there it may soon be in the way.
+    roughly: Vec<[i32; 3]>,
+}
+
+impl<'s> Herd<'s> {
+    fn of(scene: &'s Scene) -> Herd<'s> {
+        let all = Vec::from_iter(scene.creatures().map(|it| (it, it.place_after(0))));
+        let rough = |(it, at): &(Creature, Vec3)| {
+            let speed =
+                if it.is_going() { it.state.rules.speed_at(it.state.gait) } else { Fx::ZERO };
+            [at.x, at.z, it.state.rules.clear + speed * 5 / 4].map(Fx::floor)
+        };
+        Herd { roughly: all.iter().map(rough).collect(), all }
+    }
+
+    fn within(&self, at: Vec3, reach: Fx) -> impl Iterator<Item = &(Creature<'s>, Vec3)> {
+        let [x, z, reach] = [at.x, at.z, reach].map(Fx::floor);
+        let is_near = move |it: &[i32; 3]| {
+            it[0].abs_diff(x).max(it[1].abs_diff(z)) <= (it[2] + reach + 3) as u32
+        };
+        self.roughly.iter().zip(&self.all).filter(move |it| is_near(it.0)).map(|it| it.1)
+    }
+}
+
+/// Has each creature whose turn it is look ahead. They look in two shifts, since each shift must first find them all.
 pub(super) fn steer_clear(scene: &mut Scene) {
-    let period = scene.tick_rate().ticks_in_sixtieths(MOMENTS.1);
-    let looks =
-        |it: &Creature| scene.tick().wrapping_add(it.part.id().0.into()).is_multiple_of(period);
-    let (mut all, mut blocked) = (None, Vec::new());
+    let half = scene.tick_rate().ticks_in_sixtieths(MOMENTS.1 / 2);
+    if !scene.tick().is_multiple_of(half) {
+        return;
+    }
+    let looks = |it: &Creature| u64::from(it.part.id().0 % 2) == scene.tick() / half % 2;
+    let (mut herd, mut blocked) = (None, Vec::new());
     for creature in scene.creatures().filter(|it| looks(it) && it.is_going()) {
-        let all = all.get_or_insert_with(|| {
-            Vec::from_iter(scene.creatures().map(|it| (it, it.place_after(0))))
-        });
+        let herd = herd.get_or_insert_with(|| Herd::of(scene));
         let way = SmallVec::<[_; 9]>::from_iter((0..=MOMENTS.0).map(|k| creature.place_after(k)));
-        if creature.would_meet_a_creature(&way, all)
+        if creature.would_meet_a_creature(&way, herd)
             || creature.would_meet_a_mover(&way) == Some(true)
         {
             blocked.push(creature.part.id());
@@ -157,10 +184,8 @@ pub(super) fn places_to_keep_from(creature: &Creature) -> Vec<(Vec3, Fx)> {
     }
     let up = scene.up(own);
     for (body, pose, velocity) in creature.movers_in(Aabb::around(own, Vec3::splat(NEAR))) {
-        // The search itself meets the true shape of one that is kinematic or asleep.
-        let is_met = body.is_asleep() && body.kind() == BodyKind::Dynamic
-            || body.kind() == BodyKind::Kinematic
-                && !scene.part_of(body.id()).is_some_and(|it| it.is_character());
+        // The search itself meets the true shape of one that stays.
+        let is_met = scene.part_of(body.id()).is_some_and(|it| is_planned_round(it, &body));
         let bounds = body.shape().bounds(pose);
         let (size, foot) =
             (bounds.size(), bounds.centre() - up * (bounds.size().dot(up.abs()) / 2));

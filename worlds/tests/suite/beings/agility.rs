@@ -184,3 +184,30 @@ fn a_current_carries_a_swimmer() {
         near(walk.run(60).feet()[0] - from, 2.0, 0.001);
     }
 }
+
+#[test]
+fn it_goes_up_and_down_a_ladder_that_leans_is_flush_or_is_part_of_a_turning_deck() {
+    let tower = "solid = { shape = 'box', size = [4, 4, 4], at = [0, 2, 4] }";
+    let ladder = |at: &str, more: &str| {
+        format!(
+            "part.tower.part.ladder = {{ at = {at}, ladder = true, solid = {{ shape = 'box', size = [0.6, 4, 0.1] }}, {more} }}"
+        )
+    };
+    let worlds = [
+        format!("part.tower.{tower}\n{}", ladder("[0, 2, 2.05]", "")),
+        format!(
+            "part.tower.{tower}\n{}",
+            ladder("[0, 1.95, 1.45]", "rotation = { angle = '15 deg', about = [1, 0, 0] }")
+        ),
+        format!(
+            "part.tower.{tower}\npart.tower.motion.spin = 0.05\n{}",
+            ladder("[0, 2, 1.95]", "")
+        ),
+    ];
+    for world in worlds {
+        let mut walk = Walk::on_floor(&format!("start.at = [0, 0, 0.3]\n{world}"));
+        walk.go(1.0).until(400, |me| me.mode() == Mode::Standing && me.feet().y > fx!(3.99));
+        walk.run(20).go(-0.6).until(600, |me| me.feet().y < fx!(0.01));
+        assert!(walk.me().mode() != Mode::Limp && walk.told("landed").is_empty(), "{world}");
+    }
+}

@@ -68,3 +68,22 @@ fn a_lift_crushes_it_against_a_ceiling_and_a_press_against_the_floor() {
         }
     }
 }
+
+#[test]
+fn one_who_jumps_or_lies_limp_in_a_ram_stays_in_the_room() {
+    let walls = block("end", [-3.0, 0.0, 2.0], [3.0, 4.0, 2.05])
+        + &block("side", [3.0, 0.0, -9.0], [3.05, 4.0, 2.0]);
+    let ram = moving("ram", [0.0, 2.0, -4.0], [6.0, 4.0, 6.0], [0.0, 0.0, 3.0], 2.0);
+    for (x, is_limp) in [(2.2, false), (2.36, false), (2.5, false), (0.0, true)] {
+        let mut walk = Walk::on_floor(&format!("start.at = [{x}, 0, 0.5]\n{walls}{ram}"));
+        if is_limp {
+            walk.scene().go_limp(player(0), Vec3::ZERO).unwrap();
+        }
+        for tick in 0..400 {
+            walk.controls.jump = tick > 110;
+            let pelvis = walk.run(1).me().pelvis();
+            assert!(pelvis.x < fx!(3) && pelvis.z < fx!(2), "from {x}: {pelvis}");
+        }
+        assert!(!walk.told("crushed").is_empty(), "from {x}");
+    }
+}

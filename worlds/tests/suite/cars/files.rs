@@ -99,6 +99,12 @@ fn a_motorcycle_or_a_tracked_vehicle_that_cannot_stand_or_steer_is_refused_with_
             "turn_speed",
             "`tracked`",
         ),
+        (
+            "kind = \"electric\", torque = 1500, power = \"300 kW\", ratio = 12, max_rpm = 4000,",
+            "",
+            "`engine`",
+            "cannot steer",
+        ),
         ("track = 2.7", "track = 0.9", "`axles`", "cannot steer"),
     ];
     for (from, to, key, why) in cases {

@@ -86,3 +86,24 @@ fn one_that_has_fallen_lies_until_it_is_righted() {
     wait(&mut game, 120);
     assert!(lean(&game).abs() < 0.01 && !car(&game).is_stranded());
 }
+
+#[test]
+fn it_rides_over_a_kerb_at_every_tick_rate() {
+    for (rate, height, speed) in [(30, 0.15, 12), (60, 0.1, 20), (60, 0.15, 20), (120, 0.15, 12)] {
+        let kerb = format!(
+            "[part.kerb]\nat = [110, 0, 0]\nsolid = {{ shape = 'box', size = [200, {}, 20] }}",
+            2.0 * height
+        );
+        let mut game = load(&format!(
+            "tick_rate = {rate}\n{OTHERS}{PLAIN}[part.car]\ncar = 'bike'\nat = [0, 0.67, 0]\n{kerb}"
+        ));
+        set_going(&mut game, speed);
+        for _ in 0..3 * rate {
+            wait(&mut game, 1);
+            assert!(
+                axis(&game, Vec3::Y)[1] > 0.8 && place(&game)[1] < 1.6,
+                "{height} m at {speed} m/s and {rate} Hz"
+            );
+        }
+    }
+}

@@ -47,8 +47,7 @@ pub(super) fn read_engine(
             mass * axles[0].tyre.radius / axles.len() as i32,
         )?,
     };
-    let can_pull = engine.gearbox().is_some() || engine.torque_at(Fx::ZERO) > Fx::ZERO;
-    match can_pull && axles.iter().all(|axle| !axle.driven) {
+    match engine.can_pull() && axles.iter().all(|axle| !axle.driven) {
         true => Err(fields.error("no axle is `driven`, so it has nothing to turn")),
         false => Ok(engine),
     }

@@ -90,6 +90,10 @@ fn read_vehicle(name: &str, fields: &Keys<VehicleSpec>) -> Result<Vehicle, FileE
         let why = "the centre of mass is not between the wheels, so it would tip over";
         return Err(body_table.centre().value().unwrap_or(fields.axles().require()?).error(why));
     }
+    if kind == vehicle::Kind::Tracked && !vehicle.engine.can_pull() {
+        let why = "a tracked vehicle steers with its engine, so without one it cannot steer";
+        return Err(fields.engine().value().unwrap_or(fields.kind().require()?).error(why));
+    }
     if vehicle.standing() <= body.size.y / 2 {
         let why = "the body would lie on the ground, with its wheels off it";
         return Err(body_table

@@ -40,7 +40,7 @@ pub(super) fn read_model(
     look: &mut CarLook,
 ) -> Result<(), FileError> {
     let (file, pose, scale) = match key.is_table() {
-        false => (key.clone(), Pose::IDENTITY, Fx::ONE),
+        false => (*key, Pose::IDENTITY, Fx::ONE),
         true => {
             let keys = CarModelSpec::read(key.table()?)?;
             let pose = Pose::new(keys.at().get()?, keys.rotation().get()?);

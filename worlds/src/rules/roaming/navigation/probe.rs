@@ -245,18 +245,19 @@ impl<'s> Probe<'s> {
         Some((pose.rotation * (there.rotation.inverse() * normal)).level() * (fx!(0.01) - depth))
     }
 
-    /// Beings, creatures and bodies that are awake will have moved on, so they are steered round on the way.
+    /// Whether a search goes round it.
     fn blocks(&self, part: Part, body: &Body) -> bool {
         body.kind() == BodyKind::Static
             || self.projection.is_some_and(|it| it.floor == Some(body.id()))
-            || (body.kind() == BodyKind::Kinematic || body.is_asleep()) && !is_alive(part)
+            || is_planned_round(part, body)
     }
 }
 
-/// Whether it is a being or a creature, or a part of one.
-pub(in super::super) fn is_alive(part: Part) -> bool {
+/// Beings, creatures and loose bodies that are on the move will have gone, so those are steered round on the way.
+pub(in super::super) fn is_planned_round(part: Part, body: &Body) -> bool {
+    let stays = body.kind() == BodyKind::Kinematic || body.velocity().length_bound() < fx!(0.2);
     let mut family = std::iter::successors(Some(part), Part::parent).take(MAX_NESTING);
-    family.any(|it| it.is_character() || it.creature().is_some())
+    stays && !family.any(|it| it.is_character() || it.creature().is_some())
 }
 
 /// A solid that sways is not stepped while nothing can touch it, but its part knows where it is.
