@@ -47,9 +47,6 @@ fn find_ram(scene: &Scene, limbs: &[Body; LIMBS], depth: Fx) -> Option<BodyId> {
     let solids = Vec::from_iter(near.filter(|it| {
         it.kind() != BodyKind::Dynamic && it.layers().collides_with(limbs[0].layers())
     }));
-    let is_a_ram = |it: &&Body| {
-        it.is_moving() && physics.pair_rule(it.id(), limbs[0].id()) != PairRule::Ignore
-    };
     // The ways in which a solid pushes the limbs that are well into it, each with where.
     let pushes = |solid: &Body| {
         let gaps = limbs
