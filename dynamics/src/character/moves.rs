@@ -124,37 +124,47 @@ impl<'w> Surroundings<'w> {
 
     /// Moves through the air, sliding along what it meets. With `is_level` it is not turned up or down.
     pub fn slide(&self, wanted: Vec3, is_level: bool) -> Move<'w> {
-        let attempt = |only_walls| {
-            let (mut planes, mut to, mut met) = (Planes::around(wanted), wanted, Touches::new());
-            for _ in 0..MAX_PLANES {
-                let Some(wall @ Touch { normal, depth, .. }) =
-                    self.deepest(&self.touches(to), only_walls)
-                else {
-                    return Some(Move { to, floor: None, met });
-                };
-                met.push(wall);
-                to = planes
-                    .add(match is_level {
-                        true => self.flattened(normal, depth, to, self.up)?,
-                        false if wall.is_wall => Plane { normal, offset: normal.dot(to) + depth },
-                        // What moves takes it a little at a time, or that could throw it past a wall.
-                        false => {
-                            let depth = depth.min(self.character.def.radius / 2);
-                            Plane { normal, offset: normal.dot(to) + depth }
-                        }
-                    })
-                    .filter(|&to| {
-                        self.is_known(to, wanted) || !is_level && met.iter().all(|it| it.is_wall)
-                    })?;
-            }
-            None
-        };
         let stuck = || Move { met: self.touches(wanted), ..Move::default() };
-        let squeezed = || {
-            self.is_squeezed.set(true);
-            attempt(true).filter(|_| !is_level)
-        };
-        attempt(false).or_else(squeezed).unwrap_or_else(stuck)
+        match self.try_slide(wanted, is_level, false) {
+            Ok(moved) => moved,
+            Err(_) if is_level => {
+                self.is_squeezed.set(true);
+                stuck()
+            }
+            Err(partway) => {
+                self.is_squeezed.set(self.is_squeezed.get() || partway.is_none());
+                self.try_slide(partway.unwrap_or(wanted), false, true).unwrap_or_else(|_| stuck())
+            }
+        }
+    }
+
+    /// What moves takes it a little at a time, and no further than it knows the walls. If that is why it fails, it gives how far it got.
+    fn try_slide(
+        &self,
+        wanted: Vec3,
+        is_level: bool,
+        only_walls: bool,
+    ) -> Result<Move<'w>, Option<Vec3>> {
+        let (mut planes, mut to, mut met) = (Planes::around(wanted), wanted, Touches::new());
+        for _ in 0..MAX_PLANES {
+            let Some(wall @ Touch { normal, depth, .. }) =
+                self.deepest(&self.touches(to), only_walls)
+            else {
+                return Ok(Move { to, floor: None, met });
+            };
+            met.push(wall);
+            let most = if wall.is_wall { depth } else { self.character.def.radius / 2 };
+            let plane = match is_level {
+                true => self.flattened(normal, depth, to, self.up).ok_or(None)?,
+                false => Plane { normal, offset: normal.dot(to) + depth.min(most) },
+            };
+            let next = planes.add(plane).ok_or(None)?;
+            if !self.is_known(next, wanted) && (is_level || met.iter().any(|it| !it.is_wall)) {
+                return Err(Some(to));
+            }
+            to = next;
+        }
+        Err(None)
     }
 
     /// What holds the capsule up with its feet at a place, if it is wedged there with no floor.

@@ -23,6 +23,8 @@ pub struct VehicleDef {
     pub balance: Option<Fx>,
     /// Whether its wheels run in tracks, which carry them up an edge.
     pub is_tracked: bool,
+    /// Its wheels do not ride on bodies that are on any of these layers.
+    pub passes_over: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

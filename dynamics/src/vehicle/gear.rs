@@ -15,7 +15,7 @@ pub(crate) const SIDEWALL: Material = Material::new(fx!(0.08), fx!(0.08), Fx::ZE
 /// A wheel's solid is this share of its radius over the top of its travel, so it clears the ground while the suspension holds.
 pub(super) const CLEARANCE: Fx = fx!(0.08);
 /// Its bottom is higher by this share again, which a tyre gives on a kerb. A rigid one would throw the vehicle end over end.
-const SQUASH: Fx = fx!(0.3);
+pub(super) const SQUASH: Fx = fx!(0.3);
 /// The most stiffness and damping for each kilogram. A spring of 100 Hz is rigid to a step.
 const MOST_RATES: [Fx; 2] = [fx!(400000), fx!(10000)];
 /// The most that a brake or an engine may give a rim, in m/s² of the whole vehicle.

@@ -109,9 +109,11 @@ impl World {
     /// The bodies within some bounds that a vehicle can meet, in id order.
     pub(super) fn floors_near(&self, own: &Proxy, bounds: &Aabb) -> SmallVec<[Floor<'_>; 4]> {
         let mut near = SmallVec::<[(BodyId, ProxyId); 8]>::new();
+        let passed = own.traits.wheels.as_ref().map_or(0, |it| it.passes_over);
         self.index.each_within(bounds, true, |proxy| {
             let other = &self.index[proxy];
-            near.extend((other.id != own.id && other.can_meet(own)).then_some((other.id, proxy)));
+            let bears = other.id != own.id && other.traits.layers.on & passed == 0;
+            near.extend((bears && other.can_meet(own)).then_some((other.id, proxy)));
         });
         near.sort_unstable();
         near.iter().map(|it| self.floor(&self.index[it.1])).collect()

@@ -6,7 +6,7 @@
 use super::balance::{Rider, Riding};
 use super::def::VehicleDef;
 use super::drivetrain::{Demand, Engine, Lock, MOST_RIM_SPEED, Motor};
-use super::gear::{CLEARANCE, Corner, Gear};
+use super::gear::{CLEARANCE, Corner, Gear, SQUASH};
 use super::ground::Floor;
 use super::row::{Row, Twist, cross, dot, scaled, times, turned};
 use super::stage::{Kick, Load, Outcome};
@@ -236,6 +236,7 @@ impl Solve<'_> {
         let stance = Stance {
             rise: corner.def.suspension.rise - hit.distance,
             twin_rise: Fx::ZERO,
+            give: if hit.is_on_edge { times(cast.radius, SQUASH) } else { Fx::ZERO },
             // A leaning motorcycle's tyre pushes straight up its suspension, so the normal takes only a part of that.
             leverage: if self.def.balance.is_some() { cosine } else { secant.min(fx!(2)) },
             gravity: [chassis.weight, -dot(rows[0].direction, chassis.gravity)],

@@ -31,6 +31,8 @@ pub(super) struct Stance {
     pub leverage: Fx,
     /// How strong gravity is, and how much of it is against the normal.
     pub gravity: [Fx; 2],
+    /// How much further than its travel it may be pushed within the step, since its tyre gives on an edge.
+    pub give: Fx,
     /// v₀.
     pub speed: Fx,
 }
@@ -73,7 +75,7 @@ impl Spring {
         let damping = times(gain, damping);
         let slope = carried + times(damping, theta);
         let weight = times(stance.leverage, force) + times(corner.unsprung, stance.gravity[1]);
-        let room = times(def.rise - stance.rise, cosine) * rate;
+        let room = times(def.rise + stance.give - stance.rise, cosine) * rate;
         Spring {
             offset: weight / rate + times(carried - times(damping, Fx::ONE - theta), speed),
             softness: Fx::ONE / (Fx::ONE + slope.max(Fx::ZERO) * row.lightness),

@@ -82,6 +82,12 @@ impl<'r, 'a> Reader<'r, 'a> {
         Ok(self.solids.read(table, Fx::ONE, false, false)?.0.map(|solid| solid.shape))
     }
 
+    /// The part's own, at its scale and without its children's.
+    pub(crate) fn own_solid(&mut self) -> Result<Option<Shape>, FileError> {
+        let scale = self.scale();
+        Ok(self.solids.read(&self.fields, scale, false, false)?.0.map(|solid| solid.shape))
+    }
+
     /// The scale of the part with a name, or with none of this one, and the bounds of its look or else of its solid.
     /// It knows only the parts that are being read with this one.
     pub fn outline(

@@ -32,7 +32,7 @@ pub(super) struct Hold {
 impl State {
     /// From a ladder to its capsule, if that is within a distance.
     fn gap_to(&self, ladder: Part, within: Fx) -> Option<Separation> {
-        let (solid, pose) = (ladder.solid()?, ladder.pose());
+        let (solid, pose) = (ladder.rungs()?, ladder.pose());
         let own = ladder.scene.physics.body(self.character.body()).ok()?;
         let is_near = own.shape().bounds(own.pose()).grown(within).overlaps(&solid.bounds(pose));
         let gap = is_near
@@ -46,7 +46,7 @@ impl State {
 
     /// It has none once it has reached either end.
     pub(super) fn hold(&self, scene: &Scene) -> Option<Hold> {
-        let ladder = scene.part(self.ladder?).ok().filter(|it| it.is_ladder())?;
+        let ladder = scene.part(self.ladder?).ok()?;
         let gap = self.gap_to(ladder, self.reach())?;
         let (toward, asked) = (self.level(-gap.normal).normalized()?, self.propel(&self.controls));
         let climb = toward.dot(self.character.pose().rotation * asked.level()) * 3 / 2 + asked.y;

@@ -78,6 +78,8 @@ impl Vehicle {
             has_traction_control: self.engine.traction_control,
             balance: is_bike.then(|| steering.most_pull * LEAN_TO_SPARE),
             is_tracked: self.kind == Kind::Tracked,
+            // A wheel that stood on a sliding limb would turn its car over.
+            passes_over: LayerNames::limb(false).on,
         }
     }
 

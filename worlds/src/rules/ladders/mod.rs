@@ -6,52 +6,68 @@ use crate::file::{FileError, KeyInfo};
 use crate::rule::{Change, Rule};
 use crate::scene::{Error, Part, PartId, Reader, Scene};
 use keys::OfPart;
+use ninepin_collide::Shape;
 use ninepin_fixed::state::PagedMap;
 use serde::{Deserialize, Serialize};
 
-/// The rule that keeps those marks.
+/// The rule that keeps those.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ladders {
-    marks: PagedMap<bool, PartId>,
+    all: PagedMap<Ladder, PartId>,
+}
+
+/// What a part's `ladder` says.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ladder {
+    is_one: bool,
+    /// The solid that it was made with. A part that is a piece of its parent's body keeps none itself.
+    solid: Option<Shape>,
 }
 
 impl Rule for Ladders {
-    type Role = bool;
+    type Role = Ladder;
     type Effect = ();
 
     const NAME: &'static str = "ladders";
     const PART_KEYS: &'static [KeyInfo] = OfPart::KEYS;
 
-    fn read_role(_: &Scene, reader: &mut Reader) -> Result<Option<bool>, FileError> {
-        OfPart::of(&reader.fields).ladder().optional()
+    fn read_role(_: &Scene, reader: &mut Reader) -> Result<Option<Ladder>, FileError> {
+        let is_one = OfPart::of(&reader.fields).ladder().get()?;
+        Ok(Some(Ladder { is_one, solid: reader.own_solid()? }))
     }
 
-    fn give(scene: &mut Scene, part: PartId, role: &bool) -> Result<(), Error> {
+    fn give(scene: &mut Scene, part: PartId, role: &Ladder) -> Result<(), Error> {
         let own = scene.part(part)?;
-        if *role && own.solid().is_none() {
+        if role.is_one && own.solid().or(role.solid.as_ref()).is_none() {
             return Err(Error::NoSolid(own.name().into()));
         }
-        scene.rule_mut::<Ladders>().marks.insert(part.0, *role);
+        scene.rule_mut::<Ladders>().all.insert(part.0, role.clone());
         Ok(())
     }
 
     fn notice(scene: &mut Scene, part: PartId, change: Change) {
-        if change == Change::Removing && scene.rule::<Ladders>().marks.get(part.0).is_some() {
-            scene.rule_mut::<Ladders>().marks.remove(part.0);
+        if change == Change::Removing && scene.rule::<Ladders>().all.get(part.0).is_some() {
+            scene.rule_mut::<Ladders>().all.remove(part.0);
         }
     }
 }
 
 impl Scene {
     pub(crate) fn ladders(&self) -> impl Iterator<Item = Part<'_>> {
-        let marked = self.rule::<Ladders>().marks.iter().filter(|it| *it.1);
-        marked.filter_map(|(id, _)| self.part(PartId(id)).ok())
+        self.rule::<Ladders>().all.iter().filter_map(|(id, _)| self.part(PartId(id)).ok())
     }
 }
 
-impl Part<'_> {
+impl<'s> Part<'s> {
     /// Whether beings climb it.
     pub fn is_ladder(&self) -> bool {
-        self.scene.rule::<Ladders>().marks.get(self.id().0) == Some(&true)
+        self.rungs().is_some()
+    }
+
+    /// What they climb, in its frame.
+    pub(crate) fn rungs(&self) -> Option<&'s Shape> {
+        let ladder = self.scene.rule::<Ladders>().all.get(self.id().0).filter(|it| it.is_one)?;
+        self.carrier().body()?;
+        ladder.solid.as_ref().or(self.solid())
     }
 }

@@ -170,12 +170,17 @@ impl<'s> Probe<'s> {
             return Ok(());
         }
         let reach = self.walker.radius * FEET;
-        let mut rises = [Fx::ZERO; 4];
+        let (mut rises, mut is_all_land) = ([Fx::ZERO; 4], ground.is_land);
         for (rise, side) in rises.iter_mut().zip(SIDES) {
             let away = blocked.unwrap_or(-side * (self.stride / 3));
-            *rise = self.step(at, at + side * reach).ok_or(Misfit(Some(away)))?.at.y - at.y;
+            let foot = self.step(at, at + side * reach).ok_or(Misfit(Some(away)))?;
+            (*rise, is_all_land) = (foot.at.y - at.y, is_all_land && foot.is_land);
         }
         let Some(way) = blocked else { return Ok(()) };
+        // The land never blocks, so what does is no ramp of its own.
+        if is_all_land {
+            return Err(Misfit(Some(way)));
+        }
         let slope = Vec3::new(rises[0] - rises[1], Fx::ZERO, rises[2] - rises[3]) / (reach * 2);
         let lift = (rises.iter().fold(Fx::ZERO, |sum, &it| sum + it) / 4).max(Fx::ZERO) + step;
         self.fits_on_slope(at + Vec3::Y * lift, slope, at.y + height).ok_or(Misfit(Some(way)))
