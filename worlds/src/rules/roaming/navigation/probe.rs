@@ -139,13 +139,16 @@ impl<'s> Probe<'s> {
             return found;
         }
         let count = (run / TREAD).floor().min(40) + 1;
-        let mut treads = (1..=count).map(|k| from + across * k / count);
-        treads.try_fold(None::<Ground>, |last, place| {
-            let (y, most) = (last.map_or(from.y, |it| it.at.y), step + run / count);
+        // Each rise is measured from the last place that would bear a foot, so a steep face is no flight of stairs.
+        let (mut y, mut last, most) = (from.y, None, step + run / count);
+        for place in (1..=count).map(|k| from + across * k / count) {
             let ground = self.ground(Vec3 { y, ..place }, [most, most])?;
+            let bears = ground.normal.y >= FOOTHOLD;
             let sloped = (ground.normal.level().length_bound() * 3 / 2).min(Fx::ONE) * run / count;
-            ((ground.at.y - y).abs() <= step + sloped).then_some(Some(ground))
-        })?
+            ((ground.at.y - y).abs() <= step + sloped * i32::from(bears)).then_some(())?;
+            (y, last) = (if bears { ground.at.y } else { y }, Some(ground));
+        }
+        last
     }
 
     /// The same, if it can stand there.
@@ -174,10 +177,11 @@ impl<'s> Probe<'s> {
         for (rise, side) in rises.iter_mut().zip(SIDES) {
             let away = blocked.unwrap_or(-side * (self.stride / 3));
             let foot = self.step(at, at + side * reach).ok_or(Misfit(Some(away)))?;
-            (*rise, is_all_land) = (foot.at.y - at.y, is_all_land && foot.is_land);
+            (*rise, is_all_land) =
+                (foot.at.y - at.y, is_all_land && (foot.is_land || foot.normal.y < FOOTHOLD));
         }
         let Some(way) = blocked else { return Ok(()) };
-        // The land never blocks, so what does is no ramp of its own.
+        // The land never blocks, so with no other foothold what does is no ramp of its own.
         if is_all_land {
             return Err(Misfit(Some(way)));
         }
