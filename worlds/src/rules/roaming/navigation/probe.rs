@@ -225,15 +225,24 @@ impl<'s> Probe<'s> {
         if half == Fx::ZERO || normal.y < FOOTHOLD || by_itself && !is_land {
             return by_itself;
         }
-        let heights = SIDES.map(|side| match (is_land, at + side * half) {
-            (true, place) => self.scene.land_height(place.x, place.z),
-            (false, place) => {
-                self.ground(place, [half.min(self.walker.height), half]).map(|it| it.at.y)
-            }
-        });
-        let [Some(a), Some(b), Some(c), Some(d)] = heights else { return false };
-        // A little is kept in hand for what lies between two places.
-        is_within(Vec3::new(a - b, Fx::ZERO, c - d), self.walker.span * fx!(0.95))
+        let is_gentle_at = |middle: Vec3, share: Fx| {
+            let heights = SIDES.map(|side| match (is_land, middle + side * half) {
+                (true, place) => self.scene.land_height(place.x, place.z),
+                (false, place) => {
+                    self.ground(place, [half.min(self.walker.height), half]).map(|it| it.at.y)
+                }
+            });
+            let [Some(a), Some(b), Some(c), Some(d)] = heights else { return false };
+            is_within(Vec3::new(a - b, Fx::ZERO, c - d), self.walker.span * share)
+        };
+        // Near its limit, it also looks at the land that lies between this place and the next.
+        let between = || {
+            [(1, 1), (1, -1), (-1, 1), (-1, -1)]
+                .map(|(x, z)| at + (Vec3::X * x + Vec3::Z * z) * (self.stride * fx!(0.6)))
+        };
+        is_gentle_at(at, fx!(0.8))
+            || is_gentle_at(at, fx!(0.97))
+                && (!is_land || between().iter().all(|&it| is_gentle_at(it, fx!(0.99))))
     }
 
     /// The level offset that takes a shape out of the solid that it is deepest in, if it is in any.
