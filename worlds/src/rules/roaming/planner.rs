@@ -4,6 +4,7 @@ use super::chart::{ChartId, bounds_on, to_chart, to_world};
 use super::footing::drop_if_unborne;
 use super::minds::go_own_way;
 use super::search::{Outcome, Search};
+use super::steering::is_hemmed_in;
 use super::{Doing, Gait, Order, Roaming, halt, rest, route, steer};
 use crate::rules::motion::Course;
 use crate::scene::{Event, Part, PartId, Scene};
@@ -172,6 +173,9 @@ fn give_up(scene: &mut Scene, order: Order) {
     match order {
         Order { is_detour: true, .. } => {
             rest(scene, id, scene.tick_rate().ticks_in_sixtieths(RETRY / 4))
+        }
+        Order { is_own_way: true, .. } if scene.creature(id).is_ok_and(|it| is_hemmed_in(&it)) => {
+            rest(scene, id, scene.tick_rate().ticks_in_sixtieths(RETRY))
         }
         Order { goal: Some(_), is_own_way: true, .. } => {
             ask_for(scene, Order { goal: None, ..order })

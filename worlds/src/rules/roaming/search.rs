@@ -82,6 +82,9 @@ fn begin(creature: &Creature, order: &Order) -> PathSearch {
     // One that is out of its range goes no further out.
     let out = (from - centre).level().length();
     let range = if out <= rules.radius { rules.radius } else { out + Fx::ONE };
+    // A flight may have left it where the only way back is round the outside.
+    let is_cut_off = order.goal.is_none() && (out > rules.radius || creature.state.failures > 0);
+    let range = range + rules.leg[1] * i32::from(is_cut_off);
     // With no goal it makes for the side of its range that is furthest from where it has been.
     let been = (from + stops[0]) / 2;
     let far_side = || {

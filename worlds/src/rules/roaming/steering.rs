@@ -204,3 +204,11 @@ pub(super) fn places_to_keep_from(creature: &Creature) -> Vec<(Vec3, Fx)> {
     });
     kept.collect()
 }
+
+/// Whether others are so near that they may be all that is in its way.
+pub(super) fn is_hemmed_in(creature: &Creature) -> bool {
+    let (own, room) = (creature.place(), creature.state.rules.clear + Fx::ONE);
+    places_to_keep_from(creature)
+        .iter()
+        .any(|&(at, distance)| (at - own).length() < distance + room)
+}
