@@ -61,7 +61,7 @@ pub struct SuspensionDef {
     pub twin: u8,
 }
 
-/// [`super::tyre`] has the model.
+/// `tyre.rs` has the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TyreDef {
     pub friction: Fx,

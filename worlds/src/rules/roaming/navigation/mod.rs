@@ -264,7 +264,10 @@ fn take_step(
                 goal.at = end.map_or(goal.at, |it| it.at);
                 goal.is_a_wish = is_a_creature && end.is_none_or(|it| probe.fit(&it).is_err());
             }
-            let fits = probe.fit(&ground).is_ok();
+            // A creature that has only stopped between two places has no cause to squeeze, until all else has failed.
+            let is_settled =
+                || probe.company.own.is_some() && !goal.may_scramble && probe.nearly_fits(&ground);
+            let fits = probe.fit(&ground).is_ok() || is_settled();
             let may_end = goal.score(ground.at, goal.at).is_some() && goal.allows(goal.at);
             Some(if fits && may_end {
                 Stage::Straight

@@ -82,6 +82,18 @@ impl<'s> Probe<'s> {
         )
     }
 
+    /// Whether a place is as good as one between two where the walker fits.
+    pub fn nearly_fits(&self, ground: &Ground) -> bool {
+        let Walker { radius, gradient, .. } = self.walker;
+        let walker = Walker {
+            radius: radius - self.stride / 2,
+            gradient: gradient * fx!(1.1),
+            ..self.walker
+        };
+        Probe::new(self.scene, self.projection, walker, self.company)
+            .is_some_and(|it| it.fit(ground).is_ok())
+    }
+
     /// Has it pass through whatever it begins inside.
     pub fn ignoring_all_at(mut self, at: Vec3) -> Probe<'s> {
         let pose =
