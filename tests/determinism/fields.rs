@@ -68,6 +68,9 @@ axles = [
   { at = 0.8, track = 1, wheel = { radius = 0.3, mass = 9, slide_grip = 0.9 }, spring = { stiffness = 9000, length = 0.3 }, driven = true, brake_share = 0.5, differential = 'limited_slip' },
   { at = -0.8 },
 ]
+[part.acrobat]
+at = [-40, 60, 30]
+being = { crouch_height = 1, crouch_speed = 1, climb_speed = 1, short_jump = 0.4 }
 [part.barge]
 at = [-30, 60, 30]
 solid = { shape = 'box', size = [4, 1, 4] }
@@ -82,8 +85,21 @@ car = 'racer'
 /// Any change to one of these alone is refused. `dynamics/src/snapshot.rs` tests that they are hashed.
 /// A being's controls never have an `action`. A creature has no `other`, `queue` or `search` here, since one search is
 /// larger than all the rest; `worlds/tests/suite/creatures.rs` takes those through their bytes.
-const CROSS_CHECKED: [&str; 9] =
-    ["action", "group", "has_holes", "last_material", "other", "queue", "rate", "search", "users"];
+/// Nobody is on a `ladder`, no car has just `struck` anything, and no wheel is on a `yielding` floor.
+const CROSS_CHECKED: [&str; 12] = [
+    "action",
+    "group",
+    "has_holes",
+    "ladder",
+    "last_material",
+    "other",
+    "queue",
+    "rate",
+    "search",
+    "struck",
+    "users",
+    "yielding",
+];
 /// The insides of pages and of a snapshot, and what shapes and traits work out again from their saved fields.
 const REBUILT: &str = "agility around axes bits bvh curvature digest edits faces_at first_piece inertia inner_radius inverse is_default \
     is_plain is_round items kept kilograms len lopsided lopsidedness margin matrix may_rock missing_bits mobility moments \
