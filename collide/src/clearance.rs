@@ -10,7 +10,7 @@ use crate::mesh::normal_of;
 use crate::piece::Form;
 use crate::shape::Geometry;
 use crate::{Aabb, Shape};
-use ninepin_fixed::narrow::{Basis, Each};
+use ninepin_fixed::narrow::{Basis, Each, project};
 use ninepin_fixed::{Fx, Vec3, Wide, fx};
 
 /// More than the narrow phase rounds by.
@@ -32,11 +32,25 @@ impl Shape {
             !Aabb::of_triangle(corners.each(|it| basis.turn_back_fx(it - at))).overlaps(&own)
         };
         match self.geometry() {
-            Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => field
-                .all_triangles_under(&bounds, |corners, normal| {
+            Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => {
+                let up = basis.0[1].0;
+                let bottom = project(up, at) + own.min.y;
+                if up[1] > 0 && field.all_vertices_under(&bounds, |it| project(up, it) < bottom) {
+                    return true;
+                }
+                let is_past = |corners: [Vec3; 3], normal: Vec3| {
                     is_over(corners[0], normal)
                         || corners.iter().all(|it| it.y < centre.y) && is_aside(corners)
-                }),
+                };
+                let mut is_clear = true;
+                field.each_cell_within(&bounds, |_, [a, b, c, d]| {
+                    let side = c.x - a.x;
+                    is_clear = is_clear
+                        && is_past([a, b, c], Vec3::new(a.y - c.y, side, a.y - b.y))
+                        && is_past([c, b, d], Vec3::new(b.y - d.y, side, c.y - d.y));
+                });
+                is_clear
+            }
             Geometry::Mesh(_) => {
                 let is_past = |corners: [Vec3; 3], normal: Vec3| {
                     [normal, -normal].iter().any(|&way| corners.iter().all(|&it| is_over(it, way)))

@@ -17,8 +17,13 @@ pub(crate) struct Grid {
 impl Grid {
     #[inline]
     pub fn reaching(reach: Fx) -> Grid {
+        Grid { bits: Grid::bits_for(reach), simd: Simd::best() }
+    }
+
+    #[inline(always)]
+    pub fn bits_for(reach: Fx) -> u32 {
         let whole_bits = 32 - reach.to_bits().leading_zeros() as i32;
-        Grid { bits: (28 - whole_bits).clamp(0, 30) as u32, simd: Simd::best() }
+        (28 - whole_bits).clamp(0, 30) as u32
     }
 
     #[inline]

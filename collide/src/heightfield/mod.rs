@@ -149,6 +149,7 @@ impl Heightfield {
         )
     }
 
+    #[inline]
     pub fn material_of(&self, cell: Node) -> u8 {
         if self.extremes.last_material == 0 { 0 } else { self.cell(cell).material }
     }
@@ -164,16 +165,20 @@ impl Heightfield {
         self.samples.columns as i32
     }
 
-    #[inline]
+    #[inline(always)]
     fn height(&self, node @ (column, row): Node) -> Fx {
-        match self.edits.as_ref().and_then(|edits| edits.get(node)) {
-            Some((height, _)) => height,
-            None => self.samples.heights[(row * self.columns() + column) as usize],
+        if let Some(edits) = &self.edits
+            && let Some((height, _)) = edits.get(node)
+        {
+            return height;
         }
+        self.samples.heights[(row * self.columns() + column) as usize]
     }
 
+    #[inline(always)]
     pub fn vertex(&self, node: Node) -> Vec3 {
-        Vec3::new(self.samples.cell * node.0, self.height(node), self.samples.cell * node.1)
+        let along = |count: i32| Fx::from_bits(self.samples.cell.to_bits() * i64::from(count));
+        Vec3::new(along(node.0), self.height(node), along(node.1))
     }
 
     /// The two triangles of the cell whose least corner is the node, anticlockwise from above.
@@ -222,32 +227,38 @@ impl Heightfield {
         }
     }
 
-    /// Whether a test holds for the corners and the upward normal, which is not of unit length, of each triangle over or under a box.
-    #[inline]
-    pub fn all_triangles_under(
-        &self,
-        near: &Aabb,
-        mut holds: impl FnMut([Vec3; 3], Vec3) -> bool,
-    ) -> bool {
+    /// Calls `found` with each solid cell that may reach into a small box, and its vertices. Its triangles have the first three of
+    /// those, and the last three.
+    #[inline(always)]
+    pub fn each_cell_within(&self, near: &Aabb, mut found: impl FnMut(Node, [Vec3; 4])) {
+        if !near.overlaps(&self.bounds) {
+            return;
+        }
         let (first, last) =
             (self.cell_at(near.min.x, near.min.z), self.cell_at(near.max.x, near.max.z));
-        let side = self.samples.cell;
-        (first.1..=last.1).all(|j| {
-            let mut behind = [j, j + 1].map(|j| self.vertex((first.0, j)));
-            (first.0..=last.0).all(|i| {
-                let ([a, b], x) = (behind, behind[0].x + side);
-                let (c, d) = (
-                    Vec3::new(x, self.height((i + 1, j)), a.z),
-                    Vec3::new(x, self.height((i + 1, j + 1)), b.z),
-                );
-                behind = [c, d];
-                holds([a, b, c], Vec3::new(a.y - c.y, side, a.y - b.y))
-                    && holds([c, b, d], Vec3::new(b.y - d.y, side, c.y - d.y))
-            })
-        })
+        for j in first.1..last.1 + 1 {
+            let (mut a, mut b) = (self.vertex((first.0, j)), self.vertex((first.0, j + 1)));
+            for i in first.0..last.0 + 1 {
+                let (c, d) = (self.vertex((i + 1, j)), self.vertex((i + 1, j + 1)));
+                let is_high_enough = a.y.max(b.y).max(c.y.max(d.y)) >= near.min.y;
+                if is_high_enough && !(self.has_holes() && self.cell((i, j)).is_hole) {
+                    found((i, j), [a, b, c, d]);
+                }
+                (a, b) = (c, d);
+            }
+        }
+    }
+
+    /// Whether a test holds for each vertex of the cells over or under a box.
+    #[inline(always)]
+    pub fn all_vertices_under(&self, near: &Aabb, holds: impl Fn(Vec3) -> bool) -> bool {
+        let (first, last) =
+            (self.cell_at(near.min.x, near.min.z), self.cell_at(near.max.x, near.max.z));
+        (first.1..last.1 + 2).all(|j| (first.0..last.0 + 2).all(|i| holds(self.vertex((i, j)))))
     }
 
     /// The cell over a place, or the nearest one.
+    #[inline]
     fn cell_at(&self, x: Fx, z: Fx) -> Node {
         let index = |at: Fx, count: i32| {
             (at.to_bits() / self.samples.cell.to_bits()).clamp(0, i64::from(count) - 2) as i32

@@ -12,7 +12,7 @@ use super::reuse::Findings;
 use crate::body::Traits;
 use crate::contact::Couple;
 use crate::index::Proxy;
-use crate::{BodyId, World};
+use crate::{BodyId, BodyKind, World};
 use ninepin_collide::{Aabb, Piece, Ray};
 use ninepin_fixed::narrow::{Basis, Dir};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
@@ -169,8 +169,14 @@ impl World {
         let Findings { looks, seen, .. } = findings;
         let (mut is_alone, look) = (true, looks.len());
         looks.push(Look { body: own.id, bounds: covered, with_dynamic: own.traits.continuous });
+        // Contacts have shown that nothing still is in the way of one that flies much as they foresaw.
+        let unforeseen = (delta.travel - own.frame.travel).length_bound()
+            + delta.turn.length_bound() * own.traits.rim();
+        let is_foreseen =
+            delta.has_flown && slice.is_none() && unforeseen * 2 <= own.traits.inner_radius;
         index.each_within(&covered, own.traits.continuous, |other| {
-            is_alone &= index[other].id == own.id
+            let other = &index[other];
+            is_alone &= other.id == own.id || is_foreseen && other.traits.kind == BodyKind::Static;
         });
         if is_alone {
             return None;

@@ -14,6 +14,12 @@ pub(super) fn times(a: Fx, b: Fx) -> Fx {
     rounded(wide(a, b))
 }
 
+/// One over a number that is more than 10⁻⁹.
+#[inline(always)]
+pub(super) fn over(number: Fx) -> Fx {
+    Fx::from_bits((u64::MAX / number.to_bits().max(2) as u64) as i64)
+}
+
 #[inline(always)]
 fn wide(a: Fx, b: Fx) -> i128 {
     i128::from(a.to_bits()) * i128::from(b.to_bits())
@@ -107,13 +113,25 @@ impl Row {
     /// Gives a body this much more.
     #[inline(always)]
     pub fn push(&self, twist: &mut Twist, impulse: Fx) {
-        twist.linear += scaled(self.direction, impulse);
-        twist.angular += scaled(self.response, impulse);
+        // A row's numbers are all but never round, so there are no ties to keep even.
+        let plus = |sum: Fx, factor: Fx| {
+            let gain = wide(factor, impulse).wrapping_add(1 << 31) >> 32;
+            Fx::from_bits(sum.to_bits().wrapping_add(gain as i64))
+        };
+        let add = |sum: Vec3, way: Vec3| {
+            Vec3::new(plus(sum.x, way.x), plus(sum.y, way.y), plus(sum.z, way.z))
+        };
+        *twist = Twist {
+            linear: add(twist.linear, self.direction),
+            angular: add(twist.angular, self.response),
+        };
     }
 
+    /// Gives the size of the change.
     #[inline(always)]
-    pub fn change_to(&mut self, twist: &mut Twist, impulse: Fx) {
-        self.push(twist, impulse - self.impulse);
-        self.impulse = impulse;
+    pub fn change_to(&mut self, twist: &mut Twist, impulse: Fx) -> Fx {
+        let change = impulse - std::mem::replace(&mut self.impulse, impulse);
+        self.push(twist, change);
+        change.abs()
     }
 }

@@ -12,7 +12,7 @@
 //! mass m. That is counted in the body's, though it stays on the ground and the spring does not carry it.
 
 use super::gear::Corner;
-use super::row::{Row, Twist, times};
+use super::row::{Row, Twist, over, times};
 use ninepin_fixed::{Fx, fx};
 
 /// A wheel that is past the top of its travel is pushed back at up to this, in m/s.
@@ -52,6 +52,7 @@ pub(super) struct Spring {
 }
 
 impl Spring {
+    #[inline(always)]
     pub fn new(corner: &Corner, stance: &Stance, row: &Row, rate: i32) -> Spring {
         let (def, &Stance { cosine, secant, speed, .. }) = (&corner.def.suspension, stance);
         let rise = stance.rise.clamp(-def.droop, def.rise);
@@ -78,8 +79,8 @@ impl Spring {
         let room = times(def.rise + stance.give - stance.rise, cosine) * rate;
         Spring {
             offset: weight / rate + times(carried - times(damping, Fx::ONE - theta), speed),
-            softness: Fx::ONE / (Fx::ONE + slope.max(Fx::ZERO) * row.lightness),
-            mass: Fx::ONE / row.lightness,
+            softness: over(Fx::ONE + slope.max(Fx::ZERO) * row.lightness),
+            mass: over(row.lightness),
             least: if room > Fx::ZERO { -room } else { (-room / 4).min(PUSH_OUT_SPEED) },
             most: times(stance.rise + def.droop, cosine) * rate,
             slope,

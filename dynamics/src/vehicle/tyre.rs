@@ -17,8 +17,8 @@
 //! nothing is divided by a speed. The row across the wheel is scaled by e, which makes the ellipse a circle.
 
 use super::gear::Corner;
-use super::row::times;
-use ninepin_fixed::narrow::{I3, to_fx};
+use super::row::{over, times};
+use ninepin_fixed::narrow::{Each, I3, to_fx};
 use ninepin_fixed::{Fx, Vec3, fx};
 
 /// A tyre with less than this share of its load at rest is as stiff as with this.
@@ -42,6 +42,7 @@ pub(super) fn length(x: Fx, y: Fx) -> Fx {
 
 impl Tyre {
     /// `load` is N as an impulse, and `per_usual` is one over N₀. `sliding` is u as it was in the last step.
+    #[inline(always)]
     pub fn new(
         corner: &Corner,
         grip: Fx,
@@ -54,7 +55,7 @@ impl Tyre {
         let kept = (Fx::ONE - times(def.load_sensitivity, loading - Fx::ONE)).max(fx!(0.25));
         let widening = (Fx::ONE + loading) / 2;
         // Under 1 m/s it counts as that, so that a tyre which all but stands keeps its whole grip.
-        let per_speed = Fx::ONE / times(speed.max(Fx::ONE), widening);
+        let per_speed = over(times(speed.max(Fx::ONE), widening));
         let along = times(times(sliding[0], corner.per_peak[0]), times(per_speed, widening));
         let across = times(times(sliding[1], corner.per_peak[1]), per_speed);
         let slip = length(along, across);
@@ -91,7 +92,7 @@ pub(super) fn grip(free: [Fx; 2], lightness: [Fx; 2], mass: [Fx; 2], limit: Fx) 
 
 fn slide(free: [Fx; 2], lightness: [Fx; 2], mut mass: [Fx; 2], limit: Fx) -> [Fx; 2] {
     let direction = |mass: [Fx; 2]| {
-        let [x, y] = [0, 1].map(|k| times(free[k], mass[k]));
+        let [x, y] = [0, 1].each(|k| times(free[k], mass[k]));
         let way = ninepin_fixed::narrow::L3([x.to_bits(), y.to_bits(), 0]).direction();
         let way = way.map_or(Vec3::ZERO, |it| it.to_fx());
         ([way.x, way.y], times(x, way.x) + times(y, way.y))
@@ -100,6 +101,6 @@ fn slide(free: [Fx; 2], lightness: [Fx; 2], mut mass: [Fx; 2], limit: Fx) -> [Fx
     let mean_mass = times(times(x, x), mass[0]) + times(times(y, y), mass[1]);
     let divisor = times(limit, mean_mass).max((size - limit) / 1000000).max(Fx::ULP);
     let more = (size - limit).max(Fx::ZERO) / divisor;
-    mass = lightness.map(|it| Fx::ONE / (it + more));
-    direction(mass).0.map(|it| times(it, limit))
+    mass = lightness.each(|it| over(it + more));
+    direction(mass).0.each(|it| times(it, limit))
 }

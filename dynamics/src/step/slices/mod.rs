@@ -136,6 +136,7 @@ impl World {
                     rotation: ended.pose.rotation,
                     own_spin: None,
                     is_sliced: true,
+                    has_flown: false,
                 });
             }
         }

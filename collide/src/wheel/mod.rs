@@ -13,11 +13,12 @@
 
 #![allow(missing_docs)]
 
-use crate::mesh::normal_of;
-use crate::piece::Form;
+mod lowering;
+
+use crate::contact::Grid;
 use crate::shape::Geometry;
-use crate::{Aabb, Piece, Shape};
-use ninepin_fixed::narrow::{Basis, Dir, Each};
+use crate::{Aabb, Shape};
+use ninepin_fixed::narrow::{Basis, Dir, Each, fraction, to_fx};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
 use smallvec::SmallVec;
 
@@ -55,6 +56,16 @@ pub struct WheelHit {
     pub material: u8,
 }
 
+/// A face's plane, in the wheel's frame.
+#[derive(Clone, Copy)]
+struct Plane {
+    normal: Vec3,
+    /// √(nₓ² + n_y²).
+    planar: Fx,
+    /// n_y times the height at which the hub would rest on it.
+    offset: Fx,
+}
+
 impl WheelCast<'_> {
     /// The same wheel, seen from a frame.
     #[inline]
@@ -78,31 +89,6 @@ impl WheelCast<'_> {
     #[inline]
     fn local(&self, place: Vec3) -> Vec3 {
         self.axes.turn_back_fx(place - self.hub)
-    }
-
-    fn meet(&self, piece: &Piece) -> Option<WheelHit> {
-        let cast = match piece.pose == Pose::IDENTITY {
-            true => *self,
-            false => self.seen_from(piece.pose.at, &Basis::from_fx(piece.pose.rotation)),
-        };
-        let hit = match piece.form {
-            Form::Triangle(corners, _) => cast.meet_triangle(corners),
-            Form::Solid(shape) => cast.meet_solid(shape),
-            Form::Point | Form::Facet(..) => None,
-        };
-        hit.map(|hit| WheelHit { piece: piece.index, material: piece.material, ..hit })
-    }
-
-    fn meet_triangle(&self, corners: [Vec3; 3]) -> Option<WheelHit> {
-        let corners = corners.each(|corner| self.local(corner));
-        let is_beyond = |axis: usize, most: Fx| {
-            corners.iter().all(|it| it[axis] > most) || corners.iter().all(|it| it[axis] < -most)
-        };
-        if is_beyond(2, self.half_width) || is_beyond(0, self.radius) {
-            return None;
-        }
-        let normal = normal_of(corners)?;
-        self.meet_face(if normal.y < Fx::ZERO { -normal } else { normal }, &corners)
     }
 
     fn meet_solid(&self, shape: &Shape) -> Option<WheelHit> {
@@ -158,34 +144,60 @@ impl WheelCast<'_> {
 
     /// A convex face, with its corners in order and in the wheel's frame.
     fn meet_face(&self, normal: Vec3, corners: &[Vec3]) -> Option<WheelHit> {
-        let (radius, half_width) = (self.radius, self.half_width);
-        if normal.y < STEEPEST[0] {
-            return None;
+        let plane = self.meet_plane(normal, corners[0])?;
+        match self.is_on_face(&plane, corners) {
+            true => self.rest_on_face(&plane, corners),
+            false => self.rest_on_edges(&plane, corners),
         }
-        let planar = (Fx::ONE - Fx::ULP - normal.z * normal.z).sqrt();
-        let offset = normal.dot(corners[0]) + radius * planar + half_width * normal.z.abs();
-        if offset < -self.reach * normal.y {
-            return None;
-        }
-        let side = if normal.z < Fx::ZERO { half_width } else { -half_width };
-        let is_on_face = is_over(corners, -radius * normal.x / planar, side);
-        let (height, normal, top) = match is_on_face {
-            true => (offset / normal.y, normal, corners.iter().map(|it| it.y).max()?),
-            false => {
-                let edges = (0..corners.len()).map(|k| [k, (k + 1) % corners.len()]);
-                let rests = edges.filter_map(|ends| self.meet_edge(ends.each(|k| corners[k])));
-                let (height, [sine, cosine]) = rests.max()?;
-                let normal = Vec3::new(-sine * planar, cosine * planar, normal.z);
-                (height - SEAM, normal, height - radius * cosine)
-            }
-        };
+    }
+
+    /// The plane through a place, if it can bear the wheel and is within reach.
+    #[inline(always)]
+    fn meet_plane(&self, normal: Vec3, through: Vec3) -> Option<Plane> {
+        let planar = to_fx(Dir::from_fx(Vec3 { z: Fx::ZERO, ..normal }).0.length(), 30);
+        let wheel = Vec3::new(self.radius, Fx::ZERO, self.half_width);
+        let offset = normal.dot(through) + wheel.dot(Vec3::new(planar, Fx::ZERO, normal.z.abs()));
+        Some(Plane { normal, planar, offset })
+            .filter(|it| normal.y >= STEEPEST[0] && self.reaches(it))
+    }
+
+    #[inline(always)]
+    fn reaches(&self, plane: &Plane) -> bool {
+        plane.offset >= -self.reach * plane.normal.y
+    }
+
+    #[inline(always)]
+    fn is_on_face(&self, &Plane { normal, planar, .. }: &Plane, corners: &[Vec3]) -> bool {
+        let side = if normal.z < Fx::ZERO { self.half_width } else { -self.half_width };
+        let sine = to_fx(fraction(normal.x.to_bits(), planar.to_bits()), 30);
+        is_over(corners, -self.radius * sine, side)
+    }
+
+    #[inline(always)]
+    fn rest_on_face(&self, plane: &Plane, corners: &[Vec3]) -> Option<WheelHit> {
+        let top = corners.iter().map(|it| it.y).max()?;
+        self.hit(plane.offset / plane.normal.y, plane.normal, top, false)
+    }
+
+    fn rest_on_edges(&self, plane: &Plane, corners: &[Vec3]) -> Option<WheelHit> {
+        let edges = (0..corners.len()).map(|k| [k, (k + 1) % corners.len()]);
+        let rests = edges.filter_map(|ends| self.meet_edge(ends.each(|k| corners[k])));
+        let (height, [sine, cosine]) = rests.max()?;
+        let normal = Vec3::new(-sine * plane.planar, cosine * plane.planar, plane.normal.z);
+        self.hit(height - SEAM, normal, height - self.radius * cosine, true)
+    }
+
+    /// For the hub at rest at a height, on something that is as high as `top`.
+    #[inline(always)]
+    fn hit(&self, height: Fx, normal: Vec3, top: Fx, is_on_edge: bool) -> Option<WheelHit> {
         // What it would touch over its hub is a roof.
-        let is_under = height <= radius * normal.y && normal.y >= STEEPEST[0];
-        (is_under && height >= -self.reach).then(|| WheelHit {
-            distance: -height,
+        let is_under = height <= self.radius * normal.y && normal.y >= STEEPEST[0];
+        let (distance, climb) = (-height, top + self.radius - height);
+        (is_under && distance <= self.reach).then_some(WheelHit {
+            distance,
             normal,
-            climb: top + radius - height,
-            is_on_edge: !is_on_face,
+            climb,
+            is_on_edge,
             piece: 0,
             material: 0,
         })
@@ -209,7 +221,7 @@ impl WheelCast<'_> {
         let (back, front) = if one.x < other.x { (one, other) } else { (other, one) };
         let along = Vec3 { z: Fx::ZERO, ..front - back };
         // The circle is tangent to the segment's line at r times the sine of its slope.
-        let grid = crate::contact::Grid::reaching(along.largest_component());
+        let grid = Grid::reaching(along.largest_component());
         let slope = grid.point(along).direction().map_or(Fx::ZERO, |it| it.to_fx().y);
         let x = (radius * slope).clamp(back.x, front.x);
         if x.abs() > radius * STEEPEST[1] {
@@ -235,19 +247,4 @@ fn is_over(corners: &[Vec3], x: Fx, z: Fx) -> bool {
         from = to;
     }
     sides != [true; 2]
-}
-
-impl Shape {
-    /// The highest place on it at which a wheel comes to rest.
-    #[doc(hidden)]
-    pub fn cast_wheel(&self, cast: &WheelCast) -> Option<WheelHit> {
-        let (mut shortened, mut first) = (*cast, None::<WheelHit>);
-        self.pieces_in(&cast.bounds(), &mut |piece| {
-            let hit = shortened.meet(&piece);
-            if let Some(hit) = hit.filter(|it| first.is_none_or(|was| it.distance < was.distance)) {
-                (shortened.reach, first) = (hit.distance, Some(hit));
-            }
-        });
-        first
-    }
 }

@@ -3,37 +3,34 @@
 //! The wheels are cast from where the body will be at the middle of the step, and their force is steady through it. That is the
 //! position Verlet rule, so a vehicle neither gains nor loses energy on a curve.
 
+mod contacts;
+mod outcome;
+
+use super::VehicleState;
 use super::balance::{Rider, Riding};
 use super::def::VehicleDef;
-use super::drivetrain::{Demand, Engine, Lock, MOST_RIM_SPEED, Motor};
-use super::gear::{CLEARANCE, Corner, Gear, SQUASH};
+use super::drivetrain::{Demand, Engine, Lock, Motor};
+use super::gear::{Corner, Gear};
 use super::ground::Floor;
-use super::row::{Row, Twist, cross, dot, scaled, times, turned};
-use super::stage::{Kick, Load, Outcome};
+use super::row::{Row, Twist, over, times};
+use super::stage::Outcome;
 use super::suspension::{Spring, Stance};
 use super::tyre::{Tyre, grip, length};
-use super::yielding::{Yielding, soften};
-use super::{Patch, VehicleState};
+use super::yielding::Yielding;
 use crate::body::Motion;
 use crate::index::Proxy;
 use crate::{Material, World};
-use ninepin_collide::{WheelCast, WheelHit};
-use ninepin_fixed::narrow::{Basis, Dir, I3};
+use ninepin_collide::WheelHit;
+use ninepin_fixed::narrow::{Basis, Each, I3};
 use ninepin_fixed::{Fx, Mat3, Quat, Vec3, fx};
 use smallvec::SmallVec;
 
-/// How many times the rows are solved. A rider has twice as many, since the tyres push back on every roll.
+/// The most times that the rows are solved. A rider has twice as many, since the tyres push back on every roll.
 const PASSES: usize = 4;
-/// A hub is taken to climb as steeply as this, whatever is left of the face that it is on.
-const GENTLE_SLOPE: Fx = fx!(0.15);
-/// A track lies over an edge no more steeply than this.
-const TRACK_SLOPE: Fx = fx!(0.2);
-/// A wheel that has left the ground comes out at this, in m/s.
-const DROOP_SPEED: Fx = fx!(2);
+/// They stop once a pass changes their impulses by less than one part in so many of the weight.
+const SETTLED: i32 = 200;
 /// The ground's drag leaves a slower wheel be, so that it can sleep.
 const CRAWL: Fx = fx!(0.02);
-/// No wheel pushes a dynamic floor harder than this, in m/s².
-const MOST_FLOOR_ACCELERATION: i32 = 600;
 
 /// One wheel within a step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,6 +81,8 @@ struct Solve<'a> {
     wheels: &'a mut Vec<Wheel>,
     /// As the step will end.
     twist: Twist,
+    /// How much the impulses have changed in this pass.
+    change: Fx,
     rate: i32,
 }
 
@@ -121,7 +120,16 @@ impl World {
             angular: unaided.angular + state.outside[1],
         };
         let floors = self.floors_near(proxy, &frame.bounds.swept(frame.travel / 2));
-        let mut solve = Solve { def, gear, chassis, floors: &floors, wheels, twist: start, rate };
+        let mut solve = Solve {
+            def,
+            gear,
+            chassis,
+            floors: &floors,
+            wheels,
+            twist: start,
+            change: Fx::ZERO,
+            rate,
+        };
 
         state.steering.turn(
             state.drive.steer.clamp(-fx!(1.4), fx!(1.4)),
@@ -134,131 +142,13 @@ impl World {
         solve.run(state, traits.centre);
         solve.finish(state, outcome);
         let gained = [solve.twist.linear - start.linear, solve.twist.angular - start.angular];
-        outcome.acceleration = gained.map(|it| it * rate);
+        outcome.acceleration = gained.each(|it| it * rate);
         outcome.expected = [unaided.linear + gained[0], unaided.angular + gained[1]];
         Some(())
     }
 }
 
 impl Solve<'_> {
-    fn cast_wheels(&mut self, state: &VehicleState, outcome: &mut Outcome) {
-        let (gear, Chassis { origin, basis, start, .. }) = (self.gear, &self.chassis);
-        let (steering, half) = (state.steering.direction(), Fx::ONE / (2 * self.rate));
-        let falling = -dot(basis.0[1].to_fx(), start.linear) / self.rate;
-        self.wheels.clear();
-        for (corner, last) in gear.corners.iter().zip(&state.wheels) {
-            let mut cast = corner.cast(*origin, basis, gear.heading_of(&corner.def, steering));
-            cast.reach += falling.max(Fx::ZERO) + corner.def.radius * CLEARANCE;
-            if self.def.balance.is_some() {
-                // Its tyre is round, so it touches in its middle plane however it leans.
-                cast.half_width = fx!(0.001);
-            }
-            let mut found = None;
-            for (place, floor) in self.floors.iter().enumerate().filter(|_| last.is_on) {
-                let Some(hit) = floor.meet(&cast, half) else { continue };
-                if floor.is_debris_to(corner, gear) {
-                    let is_in_the_way = corner.def.suspension.rise - hit.distance > last.rise;
-                    outcome.kicks.extend(self.kick(floor, &cast, &hit).filter(|_| is_in_the_way));
-                } else if found.is_none() || hit.distance < cast.reach {
-                    (cast.reach, found) = (hit.distance, Some((place, hit)));
-                }
-            }
-            let contact = found.and_then(|(floor, hit)| {
-                self.contact(corner, &cast, floor, hit, last.patch.as_ref())
-            });
-            let def = &corner.def;
-            self.wheels.push(Wheel {
-                rim: times(last.spin, def.radius).clamp(-MOST_RIM_SPEED, MOST_RIM_SPEED),
-                is_driven: def.is_driven && last.is_on,
-                motor: Motor::default(),
-                axle: cast.axes.0[2].to_fx(),
-                rise: contact.map_or(last.rise, |it| it.stance.rise.max(-def.suspension.droop)),
-                contact,
-            });
-        }
-    }
-
-    /// Sends debris off as fast as the wheel comes at it.
-    fn kick(&self, floor: &Floor, cast: &WheelCast, hit: &WheelHit) -> Option<Kick> {
-        let level =
-            Some(Vec3 { y: Fx::ZERO, ..-hit.normal }).filter(|_| hit.normal.y < fx!(0.95))?;
-        let way = cast.axes.turn_fx(level.normalized()?);
-        let closing = way.dot(self.chassis.start.linear - floor.velocity_at(floor.centre));
-        (closing > Fx::ZERO).then(|| Kick { body: floor.id(), gain: way * closing * fx!(1.2) })
-    }
-
-    fn contact(
-        &self,
-        corner: &Corner,
-        cast: &WheelCast,
-        place: usize,
-        hit: WheelHit,
-        last: Option<&Patch>,
-    ) -> Option<Contact> {
-        let impulses = last.map_or([Fx::ZERO; 3], |it| it.impulses);
-        let (chassis, floor, mut normal) = (&self.chassis, &self.floors[place], hit.normal);
-        let spoke = Dir::from_fx(Vec3 { z: Fx::ZERO, ..normal }).0.direction()?.to_fx();
-        let local = -scaled(spoke, cast.radius) - Vec3::Y * hit.distance;
-        let lever = cast.hub - chassis.centre + cast.axes.turn_fx(local);
-        let at = chassis.centre + lever;
-        let (moving, surface) = (floor.velocity_at(at), floor.surface_velocity_at(at));
-
-        if self.def.is_tracked && hit.is_on_edge {
-            let most = normal.y * TRACK_SLOPE;
-            normal = Vec3 { x: normal.x.clamp(-most, most), ..normal }.normalized()?;
-        }
-        // A fast wheel is over a kerb within the step, so it climbs by no more than is left of that.
-        if normal.x.abs() > GENTLE_SLOPE {
-            let ahead = dot(cast.axes.0[0].to_fx(), chassis.start.linear - moving) / self.rate;
-            let climb = hit.climb.max(times(ahead.abs(), GENTLE_SLOPE));
-            if times(-normal.x, ahead) > climb * normal.y {
-                normal = Vec3 { x: -(climb * normal.y / ahead), ..normal }.normalized()?;
-            }
-        }
-        let (cosine, secant) = (normal.y, Fx::ONE / normal.y);
-        let forward = Dir::from_fx(Vec3::new(normal.y, -normal.x, Fx::ZERO)).0.direction()?;
-        let [forward, normal] = [forward, Dir::from_fx(normal)].map(|it| Dir(cast.axes.turn(it.0)));
-        let right = scaled(Dir(forward.cross(normal.0)).to_fx(), corner.def.tyre.side_grip);
-        let mut rows = [
-            Row::new(normal.to_fx(), lever, &chassis.inverse, moving, impulses[0]),
-            Row::new(forward.to_fx(), lever, &chassis.inverse, surface, impulses[1]),
-            Row::new(right, lever, &chassis.inverse, surface, impulses[2]),
-        ];
-        let yielding = (floor.proxy.awake && floor.proxy.traits.is_dynamic()).then(|| {
-            let weight = self.gear.mass.wide_mul((self.gear.corners.len() as i32).into());
-            soften(
-                &mut rows,
-                last.filter(|it| it.body == floor.id()).and_then(|it| it.yielding),
-                (floor, at),
-                weight,
-            )
-        });
-        let stance = Stance {
-            rise: corner.def.suspension.rise - hit.distance,
-            twin_rise: Fx::ZERO,
-            give: if hit.is_on_edge { times(cast.radius, SQUASH) } else { Fx::ZERO },
-            // A leaning motorcycle's tyre pushes straight up its suspension, so the normal takes only a part of that.
-            leverage: if self.def.balance.is_some() { cosine } else { secant.min(fx!(2)) },
-            gravity: [chassis.weight, -dot(rows[0].direction, chassis.gravity)],
-            speed: rows[0].speed(&chassis.start),
-            cosine,
-            secant,
-        };
-        let (spring, tyre, lightness, mass) = Default::default();
-        Some(Contact {
-            floor: place,
-            hit,
-            lever,
-            stance,
-            rows,
-            yielding,
-            spring,
-            tyre,
-            lightness,
-            mass,
-        })
-    }
-
     /// Starts each row from its last impulse, and solves the springs once, so that the tyres know their loads.
     fn prepare_springs(&mut self, state: &VehicleState) {
         for k in 0..self.wheels.len() {
@@ -282,14 +172,14 @@ impl Solve<'_> {
             for Contact { rows: [row, ..], spring, .. } in
                 axle.iter_mut().flat_map(|it| &mut it.contact)
             {
-                row.change_to(&mut self.twist, spring.solve(row, &before));
+                self.change += row.change_to(&mut self.twist, spring.solve(row, &before));
             }
         }
     }
 
     fn prepare_tyres(&mut self, state: &VehicleState, demand: &Demand) {
         let usual = self.chassis.weight.max(fx!(0.01)) / (self.rate * self.wheels.len() as i32);
-        let (per_usual, before) = (Fx::ONE / usual, self.twist);
+        let (per_usual, before) = (over(usual), self.twist);
         let each = self.gear.corners.iter().zip(&state.wheels).zip(self.wheels.iter_mut());
         for ((corner, last), wheel) in each {
             let mut ground = None;
@@ -299,13 +189,13 @@ impl Solve<'_> {
                     self.floors[contact.floor].proxy.traits.material_of(contact.hit.material);
                 let speeds = [along.speed(&before), across.speed(&before)];
                 let grip = times(grip_of(material), last.grip.clamp(Fx::ZERO, fx!(100)));
-                let sliding = last.patch.map_or([Fx::ZERO; 2], |it| it.sliding);
+                let sliding = last.patch.as_ref().map_or([Fx::ZERO; 2], |it| it.sliding);
                 let speed = length(speeds[0], speeds[1]);
                 let tyre = Tyre::new(corner, grip, [normal.impulse, per_usual], speed, sliding);
                 let held = along.lightness + tyre.compliance[0];
                 contact.lightness =
                     [held, held + corner.mobility, across.lightness + tyre.compliance[1]];
-                (contact.tyre, contact.mass) = (tyre, contact.lightness.map(|it| Fx::ONE / it));
+                (contact.tyre, contact.mass) = (tyre, contact.lightness.each(over));
                 let resistance =
                     corner.def.tyre.rolling_resistance.max(material.rolling_resistance);
                 ground = Some([speeds[0], tyre.spare_slip, times(resistance, normal.impulse)]);
@@ -334,8 +224,9 @@ impl Solve<'_> {
         let mut rider = None;
         if let Some(most_lean) = def.balance {
             let fall = (self.chassis.weight / rate).max(fx!(0.0001));
-            let load_on =
-                |k: usize| self.wheels[k].contact.map_or(Fx::ZERO, |it| it.rows[0].impulse / fall);
+            let load_on = |k: usize| {
+                self.wheels[k].contact.as_ref().map_or(Fx::ZERO, |it| it.rows[0].impulse / fall)
+            };
             demand.most = gear.safe_pulls(centre, load_on).map(|it| it * fall);
             rider = Rider::new(&mut state.swerve, &self.riding(centre, most_lean), rate);
             rider.iter_mut().for_each(|it| it.change_to(&mut self.twist, state.balance));
@@ -354,17 +245,22 @@ impl Solve<'_> {
             locks.push(lock);
         }
 
+        let settled = self.chassis.weight / (SETTLED * rate);
         for _ in 0..PASSES << usize::from(def.balance.is_some()) {
+            self.change = Fx::ZERO;
             engine.solve(self.wheels, gear);
             locks.iter_mut().for_each(|it| it.solve(self.wheels, gear, torque(&engine)));
             rider.iter_mut().for_each(|it| it.solve(&mut self.twist));
             for (axle, corners) in self.wheels.chunks_mut(2).zip(gear.corners.chunks(2)) {
                 let before = self.twist;
                 for (wheel, corner) in axle.iter_mut().zip(corners) {
-                    wheel.solve(corner, &before, &mut self.twist);
+                    self.change += wheel.solve(corner, &before, &mut self.twist);
                 }
             }
             self.solve_springs();
+            if self.change < settled && rider.is_none() {
+                break;
+            }
         }
         (state.engine, state.balance) = (engine.impulse, rider.map_or(Fx::ZERO, |it| it.impulse()));
         state.locks.iter_mut().zip(&locks).for_each(|(last, lock)| *last = lock.impulse);
@@ -388,83 +284,12 @@ impl Solve<'_> {
             most_lean,
         }
     }
-
-    /// Writes the wheels' state, and lists what they do to dynamic floors.
-    fn finish(&mut self, state: &mut VehicleState, outcome: &mut Outcome) {
-        let (rate, mut reaction) = (self.rate, Vec3::ZERO);
-        let each = self.gear.corners.iter().zip(&mut state.wheels).zip(self.wheels.iter());
-        for ((corner, kept), wheel) in each {
-            let (def, rim) = (&corner.def, wheel.rim.clamp(-MOST_RIM_SPEED, MOST_RIM_SPEED));
-            // What speeds a wheel up turns the body the other way.
-            let gained = rim - times(kept.spin, def.radius);
-            reaction += scaled(wheel.axle, times(times(gained, corner.rim_mass), def.radius));
-            (kept.spin, kept.motor) = (times(rim, corner.curvature), wheel.motor.impulse);
-            kept.turned =
-                Fx::from_bits((kept.turned + kept.spin / rate).to_bits() % (Fx::PI * 2).to_bits());
-
-            let (mut rise, pressed) = (kept.rise - DROOP_SPEED / rate, kept.patch.take());
-            if let Some(Contact { floor, hit, lever, stance, rows, yielding, .. }) = &wheel.contact
-            {
-                let speeds = rows.map(|row| row.speed(&self.twist));
-                let (floor, rising) = (&self.floors[*floor], -times(speeds[0], stance.secant));
-                let on_ground = stance.rise + rising / (2 * rate);
-                rise = if rows[0].impulse > Fx::ZERO { on_ground } else { rise.max(on_ground) };
-                if rows[0].impulse > Fx::ZERO {
-                    kept.patch = Some(Patch {
-                        body: floor.id(),
-                        piece: hit.piece,
-                        material: hit.material,
-                        normal: rows[0].direction,
-                        speed: speeds[1],
-                        sliding: [rim - speeds[1], speeds[2] / def.tyre.side_grip],
-                        impulses: rows.map(|row| row.impulse),
-                        yielding: yielding.map(|all| {
-                            let before = pressed.map_or([Fx::ZERO; 3], |it| it.impulses);
-                            [0, 1, 2].map(|k| Yielding {
-                                asked: all[k].asked + (rows[k].impulse - before[k]).abs(),
-                                ..all[k]
-                            })
-                        }),
-                    });
-                    outcome.is_restless |= floor.is_moving();
-                    if floor.proxy.traits.is_dynamic() || floor.proxy.traits.reports_from.is_some()
-                    {
-                        let at = self.chassis.centre + *lever;
-                        outcome.loads.push(self.load(floor, rows, at, -stance.speed));
-                    }
-                }
-            }
-            let highest = def.suspension.rise + def.radius * CLEARANCE;
-            let rise = rise.clamp(-def.suspension.droop, highest);
-            (kept.rising, kept.rise) = ((rise - kept.rise) * rate, rise);
-            outcome.is_restless |=
-                rim.abs() > crate::tuning::STILL_SPEED || pressed.is_some() != kept.patch.is_some();
-        }
-        self.twist.angular += turned(&self.chassis.inverse, reaction);
-    }
-
-    #[cold]
-    fn load(&self, floor: &Floor, rows: &[Row; 3], at: Vec3, speed: Fx) -> Load {
-        let (traits, mass) = (&floor.proxy.traits, self.gear.mass);
-        let mut acceleration = [Vec3::ZERO; 2];
-        if traits.is_dynamic() {
-            let gain = rows.iter().fold(Vec3::ZERO, |sum, row| sum - row.direction * row.impulse);
-            let linear = (gain * self.rate)
-                .wide_mul(mass)
-                .div_up_to(traits.kilograms, MOST_FLOOR_ACCELERATION.into());
-            let inverse =
-                traits.inertia.inverse.turned(&floor.proxy.frame.basis, traits.locks).to_matrix();
-            acceleration = [linear, inverse * cross(at - floor.centre, linear)];
-        }
-        let (normal, impulse) = (rows[0].direction, rows[0].impulse.wide_mul(mass));
-        Load { floor: floor.id(), acceleration, at, normal, impulse, speed }
-    }
 }
 
 impl Wheel {
     /// Solves its motor and its tyre together. The rim is either held at the motor's target, or free under one of the motor's bounds.
     #[inline(always)]
-    fn solve(&mut self, corner: &Corner, before: &Twist, twist: &mut Twist) {
+    fn solve(&mut self, corner: &Corner, before: &Twist, twist: &mut Twist) -> Fx {
         let Motor { target, bounds: [low, high], impulse } = self.motor;
         let Some(Contact { rows: [normal, along, across], tyre, lightness, mass, .. }) =
             &mut self.contact
@@ -472,7 +297,7 @@ impl Wheel {
             self.motor.impulse =
                 (impulse + times(target - self.rim, corner.rim_mass)).clamp(low, high);
             self.rim += times(self.motor.impulse - impulse, corner.mobility);
-            return;
+            return (self.motor.impulse - impulse).abs();
         };
         let unloaded = self.rim - times(impulse - along.impulse, corner.mobility);
         let ahead = along.speed(before) - times(along.lightness, along.impulse);
@@ -508,8 +333,9 @@ impl Wheel {
         };
         let (motor, rim, impulses) = at_bound.filter(holds).unwrap_or_else(held);
         (self.motor.impulse, self.rim) = (motor, rim);
-        along.change_to(twist, impulses[0]);
-        across.change_to(twist, impulses[1]);
+        along.change_to(twist, impulses[0])
+            + across.change_to(twist, impulses[1])
+            + (motor - impulse).abs()
     }
 }
 
