@@ -112,7 +112,10 @@ impl World {
         let (now, then) = (&self.state.bodies, &snapshot.state.bodies);
         let in_written_pages = now.keys_that_may_differ(then).into_iter();
         let written = in_written_pages.filter(|&key| now.get(key) != then.get(key)).map(BodyId);
-        written.chain(self.state.awake.iter().map(|motion| motion.id))
+        let (wheels, before) = (&self.state.vehicles, &snapshot.state.vehicles);
+        let driven = wheels.keys_that_may_differ(before).into_iter();
+        let driven = driven.filter(|&key| wheels.get(key) != before.get(key)).map(BodyId);
+        written.chain(driven).chain(self.state.awake.iter().map(|motion| motion.id))
     }
 
     /// What happened in the last step: contacts, sensors, who was struck, joints that broke, and who

@@ -48,6 +48,19 @@ fn reach(scene: &Scene, (car, pose): (&Car, Pose), being: &State) -> Option<Sepa
     Some(gap.placed(pose))
 }
 
+/// Raises the event for a part that a car strikes, and gives the damage.
+pub(super) fn tell_hit(
+    scene: &mut Scene,
+    parts: [PartId; 2],
+    point: Vec3,
+    velocity: Vec3,
+) -> Option<Fx> {
+    let (speed, dir, what) = (velocity.length(), velocity.normalized()?, "body");
+    let damage = scene.car(parts[1]).ok()?.vehicle().hit?.damage * speed;
+    scene.tell_of(parts, |part, by| Event::Hit { part, by, what, point, dir, speed, damage });
+    Some(damage)
+}
+
 fn meet_being(scene: &mut Scene, id: PartId, being: PartId, gap: Separation) -> Option<()> {
     let (car, state) = (scene.car(id).ok()?, scene.rule::<Beings>().get(being)?);
     let (chassis, floor) = (car.part().body()?, state.character.floor_velocity());
@@ -66,16 +79,7 @@ fn meet_being(scene: &mut Scene, id: PartId, being: PartId, gap: Separation) -> 
     let closing = (chassis.velocity_at(point) - floor).dot(way).max(Fx::ZERO);
 
     if let Some(rule) = rule {
-        let (damage, dir) = (rule.damage * speed, velocity.normalized()?);
-        scene.tell_of([being, id], |part, by| Event::Hit {
-            part,
-            by,
-            what: "body",
-            point,
-            dir,
-            speed,
-            damage,
-        });
+        let damage = tell_hit(scene, [being, id], point, velocity)?;
         scene.set_health(being, scene.being(being).ok()?.health() - damage / FULL_HEALTH).ok()?;
         if rule.knocks_down {
             let thrown = velocity + scene.being(being).ok()?.up() * (speed * TOSS);

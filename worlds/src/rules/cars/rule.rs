@@ -16,8 +16,7 @@ use crate::rule::{Act, Actor, Change, Mover, Rule, Traced, When};
 use crate::rules::beings::Driven;
 use crate::rules::seats::{Cab, CabOf, Seats};
 use crate::scene::{
-    Appearance, Build, Counter, Error, Look, Part, PartId, PieceOf, Reader, Scene, Tally, Tracking,
-    expand,
+    Appearance, Build, Counter, Error, Look, Part, PartId, PieceOf, Reader, Scene, Tally, expand,
 };
 use ninepin_dynamics::{BodyDef, BodyKind};
 use ninepin_fixed::state::Page;
@@ -191,11 +190,6 @@ impl Rule for Cars {
             Some((car, k)) => car.look()?.wheels.get(k),
             None => Some(&part.car()?.look()?.chassis),
         }
-    }
-
-    /// A wheel may move though its chassis has not.
-    fn track(scene: &Scene, _: Option<(&Cars, u64)>, tracking: &mut Tracking) {
-        tracking.moved.extend(scene.cars().flat_map(|car| car.wheel_ids()));
     }
 
     fn trace_part(part: &Part) -> Option<(&'static str, Traced)> {

@@ -95,7 +95,8 @@ impl Vehicle {
     }
 
     /// Tracks that are B apart turn a vehicle at ω when they differ by ω B Σ(x² + z²) / Σz², over its road wheels. That is more than
-    /// ω B, since their ends must slide sideways. What it still falls short by is asked for again.
+    /// ω B, since their ends must slide sideways. What it still falls short by is asked for again. Each track drags with
+    /// (μ m g / 2) √(Σx² / Σ(x² + z²)), and they differ by no more than the engine's power over that.
     fn skid(&self, share: Fx, [speed, yaw]: [Fx; 2], gravity: Fx) -> Fx {
         let wanted =
             self.usable_grip().wide_mul(gravity).div_up_to(speed, self.steering.turn_speed) * share;
@@ -106,6 +107,9 @@ impl Vehicle {
         };
         let (middle, track) = (mean(&|at, _| at), mean(&|_, track| track));
         let spread = mean(&|at, _| (at - middle) * (at - middle));
-        spin * (track + spread * 4 / track)
+        let sliding = spread * 4 / track;
+        let drag = self.usable_grip() * gravity * (sliding / (track + sliding)).sqrt();
+        let most = self.engine.speed_against(drag, self.body.mass, 2 * count);
+        (spin * (track + sliding)).clamp(-most, most)
     }
 }

@@ -2,12 +2,13 @@
 //!
 //! One that physics does not move would stop a car dead. So while a car is near and may strike it, the two pass through each other.
 
-use super::Cars;
+use super::hits::tell_hit;
 use super::running::car_ids;
 use super::view::Car;
+use super::{Cars, State};
 use crate::rules::hittables::Hittables;
 use crate::rules::roaming::{Roaming, scare_aside};
-use crate::scene::{Event, Part, PartId, Scene};
+use crate::scene::{Part, PartId, Scene};
 use ninepin_collide::{Separation, Shape};
 use ninepin_dynamics::{BodyKind, Filter, PairRule};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
@@ -29,7 +30,11 @@ struct Meeting {
 
 pub(super) fn strike_what_is_hittable(scene: &mut Scene) {
     let has_marks = !scene.rule::<Hittables>().is_empty();
-    if !has_marks && scene.rule::<Roaming>().is_empty() {
+    let is_amid_any = |car: &State| !(car.passing.is_empty() && car.struck.is_empty());
+    if !has_marks
+        && scene.rule::<Roaming>().is_empty()
+        && !scene.rule::<Cars>().all.iter().any(|it| is_amid_any(it.1))
+    {
         return;
     }
     let mut creatures = None;
@@ -46,13 +51,10 @@ pub(super) fn strike_what_is_hittable(scene: &mut Scene) {
         let struck = meetings.iter().filter(|it| it.is_struck || was_struck(it));
         let struck =
             Some(Vec::from_iter(struck.map(|it| it.part))).filter(|it| *it != car.state.struck);
-        if let Some(struck) = struck {
-            scene
-                .rule_mut::<Cars>()
-                .all
-                .get_mut(id.0)
-                .into_iter()
-                .for_each(|it| it.struck = struck.clone());
+        if let Some(struck) = struck
+            && let Some(state) = scene.rule_mut::<Cars>().all.get_mut(id.0)
+        {
+            state.struck = struck;
         }
         let passed = Vec::from_iter(meetings.iter().filter(|it| it.passes).map(|it| it.part));
         pass_through(scene, id, passed);
@@ -140,17 +142,7 @@ fn pass_through(scene: &mut Scene, id: PartId, parts: Vec<PartId>) -> Option<()>
 fn strike(scene: &mut Scene, id: PartId, meeting: Meeting) -> Option<()> {
     let Meeting { part, gap, velocity, .. } = meeting;
     if meeting.is_struck {
-        let (speed, dir, point) = (velocity.length(), velocity.normalized()?, gap.points[1]);
-        let damage = scene.car(id).ok()?.vehicle().hit?.damage * speed;
-        scene.tell_of([part, id], |part, by| Event::Hit {
-            part,
-            by,
-            what: "body",
-            point,
-            dir,
-            speed,
-            damage,
-        });
+        tell_hit(scene, [part, id], gap.points[1], velocity)?;
     }
     if meeting.is_reached {
         scare_aside(scene, part, id, velocity);

@@ -58,7 +58,8 @@ pub(super) fn seat_newcomers(scene: &mut Scene) {
 pub(super) fn drop_if_unborne(scene: &mut Scene, id: PartId) -> Option<()> {
     let creature = scene.creature(id).ok()?;
     let (now, parent) = (creature.part.pose(), creature.part.parent().map(|it| it.pose()));
-    let end = to_world(scene, creature.state.chart, creature.seated()?);
+    let seated = creature.seated()?;
+    let end = to_world(scene, creature.state.chart, seated);
     let (up, gravity) = scene.up_at(now.at, Vec3::Y);
     let depth =
         Some(up.dot(now.at - end.at)).filter(|&it| it > creature.state.rules.walker().step)?;
@@ -71,7 +72,7 @@ pub(super) fn drop_if_unborne(scene: &mut Scene, id: PartId) -> Option<()> {
         let pose = Pose::new(now.at + (end.at - now.at) * (share * share), rotation);
         (tick, parent.map_or(pose, |parent| pose.relative_to(parent)))
     });
-    let (stops, destination) = (stops.collect(), creature.seated()?.at);
+    let (stops, destination) = (stops.collect(), seated.at);
     halt(scene, id, Doing::Going);
     steer(scene, id, Page::new(Course::Journey(stops)));
     let landing = scene.tick().saturating_add(last.into());

@@ -36,6 +36,20 @@ fn it_turns_on_the_spot_with_its_tracks_opposed() {
 }
 
 #[test]
+fn a_weak_engine_turns_it_as_fast_as_its_power_pays_for_the_sliding() {
+    for kilowatts in [20.0, 60.0] {
+        let weak = OTHERS.replace("300 kW", &format!("{kilowatts} kW"));
+        let mut game = load(&format!("{weak}{PLAIN}[part.car]\ncar = 'tank'\nat = [0, 1.04, 0]"));
+        hands(&mut game).steer(Fx::ONE);
+        wait(&mut game, 240);
+        let slid = car(&game).wheels().map(|wheel| {
+            wheel.load.to_f64() * wheel.contact.map_or(0.0, |it| it.sliding_speed.to_f64())
+        });
+        assert_within(slid.sum::<f64>(), 0.9 * 1000.0 * kilowatts, 0.15);
+    }
+}
+
+#[test]
 fn at_full_speed_it_turns_without_spinning() {
     let mut game = tank("");
     set_going(&mut game, 13);
