@@ -26,7 +26,7 @@ pub struct Identity {
 
 impl Identity {
     /// Raised whenever a change to the engine alters a result, as any change to a golden hash shows.
-    pub const ENGINE_REVISION: u32 = 17;
+    pub const ENGINE_REVISION: u32 = 18;
 
     /// A game's identity on this build of the engine.
     pub fn new(game: &str, game_revision: u32) -> Identity {
