@@ -66,7 +66,8 @@ impl Aabb {
     }
 
     /// All that the box covers while it moves by `travel`.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn swept(self, travel: Vec3) -> Aabb {
         Aabb {
             min: self.min + travel.least(Vec3::ZERO),
@@ -89,7 +90,8 @@ impl Aabb {
 
     /// The bounds of this box once it is turned and then moved to `at`.
     #[doc(hidden)]
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn placed(self, at: Vec3, basis: &Basis) -> Aabb {
         let half = self.size() / 2;
         let reach = [0, 1, 2].each(|k| project(basis.row(k).map(i32::abs), half));

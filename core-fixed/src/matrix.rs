@@ -79,7 +79,7 @@ impl Mul<Fx> for Mat3 {
 
 impl Mul<Vec3> for Mat3 {
     type Output = Vec3;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn mul(self, vector: Vec3) -> Vec3 {
         self.rows.each(|row| row.dot(vector)).into()
     }

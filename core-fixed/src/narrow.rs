@@ -121,7 +121,7 @@ impl I3 {
     }
 
     /// It is out by at most two units.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn length(self) -> i32 {
         let square = self.dot(self).unsigned_abs();
         if square == 0 {
@@ -132,7 +132,7 @@ impl I3 {
         shift_down((((scaled >> 32) * inverse_root(scaled)) >> 1) as i64, 30 + up) as i32
     }
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn direction(self) -> Option<Dir> {
         L3(self.long()).direction()
     }
@@ -217,7 +217,7 @@ impl L3 {
         I3([shift(x), shift(y), shift(z)])
     }
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn direction(self) -> Option<Dir> {
         let v = self.reduced();
         let square = std::num::NonZeroU64::new(v.dot(v).unsigned_abs())?;
@@ -350,7 +350,7 @@ pub struct Basis(pub [Dir; 3]);
 impl Basis {
     pub const IDENTITY: Basis = Basis(Dir::AXES);
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn from_fx(rotation: Quat) -> Basis {
         // Q31 products of unit components, summed in pairs, stay below 2⁶³.
         let [x, y, z, w] = rotation.to_array().each(|c| shift_down(c.to_bits(), 1));
@@ -379,20 +379,20 @@ impl Basis {
     }
 
     /// [`Basis::turn`] for a Q32.32 vector shorter than 10⁹.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn turn_fx(&self, v: Vec3) -> Vec3 {
         Vec3::new(project(self.row(0), v), project(self.row(1), v), project(self.row(2), v))
     }
 
     /// [`Basis::turn_back`] for a Q32.32 vector shorter than 10⁹.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn turn_back_fx(&self, v: Vec3) -> Vec3 {
         Vec3::new(project(self.0[0].0, v), project(self.0[1].0, v), project(self.0[2].0, v))
     }
 }
 
 /// The dot product of a Q30 and a Q32.32 vector.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn project(unit: I3, v: Vec3) -> Fx {
     let sum = L3([v.x.to_bits(), v.y.to_bits(), v.z.to_bits()]).dot(unit);
     Fx::from_bits(((sum + (1 << 29)) >> 30) as i64)

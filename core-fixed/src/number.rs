@@ -159,7 +159,7 @@ impl Neg for Fx {
 
 impl Mul for Fx {
     type Output = Fx;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn mul(self, other: Fx) -> Fx {
         self.wide_mul(other).round()
     }
@@ -167,7 +167,7 @@ impl Mul for Fx {
 
 impl Div for Fx {
     type Output = Fx;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn div(self, other: Fx) -> Fx {
         Wide::from(self) / other
     }
@@ -183,7 +183,7 @@ impl Mul<i32> for Fx {
 
 impl Div<i32> for Fx {
     type Output = Fx;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn div(self, other: i32) -> Fx {
         if other == 0 {
             return self / Fx::ZERO;

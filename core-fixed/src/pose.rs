@@ -36,7 +36,7 @@ impl Pose {
 
     /// A point as seen from this pose. It subtracts first, so it is as precise far from the origin
     /// as near it.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn to_local(self, point: Vec3) -> Vec3 {
         self.rotation.inverse() * (point - self.at)
     }
@@ -52,7 +52,7 @@ impl Pose {
     }
 
     /// This pose as seen from `frame`.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn relative_to(self, frame: Pose) -> Pose {
         Pose::new(frame.to_local(self.at), frame.rotation.inverse() * self.rotation)
     }
@@ -60,7 +60,7 @@ impl Pose {
 
 impl Mul for Pose {
     type Output = Pose;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn mul(self, child: Pose) -> Pose {
         Pose::new(self * child.at, self.rotation * child.rotation)
     }
@@ -68,7 +68,7 @@ impl Mul for Pose {
 
 impl Mul<Vec3> for Pose {
     type Output = Vec3;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn mul(self, point: Vec3) -> Vec3 {
         self.at + self.rotation * point
     }

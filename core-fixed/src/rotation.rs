@@ -85,7 +85,7 @@ impl Quat {
     }
 
     /// A turn about `turn` by its length in radians. It needs no trigonometry, so it is quick.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn from_rotation_vector(turn: Vec3) -> Quat {
         // Halve until the series below are good to 10⁻¹⁰, then square back.
         let bits = 64 - turn.largest_component().to_bits().leading_zeros();
@@ -114,7 +114,7 @@ impl Quat {
     }
 
     /// The same rotation as a matrix.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn to_matrix(self) -> Mat3 {
         let Quat { x, y, z, w } = self;
         let twice = |a: Wide, b: Wide| (a + b + a + b).round();
@@ -158,7 +158,7 @@ impl Quat {
 
 impl Mul for Quat {
     type Output = Quat;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn mul(self, other: Quat) -> Quat {
         if other == Quat::IDENTITY {
             return self;
@@ -186,7 +186,7 @@ impl Mul for Quat {
 
 impl Mul<Vec3> for Quat {
     type Output = Vec3;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn mul(self, vector: Vec3) -> Vec3 {
         // Most scenery is not turned.
         if self.v() == Vec3::ZERO {

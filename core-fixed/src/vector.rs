@@ -61,19 +61,19 @@ impl Vec3 {
     }
 
     /// The dot product, exact.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn wide_dot(self, other: Vec3) -> Wide {
         self.x.wide_mul(other.x) + self.y.wide_mul(other.y) + self.z.wide_mul(other.z)
     }
 
     /// The dot product, rounded once.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn dot(self, other: Vec3) -> Fx {
         self.wide_dot(other).round()
     }
 
     /// The cross product, each component rounded once.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn cross(self, other: Vec3) -> Vec3 {
         Vec3::new(
             (self.y.wide_mul(other.z) - self.z.wide_mul(other.y)).round(),
@@ -111,7 +111,7 @@ impl Vec3 {
 
     /// The vector, shortened to `limit` if it is longer. glam's, which takes two bounds, is
     /// [`Vec3::clamp_length_between`].
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn clamp_length(self, limit: Fx) -> Vec3 {
         if self.wide_dot(self) <= limit.wide_mul(limit) {
             return self;
@@ -134,14 +134,14 @@ impl Vec3 {
     }
 
     /// The size of the largest component.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn largest_component(self) -> Fx {
         self.x.abs().max(self.y.abs()).max(self.z.abs())
     }
 
     /// A cheap bound on the length: never below it, and at most 23% above.
     #[doc(hidden)]
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub fn length_bound(self) -> Fx {
         (self.x.abs() + self.y.abs() + self.z.abs() + self.largest_component()) / 2
     }
@@ -171,7 +171,7 @@ impl IndexMut<usize> for Vec3 {
 
 impl Add for Vec3 {
     type Output = Vec3;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn add(self, other: Vec3) -> Vec3 {
         Vec3::new(self.x + other.x, self.y + other.y, self.z + other.z)
     }
@@ -179,7 +179,7 @@ impl Add for Vec3 {
 
 impl Sub for Vec3 {
     type Output = Vec3;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn sub(self, other: Vec3) -> Vec3 {
         Vec3::new(self.x - other.x, self.y - other.y, self.z - other.z)
     }
@@ -197,7 +197,7 @@ macro_rules! scaling {
     ($($scalar:ty),*) => {$(
         impl Mul<$scalar> for Vec3 {
             type Output = Vec3;
-            #[inline]
+            #[cfg_attr(not(target_family = "wasm"), inline)]
             fn mul(self, factor: $scalar) -> Vec3 {
                 Vec3::new(self.x * factor, self.y * factor, self.z * factor)
             }
@@ -205,7 +205,7 @@ macro_rules! scaling {
 
         impl Div<$scalar> for Vec3 {
             type Output = Vec3;
-            #[inline]
+            #[cfg_attr(not(target_family = "wasm"), inline)]
             fn div(self, divisor: $scalar) -> Vec3 {
                 Vec3::new(self.x / divisor, self.y / divisor, self.z / divisor)
             }

@@ -157,7 +157,7 @@ impl Mul<Fx> for Wide {
 
 impl Div<Fx> for Wide {
     type Output = Fx;
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     fn div(self, other: Fx) -> Fx {
         self.quotient(other.to_bits().into())
     }

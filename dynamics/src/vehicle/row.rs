@@ -9,7 +9,8 @@
 use ninepin_fixed::{Fx, Mat3, Vec3};
 
 /// A product of two numbers whose ranges are known, with no check.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(target_family = "wasm", inline(never))]
 pub(super) fn times(a: Fx, b: Fx) -> Fx {
     rounded(wide(a, b))
 }
@@ -36,23 +37,27 @@ fn wide_dot(a: Vec3, b: Vec3) -> i128 {
     wide(a.x, b.x).wrapping_add(wide(a.y, b.y)).wrapping_add(wide(a.z, b.z))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(target_family = "wasm", inline(never))]
 pub(super) fn dot(a: Vec3, b: Vec3) -> Fx {
     rounded(wide_dot(a, b))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(target_family = "wasm", inline(never))]
 pub(super) fn cross(a: Vec3, b: Vec3) -> Vec3 {
     let minor = |p: Fx, q: Fx, r: Fx, s: Fx| rounded(wide(p, q).wrapping_sub(wide(r, s)));
     Vec3::new(minor(a.y, b.z, a.z, b.y), minor(a.z, b.x, a.x, b.z), minor(a.x, b.y, a.y, b.x))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(target_family = "wasm", inline(never))]
 pub(super) fn scaled(vector: Vec3, factor: Fx) -> Vec3 {
     Vec3::new(times(vector.x, factor), times(vector.y, factor), times(vector.z, factor))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(target_family = "wasm", inline(never))]
 pub(super) fn turned(matrix: &Mat3, vector: Vec3) -> Vec3 {
     let [x, y, z] = matrix.rows;
     Vec3::new(dot(x, vector), dot(y, vector), dot(z, vector))
@@ -80,7 +85,8 @@ pub(super) struct Row {
 }
 
 impl Row {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn new(direction: Vec3, lever: Vec3, inverse: &Mat3, floor: Vec3, impulse: Fx) -> Row {
         let arm = cross(lever, direction);
         let response = turned(inverse, arm);
@@ -103,7 +109,8 @@ impl Row {
         self.floor += times(give, self.impulse);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn speed(&self, twist: &Twist) -> Fx {
         let own =
             wide_dot(self.direction, twist.linear).wrapping_add(wide_dot(self.arm, twist.angular));
@@ -111,7 +118,8 @@ impl Row {
     }
 
     /// Gives a body this much more.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn push(&self, twist: &mut Twist, impulse: Fx) {
         // A row's numbers are all but never round, so there are no ties to keep even.
         let plus = |sum: Fx, factor: Fx| {
