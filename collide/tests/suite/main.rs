@@ -3,3 +3,4 @@
 mod oracle;
 mod shapes;
 mod twins;
+mod wheels;
