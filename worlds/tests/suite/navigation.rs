@@ -31,6 +31,22 @@ fn search(game: &Match, from: Vec3, to: Vec3) -> (PathStatus, Vec<Vec3>) {
     (search.advance(game.scene(), u32::MAX), search.corners(game.scene()))
 }
 
+fn lead_bot(game: &mut Match, goal: Vec3) {
+    let (status, corners) = search(game, at(game, "bot"), goal);
+    assert_eq!(status, PathStatus::Found);
+    for corner in corners {
+        let is_there = (0..900).any(|_| {
+            let mut controls = Controls::default();
+            let left = controls.walk_toward(&game.scene().being("bot").unwrap(), corner);
+            game.scene_mut().drive("bot", controls).unwrap();
+            idle(game, 1);
+            left < fx!(0.1)
+        });
+        assert!(is_there, "it is at {} and not at {corner}", at(game, "bot"));
+    }
+    assert_near(at(game, "bot"), floats(goal), 0.1);
+}
+
 #[test]
 fn a_bot_is_led_through_a_door_and_up_the_stairs_to_the_floor_over_its_head() {
     let world = format!(
@@ -38,19 +54,7 @@ fn a_bot_is_led_through_a_door_and_up_the_stairs_to_the_floor_over_its_head() {
         house()
     );
     let (mut game, goal) = (load(&world), vec3!(-4, 3, -4));
-    let (status, corners) = search(&game, vec3!(9, 0, 0), goal);
-    assert_eq!(status, PathStatus::Found);
-    for corner in corners {
-        let is_there = (0..900).any(|_| {
-            let mut controls = Controls::default();
-            let left = controls.walk_toward(&game.scene().being("bot").unwrap(), corner);
-            game.scene_mut().drive("bot", controls).unwrap();
-            idle(&mut game, 1);
-            left < fx!(0.1)
-        });
-        assert!(is_there, "it is at {} and not at {corner}", at(&game, "bot"));
-    }
-    assert_near(at(&game, "bot"), floats(goal), 0.1);
+    lead_bot(&mut game, goal);
     assert_eq!(search(&game, vec3!(9, 0, 0), vec3!(9, 0, 20)).1, [vec3!(9, 0, 20)]);
 }
 
@@ -238,4 +242,68 @@ fn a_hunter_that_has_cornered_its_prey_moves_on() {
     let places =
         watch(&mut load(&(block("pen", [-7.0, 5.0, -7.0], [7.0, 6.0, 7.0]) + pair)), "fox", 180);
     assert!(places.chunks(30 * 15).all(|it| travelled(it) > 3.0));
+}
+
+#[test]
+fn a_path_mounts_the_side_of_a_ramp_only_where_a_step_does() {
+    for (degrees, shift) in
+        [10.0_f64, 15.0, 20.0, 30.0].into_iter().flat_map(|it| [(it, 0.0), (it, 0.05), (it, 0.1)])
+    {
+        let top = 4.0 * degrees.to_radians().tan();
+        let ramp = format!(
+            "part.ramp = {{ at = [4, {}, 0], solid = {{ shape = 'ramp', size = [2, {top}, 4] }} }}\n",
+            top / 2.0
+        );
+        let deck = block("deck", [-5.0, top - 0.2, 2.0], [5.0, top, 6.0]);
+        let bot = format!("part.bot = {{ at = [{shift}, 0, {shift}], being = true }}\n");
+        lead_bot(
+            &mut load(&format!("{ramp}{deck}{bot}{FLOOR}")),
+            Vec3::new(Fx::ZERO, n(top), fx!(4)),
+        );
+    }
+}
+
+#[test]
+fn a_path_crosses_the_gaps_between_planks_and_not_a_missing_one() {
+    for (gap, expected) in [
+        (0.005, PathStatus::Found),
+        (0.05, PathStatus::Found),
+        (0.1, PathStatus::Found),
+        (0.7, PathStatus::Partial),
+    ] {
+        let planks = (0..40).map(|k| {
+            let z = f64::from(k) * (0.2 + gap);
+            block(&format!("plank{k}"), [-1.0, -0.05, z], [1.0, 0.0, z + 0.2])
+        });
+        let end = 40.0 * (0.2 + gap);
+        let banks = block("south", [-2.0, -1.0, -3.0], [2.0, 0.0, 0.0])
+            + &block("north", [-2.0, -1.0, end], [2.0, 0.0, end + 3.0]);
+        let game = load(&(banks + &String::from_iter(planks)));
+        for k in 0..12 {
+            let from = Vec3::Z * n(-2.0 + 0.021 * f64::from(k));
+            assert_eq!(
+                search(&game, from, Vec3::Z * n(end + 1.5)).0,
+                expected,
+                "{gap} from {from}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_goal_by_a_wall_or_in_a_corner_costs_no_more_than_another() {
+    let walls = block("north", [-2.0, 0.0, 4.0], [2.0, 4.0, 5.0])
+        + &block("east", [2.0, 0.0, 2.0], [3.0, 4.0, 5.0]);
+    let game = load(&(walls + FLOOR));
+    for (x, z, expected) in [
+        (0.0, 3.6, PathStatus::Found),
+        (1.71, 3.71, PathStatus::Found),
+        (0.0, 3.9, PathStatus::Partial),
+    ] {
+        let goal = Vec3::new(n(x), Fx::ZERO, n(z));
+        let mut search = game.scene().find_path(Vec3::ZERO, goal, Walker::default());
+        assert_eq!(search.advance(game.scene(), 400), expected, "{goal}");
+        let within = if expected == PathStatus::Found { 1e-6 } else { 0.4 };
+        assert_near(*search.corners(game.scene()).last().unwrap(), floats(goal), within);
+    }
 }

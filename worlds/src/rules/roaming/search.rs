@@ -94,6 +94,7 @@ fn begin(creature: &Creature, order: &Order) -> PathSearch {
     };
     let is_a_wish = order.is_own_way && !order.is_detour || order.gait == Gait::Fleeing;
     let goal = Goal {
+        beyond: None,
         at: order.goal.unwrap_or_else(far_side),
         is_a_wish,
         is_on_any_level: is_a_wish,

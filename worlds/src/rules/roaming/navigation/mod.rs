@@ -82,6 +82,8 @@ enum Stage {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Goal {
     pub at: Vec3,
+    /// The place that was asked for, if that is so near to a wall or an edge that `at` has been moved back from it.
+    pub beyond: Option<Vec3>,
     /// Whether a place that is nearly there will do, and whether one on any level will.
     pub is_a_wish: bool,
     pub is_on_any_level: bool,
@@ -149,6 +151,7 @@ impl Scene {
             [from, to].map(|it| projection.map_or(it, |on| on.to_chart(Pose::at(it)).at));
         let goal = Goal {
             at,
+            beyond: None,
             is_a_wish: false,
             is_on_any_level: false,
             least: Fx::ZERO,
@@ -240,6 +243,15 @@ impl PathSearch {
     }
 }
 
+/// Ends a path that has come to its goal's `at`.
+fn arrive(probe: &Probe, goal: &Goal, path: &mut Page<Vec<Vec3>>) -> Stage {
+    if goal.beyond.is_some_and(|it| !probe.is_clear_at(it)) {
+        return Stage::Done(PathStatus::Partial);
+    }
+    path.write().extend(goal.beyond);
+    Stage::Done(PathStatus::Found)
+}
+
 /// It gives the next stage, if this one is over.
 fn take_step(
     stage: &mut Stage,
@@ -263,6 +275,10 @@ fn take_step(
                     probe.ground(goal.at, if is_a_creature { [snap[0], SAME_LEVEL] } else { snap });
                 goal.at = end.map_or(goal.at, |it| it.at);
                 goal.is_a_wish = is_a_creature && end.is_none_or(|it| probe.fit(&it).is_err());
+                let back = end.filter(|_| !is_a_creature).and_then(|it| probe.back_from(it));
+                if let Some(back) = back.filter(|&it| it != goal.at) {
+                    goal.beyond = Some(std::mem::replace(&mut goal.at, back));
+                }
             }
             // A creature that has only stopped between two places has no cause to squeeze, until all else has failed.
             let is_settled =
@@ -285,7 +301,7 @@ fn take_step(
             match next {
                 Some(_) if count > 1 => None,
                 Some(end) if goal.estimate(end) <= probe.walker.step => {
-                    Some(Stage::Done(PathStatus::Found))
+                    Some(arrive(probe, goal, path))
                 }
                 _ => {
                     *path = Page::new(vec![start]);
@@ -307,11 +323,11 @@ fn take_step(
         Stage::Pull(rough) => {
             let Some(&next) = rough.last() else {
                 let is_there = goal.estimate(last) <= probe.walker.step;
-                return Some(Stage::Done(if is_there {
-                    PathStatus::Found
+                return Some(if is_there {
+                    arrive(probe, goal, path)
                 } else {
-                    PathStatus::Partial
-                }));
+                    Stage::Done(PathStatus::Partial)
+                });
             };
             let spans =
                 std::iter::successors(Some(rough.len().min(MOST_PULLED)), |it| Some(it / 2));

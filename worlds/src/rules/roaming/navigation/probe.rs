@@ -19,6 +19,8 @@ const FOOTHOLD: Fx = fx!(0.64);
 const TREAD: Fx = fx!(0.15);
 /// Its feet are this share of its radius from its middle, and each needs ground.
 const FEET: Fx = fx!(0.75);
+/// A foot bridges a gap, as between two planks, by this share of its radius each way.
+const SOLE: Fx = fx!(0.4);
 const SIDES: [Vec3; 4] = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z];
 
 #[derive(Clone, Copy)]
@@ -94,6 +96,24 @@ impl<'s> Probe<'s> {
             .is_some_and(|it| it.fit(ground).is_ok())
     }
 
+    /// The nearest place to one that it does not fit at, if a short way out of a wall or back from an edge gives one.
+    pub fn back_from(&self, mut ground: Ground) -> Option<Vec3> {
+        for _ in 0..4 {
+            match self.fit(&ground) {
+                Ok(()) => return Some(ground.at),
+                Err(Misfit(way)) => ground = self.step(ground.at, ground.at + way?)?,
+            }
+        }
+        None
+    }
+
+    /// Whether its body, with no room to spare, is clear of the solids there.
+    pub fn is_clear_at(&self, at: Vec3) -> bool {
+        let Walker { radius, height, step, .. } = self.walker;
+        let pose = Pose::at(at + Vec3::Y * (step + height) / 2);
+        Shape::cylinder(radius, height - step).is_ok_and(|body| self.way_out(&body, pose).is_none())
+    }
+
     /// Has it pass through whatever it begins inside.
     pub fn ignoring_all_at(mut self, at: Vec3) -> Probe<'s> {
         let pose =
@@ -112,8 +132,26 @@ impl<'s> Probe<'s> {
         self.spent.set(self.spent.get().saturating_add(work));
     }
 
-    /// The first ground from so far over a place to so far under it. It is static, or else the chart's deck.
+    /// The first ground from so far over a place to so far under it, or the edges of a narrow gap that is there.
     pub fn ground(&self, place: Vec3, [over, under]: [Fx; 2]) -> Option<Ground> {
+        let (found, Walker { step, radius, .. }) =
+            (self.first_under(place, [over, under]), self.walker);
+        if found.is_some_and(|it| it.at.y >= place.y - step) {
+            return found;
+        }
+        let bridged = [Vec3::X, Vec3::Z].into_iter().find_map(|way| {
+            let edge = |side: i32| {
+                self.first_under(place + way * (radius * SOLE * side), [over.min(step), step])
+            };
+            let (one, other) = (edge(1)?, edge(-1)?);
+            let is_gap = found.is_none_or(|it| it.at.y < one.at.y.min(other.at.y) - step / 2);
+            is_gap.then_some(Ground { at: Vec3 { y: (one.at.y + other.at.y) / 2, ..place }, ..one })
+        });
+        bridged.or(found)
+    }
+
+    /// It is static, or else the chart's deck.
+    fn first_under(&self, place: Vec3, [over, under]: [Fx; 2]) -> Option<Ground> {
         let (physics, top) = (&self.scene.physics, self.in_world(Pose::at(place + Vec3::Y * over)));
         let deck = self.projection.and_then(|it| it.floor);
         let is_still = |hit: &Hit| match deck {
@@ -157,7 +195,7 @@ impl<'s> Probe<'s> {
             let ground = self.ground(Vec3 { y, ..place }, [most, most])?;
             let bears = ground.normal.y >= FOOTHOLD;
             let sloped = (ground.normal.level().length_bound() * 3 / 2).min(Fx::ONE) * run / count;
-            ((ground.at.y - y).abs() <= step + sloped * i32::from(bears)).then_some(())?;
+            ((ground.at.y - y).abs() <= step.max(sloped * i32::from(bears))).then_some(())?;
             (y, last) = (if bears { ground.at.y } else { y }, Some(ground));
         }
         last
