@@ -56,7 +56,13 @@ impl<'w> Surroundings<'w> {
             self.climb(place, floor, may_step, steadied)
         });
         let found = on_axis.filter(|(floor, _)| floor.height >= lowest).or_else(|| {
-            let edge = self.edge_near(place, is_on_bank, lowest, may_step, steadied)?;
+            let near = |feet: Vec3| self.edge_near(feet, is_on_bank, lowest, may_step, steadied);
+            // On steep stairs its axis may already be past the step that it comes down to.
+            let may_descend = steep.is_none()
+                && self.character.is_grounded()
+                && lowest < -self.character.def.radius / 2;
+            let lower = || may_descend.then(|| near(place + self.up * (lowest * 3 / 4)))?;
+            let edge = near(place).or_else(lower)?;
             Some(self.climb(place, edge, may_step, steadied))
         });
         let (floor, touches) = found.unzip();

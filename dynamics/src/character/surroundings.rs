@@ -3,7 +3,7 @@
 use super::Character;
 use crate::index::Proxy;
 use crate::{BodyId, BodyKind, World};
-use ninepin_collide::{Aabb, Piece, Ray, Separation};
+use ninepin_collide::{Aabb, Piece, Ray, Separation, Shape};
 use ninepin_fixed::{Fx, Pose, Vec3, fx};
 use smallvec::SmallVec;
 use std::cell::{Cell, OnceCell};
@@ -135,6 +135,14 @@ impl<'w> Surroundings<'w> {
             obstacles,
             is_squeezed: Cell::new(false),
         })
+    }
+
+    /// The same for a capsule that its body does not yet have.
+    pub fn for_capsule(mut self, shape: &'w Shape) -> Surroundings<'w> {
+        let turned = Pose::new(Vec3::ZERO, self.character.pose.rotation);
+        shape.pieces_in(&shape.local_bounds(), &mut |piece| self.capsule = piece.placed(turned));
+        self.capsule_bounds = self.capsule.bounds().grown(self.character.def.skin);
+        self
     }
 
     /// A vector without its part along up.

@@ -98,7 +98,7 @@ export interface Being {
   readonly pace: number;
   /** In its own frame. */
   readonly pelvis: Vec3;
-  /** How far crouching has lowered its eye. */
+  /** How far crouching has lowered the top of its head. */
   readonly ducked: number;
   /** In its own frame, and smoothed over steps for a camera. */
   readonly eye: Vec3;

@@ -44,7 +44,7 @@ impl Scene {
     /// use ninepin_worlds::{Match, specs::*};
     ///
     /// let mut game: Match = Match::load("part.hero.being = true")?;
-    /// game.scene_mut().change_being("hero", &BeingSpec::new().run_speed(9).jump_speed(6))?;
+    /// game.scene_mut().change_being("hero", &BeingSpec::new().run_speed(9).jump_speed(6).limp_speed(8))?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn change_being(&mut self, being: impl PartKey, keys: &BeingSpec) -> Result<(), Error> {

@@ -36,6 +36,10 @@ impl State {
         if matches!(self.doing, Doing::Limp(_)) {
             return Ok(());
         }
+        // One that has been made wider may have had no room for that.
+        if self.character.def().radius < self.rules.body.radius {
+            self.character.set_def(&mut scene.physics, self.rules.body)?;
+        }
         let is_able = matches!(self.doing, Doing::Free)
             && matches!(self.element, Element::Ground | Element::Ladder);
         let whole = self.rules.body.height;

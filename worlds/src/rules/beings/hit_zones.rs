@@ -1,16 +1,18 @@
 //! Rays against a being's limbs. One on its feet is its ragdoll's fourteen shapes, upright, and pressed down while it crouches.
 
 use super::Doing;
-use super::ragdoll::{HEAD, LIMBS, PELVIS_HEIGHT, limb_names, limb_shapes};
+use super::ragdoll::{HEAD, LIMBS, PELVIS_HEIGHT, bones, limb_names, limb_shapes};
 use super::skeleton::{Posture, poses};
 use super::view::{Being, Mode};
 use crate::scene::{HitZone, LimbHit, LimbOf, RayAtLimbs, Scene};
-use ninepin_collide::Ray;
+use ninepin_collide::{Ray, Shape};
 use ninepin_dynamics::Hit;
-use ninepin_fixed::{Fx, Vec3, fx};
+use ninepin_fixed::{Fx, Pose, Vec3, fx};
 
 /// No limb is further than this from the middle of the figure, as a share of the height.
 const REACH: Fx = fx!(0.6);
+/// The radius of its neck, which fills the gap between the chest and the head.
+const NECK: Fx = fx!(0.035);
 
 fn limb(index: usize) -> Option<LimbHit> {
     let zone = match index {
@@ -63,7 +65,11 @@ impl Being<'_> {
         let (own, poses) = (Ray::between(start, end), poses(posture));
         let hits = (0..LIMBS)
             .filter_map(|k| Some((k, limb_shapes().get(k)?.cast_ray(&own.relative_to(poses[k]))?)));
-        let (index, hit) = hits.min_by_key(|it| it.1.distance)?;
+        let at_neck = || {
+            let neck = poses[HEAD] * Pose::at(bones().nth(HEAD).map(|it| it.pivot - it.centre)?);
+            Some((HEAD, Shape::sphere(NECK).ok()?.cast_ray(&own.relative_to(neck))?))
+        };
+        let (index, hit) = hits.min_by_key(|it| it.1.distance).or_else(at_neck)?;
         let distance = from + (to - from) * (hit.distance / own.reach().max(Fx::ULP));
         let normal = (frame.rotation * shrunk(poses[index].rotation * hit.normal)).normalized()?;
         Some(Hit::new(

@@ -49,7 +49,7 @@ keys! {
         snap_down: Distance,
         /// The gap that it keeps from walls, which is 4 mm by default.
         skin: Distance,
-        /// A jump is from the ground or a ladder, and adds the floor's velocity.
+        /// A jump is from the ground or a ladder, and adds the floor's velocity. It lands as fast, so keep `limp_speed` over this.
         jump_speed: Speed[0, 100] = fx!(4.2),
         /// The fastest that it falls.
         max_fall: Speed[0, 200] = fx!(55),

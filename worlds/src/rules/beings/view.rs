@@ -197,7 +197,7 @@ impl<'s> Being<'s> {
         self.state.is_crouching()
     }
 
-    /// How far crouching has lowered its eye, in metres. It eases after the capsule.
+    /// How far crouching has lowered the top of its head, in metres. It eases after the capsule.
     pub fn ducked(&self) -> Fx {
         self.state.head.ducked
     }
@@ -226,7 +226,7 @@ impl<'s> Being<'s> {
     pub fn eye(&self) -> Vec3 {
         let rules = &self.state.rules;
         let over_pelvis = rules.eye_height - rules.body.height * PELVIS_HEIGHT;
-        let over_pelvis = over_pelvis - self.ducked() * (Fx::ONE - PELVIS_HEIGHT);
+        let over_pelvis = over_pelvis - over_pelvis * self.ducked() / rules.body.height;
         let upright = || self.pelvis() + self.up() * over_pelvis;
         self.limb(HEAD).map_or_else(upright, |head| head.pose().at)
     }

@@ -16,7 +16,7 @@ fn it_crouches_under_what_is_low_at_half_speed_and_stands_only_where_there_is_ro
     walk.run(90);
     near(walk.me().speed().to_f64(), 0.9, 1e-6);
     near(head(&walk), 1.08, 1e-6);
-    near(walk.me().eye().y.to_f64(), 1.6 - 0.72, 1e-6);
+    near(walk.me().eye().y.to_f64(), 1.6 * 0.6, 1e-6);
     assert_eq!(walk.me().crouch(), Fx::ZERO);
 
     walk.controls.crouch = false;
@@ -209,5 +209,47 @@ fn it_goes_up_and_down_a_ladder_that_leans_is_flush_or_is_part_of_a_turning_deck
         walk.go(1.0).until(400, |me| me.mode() == Mode::Standing && me.feet().y > fx!(3.99));
         walk.run(20).go(-0.6).until(600, |me| me.feet().y < fx!(0.01));
         assert!(walk.me().mode() != Mode::Limp && walk.told("landed").is_empty(), "{world}");
+    }
+}
+
+#[test]
+fn one_that_is_made_too_wide_for_its_corridor_grows_once_it_is_out() {
+    for (half, outer) in [(0.3, 1.0), (0.4, 1.0), (0.3, 0.32)] {
+        let walls = block("left", [half, 0.0, -3.0], [outer, 8.0, 3.0])
+            + &block("right", [-outer, 0.0, -3.0], [-half, 8.0, 3.0]);
+        let mut walk = Walk::on_floor(&walls);
+        walk.scene().change_being(player(0), &BeingSpec::new().height(3)).unwrap();
+        near(walk.run(10).me().character().def().radius.to_f64(), 0.27, 1e-6);
+        assert!(walk.go(1.0).run(400).me().feet().z > fx!(4));
+        near(walk.me().character().def().radius.to_f64(), 0.45, 1e-6);
+        near(head(&walk), 3.0, 1e-6);
+    }
+}
+
+#[test]
+fn it_keeps_its_feet_as_it_runs_down_steep_stairs() {
+    for (rise, tread) in [(0.25, 0.2), (0.25, 0.25), (0.3, 0.3), (0.33, 0.28)] {
+        for speed in [3, 4, 6, 8] {
+            let stairs = (0..12).map(|k| {
+                let (top, z) = (-rise * f64::from(k), tread * f64::from(k));
+                block(
+                    &format!("stair{k}"),
+                    [-1.0, -9.0, z - 2.0],
+                    [1.0, top, z + if k < 11 { 2.0 } else { 60.0 }],
+                )
+            });
+            let mut walk = Walk::new(&format!(
+                "beings.walk_speed = {speed}\nbeings.run_speed = 9\n{}",
+                String::from_iter(stairs)
+            ));
+            for _ in 0..150 {
+                assert_eq!(
+                    walk.go(1.0).run(1).me().mode(),
+                    Mode::Standing,
+                    "{rise} by {tread} at {speed}"
+                );
+            }
+            near(walk.feet()[1], -11.0 * rise, 0.001);
+        }
     }
 }

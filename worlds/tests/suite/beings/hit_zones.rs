@@ -27,6 +27,8 @@ fn a_ray_says_which_limb_it_met_and_passes_what_is_only_capsule() {
     walk.controls.crouch = true;
     walk.run(30);
     assert_eq!((shot(&walk, 0.0, 1.2), shot(&walk, 0.0, 1.0).unwrap().0), (None, "head"));
+    assert_eq!(shot(&walk, 0.0, walk.me().eye().y.to_f64()).unwrap().0, "head");
+    assert!((70..107).all(|cm| shot(&walk, 0.0, f64::from(cm) / 100.0).is_some()));
     walk.controls.crouch = false;
     walk.run(30).scene().go_limp(player(0), Vec3::ZERO).unwrap();
     assert_eq!(shot(&walk, 0.0, 1.683).unwrap().1, HitZone::Head);
