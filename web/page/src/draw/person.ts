@@ -6,6 +6,8 @@ import * as THREE from "three";
 const PELVIS = 0.525;
 /** From the hip to the sole. */
 const LEG = 0.5;
+/** From the pelvis to the middle of the head. */
+const TRUNK_LENGTH = 0.41;
 const BALL = new THREE.SphereGeometry(1, 20, 14);
 const SKIN = new THREE.MeshPhongMaterial({ color: 0xf0dcc4 });
 const DARK = new THREE.MeshPhongMaterial({ color: 0x2b3440 });
@@ -52,7 +54,7 @@ export class Person extends THREE.Group {
 
   constructor(isGhost: boolean) {
     super();
-    const head = attach(this.#trunk, BALL, SKIN, [0, 0.41, 0]);
+    const head = attach(this.#trunk, BALL, SKIN, [0, TRUNK_LENGTH, 0]);
     head.scale.setScalar(0.068);
     attach(head, BALL, DARK, [0, 0.12, 0.55]).scale.set(0.72, 0.3, 0.55);
     this.shirt.wireframe = isGhost;
@@ -73,20 +75,28 @@ export class Person extends THREE.Group {
     this.scale.setScalar(height);
     this.#trunk.position.set(...pelvis).divideScalar(height || 1);
 
-    // In a crouch the trunk leans until the head is as low as the eye.
-    const stoop = Math.acos(Math.max(1 - ducked / (height || 1), 0));
+    // In a crouch the pelvis goes down and back, so the head stays over the feet, where a ray would meet it.
+    const stoop = THREE.MathUtils.clamp(ducked / (height || 1), 0, 0.5);
+    const back = TRUNK_LENGTH * Math.sin(stoop);
+    const lower = stoop * (1 - PELVIS) - TRUNK_LENGTH * (1 - Math.cos(stoop));
+    this.#trunk.position.add(new THREE.Vector3(0, -lower, -back));
+    const reach = Math.atan2(back, Math.max(this.#trunk.position.y, 0.1));
     const climb =
       mode === "climbing" ? Math.sin((this.position.y / (height || 1)) * 12) : undefined;
     this.#trunk.rotation.x = isProne ? Math.min(pace, 1.1) : stoop;
 
     // A lowered pelvis bends the knees: evenly for a crouch, and to a right angle for a seat.
-    const drop = THREE.MathUtils.clamp((PELVIS - this.#trunk.position.y) / LEG, 0, 0.9);
+    const drop = THREE.MathUtils.clamp(
+      (PELVIS - Math.hypot(Math.max(this.#trunk.position.y, 0), back)) / LEG,
+      0,
+      0.9,
+    );
     const isSitting = ["sitting_down", "seated", "standing_up"].includes(mode);
     const hip = isSitting ? Math.acos(Math.max(1 - 2 * drop, 0)) : Math.acos(1 - drop);
     const tuck = mode === "in_air" ? 0.5 : 0;
     for (const { side, arm, forearm, thigh, shin } of this.#sides) {
       const [ahead, lifted] = [side * Math.sin(this.#stride), side * Math.cos(this.#stride)];
-      thigh.rotation.x = -hip - stoop - ahead * swing - tuck * (1 + side * 0.5);
+      thigh.rotation.set(-hip - stoop - reach - ahead * swing - tuck * (1 + side * 0.5), 0, 0);
       shin.rotation.x = hip * (isSitting ? 1 : 2) + Math.max(lifted, 0) * swing * 1.6 + tuck * 2;
       arm.rotation.x = carrying ? -1.2 : ahead * swing - tuck;
       forearm.rotation.x = carrying ? -0.3 : -0.2 - swing - (isSitting ? hip * 0.6 : 0);
@@ -97,15 +107,17 @@ export class Person extends THREE.Group {
     }
   }
 
-  /** Once it is posed, has it lean with a car that lies so, with its arms and its legs out in front. */
-  rideIn(chassis: THREE.Quaternion): void {
+  /** Once it is posed, has it lean with a car that lies so, with its arms out in front. It sits astride a narrow one. */
+  rideIn(chassis: THREE.Quaternion, width: number): void {
     const pelvis = (): THREE.Vector3 =>
       this.#trunk.position.clone().multiply(this.scale).applyQuaternion(this.quaternion);
     this.position.add(pelvis());
     this.quaternion.copy(chassis);
     this.rotateY(Math.PI / 2).position.sub(pelvis());
-    for (const { arm, thigh, shin } of this.#sides) {
-      [arm.rotation.x, thigh.rotation.x, shin.rotation.x] = [-0.6, -1.6, 0.4];
+    const isAstride = width < this.scale.y / 3;
+    for (const { side, arm, thigh, shin } of this.#sides) {
+      [arm.rotation.x, shin.rotation.x] = isAstride ? [-1, 1.5] : [-0.6, 0.4];
+      thigh.rotation.set(isAstride ? -1.1 : -1.6, 0, isAstride ? side * 0.6 : 0);
     }
   }
 }

@@ -63,7 +63,7 @@ export class Picture {
     const beings = this.#scene.beings();
     this.#things.draw(this.#tints(beings));
     const cars = this.#scene.cars();
-    this.#drawPeople(beings, new Set(cars.map((car) => car.id)));
+    this.#drawPeople(beings, new Map(cars.map((car) => [car.id, car.size[2]])));
     this.#fittings.draw(this.#scene, this.#things.placed);
     this.#joints.draw(this.#scene, this.#things.placed, camera.origin);
     this.#lines.draw(this.#scene, this.#stage);
@@ -155,7 +155,7 @@ export class Picture {
     };
   }
 
-  #drawPeople(beings: readonly Being[], cars: ReadonlySet<number>): void {
+  #drawPeople(beings: readonly Being[], carWidths: ReadonlyMap<number, number>): void {
     const here = new Set(beings.map((it) => it.id));
     for (const [id, person] of this.#people) {
       if (here.has(id)) continue;
@@ -175,9 +175,9 @@ export class Picture {
         placed.tint ?? placed.thing.colour?.slice(0, 7) ?? colourOfBeing(being),
       );
       person.pose(being, this.#scene.tick / this.#scene.tickRate);
-      const car = being.mode === "seated" && cars.has(being.sitsOn ?? -1) ? being.sitsOn : null;
-      const chassis = this.#things.placed.get(car ?? -1);
-      if (chassis) person.rideIn(chassis.rotation);
+      const seat = (being.mode === "seated" ? being.sitsOn : null) ?? -1;
+      const [chassis, width] = [this.#things.placed.get(seat), carWidths.get(seat)];
+      if (chassis && width !== undefined) person.rideIn(chassis.rotation, width);
     }
   }
 

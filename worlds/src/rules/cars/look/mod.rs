@@ -34,6 +34,9 @@ const PAINTS: [(&str, u32); 16] = [
 /// The lenses that light up, and what they shine with.
 const LIT: [(&str, FittingKind, u32); 2] =
     [("tail", FittingKind::BrakeLamp, 0xff2a1a), ("reverse", FittingKind::ReverseLamp, 0xffffff)];
+/// From a seat to its steering wheel, and that wheel's radius.
+const TO_THE_HANDS: Vec3 = ninepin_fixed::vec3!(0.45, 0.2, 0);
+const STEERING_WHEEL: Fx = fx!(0.18);
 /// How much of what is behind it opaque `glass` hides, of 255.
 const TINT: u8 = 90;
 
@@ -98,7 +101,16 @@ impl CarLook {
             painter.items.iter_mut().for_each(|it| it.colour = Some(Colour::opaque(colour)));
             fittings.push((kind, Pose::IDENTITY, painter.finish(None)));
         }
-        painter.body(&vehicle.body);
+        if let (vehicle::Kind::Car, Some(&seat)) = (vehicle.kind, vehicle.seats.first()) {
+            painter.steering_wheel();
+            let raked = Quat::from_axis_angle(Vec3::Z, fx!(-0.4));
+            fittings.push((
+                FittingKind::SteeringWheel,
+                Pose::new(seat + TO_THE_HANDS, raked),
+                painter.finish(None),
+            ));
+        }
+        painter.body(&vehicle.body, is_bike);
         vehicle.seats.iter().filter(|_| !is_bike).for_each(|&seat| painter.seat(seat));
         match vehicle.kind {
             vehicle::Kind::Motorcycle => painter.forks(vehicle),
@@ -142,15 +154,19 @@ impl Painter {
         Look::of(colour, Shapes::of(&std::mem::take(&mut self.items)))
     }
 
-    fn body(&mut self, body: &Chassis) {
+    fn body(&mut self, body: &Chassis, is_bike: bool) {
         let (Vec3 { x, y, z }, zero) = (body.size, Fx::ZERO);
         self.block("body", [zero; 3], [x, y, z]);
         self.block("trim", [zero, -y * fx!(0.42), zero], [x * fx!(0.98), y / 5, z * fx!(1.02)]);
-        self.block("hook", [-x * fx!(0.53), -y / 3, zero], [x / 40, y / 10, z / 25]);
         for side in [-1, 1] {
-            self.block("chrome", [x * side / 2, -y / 3, zero], [x / 30, y / 6, z * fx!(0.96)]);
             self.block("light", [x / 2, y / 5, z * side / 3], [x / 100, y / 5, z / 6]);
             self.block("amber", [x / 2, y / 5, z * side * fx!(0.46)], [x / 100, y / 5, z / 20]);
+        }
+        if !is_bike {
+            self.block("hook", [-x * fx!(0.53), -y / 3, zero], [x / 40, y / 10, z / 25]);
+            for end in [-x, x] {
+                self.block("chrome", [end / 2, -y / 3, zero], [x / 30, y / 6, z * fx!(0.96)]);
+            }
         }
         LIT.iter().for_each(|lens| self.lenses(lens.0, body, 1));
         if let Some(cabin) = body.cabin {
@@ -191,19 +207,37 @@ impl Painter {
         }
     }
 
-    /// The runs of each track over its wheels and under them, as they lie at rest.
+    /// Each track as it lies at rest: over its wheels and under them, and round the two at its ends.
     fn tracks(&mut self, axles: &[Axle]) {
-        for (pair, side) in axles.windows(2).flat_map(|pair| [(pair, -1), (pair, 1)]) {
-            for run in [-1, 1] {
-                let corners = pair.iter().flat_map(|axle| {
-                    let (radius, width) = (axle.tyre.radius, axle.tyre.width * fx!(0.55));
-                    [(Fx::ONE, -1), (Fx::ONE, 1), (fx!(0.88), -1), (fx!(0.88), 1)].map(|(y, z)| {
-                        axle.hub(side) + Vec3::new(Fx::ZERO, radius * y * run, width * z)
-                    })
-                });
-                self.put("trim", Pose::IDENTITY, Shape::hull(&Vec::from_iter(corners)));
-            }
+        let mut axles = Vec::from_iter(axles);
+        ninepin_fixed::sort::sort_by_rank(&mut axles, |it| {
+            [ninepin_fixed::sort::rank_of(it.at), 0]
+        });
+        let (Some(&back), Some(&front)) = (axles.first(), axles.last()) else { return };
+        // Each place on it is an axle, and so many twelfths of a turn from the bottom of that one's wheel.
+        let path = (axles.iter().map(|&it| (it, 0)).chain((1..6).map(|k| (front, k))))
+            .chain(axles.iter().rev().map(|&it| (it, 6)).chain((7..=12).map(|k| (back, k))));
+        for (link, side) in Vec::from_iter(path).windows(2).flat_map(|it| [(it, -1), (it, 1)]) {
+            let corners = link.iter().flat_map(|&(axle, k)| {
+                let out =
+                    Quat::from_axis_angle(Vec3::Z, Fx::PI * k / 6) * -Vec3::Y * axle.tyre.radius;
+                let across = Vec3::Z * (axle.tyre.width * fx!(0.55));
+                [(fx!(1.05), -1), (fx!(1.05), 1), (fx!(0.88), -1), (fx!(0.88), 1)]
+                    .map(|(r, z)| axle.hub(side) + out * r + across * z)
+            });
+            self.put("arm", Pose::IDENTITY, Shape::hull(&Vec::from_iter(corners)));
         }
+    }
+
+    /// A rim and a spoke, about the x axis.
+    fn steering_wheel(&mut self) {
+        let thickness = STEERING_WHEEL / 6;
+        for k in 0..12 {
+            let turn = Quat::from_axis_angle(Vec3::X, Fx::PI * k / 6);
+            let piece = Shape::cuboid(Vec3::new(thickness, thickness, STEERING_WHEEL * fx!(0.58)));
+            self.put("trim", Pose::new(turn * Vec3::Y * STEERING_WHEEL, turn), piece);
+        }
+        self.block("trim", [Fx::ZERO; 3], [thickness, thickness * 2, STEERING_WHEEL * 2]);
     }
 
     fn seat(&mut self, Vec3 { x, y, z }: Vec3) {

@@ -125,6 +125,8 @@ impl Placed<'_> {
         for (k, node) in self.model.details.nodes.iter().enumerate() {
             let named = [
                 ("steer", Role::Steering(k)),
+                ("tailgate", Role::Body),
+                ("tailpipe", Role::Body),
                 ("tail", Role::Lens("tail")),
                 ("reverse", Role::Lens("reverse")),
                 ("amber", Role::Lens("amber")),
