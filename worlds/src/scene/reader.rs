@@ -11,7 +11,7 @@ use super::solids::{Item, Solids};
 use crate::file::{Fields, FileError, Value};
 use ninepin_collide::{Aabb, Shape};
 use ninepin_dynamics::BodyKind;
-use ninepin_fixed::{Fx, Pose};
+use ninepin_fixed::{Fx, Pose, Vec3};
 
 /// One table of a world file that is being read: the top one, a part's or an action's.
 pub struct Reader<'r, 'a> {
@@ -111,6 +111,8 @@ pub struct Build {
     pub kind_if_alone: Option<BodyKind>,
     /// How far over the land `on_land` puts its origin.
     pub standing: Fx,
+    /// The places that it stands on, such as a car's tyres. If it is upright, `on_land` tilts it to put them on the land.
+    pub feet: Vec<Vec3>,
     /// How it is drawn if it has no look of its own.
     pub look: Option<Look>,
     /// A rule makes it a [`Mover::Character`](crate::rulebook::Mover::Character), so neither it nor what it carries may have a solid.

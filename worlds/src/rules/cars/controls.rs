@@ -17,7 +17,8 @@ pub struct CarMut<'s> {
 
 impl CarMut<'_> {
     /// The one pedal of an arcade car, from -1 to 1. An [automatic](Vehicle::automatic) brakes with it while it
-    /// rolls the other way, and then goes that way. Any other car takes it as its throttle.
+    /// rolls the other way, and then goes that way. Any other car takes it as its throttle. It does not let go of the
+    /// [brake](CarMut::brake) that a parked car is left with.
     pub fn pedal(&mut self, value: Fx) -> &mut Self {
         self.change(|car, _| car.pedal = Some(value.clamp(-Fx::ONE, Fx::ONE)))
     }

@@ -125,16 +125,18 @@ impl Engine {
 
     /// The speed at which its greatest power works against an acceleration of a mass, with so many wheels driven.
     pub fn speed_against(&self, acceleration: Fx, mass: Fx, wheels: i32) -> Fx {
+        let power_at = |gearbox: &Gearbox, rpm: Fx| {
+            self.torque_at(rpm).wide_mul(rpm * gearbox.efficiency / RPM)
+        };
         let (power, sharing) = match &self.kind {
             Drivetrain::Direct { spin_speed, spin_torque } => {
                 (spin_torque.wide_mul(spin_speed.abs()), wheels)
             }
-            Drivetrain::Electric { power, gearbox, .. } => (power.wide_mul(gearbox.efficiency), 1),
+            Drivetrain::Electric { gearbox, .. } => (power_at(gearbox, gearbox.max_rpm), 1),
             Drivetrain::Petrol { curve, gearbox } => {
-                let power_at =
-                    |rpm: Fx| self.torque_at(rpm).wide_mul(rpm * gearbox.efficiency / RPM);
-                let points = curve.iter().map(|point| point[0].min(gearbox.max_rpm));
-                (points.map(power_at).fold(power_at(gearbox.max_rpm), Ord::max), 1)
+                let points =
+                    curve.iter().map(|point| power_at(gearbox, point[0].min(gearbox.max_rpm)));
+                (points.fold(power_at(gearbox, gearbox.max_rpm), Ord::max), 1)
             }
         };
         let for_each_kilogram = power.div_up_to(mass / sharing, fx!(1000000));

@@ -78,6 +78,7 @@ impl Rule for Cars {
         }
         build.kind = Some(BodyKind::Dynamic);
         build.standing = vehicle.standing();
+        build.feet = vehicle.corners().map(|(_, hub)| Vec3 { y: -build.standing, ..hub }).collect();
         build.look =
             scene.aside::<Vec<CarLook>>().and_then(|looks| Some(looks.get(place)?.chassis.clone()));
         Ok(())

@@ -46,7 +46,7 @@ pub struct WheelContact {
     pub material: Material,
     /// That material's place in the surface's list, as in the land's `materials`.
     pub material_index: u8,
-    /// How much faster the tread goes than the ground, as a share of the faster. It is -1 locked, and nears 1 in wheelspin.
+    /// How much faster the tread goes than the ground, the way that the wheel goes, as a share of the faster. It is -1 locked, and nears 1 in wheelspin.
     #[doc(alias = "longitudinal_slip")]
     pub slip_ratio: Fx,
     /// How far the wheel points to the left of the way that it goes, in radians.
@@ -149,7 +149,8 @@ impl<'s> Car<'s> {
             on: self.part().scene.part_of(patch.body).map(|part| part.id()),
             material: point.other_surface.material,
             material_index: point.other_surface.material_index,
-            slip_ratio: along / speed.abs().max((speed + along).abs()).max(LEAST_SPEED),
+            slip_ratio: if speed < -LEAST_SPEED { -along } else { along }
+                / speed.abs().max((speed + along).abs()).max(LEAST_SPEED),
             slip_angle: across.atan2(speed.abs().max(LEAST_SPEED)),
             sliding_speed: length(along, across),
             skid: length(along / tyre.peak_slip, across / tyre.peak_angle)

@@ -13,7 +13,7 @@ use super::materials::Materials;
 use crate::file::{Fields, FileError, Keys, Unit, Value};
 use ninepin_collide::Shape;
 use ninepin_dynamics::{Body, BodyDef, BodyId, Material, World};
-use ninepin_fixed::{Fx, Vec3};
+use ninepin_fixed::{Fx, Pose, Quat, Vec3, fx};
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
@@ -151,6 +151,33 @@ impl Scene {
         let land = self.land()?;
         let origin = land.pose().at;
         land.shape().height_at(x - origin.x, z - origin.z).map(|height| origin.y + height)
+    }
+
+    /// An upright pose, tilted to the slope under some feet and set down on the first of them to touch. Along each of its axes the
+    /// slope is that of least squares, Σ (x − x̄) h / Σ (x − x̄)².
+    pub(crate) fn tilted_onto_land(&self, pose: Pose, feet: &[Vec3]) -> Option<Pose> {
+        let depths = |pose: Pose| -> Option<Vec<Fx>> {
+            let places = feet.iter().map(|&foot| pose * foot);
+            places.map(|at| Some(self.land_height(at.x, at.z)? - at.y)).collect()
+        };
+        let is_upright = !feet.is_empty() && (pose.rotation * Vec3::Y).y > fx!(0.9999);
+        let heights = is_upright.then(|| depths(pose))??;
+        let [ahead, across] = [0, 2].map(|k| {
+            let mean = feet.iter().fold(Fx::ZERO, |sum, it| sum + it[k]) / feet.len() as i32;
+            let terms =
+                feet.iter().zip(&heights).map(|(foot, &h)| (foot[k] - mean, h - heights[0]));
+            let [rise, run] =
+                terms.fold([Fx::ZERO; 2], |[rise, run], (x, h)| [rise + x * h, run + x * x]);
+            rise / run.max(fx!(0.000001))
+        });
+        let tilt = Quat::from_axes(
+            Vec3::new(Fx::ONE, ahead, Fx::ZERO),
+            Vec3::new(-ahead, Fx::ONE, -across),
+        )?;
+        let tilted = Pose { rotation: pose.rotation * tilt, ..pose };
+        let lift = depths(tilted)?.into_iter().max()?;
+        Some(Pose { at: pose.at + Vec3::Y * lift, ..tilted })
+            .filter(|_| heights.iter().any(|&it| it != Fx::ZERO))
     }
 
     /// The land's height for a file's `on_land`.

@@ -136,7 +136,7 @@ impl<'a> Loader<'a> {
         } else {
             Fx::ZERO
         };
-        let land = (!is_design).then_some((scene, build.standing + spawned_at));
+        let land = (!is_design).then_some((scene, &build, spawned_at));
         let mut pose = read_pose(&keys, outer, land, None)?;
         let home = keys.home().optional()?.map(|home| match home {
             Either::First(at) => Ok(Pose::new(outer.pose * (at * outer.scale), pose.rotation)),
@@ -205,11 +205,11 @@ fn looks_of(drafts: &[Draft]) -> Vec<Option<Look>> {
 }
 
 /// `at`, `rotation` and `on_land`, as a pose in the world. What is left out is as in `default`, or
-/// else as in the frame. `on_land` goes by a scene and a height over its land, and with none does nothing.
+/// else as in the frame. `on_land` goes by a scene, the part, and a further height, and with none does nothing.
 fn read_pose(
     fields: &Fields,
     frame: Frame,
-    land: Option<(&Scene, Fx)>,
+    land: Option<(&Scene, &Build, Fx)>,
     default: Option<Pose>,
 ) -> Result<Pose, FileError> {
     let keys = OfPose::of(fields);
@@ -217,8 +217,10 @@ fn read_pose(
     let local =
         Pose::new(at.unwrap_or(Vec3::ZERO) * frame.scale, rotation.unwrap_or(Quat::IDENTITY));
     let mut pose = frame.pose * local;
-    if let (true, Some((scene, over))) = (keys.on_land().get()?, land) {
-        pose.at.y = scene.land_under(pose.at, &keys.on_land().require()?)? + over + local.at.y;
+    if let (true, Some((scene, build, over))) = (keys.on_land().get()?, land) {
+        pose.at.y = scene.land_under(pose.at, &keys.on_land().require()?)? + build.standing;
+        pose = scene.tilted_onto_land(pose, &build.feet).unwrap_or(pose);
+        pose.at.y += over + local.at.y;
     }
     let default = default.unwrap_or(pose);
     Ok(Pose::new(

@@ -167,3 +167,21 @@ fn a_load_sinks_it_by_what_its_springs_say() {
     until(&mut game, 600, |game| game.tick() > 60 && car(game).part().is_asleep());
     assert_within(0.53 - place(&game)[1], 100.0 * G / 40000.0, 0.03);
 }
+
+#[test]
+fn on_land_stands_it_on_all_of_its_wheels_whichever_way_it_faces_a_slope() {
+    let rise = 40.0 * 20_f64.to_radians().tan();
+    let land = format!("land = {{ cell = 40, heights = [[0, {rise}], [0, {rise}]] }}\n");
+    let all = [0, 45, 90, 180].into_iter().flat_map(|yaw| [("buggy", yaw), ("tank", yaw)]);
+    for (vehicle, yaw) in all.chain([("bike", 0), ("bike", 180)]) {
+        let mut game = load(&format!(
+            "{land}{VEHICLES}{OTHERS}[part.car]\ncar = {{ vehicle = '{vehicle}', brake = 1 }}\nat = [20, 0, 20]\non_land = true\n\
+             rotation = {{ angle = '{yaw} deg', about = [0, 1, 0] }}"
+        ));
+        let start = place(&game);
+        wait(&mut game, 2);
+        assert!(car(&game).wheels().all(|it| it.contact.is_some()), "{vehicle} at {yaw}");
+        wait(&mut game, 180);
+        assert_near(car(&game).part().pose().at, start, 0.1);
+    }
+}

@@ -37,8 +37,11 @@ fn it_turns_on_the_spot_with_its_tracks_opposed() {
 
 #[test]
 fn a_weak_engine_turns_it_as_fast_as_its_power_pays_for_the_sliding() {
-    for kilowatts in [20.0, 60.0] {
-        let weak = OTHERS.replace("300 kW", &format!("{kilowatts} kW"));
+    // At 4,000 rpm, 100 N·m is 41.9 kW.
+    for (from, to, kilowatts) in
+        [("300 kW", "20 kW", 20.0), ("torque = 1500", "torque = 100", 41.9)]
+    {
+        let weak = OTHERS.replace(from, to);
         let mut game = load(&format!("{weak}{PLAIN}[part.car]\ncar = 'tank'\nat = [0, 1.04, 0]"));
         hands(&mut game).steer(Fx::ONE);
         wait(&mut game, 240);
