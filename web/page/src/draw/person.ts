@@ -115,7 +115,8 @@ export class Person extends THREE.Group {
     this.quaternion.copy(chassis);
     this.rotateY(Math.PI / 2).position.sub(pelvis());
     const isAstride = width < this.scale.y / 3;
-    for (const { side, arm, thigh, shin } of this.#sides) {
+    for (const { side, arm, forearm, thigh, shin } of this.#sides) {
+      if (isAstride) forearm.rotation.x = -0.2;
       [arm.rotation.x, shin.rotation.x] = isAstride ? [-1, 1.5] : [-0.6, 0.4];
       thigh.rotation.set(isAstride ? -1.1 : -1.6, 0, isAstride ? side * 0.6 : 0);
     }

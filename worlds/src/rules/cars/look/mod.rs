@@ -35,7 +35,7 @@ const PAINTS: [(&str, u32); 16] = [
 const LIT: [(&str, FittingKind, u32); 2] =
     [("tail", FittingKind::BrakeLamp, 0xff2a1a), ("reverse", FittingKind::ReverseLamp, 0xffffff)];
 /// From a seat to its steering wheel, and that wheel's radius.
-const TO_THE_HANDS: Vec3 = ninepin_fixed::vec3!(0.45, 0.2, 0);
+const TO_THE_HANDS: Vec3 = ninepin_fixed::vec3!(0.48, 0.28, 0);
 const STEERING_WHEEL: Fx = fx!(0.18);
 /// How much of what is behind it opaque `glass` hides, of 255.
 const TINT: u8 = 90;
