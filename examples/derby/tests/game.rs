@@ -23,8 +23,12 @@ fn step(game: &mut Match<Derby>, inputs: &TickInputs<PlayerInput<derby::Trigger>
 #[test]
 fn bots_shoot_dig_and_score() {
     let (mut game, mut news) = (pitch(), Vec::new());
-    for inputs in game.clone().played_by_bots(4, 1).take(120 * 40) {
+    for inputs in game.clone().played_by_bots(4, 1).take(120 * 180) {
         news.extend(step(&mut game, &inputs));
+        // The first goal comes by chance, mostly within a minute.
+        if game.tick() >= 120 * 40 && game.game().goals != [0; 2] {
+            break;
+        }
     }
     let count = |is_it: fn(&News) -> bool| news.iter().filter(|it| is_it(it)).count();
     assert!(count(|it| matches!(it, News::Shot { part: Some(_), .. })) > 10);

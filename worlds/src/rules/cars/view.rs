@@ -99,10 +99,16 @@ impl<'s> Car<'s> {
     /// or righting it again and again would make it fly.
     pub fn is_stranded(&self) -> bool {
         let (Pose { at, rotation }, scene) = (self.part.pose(), self.part.scene);
-        let leans = scene.up_at(at, Vec3::Y).0.dot(rotation * Vec3::Y) < fx!(0.866);
-        let hangs =
-            || self.wheels().any(|it| it.contact.is_none()) && !self.part.contacts().is_empty();
-        self.velocity().length() < Fx::ONE && (leans || hangs())
+        let ((up, gravity), velocity) = (scene.up_at(at, Vec3::Y), self.velocity());
+        let leans = up.dot(rotation * Vec3::Y) < fx!(0.866);
+        // A wall or another car may touch one that is falling.
+        let is_borne = || {
+            self.wheels().any(|it| it.contact.is_some())
+                || -up.dot(velocity) <= gravity * scene.time_step() / 2
+                    && !self.part.contacts().is_empty()
+        };
+        let hangs = || self.wheels().any(|it| it.contact.is_none()) && is_borne();
+        velocity.length() < Fx::ONE && (leans || hangs())
     }
 
     /// The one pedal, unless the throttle has been set since.

@@ -143,3 +143,22 @@ fn bots_take_the_buggy_worlds_cars_and_drive_them_about() {
     assert!(crates.filter(|it| (it.pose().at - it.home().at).length() > fx!(2)).count() > 5);
     assert_eq!(saturations(), before);
 }
+
+#[test]
+fn cars_that_are_righted_whenever_they_are_stranded_do_not_climb_a_wall_or_each_other() {
+    let wall = "[part.wall]\nat = [0, 20, -1.44]\nsolid = { shape = 'box', size = [9, 40, 1] }";
+    let other = "[part.other]\ncar = 'buggy'\nat = [0.3, 0.53, 1.2]";
+    for beside in [wall, other] {
+        let mut game = world(VEHICLES, "buggy", beside);
+        let cars = Vec::from_iter(game.scene().cars().map(|it| it.part().id()));
+        for tick in 0..300 {
+            for &id in &cars {
+                if tick == 0 || game.scene().car(id).unwrap().is_stranded() {
+                    game.scene_mut().right_car(id).unwrap();
+                }
+            }
+            wait(&mut game, 1);
+            assert!(place(&game)[1] < 4.0, "{tick}: {beside}");
+        }
+    }
+}
