@@ -35,7 +35,7 @@ impl Shape {
             Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => {
                 let up = basis.0[1].0;
                 let bottom = project(up, at) + own.min.y;
-                if up[1] > 0 && field.all_vertices_under(&bounds, |it| project(up, it) < bottom) {
+                if up[1] > 0 && field.is_under_plane(&bounds, up, bottom) {
                     return true;
                 }
                 let is_past = |corners: [Vec3; 3], normal: Vec3| {

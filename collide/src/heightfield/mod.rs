@@ -9,6 +9,7 @@ pub use patches::Patch;
 use crate::error::{ShapeError, check_count, check_each, check_size};
 use crate::{Aabb, Ray, RayHit};
 use edits::{Edits, Extremes};
+use ninepin_fixed::narrow::I3;
 use ninepin_fixed::{Fx, Vec3, fx};
 use serde::{Deserialize, Serialize, Serializer};
 use std::sync::Arc;
@@ -249,12 +250,25 @@ impl Heightfield {
         }
     }
 
-    /// Whether a test holds for each vertex of the cells over or under a box.
+    /// Whether n·p < `offset` for each vertex p of the cells over or under a box.
     #[inline(always)]
-    pub fn all_vertices_under(&self, near: &Aabb, holds: impl Fn(Vec3) -> bool) -> bool {
+    pub fn is_under_plane(&self, near: &Aabb, normal: I3, offset: Fx) -> bool {
         let (first, last) =
             (self.cell_at(near.min.x, near.min.z), self.cell_at(near.max.x, near.max.z));
-        (first.1..last.1 + 2).all(|j| (first.0..last.0 + 2).all(|i| holds(self.vertex((i, j)))))
+        let times = |length: Fx, k: usize| i128::from(length.to_bits()) * i128::from(normal[k]);
+        let (corner, cell) = (self.vertex(first), self.samples.cell);
+        let mut row =
+            (i128::from(offset.to_bits()) << 30) - times(corner.x, 0) - times(corner.z, 2);
+        let mut is_under = true;
+        for j in first.1..last.1 + 2 {
+            let mut most = row;
+            for i in first.0..last.0 + 2 {
+                is_under &= times(self.height((i, j)), 1) < most;
+                most -= times(cell, 0);
+            }
+            row -= times(cell, 2);
+        }
+        is_under
     }
 
     /// The cell over a place, or the nearest one.

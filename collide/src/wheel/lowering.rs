@@ -43,21 +43,24 @@ impl Triangle {
 }
 
 impl WheelCast<'_> {
-    /// A triangle in the wheel's frame, unless it is all to one side, or ahead or behind.
+    /// Some corners in the wheel's frame, and their fraction bits.
     #[inline(always)]
-    fn see(&self, corners: [Vec3; 3], piece: u32, material: u8) -> Option<Triangle> {
-        let corners = corners.each(|corner| corner - self.hub);
-        let corners = corners.each(|Vec3 { x, y, z }| [x, y, z].each(Fx::to_bits));
-        let [a, b, c] = corners.each(|[x, y, z]| (x ^ x >> 63) | (y ^ y >> 63) | (z ^ z >> 63));
-        let bits = Grid::bits_for(Fx::from_bits(a | b | c));
+    fn see<const N: usize>(&self, corners: [Vec3; N]) -> ([I3; N], u32) {
+        let corners = corners.each(|corner| (corner - self.hub).to_array().each(Fx::to_bits));
+        let sizes = corners.each(|[x, y, z]| (x ^ x >> 63) | (y ^ y >> 63) | (z ^ z >> 63));
+        let bits = Grid::bits_for(Fx::from_bits(sizes.iter().fold(0, |all, it| all | it)));
         let on_grid = |corner: [i64; 3]| I3(corner.each(|it| shift_down(it, 32 - bits) as i32));
-        let [a, b, c] = corners.each(|corner| self.axes.turn_back(on_grid(corner)));
+        (corners.each(|corner| self.axes.turn_back(on_grid(corner))), bits)
+    }
+
+    /// Whether a triangle is neither all to one side, nor all ahead or behind.
+    #[inline(always)]
+    fn is_across(&self, &Triangle { corners: [a, b, c], bits, .. }: &Triangle) -> bool {
         let is_beyond = |k: usize, most: Fx| {
             let most = from_fx(most, bits);
             (a[k].min(b[k]).min(c[k]) > most) | (a[k].max(b[k]).max(c[k]) < -most)
         };
-        let is_in_reach = !(is_beyond(2, self.half_width) | is_beyond(0, self.radius));
-        is_in_reach.then_some(Triangle { corners: [a, b, c], bits, piece, material })
+        !(is_beyond(2, self.half_width) | is_beyond(0, self.radius))
     }
 }
 
@@ -86,7 +89,10 @@ impl Lowering<'_> {
             false => self.cast.seen_from(piece.pose.at, &Basis::from_fx(piece.pose.rotation)),
         };
         match piece.form {
-            Form::Triangle(corners, _) => self.take(cast.see(corners, piece.index, piece.material)),
+            Form::Triangle(corners, _) => {
+                let (corners, bits) = cast.see(corners);
+                self.take(Triangle { corners, bits, piece: piece.index, material: piece.material });
+            }
             Form::Solid(shape) => {
                 let hit = cast.meet_solid(shape);
                 hit.into_iter().for_each(|hit| self.keep(hit, piece.index, piece.material));
@@ -96,11 +102,11 @@ impl Lowering<'_> {
     }
 
     #[inline(always)]
-    fn take(&mut self, triangle: Option<Triangle>) {
-        match triangle {
-            Some(it) if it.is_under_the_hub() => _ = self.meet(&it),
-            Some(it) => self.faces_to_try.push(it),
-            None => {}
+    fn take(&mut self, triangle: Triangle) {
+        match self.cast.is_across(&triangle) {
+            true if triangle.is_under_the_hub() => _ = self.meet(&triangle),
+            true => self.faces_to_try.push(triangle),
+            false => {}
         }
     }
 
@@ -150,10 +156,11 @@ impl Shape {
         let bounds = cast.bounds();
         match self.geometry() {
             Geometry::Heightfield(field) | Geometry::EditedHeightfield(field) => {
-                field.each_cell_within(&bounds, |cell, [a, b, c, d]| {
+                field.each_cell_within(&bounds, |cell, vertices| {
+                    let ([a, b, c, d], bits) = cast.see(vertices);
                     let (piece, material) = (field.cell_index(cell), field.material_of(cell));
                     for corners in [[a, b, c], [c, b, d]] {
-                        lowering.take(cast.see(corners, piece, material));
+                        lowering.take(Triangle { corners, bits, piece, material });
                     }
                 });
             }

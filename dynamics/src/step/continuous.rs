@@ -14,7 +14,7 @@ use crate::contact::Couple;
 use crate::index::Proxy;
 use crate::{BodyId, BodyKind, World};
 use ninepin_collide::{Aabb, Piece, Ray};
-use ninepin_fixed::narrow::{Basis, Dir};
+use ninepin_fixed::narrow::{Basis, Dir, Each};
 use ninepin_fixed::{Fx, Pose, Quat, Vec3, Wide, fx};
 
 const MAX_STEPS: usize = 64;
@@ -169,14 +169,10 @@ impl World {
         let Findings { looks, seen, .. } = findings;
         let (mut is_alone, look) = (true, looks.len());
         looks.push(Look { body: own.id, bounds: covered, with_dynamic: own.traits.continuous });
-        // Contacts have shown that nothing still is in the way of one that flies much as they foresaw.
-        let unforeseen = (delta.travel - own.frame.travel).length_bound()
-            + delta.turn.length_bound() * own.traits.rim();
-        let is_foreseen =
-            delta.has_flown && slice.is_none() && unforeseen * 2 <= own.traits.inner_radius;
         index.each_within(&covered, own.traits.continuous, |other| {
             let other = &index[other];
-            is_alone &= other.id == own.id || is_foreseen && other.traits.kind == BodyKind::Static;
+            is_alone =
+                is_alone && (other.id == own.id || slice.is_none() && skims(own, delta, other));
         });
         if is_alone {
             return None;
@@ -285,6 +281,20 @@ impl World {
                 && contacts
                     .binary_search_by_key(&ids, |it| it.ids())
                     .is_ok_and(|k| contacts[k].passing)
+    }
+}
+
+/// Whether a compound, such as a car, surely stays clear of a static mesh or heightfield all through a tick.
+#[inline]
+fn skims(own: &Proxy, delta: &PoseDelta, ground: &Proxy) -> bool {
+    let (frame, still, shape) = (&own.frame, &ground.frame, &own.traits.shape);
+    ground.traits.kind == BodyKind::Static && !delta.is_sliced && !shape.is_convex() && {
+        let covered = shape.local_bounds().swept(frame.basis.turn_back_fx(delta.travel));
+        ground.traits.shape.is_clear_of(
+            covered.grown(delta.turn.length_bound() * own.traits.reach),
+            still.basis.turn_back_fx(frame.pose.at - still.pose.at),
+            &Basis(frame.basis.0.each(|axis| Dir(still.basis.turn_back(axis.0)))),
+        )
     }
 }
 

@@ -20,8 +20,6 @@ pub(crate) struct PoseDelta {
     pub own_spin: Option<Vec3>,
     /// Whether it is the sum of slices, each of which has been swept.
     pub is_sliced: bool,
-    /// Whether the solver had no contact and no joint for it.
-    pub has_flown: bool,
 }
 
 impl PoseDelta {
@@ -39,7 +37,7 @@ impl PoseDelta {
             Some((turned, own)) => (from * turned, Some(own + from.inverse() * (spin - mean))),
             None => (Quat::from_rotation_vector(turn) * from, None),
         };
-        PoseDelta { travel, turn, rotation, own_spin, is_sliced: false, has_flown: false }
+        PoseDelta { travel, turn, rotation, own_spin, is_sliced: false }
     }
 
     /// Takes a body from its frame to the pose delta's end.
@@ -163,8 +161,7 @@ fn fly(
         limit_speed(motion, traits);
     }
     let (travel, mean) = ((velocity + motion.velocity) / (2 * rate), (spin + motion.spin) / 2);
-    let delta = PoseDelta::free(traits, motion.pose.rotation, travel, [mean, motion.spin], rate);
-    PoseDelta { has_flown: true, ..delta }
+    PoseDelta::free(traits, motion.pose.rotation, travel, [mean, motion.spin], rate)
 }
 
 #[inline]

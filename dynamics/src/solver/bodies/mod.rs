@@ -215,7 +215,7 @@ impl Bodies {
                 (rotation_after(proxy, turn), tumble.map(|(_, spin)| spin))
             }
         };
-        PoseDelta { travel, turn, rotation, own_spin, is_sliced: false, has_flown: false }
+        PoseDelta { travel, turn, rotation, own_spin, is_sliced: false }
     }
 }
 

@@ -136,7 +136,6 @@ impl World {
                     rotation: ended.pose.rotation,
                     own_spin: None,
                     is_sliced: true,
-                    has_flown: false,
                 });
             }
         }
